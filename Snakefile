@@ -1,0 +1,42 @@
+"""From corpus download to report tables. See docs/architecture.md."""
+
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+
+configfile: "config.yaml"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/corpora.smk"
+include: "workflow/rules/subwords.smk"
+include: "workflow/rules/systems.smk"
+include: "workflow/rules/phrase_based.smk"
+include: "workflow/rules/neural.smk"
+include: "workflow/rules/translate.smk"
+include: "workflow/rules/score.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        report_files(),
+
+
+for target in EXPERIMENT.targets:
+
+    rule:
+        name:
+            target
+        input:
+            report_files(target),
+
+
+onsuccess:
+    announce_reports()
+
+
+onerror:
+    write_partial_report()

@@ -1,0 +1,4 @@
+# Read by every local run.
+keep-going: true        # One failed system does not stop the others.
+rerun-incomplete: true  # After a kill, redo the jobs that were cut short.
+scheduler: greedy

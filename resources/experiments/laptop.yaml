@@ -1,0 +1,211 @@
+description: >-
+  The grid of Rosales Núñez et al. (2019) on real text, at about a hundredth of their size.
+  TED talks stand in for their WMT data, and Tatoeba with some subtitles for OpenSubtitles.
+languages: {source: French, target: English}
+
+sources:
+  tatoeba:
+    url: https://raw.githubusercontent.com/modelexlab/data/adddaf33ac35572bcfeb421efec29435e7ea9332/fra-eng.zip
+    sha256: 161c93f18da3a7e6df611ed961426613260de8af06ccf8c79c977afe5135ac44
+    credit: tatoeba.org contributors, via manythings.org (CC BY 2.0)
+  subtitles-current-fr:
+    url: https://raw.githubusercontent.com/rbawden/Large-contrastive-pronoun-testset-EN-FR/1e302345fd04a0469819245ad5dd31942f5c0eae/OpenSubs/extracted/OpenSubs.current.trg
+    sha256: 1a8557194515d97ef9bf7cdc831b74741cc843732359ee176c5b17fd42b75562
+    credit: &subtitles OpenSubtitles 2018 (Lison et al.), selected by Lopes et al. 2020
+  subtitles-current-en:
+    url: https://raw.githubusercontent.com/rbawden/Large-contrastive-pronoun-testset-EN-FR/1e302345fd04a0469819245ad5dd31942f5c0eae/OpenSubs/extracted/OpenSubs.current.src
+    sha256: 9454fb8d1b0a84b2743634844497f138cd9b86dc1634afdcd1d28cf65e8f88e9
+    credit: *subtitles
+  subtitles-context-fr:
+    url: https://raw.githubusercontent.com/rbawden/Large-contrastive-pronoun-testset-EN-FR/1e302345fd04a0469819245ad5dd31942f5c0eae/OpenSubs/extracted/OpenSubs.c3.context.trg
+    sha256: 919e306829d59d3794ced631100e3de1ac5f4702b5c4ff163d67900ec1f56853
+    credit: *subtitles
+  subtitles-context-en:
+    url: https://raw.githubusercontent.com/rbawden/Large-contrastive-pronoun-testset-EN-FR/1e302345fd04a0469819245ad5dd31942f5c0eae/OpenSubs/extracted/OpenSubs.c3.context.src
+    sha256: 132818804d39352ce0f152cbf59658b6523c4e382a96a68f8d6ccd105c20bcb6
+    credit: *subtitles
+  ted-fr:
+    url: https://raw.githubusercontent.com/ashmitchamoli/Transformers-From-Scratch/247e4de8744fb091bc88656e4a37ec6ce5e378cb/data/ted-talks-corpus/train.fr
+    sha256: a5065e385bee5d64307ba0e8187abc9a0e041223354c4ddac80752bec9511824
+    credit: &ted TED and its volunteer translators (CC BY-NC-ND)
+  ted-en:
+    url: https://raw.githubusercontent.com/ashmitchamoli/Transformers-From-Scratch/247e4de8744fb091bc88656e4a37ec6ce5e378cb/data/ted-talks-corpus/train.en
+    sha256: 69df29de80f462ba8d07b62f1c102675959d0e647520e4d55ffe99b9eb4be1a8
+    credit: *ted
+  mtnt-test:
+    url: https://raw.githubusercontent.com/nikihajmoshir/NoisyText_Reddit_MT/b4ae58933f4e821686342d4cacf5d47fab51d632/noisy-Reddit-text/Intro/data/MTNT/test/test.fr-en.tsv
+    sha256: 0f5fca4dbf19b1ea0da6dd479ad735217a646374e54e7b370416cfb923d38303
+    credit: MTNT, by Michel and Neubig 2018
+  crapbank:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/data/pfsmb.tar.gz
+    sha256: 3d92f68892f5adbc26028a96a8fd2b56810c1a7c192925b1edc8b0f30088a2e6
+    credit: The Cr#pbank, by Rosales Núñez et al. 2019
+  pmumt-fr:
+    url: https://raw.githubusercontent.com/josecar25/PMUMT_annotated_UGC_corpus/2111bf9530cdd8b055725e7edbc933e8ef9e1171/norms.fr
+    sha256: b3b073ba1e4804cbc2a826257f9a8bee0ccb6aabdc3fc08f4c592b9d5779edb8
+    credit: &pmumt PMUMT, collected and labelled by Rosales Núñez et al. 2021
+  pmumt-en:
+    url: https://raw.githubusercontent.com/josecar25/PMUMT_annotated_UGC_corpus/2111bf9530cdd8b055725e7edbc933e8ef9e1171/norms.en
+    sha256: 3705d0a38138e336425370b75e5d486535d6a516236ff08123502ed4548528e9
+    credit: *pmumt
+  pmumt-errors:
+    url: https://raw.githubusercontent.com/josecar25/PMUMT_annotated_UGC_corpus/2111bf9530cdd8b055725e7edbc933e8ef9e1171/errors.fr
+    sha256: d47c5517d45c0cd06da9f8cef4ad443f6b9352440017af57584973afa0a8b864
+    credit: *pmumt
+  newsdiscuss-fr:
+    url: https://raw.githubusercontent.com/Jun1770watanabe/Seq2seq/e8f4c5b820ba30820cbb4b98b4113741693949c9/dev/newsdiscussdev2015-fren-src.fr.sgm
+    sha256: 00b75541e144f3ba43dece8569c220b7c84673ad3058ba245eed5efa73ad59d3
+    credit: &wmt WMT 2014 and 2015
+  newsdiscuss-en:
+    url: https://raw.githubusercontent.com/Jun1770watanabe/Seq2seq/e8f4c5b820ba30820cbb4b98b4113741693949c9/dev/newsdiscussdev2015-fren-ref.en.sgm
+    sha256: 9e60976ca3b5e7ef87bbb0dceac3a6f292fa9c24f255ba4c08f9199ba618927b
+    credit: *wmt
+  news-fr:
+    url: https://raw.githubusercontent.com/Jun1770watanabe/Seq2seq/e8f4c5b820ba30820cbb4b98b4113741693949c9/dev/newstest2014-fren-src.fr.sgm
+    sha256: 31f98dd65e89ee6d7c3de9b72709a7e4d3f28171e8c2a81802e11cf6b36f25ed
+    credit: *wmt
+  news-en:
+    url: https://raw.githubusercontent.com/Jun1770watanabe/Seq2seq/e8f4c5b820ba30820cbb4b98b4113741693949c9/dev/newstest2014-fren-ref.en.sgm
+    sha256: c73727c954e92396eb3eed1b2730804a77130c1c3a8bc6a3f5646766fc92a8eb
+    credit: *wmt
+
+corpora:
+  tatoeba:
+    read:
+      clean: {source: tatoeba, member: fra-eng/fra.txt, format: tsv, field: 2}
+      target: {source: tatoeba, member: fra-eng/fra.txt, format: tsv, field: 1}
+  subtitles-current:
+    read: {clean: {source: subtitles-current-fr}, target: {source: subtitles-current-en}}
+  subtitles-context:
+    read: {clean: {source: subtitles-context-fr}, target: {source: subtitles-context-en}}
+  subtitles-all:
+    concat: [subtitles-current, subtitles-context]
+    filter: {distinct: true}
+
+  # Training
+  ted:
+    read: {clean: {source: ted-fr}, target: {source: ted-en}}
+    remove: &held-out [newsdiscuss, crapbank, crapbank-blind, mtnt, news, subtitles, pmumt]
+  large:
+    concat: [tatoeba, subtitles-all]
+    filter: {distinct: true}
+    remove: *held-out
+  small:
+    concat: [large]
+    sample: {words_of: ted}
+
+  # Development
+  newsdiscuss:
+    read:
+      clean: {source: newsdiscuss-fr, format: sgm}
+      target: {source: newsdiscuss-en, format: sgm}
+
+  # Tests
+  crapbank:
+    read:
+      noisy: {source: crapbank, member: pfsmb/dev.fr}
+      target: {source: crapbank, member: pfsmb/dev.en}
+  crapbank-blind:
+    read:
+      noisy: {source: crapbank, member: pfsmb/test.fr}
+      target: {source: crapbank, member: pfsmb/test.en}
+  mtnt:
+    read:
+      noisy: {source: mtnt-test, format: tsv, field: 2}
+      target: {source: mtnt-test, format: tsv, field: 3}
+  news:
+    read:
+      clean: {source: news-fr, format: sgm}
+      target: {source: news-en, format: sgm}
+  subtitles:
+    concat: [subtitles-all]
+    sample: {rows: 1000}
+  pmumt:
+    read:
+      noisy:
+        source: pmumt-fr
+        groups: &originals {marks: pmumt-errors, closed_by: "['N']", take: first}
+      target: {source: pmumt-en, groups: *originals}
+
+tests:
+  crapbank: {}
+  crapbank-blind: {blind: true}
+  mtnt: {}
+  news: {}
+  subtitles: {}
+  pmumt: {}
+
+# SentencePiece's default coverage would make the digits 6, 7 and 8 unknown in `large`.
+vocabularies:
+  ted: {corpus: ted, size: 4000, character_coverage: 0.9999}
+  small: {corpus: small, size: 4000, character_coverage: 0.9999}
+  large: {corpus: large, size: 4000, character_coverage: 0.9999}
+  large-2v: {corpus: large, size: 8000, character_coverage: 0.9999}
+
+systems:
+  pbsmt-large: &pbsmt
+    kind: phrase-based
+    train: large
+    dev: newsdiscuss
+    vocabulary: large
+  pbsmt-ted: {<<: *pbsmt, train: ted, vocabulary: ted}
+  pbsmt-small: {<<: *pbsmt, train: small, vocabulary: small}
+  pbsmt-large-2v: {<<: *pbsmt, vocabulary: large-2v}
+
+  seq2seq-large: &seq2seq
+    kind: seq2seq
+    train: large
+    dev: newsdiscuss
+    vocabulary: large
+    model: {layers: 1, embedding: 128, hidden: 256, dropout: 0}
+    training: &training
+      updates: 8000
+      batch_tokens: 1500
+      rate: 0.008
+      schedule: linear
+      warmup: 300
+      validate_every: 500
+  seq2seq-ted: {<<: *seq2seq, train: ted, vocabulary: ted}
+  seq2seq-small: {<<: *seq2seq, train: small, vocabulary: small}
+  seq2seq-large-2v: {<<: *seq2seq, vocabulary: large-2v}
+
+  transformer-large: &transformer
+    kind: transformer
+    train: large
+    dev: newsdiscuss
+    vocabulary: large
+    model: {layers: 2, embedding: 128, feedforward: 512, heads: 4, dropout: 0, pre_norm: true}
+    training: {<<: *training, rate: 0.004}
+  transformer-ted: {<<: *transformer, train: ted, vocabulary: ted}
+  transformer-small: {<<: *transformer, train: small, vocabulary: small}
+  transformer-large-2v: {<<: *transformer, vocabulary: large-2v}
+
+tables:
+  corpora:
+    kind: corpora
+    title: The corpora (the paper's Table 1)
+    corpora: [ted, small, large, crapbank, crapbank-blind, mtnt, news, subtitles, pmumt]
+    published: {paper: rosales2019, table: 1, names: {ted: wmt}}
+  bleu:
+    kind: scores
+    title: Each system on noisy and on clean text (the paper's Table 5)
+    tests: [crapbank, mtnt, news, subtitles]
+    published:
+      paper: rosales2019
+      table: 5
+      names: {pbsmt-ted: pbsmt-wmt, seq2seq-ted: seq2seq-wmt, transformer-ted: transformer-wmt}
+  unknowns-kept:
+    kind: scores
+    title: seq2seq before its unknown tokens are replaced (the paper's Table 8)
+    unknowns: kept
+    systems: [seq2seq-ted, seq2seq-small, seq2seq-large, seq2seq-large-2v]
+    tests: [news, mtnt]
+    published:
+      paper: rosales2019
+      table: 8
+      names: {seq2seq-ted: seq2seq-wmt}
+      others: [Michel and Neubig 2018, "Michel and Neubig 2018, fine-tuned"]
+
+targets:
+  large:
+    systems: [pbsmt-large, seq2seq-large, transformer-large]

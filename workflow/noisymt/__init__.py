@@ -1,0 +1,1 @@
+"""Which translation system survives noisy user text, and why."""

@@ -1,0 +1,73 @@
+"""fast_align in both directions, through Thot's bindings."""
+
+import random
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from thot.alignment import FastAlignModel
+
+from noisymt.corpora.store import RECORD
+from noisymt.errors import InputError
+from noisymt.progress import meter
+from noisymt.subwords.prepare import Pair, read_prepared
+from noisymt.text import read_json
+
+ITERATIONS = 5
+FORWARD, BACKWARD = "forward", "backward"
+
+
+class Aligner:
+    def __init__(self, forward: Any, backward: Any) -> None:
+        self.forward = forward
+        self.backward = backward
+
+    @classmethod
+    def train(cls, pairs: Iterable[Pair]) -> Self:
+        forward, backward = FastAlignModel(), FastAlignModel()
+        for source, target in pairs:
+            if source and target:
+                forward.add_sentence_pair(source, target)
+                backward.add_sentence_pair(target, source)
+        with meter("training fast_align", total=2 * ITERATIONS, unit=" passes") as bar:
+            for model in (forward, backward):
+                model.start_training()
+                for _ in range(ITERATIONS):
+                    model.train()
+                    bar.update()
+                model.end_training()
+        return cls(forward, backward)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        forward, backward = FastAlignModel(), FastAlignModel()
+        if not (forward.load(str(folder / FORWARD)) and backward.load(str(folder / BACKWARD))):
+            raise InputError(f"{folder}: the aligner's files are missing or damaged.")
+        return cls(forward, backward)
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, model in ((FORWARD, self.forward), (BACKWARD, self.backward)):
+            if not model.print(str(folder / name)):
+                raise InputError(f"{folder}: the aligner could not be written.")
+            # Thot saves the training text too. Aligning does not need it, and systems get shared.
+            for ending in ("src", "trg", "srctrgc"):
+                (folder / f"{name}.{ending}").write_bytes(b"")
+
+    def align(self, source: list[str], target: list[str]) -> list[tuple[int, int]]:
+        """Links from both directions, merged by grow-diag-final-and."""
+        if not source or not target:
+            return []
+        _, links = self.forward.get_best_alignment(source, target)
+        _, reverse = self.backward.get_best_alignment(target, source)
+        reverse.transpose()
+        links.grow_diag_final_and(reverse)
+        rows, columns = links.to_numpy().nonzero()
+        return list(zip(rows.tolist(), columns.tolist(), strict=True))
+
+
+def train_aligner(data: Path, max_pairs: int, seed: int, folder: Path) -> None:
+    """On a sample if the corpus is large, because fast_align keeps every word pair in memory."""
+    share = max_pairs / read_json(data / RECORD)["kept"]
+    generator = random.Random(seed)
+    Aligner.train(pair for pair in read_prepared(data) if generator.random() < share).save(folder)

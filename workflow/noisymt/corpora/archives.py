@@ -1,0 +1,89 @@
+"""The lines of a file, or of one member of an archive. Nothing is ever extracted to disk."""
+
+import gzip
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, cast
+
+from noisymt.errors import InputError
+from noisymt.experiment.checks import suggest
+from noisymt.text import decode_lines
+
+# Text compresses three- to tenfold, so this stops only archives that expand without bound.
+MAX_EXPANSION = 100
+ALWAYS_ALLOWED_BYTES = 16 * 2**20
+
+_TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+
+
+def display_name(path: Path, member: str | None) -> str:
+    return f"{path} (member {member})" if member else str(path)
+
+
+def lines_of(path: Path, member: str | None = None, encoding: str = "utf-8") -> Iterator[str]:
+    try:
+        with ExitStack() as stack:
+            stream = stack.enter_context(_open(path, member, stack))
+            limit, size = _limit(path), 0
+            for line in decode_lines(stream, display_name(path, member), encoding):
+                # A gzip file does not declare its size, so count.
+                size += len(line) + 1
+                if size > limit:
+                    raise _too_large(path)
+                yield line
+    except (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError):
+        raise InputError(f"{path}: the archive is damaged, or is not what its name says.") from None
+
+
+def _open(path: Path, member: str | None, stack: ExitStack) -> IO[bytes]:
+    name = path.name.lower()
+    if name.endswith(".zip"):
+        return _zip_member(path, stack.enter_context(zipfile.ZipFile(path)), member)
+    if name.endswith(_TAR_ENDINGS):
+        return _tar_member(path, stack.enter_context(tarfile.open(path)), member)
+    if member:
+        raise InputError(f"{path}: only a zip or tar archive has a `member`.")
+    return cast(IO[bytes], gzip.open(path)) if name.endswith(".gz") else path.open("rb")
+
+
+def _zip_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> IO[bytes]:
+    files = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+    if member not in files:
+        raise _no_such_member(path, member, files)
+    if archive.getinfo(member).file_size > _limit(path):
+        raise _too_large(path)
+    return archive.open(member)
+
+
+def _tar_member(path: Path, archive: tarfile.TarFile, member: str | None) -> IO[bytes]:
+    files = []
+    for entry in archive:
+        # Passing over a member means expanding it too.
+        if entry.offset_data + entry.size > _limit(path):
+            raise _too_large(path)
+        if entry.isfile():
+            if member and Path(entry.name) == Path(member):
+                return cast(IO[bytes], archive.extractfile(entry))
+            files.append(entry.name)
+    raise _no_such_member(path, member, files)
+
+
+def _limit(path: Path) -> int:
+    return max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * path.stat().st_size)
+
+
+def _too_large(path: Path) -> InputError:
+    return InputError(
+        f"{path}: it expands past the limit of {MAX_EXPANSION} times its size; "
+        "if you trust it, unpack it and name the unpacked file."
+    )
+
+
+def _no_such_member(path: Path, member: str | None, files: list[str]) -> InputError:
+    if member:
+        return InputError(f"{path}: it has no member '{member}'; {suggest(member, files)}")
+    return InputError(f"{path}: name the `member` to read, such as {', '.join(files[:3])}.")

@@ -1,0 +1,87 @@
+"""Building one corpus as its declaration says."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import cast
+
+from noisymt.corpora import steps, store
+from noisymt.corpora.download import verify
+from noisymt.corpora.grammar import generate
+from noisymt.corpora.readers import read_column
+from noisymt.corpora.store import Row
+from noisymt.errors import InputError
+from noisymt.experiment.data import Corpus, Source, source_column
+from noisymt.progress import logger, progress
+from noisymt.text import in_step, write_json
+
+
+def build(
+    corpus: Corpus, sources: dict[str, Source], files: list[Path], seed: int, folder: Path
+) -> None:
+    """`files` are the local copies of `sources`. Other corpora lie beside `folder`."""
+    for (name, source), file in zip(sources.items(), files, strict=True):
+        if not source.url:
+            verify(file, source)
+        sources[name] = source.model_copy(update={"path": file})
+    # Each corpus has its own random stream, or two samples would share their rows.
+    seed_text = f"{seed} {folder.name}"
+
+    def selected(dropped: Counter[str]) -> Iterable[Row]:
+        rows = progress(_origin(corpus, sources, folder.parent, seed_text), "reading")
+        if corpus.filter:
+            rows = steps.filter_rows(rows, corpus.filter, dropped)
+        if corpus.remove:
+            held_out = {name: store.read_rows(folder.parent / name) for name in corpus.remove}
+            rows = steps.remove_rows(rows, {**held_out}, dropped)
+        return rows
+
+    dropped: Counter[str] = Counter()
+    rows = selected(dropped)
+    if corpus.sample:
+        size, wanted, unit = _sample_size(corpus.sample.rows, corpus.sample.words_of, folder)
+        available = sum(map(size, selected(Counter())))
+        if wanted > available:
+            raise InputError(
+                f"corpora.{folder.name}.sample: {wanted:,} {unit} are wanted, "
+                f"but there are only {available:,}."
+            )
+        generator = random.Random(f"{seed_text} sample")
+        rows = steps.sample_rows(rows, size, wanted, available, generator, dropped)
+
+    kept = store.write_rows(folder, rows)
+    summary = "".join(f"; {count:,} dropped: {reason}" for reason, count in dropped.items())
+    if not kept:
+        read = "".join(f" from {file}" for file in files[:1])
+        raise InputError(f"corpora.{folder.name}: no rows came{read}{summary}.")
+    logger.info("%s rows%s", f"{kept:,}", summary)
+    write_json(folder / store.RECORD, {"kept": kept, "dropped": dropped})
+
+
+def _origin(corpus: Corpus, sources: dict[str, Source], corpora: Path, seed: str) -> Iterator[Row]:
+    if corpus.read:
+        for cells in in_step([read_column(reading, sources) for reading in corpus.read.values()]):
+            yield dict(zip(corpus.read, cells, strict=True))
+    elif corpus.generate:
+        yield from generate(
+            cast(Path, sources[corpus.generate.grammar].path), corpus.generate, seed
+        )
+    else:
+        parts = [corpora / name for name in corpus.concat]
+        shared = sorted(set.intersection(*(set(store.columns(part)) for part in parts)))
+        for part in parts:
+            yield from store.read_rows(part, shared)
+
+
+def _sample_size(
+    rows: int | None, words_of: str | None, folder: Path
+) -> tuple[Callable[[Row], int], int, str]:
+    """How to measure a row, how much is wanted, and the unit's name."""
+    if rows:
+        return lambda _: 1, rows, "rows"
+
+    def words(row: Row) -> int:
+        return len(row[source_column(row)].split())
+
+    return words, sum(map(words, store.read_rows(folder.parent / str(words_of)))), "words"

@@ -1,0 +1,80 @@
+"""Synthetic parallel text, from a grammar that writes both sides at once.
+
+A rule is `source = target`. On either side, `{name}` is that rule's expansion, which agrees with
+its parent, and `{name*}` is one with features of its own. `[feature:a|b]` picks by a feature.
+"""
+
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import PositiveInt
+
+from noisymt.corpora.store import Row
+from noisymt.errors import InputError
+from noisymt.experiment.base import Settings
+from noisymt.experiment.checks import suggest
+from noisymt.experiment.data import Generation
+from noisymt.experiment.load import read_yaml, validate
+
+_CHOICE = re.compile(r"\[(\w+):([^][]*)\]")
+_SYMBOL = re.compile(r"\{([\w-]+\*?)\}")
+
+
+class Rewrite(Settings):
+    pattern: re.Pattern[str]
+    to: list[str]
+    rate: float = 1
+
+
+class Grammar(Settings):
+    features: dict[str, PositiveInt]  # How many values each has.
+    rules: dict[str, list[str]]
+    spelling: list[Rewrite]  # For the source side.
+    noise: list[Rewrite]
+
+
+def generate(path: Path, settings: Generation, seed: str) -> Iterator[Row]:
+    grammar = validate(Grammar, read_yaml(path), str(path))
+    generator = random.Random(seed)
+
+    def expand(symbol: str, features: dict[str, int]) -> tuple[str, str]:
+        name = symbol.removesuffix("*")
+        if name not in grammar.rules:
+            raise InputError(f"{path}: there is no rule '{name}'; {suggest(name, grammar.rules)}")
+        if symbol.endswith("*"):
+            features = {f: generator.randrange(values) for f, values in grammar.features.items()}
+        rule = generator.choice(grammar.rules[name])
+        while _CHOICE.search(rule):
+            rule = _CHOICE.sub(lambda choice: choice[2].split("|")[features[choice[1]]], rule)
+        source, _, target = rule.partition(" = ")
+        parts = {part: expand(part, features) for part in _SYMBOL.findall(source)}
+        return (
+            _SYMBOL.sub(lambda part: parts[part[1]][0], source),
+            _SYMBOL.sub(lambda part: parts[part[1]][1], target or source),
+        )
+
+    for _ in range(settings.rows):
+        source, target = expand(f"{settings.start}*", {})
+        clean = _capitalise(_rewrite(source, grammar.spelling, generator))
+        row: Row = {"clean": clean, "target": _capitalise(target)}
+        if settings.noise:
+            row["noisy"] = _rewrite(clean, grammar.noise, generator)
+        yield row
+
+
+def _rewrite(text: str, rewrites: list[Rewrite], generator: random.Random) -> str:
+    for rewrite in rewrites:
+
+        def maybe(match: re.Match[str], rewrite: Rewrite = rewrite) -> str:
+            if generator.random() < rewrite.rate:
+                return match.expand(generator.choice(rewrite.to))
+            return match[0]
+
+        text = rewrite.pattern.sub(maybe, text)
+    return text
+
+
+def _capitalise(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,66 @@
+"""One column of a corpus, out of the layouts that corpora come in."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import cast
+
+from noisymt.corpora.archives import display_name, lines_of
+from noisymt.errors import InputError
+from noisymt.experiment.data import Groups, Reading, Source
+from noisymt.text import in_step
+
+# WMT's files only look like XML: they hold bare `<` and `&`.
+_SEGMENT = re.compile(r"\s*<seg\b[^>]*>(.*)</seg>\s*", re.IGNORECASE)
+
+
+def read_column(reading: Reading, sources: dict[str, Source]) -> tuple[str, Iterator[str]]:
+    """The column's name for messages, and its lines. Every source must have its local path."""
+    name, lines = _open(sources[reading.source], reading.member)
+    if reading.field:
+        lines = _tsv_field(lines, reading.field, name)
+    elif reading.format == "sgm":
+        lines = _sgm_segments(lines, name)
+    if reading.groups:
+        marked = in_step([(name, lines), _open(sources[reading.groups.marks])])
+        lines = _one_per_group(marked, reading.groups, name)
+    return name, lines
+
+
+def _open(source: Source, member: str | None = None) -> tuple[str, Iterator[str]]:
+    path = cast(Path, source.path)
+    return display_name(path, member), lines_of(path, member, source.encoding)
+
+
+def _tsv_field(lines: Iterable[str], field: int, name: str) -> Iterator[str]:
+    """Quotes are text here: a CSV reader would merge rows at an unbalanced one."""
+    for number, line in enumerate(lines, 1):
+        fields = line.split("\t")
+        if len(fields) >= field:
+            yield fields[field - 1]
+        elif line.strip():
+            raise InputError(
+                f"{name}, line {number}: field {field} is wanted, "
+                f"but the row has only {len(fields)} (fields are separated by tabs)."
+            )
+        else:
+            yield ""
+
+
+def _sgm_segments(lines: Iterable[str], name: str) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if segment := _SEGMENT.fullmatch(line):
+            yield segment[1]
+        elif "<seg" in line.lower():
+            raise InputError(f"{name}, line {number}: expected one whole <seg>...</seg> here.")
+
+
+def _one_per_group(marked: Iterable[tuple[str, ...]], groups: Groups, name: str) -> Iterator[str]:
+    first = None
+    for line, mark in marked:
+        first = line if first is None else first
+        if mark.strip() == groups.closed_by:
+            yield first if groups.take == "first" else line
+            first = None
+    if first is not None:
+        raise InputError(f"{name}: its last group is never closed by {groups.closed_by}.")

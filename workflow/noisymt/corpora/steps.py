@@ -1,0 +1,72 @@
+"""Steps that drop rows from a stream, and count what they drop."""
+
+import hashlib
+import random
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from noisymt.corpora.store import Row
+from noisymt.experiment.data import Filter
+
+
+def sentences(row: Row) -> set[tuple[bool, str]]:
+    """What makes two rows overlap: a source or a target in common, whatever the spacing."""
+    return {
+        (column == "target", unicodedata.normalize("NFC", " ".join(text.split())))
+        for column, text in row.items()
+        if text.strip()
+    }
+
+
+def filter_rows(rows: Iterable[Row], settings: Filter, dropped: Counter[str]) -> Iterator[Row]:
+    seen: set[bytes] = set()
+    for row in rows:
+        lengths = [len(text.split()) for text in row.values()]
+        if min(lengths) == 0:
+            dropped["an empty side"] += 1
+        elif settings.max_words and max(lengths) > settings.max_words:
+            dropped[f"over {settings.max_words} words"] += 1
+        elif settings.distinct and _is_repeat(row, seen):
+            dropped["a repeat"] += 1
+        else:
+            yield row
+
+
+def _is_repeat(row: Row, seen: set[bytes]) -> bool:
+    digest = hashlib.blake2b("\n".join(row.values()).encode(), digest_size=12).digest()
+    repeat = digest in seen
+    seen.add(digest)
+    return repeat
+
+
+def remove_rows(
+    rows: Iterable[Row], held_out: dict[str, Iterable[Row]], dropped: Counter[str]
+) -> Iterator[Row]:
+    owner = {s: name for name, others in held_out.items() for row in others for s in sentences(row)}
+    for row in rows:
+        if owners := [owner[sentence] for sentence in sentences(row) if sentence in owner]:
+            dropped[f"also in {min(owners)}"] += 1
+        else:
+            yield row
+
+
+def sample_rows(
+    rows: Iterable[Row],
+    size: Callable[[Row], int],
+    wanted: int,
+    available: int,
+    generator: random.Random,
+    dropped: Counter[str],
+) -> Iterator[Row]:
+    """Selection sampling, which keeps the order and holds no rows.
+
+    Exact when each row's size is 1, and otherwise within about a row of `wanted`.
+    """
+    for row in rows:
+        if generator.random() * available < wanted:
+            wanted -= size(row)
+            yield row
+        else:
+            dropped["not sampled"] += 1
+        available -= size(row)

@@ -1,0 +1,47 @@
+"""A built corpus: a folder with one file per column, and a record of how it was made."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import get_args
+
+from noisymt.experiment.data import Column, source_column
+from noisymt.text import create, read_in_step
+
+Row = dict[Column, str]
+RECORD = "record.json"
+
+
+def column_file(corpus: Path, column: Column) -> Path:
+    return corpus / f"{column}.txt"
+
+
+def columns(corpus: Path) -> list[Column]:
+    return [column for column in get_args(Column) if column_file(corpus, column).exists()]
+
+
+def source_file(corpus: Path) -> Path:
+    return column_file(corpus, source_column(columns(corpus)))
+
+
+def read_rows(corpus: Path, wanted: Sequence[Column] = ()) -> Iterator[Row]:
+    wanted = wanted or columns(corpus)
+    for cells in read_in_step(*(column_file(corpus, column) for column in wanted)):
+        yield dict(zip(wanted, cells, strict=True))
+
+
+def read_pairs(corpus: Path) -> Iterator[tuple[str, ...]]:
+    return read_in_step(source_file(corpus), column_file(corpus, "target"))
+
+
+def write_rows(corpus: Path, rows: Iterable[Row]) -> int:
+    count = 0
+    with ExitStack() as stack:
+        files = {}
+        for row in rows:
+            count += 1
+            for column, text in row.items():
+                if column not in files:
+                    files[column] = stack.enter_context(create(column_file(corpus, column)))
+                files[column].write(f"{text}\n")
+    return count

@@ -1,0 +1,1 @@
+"""The experiment file: its schema, its checks and its loader."""

@@ -1,0 +1,125 @@
+"""Sources, corpora and vocabularies, as an experiment declares them."""
+
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Literal, Self
+from urllib.parse import unquote, urlsplit
+
+from pydantic import Field, PositiveInt, field_validator, model_validator
+
+from noisymt.experiment.base import Name, Settings
+
+Column = Literal["clean", "noisy", "target"]
+
+
+def source_column(columns: Iterable[Column]) -> Column:
+    """The column that a system reads."""
+    return "noisy" if "noisy" in columns else "clean"
+
+
+class Source(Settings):
+    url: str | None = Field(None, pattern="^https?://.+/[^/]+$")
+    sha256: str | None = Field(None, pattern="^[0-9a-fA-F]{64}$")
+    path: Path | None = None
+    encoding: str = "utf-8"
+    credit: str = ""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            "a".encode(encoding)
+        except LookupError:
+            raise ValueError(f"'{encoding}' is not a known encoding") from None
+        return encoding
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if (self.url is None) == (self.path is None):
+            raise ValueError("give either `url` or `path`")
+        if self.url and not self.sha256:
+            raise ValueError("a `url` needs its `sha256`")
+        return self
+
+    @property
+    def file_name(self) -> str:
+        return (self.path or PurePosixPath(unquote(urlsplit(self.url or "").path))).name
+
+
+class Groups(Settings):
+    """One row from each group, where another file marks the row that closes a group."""
+
+    marks: Name
+    closed_by: str
+    take: Literal["first", "last"]
+
+
+class Reading(Settings):
+    source: Name
+    member: str | None = None
+    format: Literal["lines", "tsv", "sgm"] = "lines"
+    field: PositiveInt | None = None
+    groups: Groups | None = None
+
+    @model_validator(mode="after")
+    def _field_goes_with_tsv(self) -> Self:
+        if (self.format == "tsv") != (self.field is not None):
+            raise ValueError("`format: tsv` and `field` go together")
+        return self
+
+
+class Generation(Settings):
+    grammar: Name
+    start: str
+    rows: PositiveInt
+    noise: bool = False
+
+
+class Filter(Settings):
+    distinct: bool = False
+    max_words: PositiveInt | None = None
+
+
+class Sample(Settings):
+    rows: PositiveInt | None = None
+    words_of: Name | None = None
+
+    @model_validator(mode="after")
+    def _one_size(self) -> Self:
+        if (self.rows is None) == (self.words_of is None):
+            raise ValueError("give either `rows` or `words_of`")
+        return self
+
+
+class Corpus(Settings):
+    """One origin, then the steps in the order that they are listed here."""
+
+    read: dict[Column, Reading] = Field(default={})
+    generate: Generation | None = None
+    concat: list[Name] = Field(default=[])
+    filter: Filter | None = None
+    remove: list[Name] = Field(default=[])
+    sample: Sample | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if sum(map(bool, (self.read, self.generate, self.concat))) != 1:
+            raise ValueError("give exactly one of `read`, `generate` and `concat`")
+        return self
+
+    def sources(self) -> list[str]:
+        names = [reading.source for reading in self.read.values()]
+        names += [reading.groups.marks for reading in self.read.values() if reading.groups]
+        names += [self.generate.grammar] if self.generate else []
+        return sorted(set(names))
+
+    def corpora(self) -> list[str]:
+        yardstick = [self.sample.words_of] if self.sample and self.sample.words_of else []
+        return sorted({*self.concat, *self.remove, *yardstick})
+
+
+class Vocabulary(Settings):
+    corpus: Name
+    size: PositiveInt
+    character_coverage: float = Field(0.9995, ge=0.98, le=1)
+    min_count: PositiveInt = 1

@@ -1,0 +1,74 @@
+"""Writing a table as TSV, Markdown or LaTeX, in such a way that text stays text."""
+
+import csv
+import re
+from pathlib import Path
+
+import jinja2
+
+from noisymt.experiment.load import load_experiment
+from noisymt.paths import RESOURCES
+from noisymt.report.tables import Bold, Findings, Table, build_table
+from noisymt.text import create, write_lines
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",
+        "†": r"\dag{}",
+        "–": "--",
+    }
+)
+
+
+def latex(text: str) -> str:
+    escaped = " ".join(text.split()).translate(_LATEX)
+    return f"\\textbf{{{escaped}}}" if isinstance(text, Bold) else escaped
+
+
+def markdown(text: str) -> str:
+    escaped = re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", " ".join(text.split()))
+    return f"**{escaped}**" if isinstance(text, Bold) else escaped
+
+
+def spreadsheet(text: str) -> str:
+    """No formula, and no thousands separator, which would make a number text."""
+    if re.fullmatch(r"[\d,]+", text):
+        return text.replace(",", "")
+    return re.sub(r"^(?=[=+\-@])", "'", " ".join(text.split()))
+
+
+def render(template: str, **values: object) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(RESOURCES / "templates"),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"latex": latex, "markdown": markdown}
+    environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
+    return environment.get_template(template).render(values)
+
+
+def save(table: Table, path: Path) -> None:
+    if path.suffix == ".tsv":
+        with create(path) as file:
+            writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+            writer.writerows(map(spreadsheet, row) for row in [table.header, *table.rows])
+    else:
+        write_lines(path, [render(f"table{path.suffix}", table=table).rstrip()])
+
+
+def write_table(
+    experiment: Path, name: str, scores: list[Path], statistics: list[Path], files: list[Path]
+) -> None:
+    table = build_table(load_experiment(experiment), name, Findings.read(scores, statistics))
+    for file in files:
+        save(table, file)

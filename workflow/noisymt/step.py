@@ -1,0 +1,63 @@
+"""How a rule calls the package: `python -m noisymt.step LOG MODULE:FUNCTION --ARGUMENT VALUE...`
+
+The function's annotations say how to read each value: settings come as JSON, lists as several
+values. Everything printed goes to the log. Progress and users' errors reach the terminal too.
+"""
+
+import argparse
+import importlib
+import inspect
+import logging
+import os
+import sys
+import typing
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from noisymt.errors import InputError, describe
+from noisymt.progress import logger
+
+
+def parse_arguments(function: Callable[..., None], words: list[str]) -> dict[str, Any]:
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    for name, parameter in inspect.signature(function).parameters.items():
+        kind = parameter.annotation
+        if typing.get_origin(kind) is list:
+            parser.add_argument(f"--{name}", nargs="*", default=[], type=typing.get_args(kind)[0])
+        elif kind in (str, int, Path):
+            parser.add_argument(f"--{name}", required=True, type=kind)
+        else:
+            parser.add_argument(f"--{name}", required=True, type=TypeAdapter(kind).validate_json)
+    return vars(parser.parse_args(words))
+
+
+def redirect_output(log: Path) -> None:
+    terminal = logging.StreamHandler(os.fdopen(os.dup(2), "w"))
+    terminal.setFormatter(logging.Formatter(f"[{log.parent.name} {log.stem}] %(message)s"))
+    logger.addHandler(terminal)
+    # By descriptor, to catch what C++ libraries and subprocesses print.
+    with log.open("w") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+
+
+def main(log: str, target: str, *words: str) -> None:
+    redirect_output(Path(log))
+    module, name = target.split(":")
+    try:
+        function = getattr(importlib.import_module(f"noisymt.{module}"), name)
+        function(**parse_arguments(function, list(words)))
+    except (InputError, OSError) as error:
+        logger.error("Error: %s", describe(error))
+        sys.exit(1)
+    except Exception:
+        logger.exception("Unexpected failure")
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,34 @@
+"""How pieces are spelt, so that no tool mistakes user text for its own markup.
+
+A piece starts with ▁ where a space was. Characters that some tool reserves are percent-encoded,
+so a literal `<unk>` or `|||` is ordinary text, and UNKNOWN is only ever a real unknown.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+SPACE = "▁"
+UNKNOWN = "<unk>"
+
+_SPACES = re.compile("[ \t\n\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]+")
+# NULL and UNKNOWN_WORD are reserved by Thot. No-break spaces would split a piece in two.
+_RESERVED = re.compile(r"[%&|<>\[\]\x00-\x1e]|[^\S \x1f]|N(?=ULL)|U(?=NKNOWN_WORD)")
+
+
+def tidy(text: str) -> str:
+    """Single spaces and composed accents. Unlike NFKC, this changes no character's look."""
+    return unicodedata.normalize("NFC", _SPACES.sub(" ", text).strip(" "))
+
+
+def escape(text: str) -> str:
+    return _RESERVED.sub(lambda match: percent_encode(match[0]), text)
+
+
+def percent_encode(text: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in text.encode())
+
+
+def join(pieces: Iterable[str]) -> str:
+    return unquote(" ".join("".join(pieces).replace(SPACE, " ").split()))

@@ -1,0 +1,105 @@
+"""A SentencePiece BPE model, and the pieces that systems are allowed to know."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import regex
+import sentencepiece
+
+from noisymt.corpora import store
+from noisymt.errors import InputError
+from noisymt.experiment.data import Vocabulary
+from noisymt.progress import progress
+from noisymt.subwords.pieces import SPACE, UNKNOWN, escape, percent_encode, tidy
+from noisymt.text import read_lines, write_lines
+
+MODEL = "sentencepiece.model"
+DICTIONARY = "dictionary.txt"
+MAX_LINES_TO_LEARN_FROM = 5_000_000
+
+# What SentencePiece must not see: its own space mark, and emoji that it could cut in two.
+_ATOM = regex.compile(
+    SPACE + r"|\p{Regional_Indicator}{2}|[0-9#*]\ufe0f?\u20e3"
+    r"|\p{Extended_Pictographic}"
+    r"(?:[\p{Emoji_Modifier}\ufe0f\U000e0020-\U000e007f]|\u200d\p{Extended_Pictographic})+"
+)
+_STAND_IN = "\x1f"  # Tidy text never holds it.
+
+
+class Splitter:
+    """Text to pieces, without loss: joining them gives the tidied text back."""
+
+    def __init__(self, model: bytes) -> None:
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
+
+    def split(self, text: str) -> list[str]:
+        text = tidy(text)
+        atoms = _ATOM.findall(text)
+        hidden = _ATOM.sub(_STAND_IN, text) if atoms else text
+        spelt = escape(" ".join(self._processor.encode(hidden, out_type=str)))
+        if atoms:
+            restored = (atom.replace(SPACE, percent_encode(SPACE)) for atom in atoms)
+            spelt = re.sub(_STAND_IN, lambda _: next(restored), spelt)
+        return spelt.split()
+
+    def inventory(self) -> set[str]:
+        pieces = self._processor.id_to_piece(list(range(self._processor.get_piece_size())))
+        return set(map(escape, pieces))
+
+
+class Subwords(Splitter):
+    """A learnt vocabulary's folder."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__((folder / MODEL).read_bytes())
+        self.known = {line.split()[0] for line in read_lines(folder / DICTIONARY)}
+
+    def mask(self, pieces: Iterable[str]) -> list[str]:
+        return [piece if piece in self.known else UNKNOWN for piece in pieces]
+
+
+def learn(corpus: Path, settings: Vocabulary, seed: int, folder: Path) -> None:
+    """One vocabulary for all of the corpus's columns."""
+    model = _learn_model(_texts(corpus), settings, seed, folder.name)
+    splitter = Splitter(model)
+    counts: Counter[str] = Counter()
+    for text in progress(_texts(corpus), "counting pieces"):
+        counts.update(splitter.split(text))
+    inventory = splitter.inventory()
+    write_lines(
+        folder / DICTIONARY,
+        (f"{p} {n}" for p, n in counts.most_common() if n >= settings.min_count and p in inventory),
+    )
+    (folder / MODEL).write_bytes(model)
+
+
+def _texts(corpus: Path) -> Iterator[str]:
+    return (text for row in store.read_rows(corpus) for text in row.values())
+
+
+def _learn_model(texts: Iterable[str], settings: Vocabulary, seed: int, name: str) -> bytes:
+    model = io.BytesIO()
+    sentencepiece.set_random_generator_seed(seed)
+    try:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=(_ATOM.sub(" ", tidy(text)) for text in texts),
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=settings.size,
+            character_coverage=settings.character_coverage,
+            normalization_rule_name="identity",
+            input_sentence_size=MAX_LINES_TO_LEARN_FROM,
+            num_threads=1,
+            minloglevel=1,
+        )
+    except (RuntimeError, ValueError) as error:
+        refused = f"vocabularies.{name}.size: {settings.size} does not suit '{settings.corpus}'"
+        if largest := re.search(r"value <= (\d+)", str(error)):
+            raise InputError(f"{refused}; the largest size it allows is {largest[1]}.") from None
+        if smallest := re.search(r"required_chars\. \d+ vs (\d+)", str(error)):
+            raise InputError(f"{refused}; the smallest size it allows is {smallest[1]}.") from None
+        raise
+    return model.getvalue()

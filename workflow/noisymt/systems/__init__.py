@@ -1,0 +1,1 @@
+"""Training each kind of system, and translating with any of them."""

@@ -1,0 +1,1 @@
+"""The fairseq systems. No other folder imports torch or fairseq."""

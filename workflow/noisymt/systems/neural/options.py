@@ -1,0 +1,93 @@
+"""A system's settings as fairseq's options."""
+
+from typing import Any
+
+import torch
+
+from noisymt.errors import InputError
+from noisymt.experiment.systems import LstmModel, Training, TransformerModel
+from noisymt.systems.neural import compat  # noqa: F401
+
+# isort: split
+from fairseq import options
+from fairseq.dataclass.utils import convert_namespace_to_omegaconf
+
+Options = dict[str, object]
+NEVER = 10**9
+
+
+def use_gpu(device: str) -> bool:
+    if device == "gpu" and not torch.cuda.is_available():
+        raise InputError("The device is set to gpu, but torch finds none.")
+    return device != "cpu" and torch.cuda.is_available()
+
+
+def model_options(model: LstmModel | TransformerModel) -> Options:
+    shared: Options = {
+        "encoder-layers": model.layers,
+        "decoder-layers": model.layers,
+        "encoder-embed-dim": model.embedding,
+        "decoder-embed-dim": model.embedding,
+        "dropout": model.dropout,
+        "share-all-embeddings": True,
+    }
+    if isinstance(model, LstmModel):
+        return shared | {
+            "arch": "lstm",
+            "encoder-bidirectional": True,
+            "encoder-hidden-size": model.hidden // 2,  # In each direction.
+            "decoder-hidden-size": model.hidden,
+            "decoder-out-embed-dim": model.embedding,
+        }
+    return shared | {
+        "arch": "transformer",
+        "encoder-ffn-embed-dim": model.feedforward,
+        "decoder-ffn-embed-dim": model.feedforward,
+        "encoder-attention-heads": model.heads,
+        "decoder-attention-heads": model.heads,
+        "encoder-normalize-before": model.pre_norm,
+        "decoder-normalize-before": model.pre_norm,
+    }
+
+
+def training_options(training: Training) -> Options:
+    schedules: dict[str, Options] = {
+        "inverse-sqrt": {"lr-scheduler": "inverse_sqrt", "warmup-updates": training.warmup},
+        "linear": {
+            "lr-scheduler": "polynomial_decay",
+            "warmup-updates": training.warmup,
+            "total-num-update": training.updates,
+        },
+        # Looks at the development loss after each epoch, so it first acts after the second.
+        "plateau": {
+            "lr-scheduler": "reduce_lr_on_plateau",
+            "lr-shrink": 0.5,
+            "validate-interval": 1,
+            "save-interval": 1,
+        },
+    }
+    return {
+        "optimizer": "adam",
+        "adam-betas": "(0.9, 0.98)",
+        "lr": training.rate,
+        "clip-norm": 1,
+        "criterion": "label_smoothed_cross_entropy",
+        "label-smoothing": training.label_smoothing,
+        "max-tokens": training.batch_tokens,
+        "max-update": training.updates,
+        "validate-interval": NEVER,
+        "save-interval": NEVER,
+        "validate-interval-updates": training.validate_every,
+        "save-interval-updates": training.validate_every,
+        "keep-interval-updates": 1,
+        "no-epoch-checkpoints": True,
+    } | schedules[training.schedule]
+
+
+def configuration(data: str, chosen: Options) -> Any:
+    words = [data]
+    for name, value in chosen.items():
+        if value is not False:
+            words.append(f"--{name}" if value is True else f"--{name}={value}")
+    arguments = options.parse_args_and_arch(options.get_training_parser(), words)
+    return convert_namespace_to_omegaconf(arguments)

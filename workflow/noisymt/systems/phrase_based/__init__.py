@@ -1,0 +1,1 @@
+"""The phrase-based system, built around the Thot decoder."""

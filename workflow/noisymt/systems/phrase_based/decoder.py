@@ -1,0 +1,76 @@
+"""Thot's stack decoder over a trained model folder."""
+
+from pathlib import Path
+from typing import Any
+
+from thot.alignment import AlignmentModelType
+from thot.translation import SmtDecoder, SmtModel
+
+from noisymt.errors import InputError
+from noisymt.experiment.systems import PhraseBased, PhraseModel
+from noisymt.subwords.pieces import UNKNOWN
+from noisymt.systems import folder as layout
+from noisymt.systems.drafts import Segment
+from noisymt.text import read_json
+
+TRANSLATION_MODEL = "thot"  # The prefix of several files.
+LANGUAGE_MODEL = "ngrams"
+WEIGHTS = "weights.json"
+# In Thot's order.
+FEATURES = (
+    "word_penalty",
+    "language_model",
+    "target_phrase_length",
+    "jump",
+    "source_phrase_length",
+    "target_given_source",
+    "source_given_target",
+    "sentence_length",
+)
+_OPTIONS_PER_PHRASE = 10
+_FUTURE_COST_OF_PHRASES_AND_JUMPS = 6
+
+
+def load_model(folder: Path, settings: PhraseModel) -> Any:
+    model = SmtModel(AlignmentModelType.FAST_ALIGN)
+    if not (
+        model.load_translation_model(str(folder / TRANSLATION_MODEL))
+        and model.load_language_model(str(folder / LANGUAGE_MODEL))
+    ):
+        raise InputError(f"{folder}: Thot's files are missing or damaged.")
+    model.non_monotonicity = settings.distortion_limit
+    model.a = settings.max_phrase_length
+    model.w = _OPTIONS_PER_PHRASE
+    model.heuristic = _FUTURE_COST_OF_PHRASES_AND_JUMPS
+    return model
+
+
+def stack_decoder(model: Any, weights: list[float], beam: int) -> Any:
+    model.weights = weights
+    decoder = SmtDecoder(model)  # It keeps a bare pointer: the model must outlive it.
+    decoder.s = beam
+    decoder.is_breadth_first = True
+    return decoder
+
+
+class Decoder:
+    def __init__(self, folder: Path, system: PhraseBased, device: str) -> None:
+        weights = read_json(folder / layout.MODEL / WEIGHTS)
+        self.model = load_model(folder / layout.MODEL, system.model)
+        self.decoder = stack_decoder(
+            self.model, [weights[f] for f in FEATURES], system.decoding.beam
+        )
+
+    def decode(self, sources: list[list[str]]) -> list[Segment]:
+        return [self._decode(source) for source in sources]
+
+    def _decode(self, source: list[str]) -> Segment:
+        result = self.decoder.translate(" ".join(source))
+        output = list(result.target)
+        # A copied piece is a phrase by itself. Thot counts these positions from 1.
+        phrases = zip(result.source_segmentation, result.target_segment_cuts, strict=True)
+        copied = result.target_unknown_words
+        links = [(first - 1, end - 1) for (first, _), end in phrases if end - 1 in copied]
+        for _, position in links:
+            output[position] = UNKNOWN
+        return Segment(source, output, links)

@@ -1,0 +1,77 @@
+"""Phrase pairs and their counts, in the table that Thot loads."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from noisymt.subwords.pieces import UNKNOWN
+from noisymt.systems.drafts import Link
+from noisymt.text import write_lines
+
+TRANSLATIONS_PER_PHRASE = 20
+# Taken off every count, as Kneser–Ney does, or a pair seen once would look certain.
+DISCOUNT = 0.7
+# A longer source phrase that was seen only once is left out. These are most of the table.
+MAX_RARE_LENGTH = 4
+# Thot adds this entry to its source phrase's total, and never proposes it.
+_REMAINDER = "<UNUSED_WORD>"
+
+
+def extract(
+    source: list[str], target: list[str], links: list[Link], max_length: int
+) -> Iterator[tuple[str, str]]:
+    """Each pair of spans that shares a link, and that no link leaves (Koehn et al. 2003)."""
+    targets_of: list[list[int]] = [[] for _ in source]
+    sources_of: list[list[int]] = [[] for _ in target]
+    for i, j in links:
+        targets_of[i].append(j)
+        sources_of[j].append(i)
+
+    def over_unlinked(edge: int, step: int) -> Iterator[int]:
+        yield edge
+        while 0 <= (edge := edge + step) < len(target) and not sources_of[edge]:
+            yield edge
+
+    for start in range(len(source)):
+        linked: list[int] = []
+        for end in range(start, min(start + max_length, len(source))):
+            linked += targets_of[end]
+            if not linked:
+                continue
+            low, high = min(linked), max(linked)
+            if high - low >= max_length:
+                break
+            if sum(map(len, sources_of[low : high + 1])) > len(linked):
+                continue  # Some link into the target span comes from outside the source span.
+            phrase = " ".join(source[start : end + 1])
+            for first in over_unlinked(low, -1):
+                for last in over_unlinked(high, 1):
+                    if last - first < max_length:
+                        yield phrase, " ".join(target[first : last + 1])
+
+
+def write_phrase_table(pairs: Iterable[tuple[str, str]], path: Path) -> None:
+    translations: dict[str, list[str]] = defaultdict(list)
+    target_counts: Counter[str] = Counter()
+    for source, target in pairs:
+        # Unknown pieces reach the decoder as they are spelt, so that it copies them.
+        if UNKNOWN not in source and UNKNOWN not in target:
+            translations[source].append(target)
+            target_counts[target] += 1
+
+    def entries() -> Iterator[str]:
+        for source, targets in translations.items():
+            if len(targets) > 1 or source.count(" ") < MAX_RARE_LENGTH:
+                counts = Counter(targets)
+                # Among equally frequent ones, a rarer target is the more particular to this source.
+                best = heapq.nlargest(
+                    TRANSLATIONS_PER_PHRASE, counts, key=lambda t: (counts[t], -target_counts[t])
+                )
+                for target in best:
+                    count = counts[target] - DISCOUNT
+                    yield f"{target} ||| {source} ||| {target_counts[target]} {count:.2f}"
+                remainder = len(targets) - sum(counts[target] - DISCOUNT for target in best)
+                yield f"{_REMAINDER} ||| {source} ||| 0 {remainder:.2f}"
+
+    write_lines(path, entries())

@@ -1,0 +1,52 @@
+"""The experiment, and the helpers that all rules use."""
+
+import json
+import shlex
+import sys
+
+from noisymt.errors import InputError
+from noisymt.experiment.base import NAME_PATTERN
+from noisymt.experiment.load import find_experiment, load_experiment, load_machine
+from noisymt.experiment.schema import COPY_SOURCE
+
+try:
+    MACHINE = load_machine(config)
+    EXPERIMENT_FILE = find_experiment(MACHINE.experiment)
+    EXPERIMENT = load_experiment(EXPERIMENT_FILE)
+except InputError as error:
+    sys.exit(f"Error: {error}")
+
+OUT = (MACHINE.results / EXPERIMENT_FILE.stem).as_posix()
+
+# Commands name these as variables, not params, so that changing them reruns nothing.
+STEP = f"{shlex.quote(sys.executable)} -m noisymt.step"
+DEVICE = MACHINE.device
+MIRRORS = [MACHINE.mirror] if MACHINE.mirror else []
+
+GPUS = int(DEVICE == "gpu")
+
+
+def one_of(names):
+    """A wildcard constraint."""
+    return "|".join(names) or "(?!)"
+
+
+def systems_of(*kinds):
+    return one_of(name for name, system in EXPERIMENT.systems.items() if system.kind in kinds)
+
+
+def system_of(wildcards):
+    return EXPERIMENT.systems[wildcards.system]
+
+
+def corpus_folder(name):
+    return f"{OUT}/corpora/{name}"
+
+
+wildcard_constraints:
+    source=NAME_PATTERN,
+    corpus=one_of(EXPERIMENT.corpora),
+    test=one_of(EXPERIMENT.tests),
+    vocabulary=one_of(EXPERIMENT.vocabularies),
+    system=one_of(EXPERIMENT.systems),
+    table=one_of(EXPERIMENT.tables),

@@ -1,0 +1,66 @@
+"""Sources to corpora."""
+
+
+def source_files(wildcards):
+    sources = {n: EXPERIMENT.sources[n] for n in EXPERIMENT.corpora[wildcards.corpus].sources()}
+    # A download is known by its checksum, so fetching it again rebuilds nothing.
+    return [
+        source.path or ancient(f"{OUT}/sources/{name}/{source.file_name}")
+        for name, source in sources.items()
+    ]
+
+
+def source_settings(wildcards):
+    """Without paths, which are inputs, and without addresses and credits, which change no row."""
+    return json.dumps(
+        {
+            name: {"path": name, "sha256": source.sha256, "encoding": source.encoding}
+            for name in EXPERIMENT.corpora[wildcards.corpus].sources()
+            for source in [EXPERIMENT.sources[name]]
+        }
+    )
+
+
+def seed_if_random(wildcards):
+    corpus = EXPERIMENT.corpora[wildcards.corpus]
+    return EXPERIMENT.seed if corpus.generate or corpus.sample else 0
+
+
+rule download:
+    output:
+        OUT + "/sources/{source}/{file}",
+    log:
+        OUT + "/logs/download/{source}.{file}.log",
+    benchmark:
+        OUT + "/benchmarks/download/{source}.{file}.tsv"
+    localrule: True
+    resources:
+        mem_mb=500,
+        runtime=240,
+    params:
+        source=lambda w: EXPERIMENT.sources[w.source].as_json("url", "sha256"),
+    shell:
+        "{STEP} {log:q} corpora.download:fetch --source {params.source:q} --mirrors {MIRRORS:q}"
+        " --link {output:q}"
+
+
+rule build_corpus:
+    input:
+        files=source_files,
+        corpora=lambda w: [corpus_folder(c) for c in EXPERIMENT.corpora[w.corpus].corpora()],
+    output:
+        directory(corpus_folder("{corpus}")),
+    log:
+        OUT + "/logs/build_corpus/{corpus}.log",
+    benchmark:
+        OUT + "/benchmarks/build_corpus/{corpus}.tsv"
+    resources:
+        mem_mb=1000,
+        runtime=120,
+    params:
+        corpus=lambda w: EXPERIMENT.corpora[w.corpus].as_json(),
+        sources=source_settings,
+        seed=seed_if_random,
+    shell:
+        "{STEP} {log:q} corpora.build:build --corpus {params.corpus:q} --sources {params.sources:q}"
+        " --files {input.files:q} --seed {params.seed} --folder {output:q}"

@@ -1,0 +1,150 @@
+"""scores.tsv, the tables and the page: for the whole experiment, or for one named target.
+
+The `view` wildcard is empty for the first, and `targets/NAME/` for the second.
+"""
+
+import shutil
+
+from noisymt.experiment.schema import CorpusTable
+
+FORMATS = (".tsv", ".md", ".tex")
+PARTIAL = Path(OUT, "partial")
+
+
+def view_of(target):
+    return f"targets/{target}/" if target else ""
+
+
+VIEWS = {view_of(target): target for target in [None, *EXPERIMENT.targets]}
+
+
+def report_files(target=None):
+    tables = [f"tables/{name}{ending}" for name in EXPERIMENT.tables for ending in FORMATS]
+    return [f"{OUT}/{view_of(target)}{file}" for file in ["scores.tsv", "report.html", *tables]]
+
+
+def score_files(view):
+    return [f"{OUT}/work/scores/{s}/{test}.json" for s, test in EXPERIMENT.cells(VIEWS[view])]
+
+
+def described_corpora(tables):
+    return sorted({name for t in tables if isinstance(t, CorpusTable) for name in t.corpora})
+
+
+def statistics_files(tables):
+    return [f"{OUT}/work/statistics/{name}.json" for name in described_corpora(tables)]
+
+
+def table_inputs(wildcards):
+    table = EXPERIMENT.tables[wildcards.table]
+    scores = [] if isinstance(table, CorpusTable) else [f"{OUT}/{wildcards.view}scores.tsv"]
+    return {"scores": scores, "statistics": statistics_files([table])}
+
+
+def table_settings(wildcards):
+    table = EXPERIMENT.tables[wildcards.table]
+    return table.as_json(), None if isinstance(table, CorpusTable) else EXPERIMENT.layout(table)
+
+
+def page_inputs(view):
+    cells = EXPERIMENT.cells(VIEWS[view])
+    systems = {s: EXPERIMENT.systems[s] for s, _ in cells if s != COPY_SOURCE}
+    corpora = [test for _, test in cells] + described_corpora(EXPERIMENT.tables.values())
+    corpora += [name for system in systems.values() for name in (system.train, system.dev)]
+    return {
+        "statistics": statistics_files(EXPERIMENT.tables.values()),
+        "corpora": [corpus_folder(name) for name in EXPERIMENT.lineage(corpora)],
+        "prepared": [f"{OUT}/work/systems/{system}/train" for system in systems],
+    }
+
+
+def announce_reports():
+    for job in workflow.dag.jobs:
+        if job.rule.name == "report_page":
+            shutil.rmtree(PARTIAL, ignore_errors=True)
+            print(f"\nThe report is {job.output[0]}", file=sys.stderr)
+
+
+def write_partial_report():
+    """After a failure, report the work that is finished and current, and say what is not."""
+    from noisymt.metrics.evaluate import collect
+    from noisymt.report.page import write_page
+
+    dag = workflow.dag
+    done = {f for job in dag.jobs if dag.finished(job) or not dag.needrun(job) for f in job.output}
+    inputs = {"cells": score_files(""), **page_inputs("")}
+    inputs = {name: [Path(f) for f in files if f in done] for name, files in inputs.items()}
+    shutil.rmtree(PARTIAL, ignore_errors=True)
+    if cells := inputs.pop("cells"):
+        scores, page = PARTIAL / "scores.tsv", PARTIAL / "report.html"
+        collect(cells, scores)
+        write_page(EXPERIMENT_FILE, scores, missing="failed or not run", page=page, **inputs)
+        print(f"\nWhat did finish is in {page}", file=sys.stderr)
+
+
+wildcard_constraints:
+    view="(?:" + "|".join(VIEWS) + ")",
+
+
+localrules:
+    collect_scores,
+    report_table,
+    report_page,
+
+
+rule collect_scores:
+    input:
+        lambda w: score_files(w.view),
+    output:
+        OUT + "/{view}scores.tsv",
+    log:
+        OUT + "/logs/{view}report/scores.log",
+    benchmark:
+        OUT + "/benchmarks/{view}report/scores.tsv"
+    resources:
+        mem_mb=200,
+        runtime=5,
+    shell:
+        "{STEP} {log:q} metrics.evaluate:collect --cells {input:q} --table {output:q}"
+
+
+rule report_table:
+    input:
+        unpack(table_inputs),
+    output:
+        multiext(OUT + "/{view}tables/{table}", *FORMATS),
+    log:
+        OUT + "/logs/{view}table/{table}.log",
+    benchmark:
+        OUT + "/benchmarks/{view}table/{table}.tsv"
+    resources:
+        mem_mb=200,
+        runtime=5,
+    params:
+        table_settings,
+    shell:
+        "{STEP} {log:q} report.formats:write_table --experiment {EXPERIMENT_FILE:q}"
+        " --name {wildcards.table} --scores {input.scores:q} --statistics {input.statistics:q}"
+        " --files {output:q}"
+
+
+rule report_page:
+    input:
+        unpack(lambda w: page_inputs(w.view)),
+        scores=rules.collect_scores.output[0],
+    output:
+        OUT + "/{view}report.html",
+    log:
+        OUT + "/logs/{view}report/page.log",
+    benchmark:
+        OUT + "/benchmarks/{view}report/page.tsv"
+    resources:
+        mem_mb=200,
+        runtime=5,
+    params:
+        text=EXPERIMENT.as_json("description", "languages", "tables"),
+        credits=[source.credit for source in EXPERIMENT.sources.values()],
+    shell:
+        "{STEP} {log:q} report.page:write_page --experiment {EXPERIMENT_FILE:q}"
+        " --scores {input.scores:q} --statistics {input.statistics:q} --corpora {input.corpora:q}"
+        " --prepared {input.prepared:q} --missing 'not run' --page {output:q}"

@@ -1,0 +1,45 @@
+"""Learning SentencePiece BPE, and applying it to each system's data."""
+
+
+def vocabulary_folder(wildcards):
+    return f"{OUT}/vocabularies/{system_of(wildcards).vocabulary}"
+
+
+rule learn_vocabulary:
+    input:
+        lambda w: corpus_folder(EXPERIMENT.vocabularies[w.vocabulary].corpus),
+    output:
+        directory(OUT + "/vocabularies/{vocabulary}"),
+    log:
+        OUT + "/logs/learn_vocabulary/{vocabulary}.log",
+    benchmark:
+        OUT + "/benchmarks/learn_vocabulary/{vocabulary}.tsv"
+    resources:
+        mem_mb=2000,
+        runtime=120,
+    params:
+        settings=lambda w: EXPERIMENT.vocabularies[w.vocabulary].as_json(),
+        seed=EXPERIMENT.seed,
+    shell:
+        "{STEP} {log:q} subwords.vocabulary:learn --corpus {input:q} --settings {params.settings:q}"
+        " --seed {params.seed} --folder {output:q}"
+
+
+rule apply_vocabulary:
+    input:
+        corpus=lambda w: corpus_folder(getattr(system_of(w), w.split)),
+        vocabulary=vocabulary_folder,
+    output:
+        directory(OUT + "/work/systems/{system}/{split,train|dev}"),
+    log:
+        OUT + "/logs/apply_vocabulary/{system}.{split}.log",
+    benchmark:
+        OUT + "/benchmarks/apply_vocabulary/{system}.{split}.tsv"
+    resources:
+        mem_mb=500,
+        runtime=120,
+    params:
+        max_pieces=lambda w: system_of(w).max_pieces,
+    shell:
+        "{STEP} {log:q} subwords.prepare:prepare --corpus {input.corpus:q}"
+        " --vocabulary {input.vocabulary:q} --max_pieces {params.max_pieces} --folder {output:q}"

@@ -1,0 +1,49 @@
+"""The parts of a system's folder that all kinds share. Each kind's own file adds `model`."""
+
+SYSTEM = OUT + "/systems/{system}"
+
+
+rule train_aligner:
+    input:
+        OUT + "/work/systems/{system}/train",
+    output:
+        directory(SYSTEM + "/aligner"),
+    log:
+        OUT + "/logs/train_aligner/{system}.log",
+    benchmark:
+        OUT + "/benchmarks/train_aligner/{system}.tsv"
+    resources:
+        mem_mb=2000,
+        runtime=120,
+    params:
+        max_pairs=lambda w: system_of(w).aligner_pairs,
+        seed=EXPERIMENT.seed,
+    shell:
+        "{STEP} {log:q} alignment.fast_align:train_aligner --data {input:q} --seed {params.seed}"
+        " --max_pairs {params.max_pairs} --folder {output:q}"
+
+
+rule package_system:
+    """Apart from training, because it holds the decoding settings."""
+    input:
+        model=SYSTEM + "/model",
+        aligner=SYSTEM + "/aligner",
+        vocabulary=vocabulary_folder,
+    output:
+        manifest=SYSTEM + "/system.json",
+        vocabulary=directory(SYSTEM + "/vocabulary"),
+    log:
+        OUT + "/logs/package_system/{system}.log",
+    benchmark:
+        OUT + "/benchmarks/package_system/{system}.tsv"
+    localrule: True
+    resources:
+        mem_mb=200,
+        runtime=5,
+    params:
+        system=lambda w: system_of(w).as_json(),
+        languages=EXPERIMENT.languages.as_json(),
+    shell:
+        "{STEP} {log:q} systems.folder:package --system {params.system:q}"
+        " --languages {params.languages:q} --vocabulary {input.vocabulary:q}"
+        " --manifest {output.manifest:q}"

@@ -1,0 +1,61 @@
+"""Translating test sets, and replacing unknown tokens."""
+
+TRANSLATION = OUT + "/translations/{system}/{test}"
+
+
+rule decode:
+    input:
+        manifest=SYSTEM + "/system.json",
+        test=corpus_folder("{test}"),
+    output:
+        OUT + "/work/systems/{system}/drafts/{test}.jsonl",
+    log:
+        OUT + "/logs/decode/{system}.{test}.log",
+    benchmark:
+        OUT + "/benchmarks/decode/{system}.{test}.tsv"
+    threads: 1
+    resources:
+        mem_mb=3000,
+        runtime=120,
+        gpu=lambda w: GPUS if system_of(w).engine == "fairseq" else 0,
+    shell:
+        "{KEEP_MEMORY} {STEP} {log:q} systems.translate:decode_test --manifest {input.manifest:q}"
+        " --test {input.test:q} --device {DEVICE} --drafts {output:q}"
+
+
+rule replace_unknowns:
+    input:
+        manifest=SYSTEM + "/system.json",
+        drafts=rules.decode.output[0],
+    output:
+        after=TRANSLATION + ".txt",
+        before=TRANSLATION + ".unk.txt",
+        counts=TRANSLATION + ".unk.json",
+    log:
+        OUT + "/logs/replace_unknowns/{system}.{test}.log",
+    benchmark:
+        OUT + "/benchmarks/replace_unknowns/{system}.{test}.tsv"
+    resources:
+        mem_mb=1000,
+        runtime=30,
+    shell:
+        "{STEP} {log:q} systems.translate:replace_unknowns --manifest {input.manifest:q}"
+        " --drafts {input.drafts:q} --before {output.before:q} --after {output.after:q}"
+        " --counts {output.counts:q}"
+
+
+rule copy_source:
+    input:
+        corpus_folder("{test}"),
+    output:
+        TRANSLATION.replace("{system}", COPY_SOURCE) + ".txt",
+    log:
+        OUT + "/logs/copy_source/{test}.log",
+    benchmark:
+        OUT + "/benchmarks/copy_source/{test}.tsv"
+    localrule: True
+    resources:
+        mem_mb=200,
+        runtime=5,
+    shell:
+        "{STEP} {log:q} systems.translate:copy_source --test {input:q} --translation {output:q}"
