@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/installed
+# Named for this folder, because a virtual environment stops working when it is moved.
+INSTALLED := .venv/installed-$(firstword $(shell pwd | cksum))
 
 .PHONY: run test lint bench install
 
@@ -16,14 +17,14 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 
-# CHECKS is a folder with the gold word links: see docs/methods.md.
+# ARGS names the gold word links: see docs/methods.md.
 bench: install
 	$(BIN)/python benchmarks/alignment_error.py $(ARGS)
 
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml envs/constraints.txt envs/fairseq.txt
-	$(PYTHON) -m venv .venv
+	test -e $@ || $(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --constraint envs/constraints.txt --editable '.[dev]'
 	$(BIN)/python -m noisymt.systems.neural.install
 	touch $@

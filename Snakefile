@@ -34,6 +34,10 @@ for target in EXPERIMENT.targets:
             report_files(target),
 
 
+onstart:
+    lock_results()
+
+
 onsuccess:
     announce_reports()
 

@@ -19,6 +19,7 @@ corpora:
     remove: [dev, clean, noisy]
   dev:
     generate: {grammar: grammar, start: any, rows: 150}
+    remove: [clean, noisy]
   clean:
     generate: {grammar: grammar, start: any, rows: 300}
   noisy:
@@ -45,11 +46,11 @@ systems:
     vocabulary: bpe
     model: {layers: 1, embedding: 64, hidden: 128, dropout: 0}
     training: &training
-      updates: 800
+      updates: 400
       batch_tokens: 800
-      rate: 0.015
+      rate: 0.01
       schedule: linear
-      warmup: 80
+      warmup: 50
       validate_every: 100
   transformer:
     kind: transformer

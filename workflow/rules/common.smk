@@ -4,6 +4,8 @@ import json
 import shlex
 import sys
 
+from filelock import FileLock, Timeout
+
 from noisymt.errors import InputError
 from noisymt.experiment.base import NAME_PATTERN
 from noisymt.experiment.load import find_experiment, load_experiment, load_machine
@@ -24,6 +26,15 @@ DEVICE = MACHINE.device
 MIRRORS = [MACHINE.mirror] if MACHINE.mirror else []
 
 GPUS = int(DEVICE == "gpu")
+
+LOCK = FileLock(f"{OUT}/work/lock", timeout=0)
+
+
+def lock_results():
+    try:
+        LOCK.acquire()
+    except Timeout:
+        sys.exit(f"Error: another run is working in {OUT}.")
 
 
 def one_of(names):

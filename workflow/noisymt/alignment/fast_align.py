@@ -48,8 +48,8 @@ class Aligner:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name, model in ((FORWARD, self.forward), (BACKWARD, self.backward)):
-            if not model.print(str(folder / name)):
-                raise InputError(f"{folder}: the aligner could not be written.")
+            if not (model.print(str(folder / name)) and _is_whole(folder / name, model)):
+                raise InputError(f"{folder}: the aligner could not be written; is the disk full?")
             # Thot saves the training text too. Aligning does not need it, and systems get shared.
             for ending in ("src", "trg", "srctrgc"):
                 (folder / f"{name}.{ending}").write_bytes(b"")
@@ -64,6 +64,18 @@ class Aligner:
         links.grow_diag_final_and(reverse)
         rows, columns = links.to_numpy().nonzero()
         return list(zip(rows.tolist(), columns.tolist(), strict=True))
+
+
+def _is_whole(prefix: Path, model: Any) -> bool:
+    """Thot does not notice a failed write, so read back the last things that it wrote."""
+    saved = FastAlignModel()
+    last = model.src_vocab_size - 1
+    return bool(
+        prefix.with_suffix(".params").stat().st_size
+        and saved.load(str(prefix))
+        and saved.trg_vocab_size == model.trg_vocab_size
+        and saved.get_translations(last) == model.get_translations(last)
+    )
 
 
 def train_aligner(data: Path, max_pairs: int, seed: int, folder: Path) -> None:

@@ -49,7 +49,7 @@ def _tsv_field(lines: Iterable[str], field: int, name: str) -> Iterator[str]:
 
 def _sgm_segments(lines: Iterable[str], name: str) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
-        if segment := _SEGMENT.fullmatch(line):
+        if (segment := _SEGMENT.fullmatch(line)) and "</seg>" not in segment[1]:
             yield segment[1]
         elif "<seg" in line.lower():
             raise InputError(f"{name}, line {number}: expected one whole <seg>...</seg> here.")

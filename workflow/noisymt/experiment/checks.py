@@ -53,6 +53,8 @@ def _references(experiment: Experiment) -> Iterator[tuple[str, str, Iterable[str
 def _unknown_names(experiment: Experiment) -> Iterator[str]:
     if COPY_SOURCE in experiment.systems:
         yield f"systems.{COPY_SOURCE}: this name is kept for the untranslated source."
+    if "all" in experiment.targets:
+        yield "targets.all: this name is kept for the whole experiment."
     declared: dict[str, Iterable[str]] = {
         "source": experiment.sources,
         "corpus": experiment.corpora,

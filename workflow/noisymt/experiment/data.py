@@ -18,8 +18,8 @@ def source_column(columns: Iterable[Column]) -> Column:
 
 
 class Source(Settings):
-    url: str | None = Field(None, pattern="^https?://.+/[^/]+$")
-    sha256: str | None = Field(None, pattern="^[0-9a-fA-F]{64}$")
+    url: str | None = Field(default=None, pattern="^https?://.+/[^/]+$")
+    sha256: str | None = Field(default=None, pattern="^[0-9a-fA-F]{64}$")
     path: Path | None = None
     encoding: str = "utf-8"
     credit: str = ""
@@ -121,5 +121,5 @@ class Corpus(Settings):
 class Vocabulary(Settings):
     corpus: Name
     size: PositiveInt
-    character_coverage: float = Field(0.9995, ge=0.98, le=1)
+    character_coverage: float = Field(default=0.9995, ge=0.98, le=1)
     min_count: PositiveInt = 1

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from noisymt.errors import InputError
+from noisymt.experiment.base import NAME_PATTERN
 from noisymt.experiment.checks import first_mistake, suggest
 from noisymt.experiment.schema import Experiment, Machine
 from noisymt.paths import RESOURCES
@@ -78,6 +79,8 @@ def validate(model: type[Model], value: Any, name: str) -> Model:
             cause = f"there is no kind '{context['tag']}'; {suggest(context['tag'], kinds)}"
         case "union_tag_not_found":
             cause = "`kind` is missing."
+        case "string_pattern_mismatch" if NAME_PATTERN in context["pattern"]:
+            cause = "a name may hold only letters from A to Z, digits, - and _."
         case "missing":
             cause = "this key is missing."
         case "model_type" | "dict_type" | "model_attributes_type":

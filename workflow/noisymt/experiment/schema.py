@@ -57,7 +57,7 @@ class Experiment(Settings):
     format: Literal[1] = 1
     description: str = ""
     languages: Languages
-    seed: int = Field(1, ge=0, lt=2**31)
+    seed: int = Field(default=1, ge=0, lt=2**31)
     sources: dict[Name, Source]
     corpora: dict[Name, Corpus]
     tests: dict[Name, Test] = Field(min_length=1)

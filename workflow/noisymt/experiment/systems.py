@@ -22,12 +22,12 @@ class _System(Settings):
     train: Name
     dev: Name
     vocabulary: Name
-    max_pieces: int = Field(70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
+    max_pieces: int = Field(default=70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
 
 
 class PhraseModel(Settings):
-    max_phrase_length: int = Field(7, ge=1, le=10)
-    ngram_order: int = Field(5, ge=2, le=6)
+    max_phrase_length: int = Field(default=7, ge=1, le=10)
+    ngram_order: int = Field(default=5, ge=2, le=6)
     distortion_limit: NonNegativeInt = 0
 
 
@@ -54,7 +54,7 @@ class PhraseBased(_System):
 
 class Training(Settings):
     updates: PositiveInt = 100_000
-    batch_tokens: int = Field(4000, ge=200)
+    batch_tokens: int = Field(default=4000, ge=200)
     rate: PositiveFloat = 0.0005
     schedule: Literal["inverse-sqrt", "linear", "plateau"] = "inverse-sqrt"
     warmup: PositiveInt = 4000
@@ -71,7 +71,7 @@ class _Neural(_System):
 class LstmModel(Settings):
     layers: PositiveInt = 2
     embedding: PositiveInt = 512
-    hidden: int = Field(1024, gt=0, multiple_of=2)
+    hidden: int = Field(default=1024, gt=0, multiple_of=2)
     dropout: Share = 0.3
 
 

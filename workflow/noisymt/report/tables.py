@@ -99,7 +99,7 @@ def _score_table(experiment: Experiment, spec: ScoreTable, findings: Findings) -
     )
     if overlaps:
         table.notes.append(
-            f"† Test lines that are also in the training or development data: {'; '.join(overlaps)}."
+            f"† Test lines also in the training or development data: {'; '.join(overlaps)}."
         )
     if spec.published:
         others = spec.published.others

@@ -14,7 +14,8 @@ from noisymt.subwords.vocabulary import Subwords
 from noisymt.systems import folder as layout
 from noisymt.systems.unknowns import fill
 
-_HOLE = re.compile(f"( ?){UNKNOWN}")
+# An unknown, with the rest of its word on either side.
+_HOLE = regex.compile(rf"( ?)(?<=(\w*)){UNKNOWN}(?=(\w*))")
 
 
 class Words:
@@ -29,7 +30,12 @@ class Words:
         votes: Counter[str] = Counter()
         for source, output in pairs:
             votes.update(dict.fromkeys(set(source) - written, 1 if UNKNOWN in output else -1))
-        self.unknown = {c for c, vote in votes.items() if vote > 0 and not c.isspace()}
+        # A short file lacks many ordinary letters by chance, so a letter needs more evidence.
+        self.unknown = {
+            character
+            for character, vote in votes.items()
+            if vote >= (5 if character.isalnum() else 1) and not character.isspace()
+        }
 
     def split(self, text: str) -> list[str]:
         """Words, other characters, and runs of unknown characters. An emoji stays whole."""
@@ -87,9 +93,10 @@ def _substitute(line: str, fills: list[str]) -> str:
     remaining = iter(fills)
 
     def replace(hole: re.Match[str]) -> str:
-        text = next(remaining)
+        space, before, after = hole.groups()
+        text = next(remaining).removeprefix(before).removesuffix(after)
         # A dropped word takes its space with it.
         is_word = not line[hole.end() :][:1].strip()
-        return hole[1] + text if text or not is_word else ""
+        return f"{space}{text}" if text or not is_word else ""
 
-    return _HOLE.sub(replace, line).strip(" ")
+    return str(_HOLE.sub(replace, line)).strip(" ")

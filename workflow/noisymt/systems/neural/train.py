@@ -9,6 +9,7 @@ from typing import Any
 from unittest.mock import patch
 
 import torch
+from filelock import FileLock
 
 from noisymt.errors import InputError
 from noisymt.experiment.systems import Neural, Training
@@ -64,22 +65,22 @@ def train(
     # Keyed by all that shapes the weights, so that a changed setting never resumes stale state.
     settings = f"{seed} {system.as_json('kind', 'model', 'training')}"
     run = (checkpoints / _fingerprint(settings, inputs)).resolve()
-    curve = Curve(run / CURVE)
 
-    done = _updates_done(run)
-    if done:
-        logger.info("Resuming from update %d.", done)
-    if not curve.should_stop(done, system.training):
-        _binarise(splits, dictionary, run / "data")
-        # fairseq reads colons in a path as a list, so it is given relative paths only.
-        with chdir(run):
-            _run_fairseq(system, seed, use_gpu(device), curve, done)
-        shutil.rmtree(run / "data")
+    with FileLock(run / "lock"):  # A job can outlive the Snakemake that started it.
+        curve = Curve(run / CURVE)
+        if done := _updates_done(run):
+            logger.info("Resuming from update %d.", done)
+        if not curve.should_stop(done, system.training):
+            _binarise(splits, dictionary, run / "data")
+            # fairseq reads colons in a path as a list, so it is given relative paths only.
+            with chdir(run):
+                _run_fairseq(system, seed, use_gpu(device), curve, done)
+            shutil.rmtree(run / "data")
 
-    folder.mkdir(parents=True, exist_ok=True)
-    best = torch.load(run / "checkpoint_best.pt", map_location="cpu")
-    torch.save(best["model"], folder / WEIGHTS)
-    shutil.copy(curve.path, folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        best = torch.load(run / "checkpoint_best.pt", map_location="cpu")
+        torch.save(best["model"], folder / WEIGHTS)
+        shutil.copy(curve.path, folder)
 
 
 def _fingerprint(settings: str, files: list[Path]) -> str:
@@ -144,8 +145,10 @@ def _run_fairseq(system: Neural, seed: int, gpu: bool, curve: Curve, done: int) 
     hooks = patch.multiple(
         fairseq_train, validate=validate_and_record, validate_and_save=after_update
     )
+    # From fairseq's own embeddings, all within 0.1 of zero, a small LSTM never learns to attend.
+    unit_embeddings = patch("fairseq.models.lstm.Embedding", torch.nn.Embedding)
     try:
-        with bar, hooks:
+        with bar, hooks, unit_embeddings:
             fairseq_train.main(configuration("data", chosen))
     except FloatingPointError:
         raise InputError("Training diverged; lower the system's `training.rate`.") from None

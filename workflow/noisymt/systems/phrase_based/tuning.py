@@ -13,13 +13,13 @@ from noisymt.systems.phrase_based.mert import Candidates, Floats, optimise, smoo
 CANDIDATES_PER_ROUND = 100
 BEAM = 10  # Fixed, so that the experiment's beam size does not change the trained system.
 START = {
-    "word_penalty": -1.5,
+    "word_penalty": -1.0,
     "language_model": 1.0,
-    "target_phrase_length": 0.2,
+    "target_phrase_length": 0.0,
     "jump": 1.0,
     "source_phrase_length": 0.0,
-    "target_given_source": 0.6,
-    "source_given_target": 0.6,
+    "target_given_source": 1.0,
+    "source_given_target": 1.0,
     "sentence_length": 0.0,
 }
 # The language model sets the scale. The other two only make the search less stable.

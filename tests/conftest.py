@@ -1,0 +1,33 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from helpers import Checkout
+from noisymt.paths import ROOT
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not (folder / "checks").is_dir():
+        pytest.skip("the real corpora and published outputs in ../shared are not here")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The real demo, run once, under a path with a space and an accent. Do not change it."""
+    checkout = Checkout.create(tmp_path_factory.mktemp("demo") / "dossier d'été")
+    checkout.snakemake()
+    return checkout
+
+
+@pytest.fixture
+def moved_demo(demo, tmp_path):
+    """The finished demo in another place, to change freely."""
+    return Checkout(Path(shutil.copytree(demo.root, tmp_path / "moved")))

@@ -1,0 +1,80 @@
+import csv
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from noisymt.corpora.store import write_rows
+from noisymt.paths import ROOT
+
+
+class Checkout:
+    """A copy of the project, in which the real Snakefile runs."""
+
+    def __init__(self, root):
+        self.root = root
+        self.demo = root / "results" / "demo"
+
+    @classmethod
+    def create(cls, root):
+        for folder in ("envs", "profiles", "resources", "workflow"):
+            shutil.copytree(ROOT / folder, root / folder)
+        for file in ("Snakefile", "config.yaml"):
+            shutil.copy(ROOT / file, root)
+        return cls(root)
+
+    def start(self, *arguments):
+        return subprocess.Popen(
+            [sys.executable, "-m", "snakemake", "--cores", "2", *arguments],
+            cwd=self.root,
+            env=os.environ | {"PYTHONPATH": str(self.root / "workflow")},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def snakemake(self, *arguments, fails=False):
+        run = self.start(*arguments)
+        output, _ = run.communicate()
+        assert bool(run.returncode) == fails, output
+        return output
+
+    def jobs(self, *arguments):
+        """How many jobs of each rule a run starts."""
+        started = Counter(re.findall(r"^(?:local)?rule (\S+):", self.snakemake(*arguments), re.M))
+        del started["all"]
+        return started
+
+    def edit_demo(self, old, new):
+        path = self.root / "resources" / "experiments" / "demo.yaml"
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+
+def noisymt(*arguments, stdin=""):
+    command = [Path(sys.executable).with_name("noisymt"), *arguments]
+    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+
+
+def save(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def lines(path):
+    return path.read_bytes().decode().split("\n")[:-1]
+
+
+def make_corpus(folder, pairs):
+    write_rows(folder, ({"clean": source, "target": target} for source, target in pairs))
+    return folder
+
+
+def scores_in(folder):
+    rows = csv.DictReader(lines(folder / "scores.tsv"), delimiter="\t")
+    return {(row["system"], row["test"], row["metric"]): float(row["value"]) for row in rows}

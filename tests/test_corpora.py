@@ -1,0 +1,118 @@
+import random
+import tracemalloc
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import lines, make_corpus, save
+from noisymt.corpora.build import build
+from noisymt.corpora.grammar import generate
+from noisymt.corpora.steps import sample_rows
+from noisymt.corpora.store import RECORD, read_pairs
+from noisymt.errors import InputError
+from noisymt.experiment.data import Corpus, Generation, Source
+from noisymt.metrics.corpus import overlap, write_statistics
+from noisymt.text import read_json
+
+
+def derive(folder, seed=1, **declaration):
+    build(Corpus(**declaration), {}, [], seed, folder)
+    return list(read_pairs(folder))
+
+
+def numbered(folder, count):
+    return make_corpus(folder, ((f"mot {'et ' * (n % 5)}{n}", f"word {n}") for n in range(count)))
+
+
+def test_each_dropped_row_is_counted_under_its_reason(tmp_path):
+    make_corpus(tmp_path / "a", [("un", "one"), ("", "two"), ("un", "one"), ("a b c d", "long")])
+    make_corpus(tmp_path / "b", [("vu  ici", "x"), ("y", "seen"), ("un", "a"), ("z", " ")])
+    make_corpus(tmp_path / "test", [("vu ici", "seen"), ("", "")])
+    steps = {"filter": {"distinct": True, "max_words": 3}, "remove": ["test"]}
+    assert derive(tmp_path / "c", concat=["a", "b"], **steps) == [("un", "one"), ("un", "a")]
+    assert read_json(tmp_path / "c" / RECORD) == {
+        "kept": 2,
+        "dropped": {"an empty side": 2, "a repeat": 1, "over 3 words": 1, "also in test": 2},
+    }
+
+
+def test_holding_out_splits_a_corpus(tmp_path):
+    everything = list(read_pairs(numbered(tmp_path / "all", 200)))
+    test = derive(tmp_path / "test", concat=["all"], sample={"rows": 30})
+    train = derive(tmp_path / "train", concat=["all"], remove=["test"])
+    assert len(test) == 30
+    assert sorted(test + train) == sorted(everything)
+    assert overlap(tmp_path / "test", [tmp_path / "train"]) == 0
+    assert overlap(tmp_path / "test", [tmp_path / "train", tmp_path / "all"]) == 30
+    assert derive(tmp_path / "test", concat=["all"], sample={"rows": 30}) == test
+    assert derive(tmp_path / "test", 2, concat=["all"], sample={"rows": 30}) != test
+
+
+@given(st.integers(0, 40), st.integers(0, 40), st.integers())
+def test_a_sample_has_the_wanted_size_and_keeps_the_order(wanted, extra, seed):
+    rows = range(wanted + extra)
+    sample = list(sample_rows(rows, lambda _: 1, wanted, len(rows), random.Random(seed), Counter()))
+    assert len(sample) == wanted
+    assert sample == sorted(set(sample))
+
+
+def test_a_sample_is_uniform():
+    generator, drawn = random.Random(0), Counter()
+    for _ in range(2000):
+        drawn.update(sample_rows(range(10), lambda _: 1, 3, 10, generator, Counter()))
+    assert all(520 < drawn[row] < 680 for row in range(10))
+
+
+def test_a_sample_can_match_the_words_of_another_corpus(tmp_path):
+    numbered(tmp_path / "large", 2000)
+    make_corpus(tmp_path / "other", [("a b c d e", "x")] * 200)
+    small = derive(tmp_path / "small", concat=["large"], sample={"words_of": "other"})
+    assert sum(len(source.split()) for source, _ in small) == pytest.approx(1000, abs=12)
+    with pytest.raises(InputError, match=r"corpora\.big\.sample: 8,000 words .* only 1,000"):
+        derive(tmp_path / "big", concat=["other"], sample={"words_of": "large"})
+
+
+def test_memory_does_not_grow_with_the_corpus(tmp_path):
+    def peak(rows):
+        numbered(tmp_path / "all", rows)
+        declaration = Corpus(concat=["all"], filter={"max_words": 5}, sample={"rows": rows // 2})
+        tracemalloc.start()
+        build(declaration, {}, [], 1, tmp_path / "sample")
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    assert peak(2000) + 200_000 > peak(20_000)
+
+
+def test_a_test_set_keeps_its_blank_lines_and_characters(tmp_path):
+    files = [save(tmp_path / "fr", "quoi\u00a0?\n\n2ᵉ ¼ …\n"), save(tmp_path / "en", "a\n \nb\n")]
+    corpus = Corpus(read={"noisy": {"source": "fr"}, "target": {"source": "en"}})
+    build(corpus, {file.name: Source(path=file) for file in files}, files, 1, tmp_path / "test")
+    assert lines(tmp_path / "test" / "noisy.txt") == ["quoi\u00a0?", "", "2ᵉ ¼ …"]
+
+
+def test_statistics(tmp_path):
+    write_statistics(make_corpus(tmp_path / "c", [("a b a", "x"), ("c", "y")]), tmp_path / "s")
+    expected = {"sentences": 2, "tokens": 4, "mean_length": 2, "type_token_ratio": 0.75}
+    assert read_json(tmp_path / "s") == expected
+
+
+def test_the_grammar_agrees_reorders_and_adds_noise(tmp_path):
+    grammar = """
+        features: {n: 2}
+        rules:
+          start: ["[n:le|les] {noun} {colour} = the {colour} {noun}"]
+          noun: ["âne[n:|s] = donkey[n:|s]"]
+          colour: ["bleu[n:|s] = blue"]
+        spelling: [{pattern: "le â", to: ["l'â"]}]
+        noise: [{pattern: â, to: [a]}]
+    """
+    settings = Generation(grammar="g", start="start", rows=20, noise=True)
+    rows = generate(save(tmp_path / "g.yaml", grammar), settings, "seed")
+    assert {(row["clean"], row["noisy"], row["target"]) for row in rows} == {
+        ("L'âne bleu", "L'ane bleu", "The blue donkey"),
+        ("Les ânes bleus", "Les anes bleus", "The blue donkeys"),
+    }

@@ -1,0 +1,93 @@
+"""The real demo: what it learns, and how its systems treat awkward text."""
+
+import json
+import shutil
+
+import pytest
+import sacrebleu
+
+from helpers import lines, noisymt, scores_in
+from noisymt.systems.translate import Translator
+
+SYSTEMS = ("pbsmt", "seq2seq", "transformer")
+FAMILY = "👨\u200d👩\u200d👧"
+
+
+@pytest.fixture(scope="module", params=SYSTEMS)
+def translate(demo, request):
+    translator = Translator(demo.demo / "systems" / request.param)
+    return lambda *lines: list(translator.translate(lines))
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_kind_learns_and_suffers_from_noise(demo, system):
+    scores = scores_in(demo.demo)
+    assert scores[system, "clean", "bleu"] > 50
+    assert scores[system, "clean", "bleu"] > scores[system, "noisy", "bleu"]
+    assert scores[system, "noisy", "bleu"] > scores["copy-source", "noisy", "bleu"]
+    assert scores[system, "clean", "overlap"] == scores[system, "noisy", "overlap"] == 0
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_unknowns_are_really_replaced(demo, system):
+    scores = scores_in(demo.demo)
+    before = lines(demo.demo / "translations" / system / "clean.unk.txt")
+    after = lines(demo.demo / "translations" / system / "clean.txt")
+    assert "".join(before).count("<unk>") == scores[system, "clean", "unknowns"]
+    assert "<unk>" not in "".join(after)
+    assert scores[system, "clean", "unknowns-linked"] > 10
+    assert scores[system, "clean", "bleu"] > scores[system, "clean", "bleu-unk-kept"]
+
+
+def test_scores_are_against_the_raw_reference(demo):
+    output = lines(demo.demo / "translations/seq2seq/noisy.txt")
+    expected = sacrebleu.corpus_bleu(output, [lines(demo.demo / "corpora/noisy/target.txt")])
+    assert scores_in(demo.demo)["seq2seq", "noisy", "bleu"] == pytest.approx(expected.score)
+
+
+def test_every_table_and_the_page_say_synthetic(demo):
+    tables = list((demo.demo / "tables").iterdir())
+    assert len(tables) == 9
+    assert all("synthetic" in file.read_text() for file in [*tables, demo.demo / "report.html"])
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_copied_folder_translates_the_same(demo, system, tmp_path):
+    copy = shutil.copytree(demo.demo / "systems" / system, tmp_path / "ailleurs: é")
+    assert not any(b"results/demo" in f.read_bytes() for f in copy.rglob("*") if f.is_file())
+    result = noisymt("translate", copy, stdin=(demo.demo / "corpora/noisy/noisy.txt").read_text())
+    assert result.stdout == (demo.demo / "translations" / system / "noisy.txt").read_text()
+
+
+def test_a_folder_from_a_later_format_is_refused(demo, tmp_path):
+    manifest = shutil.copytree(demo.demo / "systems/pbsmt", tmp_path / "later") / "system.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
+    assert "it has format 99" in noisymt("translate", manifest.parent).stderr
+    assert "not a whole trained system" in noisymt("translate", tmp_path).stderr
+
+
+def test_lines_stay_in_place(translate):
+    short, long = "C'est trop facile.", "Demain, le voisin lave souvent une table verte."
+    alone = translate(long)[0], translate(short)[0]
+    assert alone[0] != alone[1]
+    broken = "C'est\rtrop\u2028facile."
+    found = translate(long, "", short, " \t", broken, long)
+    assert found == [alone[0], "", alone[1], "", alone[1], alone[0]]
+
+
+def test_a_line_of_2000_words_is_translated_in_pieces(translate):
+    [output] = translate("Le voisin lave une table. " * 400)
+    assert output.count("table") >= 25  # The line makes over 30 pieces of 70 tokens.
+
+
+def test_awkward_text_leaves_no_markup_and_no_broken_emoji(translate):
+    awkward = ["x ||| y", "[mdr] <3 & cie", "<i>vite</i>", "<s> NULL </s> a▁b", "2ᵉ ¼ …\u00a0?"]
+    for output in translate(*awkward, f"C'est trop drôle {FAMILY}"):
+        assert not any(mark in output for mark in ("<unk>", "⁇", "%", "&amp;", "&#"))
+        assert not set(output.replace(FAMILY, "")) & set(FAMILY)
+    assert translate("C'est trop drôle 🦆") == ["It's so funny 🦆"]
+
+
+def test_the_phrase_based_system_copies_characters_unchanged(demo):
+    copied = ["|||", "<unk>", "▁", "¼ ® …", "§\u00a0§", FAMILY]
+    assert list(Translator(demo.demo / "systems/pbsmt").translate(copied)) == copied

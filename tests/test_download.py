@@ -1,0 +1,64 @@
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from helpers import save
+from noisymt.corpora import download
+from noisymt.errors import InputError
+from noisymt.experiment.data import Source
+
+DATA = b"bonjour\n" * 1000
+PAGE = b"<html>Please sign in</html>"
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """Serves each of its `answers` in turn: a body, and the length that it claims."""
+    monkeypatch.setenv("NOISYMT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(download.time, "sleep", lambda _: None)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            body, length = server.answers.pop(0)
+            self.send_response(200)
+            self.send_header("Content-Length", str(length))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        url = f"http://127.0.0.1:{server.server_port}/data.txt"
+        server.source = Source(url=url, sha256=hashlib.sha256(DATA).hexdigest())
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_cut_download_and_a_wrong_page_are_retried_and_then_cached(server, tmp_path):
+    server.answers = [(DATA[:100], len(DATA)), (PAGE, len(PAGE)), (DATA, len(DATA))]
+    for link in (tmp_path / "first", tmp_path / "second"):
+        download.fetch(server.source, [], link)
+        assert link.read_bytes() == DATA
+        assert server.answers == []
+
+
+def test_a_wrong_page_is_never_taken_as_data(server, tmp_path):
+    server.answers = [(PAGE, len(PAGE))] * download.ATTEMPTS
+    with pytest.raises(InputError, match=r"data\.txt could not be downloaded .*SHA-256"):
+        download.fetch(server.source, [], tmp_path / "link")
+    assert not any(file.is_file() and file.stat().st_size for file in tmp_path.rglob("*"))
+
+
+def test_the_mirror_comes_first_and_is_checked_too(server, tmp_path):
+    server.answers = [(DATA, len(DATA))]
+    mirrored = save(tmp_path / "mirror" / "data.txt", DATA)
+    download.fetch(server.source, [mirrored.parent], tmp_path / "link")
+    assert (tmp_path / "link").resolve() == mirrored
+    save(mirrored, PAGE)
+    with pytest.raises(InputError, match=r"mirror/data\.txt: its SHA-256 is"):
+        download.fetch(server.source, [mirrored.parent], tmp_path / "link")
+    mirrored.unlink()
+    download.fetch(server.source, [mirrored.parent], tmp_path / "link")
+    assert (tmp_path / "link").read_bytes() == DATA

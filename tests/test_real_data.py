@@ -1,0 +1,49 @@
+"""Against real corpora and published outputs, where ../shared has them."""
+
+import json
+
+import pytest
+
+from helpers import Checkout, lines, noisymt
+
+SIZES = {"crapbank": 777, "mtnt": 1022, "news": 3003, "pmumt": 399, "newsdiscuss": 1500}
+
+
+@pytest.fixture(scope="module")
+def corpora(shared, tmp_path_factory):
+    checkout = Checkout.create(tmp_path_factory.mktemp("laptop"))
+    targets = [f"results/laptop/corpora/{name}" for name in SIZES]
+    checkout.snakemake(*targets, "--config", "experiment=laptop", f"mirror={shared}/mirror")
+    return checkout.root / "results/laptop/corpora"
+
+
+def scores(reference, *outputs, stdin=""):
+    found = json.loads(noisymt("score", "--ref", reference, *outputs, "--json", stdin=stdin).stdout)
+    return [[round(file[metric], 2) for metric in ("bleu", "bleu-intl", "chrf")] for file in found]
+
+
+def test_sizes(corpora):
+    assert {name: len(lines(corpora / name / "target.txt")) for name in SIZES} == SIZES
+
+
+@pytest.mark.parametrize(("test", "bleu"), [("crapbank", 15.62), ("mtnt", 5.32), ("pmumt", 12.13)])
+def test_the_copied_source(corpora, test, bleu):
+    assert scores(corpora / test / "target.txt", corpora / test / "noisy.txt")[0][0] == bleu
+
+
+def test_four_published_outputs(corpora, shared):
+    names = ("bilstm", "fconv", "bilstm-ft", "ft20")
+    outputs = [shared / "checks" / f"mtnt-test.{name}.en" for name in names]
+    assert scores(corpora / "mtnt/target.txt", *outputs) == [
+        [24.24, 23.92, 47.69],
+        [24.90, 24.43, 47.79],
+        [30.14, 31.17, 52.00],
+        [33.98, 35.44, 55.64],
+    ]
+
+
+def test_replacing_unknowns_beats_deleting_them(corpora, shared):
+    output = shared / "checks" / "pmumt-noisy.seq2seq-unk.en"
+    repaired = noisymt("replace-unk", corpora / "pmumt/noisy.txt", output).stdout
+    assert "<unk>" not in repaired
+    assert scores(corpora / "pmumt/target.txt", "-", stdin=repaired)[0][0] > 19.93

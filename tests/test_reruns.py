@@ -1,0 +1,109 @@
+"""What the real DAG does again, and what it leaves alone."""
+
+import os
+import shutil
+import signal
+import time
+
+from filelock import FileLock
+
+from helpers import Checkout, lines, scores_in
+
+REPORT = {"collect_scores": 1, "report_table": 2, "report_page": 1}
+
+
+def test_a_second_run_does_nothing(demo):
+    assert "Nothing to be done" in demo.snakemake()
+
+
+def test_a_move_a_comment_the_cores_and_the_device_rerun_nothing(moved_demo):
+    moved_demo.edit_demo("\ncorpora:", "\n# A comment\ncorpora:")
+    assert moved_demo.jobs("--cores", "1", "--config", "device=cpu") == {}
+
+
+def test_a_changed_beam_only_decodes_and_scores_again(moved_demo):
+    moved_demo.edit_demo("kind: seq2seq", "kind: seq2seq\n    decoding: {beam: 1}")
+    again = {"package_system": 1, "decode": 2, "replace_unknowns": 2, "score": 2}
+    assert moved_demo.jobs() == again | REPORT
+    assert '"beam": 1' in (moved_demo.demo / "systems/seq2seq/system.json").read_text()
+
+
+def test_a_new_test_set_trains_nothing_and_its_overlap_is_shown(moved_demo):
+    leaky = "  leaky: {concat: [train], sample: {rows: 20}}\ntests:\n  leaky: {}"
+    moved_demo.edit_demo("\ntests:", leaky)
+    new = {"build_corpus": 1, "copy_source": 1, "score_copy": 1}
+    assert moved_demo.jobs() == new | {"decode": 3, "replace_unknowns": 3, "score": 3} | REPORT
+    assert scores_in(moved_demo.demo)["pbsmt", "leaky", "overlap"] == 20
+    assert "†" in lines(moved_demo.demo / "tables/bleu.tsv")[1]
+
+
+def test_a_deleted_table_rebuilds_alone(demo, moved_demo):
+    (moved_demo.demo / "tables/bleu.md").unlink()
+    assert moved_demo.jobs() == {"report_table": 1}
+    assert lines(moved_demo.demo / "tables/bleu.md") == lines(demo.demo / "tables/bleu.md")
+
+
+def test_a_changed_rate_trains_that_system_only(moved_demo):
+    moved_demo.edit_demo("rate: 0.006", "rate: 0.005")
+    planned = moved_demo.jobs("--dry-run")
+    assert (planned["train_neural"], planned["decode"], planned["train_aligner"]) == (1, 2, 0)
+
+
+def test_the_same_seed_builds_the_same_phrase_based_system(demo, moved_demo):
+    for part in ("corpora", "vocabularies", "work/systems/pbsmt", "systems/pbsmt"):
+        shutil.rmtree(moved_demo.demo / part)
+    moved_demo.snakemake("results/demo/systems/pbsmt/system.json")
+    for file in (demo.demo / "systems/pbsmt").rglob("[!.]*.*"):
+        assert file.read_bytes() == (moved_demo.demo / file.relative_to(demo.demo)).read_bytes()
+
+
+def test_a_named_target_says_which_systems_it_did_not_run(moved_demo):
+    moved_demo.edit_demo("\ntables:", "\ntargets:\n  one: {systems: [pbsmt]}\ntables:")
+    assert moved_demo.jobs("one") == REPORT | {"report_table": 3, "one": 1}
+    rows = [row.split("\t") for row in lines(moved_demo.demo / "targets/one/tables/bleu.tsv")]
+    assert [row[0] for row in rows if row[2] == "not run"] == ["seq2seq", "transformer"]
+
+
+def test_a_failed_system_is_reported_as_failed_and_not_with_its_old_score(moved_demo):
+    moved_demo.edit_demo("vocabularies:\n", "vocabularies:\n  huge: {corpus: dev, size: 99999}\n")
+    moved_demo.edit_demo("bpe\n    tuning", "huge\n    tuning")
+    output = moved_demo.snakemake(fails=True)
+    assert "vocabularies.huge.size" in output
+    assert "Traceback" not in output
+    scored = {system for system, _, _ in scores_in(moved_demo.demo / "partial")}
+    assert scored == {"seq2seq", "transformer", "copy-source"}
+    assert "failed or not run" in (moved_demo.demo / "partial/report.html").read_text()
+
+
+def test_a_mistake_stops_the_run_before_any_job(tmp_path):
+    checkout = Checkout.create(tmp_path)
+    checkout.edit_demo("warmup:", "warm_up:")
+    output = checkout.snakemake(fails=True)
+    assert "systems.seq2seq.training.warm_up: unknown key; did you mean 'warmup'?" in output
+    assert "Traceback" not in output
+    assert not (tmp_path / "results").exists()
+
+
+def test_the_large_target_plans_three_systems(tmp_path):
+    planned = Checkout.create(tmp_path).jobs("large", "--dry-run", "--config", "experiment=laptop")
+    assert (planned["train_phrase_based"], planned["train_neural"]) == (1, 2)
+
+
+def test_a_second_run_is_refused_while_one_is_working(moved_demo):
+    (moved_demo.demo / "report.html").unlink()
+    with FileLock(moved_demo.demo / "work/lock"):
+        assert "another run is working" in moved_demo.snakemake(fails=True)
+
+
+def test_the_same_command_carries_on_after_a_kill(tmp_path):
+    checkout = Checkout.create(tmp_path)
+    checkout.edit_demo("rows: 4000", "rows: 400")
+    checkout.edit_demo("updates: 400", "updates: 60")
+    checkout.edit_demo("validate_every: 100", "validate_every: 10")
+    target = "results/demo/systems/transformer/model"
+    with checkout.start(target) as run:
+        while run.poll() is None and not any(checkout.demo.rglob("checkpoint_last.pt")):
+            time.sleep(0.05)
+        os.killpg(run.pid, signal.SIGKILL)
+    assert "Resuming from update" in checkout.snakemake(target)
+    assert (tmp_path / target / "weights.pt").exists()

@@ -1,0 +1,144 @@
+"""Training on awkward text, and training that is interrupted."""
+
+import json
+import random
+import resource
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+
+from helpers import make_corpus
+from noisymt.alignment.fast_align import train_aligner
+from noisymt.experiment.data import Vocabulary
+from noisymt.experiment.schema import Languages
+from noisymt.experiment.systems import PhraseBased, Training
+from noisymt.subwords.prepare import prepare
+from noisymt.subwords.vocabulary import learn
+from noisymt.systems.folder import package
+from noisymt.systems.neural.train import CURVE, WEIGHTS, Curve
+from noisymt.systems.phrase_based.train import train
+from noisymt.systems.translate import Translator
+from noisymt.text import read_json
+
+WORDS = {"|||": "|||", "[rit]": "[laughs]", "<3": "<3", "&": "&", "<s>": "<s>", "</s>": "</s>"}
+WORDS |= {"<unk>": "<unk>", "<i>oui</i>": "<i>yes</i>", "NULL": "NULL", "chat": "cat", "%7C": "%7C"}
+NAMES = {"train": "corpus", "dev": "corpus", "vocabulary": "bpe"}
+LSTM = {"kind": "seq2seq", "model": {"layers": 2, "embedding": 16, "hidden": 16}}
+TRANSFORMER = {"kind": "transformer", "model": {"layers": 1, "embedding": 16, "feedforward": 16}}
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("awkward")
+    generator = random.Random(0)
+    sentences = [generator.sample(list(WORDS), 3) for _ in range(300)]
+    pairs = [(" ".join(words), " ".join(map(WORDS.get, words))) for words in sentences]
+    corpus = make_corpus(folder / "corpus", pairs)
+    learn(corpus, Vocabulary(corpus="corpus", size=60), 1, folder / "bpe")
+    prepare(corpus, folder / "bpe", 70, folder / "train")
+    prepare(make_corpus(folder / "few", pairs[:10]), folder / "bpe", 70, folder / "dev")
+    return folder
+
+
+def step(folder, target, **arguments):
+    folder.mkdir(exist_ok=True)
+    words = [str(word) for name, value in arguments.items() for word in (f"--{name}", value)]
+    return [sys.executable, "-m", "noisymt.step", folder / "log", target, *words]
+
+
+def neural_step(data, folder, system, **training):
+    training = {"updates": 60, "validate_every": 10, "batch_tokens": 400, "warmup": 5} | training
+    return step(
+        folder,
+        "systems.neural.train:train",
+        system=json.dumps(NAMES | system | {"training": training}),
+        data=data / "train",
+        dev=data / "dev",
+        vocabulary=data / "bpe",
+        seed=1,
+        device="cpu",
+        checkpoints=folder / "checkpoints",
+        folder=folder / "model",
+    )
+
+
+def run(command, **options):
+    return subprocess.run(command, stderr=subprocess.PIPE, text=True, **options)
+
+
+@pytest.fixture(autouse=True)
+def one_thread(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+
+
+def test_markup_in_training_text_is_learnt_as_ordinary_text(data, tmp_path):
+    system = PhraseBased(kind="phrase-based", tuning={"rounds": 1, "lines": 20}, **NAMES)
+    train_aligner(data / "train", 1000, 1, tmp_path / "aligner")
+    parts = data / "train", tmp_path / "aligner", data / "corpus", data / "bpe"
+    train(system, *parts, 1, tmp_path / "model")
+    package(system, Languages(source="fr", target="en"), data / "bpe", tmp_path / "system.json")
+    sources = ["chat ||| <3", "[rit] & <s>", "<unk> <i>oui</i> </s>", "NULL %7C chat"]
+    expected = [" ".join(map(WORDS.get, source.split())) for source in sources]
+    assert list(Translator(tmp_path).translate(sources)) == expected
+
+
+@pytest.mark.parametrize("system", [LSTM, TRANSFORMER], ids=["plateau", "inverse-sqrt"])
+def test_a_killed_run_resumes_to_the_weights_of_an_undisturbed_one(data, tmp_path, system):
+    undisturbed = subprocess.Popen(neural_step(data, tmp_path / "a", system))
+    command = neural_step(data, tmp_path / "b", system)
+    process = subprocess.Popen(command)
+    while process.poll() is None and not any(tmp_path.glob("b/checkpoints/*/checkpoint_last.pt")):
+        time.sleep(0.005)
+    process.kill()
+    process.wait()
+    assert not (tmp_path / "b/model").exists()
+    resumed = run(command).stderr
+    assert "Resuming from update" in resumed
+    assert "Training on the CPU" in resumed
+    assert undisturbed.wait() == 0
+    first, second = (torch.load(tmp_path / name / "model" / WEIGHTS) for name in "ab")
+    assert all(torch.equal(first[name], second[name]) for name in first)
+    losses = list(read_json(tmp_path / "b/model" / CURVE).values())
+    assert losses[-1] < losses[0]
+
+
+def test_training_stops_early_stays_stopped_and_restarts_for_a_new_setting(data, tmp_path):
+    frozen = neural_step(data, tmp_path, TRANSFORMER, rate=1e-12, patience=2)
+    run(frozen, check=True)
+    assert list(read_json(tmp_path / "model" / CURVE)) == ["10", "20", "30"]
+    shutil.rmtree(tmp_path / "model")
+    assert "Training on" not in run(frozen, check=True).stderr
+    assert (tmp_path / "model" / WEIGHTS).exists()
+    assert "Resuming" not in run(neural_step(data, tmp_path, TRANSFORMER), check=True).stderr
+
+
+def test_patience_survives_a_restart(tmp_path):
+    curve = Curve(tmp_path / "curve.json")
+    for update, loss in {10: 5.0, 20: 4.0, 30: 4.5, 40: 4.1}.items():
+        curve.add(update, loss)
+    restarted, training = Curve(tmp_path / "curve.json"), Training(patience=2)
+    assert [restarted.should_stop(update, training) for update in (30, 40)] == [False, True]
+
+
+@pytest.mark.parametrize("job", ["pieces", "aligner", "checkpoint"])
+def test_a_write_that_fails_fails_its_job(data, tmp_path, job):
+    """Snakemake then deletes the job's outputs. A limit on file size stands in for a full disk."""
+    pieces = {"corpus": data / "corpus", "vocabulary": data / "bpe", "max_pieces": 70}
+    aligner = {"data": data / "train", "max_pairs": 30, "seed": 1}
+    command, limit = {
+        "pieces": (step(tmp_path, "subwords.prepare:prepare", folder=tmp_path, **pieces), 4000),
+        "aligner": (
+            step(tmp_path, "alignment.fast_align:train_aligner", folder=tmp_path, **aligner),
+            4000,
+        ),
+        "checkpoint": (neural_step(data, tmp_path, TRANSFORMER), 40_000),
+    }[job]
+    result = run(
+        command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit,) * 2)
+    )
+    assert result.returncode == 1
+    assert not any(tmp_path.glob("checkpoints/*/checkpoint*.pt"))
