@@ -1,4 +1,4 @@
-"""From corpus download to report tables. See docs/architecture.md."""
+# From corpus download to report tables. See docs/architecture.md.
 
 from snakemake.utils import min_version
 

@@ -82,6 +82,16 @@ def test_a_short_tsv_row_is_named(tmp_path):
         column(save(tmp_path / "f.tsv", "1\ta\tb\n2\ta\n"), format="tsv", field=3)
 
 
+def test_a_tab_inside_a_sentence_is_refused(tmp_path):
+    with pytest.raises(InputError, match="line 2: 3 fields, where the first row has 2"):
+        column(save(tmp_path / "f", "oui\tyes\neh\tbien\twell\n"), format="tsv", field=2)
+
+
+def test_a_file_of_lone_carriage_returns_is_not_taken_for_one_line(tmp_path):
+    with pytest.raises(InputError, match="lone carriage returns"):
+        column(save(tmp_path / "f", "un\rdeux\rtrois"))
+
+
 def test_sgm_is_not_xml(tmp_path):
     text = '<doc id="1">\n<seg id="1">R&D <3 <<</seg>\n<p>\n<seg id="2"></seg>\n</doc>\n'
     assert column(save(tmp_path / "f", text), format="sgm") == ["R&D <3 <<", ""]

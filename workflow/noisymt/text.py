@@ -27,6 +27,10 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str = "utf-8") -> Itera
     """Lines without their ends. Only a line feed ends one; other breaks become spaces."""
     with io.TextIOWrapper(stream, encoding, errors="nul", newline="\n") as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 3), ""), 1):
+            if number == 1 and "\n" not in line and line.count("\r") > 1:
+                raise InputError(
+                    f"{name}: its lines end in lone carriage returns; save it with LF or CRLF."
+                )
             # Files joined with `cat` have byte-order marks on later lines too.
             line = line.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
             if "\0" in line:

@@ -1,4 +1,4 @@
-"""The experiment, and the helpers that all rules use."""
+# The experiment, and the helpers that all rules use.
 
 import json
 import shlex

@@ -1,4 +1,4 @@
-"""Sources to corpora."""
+# Sources to corpora.
 
 
 def source_files(wildcards):

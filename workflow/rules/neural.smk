@@ -1,4 +1,4 @@
-"""The seq2seq and Transformer systems, trained by fairseq."""
+# The seq2seq and Transformer systems, trained by fairseq.
 
 # glibc would otherwise map and unmap every large tensor at every update.
 KEEP_MEMORY = "MALLOC_MMAP_THRESHOLD_=1073741824 MALLOC_TRIM_THRESHOLD_=2147483648"

@@ -1,4 +1,4 @@
-"""The phrase-based system, decoded by Thot."""
+# The phrase-based system, decoded by Thot.
 
 
 rule train_phrase_based:

@@ -1,7 +1,6 @@
-"""scores.tsv, the tables and the page: for the whole experiment, or for one named target.
-
-The `view` wildcard is empty for the first, and `targets/NAME/` for the second.
-"""
+# scores.tsv, the tables and the page: for the whole experiment, or for one named target.
+#
+# The `view` wildcard is empty for the first, and `targets/NAME/` for the second.
 
 import shutil
 

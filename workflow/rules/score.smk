@@ -1,4 +1,4 @@
-"""Measuring translations and corpora."""
+# Measuring translations and corpora.
 
 
 rule score:

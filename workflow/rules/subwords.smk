@@ -1,4 +1,4 @@
-"""Learning SentencePiece BPE, and applying it to each system's data."""
+# Learning SentencePiece BPE, and applying it to each system's data.
 
 
 def vocabulary_folder(wildcards):

@@ -1,4 +1,4 @@
-"""The parts of a system's folder that all kinds share. Each kind's own file adds `model`."""
+# The parts of a system's folder that all kinds share. Each kind's own file adds `model`.
 
 SYSTEM = OUT + "/systems/{system}"
 

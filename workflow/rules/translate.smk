@@ -1,4 +1,4 @@
-"""Translating test sets, and replacing unknown tokens."""
+# Translating test sets, and replacing unknown tokens.
 
 TRANSLATION = OUT + "/translations/{system}/{test}"
 

@@ -22,8 +22,7 @@ def build(
 ) -> None:
     """`files` are the local copies of `sources`. Other corpora lie beside `folder`."""
     for (name, source), file in zip(sources.items(), files, strict=True):
-        if not source.url:
-            verify(file, source)
+        verify(file, source)
         sources[name] = source.model_copy(update={"path": file})
     # Each corpus has its own random stream, or two samples would share their rows.
     seed_text = f"{seed} {folder.name}"
@@ -34,7 +33,7 @@ def build(
             rows = steps.filter_rows(rows, corpus.filter, dropped)
         if corpus.remove:
             held_out = {name: store.read_rows(folder.parent / name) for name in corpus.remove}
-            rows = steps.remove_rows(rows, {**held_out}, dropped)
+            rows = steps.remove_rows(rows, held_out, dropped)
         return rows
 
     dropped: Counter[str] = Counter()

@@ -34,17 +34,24 @@ def _open(source: Source, member: str | None = None) -> tuple[str, Iterator[str]
 
 def _tsv_field(lines: Iterable[str], field: int, name: str) -> Iterator[str]:
     """Quotes are text here: a CSV reader would merge rows at an unbalanced one."""
+    width = 0
     for number, line in enumerate(lines, 1):
+        if not line.strip():
+            yield ""
+            continue
         fields = line.split("\t")
-        if len(fields) >= field:
-            yield fields[field - 1]
-        elif line.strip():
+        width = width or len(fields)
+        if len(fields) < field:
             raise InputError(
                 f"{name}, line {number}: field {field} is wanted, "
                 f"but the row has only {len(fields)} (fields are separated by tabs)."
             )
-        else:
-            yield ""
+        if "".join(fields[width:]).strip():
+            raise InputError(
+                f"{name}, line {number}: {len(fields)} fields, where the first row has {width}; "
+                "is there a tab inside a sentence?"
+            )
+        yield fields[field - 1]
 
 
 def _sgm_segments(lines: Iterable[str], name: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import hashlib
 import random
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from noisymt.corpora.store import Row
 from noisymt.experiment.data import Filter
@@ -41,7 +41,7 @@ def _is_repeat(row: Row, seen: set[bytes]) -> bool:
 
 
 def remove_rows(
-    rows: Iterable[Row], held_out: dict[str, Iterable[Row]], dropped: Counter[str]
+    rows: Iterable[Row], held_out: Mapping[str, Iterable[Row]], dropped: Counter[str]
 ) -> Iterator[Row]:
     owner = {s: name for name, others in held_out.items() for row in others for s in sentences(row)}
     for row in rows:
