@@ -9,6 +9,7 @@ configfile: "config.yaml"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/guards.smk"
 include: "workflow/rules/corpora.smk"
 include: "workflow/rules/subwords.smk"
 include: "workflow/rules/systems.smk"
@@ -26,6 +27,8 @@ rule all:
 
 
 for target in EXPERIMENT.targets:
+    if workflow.is_rule(target):
+        sys.exit(f"Error: {EXPERIMENT_FILE}: targets.{target}: a rule has this name already.")
 
     rule:
         name:
@@ -35,7 +38,7 @@ for target in EXPERIMENT.targets:
 
 
 onstart:
-    lock_results()
+    claim_results()
 
 
 onsuccess:

@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from collections import Counter
 
 import pytest
 import sacrebleu
 
 from helpers import lines, noisymt, scores_in
+from noisymt.subwords.pieces import join
 from noisymt.systems.translate import Translator
 
 SYSTEMS = ("pbsmt", "seq2seq", "transformer")
@@ -57,13 +59,17 @@ def test_a_copied_folder_translates_the_same(demo, system, tmp_path):
     assert not any(b"results/demo" in f.read_bytes() for f in copy.rglob("*") if f.is_file())
     result = noisymt("translate", copy, stdin=(demo.demo / "corpora/noisy/noisy.txt").read_text())
     assert result.stdout == (demo.demo / "translations" / system / "noisy.txt").read_text()
+    assert result.stderr == ""
 
 
-def test_a_folder_from_a_later_format_is_refused(demo, tmp_path):
-    manifest = shutil.copytree(demo.demo / "systems/pbsmt", tmp_path / "later") / "system.json"
+def test_a_damaged_folder_or_a_later_format_is_refused(demo, tmp_path):
+    folder = shutil.copytree(demo.demo / "systems/pbsmt", tmp_path / "copy")
+    (folder / "model/thot.ttable").write_text("")
+    assert "thot.ttable is damaged" in noisymt("translate", folder).stderr
+    manifest = folder / "system.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
-    assert "it has format 99" in noisymt("translate", manifest.parent).stderr
-    assert "not a whole trained system" in noisymt("translate", tmp_path).stderr
+    assert "has format 99" in noisymt("translate", folder).stderr
+    assert "not a trained system" in noisymt("translate", tmp_path).stderr
 
 
 def test_lines_stay_in_place(translate):
@@ -75,9 +81,16 @@ def test_lines_stay_in_place(translate):
     assert found == [alone[0], "", alone[1], "", alone[1], alone[0]]
 
 
-def test_a_line_of_2000_words_is_translated_in_pieces(translate):
-    [output] = translate("Le voisin lave une table. " * 400)
-    assert output.count("table") >= 25  # The line makes over 30 pieces of 70 tokens.
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_line_of_2000_words_is_translated_in_parts(demo, system):
+    line = "Le voisin lave une table. " * 400
+    translator = Translator(demo.demo / "systems" / system)
+    [draft] = translator.draft([line])
+    assert join(piece for part in draft for piece in part.source) == line.strip()
+    assert all(len(part.source) <= 70 and part.output for part in draft)
+    [output] = translator.finish([draft], Counter())
+    # The neural systems have only ever seen one sentence at a time.
+    assert output.count("neighbour") >= (400 if system == "pbsmt" else len(draft))
 
 
 def test_awkward_text_leaves_no_markup_and_no_broken_emoji(translate):
@@ -89,5 +102,5 @@ def test_awkward_text_leaves_no_markup_and_no_broken_emoji(translate):
 
 
 def test_the_phrase_based_system_copies_characters_unchanged(demo):
-    copied = ["|||", "<unk>", "▁", "¼ ® …", "§\u00a0§", FAMILY]
+    copied = ["|||", "<§>", "▁", "¼ ® …", "§\u00a0§", FAMILY]
     assert list(Translator(demo.demo / "systems/pbsmt").translate(copied)) == copied

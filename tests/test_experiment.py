@@ -65,7 +65,7 @@ def test_values_are_read_as_people_mean_them(tmp_path, text):
         ("      target:", "      noisy:", "corpora.base: to train or test on, it needs a `target`"),
         ("  lstm:", "  my lstm:", "systems.my lstm: a name may hold only"),
         ("  lstm:", "  copy-source:", "kept for the untranslated source"),
-        ("tables:", "targets: {all: {systems: [lstm]}}\ntables:", "targets.all: this name is"),
+        ("T,", "T, published: {paper: rosales2019, table: 5, others: [x]},", "published name 'x'"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, old, new, message):

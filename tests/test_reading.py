@@ -87,6 +87,11 @@ def test_a_tab_inside_a_sentence_is_refused(tmp_path):
         column(save(tmp_path / "f", "oui\tyes\neh\tbien\twell\n"), format="tsv", field=2)
 
 
+def test_a_row_that_lost_a_field_is_refused(tmp_path):
+    with pytest.raises(InputError, match="line 2: 2 fields, where the first row has 3"):
+        column(save(tmp_path / "f", "oui\tyes\tcredit\nno\tcredit\n"), format="tsv", field=2)
+
+
 def test_a_file_of_lone_carriage_returns_is_not_taken_for_one_line(tmp_path):
     with pytest.raises(InputError, match="lone carriage returns"):
         column(save(tmp_path / "f", "un\rdeux\rtrois"))

@@ -7,7 +7,7 @@ import time
 
 from filelock import FileLock
 
-from helpers import Checkout, lines, scores_in
+from helpers import Checkout, lines, save, scores_in
 
 REPORT = {"collect_scores": 1, "report_table": 2, "report_page": 1}
 
@@ -73,6 +73,7 @@ def test_a_failed_system_is_reported_as_failed_and_not_with_its_old_score(moved_
     scored = {system for system, _, _ in scores_in(moved_demo.demo / "partial")}
     assert scored == {"seq2seq", "transformer", "copy-source"}
     assert "failed or not run" in (moved_demo.demo / "partial/report.html").read_text()
+    assert not any((moved_demo.demo / f).exists() for f in ("report.html", "tables/bleu.md"))
 
 
 def test_a_mistake_stops_the_run_before_any_job(tmp_path):
@@ -107,3 +108,35 @@ def test_the_same_command_carries_on_after_a_kill(tmp_path):
         os.killpg(run.pid, signal.SIGKILL)
     assert "Resuming from update" in checkout.snakemake(target)
     assert (tmp_path / target / "weights.pt").exists()
+
+
+def test_a_system_that_was_retrained_and_packaged_earlier_is_decoded_again(moved_demo):
+    moved_demo.edit_demo("rounds: 3", "rounds: 0")
+    moved_demo.snakemake("results/demo/systems/pbsmt/system.json")
+    assert moved_demo.jobs("--dry-run")["decode"] == 2
+
+
+def test_results_made_elsewhere_are_used_only_if_the_experiment_is_unchanged(moved_demo):
+    shutil.rmtree(moved_demo.root / ".snakemake")
+    assert moved_demo.jobs() == {}
+    moved_demo.edit_demo("rate: 0.006", "rate: 0.005")
+    assert "was made from another checkout" in moved_demo.snakemake(fails=True)
+    assert moved_demo.jobs("--dry-run", "--forceall")["train_neural"] == 2
+
+
+def test_a_users_own_files_are_read_again_when_they_are_swapped(tmp_path):
+    checkout = Checkout.create(tmp_path / "checkout")
+    experiment = """
+        description: "Braces {stay}"
+        languages: {source: "{fr}", target: en}
+        sources: {fr: {path: %s}, en: {path: %s}}
+        corpora: {test: {read: {noisy: {source: fr}, target: {source: en}}}}
+        tests: {test: {}}
+        tables: {main: {kind: scores, title: "BLEU on {dev}"}}
+    """
+    names = [save(tmp_path / "mes données" / name, f"{name}\n").name for name in ("un", "one")]
+    for order in (names[::-1], names):
+        path = save(tmp_path / "mes données/mine.yaml", experiment % tuple(order))
+        checkout.snakemake("--config", f"experiment={path}", f"results={tmp_path}/out")
+        assert lines(tmp_path / "out/mine/translations/copy-source/test.txt") == order[:1]
+    assert "BLEU on {dev}" in (tmp_path / "out/mine/report.html").read_text()

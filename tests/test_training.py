@@ -44,7 +44,7 @@ def data(tmp_path_factory):
     return folder
 
 
-def step(folder, target, **arguments):
+def step(folder, target, /, **arguments):
     folder.mkdir(exist_ok=True)
     words = [str(word) for name, value in arguments.items() for word in (f"--{name}", value)]
     return [sys.executable, "-m", "noisymt.step", folder / "log", target, *words]

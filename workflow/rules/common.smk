@@ -1,10 +1,10 @@
 # The experiment, and the helpers that all rules use.
 
+import functools
+import hashlib
 import json
 import shlex
 import sys
-
-from filelock import FileLock, Timeout
 
 from noisymt.errors import InputError
 from noisymt.experiment.base import NAME_PATTERN
@@ -27,14 +27,12 @@ MIRRORS = [MACHINE.mirror] if MACHINE.mirror else []
 
 GPUS = int(DEVICE == "gpu")
 
-LOCK = FileLock(f"{OUT}/work/lock", timeout=0)
 
-
-def lock_results():
-    try:
-        LOCK.acquire()
-    except Timeout:
-        sys.exit(f"Error: another run is working in {OUT}.")
+@functools.cache
+def fingerprint(path):
+    """Of the size and the first 64 MiB, so that planning stays quick."""
+    with path.open("rb") as file:
+        return f"{path.stat().st_size}-{hashlib.sha256(file.read(2**26)).hexdigest()[:16]}"
 
 
 def one_of(names):

@@ -11,14 +11,17 @@ def source_files(wildcards):
 
 
 def source_settings(wildcards):
-    """Without paths, which are inputs, and without addresses and credits, which change no row."""
-    return json.dumps(
-        {
-            name: {"path": name, "sha256": source.sha256, "encoding": source.encoding}
-            for name in EXPERIMENT.corpora[wildcards.corpus].sources()
-            for source in [EXPERIMENT.sources[name]]
-        }
-    )
+    """Without addresses and credits, which change no row.
+
+    A fingerprint stands in for a local path: Snakemake alone would miss two swapped files,
+    or a file replaced by an older one.
+    """
+    settings = {}
+    for name in EXPERIMENT.corpora[wildcards.corpus].sources():
+        source = EXPERIMENT.sources[name]
+        path = fingerprint(source.path) if source.path else name
+        settings[name] = {"path": path, "sha256": source.sha256, "encoding": source.encoding}
+    return json.dumps(settings)
 
 
 def seed_if_random(wildcards):

@@ -65,12 +65,16 @@ def announce_reports():
 
 
 def write_partial_report():
-    """After a failure, report the work that is finished and current, and say what is not."""
+    """After a failure, replace the outdated report with one of the work that is current."""
     from noisymt.metrics.evaluate import collect
     from noisymt.report.page import write_page
 
     dag = workflow.dag
     done = {f for job in dag.jobs if dag.finished(job) or not dag.needrun(job) for f in job.output}
+    for job in dag.jobs:
+        if job.rule.name in ("collect_scores", "report_table", "report_page"):
+            for outdated in set(job.output) - done:
+                Path(outdated).unlink(missing_ok=True)
     inputs = {"cells": score_files(""), **page_inputs("")}
     inputs = {name: [Path(f) for f in files if f in done] for name, files in inputs.items()}
     shutil.rmtree(PARTIAL, ignore_errors=True)
@@ -141,8 +145,8 @@ rule report_page:
         mem_mb=200,
         runtime=5,
     params:
-        text=EXPERIMENT.as_json("description", "languages", "tables"),
-        credits=[source.credit for source in EXPERIMENT.sources.values()],
+        text=lambda w: EXPERIMENT.as_json("description", "languages", "tables"),
+        credits=lambda w: [source.credit for source in EXPERIMENT.sources.values()],
     shell:
         "{STEP} {log:q} report.page:write_page --experiment {EXPERIMENT_FILE:q}"
         " --scores {input.scores:q} --statistics {input.statistics:q} --corpora {input.corpora:q}"

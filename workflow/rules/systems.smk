@@ -42,7 +42,7 @@ rule package_system:
         runtime=5,
     params:
         system=lambda w: system_of(w).as_json(),
-        languages=EXPERIMENT.languages.as_json(),
+        languages=lambda w: EXPERIMENT.languages.as_json(),
     shell:
         "{STEP} {log:q} systems.folder:package --system {params.system:q}"
         " --languages {params.languages:q} --vocabulary {input.vocabulary:q}"

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from lzma import LZMAError
 from pathlib import Path
 from typing import IO, cast
 
@@ -17,6 +18,7 @@ from noisymt.text import decode_lines
 MAX_EXPANSION = 100
 ALWAYS_ALLOWED_BYTES = 16 * 2**20
 
+_DAMAGE = zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, LZMAError, EOFError
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 
@@ -35,7 +37,9 @@ def lines_of(path: Path, member: str | None = None, encoding: str = "utf-8") -> 
                 if size > limit:
                     raise _too_large(path)
                 yield line
-    except (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError):
+    except UnicodeError as error:
+        raise InputError(f"{display_name(path, member)}: {error}.") from None
+    except _DAMAGE:
         raise InputError(f"{path}: the archive is damaged, or is not what its name says.") from None
 
 
@@ -47,6 +51,8 @@ def _open(path: Path, member: str | None, stack: ExitStack) -> IO[bytes]:
         return _tar_member(path, stack.enter_context(tarfile.open(path)), member)
     if member:
         raise InputError(f"{path}: only a zip or tar archive has a `member`.")
+    if name.endswith((".xz", ".bz2", ".zst", ".7z")):
+        raise InputError(f"{path}: of single compressed files only .gz is read; unpack it.")
     return cast(IO[bytes], gzip.open(path)) if name.endswith(".gz") else path.open("rb")
 
 
@@ -56,7 +62,10 @@ def _zip_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> IO[
         raise _no_such_member(path, member, files)
     if archive.getinfo(member).file_size > _limit(path):
         raise _too_large(path)
-    return archive.open(member)
+    try:
+        return archive.open(member)
+    except RuntimeError:
+        raise InputError(f"{path}: it is encrypted, or packed in a rare way; unpack it.") from None
 
 
 def _tar_member(path: Path, archive: tarfile.TarFile, member: str | None) -> IO[bytes]:

@@ -56,7 +56,13 @@ def generate(path: Path, settings: Generation, seed: str) -> Iterator[Row]:
         )
 
     for _ in range(settings.rows):
-        source, target = expand(f"{settings.start}*", {})
+        try:
+            source, target = expand(f"{settings.start}*", {})
+        except (LookupError, RecursionError) as error:
+            raise InputError(
+                f"{path}: a rule never ends, or uses a feature, a choice or a part "
+                f"that it does not have ({error})."
+            ) from None
         clean = _capitalise(_rewrite(source, grammar.spelling, generator))
         row: Row = {"clean": clean, "target": _capitalise(target)}
         if settings.noise:

@@ -34,22 +34,23 @@ def _open(source: Source, member: str | None = None) -> tuple[str, Iterator[str]
 
 def _tsv_field(lines: Iterable[str], field: int, name: str) -> Iterator[str]:
     """Quotes are text here: a CSV reader would merge rows at an unbalanced one."""
-    width = 0
+    fewest = most = 0
     for number, line in enumerate(lines, 1):
         if not line.strip():
             yield ""
             continue
         fields = line.split("\t")
-        width = width or len(fields)
+        filled = line.rstrip().count("\t") + 1  # Empty fields at the end may come and go.
+        fewest, most = fewest or filled, most or len(fields)
         if len(fields) < field:
             raise InputError(
                 f"{name}, line {number}: field {field} is wanted, "
                 f"but the row has only {len(fields)} (fields are separated by tabs)."
             )
-        if "".join(fields[width:]).strip():
+        if len(fields) < fewest or filled > most:
             raise InputError(
-                f"{name}, line {number}: {len(fields)} fields, where the first row has {width}; "
-                "is there a tab inside a sentence?"
+                f"{name}, line {number}: {len(fields)} fields, where the first row has {most}; "
+                "a tab is missing, or there is one inside a sentence."
             )
         yield fields[field - 1]
 

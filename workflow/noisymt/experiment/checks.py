@@ -46,6 +46,13 @@ def _references(experiment: Experiment) -> Iterator[tuple[str, str, Iterable[str
         if table.published:
             cited = f"{table.published.paper} table {table.published.table}"
             yield f"tables.{name}.published", "published table", [cited]
+            names = table.published.names
+            yield f"tables.{name}.published.names", "system or corpus", names
+            yield (
+                f"tables.{name}.published",
+                "published name",
+                [*names.values(), *table.published.others],
+            )
     for name, target in experiment.targets.items():
         yield f"targets.{name}.systems", "system", target.systems
 
@@ -53,14 +60,16 @@ def _references(experiment: Experiment) -> Iterator[tuple[str, str, Iterable[str
 def _unknown_names(experiment: Experiment) -> Iterator[str]:
     if COPY_SOURCE in experiment.systems:
         yield f"systems.{COPY_SOURCE}: this name is kept for the untranslated source."
-    if "all" in experiment.targets:
-        yield "targets.all: this name is kept for the whole experiment."
     declared: dict[str, Iterable[str]] = {
         "source": experiment.sources,
         "corpus": experiment.corpora,
         "test": experiment.tests,
         "vocabulary": experiment.vocabularies,
         "system": [*experiment.systems, COPY_SOURCE],
+        "system or corpus": [*experiment.systems, *experiment.corpora],
+        "published name": sorted(
+            {n for f in published.figures() for n in (f.system, f.corpus) if n}
+        ),
         "published table": sorted({f"{f.paper} table {f.table}" for f in published.figures()}),
     }
     for key, sort, names in _references(experiment):

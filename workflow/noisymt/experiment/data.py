@@ -1,13 +1,13 @@
 """Sources, corpora and vocabularies, as an experiment declares them."""
 
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Literal, Self
 from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from noisymt.experiment.base import Name, Settings
+from noisymt.experiment.base import Name, Settings, UserPath
 
 Column = Literal["clean", "noisy", "target"]
 
@@ -20,7 +20,7 @@ def source_column(columns: Iterable[Column]) -> Column:
 class Source(Settings):
     url: str | None = Field(default=None, pattern="^https?://.+/[^/]+$")
     sha256: str | None = Field(default=None, pattern="^[0-9a-fA-F]{64}$")
-    path: Path | None = None
+    path: UserPath | None = None
     encoding: str = "utf-8"
     credit: str = ""
 

@@ -1,6 +1,5 @@
 """Reading an experiment, with one plain message for its first mistake."""
 
-import os
 import typing
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,23 +31,21 @@ def load_machine(config: dict[str, Any]) -> Machine:
 
 def find_experiment(name_or_path: str) -> Path:
     shipped = {path.stem: path for path in sorted((RESOURCES / "experiments").glob("*.yaml"))}
-    if name_or_path in shipped:
-        # Relative, so that a moved checkout has the same input paths.
-        return Path(os.path.relpath(shipped[name_or_path]))
-    if not Path(name_or_path).is_file():
+    path = shipped.get(name_or_path, Path(name_or_path).expanduser()).absolute()
+    if not path.is_file():
         raise InputError(
             f"config: experiment: '{name_or_path}' is neither a file nor a shipped experiment; "
             + suggest(name_or_path, shipped)
         )
-    return Path(name_or_path)
+    # One spelling, and a relative one where it can be: a moved checkout keeps its input paths.
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def load_experiment(path: Path) -> Experiment:
     experiment = validate(Experiment, read_yaml(path), str(path))
     for name, source in experiment.sources.items():
         if source.path:
-            beside_file = path.parent / source.path.expanduser()
-            experiment.sources[name] = source.model_copy(update={"path": beside_file})
+            experiment.sources[name] = source.model_copy(update={"path": path.parent / source.path})
     if mistake := first_mistake(experiment):
         raise InputError(f"{path}: {mistake}")
     return experiment
@@ -59,7 +56,7 @@ def read_yaml(path: Path) -> Any:
         return YAML(typ="safe", pure=True).load("\n".join(read_lines(path)))
     except MarkedYAMLError as error:
         raise InputError(f"{path}, line {error.problem_mark.line + 1}: {error.problem}.") from None
-    except YAMLError as error:
+    except (YAMLError, ValueError) as error:
         raise InputError(f"{path}: {str(error).splitlines()[0]}.") from None
 
 
@@ -81,6 +78,8 @@ def validate(model: type[Model], value: Any, name: str) -> Model:
             cause = "`kind` is missing."
         case "string_pattern_mismatch" if NAME_PATTERN in context["pattern"]:
             cause = "a name may hold only letters from A to Z, digits, - and _."
+        case "string_pattern_mismatch":
+            cause = f"'{fault['input']}' is not a valid {key[-1]}."
         case "missing":
             cause = "this key is missing."
         case "model_type" | "dict_type" | "model_attributes_type":

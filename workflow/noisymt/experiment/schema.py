@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from noisymt.experiment.base import Name, Settings
+from noisymt.experiment.base import Name, Settings, UserPath
 from noisymt.experiment.data import Column, Corpus, Source, Vocabulary
 from noisymt.experiment.systems import System
 
@@ -108,5 +108,5 @@ class Machine(Settings):
 
     experiment: str = "demo"
     device: Literal["auto", "cpu", "gpu"] = "auto"
-    mirror: Path | None = None
-    results: Path = Path("results")
+    mirror: UserPath | None = None
+    results: UserPath = Path("results")

@@ -37,7 +37,6 @@ class Tuning(Settings):
 
 
 class PhraseDecoding(Decoding):
-    beam: PositiveInt = 10
     unknowns: Literal["copy"] = "copy"
 
 

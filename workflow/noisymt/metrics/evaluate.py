@@ -14,9 +14,9 @@ COLUMNS = ("system", "test", "metric", "value", "ci_low", "ci_high", "signature"
 Scores = dict[tuple[str, str], dict[str, Score]]  # By system and test, then by metric.
 
 
-def evaluate(translation: Path, test: Path, seen: list[Path], scores: Path) -> None:
-    """For output that never had unknowns."""
-    write_json(scores, _measure(translation, translation, test, seen))
+def evaluate(translation: Path, test: Path, scores: Path) -> None:
+    """For output that had no training data and no unknowns."""
+    write_json(scores, _measure(translation, translation, test, []))
 
 
 def evaluate_replaced(

@@ -1,6 +1,6 @@
 """A trained system's folder: all that is needed to translate, and no path to anything outside."""
 
-import json
+import hashlib
 import shutil
 from pathlib import Path
 
@@ -22,27 +22,44 @@ class Manifest(Settings):
     format: int
     languages: Languages
     system: System
+    # Each file's SHA-256. This catches a cut copy, and makes a retrained system's manifest
+    # differ: Snakemake would not decode again if it came out the same.
+    files: dict[str, str]
 
 
 def package(system: System, languages: Languages, vocabulary: Path, manifest: Path) -> None:
     """Complete a folder that has its model and its aligner."""
-    shutil.copytree(vocabulary, manifest.parent / VOCABULARY, ignore=shutil.ignore_patterns(".*"))
+    folder = manifest.parent
+    shutil.copytree(vocabulary, folder / VOCABULARY, ignore=shutil.ignore_patterns(".*"))
+    files = {
+        file.relative_to(folder).as_posix(): _checksum(file)
+        for part in (VOCABULARY, ALIGNER, MODEL)
+        for file in sorted((folder / part).glob("[!.]*"))
+    }
+    described = Manifest(format=FORMAT, languages=languages, system=system, files=files)
     # With every default spelt out, so that the folder does not depend on a release's defaults.
-    write_json(manifest, Manifest(format=FORMAT, languages=languages, system=system).model_dump())
+    write_json(manifest, described.model_dump())
 
 
 def read_manifest(folder: Path) -> Manifest:
-    for part in (MANIFEST, VOCABULARY, ALIGNER, MODEL):
-        if not (folder / part).exists():
-            raise InputError(f"{folder} is not a whole trained system: it has no {part}.")
+    """The manifest of a folder that has been checked against it."""
     path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} is not a trained system: it has no {MANIFEST}.")
     try:
         stored = read_json(path)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: {error.msg}.") from None
-    if stored.get("format") != FORMAT:
-        raise InputError(
-            f"{path}: it has format {stored.get('format')}, and this noisymt reads {FORMAT}; "
-            "upgrade noisymt."
-        )
-    return validate(Manifest, stored, str(path))
+        version = stored["format"]
+    except (ValueError, TypeError, KeyError):
+        raise InputError(f"{path} is damaged; copy the system's folder again.") from None
+    if version != FORMAT:
+        raise InputError(f"{path} has format {version}, not {FORMAT}; upgrade noisymt.")
+    manifest = validate(Manifest, stored, str(path))
+    for name, checksum in manifest.files.items():
+        if _checksum(folder / name) != checksum:
+            raise InputError(f"{folder / name} is damaged; copy the system's folder again.")
+    return manifest
+
+
+def _checksum(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

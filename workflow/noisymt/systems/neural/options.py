@@ -1,5 +1,6 @@
 """A system's settings as fairseq's options."""
 
+import warnings
 from typing import Any
 
 import torch
@@ -90,4 +91,5 @@ def configuration(data: str, chosen: Options) -> Any:
         if value is not False:
             words.append(f"--{name}" if value is True else f"--{name}={value}")
     arguments = options.parse_args_and_arch(options.get_training_parser(), words)
-    return convert_namespace_to_omegaconf(arguments)
+    with warnings.catch_warnings(action="ignore"):  # Hydra's, about fairseq's old ways.
+        return convert_namespace_to_omegaconf(arguments)

@@ -1,0 +1,47 @@
+# What keeps a results folder from being used by two runs at once, or from going stale unseen.
+
+import uuid
+
+from filelock import FileLock, Timeout
+
+from noisymt.text import read_json, write_json
+
+LOCK = FileLock(f"{OUT}/work/lock", timeout=0)
+
+# Snakemake remembers each job's settings in this checkout, under the results path as it is
+# spelt. For results made from anywhere else, it would take a changed setting for no change.
+CHECKOUT_ID = Path(".snakemake/checkout-id.json")
+ORIGIN = Path(OUT, "work/origin.json")
+
+
+def origin():
+    if not CHECKOUT_ID.exists():
+        write_json(CHECKOUT_ID, uuid.uuid4().hex)
+    settings = EXPERIMENT.model_dump_json(
+        exclude_defaults=True, exclude={"sources": {"__all__": {"path"}}}
+    )
+    files = [fingerprint(source.path) for source in EXPERIMENT.sources.values() if source.path]
+    return {"place": [read_json(CHECKOUT_ID), OUT], "experiment": [settings, files]}
+
+
+def made_elsewhere():
+    if not ORIGIN.exists() or workflow.dag_settings.forceall:
+        return False
+    return read_json(ORIGIN)["place"] != origin()["place"]
+
+
+def claim_results():
+    try:
+        LOCK.acquire()
+    except Timeout:
+        sys.exit(f"Error: another run is working in {OUT}.")
+    if not made_elsewhere():
+        write_json(ORIGIN.with_suffix(".tmp"), origin())
+        ORIGIN.with_suffix(".tmp").replace(ORIGIN)
+
+
+if made_elsewhere() and read_json(ORIGIN)["experiment"] != origin()["experiment"]:
+    sys.exit(
+        f"Error: {OUT} was made from another checkout or under another path, and the experiment "
+        "has changed since, so what is stale cannot be told; run from there, or add --forceall."
+    )
