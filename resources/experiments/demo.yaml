@@ -44,7 +44,7 @@ systems:
     train: train
     dev: dev
     vocabulary: bpe
-    model: {layers: 1, embedding: 64, hidden: 128, dropout: 0}
+    model: {layers: 1, embedding: 64, hidden: 128, dropout: 0, unit_embeddings: true}
     training: &training
       updates: 400
       batch_tokens: 800

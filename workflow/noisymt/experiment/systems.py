@@ -72,6 +72,8 @@ class LstmModel(Settings):
     embedding: PositiveInt = 512
     hidden: int = Field(default=1024, gt=0, multiple_of=2)
     dropout: Share = 0.3
+    # From fairseq's own start, within 0.1 of zero, a toy-sized LSTM never learns to attend.
+    unit_embeddings: bool = False
 
 
 class LstmTraining(Training):

@@ -12,7 +12,7 @@ import torch
 from filelock import FileLock
 
 from noisymt.errors import InputError
-from noisymt.experiment.systems import Neural, Training
+from noisymt.experiment.systems import LstmModel, Neural, Training
 from noisymt.progress import logger, meter, progress
 from noisymt.subwords.prepare import SOURCE, TARGET
 from noisymt.subwords.vocabulary import DICTIONARY
@@ -23,6 +23,7 @@ from noisymt.text import read_json, read_lines, write_json
 # isort: split
 from fairseq.data import Dictionary
 from fairseq.data.indexed_dataset import make_builder
+from fairseq.models import lstm
 from fairseq_cli import train as fairseq_train
 
 WEIGHTS = "weights.pt"
@@ -78,8 +79,7 @@ def train(
             shutil.rmtree(run / "data")
 
         folder.mkdir(parents=True, exist_ok=True)
-        best = torch.load(run / "checkpoint_best.pt", map_location="cpu")
-        torch.save(best["model"], folder / WEIGHTS)
+        _export(run / "checkpoint_best.pt", folder / WEIGHTS)
         shutil.copy(curve.path, folder)
 
 
@@ -96,6 +96,14 @@ def _updates_done(run: Path) -> int:
     if not last.exists():
         return 0
     return int(torch.load(last, map_location="cpu")["optimizer_history"][-1]["num_updates"])
+
+
+def _export(checkpoint: Path, file: Path) -> None:
+    weights = torch.load(checkpoint, map_location="cpu")["model"]
+    for name, tensor in weights.items():
+        if name.endswith("_float_tensor"):  # Never initialised, so equal runs would differ here.
+            tensor.zero_()
+    torch.save(weights, file)
 
 
 def _binarise(splits: dict[str, Path], dictionary_file: Path, folder: Path) -> None:
@@ -145,10 +153,10 @@ def _run_fairseq(system: Neural, seed: int, gpu: bool, curve: Curve, done: int) 
     hooks = patch.multiple(
         fairseq_train, validate=validate_and_record, validate_and_save=after_update
     )
-    # From fairseq's own embeddings, all within 0.1 of zero, a small LSTM never learns to attend.
-    unit_embeddings = patch("fairseq.models.lstm.Embedding", torch.nn.Embedding)
+    wide = isinstance(system.model, LstmModel) and system.model.unit_embeddings
+    embeddings = patch.object(lstm, "Embedding", torch.nn.Embedding if wide else lstm.Embedding)
     try:
-        with bar, hooks, unit_embeddings:
+        with bar, hooks, embeddings:
             fairseq_train.main(configuration("data", chosen))
     except FloatingPointError:
         raise InputError("Training diverged; lower the system's `training.rate`.") from None
