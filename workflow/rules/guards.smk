@@ -25,7 +25,7 @@ def origin():
 
 
 def made_elsewhere():
-    if not ORIGIN.exists() or workflow.dag_settings.forceall:
+    if not ORIGIN.exists() or {"-F", "--forceall"} & set(sys.argv):
         return False
     return read_json(ORIGIN)["place"] != origin()["place"]
 

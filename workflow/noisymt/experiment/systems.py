@@ -18,6 +18,7 @@ class _System(Settings):
     engine: ClassVar[str]
     decoder: ClassVar[str]  # The module, under noisymt.systems, whose `Decoder` translates.
     aligner_pairs: ClassVar[int] = 50_000  # Enough to place unknowns.
+    lines_at_once: ClassVar[int] = 2000  # When translating.
 
     train: Name
     dev: Name
@@ -44,6 +45,7 @@ class PhraseBased(_System):
     engine = "Thot"
     decoder = "phrase_based.decoder"
     aligner_pairs = 1_000_000
+    lines_at_once = 1
 
     kind: Literal["phrase-based"]
     model: PhraseModel = PhraseModel()

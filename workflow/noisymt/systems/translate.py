@@ -18,8 +18,6 @@ from noisymt.systems import unknowns
 from noisymt.systems.drafts import Draft, Segment, cut
 from noisymt.text import batches, read_lines, write_json, write_lines
 
-LINES_AT_ONCE = 2000
-
 
 class Decoder(Protocol):
     def decode(self, sources: list[list[str]]) -> list[Segment]: ...
@@ -42,7 +40,7 @@ class Translator:
         return self.finish(self.draft(lines), Counter())
 
     def draft(self, lines: Iterable[str]) -> Iterator[Draft]:
-        for batch in batches(lines, LINES_AT_ONCE):
+        for batch in batches(lines, self.system.lines_at_once):
             parts = [cut(self.subwords.split(line), self.system.max_pieces) for line in batch]
             segments = iter(self._decoder.decode([part for line in parts for part in line]))
             for line in parts:
@@ -50,7 +48,7 @@ class Translator:
 
     def finish(self, drafts: Iterable[Draft], counts: Counter[str]) -> Iterator[str]:
         """Replace the unknowns, and add to `counts` how each was replaced."""
-        for batch in batches(drafts, LINES_AT_ONCE):
+        for batch in batches(drafts, self.system.lines_at_once):
             flawed = [segment for draft in batch for segment in draft if UNKNOWN in segment.output]
             links = [segment.links for segment in flawed]
             if self.system.decoding.unknowns == "fast_align":
