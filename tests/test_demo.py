@@ -59,7 +59,7 @@ def test_a_copied_folder_translates_the_same(demo, system, tmp_path):
     assert not any(b"results/demo" in f.read_bytes() for f in copy.rglob("*") if f.is_file())
     result = noisymt("translate", copy, stdin=(demo.demo / "corpora/noisy/noisy.txt").read_text())
     assert result.stdout == (demo.demo / "translations" / system / "noisy.txt").read_text()
-    assert result.stderr == ""
+    assert all(line.startswith("translating") for line in result.stderr.splitlines())
 
 
 def test_a_damaged_folder_or_a_later_format_is_refused(demo, tmp_path):

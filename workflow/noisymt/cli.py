@@ -13,12 +13,11 @@ from noisymt.errors import InputError, describe
 
 
 def translate(arguments: argparse.Namespace) -> None:
-    from noisymt.progress import progress
     from noisymt.systems.translate import Translator
     from noisymt.text import read_lines
 
     translator = Translator(arguments.system, arguments.device)
-    _print(progress(translator.translate(read_lines(arguments.file)), "translating"))
+    _print(translator.translate(read_lines(arguments.file)))
 
 
 def score(arguments: argparse.Namespace) -> None:

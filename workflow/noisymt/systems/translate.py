@@ -10,7 +10,7 @@ from typing import Protocol
 
 from noisymt.alignment.worker import align_in_subprocess
 from noisymt.corpora import store
-from noisymt.progress import progress
+from noisymt.progress import meter
 from noisymt.subwords.pieces import UNKNOWN, join
 from noisymt.subwords.vocabulary import Subwords
 from noisymt.systems import folder as layout
@@ -39,12 +39,14 @@ class Translator:
     def translate(self, lines: Iterable[str]) -> Iterator[str]:
         return self.finish(self.draft(lines), Counter())
 
-    def draft(self, lines: Iterable[str]) -> Iterator[Draft]:
-        for batch in batches(lines, self.system.lines_at_once):
-            parts = [cut(self.subwords.split(line), self.system.max_pieces) for line in batch]
-            segments = iter(self._decoder.decode([part for line in parts for part in line]))
-            for line in parts:
-                yield [next(segments) for _ in line]
+    def draft(self, lines: Iterable[str], total: int | None = None) -> Iterator[Draft]:
+        with meter("translating", total=total, unit=" lines") as bar:
+            for batch in batches(lines, self.system.lines_at_once):
+                parts = [cut(self.subwords.split(line), self.system.max_pieces) for line in batch]
+                segments = iter(self._decoder.decode([part for line in parts for part in line]))
+                bar.update(len(batch))
+                for line in parts:
+                    yield [next(segments) for _ in line]
 
     def finish(self, drafts: Iterable[Draft], counts: Counter[str]) -> Iterator[str]:
         """Replace the unknowns, and add to `counts` how each was replaced."""
@@ -68,9 +70,9 @@ class Translator:
 
 def decode_test(manifest: Path, test: Path, device: str, drafts: Path) -> None:
     lines = store.source_file(test)
-    found = Translator(manifest.parent, device).draft(read_lines(lines))
-    counted = progress(found, "translating", total=sum(1 for _ in read_lines(lines)))
-    write_lines(drafts, map(json.dumps, counted))
+    total = sum(1 for _ in read_lines(lines))
+    found = Translator(manifest.parent, device).draft(read_lines(lines), total)
+    write_lines(drafts, map(json.dumps, found))
 
 
 def replace_unknowns(manifest: Path, drafts: Path, before: Path, after: Path, counts: Path) -> None:
