@@ -121,6 +121,7 @@ def test_results_made_elsewhere_are_used_only_if_the_experiment_is_unchanged(mov
     assert moved_demo.jobs() == {}
     moved_demo.edit_demo("rate: 0.006", "rate: 0.005")
     assert "was made from another checkout" in moved_demo.snakemake(fails=True)
+    assert "Undo the change" in moved_demo.snakemake("--touch", "--forceall", fails=True)
     assert moved_demo.jobs("--dry-run", "--forceall")["train_neural"] == 2
 
 

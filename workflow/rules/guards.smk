@@ -24,10 +24,12 @@ def origin():
     return {"place": [read_json(CHECKOUT_ID), OUT], "experiment": [settings, files]}
 
 
+def has_flag(*spellings):
+    return any(word in spellings for word in sys.argv)
+
+
 def made_elsewhere():
-    if not ORIGIN.exists() or {"-F", "--forceall"} & set(sys.argv):
-        return False
-    return read_json(ORIGIN)["place"] != origin()["place"]
+    return ORIGIN.exists() and read_json(ORIGIN)["place"] != origin()["place"]
 
 
 def claim_results():
@@ -35,13 +37,15 @@ def claim_results():
         LOCK.acquire()
     except Timeout:
         sys.exit(f"Error: another run is working in {OUT}.")
-    if not made_elsewhere():
+    if has_flag("-F", "--forceall") or not made_elsewhere():
         write_json(ORIGIN.with_suffix(".tmp"), origin())
         ORIGIN.with_suffix(".tmp").replace(ORIGIN)
 
 
 if made_elsewhere() and read_json(ORIGIN)["experiment"] != origin()["experiment"]:
-    sys.exit(
-        f"Error: {OUT} was made from another checkout or under another path, and the experiment "
-        "has changed since, so what is stale cannot be told; run from there, or add --forceall."
-    )
+    if has_flag("-t", "--touch") or not has_flag("-F", "--forceall"):
+        sys.exit(
+            f"Error: {OUT} was made from another checkout or path, so Snakemake cannot tell what "
+            "your change to the experiment affects. Undo the change, run once with --touch "
+            "--forceall, and make it again; or rebuild everything with --forceall."
+        )
