@@ -24,6 +24,13 @@ class Table:
     rows: list[list[str]]
     text_columns: int = 1  # The rest hold numbers.
     notes: list[str] = field(default_factory=list)
+    # The last columns may be a paper's. Formats that can do so head them with one shared label.
+    paper_label: str = ""
+    paper_headings: list[str] = field(default_factory=list)
+
+    @property
+    def own_headings(self) -> list[str]:
+        return self.header[: len(self.header) - len(self.paper_headings)]
 
 
 @dataclass
@@ -120,7 +127,9 @@ def _add_published(
         for figure in published.figures()
         if (figure.paper, figure.table) == (source.paper, source.table)
     }
-    table.header.append(f"{heading} (paper{'' if source.comparable else ', not comparable'})")
+    table.paper_label = "paper" if source.comparable else "paper, not comparable"
+    table.paper_headings.append(heading)
+    table.header.append(f"{heading} ({table.paper_label})")
     for row, (system, corpus, metric) in zip(table.rows, keys, strict=True):
         key = (source.names.get(system, system), source.names.get(corpus, corpus), metric)
         figure = figures.get(key, NONE)
