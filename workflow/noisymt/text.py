@@ -1,6 +1,7 @@
 """Lines of text: the one place that decides what a line is."""
 
 import codecs
+import hashlib
 import io
 import json
 import re
@@ -66,7 +67,15 @@ def read_json(path: Path) -> Any:
 
 
 def write_json(path: Path, value: object) -> None:
-    write_lines(path, [json.dumps(value, ensure_ascii=False, indent=1)])
+    """Whole or not at all, since some of these files are read again after a kill."""
+    unfinished = path.with_name(f".{path.name}.tmp")
+    write_lines(unfinished, [json.dumps(value, ensure_ascii=False, indent=1)])
+    unfinished.replace(path)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def in_step(named: Sequence[tuple[str, Iterable[T]]]) -> Iterator[tuple[T, ...]]:

@@ -38,8 +38,7 @@ def claim_results():
     except Timeout:
         sys.exit(f"Error: another run is working in {OUT}.")
     if has_flag("-F", "--forceall") or not made_elsewhere():
-        write_json(ORIGIN.with_suffix(".tmp"), origin())
-        ORIGIN.with_suffix(".tmp").replace(ORIGIN)
+        write_json(ORIGIN, origin())
 
 
 if made_elsewhere() and read_json(ORIGIN)["experiment"] != origin()["experiment"]:

@@ -60,6 +60,7 @@ def _references(experiment: Experiment) -> Iterator[tuple[str, str, Iterable[str
 def _unknown_names(experiment: Experiment) -> Iterator[str]:
     if COPY_SOURCE in experiment.systems:
         yield f"systems.{COPY_SOURCE}: this name is kept for the untranslated source."
+    figures = published.figures()
     declared: dict[str, Iterable[str]] = {
         "source": experiment.sources,
         "corpus": experiment.corpora,
@@ -67,10 +68,8 @@ def _unknown_names(experiment: Experiment) -> Iterator[str]:
         "vocabulary": experiment.vocabularies,
         "system": [*experiment.systems, COPY_SOURCE],
         "system or corpus": [*experiment.systems, *experiment.corpora],
-        "published name": sorted(
-            {n for f in published.figures() for n in (f.system, f.corpus) if n}
-        ),
-        "published table": sorted({f"{f.paper} table {f.table}" for f in published.figures()}),
+        "published name": sorted({n for f in figures for n in (f.system, f.corpus) if n}),
+        "published table": sorted({f"{f.paper} table {f.table}" for f in figures}),
     }
     for key, sort, names in _references(experiment):
         for name in names:

@@ -1,6 +1,5 @@
 """A trained system's folder: all that is needed to translate, and no path to anything outside."""
 
-import hashlib
 import shutil
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from noisymt.experiment.base import Settings
 from noisymt.experiment.load import validate
 from noisymt.experiment.schema import Languages
 from noisymt.experiment.systems import System
-from noisymt.text import read_json, write_json
+from noisymt.text import checksum, read_json, write_json
 
 FORMAT = 1
 MANIFEST = "system.json"
@@ -32,7 +31,7 @@ def package(system: System, languages: Languages, vocabulary: Path, manifest: Pa
     folder = manifest.parent
     shutil.copytree(vocabulary, folder / VOCABULARY, ignore=shutil.ignore_patterns(".*"))
     files = {
-        file.relative_to(folder).as_posix(): _checksum(file)
+        file.relative_to(folder).as_posix(): checksum(file)
         for part in (VOCABULARY, ALIGNER, MODEL)
         for file in sorted((folder / part).glob("[!.]*"))
     }
@@ -54,12 +53,7 @@ def read_manifest(folder: Path) -> Manifest:
     if version != FORMAT:
         raise InputError(f"{path} has format {version}, not {FORMAT}; upgrade noisymt.")
     manifest = validate(Manifest, stored, str(path))
-    for name, checksum in manifest.files.items():
-        if _checksum(folder / name) != checksum:
+    for name, expected in manifest.files.items():
+        if checksum(folder / name) != expected:
             raise InputError(f"{folder / name} is damaged; copy the system's folder again.")
     return manifest
-
-
-def _checksum(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

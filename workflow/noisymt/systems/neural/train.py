@@ -18,7 +18,7 @@ from noisymt.subwords.prepare import SOURCE, TARGET
 from noisymt.subwords.vocabulary import DICTIONARY
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.options import configuration, model_options, training_options, use_gpu
-from noisymt.text import read_json, read_lines, write_json
+from noisymt.text import checksum, read_json, read_lines, write_json
 
 # isort: split
 from fairseq.data import Dictionary
@@ -40,8 +40,7 @@ class Curve:
 
     def add(self, update: int, loss: float) -> None:
         self.losses[update] = loss
-        write_json(self.path.with_suffix(".tmp"), self.losses)
-        self.path.with_suffix(".tmp").replace(self.path)
+        write_json(self.path, self.losses)
 
     def should_stop(self, update: int, training: Training) -> bool:
         losses = [loss for at, loss in sorted(self.losses.items()) if at <= update]
@@ -86,8 +85,7 @@ def train(
 def _fingerprint(settings: str, files: list[Path]) -> str:
     digest = hashlib.sha256(settings.encode())
     for file in files:
-        with file.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
+        digest.update(bytes.fromhex(checksum(file)))
     return digest.hexdigest()[:16]
 
 
