@@ -11,7 +11,7 @@ from helpers import lines, noisymt, scores_in
 from noisymt.subwords.pieces import join
 from noisymt.systems.translate import Translator
 
-SYSTEMS = ("pbsmt", "seq2seq", "transformer")
+SYSTEMS = ("pbsmt", "seq2seq", "transformer", "multitask")
 FAMILY = "👨\u200d👩\u200d👧"
 
 
@@ -49,7 +49,7 @@ def test_scores_are_against_the_raw_reference(demo):
 
 def test_every_table_and_the_page_say_synthetic(demo):
     tables = list((demo.demo / "tables").iterdir())
-    assert len(tables) == 9
+    assert len(tables) == 18
     assert all("synthetic" in file.read_text() for file in [*tables, demo.demo / "report.html"])
 
 
@@ -59,7 +59,7 @@ def test_a_copied_folder_translates_the_same(demo, system, tmp_path):
     assert not any(b"results/demo" in f.read_bytes() for f in copy.rglob("*") if f.is_file())
     result = noisymt("translate", copy, stdin=(demo.demo / "corpora/noisy/noisy.txt").read_text())
     assert result.stdout == (demo.demo / "translations" / system / "noisy.txt").read_text()
-    assert all(line.startswith("translating") for line in result.stderr.splitlines())
+    assert all(line.startswith(("translating", "searching")) for line in result.stderr.splitlines())
 
 
 def test_a_damaged_folder_or_a_later_format_is_refused(demo, tmp_path):

@@ -16,15 +16,21 @@ corpora:
       target: {source: text, format: tsv, field: 2}
   held: {concat: [base], sample: {rows: 5}}
   train: {concat: [base], remove: [held]}
+  posts: {concat: [base], tag: web}
+  triples: {fill: {corpus: base, column: noisy, system: tuned}}
 tests:
   held: {}
 vocabularies:
   bpe: {corpus: train, size: 100}
 systems:
   lstm: {kind: seq2seq, train: train, dev: base, vocabulary: bpe, training: {rate: 4e-3}}
+  back: {kind: transformer, train: train, dev: base, vocabulary: bpe, direction: reverse}
+  tuned: {parent: back, train: posts, dev: base, tag: web, training: {rate: 0.1, epochs: 1}}
+  both: {kind: multitask, train: triples, dev: triples, vocabulary: bpe}
 tables:
   main: {kind: scores, title: T, systems: [lstm]}
 """
+BOTH = "{kind: multitask, train: triples, dev: triples, vocabulary: bpe}"
 
 
 def load(folder, text):
@@ -49,22 +55,49 @@ def test_values_are_read_as_people_mean_them(tmp_path, text):
         ("field: 1", "feild: 1", "base.read.clean.feild: unknown key; did you mean 'field'?"),
         ("seq2seq", "seq2sec", "systems.lstm: there is no kind 'seq2sec'; did you mean 'seq2seq'?"),
         (
-            "train: train",
-            "train: trian",
+            "seq2seq, train: train",
+            "seq2seq, train: trian",
             "lstm.train: there is no corpus 'trian'; did you mean 'tr",
         ),
         ("[lstm]", "[lsmt]", "tables.main.systems: there is no system 'lsmt'; did you mean 'lstm'"),
         ("[base], sample", "[train], sample", "depends on itself (train needs held needs train)"),
         ("sample: {rows: 5}", "filter: {}", "corpora.held: a test set is never filtered"),
         ("size: 100", "size: -1", "vocabularies.bpe.size: Input should be greater than 0"),
-        ("dev: base, ", "", "systems.lstm.dev: this key is missing"),
+        ("train, dev: base, ", "train, ", "systems.lstm.dev: this key is missing"),
         ("  train: {", "  held: {", 'line 10: found duplicate key "held"'),
-        ("  held: {}", "\theld: {}", "mine.yaml, line 12:"),
+        ("  held: {}", "\theld: {}", "mine.yaml, line 14:"),
         ("text.tsv", "lost.tsv", "sources.text.path: there is no file"),
         ("{path: text.tsv}", "{url: 'http://localhost/a'}", "a `url` needs its `sha256`"),
         ("      target:", "      noisy:", "corpora.base: to train or test on, it needs a `target`"),
         ("  lstm:", "  my lstm:", "systems.my lstm: a name may hold only"),
         ("  lstm:", "  copy-source:", "kept for the untranslated source"),
+        ("parent: back", "parent: bakc", "tuned.parent: there is no system 'bakc'; did you mean"),
+        (
+            "parent: back",
+            "parent: tuned",
+            "systems.tuned: it depends on itself (tuned needs tuned)",
+        ),
+        ("train: posts", "train: triples", "it depends on itself"),
+        ("kind: transformer", "kind: phrase-based", "a phrase-based system cannot be fine-tuned"),
+        ("rate: 0.1, ", "", "tuned.training: fine-tuning needs `rate`"),
+        ("epochs: 1", "epochs: 1, schedule: linear", "give `warmup` with a `linear`"),
+        ("rate: 0.1", "rat: 0.1", "tuned.training.rat: unknown key; did you mean 'rate'?"),
+        ("remove: [held]", "columns: [target]", "train: it needs a `clean` or `noisy` column"),
+        ("tag: web, t", "model: {layers: 1}, t", "tuned.model: it must be that of the parent"),
+        ("tag: web, t", "tag: wbe, t", "no corpus tagged 'wbe'; did you mean 'web'"),
+        ("system: tuned", "system: tuned, tag: wbe", "fill.tag: 'tuned' has no tag 'wbe'"),
+        ("system: tuned", "system: back, tag: web", "fill.tag: 'back' reads no tags"),
+        ("system: tuned", "system: lstm", "to write `noisy`, it needs `direction: reverse`"),
+        ("system: tuned", "system: tunde", "fill.system: there is no trained system 'tunde'"),
+        ("train: triples", "train: base", "both.train: 'base' has no `noisy` column"),
+        ("reverse}", "reverse, column: noisy}", "back.column: 'train' has no `noisy` column"),
+        ("[lstm]", "[back]", "tables.main.systems: 'back' translates in reverse"),
+        ("kind: scores", "kind: denoiser", "this table is of `multitask` systems only"),
+        ("remove: [held]", "filter: {min_chrf: 9}", "min_chrf: it needs both"),
+        ("remove: [held]", "columns: [noisy]", "train.columns: it has no `noisy` column"),
+        ("[base], remove", "[base, posts], remove", "'base' has no `tag`, though other parts"),
+        (BOTH, "{kind: pretrained, model: {archive: text}}", "add `trusted: true`"),
+        (BOTH, "{kind: pretrained, model: {folder: lost}}", "both.model.folder: there is no file"),
         ("T,", "T, published: {paper: rosales2019, table: 5, others: [x]},", "published name 'x'"),
     ],
 )
@@ -76,6 +109,23 @@ def test_a_mistake_is_named(tmp_path, old, new, message):
     assert message in str(error.value)
 
 
+def test_a_child_takes_its_parents_shape_but_not_its_schedule(tmp_path):
+    settings = "model: {layers: 1}, training: {batch_tokens: 300, updates: 9}, direction"
+    text = VALID.replace("direction", f"decoding: {{unknowns: fast_align}}, {settings}")
+    child = load(tmp_path, text.replace("parent:", "decoding: {beam: 2}, parent:")).systems["tuned"]
+    assert (child.decoding.beam, child.decoding.unknowns) == (2, "fast_align")
+    assert (child.kind, child.direction, child.model.layers) == ("transformer", "reverse", 1)
+    assert (child.training.batch_tokens, child.training.schedule) == (300, "constant")
+    assert (child.training.rate, child.training.epochs) == (0.1, 1)
+
+
+def test_target_text_alone_can_be_back_translated(tmp_path):
+    alone = "  alone: {concat: [base], columns: [target]}\n  twice: {concat: [alone, alone]}\n"
+    filled = "  pairs: {fill: {corpus: twice, column: clean, system: back}}\ntests:"
+    experiment = load(tmp_path, VALID.replace("tests:", alone + filled))
+    assert experiment.columns("pairs") == {"clean", "target"}
+
+
 def test_mistakes_in_the_config_are_named():
     with pytest.raises(InputError, match="miror: unknown key; did you mean 'mirror'"):
         load_machine({"miror": "x"})
@@ -85,7 +135,7 @@ def test_mistakes_in_the_config_are_named():
 
 def test_the_laptop_grid():
     laptop = load_experiment(find_experiment("laptop"))
-    assert set(laptop.systems) == {
+    assert set(laptop.targets["rosales2019"].systems) == {
         f"{kind}-{condition}"
         for kind in ("pbsmt", "seq2seq", "transformer")
         for condition in ("ted", "small", "large", "large-2v")

@@ -1,15 +1,17 @@
 """What the real DAG does again, and what it leaves alone."""
 
 import os
+import re
 import shutil
 import signal
 import time
 
+import pytest
 from filelock import FileLock
 
 from helpers import Checkout, lines, save, scores_in
 
-REPORT = {"collect_scores": 1, "report_table": 2, "report_page": 1}
+REPORT = {"collect_scores": 1, "report_table": 4, "report_page": 1}
 
 
 def test_a_second_run_does_nothing(demo):
@@ -31,10 +33,15 @@ def test_a_changed_beam_only_decodes_and_scores_again(moved_demo):
 def test_a_new_test_set_trains_nothing_and_its_overlap_is_shown(moved_demo):
     leaky = "  leaky: {concat: [train], sample: {rows: 20}}\ntests:\n  leaky: {}"
     moved_demo.edit_demo("\ntests:", leaky)
-    new = {"build_corpus": 1, "copy_source": 1, "score_copy": 1}
-    assert moved_demo.jobs() == new | {"decode": 3, "replace_unknowns": 3, "score": 3} | REPORT
-    assert scores_in(moved_demo.demo)["pbsmt", "leaky", "overlap"] == 20
-    assert "†" in lines(moved_demo.demo / "tables/bleu.tsv")[1]
+    moved_demo.edit_demo("\ntargets:", "\ntargets:\n  one: {systems: [pbsmt], tables: [bleu]}")
+    new = {"build_corpus": 1, "copy_source": 1, "score_copy": 1, "write_denoised": 3}
+    each = {"decode": 11, "replace_unknowns": 11, "score": 11}
+    assert moved_demo.jobs("--dry-run") == new | each | REPORT
+    moved_demo.snakemake("one")
+    assert scores_in(moved_demo.demo / "targets/one")["pbsmt", "leaky", "overlap"] == 20
+    rows = [row.split("\t") for row in lines(moved_demo.demo / "targets/one/tables/bleu.tsv")]
+    assert "†" in rows[1][2]
+    assert [row[0] for row in rows if row[2] == "not run"] == ["seq2seq", "transformer"]
 
 
 def test_a_deleted_table_rebuilds_alone(demo, moved_demo):
@@ -44,7 +51,7 @@ def test_a_deleted_table_rebuilds_alone(demo, moved_demo):
 
 
 def test_a_changed_rate_trains_that_system_only(moved_demo):
-    moved_demo.edit_demo("rate: 0.006", "rate: 0.005")
+    moved_demo.edit_demo("rate: 0.01", "rate: 0.005")
     planned = moved_demo.jobs("--dry-run")
     assert (planned["train_neural"], planned["decode"], planned["train_aligner"]) == (1, 2, 0)
 
@@ -57,11 +64,16 @@ def test_the_same_seed_builds_the_same_phrase_based_system(demo, moved_demo):
         assert file.read_bytes() == (moved_demo.demo / file.relative_to(demo.demo)).read_bytes()
 
 
-def test_a_named_target_says_which_systems_it_did_not_run(moved_demo):
-    moved_demo.edit_demo("\ntables:", "\ntargets:\n  one: {systems: [pbsmt]}\ntables:")
-    assert moved_demo.jobs("one") == REPORT | {"report_table": 3, "one": 1}
-    rows = [row.split("\t") for row in lines(moved_demo.demo / "targets/one/tables/bleu.tsv")]
-    assert [row[0] for row in rows if row[2] == "not run"] == ["seq2seq", "transformer"]
+def test_a_lost_shard_is_the_only_one_written_again(moved_demo):
+    shutil.rmtree(moved_demo.demo / "corpora/route-1")
+    (moved_demo.demo / "work/fill/route-1/2.txt").unlink()
+    planned = moved_demo.jobs("results/demo/corpora/route-1", "--dry-run")
+    assert planned == {"fill_shard": 1, "build_corpus": 1}
+
+
+def test_a_retrained_parent_retrains_its_children(moved_demo):
+    moved_demo.edit_demo("column: clean}", "column: clean, max_pieces: 60}")
+    assert moved_demo.jobs("--dry-run")["train_neural"] == 3
 
 
 def test_a_failed_system_is_reported_as_failed_and_not_with_its_old_score(moved_demo):
@@ -71,7 +83,8 @@ def test_a_failed_system_is_reported_as_failed_and_not_with_its_old_score(moved_
     assert "vocabularies.huge.size" in output
     assert "Traceback" not in output
     scored = {system for system, _, _ in scores_in(moved_demo.demo / "partial")}
-    assert scored == {"seq2seq", "transformer", "copy-source"}
+    assert "pbsmt" not in scored
+    assert scored > {"seq2seq", "multitask", "copy-source"}
     assert "failed or not run" in (moved_demo.demo / "partial/report.html").read_text()
     assert not any((moved_demo.demo / f).exists() for f in ("report.html", "tables/bleu.md"))
 
@@ -85,9 +98,23 @@ def test_a_mistake_stops_the_run_before_any_job(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-def test_the_large_target_plans_three_systems(tmp_path):
-    planned = Checkout.create(tmp_path).jobs("large", "--dry-run", "--config", "experiment=laptop")
-    assert (planned["train_phrase_based"], planned["train_neural"]) == (1, 2)
+@pytest.mark.parametrize(
+    ("target", "trained"), [("large", (1, 2)), ("rosales2019", (4, 8)), ("zhou2019", (0, 8))]
+)
+def test_a_named_target_plans_its_own_systems(tmp_path, target, trained):
+    planned = Checkout.create(tmp_path).jobs(target, "--dry-run", "--config", "experiment=laptop")
+    assert (planned["train_phrase_based"], planned["train_neural"]) == trained
+
+
+def test_a_dry_run_for_a_gpu_shows_the_gpu_and_mixed_precision(tmp_path):
+    plan = Checkout.create(tmp_path).snakemake("--dry-run", "-p", "--config", "device=gpu")
+    jobs = plan.split("\nrule ")
+    for kind in ("seq2seq", "transformer", "multitask"):
+        [job] = [j for j in jobs if j.startswith("train_neural") and f"system={kind}\n" in j]
+        assert re.search("resources: .*gpu=1, precision=mixed\n", job)
+        assert "--device gpu --precision mixed " in job
+    assert all("gpu=1" in job for job in jobs if job.startswith("fill_shard"))
+    assert not any("gpu=1" in job for job in jobs if "system=pbsmt" in job)
 
 
 def test_a_second_run_is_refused_while_one_is_working(moved_demo):
@@ -122,7 +149,7 @@ def test_results_made_elsewhere_are_used_only_if_the_experiment_is_unchanged(mov
     moved_demo.edit_demo("rate: 0.006", "rate: 0.005")
     assert "was made from another checkout" in moved_demo.snakemake(fails=True)
     assert "Undo the change" in moved_demo.snakemake("--touch", "--forceall", fails=True)
-    assert moved_demo.jobs("--dry-run", "--forceall")["train_neural"] == 2
+    assert moved_demo.jobs("--dry-run", "--forceall")["train_neural"] == 12
 
 
 def test_a_users_own_files_are_read_again_when_they_are_swapped(tmp_path):

@@ -8,8 +8,9 @@ from helpers import lines, make_corpus
 from noisymt.corpora.store import RECORD
 from noisymt.errors import InputError
 from noisymt.experiment.data import Vocabulary
+from noisymt.experiment.systems import Sides
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
-from noisymt.subwords.prepare import SOURCE, prepare
+from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import Subwords, learn
 from noisymt.systems.drafts import cut
 from noisymt.text import read_json
@@ -69,8 +70,8 @@ def test_an_impossible_size_names_the_setting_and_a_size_that_works(tmp_path, si
 
 def test_empty_and_long_pairs_are_dropped_and_counted(folder, tmp_path):
     pairs = [("le chat", "the cat"), ("", "the"), ("le", " "), ("le " * 11, "the")]
-    prepare(make_corpus(tmp_path / "c", pairs), folder, 10, tmp_path / "p")
-    assert [join(line.split()) for line in lines(tmp_path / "p" / SOURCE)] == ["le chat"]
+    prepare(make_corpus(tmp_path / "c", pairs), Sides(), folder, 10, tmp_path / "p")
+    assert [join(line.split()) for line in lines(tmp_path / "p/pieces.source")] == ["le chat"]
     assert read_json(tmp_path / "p" / RECORD)["dropped"] == {
         "an empty side": 2,
         "over 10 pieces": 1,

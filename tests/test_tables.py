@@ -6,7 +6,8 @@ from helpers import lines
 from noisymt.experiment.load import find_experiment, load_experiment
 from noisymt.metrics.scores import Score
 from noisymt.report.formats import render, save
-from noisymt.report.tables import Bold, Findings, Table, build_table
+from noisymt.report.table import Bold, Findings, Table
+from noisymt.report.tables import build_table
 
 HOSTILE = ["<script>", "=2+2", "9% & #a_b", "x|y"]
 

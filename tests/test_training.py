@@ -13,13 +13,15 @@ import torch
 
 from helpers import make_corpus
 from noisymt.alignment.fast_align import train_aligner
+from noisymt.corpora.store import write_rows
 from noisymt.experiment.data import Vocabulary
 from noisymt.experiment.schema import Languages
-from noisymt.experiment.systems import PhraseBased, Training
+from noisymt.experiment.systems import PhraseBased, Sides, Training
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import learn
 from noisymt.systems.folder import package
-from noisymt.systems.neural.train import CURVE, WEIGHTS, Curve
+from noisymt.systems.neural.train import CURVE, Curve
+from noisymt.systems.neural.weights import WEIGHTS
 from noisymt.systems.phrase_based.train import train
 from noisymt.systems.translate import Translator
 from noisymt.text import read_json
@@ -39,8 +41,8 @@ def data(tmp_path_factory):
     pairs = [(" ".join(words), " ".join(map(WORDS.get, words))) for words in sentences]
     corpus = make_corpus(folder / "corpus", pairs)
     learn(corpus, Vocabulary(corpus="corpus", size=60), 1, folder / "bpe")
-    prepare(corpus, folder / "bpe", 70, folder / "train")
-    prepare(make_corpus(folder / "few", pairs[:10]), folder / "bpe", 70, folder / "dev")
+    prepare(corpus, Sides(), folder / "bpe", 70, folder / "train")
+    prepare(make_corpus(folder / "few", pairs[:10]), Sides(), folder / "bpe", 70, folder / "dev")
     return folder
 
 
@@ -50,7 +52,7 @@ def step(folder, target, /, **arguments):
     return [sys.executable, "-m", "noisymt.step", folder / "log", target, *words]
 
 
-def neural_step(data, folder, system, **training):
+def neural_step(data, folder, system, parent=None, **training):
     training = {"updates": 60, "validate_every": 10, "batch_tokens": 400, "warmup": 5} | training
     return step(
         folder,
@@ -61,6 +63,8 @@ def neural_step(data, folder, system, **training):
         vocabulary=data / "bpe",
         seed=1,
         device="cpu",
+        precision="float32",
+        **({"parent": parent} if parent else {}),
         checkpoints=folder / "checkpoints",
         folder=folder / "model",
     )
@@ -68,11 +72,6 @@ def neural_step(data, folder, system, **training):
 
 def run(command, **options):
     return subprocess.run(command, stderr=subprocess.PIPE, text=True, **options)
-
-
-@pytest.fixture(autouse=True)
-def one_thread(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
 
 
 def test_markup_in_training_text_is_learnt_as_ordinary_text(data, tmp_path):
@@ -116,6 +115,31 @@ def test_training_stops_early_stays_stopped_and_restarts_for_a_new_setting(data,
     assert "Resuming" not in run(neural_step(data, tmp_path, TRANSFORMER), check=True).stderr
 
 
+def test_fine_tuning_starts_from_the_parent_and_keeps_its_own_best_checkpoint(data, tmp_path):
+    run(neural_step(data, tmp_path / "parent", TRANSFORMER, rate=0.01), check=True)
+    parent = tmp_path / "parent/model"
+    # New characters, a new tag, and targets that can only make the development loss worse.
+    rows = [{"noisy": "chat Ω", "target": "NULL NULL Ω", "tag": "new"}] * 80
+    write_rows(tmp_path / "corpus", rows)
+    prepare(tmp_path / "corpus", Sides(tag="new"), data / "bpe", 70, tmp_path / "train")
+    for part in ("dev", "bpe"):
+        shutil.copytree(data / part, tmp_path / part)
+    settings = {"epochs": 2, "rate": 0.002, "schedule": "constant", "batch_tokens": 200}
+    run(neural_step(tmp_path, tmp_path / "child", TRANSFORMER, parent, **settings), check=True)
+
+    child = tmp_path / "child/model"
+    losses = read_json(child / CURVE)
+    epoch = int(next(iter(losses)))
+    assert (tmp_path / "child/log").read_text().count("end of epoch") == 2
+    assert list(losses) == [str(epoch), str(2 * epoch)]
+    assert min(losses.values()) > min(read_json(parent / CURVE).values())
+    before, after = (
+        torch.load(f / WEIGHTS)["decoder.embed_tokens.weight"] for f in (parent, child)
+    )
+    assert len(after) == len(before) + 1
+    assert 0 < (after[:-1] - before).abs().max() < 0.05
+
+
 def test_patience_survives_a_restart(tmp_path):
     curve = Curve(tmp_path / "curve.json")
     for update, loss in {10: 5.0, 20: 4.0, 30: 4.5, 40: 4.1}.items():
@@ -127,7 +151,7 @@ def test_patience_survives_a_restart(tmp_path):
 @pytest.mark.parametrize("job", ["pieces", "aligner", "checkpoint"])
 def test_a_write_that_fails_fails_its_job(data, tmp_path, job):
     """Snakemake then deletes the job's outputs. A limit on file size stands in for a full disk."""
-    pieces = {"corpus": data / "corpus", "vocabulary": data / "bpe", "max_pieces": 70}
+    pieces = {"corpus": data / "corpus", "vocabulary": data / "bpe", "max_pieces": 70, "sides": {}}
     aligner = {"data": data / "train", "max_pairs": 30, "seed": 1}
     command, limit = {
         "pieces": (step(tmp_path, "subwords.prepare:prepare", folder=tmp_path, **pieces), 4000),

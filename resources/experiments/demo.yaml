@@ -25,6 +25,34 @@ corpora:
   noisy:
     generate: {grammar: grammar, start: any, rows: 300, noise: true}
 
+  # Like real posts, these have no clean source.
+  posts:
+    generate: {grammar: grammar, start: any, rows: 1500, noise: true}
+    remove: &held-out [posts-dev, dev, clean, noisy]
+    columns: [noisy, target]
+    tag: posts
+  posts-dev:
+    generate: {grammar: grammar, start: any, rows: 100, noise: true}
+    remove: [clean, noisy]
+    columns: [noisy, target]
+  edited: {concat: [train], sample: {rows: 1500}, tag: edited}
+  tagged: {concat: [edited, posts]}
+  untranslated:
+    generate: {grammar: grammar, start: any, rows: 1000}
+    remove: *held-out
+    columns: [clean]
+
+  # The three routes to triples: from clean pairs, from noisy pairs, and from clean source alone.
+  route-1:
+    fill: {corpus: train, column: noisy, system: noiser, tag: posts, beam: 1, shards: 2}
+    filter: {min_chrf: 30}
+  route-2:
+    fill: {corpus: posts, column: clean, system: reverse, beam: 1, shards: 1}
+  translated:
+    fill: {corpus: untranslated, column: target, system: forward, tag: posts, beam: 1, shards: 1}
+  route-3:
+    fill: {corpus: translated, column: noisy, system: noiser, tag: posts, beam: 1, shards: 1}
+
 tests:
   clean: {}
   noisy: {}
@@ -52,13 +80,35 @@ systems:
       schedule: linear
       warmup: 50
       validate_every: 100
-  transformer:
+  transformer: &transformer
     kind: transformer
     train: train
     dev: dev
     vocabulary: bpe
     model: {layers: 2, embedding: 64, feedforward: 256, heads: 4, dropout: 0, pre_norm: true}
     training: {<<: *training, rate: 0.006}
+
+  # To make triples
+  reverse: {<<: *transformer, direction: reverse}
+  noiser: &tagged
+    parent: reverse
+    train: tagged
+    dev: posts-dev
+    tag: posts
+    training: {updates: 200, rate: 0.003}
+  forward: {<<: *tagged, parent: transformer, training: &briefly {epochs: 1, rate: 0.001}}
+
+  # Trained on triples
+  vanilla-noisy: &from-scratch
+    <<: *transformer
+    train: route-1
+    training: {<<: *training, rate: 0.006, updates: 600}
+  vanilla: {<<: *from-scratch, column: clean}
+  vanilla-synthetic: {parent: vanilla, train: route-1, dev: dev, training: *briefly}
+  vanilla-posts: {parent: vanilla-synthetic, train: posts, dev: posts-dev, training: *briefly}
+  multitask: {<<: *from-scratch, kind: multitask}
+  multitask-posts: {parent: multitask, train: route-2, dev: dev, training: *briefly}
+  multitask-round-trip: {parent: multitask, train: route-3, dev: dev, training: *briefly}
 
 tables:
   corpora:
@@ -68,7 +118,30 @@ tables:
   bleu:
     kind: scores
     title: Each system on clean and on noisy text
+    systems: &kinds [pbsmt, seq2seq, transformer]
   unknowns-kept:
     kind: scores
     title: The same, before unknown tokens are replaced
+    systems: *kinds
     unknowns: kept
+  multitask:
+    kind: scores
+    title: Fine-tuning against the multi-task model, and a control
+    systems: &on-triples
+      [vanilla, vanilla-synthetic, vanilla-posts, multitask, multitask-posts, multitask-round-trip,
+       vanilla-noisy]
+  outputs:
+    kind: outputs
+    title: Outputs side by side
+    systems: [vanilla, vanilla-synthetic, multitask]
+    tests: [noisy]
+    lines: [11, 16]
+  denoiser:
+    kind: denoiser
+    title: Does the denoiser clean its source, and does the translator use it?
+    systems: [multitask]
+    tests: [noisy]
+
+targets:
+  rosales2019: {systems: *kinds, tables: [corpora, bleu, unknowns-kept]}
+  zhou2019: {systems: *on-triples, tables: [multitask, outputs, denoiser]}

@@ -1,6 +1,8 @@
 description: >-
-  The grid of Rosales Núñez et al. (2019) on real text, at about a hundredth of their size.
-  TED talks stand in for their WMT data, and Tatoeba with some subtitles for OpenSubtitles.
+  The systems of Rosales Núñez et al. (2019) and of Zhou et al. (2019) on real text, at a small
+  part of their size. For the first, TED talks stand in for WMT, and Tatoeba with some subtitles
+  for OpenSubtitles. For the second, that same Tatoeba and subtitle text stands in for WMT, and
+  MTNT's validation set, less 150 rows held out for early stopping, for its training set.
 languages: {source: French, target: English}
 
 sources:
@@ -35,7 +37,11 @@ sources:
   mtnt-test:
     url: https://raw.githubusercontent.com/nikihajmoshir/NoisyText_Reddit_MT/b4ae58933f4e821686342d4cacf5d47fab51d632/noisy-Reddit-text/Intro/data/MTNT/test/test.fr-en.tsv
     sha256: 0f5fca4dbf19b1ea0da6dd479ad735217a646374e54e7b370416cfb923d38303
-    credit: MTNT, by Michel and Neubig 2018
+    credit: &mtnt MTNT, by Michel and Neubig 2018
+  mtnt-valid:
+    url: https://raw.githubusercontent.com/nikihajmoshir/NoisyText_Reddit_MT/b4ae58933f4e821686342d4cacf5d47fab51d632/noisy-Reddit-text/Intro/data/MTNT/valid/valid.fr-en.tsv
+    sha256: e37b75675a40092908ebf702d91633d2acf4d3d24205eb48611af5b4c747fce4
+    credit: *mtnt
   crapbank:
     url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/data/pfsmb.tar.gz
     sha256: 3d92f68892f5adbc26028a96a8fd2b56810c1a7c192925b1edc8b0f30088a2e6
@@ -94,6 +100,28 @@ corpora:
     concat: [large]
     sample: {words_of: ted}
 
+  # Real noisy pairs, and the tagged text from which `noiser` learns to write noise
+  mtnt-valid:
+    read:
+      noisy: {source: mtnt-valid, format: tsv, field: 2}
+      target: {source: mtnt-valid, format: tsv, field: 3}
+    remove: *held-out
+    tag: mtnt
+  mtnt-dev: {concat: [mtnt-valid], sample: {rows: 150}}
+  mtnt-train: {concat: [mtnt-valid], remove: [mtnt-dev]}
+  ted-sample: {concat: [ted], sample: {rows: 3000}, tag: ted}
+  tagged: {concat: [ted-sample, mtnt-train]}
+
+  # Triples. Route 1 adds a noisy source to clean pairs, and route 2 a clean source to noisy ones.
+  large-sample: {concat: [large], sample: {rows: 120000}}
+  route-1:
+    fill: {corpus: large-sample, column: noisy, system: noiser, tag: mtnt, beam: 1}
+    filter: {min_chrf: 30}
+  route-2:
+    fill: {corpus: mtnt-train, column: clean, system: reverse, shards: 1}
+  route-2-dev:
+    fill: {corpus: mtnt-dev, column: clean, system: reverse, shards: 1}
+
   # Development
   newsdiscuss:
     read:
@@ -125,6 +153,7 @@ corpora:
       noisy:
         source: pmumt-fr
         groups: &originals {marks: pmumt-errors, closed_by: "['N']", take: first}
+      clean: {source: pmumt-fr, groups: {<<: *originals, take: last}}
       target: {source: pmumt-en, groups: *originals}
 
 tests:
@@ -180,15 +209,51 @@ systems:
   transformer-small: {<<: *transformer, train: small, vocabulary: small}
   transformer-large-2v: {<<: *transformer, vocabulary: large-2v}
 
+  # English to French, to make triples
+  reverse:
+    <<: *transformer
+    direction: reverse
+    training: {<<: *training, rate: 0.004, updates: 5000}
+  noiser:
+    parent: reverse
+    train: tagged
+    dev: mtnt-dev
+    tag: mtnt
+    training: {epochs: 3, rate: 0.0005}
+
+  # Table 1 of Zhou et al., and the control
+  vanilla: &on-triples
+    <<: *transformer
+    train: route-1
+    column: clean
+    training: {<<: *training, rate: 0.004, updates: 4000}
+  vanilla-noisy: {<<: *on-triples, column: noisy}
+  vanilla-synthetic:
+    parent: vanilla
+    train: route-1
+    dev: newsdiscuss
+    training: {epochs: 1, rate: 0.0005, validate_every: 100000}
+  vanilla-mtnt:
+    parent: vanilla-synthetic
+    train: mtnt-train
+    dev: mtnt-dev
+    training: &on-mtnt {epochs: 20, rate: 0.0005, patience: 3}
+  multitask: {<<: *on-triples, kind: multitask, column: noisy}
+  multitask-mtnt: {parent: multitask, train: route-2, dev: route-2-dev, training: *on-mtnt}
+
 tables:
   corpora:
     kind: corpora
-    title: The corpora (the paper's Table 1)
+    title: The corpora (Table 1 of Rosales Núñez et al.)
     corpora: [ted, small, large, crapbank, crapbank-blind, mtnt, news, subtitles, pmumt]
     published: {paper: rosales2019, table: 1, names: {ted: wmt}}
   bleu:
     kind: scores
-    title: Each system on noisy and on clean text (the paper's Table 5)
+    title: Each system on noisy and on clean text (Table 5 of Rosales Núñez et al.)
+    systems: &grid
+      [pbsmt-large, pbsmt-ted, pbsmt-small, pbsmt-large-2v,
+       seq2seq-large, seq2seq-ted, seq2seq-small, seq2seq-large-2v,
+       transformer-large, transformer-ted, transformer-small, transformer-large-2v]
     tests: [crapbank, mtnt, news, subtitles]
     published:
       paper: rosales2019
@@ -196,7 +261,7 @@ tables:
       names: {pbsmt-ted: pbsmt-wmt, seq2seq-ted: seq2seq-wmt, transformer-ted: transformer-wmt}
   unknowns-kept:
     kind: scores
-    title: seq2seq before its unknown tokens are replaced (the paper's Table 8)
+    title: seq2seq before its unknown tokens are replaced (Table 8 of Rosales Núñez et al.)
     unknowns: kept
     systems: [seq2seq-ted, seq2seq-small, seq2seq-large, seq2seq-large-2v]
     tests: [news, mtnt]
@@ -205,7 +270,25 @@ tables:
       table: 8
       names: {seq2seq-ted: seq2seq-wmt}
       others: [Michel and Neubig 2018, "Michel and Neubig 2018, fine-tuned"]
+  multitask:
+    kind: scores
+    title: Fine-tuning against the multi-task model (Table 1 of Zhou et al.), and a control
+    systems: &zhou
+      [vanilla, vanilla-synthetic, vanilla-mtnt, multitask, multitask-mtnt, vanilla-noisy]
+    tests: [mtnt]
+    published: {paper: zhou2019, table: 1}
+  outputs:
+    kind: outputs
+    title: Outputs side by side (as in Table 2 of Zhou et al.)
+    systems: *zhou
+    tests: [mtnt]
+    lines: [1, 2, 3]
+  denoiser:
+    kind: denoiser
+    title: Does the denoiser clean its source, and does the translator use it?
+    tests: [mtnt, pmumt]
 
 targets:
-  large:
-    systems: [pbsmt-large, seq2seq-large, transformer-large]
+  rosales2019: {systems: *grid, tables: &rosales [corpora, bleu, unknowns-kept]}
+  large: {systems: [pbsmt-large, seq2seq-large, transformer-large], tables: *rosales}
+  zhou2019: {systems: *zhou, tests: [mtnt, pmumt], tables: [multitask, outputs, denoiser]}

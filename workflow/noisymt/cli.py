@@ -16,8 +16,12 @@ def translate(arguments: argparse.Namespace) -> None:
     from noisymt.systems.translate import Translator
     from noisymt.text import read_lines
 
-    translator = Translator(arguments.system, arguments.device)
-    _print(translator.translate(read_lines(arguments.file)))
+    translator = Translator(arguments.system, arguments.device, arguments.tag)
+    lines = read_lines(arguments.file)
+    if arguments.denoised:  # No output holds a tab.
+        _print(map("\t".join, translator.denoise_and_translate(lines)))
+    else:
+        _print(translator.translate(lines))
 
 
 def score(arguments: argparse.Namespace) -> None:
@@ -75,6 +79,12 @@ def _parser() -> argparse.ArgumentParser:
         "file", type=Path, metavar="FILE", nargs="?", default="-", help="default: -"
     )
     command.add_argument("--device", choices=["auto", "cpu", "gpu"], default="auto")
+    command.add_argument("--tag", help="write in the style of the corpus with this tag")
+    command.add_argument(
+        "--denoised",
+        action="store_true",
+        help="print a multitask system's denoised source, a tab, then the translation",
+    )
 
     command = commands.add_parser("score", help="BLEU and chrF, by sacreBLEU")
     command.set_defaults(run=score)

@@ -1,7 +1,8 @@
 """How a rule calls the package: `python -m noisymt.step LOG MODULE:FUNCTION --ARGUMENT VALUE...`
 
 The function's annotations say how to read each value: settings come as JSON, lists as several
-values. Everything printed goes to the log. Progress and users' errors reach the terminal too.
+values, and an optional path as one or none. Everything printed goes to the log. Progress and
+users' errors reach the terminal too.
 """
 
 import argparse
@@ -27,6 +28,10 @@ def parse_arguments(function: Callable[..., None], words: list[str]) -> dict[str
         kind = parameter.annotation
         if typing.get_origin(kind) is list:
             parser.add_argument(f"--{name}", nargs="*", default=[], type=typing.get_args(kind)[0])
+        elif kind == Path | None:
+            parser.add_argument(f"--{name}", nargs="?", type=Path)
+        elif typing.get_origin(kind) is typing.Literal:
+            parser.add_argument(f"--{name}", required=True, choices=typing.get_args(kind))
         elif kind in (str, int, Path):
             parser.add_argument(f"--{name}", required=True, type=kind)
         else:

@@ -26,6 +26,10 @@ DEVICE = MACHINE.device
 MIRRORS = [MACHINE.mirror] if MACHINE.mirror else []
 
 GPUS = int(DEVICE == "gpu")
+NEURAL = ("seq2seq", "transformer", "multitask")
+
+# glibc would otherwise map and unmap every large tensor at every update.
+KEEP_MEMORY = "MALLOC_MMAP_THRESHOLD_=1073741824 MALLOC_TRIM_THRESHOLD_=2147483648"
 
 
 @functools.cache
@@ -46,6 +50,10 @@ def systems_of(*kinds):
 
 def system_of(wildcards):
     return EXPERIMENT.systems[wildcards.system]
+
+
+def gpus_for(system):
+    return 0 if EXPERIMENT.systems[system].kind == "phrase-based" else GPUS
 
 
 def corpus_folder(name):

@@ -1,27 +1,31 @@
 # Sources to corpora.
 
 
-def source_files(wildcards):
-    sources = {n: EXPERIMENT.sources[n] for n in EXPERIMENT.corpora[wildcards.corpus].sources()}
+def source_file(name):
+    source = EXPERIMENT.sources[name]
     # A download is known by its checksum, so fetching it again rebuilds nothing.
-    return [
-        source.path or ancient(f"{OUT}/sources/{name}/{source.file_name}")
-        for name, source in sources.items()
-    ]
+    return source.path or ancient(f"{OUT}/sources/{name}/{source.file_name}")
 
 
-def source_settings(wildcards):
-    """Without addresses and credits, which change no row.
+def source_identity(name):
+    """Without the address and the credit, which change no row.
 
     A fingerprint stands in for a local path: Snakemake alone would miss two swapped files,
     or a file replaced by an older one.
     """
-    settings = {}
-    for name in EXPERIMENT.corpora[wildcards.corpus].sources():
-        source = EXPERIMENT.sources[name]
-        path = fingerprint(source.path) if source.path else name
-        settings[name] = {"path": path, "sha256": source.sha256, "encoding": source.encoding}
-    return json.dumps(settings)
+    source = EXPERIMENT.sources[name]
+    path = fingerprint(source.path) if source.path else name
+    return {"path": path, "sha256": source.sha256, "encoding": source.encoding}
+
+
+def sources_of(wildcards):
+    return EXPERIMENT.corpora[wildcards.corpus].sources()
+
+
+def shard_files(wildcards):
+    fill = EXPERIMENT.corpora[wildcards.corpus].fill
+    shards = range(1, fill.shards + 1) if fill else []
+    return [f"{OUT}/work/fill/{wildcards.corpus}/{shard}.txt" for shard in shards]
 
 
 def seed_if_random(wildcards):
@@ -49,7 +53,8 @@ rule download:
 
 rule build_corpus:
     input:
-        files=source_files,
+        files=lambda w: [source_file(name) for name in sources_of(w)],
+        shards=shard_files,
         corpora=lambda w: [corpus_folder(c) for c in EXPERIMENT.corpora[w.corpus].corpora()],
     output:
         directory(corpus_folder("{corpus}")),
@@ -62,8 +67,8 @@ rule build_corpus:
         runtime=120,
     params:
         corpus=lambda w: EXPERIMENT.corpora[w.corpus].as_json(),
-        sources=source_settings,
+        sources=lambda w: json.dumps({name: source_identity(name) for name in sources_of(w)}),
         seed=seed_if_random,
     shell:
         "{STEP} {log:q} corpora.build:build --corpus {params.corpus:q} --sources {params.sources:q}"
-        " --files {input.files:q} --seed {params.seed} --folder {output:q}"
+        " --files {input.files:q} --shards {input.shards:q} --seed {params.seed} --folder {output:q}"

@@ -1,7 +1,4 @@
-# The seq2seq and Transformer systems, trained by fairseq.
-
-# glibc would otherwise map and unmap every large tensor at every update.
-KEEP_MEMORY = "MALLOC_MMAP_THRESHOLD_=1073741824 MALLOC_TRIM_THRESHOLD_=2147483648"
+# The seq2seq, Transformer and multi-task systems, trained by fairseq.
 
 
 rule install_fairseq:
@@ -24,6 +21,7 @@ rule train_neural:
         data=OUT + "/work/systems/{system}/train",
         dev=OUT + "/work/systems/{system}/dev",
         vocabulary=vocabulary_folder,
+        parent=from_parent("model"),
         fairseq=ancient(rules.install_fairseq.output[0]),
     output:
         directory(SYSTEM + "/model"),
@@ -32,13 +30,14 @@ rule train_neural:
     benchmark:
         OUT + "/benchmarks/train/{system}.tsv"
     wildcard_constraints:
-        system=systems_of("seq2seq", "transformer"),
+        system=systems_of(*NEURAL),
     priority: 1
     threads: 1
     resources:
         mem_mb=3000,
         runtime=240,
         gpu=GPUS,
+        precision={"gpu": "mixed", "cpu": "float32", "auto": "mixed-on-gpu"}[DEVICE],
     params:
         system=lambda w: system_of(w).as_json(
             "kind", "train", "dev", "vocabulary", "model", "training"
@@ -48,5 +47,6 @@ rule train_neural:
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.neural.train:train --system {params.system:q}"
         " --data {input.data:q} --dev {input.dev:q} --vocabulary {input.vocabulary:q}"
-        " --seed {params.seed} --device {DEVICE} --folder {output:q}"
+        " --parent {input.parent:q} --seed {params.seed} --device {DEVICE}"
+        " --precision {resources.precision} --folder {output:q}"
         " --checkpoints {OUT:q}/work/systems/{wildcards.system}/checkpoints"

@@ -19,9 +19,7 @@ rule train_phrase_based:
         mem_mb=6000,
         runtime=240,
     params:
-        system=lambda w: system_of(w).as_json(
-            "kind", "train", "dev", "vocabulary", "max_pieces", "model", "tuning"
-        ),
+        system=lambda w: system_of(w).model_dump_json(exclude_defaults=True, exclude={"decoding"}),
         seed=EXPERIMENT.seed,
     shell:
         "{STEP} {log:q} systems.phrase_based.train:train --system {params.system:q}"

@@ -4,7 +4,7 @@
 
 import shutil
 
-from noisymt.experiment.schema import CorpusTable
+from noisymt.experiment.tables import CorpusTable, DenoiserTable, OutputTable
 
 FORMATS = (".tsv", ".md", ".tex")
 PARTIAL = Path(OUT, "partial")
@@ -17,27 +17,48 @@ def view_of(target):
 VIEWS = {view_of(target): target for target in [None, *EXPERIMENT.targets]}
 
 
+def tables_in(view):
+    return EXPERIMENT.tables_of(VIEWS[view])
+
+
 def report_files(target=None):
-    tables = [f"tables/{name}{ending}" for name in EXPERIMENT.tables for ending in FORMATS]
-    return [f"{OUT}/{view_of(target)}{file}" for file in ["scores.tsv", "report.html", *tables]]
+    view = view_of(target)
+    tables = [f"tables/{name}{ending}" for name in tables_in(view) for ending in FORMATS]
+    return [f"{OUT}/{view}{file}" for file in ["scores.tsv", "report.html", *tables]]
+
+
+def cells_shown(view, tables, kind):
+    shown = EXPERIMENT.cells_in([table for table in tables if isinstance(table, kind)])
+    return [cell for cell in EXPERIMENT.cells(VIEWS[view]) if cell in shown]
 
 
 def score_files(view):
-    return [f"{OUT}/work/scores/{s}/{test}.json" for s, test in EXPERIMENT.cells(VIEWS[view])]
+    swapped = cells_shown(view, tables_in(view).values(), DenoiserTable)
+    stages = {"scores": EXPERIMENT.cells(VIEWS[view]), "scores-swapped": swapped}
+    return [f"{OUT}/work/{stage}/{s}/{test}.json" for stage in stages for s, test in stages[stage]]
 
 
 def described_corpora(tables):
     return sorted({name for t in tables if isinstance(t, CorpusTable) for name in t.corpora})
 
 
-def statistics_files(tables):
-    return [f"{OUT}/work/statistics/{name}.json" for name in described_corpora(tables)]
+def files_shown(view, tables):
+    """What these tables read beside the scores."""
+    quoted = cells_shown(view, tables, OutputTable)
+    translations = [f"{s}/{test}" for s, test in quoted]
+    translations += [f"{s}/{test}.denoised" for s, test in quoted if EXPERIMENT.denoises(s)]
+    return {
+        "statistics": [f"{OUT}/work/statistics/{name}.json" for name in described_corpora(tables)],
+        "translations": [f"{OUT}/translations/{name}.txt" for name in translations],
+        "corpora": sorted({corpus_folder(test) for _, test in quoted}),
+    }
 
 
 def table_inputs(wildcards):
     table = EXPERIMENT.tables[wildcards.table]
-    scores = [] if isinstance(table, CorpusTable) else [f"{OUT}/{wildcards.view}scores.tsv"]
-    return {"scores": scores, "statistics": statistics_files([table])}
+    scored = not isinstance(table, CorpusTable | OutputTable)
+    scores = [f"{OUT}/{wildcards.view}scores.tsv"] if scored else []
+    return {"scores": scores, **files_shown(wildcards.view, [table])}
 
 
 def table_settings(wildcards):
@@ -46,14 +67,15 @@ def table_settings(wildcards):
 
 
 def page_inputs(view):
-    cells = EXPERIMENT.cells(VIEWS[view])
-    systems = {s: EXPERIMENT.systems[s] for s, _ in cells if s != COPY_SOURCE}
-    corpora = [test for _, test in cells] + described_corpora(EXPERIMENT.tables.values())
-    corpora += [name for system in systems.values() for name in (system.train, system.dev)]
-    return {
-        "statistics": statistics_files(EXPERIMENT.tables.values()),
-        "corpora": [corpus_folder(name) for name in EXPERIMENT.lineage(corpora)],
-        "prepared": [f"{OUT}/work/systems/{system}/train" for system in systems],
+    cells, tables = EXPERIMENT.cells(VIEWS[view]), tables_in(view).values()
+    keys = [
+        ("corpora", name) for name in [*(test for _, test in cells), *described_corpora(tables)]
+    ]
+    used = EXPERIMENT.lineage(keys + [("systems", s) for s, _ in cells if s != COPY_SOURCE])
+    trained = [name for part, name in used if part == "systems" and EXPERIMENT.seen_by(name)]
+    return files_shown(view, tables) | {
+        "corpora": [corpus_folder(name) for part, name in used if part == "corpora"],
+        "prepared": [f"{OUT}/work/systems/{system}/train" for system in trained],
     }
 
 
@@ -81,7 +103,8 @@ def write_partial_report():
     if cells := inputs.pop("cells"):
         scores, page = PARTIAL / "scores.tsv", PARTIAL / "report.html"
         collect(cells, scores)
-        write_page(EXPERIMENT_FILE, scores, missing="failed or not run", page=page, **inputs)
+        tables, missing = list(EXPERIMENT.tables), "failed or not run"
+        write_page(EXPERIMENT_FILE, tables, scores, missing=missing, page=page, **inputs)
         print(f"\nWhat did finish is in {page}", file=sys.stderr)
 
 
@@ -128,7 +151,7 @@ rule report_table:
     shell:
         "{STEP} {log:q} report.formats:write_table --experiment {EXPERIMENT_FILE:q}"
         " --name {wildcards.table} --scores {input.scores:q} --statistics {input.statistics:q}"
-        " --files {output:q}"
+        " --corpora {input.corpora:q} --translations {input.translations:q} --files {output:q}"
 
 
 rule report_page:
@@ -146,8 +169,10 @@ rule report_page:
         runtime=5,
     params:
         text=lambda w: EXPERIMENT.as_json("description", "languages", "tables"),
+        tables=lambda w: list(tables_in(w.view)),
         credits=lambda w: [source.credit for source in EXPERIMENT.sources.values()],
     shell:
         "{STEP} {log:q} report.page:write_page --experiment {EXPERIMENT_FILE:q}"
         " --scores {input.scores:q} --statistics {input.statistics:q} --corpora {input.corpora:q}"
+        " --tables {params.tables} --translations {input.translations:q}"
         " --prepared {input.prepared:q} --missing 'not run' --page {output:q}"

@@ -5,7 +5,8 @@ rule score:
     input:
         **rules.replace_unknowns.output,
         test=corpus_folder("{test}"),
-        seen=lambda w: [corpus_folder(system_of(w).train), corpus_folder(system_of(w).dev)],
+        denoised=lambda w: rules.write_denoised.output if EXPERIMENT.denoises(w.system) else [],
+        seen=lambda w: [corpus_folder(name) for name in EXPERIMENT.seen_by(w.system)],
     output:
         OUT + "/work/scores/{system}/{test}.json",
     log:
@@ -16,9 +17,9 @@ rule score:
         mem_mb=1000,
         runtime=30,
     shell:
-        "{STEP} {log:q} metrics.evaluate:evaluate_replaced --after {input.after:q}"
+        "{STEP} {log:q} metrics.evaluate:evaluate_system --after {input.after:q}"
         " --before {input.before:q} --counts {input.counts:q} --test {input.test:q}"
-        " --seen {input.seen:q} --scores {output:q}"
+        " --denoised {input.denoised:q} --seen {input.seen:q} --scores {output:q}"
 
 
 rule score_copy:

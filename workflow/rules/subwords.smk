@@ -40,6 +40,7 @@ rule apply_vocabulary:
         runtime=120,
     params:
         max_pieces=lambda w: system_of(w).max_pieces,
+        sides=lambda w: system_of(w).sides.as_json(),
     shell:
-        "{STEP} {log:q} subwords.prepare:prepare --corpus {input.corpus:q}"
+        "{STEP} {log:q} subwords.prepare:prepare --corpus {input.corpus:q} --sides {params.sides:q}"
         " --vocabulary {input.vocabulary:q} --max_pieces {params.max_pieces} --folder {output:q}"

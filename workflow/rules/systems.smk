@@ -3,6 +3,13 @@
 SYSTEM = OUT + "/systems/{system}"
 
 
+def from_parent(part):
+    return lambda w: [f"{OUT}/systems/{name}/{part}" for name in EXPERIMENT.ancestry(w.system)[1:2]]
+
+
+FINE_TUNED = [name for name in EXPERIMENT.systems if EXPERIMENT.ancestry(name)[1:]]
+
+
 rule train_aligner:
     input:
         OUT + "/work/systems/{system}/train",
@@ -12,6 +19,8 @@ rule train_aligner:
         OUT + "/logs/train_aligner/{system}.log",
     benchmark:
         OUT + "/benchmarks/train_aligner/{system}.tsv"
+    wildcard_constraints:
+        system=one_of(name for name in EXPERIMENT.systems if name not in FINE_TUNED),
     resources:
         mem_mb=2000,
         runtime=120,
@@ -21,6 +30,26 @@ rule train_aligner:
     shell:
         "{STEP} {log:q} alignment.fast_align:train_aligner --data {input:q} --seed {params.seed}"
         " --max_pairs {params.max_pairs} --folder {output:q}"
+
+
+rule inherit_aligner:
+    """Fine-tuning data is often too little to train one on."""
+    input:
+        from_parent("aligner"),
+    output:
+        directory(SYSTEM + "/aligner"),
+    log:
+        OUT + "/logs/inherit_aligner/{system}.log",
+    benchmark:
+        OUT + "/benchmarks/inherit_aligner/{system}.tsv"
+    wildcard_constraints:
+        system=one_of(FINE_TUNED),
+    localrule: True
+    resources:
+        mem_mb=200,
+        runtime=5,
+    shell:
+        "{STEP} {log:q} systems.folder:copy_part --part {input:q} --copy {output:q}"
 
 
 rule package_system:
@@ -36,6 +65,8 @@ rule package_system:
         OUT + "/logs/package_system/{system}.log",
     benchmark:
         OUT + "/benchmarks/package_system/{system}.tsv"
+    wildcard_constraints:
+        system=systems_of("phrase-based", *NEURAL),
     localrule: True
     resources:
         mem_mb=200,

@@ -17,9 +17,9 @@ rule decode:
     resources:
         mem_mb=3000,
         runtime=120,
-        gpu=lambda w: GPUS if system_of(w).engine == "fairseq" else 0,
+        gpu=lambda w: gpus_for(w.system),
     shell:
-        "{KEEP_MEMORY} {STEP} {log:q} systems.translate:decode_test --manifest {input.manifest:q}"
+        "{KEEP_MEMORY} {STEP} {log:q} systems.jobs:decode_test --manifest {input.manifest:q}"
         " --test {input.test:q} --device {DEVICE} --drafts {output:q}"
 
 
@@ -39,7 +39,7 @@ rule replace_unknowns:
         mem_mb=1000,
         runtime=30,
     shell:
-        "{STEP} {log:q} systems.translate:replace_unknowns --manifest {input.manifest:q}"
+        "{STEP} {log:q} systems.jobs:replace_unknowns --manifest {input.manifest:q}"
         " --drafts {input.drafts:q} --before {output.before:q} --after {output.after:q}"
         " --counts {output.counts:q}"
 
@@ -58,4 +58,4 @@ rule copy_source:
         mem_mb=200,
         runtime=5,
     shell:
-        "{STEP} {log:q} systems.translate:copy_source --test {input:q} --translation {output:q}"
+        "{STEP} {log:q} systems.jobs:copy_source --test {input:q} --translation {output:q}"

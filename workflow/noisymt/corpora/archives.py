@@ -1,17 +1,16 @@
-"""The lines of a file, or of one member of an archive. Nothing is ever extracted to disk."""
+"""Reading a file, or one member of an archive. Nothing is ever written where an archive says."""
 
 import gzip
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from lzma import LZMAError
 from pathlib import Path
 from typing import IO, cast
 
-from noisymt.errors import InputError
-from noisymt.experiment.checks import suggest
+from noisymt.errors import InputError, suggest
 from noisymt.text import decode_lines
 
 # Text compresses three- to tenfold, so this stops only archives that expand without bound.
@@ -40,7 +39,17 @@ def lines_of(path: Path, member: str | None = None, encoding: str = "utf-8") -> 
     except UnicodeError as error:
         raise InputError(f"{display_name(path, member)}: {error}.") from None
     except _DAMAGE:
-        raise InputError(f"{path}: the archive is damaged, or is not what its name says.") from None
+        raise _damaged(path) from None
+
+
+@contextmanager
+def open_tar(path: Path) -> Iterator[Iterator[tuple[str, IO[bytes]]]]:
+    """Each regular file's name and content, in one pass."""
+    try:
+        with tarfile.open(path) as archive:
+            yield _tar_files(path, archive)
+    except _DAMAGE:
+        raise _damaged(path) from None
 
 
 def _open(path: Path, member: str | None, stack: ExitStack) -> IO[bytes]:
@@ -70,19 +79,28 @@ def _zip_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> IO[
 
 def _tar_member(path: Path, archive: tarfile.TarFile, member: str | None) -> IO[bytes]:
     files = []
+    for name, stream in _tar_files(path, archive):
+        if member and Path(name) == Path(member):
+            return stream
+        files.append(name)
+    raise _no_such_member(path, member, files)
+
+
+def _tar_files(path: Path, archive: tarfile.TarFile) -> Iterator[tuple[str, IO[bytes]]]:
     for entry in archive:
         # Passing over a member means expanding it too.
         if entry.offset_data + entry.size > _limit(path):
             raise _too_large(path)
         if entry.isfile():
-            if member and Path(entry.name) == Path(member):
-                return cast(IO[bytes], archive.extractfile(entry))
-            files.append(entry.name)
-    raise _no_such_member(path, member, files)
+            yield entry.name, cast(IO[bytes], archive.extractfile(entry))
 
 
 def _limit(path: Path) -> int:
     return max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * path.stat().st_size)
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path}: the archive is damaged, or is not what its name says.")
 
 
 def _too_large(path: Path) -> InputError:

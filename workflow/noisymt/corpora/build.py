@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
@@ -10,17 +11,25 @@ from noisymt.corpora import steps, store
 from noisymt.corpora.download import verify
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.readers import read_column
-from noisymt.corpora.store import Row
+from noisymt.corpora.store import TAG, Row
 from noisymt.errors import InputError
-from noisymt.experiment.data import Corpus, Source, source_column
+from noisymt.experiment.data import Corpus, Source, concatenated_columns, source_column
 from noisymt.progress import logger, progress
-from noisymt.text import in_step, write_json
+from noisymt.text import in_step, read_lines, write_json
 
 
 def build(
-    corpus: Corpus, sources: dict[str, Source], files: list[Path], seed: int, folder: Path
+    corpus: Corpus,
+    sources: dict[str, Source],
+    files: list[Path],
+    shards: list[Path],
+    seed: int,
+    folder: Path,
 ) -> None:
-    """`files` are the local copies of `sources`. Other corpora lie beside `folder`."""
+    """`files` are the local copies of `sources`, and `shards` hold a filled column, in order.
+
+    Other corpora lie beside `folder`.
+    """
     for (name, source), file in zip(sources.items(), files, strict=True):
         verify(file, source)
         sources[name] = source.model_copy(update={"path": file})
@@ -28,7 +37,7 @@ def build(
     seed_text = f"{seed} {folder.name}"
 
     def selected(dropped: Counter[str]) -> Iterable[Row]:
-        rows = progress(_origin(corpus, sources, folder.parent, seed_text), "reading")
+        rows = progress(_origin(corpus, sources, shards, folder.parent, seed_text), "reading")
         if corpus.filter:
             rows = steps.filter_rows(rows, corpus.filter, dropped)
         if corpus.remove:
@@ -49,7 +58,7 @@ def build(
         generator = random.Random(f"{seed_text} sample")
         rows = steps.sample_rows(rows, size, wanted, available, generator, dropped)
 
-    kept = store.write_rows(folder, rows)
+    kept = store.write_rows(folder, (_shaped(row, corpus) for row in rows))
     summary = "".join(f"; {count:,} dropped: {reason}" for reason, count in dropped.items())
     if not kept:
         read = "".join(f" from {file}" for file in files[:1])
@@ -58,7 +67,9 @@ def build(
     write_json(folder / store.RECORD, {"kept": kept, "dropped": dropped})
 
 
-def _origin(corpus: Corpus, sources: dict[str, Source], corpora: Path, seed: str) -> Iterator[Row]:
+def _origin(
+    corpus: Corpus, sources: dict[str, Source], shards: list[Path], corpora: Path, seed: str
+) -> Iterator[Row]:
     if corpus.read:
         for cells in in_step([read_column(reading, sources) for reading in corpus.read.values()]):
             yield dict(zip(corpus.read, cells, strict=True))
@@ -66,11 +77,28 @@ def _origin(corpus: Corpus, sources: dict[str, Source], corpora: Path, seed: str
         yield from generate(
             cast(Path, sources[corpus.generate.grammar].path), corpus.generate, seed
         )
+    elif fill := corpus.fill:
+        written = chain.from_iterable(map(read_lines, shards))
+        rows = store.read_rows(corpora / fill.corpus)
+        for row, text in zip(rows, written, strict=True):
+            yield row | {fill.column: text}
     else:
-        parts = [corpora / name for name in corpus.concat]
-        shared = sorted(set.intersection(*(set(store.columns(part)) for part in parts)))
-        for part in parts:
-            yield from store.read_rows(part, shared)
+        yield from _concatenate([corpora / name for name in corpus.concat])
+
+
+def _concatenate(parts: list[Path]) -> Iterator[Row]:
+    columns = sorted(concatenated_columns([set(store.columns(part)) for part in parts]))
+    tagged = all(map(store.is_tagged, parts))
+    for part in parts:
+        for row in store.read_rows(part):
+            joined: Row = {column: row[column if column in row else "clean"] for column in columns}
+            yield joined | {TAG: row[TAG]} if tagged else joined
+
+
+def _shaped(row: Row, corpus: Corpus) -> Row:
+    if corpus.columns:
+        row = {field: text for field, text in row.items() if field in (*corpus.columns, TAG)}
+    return row | {TAG: corpus.tag} if corpus.tag else row
 
 
 def _sample_size(
@@ -81,6 +109,6 @@ def _sample_size(
         return lambda _: 1, rows, "rows"
 
     def words(row: Row) -> int:
-        return len(row[source_column(row)].split())
+        return len(row[source_column(store.texts(row))].split())
 
     return words, sum(map(words, store.read_rows(folder.parent / str(words_of)))), "words"

@@ -12,9 +12,8 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 from noisymt.corpora.store import Row
-from noisymt.errors import InputError
+from noisymt.errors import InputError, suggest
 from noisymt.experiment.base import Settings
-from noisymt.experiment.checks import suggest
 from noisymt.experiment.data import Generation
 from noisymt.experiment.load import read_yaml, validate
 

@@ -6,7 +6,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from noisymt.corpora.store import Row
+from sacrebleu import CHRF
+
+from noisymt.corpora.store import Row, texts
 from noisymt.experiment.data import Filter
 
 
@@ -14,19 +16,22 @@ def sentences(row: Row) -> set[tuple[bool, str]]:
     """What makes two rows overlap: a source or a target in common, whatever the spacing."""
     return {
         (column == "target", unicodedata.normalize("NFC", " ".join(text.split())))
-        for column, text in row.items()
+        for column, text in texts(row).items()
         if text.strip()
     }
 
 
 def filter_rows(rows: Iterable[Row], settings: Filter, dropped: Counter[str]) -> Iterator[Row]:
     seen: set[bytes] = set()
+    chrf = CHRF().sentence_score
     for row in rows:
-        lengths = [len(text.split()) for text in row.values()]
+        lengths = [len(text.split()) for text in texts(row).values()]
         if min(lengths) == 0:
             dropped["an empty side"] += 1
         elif settings.max_words and max(lengths) > settings.max_words:
             dropped[f"over {settings.max_words} words"] += 1
+        elif settings.min_chrf and chrf(row["noisy"], [row["clean"]]).score < settings.min_chrf:
+            dropped[f"noisy side under {settings.min_chrf:g} chrF"] += 1
         elif settings.distinct and _is_repeat(row, seen):
             dropped["a repeat"] += 1
         else:

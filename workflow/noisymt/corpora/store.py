@@ -1,18 +1,21 @@
 """A built corpus: a folder with one file per column, and a record of how it was made."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import get_args
+from typing import Final, Literal, get_args
 
 from noisymt.experiment.data import Column, source_column
 from noisymt.text import create, read_in_step
 
-Row = dict[Column, str]
+TAG: Final = "tag"  # Stored as a column is, but it is not text.
 RECORD = "record.json"
 
+Field = Column | Literal["tag"]
+Row = dict[Field, str]
 
-def column_file(corpus: Path, column: Column) -> Path:
+
+def column_file(corpus: Path, column: Field) -> Path:
     return corpus / f"{column}.txt"
 
 
@@ -20,14 +23,24 @@ def columns(corpus: Path) -> list[Column]:
     return [column for column in get_args(Column) if column_file(corpus, column).exists()]
 
 
+def is_tagged(corpus: Path) -> bool:
+    return column_file(corpus, TAG).exists()
+
+
 def source_file(corpus: Path) -> Path:
     return column_file(corpus, source_column(columns(corpus)))
 
 
-def read_rows(corpus: Path, wanted: Sequence[Column] = ()) -> Iterator[Row]:
-    wanted = wanted or columns(corpus)
-    for cells in read_in_step(*(column_file(corpus, column) for column in wanted)):
-        yield dict(zip(wanted, cells, strict=True))
+def texts(row: Row) -> dict[Column, str]:
+    return {field: text for field, text in row.items() if field != TAG}
+
+
+def read_rows(corpus: Path) -> Iterator[Row]:
+    fields: list[Field] = [*columns(corpus)]
+    if is_tagged(corpus):
+        fields.append(TAG)
+    for cells in read_in_step(*(column_file(corpus, field) for field in fields)):
+        yield dict(zip(fields, cells, strict=True))
 
 
 def read_pairs(corpus: Path) -> Iterator[tuple[str, ...]]:

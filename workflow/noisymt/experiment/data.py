@@ -1,6 +1,6 @@
 """Sources, corpora and vocabularies, as an experiment declares them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import Literal, Self
 from urllib.parse import unquote, urlsplit
@@ -15,6 +15,13 @@ Column = Literal["clean", "noisy", "target"]
 def source_column(columns: Iterable[Column]) -> Column:
     """The column that a system reads."""
     return "noisy" if "noisy" in columns else "clean"
+
+
+def concatenated_columns(parts: Sequence[set[Column]]) -> set[Column]:
+    """Those that all parts have. Clean text joined to noisy text counts as noisy."""
+    shared = set.intersection(*parts)
+    mixed = not shared - {"target"} and all(part - {"target"} for part in parts)
+    return shared | {"noisy"} if mixed else shared
 
 
 class Source(Settings):
@@ -75,9 +82,21 @@ class Generation(Settings):
     noise: bool = False
 
 
+class Fill(Settings):
+    """Another corpus, with a missing column written by a system."""
+
+    corpus: Name
+    column: Column
+    system: Name
+    tag: Name | None = None  # This and the beam are the system's own by default.
+    beam: PositiveInt | None = None
+    shards: int = Field(default=4, ge=1, le=1000)
+
+
 class Filter(Settings):
     distinct: bool = False
     max_words: PositiveInt | None = None
+    min_chrf: float = Field(default=0, ge=0, le=100)
 
 
 class Sample(Settings):
@@ -97,14 +116,17 @@ class Corpus(Settings):
     read: dict[Column, Reading] = Field(default={})
     generate: Generation | None = None
     concat: list[Name] = Field(default=[])
+    fill: Fill | None = None
     filter: Filter | None = None
     remove: list[Name] = Field(default=[])
     sample: Sample | None = None
+    columns: list[Column] = Field(default=[])
+    tag: Name | None = None
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if sum(map(bool, (self.read, self.generate, self.concat))) != 1:
-            raise ValueError("give exactly one of `read`, `generate` and `concat`")
+        if sum(map(bool, (self.read, self.generate, self.concat, self.fill))) != 1:
+            raise ValueError("give exactly one of `read`, `generate`, `concat` and `fill`")
         return self
 
     def sources(self) -> list[str]:
@@ -113,9 +135,13 @@ class Corpus(Settings):
         names += [self.generate.grammar] if self.generate else []
         return sorted(set(names))
 
+    def parts(self) -> list[str]:
+        """The corpora that its rows come from."""
+        return [self.fill.corpus] if self.fill else self.concat
+
     def corpora(self) -> list[str]:
         yardstick = [self.sample.words_of] if self.sample and self.sample.words_of else []
-        return sorted({*self.concat, *self.remove, *yardstick})
+        return sorted({*self.parts(), *self.remove, *yardstick})
 
 
 class Vocabulary(Settings):

@@ -9,10 +9,12 @@ from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from noisymt.errors import InputError
+from noisymt.errors import InputError, suggest
 from noisymt.experiment.base import NAME_PATTERN
-from noisymt.experiment.checks import first_mistake, suggest
+from noisymt.experiment.checks import first_mistake
+from noisymt.experiment.inheritance import with_inherited_keys
 from noisymt.experiment.schema import Experiment, Machine
+from noisymt.experiment.systems import Pretrained
 from noisymt.paths import RESOURCES
 from noisymt.text import read_lines
 
@@ -42,10 +44,13 @@ def find_experiment(name_or_path: str) -> Path:
 
 
 def load_experiment(path: Path) -> Experiment:
-    experiment = validate(Experiment, read_yaml(path), str(path))
+    experiment = validate(Experiment, with_inherited_keys(read_yaml(path), str(path)), str(path))
     for name, source in experiment.sources.items():
         if source.path:
             experiment.sources[name] = source.model_copy(update={"path": path.parent / source.path})
+    for name, system in experiment.systems.items():
+        if isinstance(system, Pretrained) and system.model.folder:
+            experiment.systems[name] = system.in_folder(path.parent / system.model.folder)
     if mistake := first_mistake(experiment):
         raise InputError(f"{path}: {mistake}")
     return experiment

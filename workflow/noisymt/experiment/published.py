@@ -6,7 +6,7 @@ from typing import NamedTuple
 from noisymt.paths import RESOURCES
 from noisymt.text import read_lines
 
-CITATIONS = {"rosales2019": "Rosales Núñez et al. 2019"}
+CITATIONS = {"rosales2019": "Rosales Núñez et al. 2019", "zhou2019": "Zhou et al. 2019"}
 
 
 class Figure(NamedTuple):

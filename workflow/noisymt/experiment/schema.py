@@ -2,15 +2,18 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from noisymt.experiment.base import Name, Settings, UserPath
-from noisymt.experiment.data import Column, Corpus, Source, Vocabulary
-from noisymt.experiment.systems import System
+from noisymt.experiment.data import Column, Corpus, Source, Vocabulary, concatenated_columns
+from noisymt.experiment.systems import Multitask, Neural, System, Trained
+from noisymt.experiment.tables import AnyTable, DenoiserTable, ScoreTable, SystemTable
 
 COPY_SOURCE = "copy-source"
+
+Key = tuple[str, str]  # A section of the experiment, and a name in it.
 
 
 class Languages(Settings):
@@ -22,35 +25,10 @@ class Test(Settings):
     blind: bool = False
 
 
-class Published(Settings):
-    """A paper's table, to show beside ours."""
-
-    paper: str
-    table: str
-    names: dict[str, str] = Field(default={})  # Ours to theirs, where they differ.
-    others: list[str] = Field(default=[])  # Systems of theirs to show though we have none.
-    comparable: bool = False
-
-
-class CorpusTable(Settings):
-    kind: Literal["corpora"]
-    title: str
-    corpora: list[Name] = Field(min_length=1)
-    published: Published | None = None
-
-
-class ScoreTable(Settings):
-    kind: Literal["scores"]
-    title: str
-    metric: Literal["bleu", "bleu-intl", "chrf"] = "bleu"
-    unknowns: Literal["replaced", "kept"] = "replaced"
-    systems: list[Name] = Field(default=[])
-    tests: list[Name] = Field(default=[])
-    published: Published | None = None
-
-
 class Target(Settings):
     systems: list[Name] = Field(min_length=1)
+    tests: list[Name] = Field(default=[])  # This and `tables` are all of them by default.
+    tables: list[Name] = Field(default=[])
 
 
 class Experiment(Settings):
@@ -63,44 +41,103 @@ class Experiment(Settings):
     tests: dict[Name, Test] = Field(min_length=1)
     vocabularies: dict[Name, Vocabulary] = Field(default={})
     systems: dict[Name, System] = Field(default={})
-    tables: dict[Name, Annotated[CorpusTable | ScoreTable, Field(discriminator="kind")]] = Field(
-        default={}
-    )
+    tables: dict[Name, AnyTable] = Field(default={})
     targets: dict[Name, Target] = Field(default={})
 
     def columns(self, name: str) -> set[Column]:
+        return set(self.corpora[name].columns) or self.origin_columns(name)
+
+    def origin_columns(self, name: str) -> set[Column]:
         corpus = self.corpora[name]
         if corpus.generate:
             return {"clean", "noisy", "target"} if corpus.generate.noise else {"clean", "target"}
-        return set(corpus.read) or set.intersection(*map(self.columns, corpus.concat))
+        if corpus.fill:
+            return self.columns(corpus.fill.corpus) | {corpus.fill.column}
+        return set(corpus.read) or concatenated_columns([*map(self.columns, corpus.concat)])
+
+    def tags(self, name: str) -> set[str]:
+        corpus = self.corpora[name]
+        return {corpus.tag} if corpus.tag else set().union(*map(self.tags, corpus.parts()))
 
     def is_synthetic(self, name: str) -> bool:
         corpus = self.corpora[name]
-        return bool(corpus.generate) or any(map(self.is_synthetic, corpus.concat))
+        return bool(corpus.generate or corpus.fill) or any(map(self.is_synthetic, corpus.concat))
 
-    def lineage(self, names: Collection[str]) -> list[str]:
-        """These corpora, and all that they are made from."""
-        found = {*names}.union(*(self.lineage(self.corpora[name].corpora()) for name in names))
-        return [name for name in self.corpora if name in found]
+    def ancestry(self, name: str) -> list[str]:
+        """A system, its parent, and so on."""
+        system = self.systems[name]
+        parent = system.parent if isinstance(system, Neural) else None
+        return [name, *(self.ancestry(parent) if parent else [])]
+
+    def seen_by(self, name: str) -> list[str]:
+        """The corpora that a system and its ancestors were trained or validated on."""
+        line = [self.systems[ancestor] for ancestor in self.ancestry(name)]
+        return sorted({c for s in line if isinstance(s, Trained) for c in (s.train, s.dev)})
+
+    def known_tags(self, name: str) -> list[str]:
+        line = [self.systems[ancestor] for ancestor in self.ancestry(name)]
+        tagged = [system for system in line if isinstance(system, Neural) and system.tag]
+        return sorted({tag for system in tagged for tag in self.tags(system.train)})
+
+    def denoises(self, name: str) -> bool:
+        return isinstance(self.systems.get(name), Multitask)
+
+    def needs(self) -> dict[Key, list[Key]]:
+        """What each corpus, vocabulary and system is made from."""
+        graph: dict[Key, list[Key]] = {}
+        for name, corpus in self.corpora.items():
+            graph["corpora", name] = [("corpora", other) for other in corpus.corpora()]
+            graph["corpora", name] += [("systems", corpus.fill.system)] if corpus.fill else []
+        for name, vocabulary in self.vocabularies.items():
+            graph["vocabularies", name] = [("corpora", vocabulary.corpus)]
+        for name, system in self.systems.items():
+            graph["systems", name] = [("systems", parent) for parent in self.ancestry(name)[1:2]]
+            if isinstance(system, Trained):
+                graph["systems", name] += [("corpora", system.train), ("corpora", system.dev)]
+                graph["systems", name] += [("vocabularies", system.vocabulary)]
+        return graph
+
+    def lineage(self, keys: Collection[Key]) -> list[Key]:
+        """These, and all that they are made from, in the file's order."""
+        graph, found = self.needs(), set(keys)
+        while new := {needed for key in found for needed in graph[key]} - found:
+            found |= new
+        return [key for key in graph if key in found]
 
     def open_tests(self) -> list[str]:
         return [name for name, test in self.tests.items() if not test.blind]
 
-    def layout(self, table: ScoreTable) -> tuple[list[str], list[str]]:
+    def forward_systems(self) -> list[str]:
+        return [name for name, system in self.systems.items() if system.direction == "forward"]
+
+    def layout(self, table: SystemTable) -> tuple[list[str], list[str]]:
         """The systems and the tests of a table."""
-        systems = [*(table.systems or self.systems), COPY_SOURCE]
+        systems = table.systems or self.forward_systems()
+        if isinstance(table, ScoreTable):
+            systems = [*systems, COPY_SOURCE]
+        elif isinstance(table, DenoiserTable) and not table.systems:
+            systems = [name for name in systems if self.denoises(name)]
         return list(dict.fromkeys(systems)), table.tests or self.open_tests()
+
+    def tables_of(self, target: str | None = None) -> dict[str, AnyTable]:
+        chosen = self.targets[target].tables if target else []
+        return {name: self.tables[name] for name in chosen or self.tables}
 
     def cells(self, target: str | None = None) -> list[tuple[str, str]]:
         """Each (system, test) to score. A blind test is scored only where a table asks for it."""
-        systems = [*(self.targets[target].systems if target else self.systems), COPY_SOURCE]
-        tables = [self.layout(t) for t in self.tables.values() if isinstance(t, ScoreTable)]
+        systems = self.targets[target].systems if target else self.forward_systems()
+        tests = self.targets[target].tests if target else []
+        asked = self.cells_in(self.tables_of(target).values())
         return [
             (system, test)
-            for system in dict.fromkeys(systems)
-            for test, settings in self.tests.items()
-            if not settings.blind or any(system in s and test in t for s, t in tables)
+            for system in dict.fromkeys([*systems, COPY_SOURCE])
+            for test in dict.fromkeys(tests or self.tests)
+            if not self.tests[test].blind or (system, test) in asked
         ]
+
+    def cells_in(self, tables: Collection[AnyTable]) -> set[tuple[str, str]]:
+        layouts = [self.layout(table) for table in tables if isinstance(table, SystemTable)]
+        return {(s, test) for systems, tests in layouts for s in systems for test in tests}
 
 
 class Machine(Settings):

@@ -1,29 +1,62 @@
 """The kinds of system and their settings. Defaults are the full-scale ones."""
 
+from collections.abc import Collection
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from noisymt.experiment.base import Name, Settings
+from noisymt.experiment.base import Name, Settings, UserPath
+from noisymt.experiment.data import Column, source_column
 
 Share = Annotated[float, Field(ge=0, lt=1)]
+Weight = Annotated[float, Field(ge=0, le=1)]
+Direction = Literal["forward", "reverse"]
+Schedule = Literal["inverse-sqrt", "linear", "plateau", "constant"]
+Side = Literal["source", "target", "denoised"]
+
+
+class Sides(Settings):
+    """How a system sees a corpus."""
+
+    direction: Direction = "forward"
+    column: Literal["clean", "noisy"] | None = None
+    tag: Name | None = None
+    denoised: bool = False
+
+    def columns(self, available: Collection[Column]) -> dict[Side, Column]:
+        """The column for what it reads, and for each thing that it writes."""
+        ours = self.column if self.column and self.column in available else source_column(available)
+        if self.direction == "reverse":
+            return {"source": "target", "target": ours}
+        pair: dict[Side, Column] = {"source": ours, "target": "target"}
+        return {**pair, "denoised": "clean"} if self.denoised else pair
 
 
 class Decoding(Settings):
     beam: PositiveInt = 5
-    unknowns: Literal["copy", "attention", "fast_align"]
 
 
 class _System(Settings):
+    lines_at_once: ClassVar[int] = 2000  # When translating.
+
+    direction: Direction = "forward"
+    max_pieces: int = Field(default=70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
+
+
+class Trained(_System):
     engine: ClassVar[str]
     decoder: ClassVar[str]  # The module, under noisymt.systems, whose `Decoder` translates.
     aligner_pairs: ClassVar[int] = 50_000  # Enough to place unknowns.
-    lines_at_once: ClassVar[int] = 2000  # When translating.
 
     train: Name
     dev: Name
     vocabulary: Name
-    max_pieces: int = Field(default=70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
+    column: Literal["clean", "noisy"] | None = None
+
+    @property
+    def sides(self) -> Sides:
+        return Sides(direction=self.direction, column=self.column)
 
 
 class PhraseModel(Settings):
@@ -41,7 +74,7 @@ class PhraseDecoding(Decoding):
     unknowns: Literal["copy"] = "copy"
 
 
-class PhraseBased(_System):
+class PhraseBased(Trained):
     engine = "Thot"
     decoder = "phrase_based.decoder"
     aligner_pairs = 1_000_000
@@ -55,18 +88,26 @@ class PhraseBased(_System):
 
 class Training(Settings):
     updates: PositiveInt = 100_000
+    epochs: PositiveInt | None = None  # If given, it takes the place of `updates`.
     batch_tokens: int = Field(default=4000, ge=200)
     rate: PositiveFloat = 0.0005
-    schedule: Literal["inverse-sqrt", "linear", "plateau"] = "inverse-sqrt"
+    schedule: Schedule = "inverse-sqrt"
     warmup: PositiveInt = 4000
     label_smoothing: Share = 0.1
     validate_every: PositiveInt = 1000
     patience: PositiveInt = 5
 
 
-class _Neural(_System):
+class Neural(Trained):
     engine = "fairseq"
     decoder = "neural.decoder"
+
+    parent: Name | None = None
+    tag: Name | None = None  # For text that has none. A system without it ignores all tags.
+
+    @property
+    def sides(self) -> Sides:
+        return Sides(direction=self.direction, column=self.column, tag=self.tag)
 
 
 class LstmModel(Settings):
@@ -80,14 +121,14 @@ class LstmModel(Settings):
 
 class LstmTraining(Training):
     rate: PositiveFloat = 0.001
-    schedule: Literal["inverse-sqrt", "linear", "plateau"] = "plateau"
+    schedule: Schedule = "plateau"
 
 
 class LstmDecoding(Decoding):
     unknowns: Literal["attention", "fast_align"] = "fast_align"
 
 
-class Seq2Seq(_Neural):
+class Seq2Seq(Neural):
     kind: Literal["seq2seq"]
     model: LstmModel = LstmModel()
     training: LstmTraining = LstmTraining()
@@ -113,12 +154,78 @@ class TransformerDecoding(Decoding):
     unknowns: Literal["attention", "fast_align"] = "attention"
 
 
-class Transformer(_Neural):
+class Transformer(Neural):
     kind: Literal["transformer"]
     model: TransformerModel = TransformerModel()
     training: Training = Training()
     decoding: TransformerDecoding = TransformerDecoding()
 
 
-Neural = Annotated[Seq2Seq | Transformer, Field(discriminator="kind")]
-System = Annotated[PhraseBased | Seq2Seq | Transformer, Field(discriminator="kind")]
+class MultitaskTraining(Training):
+    denoising_weight: Weight = 0.5  # The paper's λ.
+
+
+class MultitaskDecoding(TransformerDecoding):
+    denoising_weight: Weight | None = None  # The training's, by default.
+    normalise_length: bool = True
+
+
+class Multitask(Neural):
+    decoder = "neural.multitask.decoder"
+
+    kind: Literal["multitask"]
+    direction: Literal["forward"] = "forward"
+    column: Literal["noisy"] | None = None
+    model: TransformerModel = TransformerModel()
+    training: MultitaskTraining = MultitaskTraining()
+    decoding: MultitaskDecoding = MultitaskDecoding()
+
+    @property
+    def sides(self) -> Sides:
+        return Sides(tag=self.tag, denoised=True)
+
+
+class PretrainedModel(Settings):
+    name: str | None = None  # On the Hugging Face Hub.
+    revision: str = "main"
+    folder: UserPath | None = None  # A saved Hugging Face model.
+    archive: Name | None = None  # The source that holds a fairseq model.
+    trusted: bool = False
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if sum(map(bool, (self.name, self.folder, self.archive))) != 1:
+            raise ValueError("give exactly one of `name`, `folder` and `archive`")
+        if self.archive and not self.trusted:
+            raise ValueError(
+                "opening a fairseq checkpoint can run code; add `trusted: true` if you trust it"
+            )
+        return self
+
+
+class PretrainedDecoding(Decoding):
+    unknowns: Literal["drop"] = "drop"
+    prefix: str = ""  # Such as T5's instruction.
+
+
+class Pretrained(_System):
+    kind: Literal["pretrained"]
+    model: PretrainedModel
+    decoding: PretrainedDecoding = PretrainedDecoding()
+
+    @property
+    def engine(self) -> str:
+        return "fairseq, pretrained" if self.model.archive else self.model.name or "Hugging Face"
+
+    @property
+    def decoder(self) -> str:
+        return f"neural.pretrained.{'archive' if self.model.archive else 'huggingface'}"
+
+    def in_folder(self, folder: Path) -> Self:
+        return self.model_copy(update={"model": self.model.model_copy(update={"folder": folder})})
+
+
+AnyNeural = Annotated[Seq2Seq | Transformer | Multitask, Field(discriminator="kind")]
+System = Annotated[
+    PhraseBased | Seq2Seq | Transformer | Multitask | Pretrained, Field(discriminator="kind")
+]

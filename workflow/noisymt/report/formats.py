@@ -8,7 +8,8 @@ import jinja2
 
 from noisymt.experiment.load import load_experiment
 from noisymt.paths import RESOURCES
-from noisymt.report.tables import Bold, Findings, Table, build_table
+from noisymt.report.table import Bold, Findings, Table
+from noisymt.report.tables import build_table
 from noisymt.text import create, write_lines
 
 _LATEX = str.maketrans(
@@ -22,6 +23,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "[": "{[}",
         "†": r"\dag{}",
+        "‡": r"\ddag{}",
         "–": "--",
     }
 )
@@ -39,7 +41,7 @@ def markdown(text: str) -> str:
 
 def spreadsheet(text: str) -> str:
     """No formula, and no thousands separator, which would make a number text."""
-    if re.fullmatch(r"[\d,]+", text):
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
         return text.replace(",", "")
     return re.sub(r"^(?=[=+\-@])", "'", " ".join(text.split()))
 
@@ -67,8 +69,15 @@ def save(table: Table, path: Path) -> None:
 
 
 def write_table(
-    experiment: Path, name: str, scores: list[Path], statistics: list[Path], files: list[Path]
+    experiment: Path,
+    name: str,
+    scores: list[Path],
+    statistics: list[Path],
+    corpora: list[Path],
+    translations: list[Path],
+    files: list[Path],
 ) -> None:
-    table = build_table(load_experiment(experiment), name, Findings.read(scores, statistics))
+    findings = Findings.read(scores, statistics, corpora, translations)
+    table = build_table(load_experiment(experiment), name, findings)
     for file in files:
         save(table, file)

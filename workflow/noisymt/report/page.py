@@ -7,33 +7,39 @@ from noisymt.corpora.store import RECORD
 from noisymt.experiment.load import load_experiment
 from noisymt.experiment.schema import Experiment
 from noisymt.report.formats import render
-from noisymt.report.tables import Findings, Table, build_table, corpus_label
+from noisymt.report.table import NONE, Findings, Table, corpus_label
+from noisymt.report.tables import build_table
 from noisymt.systems.unknowns import OUTCOMES
 from noisymt.text import read_json, write_lines
 
 
 def write_page(
     experiment: Path,
+    tables: list[str],
     scores: Path,
     statistics: list[Path],
     corpora: list[Path],
+    translations: list[Path],
     prepared: list[Path],
     missing: str,
     page: Path,
 ) -> None:
     """`prepared` holds each system's SYSTEM/train folder; `missing` fills cells with no score."""
     declared = load_experiment(experiment)
-    findings = Findings.read([scores], statistics)
+    findings = Findings.read([scores], statistics, corpora, translations)
     findings.missing = missing
-    tables = [build_table(declared, name, findings) for name in declared.tables]
-    tables += [_systems(declared, findings), _dropped(declared, corpora, prepared)]
+    built = [build_table(declared, name, findings) for name in tables]
+    built += [_systems(declared, findings), _dropped(declared, corpora, prepared)]
     used = [name for corpus in corpora for name in declared.corpora[corpus.name].sources()]
+    systems = [("systems", name) for name, _ in findings.scores if name in declared.systems]
+    models = [declared.systems[n] for part, n in declared.lineage(systems) if part == "systems"]
+    used += [m.model.archive for m in models if m.kind == "pretrained" and m.model.archive]
     html = render(
         "report.html",
         name=experiment.stem,
         experiment=declared,
         synthetic=any(declared.is_synthetic(corpus.name) for corpus in corpora),
-        tables=[table for table in tables if table.rows],
+        tables=[table for table in built if table.rows],
         credits=sorted({declared.sources[name].credit for name in used} - {""}),
     )
     write_lines(page, [html])
@@ -46,7 +52,7 @@ def _systems(experiment: Experiment, findings: Findings) -> Table:
             system,
             corpus_label(experiment, test),
             experiment.systems[system].decoding.unknowns,
-            *(f"{cell[metric].value:,.0f}" for metric in metrics),
+            *(f"{cell[metric].value:,.0f}" if metric in cell else NONE for metric in metrics),
         ]
         for (system, test), cell in findings.scores.items()
         if system in experiment.systems

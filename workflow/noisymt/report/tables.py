@@ -1,61 +1,26 @@
-"""What each table says, apart from how it is written."""
-
-from dataclasses import dataclass, field
-from pathlib import Path
+"""Building a declared table. Those of corpora and of scores may show a paper's figures."""
 
 from noisymt.experiment import published
-from noisymt.experiment.schema import CorpusTable, Experiment, Published, ScoreTable
-from noisymt.metrics.evaluate import KEPT, Scores, read_scores
-from noisymt.text import read_json
+from noisymt.experiment.schema import Experiment
+from noisymt.experiment.tables import CorpusTable, DenoiserTable, OutputTable, Published, ScoreTable
+from noisymt.metrics.evaluate import KEPT
+from noisymt.report.denoiser import denoiser_table
+from noisymt.report.outputs import output_table
+from noisymt.report.table import NONE, Bold, Findings, OverlapMarks, Table, corpus_label
 
-NOT_RUN = "not run"
-NONE = "–"
 METRIC_NAMES = {"bleu": "BLEU", "bleu-intl": "BLEU (intl tokeniser)", "chrf": "chrF"}
 
 
-class Bold(str):
-    """A cell to be shown in bold."""
-
-
-@dataclass
-class Table:
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    text_columns: int = 1  # The rest hold numbers.
-    notes: list[str] = field(default_factory=list)
-    # The last columns may be a paper's. Formats that can do so head them with one shared label.
-    paper_label: str = ""
-    paper_headings: list[str] = field(default_factory=list)
-
-    @property
-    def own_headings(self) -> list[str]:
-        return self.header[: len(self.header) - len(self.paper_headings)]
-
-
-@dataclass
-class Findings:
-    """The finished work that tables draw on, and what to say where there is none."""
-
-    scores: Scores
-    statistics: dict[str, dict[str, float]]
-    missing: str = NOT_RUN
-
-    @classmethod
-    def read(cls, scores: list[Path], statistics: list[Path]) -> "Findings":
-        cells = {key: cell for table in scores for key, cell in read_scores(table).items()}
-        return cls(cells, {path.stem: read_json(path) for path in statistics})
-
-
 def build_table(experiment: Experiment, name: str, findings: Findings) -> Table:
-    table = experiment.tables[name]
-    if isinstance(table, CorpusTable):
-        return _corpus_table(experiment, table, findings)
-    return _score_table(experiment, table, findings)
-
-
-def corpus_label(experiment: Experiment, name: str) -> str:
-    return f"{name} (synthetic)" if experiment.is_synthetic(name) else name
+    match spec := experiment.tables[name]:
+        case CorpusTable():
+            return _corpus_table(experiment, spec, findings)
+        case ScoreTable():
+            return _score_table(experiment, spec, findings)
+        case OutputTable():
+            return output_table(experiment, spec, findings)
+        case DenoiserTable():
+            return denoiser_table(experiment, spec, findings)
 
 
 def _corpus_table(experiment: Experiment, spec: CorpusTable, findings: Findings) -> Table:
@@ -82,10 +47,10 @@ def _score_table(experiment: Experiment, spec: ScoreTable, findings: Findings) -
     metric = spec.metric + (KEPT if spec.unknowns == "kept" else "")
     rows = [[s, experiment.systems[s].engine if s in experiment.systems else NONE] for s in systems]
     table = Table(spec.title, ["system", "engine"], rows, text_columns=2)
-    signatures, overlaps = set(), []
+    signatures, marks = set(), OverlapMarks(findings.scores)
     for test in tests:
         table.header.append(corpus_label(experiment, test))
-        cells = {s: findings.scores[s, test] for s in systems if (s, test) in findings.scores}
+        cells = {s: c for s in systems if metric in (c := findings.scores.get((s, test), {}))}
         best = max((cell[metric].value for cell in cells.values()), default=None)
         for system, row in zip(systems, rows, strict=True):
             if system not in cells:
@@ -93,10 +58,7 @@ def _score_table(experiment: Experiment, spec: ScoreTable, findings: Findings) -
                 continue
             value, signature = cells[system][metric]
             signatures.add(signature)
-            text = f"{value:.1f}"
-            if shared := cells[system]["overlap"].value:
-                text += " †"
-                overlaps.append(f"{shared:,.0f} of {test} for {system}")
+            text = f"{value:.1f}{marks.mark(system, test)}"
             row.append(Bold(text) if value == best else text)
 
     table.notes.append(
@@ -104,10 +66,7 @@ def _score_table(experiment: Experiment, spec: ScoreTable, findings: Findings) -
         "Bold is the highest of our scores; differences have not been tested for significance. "
         "copy-source is the source, untranslated."
     )
-    if overlaps:
-        table.notes.append(
-            f"† Test lines also in the training or development data: {'; '.join(overlaps)}."
-        )
+    table.notes += marks.notes()
     if spec.published:
         others = spec.published.others
         rows += [[other, *[NONE] * (len(tests) + 1)] for other in others]

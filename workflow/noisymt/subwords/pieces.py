@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 SPACE = "▁"
 UNKNOWN = "<unk>"
+_TAG_START = "<tag:"
 
 _SPACES = re.compile("[ \t\n\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]+")
 # NULL and UNKNOWN_WORD are reserved by Thot. No-break spaces would split a piece in two.
@@ -28,6 +29,14 @@ def escape(text: str) -> str:
 
 def percent_encode(text: str) -> str:
     return "".join(f"%{byte:02X}" for byte in text.encode())
+
+
+def tag_piece(tag: str) -> str:
+    return f"{_TAG_START}{tag}>"
+
+
+def is_tag(piece: str) -> bool:
+    return piece.startswith(_TAG_START)
 
 
 def join(pieces: Iterable[str]) -> str:

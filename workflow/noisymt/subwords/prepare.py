@@ -1,44 +1,55 @@
-"""A corpus as a system trains on it: pairs of pieces, with unknown pieces masked."""
+"""A corpus as a system trains on it: sides in pieces, with unknown pieces masked."""
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 from noisymt.corpora import store
 from noisymt.errors import InputError
+from noisymt.experiment.systems import Side, Sides
 from noisymt.progress import progress
+from noisymt.subwords.pieces import is_tag, tag_piece
 from noisymt.subwords.vocabulary import Subwords
 from noisymt.text import create, read_in_step, write_json
-
-SOURCE = "pieces.source"
-TARGET = "pieces.target"
 
 Pair = tuple[list[str], list[str]]
 
 
-def prepare(corpus: Path, vocabulary: Path, max_pieces: int, folder: Path) -> None:
+def side_file(folder: Path, side: Side) -> Path:
+    return folder / f"pieces.{side}"
+
+
+def prepare(corpus: Path, sides: Sides, vocabulary: Path, max_pieces: int, folder: Path) -> None:
+    """A row must fit in every column, used or not, so that all systems train on the same rows."""
     subwords = Subwords(vocabulary)
-    kept = 0
+    columns = sides.columns(store.columns(corpus))
+    kept, tags = 0, set()
     dropped: Counter[str] = Counter()
-    with create(folder / SOURCE) as sources, create(folder / TARGET) as targets:
-        for pair in progress(store.read_pairs(corpus), "splitting into pieces"):
-            source, target = (subwords.mask(subwords.split(side)) for side in pair)
-            if not source or not target:
+    with ExitStack() as stack:
+        files = {side: stack.enter_context(create(side_file(folder, side))) for side in columns}
+        for row in progress(store.read_rows(corpus), "splitting into pieces"):
+            pieces = {c: subwords.mask(subwords.split(t)) for c, t in store.texts(row).items()}
+            if not all(pieces.values()):
                 dropped["an empty side"] += 1
-            elif max(len(source), len(target)) > max_pieces:
+            elif max(map(len, pieces.values())) > max_pieces:
                 dropped[f"over {max_pieces} pieces"] += 1
             else:
                 kept += 1
-                sources.write(" ".join(source) + "\n")
-                targets.write(" ".join(target) + "\n")
+                if sides.tag:
+                    tags.add(tag := row.get(store.TAG, sides.tag))
+                    files["source"].write(f"{tag_piece(tag)} ")
+                for side, column in columns.items():
+                    files[side].write(" ".join(pieces[column]) + "\n")
     if not kept:
         raise InputError(
-            f"corpora.{corpus.name}: no pair has 1 to {max_pieces} pieces on both sides; "
+            f"corpora.{corpus.name}: no row has 1 to {max_pieces} pieces on every side; "
             "split its lines into sentences, or raise the system's `max_pieces`."
         )
-    write_json(folder / store.RECORD, {"kept": kept, "dropped": dropped})
+    write_json(folder / store.RECORD, {"kept": kept, "dropped": dropped, "tags": sorted(tags)})
 
 
 def read_prepared(folder: Path) -> Iterator[Pair]:
-    for source, target in read_in_step(folder / SOURCE, folder / TARGET):
-        yield source.split(), target.split()
+    """Without tags."""
+    for source, target in read_in_step(side_file(folder, "source"), side_file(folder, "target")):
+        yield [piece for piece in source.split() if not is_tag(piece)], target.split()

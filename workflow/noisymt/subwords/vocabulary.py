@@ -77,7 +77,7 @@ def learn(corpus: Path, settings: Vocabulary, seed: int, folder: Path) -> None:
 
 
 def _texts(corpus: Path) -> Iterator[str]:
-    return (text for row in store.read_rows(corpus) for text in row.values())
+    return (text for row in store.read_rows(corpus) for text in store.texts(row).values())
 
 
 def _learn_model(texts: Iterable[str], settings: Vocabulary, seed: int, name: str) -> bytes:

@@ -1,6 +1,9 @@
 """What a decoder hands on: its output in pieces, with the unknowns still in it."""
 
-from typing import NamedTuple
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from noisymt.subwords.pieces import SPACE
 
@@ -13,9 +16,23 @@ class Segment(NamedTuple):
     source: list[str]
     output: list[str]
     links: list[Link]  # Where the decoder itself says that each unknown came from.
+    denoised: "Segment | None" = None  # A multi-task system's cleaned source.
 
 
 Draft = list[Segment]  # One line: no segment if it is blank, several if it is long.
+
+
+def read_drafts(path: Path) -> Iterator[Draft]:
+    def segment(fields: list[Any]) -> Segment:
+        stored = Segment(*fields)
+        return stored._replace(denoised=segment([*stored.denoised])) if stored.denoised else stored
+
+    with path.open("rb") as file:  # A draft may be longer than a line of text may be.
+        yield from ([*map(segment, json.loads(line))] for line in file)
+
+
+def denoised(draft: Draft) -> Draft:
+    return [segment.denoised for segment in draft if segment.denoised]
 
 
 def cut(pieces: list[str], limit: int) -> list[list[str]]:

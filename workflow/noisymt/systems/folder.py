@@ -8,13 +8,14 @@ from noisymt.experiment.base import Settings
 from noisymt.experiment.load import validate
 from noisymt.experiment.schema import Languages
 from noisymt.experiment.systems import System
-from noisymt.text import checksum, read_json, write_json
+from noisymt.text import checksum, read_json, read_lines, write_json
 
 FORMAT = 1
 MANIFEST = "system.json"
 VOCABULARY = "vocabulary"
 ALIGNER = "aligner"
 MODEL = "model"
+TAGS = "tags.txt"  # In the model's folder, in the order of their embeddings.
 
 
 class Manifest(Settings):
@@ -28,8 +29,18 @@ class Manifest(Settings):
 
 def package(system: System, languages: Languages, vocabulary: Path, manifest: Path) -> None:
     """Complete a folder that has its model and its aligner."""
+    copy_part(vocabulary, manifest.parent / VOCABULARY)
+    write_manifest(system, languages, manifest)
+
+
+def copy_part(part: Path, copy: Path) -> None:
+    shutil.copytree(part, copy, ignore=shutil.ignore_patterns(".*"))
+
+
+def write_manifest(system: System, languages: Languages, manifest: Path) -> None:
     folder = manifest.parent
-    shutil.copytree(vocabulary, folder / VOCABULARY, ignore=shutil.ignore_patterns(".*"))
+    if system.direction == "reverse":
+        languages = Languages(source=languages.target, target=languages.source)
     files = {
         file.relative_to(folder).as_posix(): checksum(file)
         for part in (VOCABULARY, ALIGNER, MODEL)
@@ -37,7 +48,11 @@ def package(system: System, languages: Languages, vocabulary: Path, manifest: Pa
     }
     described = Manifest(format=FORMAT, languages=languages, system=system, files=files)
     # With every default spelt out, so that the folder does not depend on a release's defaults.
-    write_json(manifest, described.model_dump())
+    write_json(manifest, described.model_dump(mode="json"))
+
+
+def read_tags(model: Path) -> list[str]:
+    return list(read_lines(model / TAGS)) if (model / TAGS).exists() else []
 
 
 def read_manifest(folder: Path) -> Manifest:

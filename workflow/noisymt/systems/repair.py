@@ -8,6 +8,7 @@ from pathlib import Path
 import regex
 
 from noisymt.alignment.worker import align_in_subprocess
+from noisymt.errors import InputError
 from noisymt.subwords.pieces import UNKNOWN, join
 from noisymt.subwords.prepare import Pair
 from noisymt.subwords.vocabulary import Subwords
@@ -67,7 +68,8 @@ def repair(
     vocabulary: Subwords | Words = Words(pairs)
     spell: Callable[[str], str] = str
     if system:
-        layout.read_manifest(system)
+        if layout.read_manifest(system).system.kind == "pretrained":
+            raise InputError(f"{system}: a pretrained system has no aligner; leave out --system.")
         vocabulary, spell = Subwords(system / layout.VOCABULARY), lambda piece: join([piece])
 
     def as_read(pair: tuple[str, ...]) -> Pair:

@@ -1,92 +1,99 @@
 """The one way to translate, for every kind of system: raw lines in, as many raw lines out."""
 
 import importlib
-import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Any
 
 from noisymt.alignment.worker import align_in_subprocess
-from noisymt.corpora import store
+from noisymt.errors import InputError, suggest
+from noisymt.experiment.systems import Pretrained
 from noisymt.progress import meter
 from noisymt.subwords.pieces import UNKNOWN, join
 from noisymt.subwords.vocabulary import Subwords
+from noisymt.subwords.words import WholeWords
 from noisymt.systems import folder as layout
 from noisymt.systems import unknowns
-from noisymt.systems.drafts import Draft, Segment, cut
-from noisymt.text import batches, read_lines, write_json, write_lines
+from noisymt.systems.drafts import Draft, Segment, cut, denoised
+from noisymt.text import batches
 
-
-class Decoder(Protocol):
-    def decode(self, sources: list[list[str]]) -> list[Segment]: ...
+Decode = Callable[[list[list[str]]], list[Segment]]
 
 
 class Translator:
-    def __init__(self, folder: Path, device: str = "auto") -> None:
+    def __init__(
+        self, folder: Path, device: str = "auto", tag: str | None = None, beam: int | None = None
+    ) -> None:
+        """`tag` and `beam` take the place of the system's own."""
         self.folder = folder
         self.device = device
-        self.system = layout.read_manifest(folder).system
-        self.subwords = Subwords(folder / layout.VOCABULARY)
+        system = layout.read_manifest(folder).system
+        if tag:
+            if tag not in (tags := layout.read_tags(folder / layout.MODEL)):
+                raise InputError(f"{folder} has no tag '{tag}'; {suggest(tag, tags)}")
+            system = system.model_copy(update={"tag": tag})
+        if beam:
+            decoding = system.decoding.model_copy(update={"beam": beam})
+            system = system.model_copy(update={"decoding": decoding})
+        self.system = system
+        self.subwords: Subwords | WholeWords = (
+            WholeWords() if isinstance(system, Pretrained) else Subwords(folder / layout.VOCABULARY)
+        )
 
     @cached_property
-    def _decoder(self) -> Decoder:
+    def decoder(self) -> Any:
+        """Its `decode` is a `Decode`."""
         module = importlib.import_module(f"noisymt.systems.{self.system.decoder}")
-        decoder: Decoder = module.Decoder(self.folder, self.system, self.device)
-        return decoder
+        return module.Decoder(self.folder, self.system, self.device)
 
-    def translate(self, lines: Iterable[str]) -> Iterator[str]:
-        return self.finish(self.draft(lines), Counter())
+    def translate(self, lines: Iterable[str], total: int | None = None) -> Iterator[str]:
+        return self.finish(self.draft(lines, total), Counter())
+
+    def denoise_and_translate(self, lines: Iterable[str]) -> Iterator[tuple[str, str]]:
+        if self.system.kind != "multitask":
+            raise InputError(f"{self.folder}: only a multitask system denoises its source.")
+        for drafts in batches(self.draft(lines), self.system.lines_at_once):
+            yield from zip(
+                self.finish_denoised(drafts), self.finish(drafts, Counter()), strict=True
+            )
 
     def draft(self, lines: Iterable[str], total: int | None = None) -> Iterator[Draft]:
         with meter("translating", total=total, unit=" lines") as bar:
             for batch in batches(lines, self.system.lines_at_once):
-                parts = [cut(self.subwords.split(line), self.system.max_pieces) for line in batch]
-                segments = iter(self._decoder.decode([part for line in parts for part in line]))
+                drafts = self.draft_with(self.decoder.decode, batch)
                 bar.update(len(batch))
-                for line in parts:
-                    yield [next(segments) for _ in line]
+                yield from drafts
+
+    def draft_with(self, decode: Decode, lines: list[str]) -> list[Draft]:
+        parts = [cut(self.subwords.split(line), self.system.max_pieces) for line in lines]
+        segments = iter(decode([part for line in parts for part in line]))
+        return [[next(segments) for _ in line] for line in parts]
 
     def finish(self, drafts: Iterable[Draft], counts: Counter[str]) -> Iterator[str]:
         """Replace the unknowns, and add to `counts` how each was replaced."""
         for batch in batches(drafts, self.system.lines_at_once):
-            flawed = [segment for draft in batch for segment in draft if UNKNOWN in segment.output]
-            links = [segment.links for segment in flawed]
             if self.system.decoding.unknowns == "fast_align":
-                pairs = [(self.subwords.mask(s.source), s.output) for s in flawed]
-                links = align_in_subprocess(pairs, model=self.folder / layout.ALIGNER)
-            next_links = iter(links).__next__
-            for draft in batch:
-                pieces: list[str] = []
-                for source, output, _ in draft:
-                    if UNKNOWN in output:
-                        masked = self.subwords.mask(source)
-                        fills = unknowns.fill(source, masked, output, next_links(), counts)
-                        output = [fills.get(at, piece) for at, piece in enumerate(output)]
-                    pieces += output
-                yield join(pieces)
+                batch = self._linked_by_aligner(batch)
+            yield from (self._fill(draft, counts) for draft in batch)
 
+    def finish_denoised(self, drafts: Iterable[Draft]) -> Iterator[str]:
+        """Always linked by attention, as the aligner knows only pairs in two languages."""
+        return (self._fill(denoised(draft), Counter()) for draft in drafts)
 
-def decode_test(manifest: Path, test: Path, device: str, drafts: Path) -> None:
-    lines = store.source_file(test)
-    total = sum(1 for _ in read_lines(lines))
-    found = Translator(manifest.parent, device).draft(read_lines(lines), total)
-    write_lines(drafts, map(json.dumps, found))
+    def _linked_by_aligner(self, drafts: list[Draft]) -> list[Draft]:
+        flawed = [segment for draft in drafts for segment in draft if UNKNOWN in segment.output]
+        pairs = [(self.subwords.mask(s.source), s.output) for s in flawed]
+        links = iter(align_in_subprocess(pairs, model=self.folder / layout.ALIGNER))
+        return [
+            [s._replace(links=next(links)) if UNKNOWN in s.output else s for s in draft]
+            for draft in drafts
+        ]
 
-
-def replace_unknowns(manifest: Path, drafts: Path, before: Path, after: Path, counts: Path) -> None:
-    def stored() -> Iterator[Draft]:
-        with drafts.open("rb") as file:  # A draft may be longer than a line of text may be.
-            yield from ([Segment(*fields) for fields in json.loads(line)] for line in file)
-
-    write_lines(
-        before, (join(p for segment in draft for p in segment.output) for draft in stored())
-    )
-    tally = Counter(dict.fromkeys(unknowns.OUTCOMES, 0))
-    write_lines(after, Translator(manifest.parent).finish(stored(), tally))
-    write_json(counts, tally)
-
-
-def copy_source(test: Path, translation: Path) -> None:
-    write_lines(translation, read_lines(store.source_file(test)))
+    def _fill(self, draft: Draft, counts: Counter[str]) -> str:
+        pieces: list[str] = []
+        for source, output, links, _ in draft:
+            fills = unknowns.fill(source, self.subwords.mask(source), output, links, counts)
+            pieces += (fills.get(at, piece) for at, piece in enumerate(output))
+        return join(pieces)

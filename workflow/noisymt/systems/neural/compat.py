@@ -1,15 +1,16 @@
 """Makes fairseq 0.12.2 run on current Python and torch. Import this before fairseq."""
 
 import dataclasses
+import io
 import os
 import shutil
 import sys
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from unittest.mock import patch
 
-import torch  # noqa: F401  (imported first, so that its dataclasses are left alone)
+import torch  # Imported first, so that its dataclasses are left alone.
 
 from noisymt.systems.neural.install import install
 
@@ -28,7 +29,9 @@ def _hashable_dataclass(cls: type | None = None, **options: Any) -> Any:
 
 sys.path.insert(0, str(install()))
 warnings.filterwarnings("ignore", module="fairseq")
+warnings.filterwarnings("ignore", "Support for mismatched key_padding_mask")
 with patch("dataclasses.dataclass", _hashable_dataclass):
+    from fairseq import checkpoint_utils
     from fairseq.file_io import PathManager
     from fairseq.modules.transformer_layer import TransformerEncoderLayerBase
 
@@ -50,11 +53,19 @@ def _copy_whole(source: str, destination: str, overwrite: bool = False) -> bool:
     return True
 
 
-def trust_own_checkpoints() -> None:
-    """Checkpoints hold config objects. Only training reads them, and only those that it wrote."""
+def save_or_raise(value: Any, file: IO[bytes]) -> None:
+    """If a write fails inside torch.save, its C++ writer may later abort the process."""
+    buffer = io.BytesIO()
+    torch.save(value, buffer)
+    file.write(buffer.getbuffer())
+
+
+def trust_checkpoints() -> None:
+    """Checkpoints are pickles. Call this only to read our own, or one that the user trusts."""
     os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"
 
 
 TransformerEncoderLayerBase.__init__ = _init_unfused
 del TransformerEncoderLayerBase._load_from_state_dict
 PathManager.copy = staticmethod(_copy_whole)
+checkpoint_utils._torch_persistent_save = save_or_raise

@@ -1,13 +1,11 @@
 """A system's settings as fairseq's options."""
 
 import warnings
+from pathlib import Path
 from typing import Any
 
-import torch
-
-from noisymt.errors import InputError
-from noisymt.experiment.systems import LstmModel, Training, TransformerModel
-from noisymt.systems.neural import compat  # noqa: F401
+from noisymt.experiment.systems import AnyNeural, LstmModel, MultitaskTraining, Training
+from noisymt.systems.neural import multitask
 
 # isort: split
 from fairseq import options
@@ -17,13 +15,8 @@ Options = dict[str, object]
 NEVER = 10**9
 
 
-def use_gpu(device: str) -> bool:
-    if device == "gpu" and not torch.cuda.is_available():
-        raise InputError("The device is set to gpu, but torch finds none.")
-    return device != "cpu" and torch.cuda.is_available()
-
-
-def model_options(model: LstmModel | TransformerModel) -> Options:
+def model_options(system: AnyNeural) -> Options:
+    model = system.model
     shared: Options = {
         "encoder-layers": model.layers,
         "decoder-layers": model.layers,
@@ -41,7 +34,7 @@ def model_options(model: LstmModel | TransformerModel) -> Options:
             "decoder-out-embed-dim": model.embedding,
         }
     return shared | {
-        "arch": "transformer",
+        "arch": multitask.model.ARCHITECTURE if system.kind == "multitask" else "transformer",
         "encoder-ffn-embed-dim": model.feedforward,
         "decoder-ffn-embed-dim": model.feedforward,
         "encoder-attention-heads": model.heads,
@@ -59,6 +52,7 @@ def training_options(training: Training) -> Options:
             "warmup-updates": training.warmup,
             "total-num-update": training.updates,
         },
+        "constant": {"lr-scheduler": "fixed"},
         # Looks at the development loss after each epoch, so it first acts after the second.
         "plateau": {
             "lr-scheduler": "reduce_lr_on_plateau",
@@ -67,12 +61,19 @@ def training_options(training: Training) -> Options:
             "save-interval": 1,
         },
     }
+    objective: Options = {"criterion": "label_smoothed_cross_entropy"}
+    if isinstance(training, MultitaskTraining):
+        objective = {
+            "user-dir": Path(multitask.__file__).parent,
+            "task": multitask.task.TASK,
+            "criterion": multitask.criterion.CRITERION,
+            "denoising-weight": training.denoising_weight,
+        }
     return {
         "optimizer": "adam",
         "adam-betas": "(0.9, 0.98)",
         "lr": training.rate,
         "clip-norm": 1,
-        "criterion": "label_smoothed_cross_entropy",
         "label-smoothing": training.label_smoothing,
         "max-tokens": training.batch_tokens,
         "max-update": training.updates,
@@ -82,7 +83,9 @@ def training_options(training: Training) -> Options:
         "save-interval-updates": training.validate_every,
         "keep-interval-updates": 1,
         "no-epoch-checkpoints": True,
-    } | schedules[training.schedule]
+        **objective,
+        **schedules[training.schedule],
+    }
 
 
 def configuration(data: str, chosen: Options) -> Any:

@@ -63,10 +63,12 @@ def train(
 def _tuning_lines(
     dev: Path, subwords: Subwords, system: PhraseBased, seed: int
 ) -> list[tuple[list[str], str]]:
+    source, target = system.sides.columns(store.columns(dev)).values()
     lines = [
-        (pieces, reference)
-        for source, reference in store.read_pairs(dev)
-        if 0 < len(pieces := subwords.split(source)) <= system.max_pieces and reference.strip()
+        (pieces, row[target])
+        for row in store.read_rows(dev)
+        if 0 < len(pieces := subwords.split(row[source])) <= system.max_pieces
+        and row[target].strip()
     ]
     if not lines:
         raise InputError(

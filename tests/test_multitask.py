@@ -1,0 +1,243 @@
+"""The multi-task model, its loss and its search, on tiny random models."""
+
+import itertools
+import math
+
+import pytest
+import torch
+
+from noisymt.errors import InputError
+from noisymt.experiment.systems import Multitask
+from noisymt.systems.neural.multitask.criterion import MultitaskCriterion
+from noisymt.systems.neural.multitask.decoder import neighbours
+from noisymt.systems.neural.multitask.model import decode
+from noisymt.systems.neural.multitask.search import TwoPhaseSearch
+from noisymt.systems.neural.multitask.task import TripleDataset
+from noisymt.systems.neural.weights import build_model
+
+# isort: split
+from fairseq import metrics
+from fairseq.data import Dictionary
+from fairseq.data.data_utils import collate_tokens
+from fairseq.sequence_generator import SequenceGenerator
+
+PAD, END = 1, 2
+SYMBOLS = (3, 4, 5)  # The unknown and two letters.
+SOURCES = [[4, 5, 3, 4, 4, END], [5, END], [3, 3, 5, END]]
+
+
+def tiny_model(seed, letters="ab", pre_norm=True):
+    """Its weights are scaled up, so that outputs depend strongly on all that came before."""
+    dictionary = Dictionary()
+    for letter in letters:
+        dictionary.add_symbol(letter)
+    shape = {"layers": 2, "embedding": 16, "feedforward": 16, "heads": 2, "pre_norm": pre_norm}
+    system = Multitask(kind="multitask", train="t", dev="d", vocabulary="v", model=shape)
+    torch.manual_seed(seed)
+    model = build_model(system, dictionary).eval()
+    with torch.no_grad():
+        for name, weight in model.named_parameters():
+            if "_proj.weight" in name or "merge.weight" in name:
+                weight *= 3
+    return model
+
+
+def padded(rows):
+    return collate_tokens([torch.tensor(row) for row in rows], PAD)
+
+
+def forced(model, noisy, clean, target):
+    """log P(clean) and log P(target) of one triple, with no padding and no cache."""
+    with torch.no_grad():
+        tables = model(*(torch.tensor([tokens]) for tokens in (noisy, clean, target)))
+    return [
+        sum(row[token] for row, token in zip(table.tolist(), tokens, strict=True))
+        for table, tokens in zip(tables, (clean, target), strict=True)
+    ]
+
+
+def forced_sums(model, noisy, cleans, targets):
+    """The same for many triples at once."""
+    sides = [padded(rows) for rows in ([noisy] * len(cleans), cleans, targets)]
+    with torch.no_grad():
+        tables = model(*sides)
+    for table, side in zip(tables, sides[1:], strict=True):
+        real = side.ne(PAD)
+        picked = table[range(len(table)), side[real]]
+        yield torch.zeros(side.shape).masked_scatter(real, picked).sum(dim=1)
+
+
+@pytest.mark.parametrize("shortest", [0, 1])
+@pytest.mark.parametrize("normalise", [True, False])
+def test_a_wide_search_finds_the_pair_that_enumeration_ranks_first(normalise, shortest):
+    sequences = [
+        [*tokens, END]
+        for n in range(shortest, 4)
+        for tokens in itertools.product(SYMBOLS, repeat=n)
+    ]
+    cleans, targets = zip(*itertools.product(sequences, repeat=2), strict=True)
+    winners, greedy_misses = set(), 0
+    for seed, weight in enumerate([0.5, 0.05, 0.8, 0.3]):
+        model = tiny_model(seed)
+        limits = {"shortest": shortest, "longest": lambda source: torch.full_like(source, 3)}
+        wide, greedy = (
+            TwoPhaseSearch(model, beam, weight, normalise, **limits)(padded(SOURCES))
+            for beam in (len(sequences), 1)
+        )
+        for noisy, found, guess in zip(SOURCES, wide, greedy, strict=True):
+            of_clean, of_target = forced_sums(model, noisy, cleans, targets)
+            if normalise:
+                of_clean /= torch.tensor([*map(len, cleans)])
+                of_target /= torch.tensor([*map(len, targets)])
+            score, best = (weight * of_clean + (1 - weight) * of_target).max(dim=0)
+            assert (found.clean.tokens, found.target.tokens) == (cleans[best], targets[best])
+            assert found.score == pytest.approx(score.item(), abs=1e-4)
+            winners.add(str((cleans[best], targets[best])))
+            greedy_misses += guess.score < found.score - 1e-3
+    if normalise or shortest:  # Otherwise a random model always likes the empty pair best.
+        assert len(winners) > 2
+        assert greedy_misses > 2
+
+
+@pytest.mark.parametrize("pre_norm", [True, False])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_pairs_summed_score_is_its_teacher_forced_score(seed, pre_norm):
+    model = tiny_model(seed, "abcdef", pre_norm)
+    pairs = TwoPhaseSearch(model, 4, 0.3)(padded(SOURCES))
+    for noisy, (clean, target, score, *_) in zip(SOURCES, pairs, strict=True):
+        of_clean, of_target = forced(model, noisy, clean.tokens, target.tokens)
+        assert clean.log_probability == pytest.approx(of_clean, abs=1e-3)
+        assert target.log_probability == pytest.approx(of_target, abs=1e-3)
+        expected = 0.3 * of_clean / len(clean.tokens) + 0.7 * of_target / len(target.tokens)
+        assert score == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_batch_is_decoded_as_its_sentences_are_alone(seed):
+    search = TwoPhaseSearch(tiny_model(seed, "abcdef"), 3, 0.5)
+    for noisy, together in zip(SOURCES, search(padded(SOURCES)), strict=True):
+        [alone] = search(padded([noisy]))
+        assert alone.clean.tokens == together.clean.tokens
+        assert alone.target.tokens == together.target.tokens
+        assert alone.score == pytest.approx(together.score, abs=1e-4)
+        rows, columns = alone.target_attention.shape
+        expected = together.target_attention[:rows, :columns]
+        assert torch.allclose(alone.target_attention, expected, atol=1e-3)
+
+
+@torch.no_grad()
+def test_incremental_and_full_decoding_agree():
+    model = tiny_model(0)
+    h_n = model.encode(padded(SOURCES))
+    h_c, _ = model.denoise(h_n, padded(SOURCES[::-1]))
+    previous = torch.tensor([[END, 4, 4, 5], [END, 3, 5, 4], [END, 5, 3, 3]])
+    for decoder, memories in ((model.denoiser, [h_n]), (model.translator, [h_n, h_c])):
+        full, _ = decode(decoder, previous, *memories)
+        cache = {}
+        steps = [decode(decoder, previous[:, :n], *memories, cache=cache)[0] for n in (1, 2, 3, 4)]
+        assert torch.allclose(torch.cat(steps, dim=1), full, atol=1e-4)
+
+
+@torch.no_grad()
+@pytest.mark.parametrize("seed", range(3))
+def test_each_phase_searches_as_fairseq_does_for_the_other_systems(seed):
+    model = tiny_model(seed, "abcdefgh")
+    plain = torch.nn.Module()
+    plain.encoder, plain.decoder = model.encoder, model.denoiser
+    plain.get_normalized_probs = lambda out, **_: (
+        out[0].log_softmax(-1).index_fill(-1, torch.tensor(0), -math.inf)
+    )
+    theirs = SequenceGenerator([plain], model.encoder.dictionary, 4, max_len_a=2, max_len_b=10)
+    for noisy in SOURCES:
+        row = padded([noisy])
+        [expected] = theirs.generate([], {"net_input": {"src_tokens": row}})
+        [found] = TwoPhaseSearch(model, 4, 0.5).beam_search(model.denoiser, model.encode(row))
+        assert found[0].tokens == expected[0]["tokens"].tolist()
+
+
+def test_swapped_states_are_those_of_the_other_sentence():
+    search = TwoPhaseSearch(tiny_model(0, "abcdef"), 1, 0.5)
+    others = [*SOURCES[1:], SOURCES[0]]
+    swapped = search(padded(SOURCES), padded(others))
+    assert [f.clean.tokens for f in swapped] == [f.clean.tokens for f in search(padded(others))]
+    for usual in (search(padded(SOURCES)), search(padded(others))):
+        assert all(a.target != b.target for a, b in zip(swapped, usual, strict=True))
+
+
+def test_every_sentence_is_swapped_with_a_different_one_of_like_length():
+    sources = [["a"], ["b", "b", "b"], ["a"], ["c"], ["d", "d", "d"]]
+    assert neighbours(sources) == [["c"], sources[4], ["c"], sources[1], sources[1]]
+    with pytest.raises(InputError, match="two different sentences"):
+        neighbours([["a"], ["a"]])
+
+
+def test_banned_tokens_are_never_written():
+    for found in TwoPhaseSearch(tiny_model(0), 3, 0.5, banned=[3, 4])(padded(SOURCES)):
+        assert {*found.clean.tokens, *found.target.tokens} == {5, END}
+
+
+TRIPLES = [(SOURCES[0], [4, END], [5, 5, 3, END]), (SOURCES[1], [3, 4, 5, 5, END], [4, END])]
+
+
+def loss_of(model, weight, smoothing=0.0):
+    columns = [[torch.tensor(row) for row in rows] for rows in zip(*TRIPLES, strict=True)]
+    sized = [type("Sized", (list,), {"sizes": [*map(len, rows)]})(rows) for rows in columns]
+    dataset = TripleDataset(*sized, PAD)
+    task = type("Task", (), {"target_dictionary": model.encoder.dictionary})
+    return MultitaskCriterion(task, smoothing, weight)(model, dataset.collater([*dataset]))
+
+
+@pytest.mark.parametrize("weight", [0, 0.3, 1])
+def test_the_loss_is_the_papers_objective_and_both_parts_are_logged(weight):
+    model = tiny_model(0)
+    of_clean, of_target = map(sum, zip(*(forced(model, *t) for t in TRIPLES), strict=True))
+    loss, tokens, log = loss_of(model, weight)
+    assert loss.item() == pytest.approx(-(weight * of_clean + (1 - weight) * of_target), rel=1e-4)
+    assert tokens == 6
+    with metrics.aggregate(new_root=True) as meters:
+        MultitaskCriterion.reduce_metrics([log, log])
+    logged = meters.get_smoothed_values()
+    assert logged["denoising_loss"] == pytest.approx(-of_clean / 7 / math.log(2), abs=2e-3)
+    assert logged["translation_loss"] == pytest.approx(-of_target / 6 / math.log(2), abs=2e-3)
+
+
+def test_smoothing_spreads_its_share_evenly_over_the_wrong_tokens():
+    model = tiny_model(0)
+    expected = 0
+    for triple in TRIPLES:
+        tables = model(*(torch.tensor([tokens]) for tokens in triple))
+        for share, table, tokens in zip((0.3, 0.7), tables, triple[1:], strict=True):
+            for row, gold in zip(table.tolist(), tokens, strict=True):
+                wanted = [0.9 if token == gold else 0.1 / 5 for token in range(6)]
+                expected -= share * sum(p * log for p, log in zip(wanted, row, strict=True))
+    assert loss_of(model, 0.3, smoothing=0.1)[0].item() == pytest.approx(expected, rel=1e-4)
+
+
+def gradients(weight, part):
+    model = tiny_model(0)
+    loss_of(model, weight)[0].backward()
+    layers = getattr(model, part).layers.named_parameters()
+    return [p.grad.abs().sum().item() for name, p in layers if name.endswith("weight")]
+
+
+def test_where_the_gradient_flows():
+    assert set(gradients(1, "translator")) == {0}
+    assert min(gradients(1, "denoiser")) > 0
+    assert min(gradients(0, "denoiser")) > 0
+    assert min(gradients(0, "translator")) > 0
+
+
+def test_the_merge_is_one_d_by_2d_matrix_and_the_embeddings_are_shared():
+    model = tiny_model(0)
+    assert [layer.encoder_attn.merge.weight.shape for layer in model.translator.layers] == [
+        (16, 32)
+    ] * 2
+    assert model.encoder.embed_tokens.weight is model.denoiser.output_projection.weight
+
+
+def test_the_plugin_runs_in_half_precision():
+    model = tiny_model(0)
+    exact = loss_of(model, 0.5)[0].item()
+    loss = loss_of(model.half(), 0.5)[0]
+    assert loss.dtype == torch.float32
+    assert loss.item() == pytest.approx(exact, rel=0.05)

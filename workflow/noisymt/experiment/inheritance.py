@@ -1,0 +1,53 @@
+"""What a fine-tuned system takes from its parent, filled in before the file is validated."""
+
+from typing import Any
+
+from noisymt.errors import InputError, suggest
+
+# The parent's weights have no meaning under other values of these.
+FIXED = ("kind", "vocabulary", "model", "direction")
+_DEFAULTS = (*FIXED, "max_pieces", "tag")
+_TRAINING_DEFAULTS = ("batch_tokens", "label_smoothing", "denoising_weight")
+
+
+def with_inherited_keys(experiment: Any, file: str) -> Any:
+    """A part of the wrong shape is left as it is, for validation to report."""
+    systems = _mapping(_mapping(experiment).get("systems"))
+
+    def complete(name: str, children: list[str]) -> Any:
+        own = systems[name]
+        if _mapping(own).get("parent") is None:
+            return own
+        key, parent_name = f"{file}: systems.{name}", str(own["parent"])
+        if parent_name not in systems:
+            near = suggest(parent_name, systems)
+            raise InputError(f"{key}.parent: there is no system '{parent_name}'; {near}")
+        if name in children:
+            cycle = " needs ".join([*children[children.index(name) :], name])
+            raise InputError(f"{key}: it depends on itself ({cycle}).")
+        parent = _mapping(complete(parent_name, [*children, name]))
+        if parent.get("kind") in ("phrase-based", "pretrained"):
+            raise InputError(f"{key}.parent: a {parent['kind']} system cannot be fine-tuned.")
+        defaults = {
+            "training": _only(_TRAINING_DEFAULTS, parent.get("training"))
+            | {"schedule": "constant"},
+            "decoding": _mapping(parent.get("decoding")),
+        }
+        merged = {
+            part: inherited | given
+            for part, inherited in defaults.items()
+            if isinstance(given := own.get(part, {}), dict)
+        }
+        return _only(_DEFAULTS, parent) | own | merged
+
+    if not systems:
+        return experiment
+    return experiment | {"systems": {name: complete(name, []) for name in systems}}
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return {str(key): item for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+def _only(keys: tuple[str, ...], settings: Any) -> dict[str, Any]:
+    return {key: value for key, value in _mapping(settings).items() if key in keys}

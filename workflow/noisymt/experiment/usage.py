@@ -1,0 +1,106 @@
+"""Corpora and systems that exist, but do not suit the use that an experiment makes of them."""
+
+from collections.abc import Iterator
+
+from noisymt.errors import suggest
+from noisymt.experiment.inheritance import FIXED
+from noisymt.experiment.schema import Experiment
+from noisymt.experiment.systems import Multitask, Trained
+from noisymt.experiment.tables import DenoiserTable, OutputTable, SystemTable
+
+
+def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
+    trained = [system for system in experiment.systems.values() if isinstance(system, Trained)]
+    paired = {*experiment.tests}.union(*([system.train, system.dev] for system in trained))
+    measured = {c for t in experiment.tables.values() if t.kind == "corpora" for c in t.corpora}
+    for name, corpus in experiment.corpora.items():
+        if corpus.sample and corpus.sample.words_of:
+            measured |= {name, corpus.sample.words_of}
+    for name, corpus in experiment.corpora.items():
+        key, columns = f"corpora.{name}", experiment.columns(name)
+        given = experiment.origin_columns(name)
+        shared = " that all its parts have" if corpus.concat and not corpus.columns else ""
+        for column in columns - given:
+            yield f"{key}.columns: it has no `{column}` column to keep."
+        if not columns - {"target"} and (not columns or name in paired | measured):
+            yield f"{key}: it needs a `clean` or `noisy` column{shared}."
+        if name in paired and "target" not in columns:
+            yield f"{key}: to train or test on, it needs a `target` column{shared}."
+        if corpus.filter and corpus.filter.min_chrf and not {"clean", "noisy"} <= given:
+            yield f"{key}.filter.min_chrf: it needs both a `clean` and a `noisy` column."
+        untagged = [part for part in corpus.concat if not experiment.tags(part)]
+        if untagged and experiment.tags(name) and not corpus.tag:
+            yield f"{key}.concat: '{untagged[0]}' has no `tag`, though other parts have."
+        if name in experiment.tests and (corpus.filter or corpus.remove):
+            yield f"{key}: a test set is never filtered; delete `filter` and `remove`."
+
+
+def system_mistakes(experiment: Experiment) -> Iterator[str]:
+    for name, system in experiment.systems.items():
+        if not isinstance(system, Trained):
+            continue
+        key, columns = f"systems.{name}", experiment.columns(system.train)
+        if system.column and system.column not in columns:
+            yield f"{key}.column: '{system.train}' has no `{system.column}` column."
+        if isinstance(system, Multitask):
+            for column in sorted({"clean", "noisy"} - columns):
+                yield f"{key}.train: '{system.train}' has no `{column}` column; `fill` one."
+            if "clean" not in experiment.columns(system.dev):
+                yield f"{key}.dev: '{system.dev}' has no `clean` column; `fill` one."
+        if system.kind != "phrase-based" and system.parent:
+            for setting in FIXED:
+                if getattr(system, setting) != getattr(experiment.systems[system.parent], setting):
+                    yield f"{key}.{setting}: it must be that of the parent, so leave it out."
+            given = system.training.model_fields_set
+            if "rate" not in given or not (system.training.epochs or "updates" in given):
+                yield f"{key}.training: fine-tuning needs `rate`, and `epochs` or `updates`."
+            if ("warmup" in given) != (system.training.schedule in ("linear", "inverse-sqrt")):
+                yield (
+                    f"{key}.training: in fine-tuning, give `warmup` with a `linear` or "
+                    "`inverse-sqrt` schedule, and only then."
+                )
+        known = experiment.known_tags(name)
+        if system.sides.tag:
+            for tag in sorted({system.sides.tag, *experiment.tags(system.dev)} - {*known}):
+                yield f"{key}: it trains on no corpus tagged '{tag}'; {suggest(tag, known)}"
+            for test in experiment.tests if system.direction == "forward" else []:
+                if experiment.tags(test) - {system.sides.tag}:
+                    yield f"{key}.tag: it would replace the other tag that the test '{test}' has."
+
+
+def fill_mistakes(experiment: Experiment) -> Iterator[str]:
+    for name, corpus in experiment.corpora.items():
+        if not (fill := corpus.fill):
+            continue
+        key, columns = f"corpora.{name}.fill", experiment.columns(fill.corpus)
+        direction = "forward" if fill.column == "target" else "reverse"
+        if fill.column in columns:
+            yield f"{key}.column: '{fill.corpus}' has a `{fill.column}` column already."
+        if direction == "reverse" and "target" not in columns:
+            yield f"{key}.corpus: '{fill.corpus}' has no `target` column to translate."
+        if experiment.systems[fill.system].direction != direction:
+            yield f"{key}.system: to write `{fill.column}`, it needs `direction: {direction}`."
+        known = experiment.known_tags(fill.system)
+        if fill.tag and not known:
+            yield f"{key}.tag: '{fill.system}' reads no tags, as it has no `tag` of its own."
+        if fill.tag and fill.tag not in known:
+            yield f"{key}.tag: '{fill.system}' has no tag '{fill.tag}'; {suggest(fill.tag, known)}"
+
+
+def table_mistakes(experiment: Experiment) -> Iterator[str]:
+    tables = {name: t for name, t in experiment.tables.items() if isinstance(t, SystemTable)}
+    named = {f"tables.{name}": table.systems for name, table in tables.items()}
+    named |= {f"targets.{name}": target.systems for name, target in experiment.targets.items()}
+    for key, systems in named.items():
+        for name in systems:
+            if name in experiment.systems and experiment.systems[name].direction == "reverse":
+                yield f"{key}.systems: '{name}' translates in reverse, so no test can score it."
+    for name, table in tables.items():
+        systems, tests = experiment.layout(table)
+        if isinstance(table, DenoiserTable) and not (
+            systems and all(map(experiment.denoises, systems))
+        ):
+            yield f"tables.{name}.systems: this table is of `multitask` systems only."
+        for test in tests:
+            if isinstance(table, OutputTable) and experiment.tests[test].blind:
+                yield f"tables.{name}.tests: '{test}' is blind, so its lines are not shown."

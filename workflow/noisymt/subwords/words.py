@@ -1,0 +1,29 @@
+"""Whole words as pieces, for pretrained models, which split text in their own way."""
+
+from collections.abc import Iterable
+
+from noisymt.subwords.pieces import SPACE, UNKNOWN, escape, percent_encode, tidy
+
+LONGEST_PIECE = 30  # In characters, so that a limit on pieces is a limit on length too.
+
+
+class WholeWords:
+    def split(self, text: str) -> list[str]:
+        return [
+            _spell(word[start : start + LONGEST_PIECE], before="" if start else SPACE)
+            for word in tidy(text).split(" ")
+            for start in range(0, len(word), LONGEST_PIECE)
+        ]
+
+    def mask(self, pieces: Iterable[str]) -> list[str]:
+        return list(pieces)
+
+
+def as_pieces(output: str, unknown: str | None) -> list[str]:
+    """A model's text, in which it spells an unknown as `unknown`."""
+    first, *rest = tidy(output).split(unknown) if unknown else [tidy(output)]
+    return [_spell(first, before=SPACE), *(p for part in rest for p in (UNKNOWN, _spell(part)))]
+
+
+def _spell(text: str, before: str = "") -> str:
+    return before + escape(text).replace(SPACE, percent_encode(SPACE)).replace(" ", SPACE)

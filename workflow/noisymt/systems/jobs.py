@@ -1,0 +1,62 @@
+"""The jobs that translate a corpus: a test set, or one shard of a missing column."""
+
+import json
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+from noisymt.corpora import store
+from noisymt.errors import InputError
+from noisymt.experiment.data import Fill
+from noisymt.subwords.pieces import join
+from noisymt.systems.drafts import read_drafts
+from noisymt.systems.translate import Translator
+from noisymt.systems.unknowns import OUTCOMES
+from noisymt.text import read_json, read_lines, write_json, write_lines
+
+
+def decode_test(manifest: Path, test: Path, device: str, drafts: Path) -> None:
+    lines = read_lines(store.source_file(test))
+    found = Translator(manifest.parent, device).draft(lines, _rows(test))
+    write_lines(drafts, map(json.dumps, found))
+
+
+def replace_unknowns(manifest: Path, drafts: Path, before: Path, after: Path, counts: Path) -> None:
+    write_lines(before, (join(p for s in draft for p in s.output) for draft in read_drafts(drafts)))
+    tally = Counter(dict.fromkeys(OUTCOMES, 0))
+    write_lines(after, Translator(manifest.parent).finish(read_drafts(drafts), tally))
+    write_json(counts, tally)
+
+
+def write_denoised(manifest: Path, drafts: Path, denoised: Path) -> None:
+    write_lines(denoised, Translator(manifest.parent).finish_denoised(read_drafts(drafts)))
+
+
+def translate_swapped(manifest: Path, test: Path, device: str, translation: Path) -> None:
+    """With the denoiser's states of other sentences, to show whether the translator uses them."""
+    lines = list(read_lines(store.source_file(test)))
+    translator = Translator(manifest.parent, device)
+    try:
+        drafts = translator.draft_with(translator.decoder.decode_swapped, lines)
+    except InputError as error:
+        raise InputError(f"tests.{test.name}: {error}") from None
+    write_lines(translation, translator.finish(drafts, Counter()))
+
+
+def copy_source(test: Path, translation: Path) -> None:
+    write_lines(translation, read_lines(store.source_file(test)))
+
+
+def fill_shard(
+    manifest: Path, corpus: Path, fill: Fill, shard: int, device: str, written: Path
+) -> None:
+    """Shards are runs of rows, counted from 1."""
+    start, end = (_rows(corpus) * boundary // fill.shards for boundary in (shard - 1, shard))
+    forward = fill.column == "target"
+    given = store.source_file(corpus) if forward else store.column_file(corpus, "target")
+    translator = Translator(manifest.parent, device, fill.tag, fill.beam)
+    write_lines(written, translator.translate(islice(read_lines(given), start, end), end - start))
+
+
+def _rows(corpus: Path) -> int:
+    return int(read_json(corpus / store.RECORD)["kept"])

@@ -1,0 +1,60 @@
+"""Prepared pieces as fairseq wants them: one dictionary, and binary files of indices."""
+
+from pathlib import Path
+from typing import Any, get_args
+
+import torch
+
+from noisymt.experiment.systems import Side
+from noisymt.progress import progress
+from noisymt.subwords.pieces import tag_piece
+from noisymt.subwords.prepare import side_file
+from noisymt.subwords.vocabulary import DICTIONARY
+from noisymt.systems.neural import compat  # noqa: F401
+from noisymt.text import read_lines
+
+# isort: split
+from fairseq import tasks
+from fairseq.data import Dictionary
+from fairseq.data.indexed_dataset import make_builder
+
+
+def load_dictionary(vocabulary: Path, tags: list[str]) -> Any:
+    """Tags come last, so that new ones move none of a parent's pieces."""
+    dictionary = Dictionary.load(str(vocabulary / DICTIONARY))
+    for tag in tags:
+        dictionary.add_symbol(tag_piece(tag))
+    return dictionary
+
+
+def indices(dictionary: Any, pieces: list[str]) -> Any:
+    return torch.tensor([*map(dictionary.index, pieces), dictionary.eos()])
+
+
+def side_files(prepared: Path) -> dict[str, Path]:
+    return {side: file for side in get_args(Side) if (file := side_file(prepared, side)).exists()}
+
+
+def binarise(splits: dict[str, Path], dictionary: Any, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for side in ("source", "target"):
+        dictionary.save(str(folder / f"dict.{side}.txt"))
+    for split, prepared in splits.items():
+        for side, file in side_files(prepared).items():
+            prefix = folder / f"{split}.source-target.{side}"
+            builder = make_builder(f"{prefix}.bin", "mmap", len(dictionary))
+            for line in progress(read_lines(file), "binarising"):
+                builder.add_item(indices(dictionary, line.split()))
+            builder.finalize(f"{prefix}.idx")
+
+
+def batches_in_an_epoch(cfg: Any) -> int:
+    task = tasks.setup_task(cfg.task)
+    task.load_dataset("train")
+    epoch = task.get_batch_iterator(
+        task.dataset("train"),
+        max_tokens=cfg.dataset.max_tokens,
+        required_batch_size_multiple=cfg.dataset.required_batch_size_multiple,
+        seed=cfg.common.seed,
+    )
+    return len(epoch)

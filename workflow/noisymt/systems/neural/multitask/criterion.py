@@ -1,0 +1,62 @@
+"""The objective: λ·log P(clean) + (1 − λ)·log P(target)."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from fairseq import metrics
+from fairseq.criterions import FairseqCriterion, register_criterion
+from fairseq.criterions.label_smoothed_cross_entropy import label_smoothed_nll_loss
+from fairseq.dataclass import FairseqDataclass
+from torch import Tensor
+
+CRITERION = "multitask_cross_entropy"
+
+
+@dataclass
+class MultitaskCriterionConfig(FairseqDataclass):  # type: ignore[misc]
+    label_smoothing: float = 0.0
+    denoising_weight: float = 0.5
+
+
+@register_criterion(CRITERION, dataclass=MultitaskCriterionConfig)
+class MultitaskCriterion(FairseqCriterion):  # type: ignore[misc]
+    def __init__(self, task: Any, label_smoothing: float, denoising_weight: float) -> None:
+        super().__init__(task)
+        self.smoothing = label_smoothing
+        self.weight = denoising_weight
+
+    def forward(
+        self, model: Any, sample: dict[str, Any], reduce: bool = True
+    ) -> tuple[Tensor, int, dict[str, Any]]:
+        """The batch's summed loss, and its target tokens, by which fairseq divides gradients."""
+        triple = sample["net_input"]
+        of_clean, of_target = model(**triple)
+        denoising = self._loss(of_clean, triple["clean"])
+        translation = self._loss(of_target, triple["target"])
+        loss = self.weight * denoising + (1 - self.weight) * translation
+        log = {
+            "loss": loss.detach(),
+            "denoising_loss": denoising.detach(),
+            "translation_loss": translation.detach(),
+            "clean_tokens": len(of_clean),
+            "ntokens": len(of_target),
+            "nsentences": sample["nsentences"],
+        }
+        return loss, len(of_target), log
+
+    def _loss(self, log_probabilities: Tensor, tokens: Tensor) -> Tensor:
+        gold = tokens[tokens.ne(self.padding_idx)]
+        return label_smoothed_nll_loss(log_probabilities, gold, self.smoothing)[0]
+
+    @classmethod
+    def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
+        """In bits per token, as fairseq's own losses are."""
+        per = {"loss": "ntokens", "denoising_loss": "clean_tokens", "translation_loss": "ntokens"}
+        for name, unit in per.items():
+            loss, tokens = (sum(log[key] for log in logging_outputs) for key in (name, unit))
+            metrics.log_scalar(name, loss / tokens / math.log(2), tokens, round=3)
+
+    @staticmethod
+    def logging_outputs_can_be_summed() -> bool:
+        return True

@@ -1,0 +1,124 @@
+"""One encoder, a decoder that denoises, and a decoder that translates by attending to both."""
+
+from argparse import Namespace
+from typing import Any, NamedTuple, Self
+
+import torch
+from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
+from fairseq.models.transformer import TransformerDecoder, TransformerModel, base_architecture
+from torch import Tensor, nn
+
+ARCHITECTURE = "multitask_transformer"
+
+
+class Memory(NamedTuple):
+    """What a decoder attends to."""
+
+    states: Tensor  # length × batch × d
+    padding: Tensor  # batch × length
+
+    def select(self, rows: Tensor) -> "Memory":
+        return Memory(self.states[:, rows], self.padding[rows])
+
+
+class DualAttention(nn.Module):  # type: ignore[misc]
+    """Takes the place of a layer's encoder attention, inside its one residual and one norm."""
+
+    def __init__(self, to_encoder: nn.Module, to_denoiser: nn.Module) -> None:
+        super().__init__()
+        self.to_encoder = to_encoder
+        self.to_denoiser = to_denoiser
+        d = to_encoder.embed_dim
+        self.merge = nn.Linear(2 * d, d)
+        nn.init.xavier_uniform_(self.merge.weight)
+        nn.init.zeros_(self.merge.bias)
+
+    def forward(
+        self, query: Tensor, key: Any, value: Any, key_padding_mask: Any, **options: Any
+    ) -> tuple[Tensor, Tensor | None]:
+        """W[An; Ac] + b, and the weights of An. Keys, values and masks come in pairs."""
+        a_n, weights = self.to_encoder(query, key[0], value[0], key_padding_mask[0], **options)
+        a_c, _ = self.to_denoiser(query, key[1], value[1], key_padding_mask[1], **options)
+        return self.merge(torch.cat([a_n, a_c], dim=-1)), weights
+
+
+class DualDecoder(TransformerDecoder):  # type: ignore[misc]
+    def build_decoder_layer(self, args: Any, no_encoder_attn: bool = False) -> nn.Module:
+        layer = super().build_decoder_layer(args, no_encoder_attn)
+        second = layer.build_encoder_attention(layer.embed_dim, self.cfg)
+        layer.encoder_attn = DualAttention(layer.encoder_attn, second)
+        return layer
+
+
+def decode(
+    decoder: nn.Module, previous: Tensor, *memories: Memory, cache: dict[str, Any] | None = None
+) -> tuple[Tensor, Tensor]:
+    """Top states (batch × length × d), and attention to the encoder (batch × length × source).
+
+    With a `cache` that has seen all but the last of `previous`, the length is 1.
+    """
+    # fairseq's layers hand these on unread, so DualAttention can be given pairs.
+    states, padding = memories[0] if len(memories) == 1 else zip(*memories, strict=True)
+    context = {"encoder_out": [states], "encoder_padding_mask": [padding]}
+    top, extra = decoder.extract_features(previous, context, cache)
+    return top, extra["attn"][0]
+
+
+@register_model(ARCHITECTURE)
+class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
+    add_args = TransformerModel.add_args
+
+    def __init__(self, encoder: nn.Module, denoiser: nn.Module, translator: nn.Module) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.denoiser = denoiser
+        self.translator = translator
+
+    @classmethod
+    def build_model(cls, args: Namespace, task: Any) -> Self:
+        plain = TransformerModel.build_model(args, task)
+        translator = DualDecoder(args, task.target_dictionary, plain.decoder.embed_tokens)
+        return cls(plain.encoder, plain.decoder, translator)
+
+    def forward(self, noisy: Tensor, clean: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+        """log P(clean | noisy) and log P(target | noisy, clean), both teacher-forced.
+
+        Each is tokens × vocabulary, over the batch's tokens that are not padding.
+        """
+        h_n = self.encode(noisy)
+        h_c, _ = self.denoise(h_n, clean)
+        h_t, _ = self.translate(h_n, h_c, target)
+        return self._predict(self.denoiser, h_c), self._predict(self.translator, h_t)
+
+    def encode(self, noisy: Tensor) -> Memory:
+        encoded = self.encoder(noisy)
+        return Memory(encoded["encoder_out"][0], encoded["encoder_padding_mask"][0])
+
+    def denoise(self, h_n: Memory, clean: Tensor) -> tuple[Memory, Tensor]:
+        return self._force(self.denoiser, clean, h_n)
+
+    def translate(self, h_n: Memory, h_c: Memory, target: Tensor) -> tuple[Memory, Tensor]:
+        return self._force(self.translator, target, h_n, h_c)
+
+    def max_positions(self) -> int:
+        return int(self.encoder.max_positions())
+
+    @staticmethod
+    def _force(decoder: nn.Module, tokens: Tensor, *memories: Memory) -> tuple[Memory, Tensor]:
+        """The state that predicts each of `tokens`, which are padded on the right."""
+        padding = tokens.eq(decoder.padding_idx)
+        previous = tokens.roll(1, dims=1).masked_fill(padding, decoder.padding_idx)
+        previous[:, 0] = decoder.dictionary.eos()
+        states, attention = decode(decoder, previous, *memories)
+        return Memory(states.transpose(0, 1), padding), attention
+
+    @staticmethod
+    def _predict(decoder: nn.Module, top: Memory) -> Tensor:
+        return log_probabilities(decoder, top.states.transpose(0, 1)[~top.padding])
+
+
+def log_probabilities(decoder: nn.Module, states: Tensor) -> Tensor:
+    return decoder.output_layer(states).log_softmax(dim=-1, dtype=torch.float32)
+
+
+register_model_architecture(ARCHITECTURE, ARCHITECTURE)(base_architecture)

@@ -1,0 +1,110 @@
+"""A fairseq model's archive, whose text is Moses tokens split by subword-nmt."""
+
+import shutil
+from argparse import Namespace
+from contextlib import chdir
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+
+from noisymt.corpora.archives import open_tar
+from noisymt.corpora.download import verify
+from noisymt.errors import InputError
+from noisymt.experiment.data import Source
+from noisymt.experiment.systems import Pretrained
+from noisymt.progress import logger
+from noisymt.subwords.pieces import UNKNOWN, join
+from noisymt.subwords.words import as_pieces
+from noisymt.systems import folder as layout
+from noisymt.systems.drafts import Segment
+from noisymt.systems.neural import compat
+from noisymt.systems.neural.decoder import BeamSearch
+from noisymt.systems.neural.pretrained import optional
+from noisymt.systems.neural.weights import read_weights, save_weights
+from noisymt.text import read_json, write_json
+
+# isort: split
+from fairseq import hub_utils
+from fairseq.data import Dictionary
+from fairseq.models import ARCH_MODEL_REGISTRY
+
+CHECKPOINT, CODES, DICTIONARIES = MEMBERS = ("model.pt", "bpecodes", "dict.*.txt")
+SETTINGS = "settings.json"
+
+
+def unpack(archive: Path, source: Source, folder: Path) -> None:
+    """The checkpoint becomes plain weights, so that the system's folder holds no pickled code."""
+    verify(archive, source)
+    _extract(archive, folder)
+    compat.trust_checkpoints()
+    try:
+        with chdir(folder):
+            loaded = hub_utils.from_pretrained(".", CHECKPOINT)
+        task, architecture = loaded["args"].task, vars(loaded["args"].model)
+        plain = (str, int, float, type(None))
+        settings = {
+            "languages": [task.source_lang, task.target_lang],
+            "arch": architecture["arch"],
+            # Without the paths that fairseq has just put in.
+            "options": {
+                name: value
+                for name, value in architecture.items()
+                if isinstance(value, plain) and name not in ("data", "bpe_codes")
+            },
+        }
+    except Exception as error:  # Unpickling can raise anything.
+        raise InputError(f"{archive}: fairseq could not load its model ({error!r}).") from None
+    logger.info("This model translates %s into %s.", *settings["languages"])
+    write_json(folder / SETTINGS, settings)
+    save_weights(loaded["models"][0].state_dict(), folder)
+    (folder / CHECKPOINT).unlink()
+
+
+def _extract(archive: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with open_tar(archive) as members:
+        for member, stream in members:
+            name = PurePosixPath(member).name
+            if any(fnmatch(name, pattern) for pattern in MEMBERS):
+                if (folder / name).exists():
+                    raise InputError(f"{archive}: it holds two files named {name}.")
+                with (folder / name).open("wb") as file:
+                    shutil.copyfileobj(stream, file)
+    for pattern in MEMBERS:
+        if not any(folder.glob(pattern)):
+            raise InputError(f"{archive}: a fairseq archive needs a file named {pattern}.")
+
+
+class Decoder:
+    def __init__(self, folder: Path, system: Pretrained, device: str) -> None:
+        folder /= layout.MODEL
+        settings = read_json(folder / SETTINGS)
+        source, target = settings["languages"]
+        moses = optional("sacremoses")
+        self.prefix = system.decoding.prefix
+        self.tokeniser = moses.MosesTokenizer(source)
+        self.detokeniser = moses.MosesDetokenizer(target)
+        with (folder / CODES).open(encoding="utf-8") as codes:
+            self.bpe = optional("subword_nmt.apply_bpe").BPE(codes)
+
+        reads, writes = (Dictionary.load(str(folder / f"dict.{x}.txt")) for x in (source, target))
+        task = Namespace(source_dictionary=reads, target_dictionary=writes)
+        options = Namespace(**settings["options"])
+        model = ARCH_MODEL_REGISTRY[settings["arch"]].build_model(options, task)
+        model.load_state_dict(read_weights(folder))
+        self.search = BeamSearch(model, system.decoding.beam, device)
+
+    def decode(self, sources: list[list[str]]) -> list[Segment]:
+        found = self.search.decode([self._split(join(source)) for source in sources])
+        return [
+            Segment(source, as_pieces(self._join(segment.output), UNKNOWN), [])
+            for source, segment in zip(sources, found, strict=True)
+        ]
+
+    def _split(self, text: str) -> list[str]:
+        """As fairseq's hub does. Moses deletes control characters, which may leave nothing."""
+        tokens = self.tokeniser.tokenize(self.prefix + text, aggressive_dash_splits=True)
+        return self.bpe.segment_tokens(tokens) or [UNKNOWN]
+
+    def _join(self, pieces: list[str]) -> str:
+        tokens = " ".join([*pieces, ""]).replace("@@ ", "").split()
+        return str(self.detokeniser.detokenize(tokens))

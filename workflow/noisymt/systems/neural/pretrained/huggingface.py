@@ -1,0 +1,67 @@
+"""A Hugging Face sequence-to-sequence model."""
+
+from pathlib import Path
+from typing import Any
+
+from noisymt.errors import InputError
+from noisymt.experiment.systems import Pretrained, PretrainedModel
+from noisymt.progress import progress
+from noisymt.subwords.pieces import join
+from noisymt.subwords.words import as_pieces
+from noisymt.systems import folder as layout
+from noisymt.systems.drafts import Segment
+from noisymt.systems.neural.device import torch_device
+from noisymt.systems.neural.pretrained import optional
+from noisymt.text import batches
+
+BATCH_BEAMS = 80
+
+
+def fetch(model: PretrainedModel, saved: Path | None, folder: Path) -> None:
+    """From the Hub, or from the folder `saved`."""
+    try:
+        parts = _load(str(saved or model.name), model.revision)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"systems.{folder.parent.name}.model: {saved or model.name} could not be loaded as a "
+            f"translation model: {str(error).splitlines()[0]}"
+        ) from None
+    for part in parts:
+        part.save_pretrained(folder)
+
+
+def _load(place: str, revision: str = "main") -> tuple[Any, Any]:
+    transformers = optional("transformers")
+    transformers.logging.disable_progress_bar()
+    options = {"revision": revision, "trust_remote_code": False}
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(place, dtype="float32", **options)
+    return model, transformers.AutoTokenizer.from_pretrained(place, **options)
+
+
+class Decoder:
+    def __init__(self, folder: Path, system: Pretrained, device: str) -> None:
+        self.settings = system.decoding
+        self.model, self.tokeniser = _load(str((folder / layout.MODEL).absolute()))
+        self.model.to(torch_device(device)).eval()
+        self.marks = set(self.tokeniser.all_special_ids) - {self.tokeniser.unk_token_id}
+
+    def decode(self, sources: list[list[str]]) -> list[Segment]:
+        texts = [self.settings.prefix + join(source) for source in sources]
+        order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
+        size = max(1, BATCH_BEAMS // self.settings.beam)
+        outputs: dict[int, list[str]] = {}
+        for batch in batches(progress(order, "searching", len(order)), size):
+            outputs.update(zip(batch, self._search([texts[i] for i in batch]), strict=True))
+        return [Segment(source, outputs[i], []) for i, source in enumerate(sources)]
+
+    def _search(self, texts: list[str]) -> list[list[str]]:
+        # With split_special_tokens, a user's own `</s>` is not taken for the end mark.
+        batch = self.tokeniser(texts, padding=True, split_special_tokens=True, return_tensors="pt")
+        rows = self.model.generate(
+            **batch.to(self.model.device),
+            num_beams=self.settings.beam,
+            do_sample=False,
+            max_length=2 * batch["input_ids"].size(1) + 10,
+        )
+        written = ([token for token in row if token not in self.marks] for row in rows.tolist())
+        return [as_pieces(self.tokeniser.decode(row), self.tokeniser.unk_token) for row in written]

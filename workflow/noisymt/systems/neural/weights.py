@@ -1,0 +1,49 @@
+"""A model's weights as a system's folder stores them: plain tensors, with no pickled code."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from noisymt.experiment.systems import AnyNeural
+from noisymt.systems import folder as layout
+from noisymt.systems.neural.compat import save_or_raise
+from noisymt.systems.neural.data import load_dictionary
+from noisymt.systems.neural.options import configuration, model_options
+
+# isort: split
+from fairseq.tasks.translation import TranslationTask
+
+WEIGHTS = "weights.pt"
+
+
+def save_weights(weights: dict[str, Any], model_folder: Path) -> None:
+    for name, tensor in weights.items():
+        if name.endswith("_float_tensor"):  # Never initialised, so equal runs would differ here.
+            tensor.zero_()
+    with (model_folder / WEIGHTS).open("wb") as file:
+        save_or_raise(weights, file)
+
+
+def read_weights(model_folder: Path) -> Any:
+    return torch.load(model_folder / WEIGHTS, weights_only=True)
+
+
+def inherit(model: Any, parent: Path) -> None:
+    """Embeddings may have more rows than the parent's, for new tags. Those stay random."""
+    inherited = read_weights(parent)
+    for name, tensor in model.state_dict().items():
+        tensor[: len(inherited[name])] = inherited[name]
+
+
+def build_model(system: AnyNeural, dictionary: Any) -> Any:
+    cfg = configuration("unused", model_options(system))
+    return TranslationTask(cfg.task, dictionary, dictionary).build_model(cfg.model)
+
+
+def load_model(folder: Path, system: AnyNeural) -> Any:
+    tags = layout.read_tags(folder / layout.MODEL)
+    dictionary = load_dictionary(folder / layout.VOCABULARY, tags)
+    model = build_model(system, dictionary)
+    model.load_state_dict(read_weights(folder / layout.MODEL))
+    return model.eval()
