@@ -20,7 +20,7 @@ from noisymt.experiment.systems import PhraseBased, Sides, Training
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import learn
 from noisymt.systems.folder import package
-from noisymt.systems.neural.train import CURVE, Curve
+from noisymt.systems.neural.trainer import CURVE, Curve
 from noisymt.systems.neural.weights import WEIGHTS
 from noisymt.systems.phrase_based.train import train
 from noisymt.systems.translate import Translator
@@ -31,6 +31,7 @@ WORDS |= {"<unk>": "<unk>", "<i>oui</i>": "<i>yes</i>", "NULL": "NULL", "chat": 
 NAMES = {"train": "corpus", "dev": "corpus", "vocabulary": "bpe"}
 LSTM = {"kind": "seq2seq", "model": {"layers": 2, "embedding": 16, "hidden": 16}}
 TRANSFORMER = {"kind": "transformer", "model": {"layers": 1, "embedding": 16, "feedforward": 16}}
+MULTITASK = TRANSFORMER | {"kind": "multitask"}
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +44,9 @@ def data(tmp_path_factory):
     learn(corpus, Vocabulary(corpus="corpus", size=60), 1, folder / "bpe")
     prepare(corpus, Sides(), folder / "bpe", 70, folder / "train")
     prepare(make_corpus(folder / "few", pairs[:10]), Sides(), folder / "bpe", 70, folder / "dev")
+    for split, rows in (("train", corpus), ("dev", folder / "few")):
+        prepare(rows, Sides(denoised=True), folder / "bpe", 70, folder / "triples" / split)
+    shutil.copytree(folder / "bpe", folder / "triples/bpe")
     return folder
 
 
@@ -85,8 +89,10 @@ def test_markup_in_training_text_is_learnt_as_ordinary_text(data, tmp_path):
     assert list(Translator(tmp_path).translate(sources)) == expected
 
 
-@pytest.mark.parametrize("system", [LSTM, TRANSFORMER], ids=["plateau", "inverse-sqrt"])
+@pytest.mark.parametrize("system", [LSTM, TRANSFORMER, MULTITASK], ids=lambda s: s["kind"])
 def test_a_killed_run_resumes_to_the_weights_of_an_undisturbed_one(data, tmp_path, system):
+    if system is MULTITASK:
+        data /= "triples"
     undisturbed = subprocess.Popen(neural_step(data, tmp_path / "a", system))
     command = neural_step(data, tmp_path / "b", system)
     process = subprocess.Popen(command)

@@ -1,0 +1,103 @@
+"""Running fairseq's trainer in the current folder, with progress and early stopping of ours."""
+
+import math
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import torch
+
+from noisymt.errors import InputError
+from noisymt.experiment.systems import AnyNeural, LstmModel, Training
+from noisymt.progress import logger, meter
+from noisymt.systems.neural.data import batches_in_an_epoch
+from noisymt.systems.neural.options import Options, configuration, model_options, training_options
+from noisymt.systems.neural.weights import inherit
+from noisymt.text import read_json, write_json
+
+# isort: split
+from fairseq.models import lstm
+from fairseq.trainer import Trainer
+from fairseq_cli import train as fairseq_train
+
+CURVE = "dev-loss.json"
+
+
+class Curve:
+    """Development loss by update. It is kept on disk, as fairseq's patience forgets at a resume."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        saved = read_json(path) if path.exists() else {}
+        self.losses: dict[int, float] = {int(update): loss for update, loss in saved.items()}
+
+    def add(self, update: int, loss: float) -> None:
+        self.losses[update] = loss
+        write_json(self.path, self.losses)
+
+    def should_stop(self, update: int, training: Training) -> bool:
+        losses = [loss for at, loss in sorted(self.losses.items()) if at <= update]
+        since_best = len(losses) - 1 - losses.index(min(losses)) if losses else 0
+        return update >= training.updates or since_best >= training.patience
+
+
+def run_fairseq(system: AnyNeural, parent: Path | None, machine: Options) -> None:
+    def configure(training: Training) -> Any:
+        return configuration("data", model_options(system) | training_options(training) | machine)
+
+    training: Training = system.training
+    if training.epochs:
+        epoch = batches_in_an_epoch(configure(training))
+        every = min(training.validate_every, epoch)
+        training = training.model_copy(
+            update={"updates": training.epochs * epoch, "validate_every": every}
+        )
+    curve = Curve(Path(CURVE))
+    if done := _updates_done():
+        logger.info("Resuming from update %d.", done)
+    if curve.should_stop(done, training):
+        return
+
+    bar = meter("training", total=training.updates, initial=done, unit=" updates")
+    validate, validate_and_save = fairseq_train.validate, fairseq_train.validate_and_save
+
+    def validate_and_record(cfg: Any, trainer: Any, *args: Any) -> Any:
+        losses = validate(cfg, trainer, *args)
+        if not math.isfinite(losses[0]):
+            raise FloatingPointError
+        curve.add(trainer.get_num_updates(), losses[0])
+        bar.set_postfix_str(f"dev loss {losses[0]:.2f}", refresh=False)
+        return losses
+
+    def after_update(cfg: Any, trainer: Any, *args: Any) -> Any:
+        losses, _ = validate_and_save(cfg, trainer, *args)
+        bar.update(trainer.get_num_updates() - bar.n)
+        return losses, curve.should_stop(trainer.get_num_updates(), training)
+
+    def make_trainer(cfg: Any, task: Any, model: Any, *args: Any) -> Any:
+        if parent:  # A checkpoint to resume from is loaded later, over these weights.
+            inherit(model, parent)
+        return Trainer(cfg, task, model, *args)
+
+    precision = "mixed precision" if machine["fp16"] else "float32"
+    logger.info("Training on the %s, in %s.", "CPU" if machine["cpu"] else "GPU", precision)
+    hooks = patch.multiple(
+        fairseq_train,
+        validate=validate_and_record,
+        validate_and_save=after_update,
+        Trainer=make_trainer,
+    )
+    wide = isinstance(system.model, LstmModel) and system.model.unit_embeddings
+    embeddings = patch.object(lstm, "Embedding", torch.nn.Embedding if wide else lstm.Embedding)
+    try:
+        with bar, hooks, embeddings:
+            fairseq_train.main(configure(training))
+    except FloatingPointError:
+        raise InputError("Training diverged; lower the system's `training.rate`.") from None
+
+
+def _updates_done() -> int:
+    last = Path("checkpoint_last.pt")
+    if not last.exists():
+        return 0
+    return int(torch.load(last, map_location="cpu")["optimizer_history"][-1]["num_updates"])
