@@ -15,7 +15,7 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/snakefmt --check Snakefile workflow/rules
+	PATH="$(BIN):$$PATH" $(BIN)/snakefmt --check Snakefile workflow/rules
 
 # ARGS names the gold word links: see docs/methods.md.
 bench: install

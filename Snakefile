@@ -10,10 +10,13 @@ configfile: "config.yaml"
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/guards.smk"
+include: "workflow/rules/sizing.smk"
 include: "workflow/rules/corpora.smk"
 include: "workflow/rules/subwords.smk"
 include: "workflow/rules/systems.smk"
-include: "workflow/rules/phrase_based.smk"
+include: "workflow/rules/thot.smk"
+include: "workflow/rules/moses_install.smk"
+include: "workflow/rules/moses.smk"
 include: "workflow/rules/neural.smk"
 include: "workflow/rules/pretrained.smk"
 include: "workflow/rules/fill.smk"
@@ -29,6 +32,15 @@ rule all:
         report_files(),
 
 
+rule downloads:
+    """All that needs the network."""
+    input:
+        [source_file(name) for name, source in EXPERIMENT.sources.items() if source.url],
+        [f"{OUT}/systems/{name}/model" for name in FROM_THE_HUB],
+        rules.install_fairseq.output,
+        PULLED_IMAGE if systems_by("moses") else [],
+
+
 for target in EXPERIMENT.targets:
     if workflow.is_rule(target):
         sys.exit(f"Error: {EXPERIMENT_FILE}: targets.{target}: a rule has this name already.")
@@ -42,6 +54,7 @@ for target in EXPERIMENT.targets:
 
 onstart:
     claim_results()
+    require_moses_if_needed()
 
 
 onsuccess:

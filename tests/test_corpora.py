@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import lines, make_corpus, save
+from noisymt.corpora import compression
 from noisymt.corpora.build import build
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.steps import sample_rows
@@ -116,3 +117,21 @@ def test_the_grammar_agrees_reorders_and_adds_noise(tmp_path):
         ("L'âne bleu", "L'ane bleu", "The blue donkey"),
         ("Les ânes bleus", "Les anes bleus", "The blue donkeys"),
     }
+
+
+def test_the_shortest_rows_are_kept_in_their_order(tmp_path):
+    sources = ["a b c", "d", "e f", "g h i j", "k l", "m"]
+    make_corpus(tmp_path / "all", [(source, "x") for source in sources])
+    kept = derive(tmp_path / "short", concat=["all"], sample={"shortest": 3})
+    assert [source for source, _ in kept] == ["d", "e f", "m"]
+    assert read_json(tmp_path / "short" / RECORD)["dropped"] == {"not among the shortest": 3}
+
+
+def test_a_large_corpus_is_stored_compressed_and_reads_the_same(tmp_path, monkeypatch):
+    pairs = list(read_pairs(numbered(tmp_path / "all", 500)))
+    monkeypatch.setattr(compression, "LARGE_BYTES", 5000)
+    assert derive(tmp_path / "first", concat=["all"]) == pairs
+    assert derive(tmp_path / "second", concat=["first"]) == pairs
+    stored = {file.name for file in (tmp_path / "second").iterdir()}
+    assert stored == {"clean.txt.gz", "target.txt", RECORD}
+    assert (tmp_path / "second/clean.txt.gz").read_bytes()[4:8] == bytes(4)  # The date.

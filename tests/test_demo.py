@@ -93,6 +93,19 @@ def test_a_line_of_2000_words_is_translated_in_parts(demo, system):
     assert output.count("neighbour") >= (400 if system == "pbsmt" else len(draft))
 
 
+def test_cut_at_sets_where_a_line_is_cut(demo, tmp_path):
+    folder = shutil.copytree(demo.demo / "systems/pbsmt", tmp_path / "copy")
+    sentences = ["Le voisin lave une table.", "Demain, le voisin lave une table."]
+    whole = Translator(folder)
+    manifest = json.loads((folder / "system.json").read_text())
+    manifest["system"]["decoding"]["cut_at"] = len(whole.subwords.split(sentences[1]))
+    (folder / "system.json").write_text(json.dumps(manifest))
+    line = " ".join(sentences)
+    [uncut], [cut] = whole.draft([line]), Translator(folder).draft([line])
+    assert [join(part.source) for part in uncut] == [line]
+    assert [join(part.source) for part in cut] == sentences
+
+
 def test_awkward_text_leaves_no_markup_and_no_broken_emoji(translate):
     awkward = ["x ||| y", "[mdr] <3 & cie", "<i>vite</i>", "<s> NULL </s> a▁b", "2ᵉ ¼ …\u00a0?"]
     for output in translate(*awkward, f"C'est trop drôle {FAMILY}"):

@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -46,7 +47,9 @@ def test_a_cut_download_and_a_wrong_page_are_retried_and_then_cached(server, tmp
 
 def test_a_wrong_page_is_never_taken_as_data(server, tmp_path):
     server.answers = [(PAGE, len(PAGE))] * download.ATTEMPTS
-    with pytest.raises(InputError, match=r"data\.txt could not be downloaded .*SHA-256"):
+    with pytest.raises(
+        InputError, match=r"data\.txt could not be downloaded .*checksum that was declared"
+    ):
         download.fetch(server.source, [], tmp_path / "link")
     assert not any(file.is_file() and file.stat().st_size for file in tmp_path.rglob("*"))
 
@@ -54,11 +57,42 @@ def test_a_wrong_page_is_never_taken_as_data(server, tmp_path):
 def test_the_mirror_comes_first_and_is_checked_too(server, tmp_path):
     server.answers = [(DATA, len(DATA))]
     mirrored = save(tmp_path / "mirror" / "data.txt", DATA)
-    download.fetch(server.source, [mirrored.parent], tmp_path / "link")
+    download.fetch(server.source, [mirrored], tmp_path / "link")
     assert (tmp_path / "link").resolve() == mirrored
     save(mirrored, PAGE)
     with pytest.raises(InputError, match=r"mirror/data\.txt: its SHA-256 is"):
-        download.fetch(server.source, [mirrored.parent], tmp_path / "link")
+        download.fetch(server.source, [mirrored], tmp_path / "link")
     mirrored.unlink()
-    download.fetch(server.source, [mirrored.parent], tmp_path / "link")
+    download.fetch(server.source, [mirrored], tmp_path / "link")
     assert (tmp_path / "link").read_bytes() == DATA
+
+
+def test_an_md5_is_checked(server, tmp_path):
+    source = Source(url=server.source.url, md5=hashlib.md5(DATA).hexdigest())
+    server.answers = [(PAGE, len(PAGE)), (DATA, len(DATA))]
+    download.fetch(source, [], tmp_path / "link")
+    assert (tmp_path / "link").read_bytes() == DATA
+
+
+def test_the_first_checksum_seen_is_checked_from_then_on(server, tmp_path):
+    source, link = Source(url=server.source.url), tmp_path / "link"
+    server.answers = [(DATA[:100], len(DATA)), (DATA, len(DATA))]
+    download.fetch(source, [], link)
+    assert server.source.sha256 in (tmp_path / "link.seen.json").read_text()
+
+    link.write_bytes(PAGE)
+    with pytest.raises(InputError, match=r"was recorded in .*link\.seen\.json"):
+        download.verify(link, source)
+    with pytest.raises(InputError, match="was recorded in"):
+        download.fetch(source, [save(tmp_path / "mine.txt", PAGE)], link)
+    shutil.rmtree(tmp_path / "cache")
+    server.answers = [(PAGE, len(PAGE))] * download.ATTEMPTS
+    with pytest.raises(InputError, match="was recorded in"):
+        download.fetch(source, [], link)
+
+
+def test_a_page_is_not_recorded_as_an_archive(server, tmp_path):
+    server.answers = [(PAGE, len(PAGE))] * download.ATTEMPTS
+    with pytest.raises(InputError, match="not the archive that its name says"):
+        download.fetch(Source(url=f"{server.source.url}.zip"), [], tmp_path / "link")
+    assert not (tmp_path / "link.seen.json").exists()

@@ -4,6 +4,7 @@ from helpers import lines, save
 from noisymt.errors import InputError
 from noisymt.experiment import published
 from noisymt.experiment.load import find_experiment, load_experiment, load_machine
+from noisymt.experiment.systems import PhraseBased
 
 VALID = """\
 languages: {source: no, target: en}
@@ -67,7 +68,7 @@ def test_values_are_read_as_people_mean_them(tmp_path, text):
         ("  train: {", "  held: {", 'line 10: found duplicate key "held"'),
         ("  held: {}", "\theld: {}", "mine.yaml, line 14:"),
         ("text.tsv", "lost.tsv", "sources.text.path: there is no file"),
-        ("{path: text.tsv}", "{url: 'http://localhost/a'}", "a `url` needs its `sha256`"),
+        ("{path: text.tsv}", "{url: 'http://localhost/a', md5: ab}", "'ab' is not a valid md5"),
         ("      target:", "      noisy:", "corpora.base: to train or test on, it needs a `target`"),
         ("  lstm:", "  my lstm:", "systems.my lstm: a name may hold only"),
         ("  lstm:", "  copy-source:", "kept for the untranslated source"),
@@ -142,7 +143,19 @@ def test_the_laptop_grid():
     }
     for corpus in ("ted", "large"):
         assert set(laptop.corpora[corpus].remove) == {*laptop.tests, "newsdiscuss"}
-    assert {test for _, test in laptop.cells()} == set(laptop.tests) - {"crapbank-blind"}
+    blind = {system for system, test in laptop.cells() if test == "crapbank-blind"}
+    assert blind == {"pbsmt-large", "transformer-large-2v", "copy-source"}
+
+
+def test_an_engine_brings_its_own_defaults_and_keeps_what_is_given():
+    def pbsmt(name, engine):
+        system = load_experiment(find_experiment(name), engine).systems["pbsmt-large"]
+        assert PhraseBased.model_validate_json(system.as_json()) == system
+        return system.engine_name, system.model.distortion_limit, system.tuning.rounds
+
+    assert pbsmt("laptop", None) == ("Thot", 0, 4)
+    assert pbsmt("laptop", "moses") == ("Moses", 6, 6)
+    assert pbsmt("papers", None) == ("Moses", 6, 25)
 
 
 def test_published_figures_and_addresses_match_their_origin(shared):

@@ -149,3 +149,14 @@ def test_an_archive_that_expands_without_bound_is_refused(tmp_path, name):
 def test_a_damaged_archive_is_named(tmp_path, name, member):
     with pytest.raises(InputError, match=f"{name}: the archive is damaged"):
         list(lines_of(save(tmp_path / name, gzip.compress(b"abc\n" * 999)[:20]), member))
+
+
+def test_a_field_by_its_heading_with_missing_cells_and_moses_tokens(tmp_path):
+    path = save(
+        tmp_path / "talks.tsv", "\ufeffen\tfr\r\nHi\tC&apos; est l&apos; été .\r\nNo\t_NIL_ .\r\n"
+    )
+    reading = {"format": "tsv", "missing": ["_NIL_"], "detokenise": "fr"}
+    assert column(path, field="fr", **reading) == ["C'est l'été.", ""]
+    assert column(path, field="en", **reading) == ["Hi", "No"]
+    with pytest.raises(InputError, match=r"talks\.tsv, line 1: no column is headed 'de'"):
+        column(path, field="de", **reading)

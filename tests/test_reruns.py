@@ -103,7 +103,7 @@ def test_a_mistake_stops_the_run_before_any_job(tmp_path):
 )
 def test_a_named_target_plans_its_own_systems(tmp_path, target, trained):
     planned = Checkout.create(tmp_path).jobs(target, "--dry-run", "--config", "experiment=laptop")
-    assert (planned["train_phrase_based"], planned["train_neural"]) == trained
+    assert (planned["train_thot"], planned["train_neural"]) == trained
 
 
 def test_a_dry_run_for_a_gpu_shows_the_gpu_and_mixed_precision(tmp_path):

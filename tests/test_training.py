@@ -22,7 +22,7 @@ from noisymt.subwords.vocabulary import learn
 from noisymt.systems.folder import package
 from noisymt.systems.neural.trainer import CURVE, Curve
 from noisymt.systems.neural.weights import WEIGHTS
-from noisymt.systems.phrase_based.train import train
+from noisymt.systems.thot.train import train
 from noisymt.systems.translate import Translator
 from noisymt.text import read_json
 
@@ -56,7 +56,7 @@ def step(folder, target, /, **arguments):
     return [sys.executable, "-m", "noisymt.step", folder / "log", target, *words]
 
 
-def neural_step(data, folder, system, parent=None, **training):
+def neural_step(data, folder, system, parent=None, processes=1, **training):
     training = {"updates": 60, "validate_every": 10, "batch_tokens": 400, "warmup": 5} | training
     return step(
         folder,
@@ -68,6 +68,7 @@ def neural_step(data, folder, system, parent=None, **training):
         seed=1,
         device="cpu",
         precision="float32",
+        processes=processes,
         **({"parent": parent} if parent else {}),
         checkpoints=folder / "checkpoints",
         folder=folder / "model",
@@ -109,6 +110,18 @@ def test_a_killed_run_resumes_to_the_weights_of_an_undisturbed_one(data, tmp_pat
     assert all(torch.equal(first[name], second[name]) for name in first)
     losses = list(read_json(tmp_path / "b/model" / CURVE).values())
     assert losses[-1] < losses[0]
+
+
+def test_two_processes_train_the_model_that_one_would(data, tmp_path):
+    system = MULTITASK | {"model": MULTITASK["model"] | {"dropout": 0}}
+    for processes in (1, 2):
+        folder = tmp_path / str(processes)
+        settings = {"processes": processes, "updates": 20, "rate": 0.01}
+        run(neural_step(data / "triples", folder, system, **settings), check=True)
+        assert f"training on {processes} devices" in (folder / "log").read_text()
+    alone, together = (read_json(tmp_path / name / "model" / CURVE) for name in "12")
+    assert together == pytest.approx(alone, abs=0.01)
+    assert together["20"] < together["10"] - 0.1
 
 
 def test_training_stops_early_stays_stopped_and_restarts_for_a_new_setting(data, tmp_path):

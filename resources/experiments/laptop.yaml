@@ -227,6 +227,7 @@ systems:
     train: route-1
     column: clean
     training: {<<: *training, rate: 0.004, updates: 4000}
+    decoding: {cut_at: 20}  # Trained on short sentences, they drop clauses of longer ones.
   vanilla-noisy: {<<: *on-triples, column: noisy}
   vanilla-synthetic:
     parent: vanilla
@@ -259,6 +260,12 @@ tables:
       paper: rosales2019
       table: 5
       names: {pbsmt-ted: pbsmt-wmt, seq2seq-ted: seq2seq-wmt, transformer-ted: transformer-wmt}
+  blind:
+    kind: scores
+    title: The paper's two best systems on a blind test (Table 7 of Rosales Núñez et al.)
+    systems: [pbsmt-large, transformer-large-2v]
+    tests: [crapbank-blind]
+    published: {paper: rosales2019, table: 7}
   unknowns-kept:
     kind: scores
     title: seq2seq before its unknown tokens are replaced (Table 8 of Rosales Núñez et al.)
@@ -289,6 +296,6 @@ tables:
     tests: [mtnt, pmumt]
 
 targets:
-  rosales2019: {systems: *grid, tables: &rosales [corpora, bleu, unknowns-kept]}
+  rosales2019: {systems: *grid, tables: &rosales [corpora, bleu, blind, unknowns-kept]}
   large: {systems: [pbsmt-large, seq2seq-large, transformer-large], tables: *rosales}
   zhou2019: {systems: *zhou, tests: [mtnt, pmumt], tables: [multitask, outputs, denoiser]}

@@ -13,10 +13,16 @@ from noisymt.errors import InputError, describe
 
 
 def translate(arguments: argparse.Namespace) -> None:
+    from noisymt.systems.moses.install import Moses
     from noisymt.systems.translate import Translator
     from noisymt.text import read_lines
 
-    translator = Translator(arguments.system, arguments.device, arguments.tag)
+    moses = None
+    if arguments.moses_image:
+        moses = Moses(folder=arguments.moses_in_image, image=arguments.moses_image)
+    elif arguments.moses:
+        moses = Moses(folder=arguments.moses)
+    translator = Translator(arguments.system, arguments.device, arguments.tag, moses=moses)
     lines = read_lines(arguments.file)
     if arguments.denoised:  # No output holds a tab.
         _print(map("\t".join, translator.denoise_and_translate(lines)))
@@ -84,6 +90,16 @@ def _parser() -> argparse.ArgumentParser:
         "--denoised",
         action="store_true",
         help="print a multitask system's denoised source, a tab, then the translation",
+    )
+    place = command.add_mutually_exclusive_group()
+    place.add_argument("--moses", type=Path, metavar="DIR", help="for a Moses system: its install")
+    place.add_argument("--moses-image", metavar="IMAGE", help="or an image, to run by Apptainer")
+    command.add_argument(
+        "--moses-in-image",
+        type=Path,
+        metavar="DIR",
+        default="/opt/moses",
+        help="where the image has Moses (default: %(default)s)",
     )
 
     command = commands.add_parser("score", help="BLEU and chrF, by sacreBLEU")

@@ -6,6 +6,7 @@ users' errors reach the terminal too.
 """
 
 import argparse
+import gc
 import importlib
 import inspect
 import logging
@@ -65,4 +66,7 @@ def main(log: str, target: str, *words: str) -> None:
 
 
 if __name__ == "__main__":
+    # Collecting garbage as torch loads, and again at exit, is a third of a short neural job.
+    gc.set_threshold(10_000)
     main(*sys.argv[1:])
+    gc.freeze()

@@ -1,11 +1,13 @@
 """Lines of text: the one place that decides what a line is."""
 
 import codecs
+import gzip
 import hashlib
 import io
 import json
 import re
 import sys
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -48,8 +50,14 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str = "utf-8") -> Itera
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """The path `-` is standard input."""
-    yield from decode_lines(sys.stdin.buffer if str(path) == "-" else path.open("rb"), str(path))
+    """The path `-` is standard input, and a name that ends in .gz is decompressed."""
+    opener: Any = gzip.open if path.suffix == ".gz" else open
+    try:
+        yield from decode_lines(
+            sys.stdin.buffer if str(path) == "-" else opener(path, "rb"), str(path)
+        )
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise InputError(f"{path}: it is damaged, or is not a gzip file.") from None
 
 
 def create(path: Path) -> IO[str]:

@@ -6,7 +6,7 @@ import json
 import shlex
 import sys
 
-from noisymt.errors import InputError
+from noisymt.errors import InputError, suggest
 from noisymt.experiment.base import NAME_PATTERN
 from noisymt.experiment.load import find_experiment, load_experiment, load_machine
 from noisymt.experiment.schema import COPY_SOURCE
@@ -14,18 +14,25 @@ from noisymt.experiment.schema import COPY_SOURCE
 try:
     MACHINE = load_machine(config)
     EXPERIMENT_FILE = find_experiment(MACHINE.experiment)
-    EXPERIMENT = load_experiment(EXPERIMENT_FILE)
+    EXPERIMENT = load_experiment(EXPERIMENT_FILE, MACHINE.engine)
 except InputError as error:
     sys.exit(f"Error: {error}")
+
+for name in MACHINE.sources:
+    downloads = [known for known, source in EXPERIMENT.sources.items() if source.url]
+    if name not in downloads:
+        sys.exit(
+            f"Error: config: sources: there is no download '{name}'; {suggest(name, downloads)}"
+        )
 
 OUT = (MACHINE.results / EXPERIMENT_FILE.stem).as_posix()
 
 # Commands name these as variables, not params, so that changing them reruns nothing.
 STEP = f"{shlex.quote(sys.executable)} -m noisymt.step"
 DEVICE = MACHINE.device
-MIRRORS = [MACHINE.mirror] if MACHINE.mirror else []
+ENGINE = json.dumps(MACHINE.engine)
+THIS_MACHINE = MACHINE.as_json("mirror", "sources")
 
-GPUS = int(DEVICE == "gpu")
 NEURAL = ("seq2seq", "transformer", "multitask")
 
 # glibc would otherwise map and unmap every large tensor at every update.
@@ -52,8 +59,8 @@ def system_of(wildcards):
     return EXPERIMENT.systems[wildcards.system]
 
 
-def gpus_for(system):
-    return 0 if EXPERIMENT.systems[system].kind == "phrase-based" else GPUS
+def systems_by(engine):
+    return [name for name, s in EXPERIMENT.systems.items() if getattr(s, "engine", None) == engine]
 
 
 def corpus_folder(name):

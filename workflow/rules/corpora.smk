@@ -8,14 +8,15 @@ def source_file(name):
 
 
 def source_identity(name):
-    """Without the address and the credit, which change no row.
+    """Without the credit, or the address of a file with a checksum, which change no row.
 
     A fingerprint stands in for a local path: Snakemake alone would miss two swapped files,
     or a file replaced by an older one.
     """
     source = EXPERIMENT.sources[name]
-    path = fingerprint(source.path) if source.path else name
-    return {"path": path, "sha256": source.sha256, "encoding": source.encoding}
+    download = name if source.checksum else source.url
+    path = fingerprint(source.path) if source.path else download
+    return {"path": path, "sha256": source.sha256, "md5": source.md5, "encoding": source.encoding}
 
 
 def sources_of(wildcards):
@@ -45,10 +46,10 @@ rule download:
         mem_mb=500,
         runtime=240,
     params:
-        source=lambda w: EXPERIMENT.sources[w.source].as_json("url", "sha256"),
+        source=lambda w: EXPERIMENT.sources[w.source].as_json("url", "sha256", "md5"),
     shell:
-        "{STEP} {log:q} corpora.download:fetch --source {params.source:q} --mirrors {MIRRORS:q}"
-        " --link {output:q}"
+        "{STEP} {log:q} corpora.download:fetch_source --name {wildcards.source}"
+        " --source {params.source:q} --machine {THIS_MACHINE:q} --link {output:q}"
 
 
 rule build_corpus:
@@ -63,8 +64,8 @@ rule build_corpus:
     benchmark:
         OUT + "/benchmarks/build_corpus/{corpus}.tsv"
     resources:
-        mem_mb=1000,
-        runtime=120,
+        mem_mb=memory(1000, per_gb=1000),
+        runtime=minutes(10, per_gb=30),
     params:
         corpus=lambda w: EXPERIMENT.corpora[w.corpus].as_json(),
         sources=lambda w: json.dumps({name: source_identity(name) for name in sources_of(w)}),

@@ -13,6 +13,7 @@ rule write_denoised:
         OUT + "/benchmarks/write_denoised/{system}.{test}.tsv"
     wildcard_constraints:
         system=systems_of("multitask"),
+    localrule: True
     resources:
         mem_mb=1000,
         runtime=30,
@@ -35,8 +36,8 @@ rule translate_swapped:
         system=systems_of("multitask"),
     threads: 1
     resources:
-        mem_mb=3000,
-        runtime=120,
+        mem_mb=memory(2000, per_gb=3000),
+        runtime=minutes(30, per_gb=10),
         gpu=GPUS,
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.jobs:translate_swapped --manifest {input.manifest:q}"
@@ -53,6 +54,7 @@ rule score_swapped:
         OUT + "/logs/score_swapped/{system}.{test}.log",
     benchmark:
         OUT + "/benchmarks/score_swapped/{system}.{test}.tsv"
+    localrule: True
     resources:
         mem_mb=1000,
         runtime=30,

@@ -15,14 +15,14 @@ rule fill_shard:
         OUT + "/logs/fill/{corpus}.{shard}.log",
     benchmark:
         OUT + "/benchmarks/fill/{corpus}.{shard}.tsv"
-    threads: 1
+    threads: lambda wildcards, input: decoding_threads(fill_of(wildcards).system, input)
     resources:
-        mem_mb=3000,
-        runtime=240,
+        mem_mb=memory(2000, per_gb=3000, most=48_000),
+        runtime=minutes(30, per_gb=300),
         gpu=lambda w: gpus_for(fill_of(w).system),
     params:
         fill=lambda w: fill_of(w).as_json(),
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.jobs:fill_shard --manifest {input.manifest:q}"
         " --corpus {input.corpus:q} --fill {params.fill:q} --shard {wildcards.shard}"
-        " --device {DEVICE} --written {output:q}"
+        " --device {DEVICE} --moses {MOSES_JSON:q} --written {output:q}"

@@ -41,6 +41,22 @@ def claim_results():
         write_json(ORIGIN, origin())
 
 
+def refuse_a_silent_change_of_engine():
+    for name in [*systems_by("thot"), *systems_by("moses")]:
+        manifest, engine = (
+            Path(OUT, "systems", name, "system.json"),
+            EXPERIMENT.systems[name].engine,
+        )
+        built = manifest.exists() and read_json(manifest)["system"].get("engine")
+        if built and built != engine and not MACHINE.engine:
+            sys.exit(
+                f"Error: {manifest.parent} was built with engine={built}. Add that to --config to "
+                f"keep it, or engine={engine} to train it again."
+            )
+
+
+refuse_a_silent_change_of_engine()
+
 if made_elsewhere() and read_json(ORIGIN)["experiment"] != origin()["experiment"]:
     if has_flag("-t", "--touch") or not has_flag("-F", "--forceall"):
         sys.exit(

@@ -1,5 +1,7 @@
 # The seq2seq, Transformer and multi-task systems, trained by fairseq.
 
+TRAINING_PROCESSES = MACHINE.gpus
+
 
 rule install_fairseq:
     output:
@@ -32,11 +34,11 @@ rule train_neural:
     wildcard_constraints:
         system=systems_of(*NEURAL),
     priority: 1
-    threads: 1
+    threads: TRAINING_PROCESSES
     resources:
-        mem_mb=3000,
-        runtime=240,
-        gpu=GPUS,
+        mem_mb=memory(3000 * TRAINING_PROCESSES, per_gb=3000 * TRAINING_PROCESSES),
+        runtime=minutes(120, per_gb=3000),
+        gpu=GPUS * TRAINING_PROCESSES,
         precision={"gpu": "mixed", "cpu": "float32", "auto": "mixed-on-gpu"}[DEVICE],
     params:
         system=lambda w: system_of(w).as_json(
@@ -48,5 +50,5 @@ rule train_neural:
         "{KEEP_MEMORY} {STEP} {log:q} systems.neural.train:train --system {params.system:q}"
         " --data {input.data:q} --dev {input.dev:q} --vocabulary {input.vocabulary:q}"
         " --parent {input.parent:q} --seed {params.seed} --device {DEVICE}"
-        " --precision {resources.precision} --folder {output:q}"
+        " --precision {resources.precision} --processes {resources.gpu} --folder {output:q}"
         " --checkpoints {OUT:q}/work/systems/{wildcards.system}/checkpoints"

@@ -1,5 +1,7 @@
 # Models that others trained, copied into a system's folder.
 
+FROM_THE_HUB = [n for n, s in EXPERIMENT.systems.items() if s.kind == "pretrained" and s.model.name]
+
 
 def pretrained_from(archive):
     systems = EXPERIMENT.systems.items()
@@ -55,8 +57,8 @@ rule unpack_fairseq:
     wildcard_constraints:
         system=pretrained_from(archive=True),
     resources:
-        mem_mb=8000,
-        runtime=120,
+        mem_mb=memory(2000, per_gb=2000),
+        runtime=minutes(10, per_gb=10),
     params:
         source=lambda w: json.dumps(source_identity(system_of(w).model.archive)),
     shell:

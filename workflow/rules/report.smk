@@ -104,7 +104,8 @@ def write_partial_report():
         scores, page = PARTIAL / "scores.tsv", PARTIAL / "report.html"
         collect(cells, scores)
         tables, missing = list(EXPERIMENT.tables), "failed or not run"
-        write_page(EXPERIMENT_FILE, tables, scores, missing=missing, page=page, **inputs)
+        declared = EXPERIMENT_FILE, MACHINE.engine, tables
+        write_page(*declared, scores, missing=missing, page=page, **inputs)
         print(f"\nWhat did finish is in {page}", file=sys.stderr)
 
 
@@ -150,8 +151,9 @@ rule report_table:
         table_settings,
     shell:
         "{STEP} {log:q} report.formats:write_table --experiment {EXPERIMENT_FILE:q}"
-        " --name {wildcards.table} --scores {input.scores:q} --statistics {input.statistics:q}"
-        " --corpora {input.corpora:q} --translations {input.translations:q} --files {output:q}"
+        " --engine {ENGINE:q} --name {wildcards.table} --scores {input.scores:q}"
+        " --statistics {input.statistics:q} --corpora {input.corpora:q}"
+        " --translations {input.translations:q} --files {output:q}"
 
 
 rule report_page:
@@ -174,5 +176,5 @@ rule report_page:
     shell:
         "{STEP} {log:q} report.page:write_page --experiment {EXPERIMENT_FILE:q}"
         " --scores {input.scores:q} --statistics {input.statistics:q} --corpora {input.corpora:q}"
-        " --tables {params.tables} --translations {input.translations:q}"
+        " --engine {ENGINE:q} --tables {params.tables} --translations {input.translations:q}"
         " --prepared {input.prepared:q} --missing 'not run' --page {output:q}"

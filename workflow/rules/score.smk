@@ -14,8 +14,8 @@ rule score:
     benchmark:
         OUT + "/benchmarks/score/{system}.{test}.tsv"
     resources:
-        mem_mb=1000,
-        runtime=30,
+        mem_mb=memory(1000),
+        runtime=minutes(10, per_gb=15),
     shell:
         "{STEP} {log:q} metrics.evaluate:evaluate_system --after {input.after:q}"
         " --before {input.before:q} --counts {input.counts:q} --test {input.test:q}"
@@ -32,6 +32,7 @@ rule score_copy:
         OUT + "/logs/score/" + COPY_SOURCE + ".{test}.log",
     benchmark:
         OUT + "/benchmarks/score/" + COPY_SOURCE + ".{test}.tsv"
+    localrule: True
     resources:
         mem_mb=1000,
         runtime=30,
@@ -50,7 +51,7 @@ rule corpus_statistics:
     benchmark:
         OUT + "/benchmarks/corpus_statistics/{corpus}.tsv"
     resources:
-        mem_mb=1000,
-        runtime=30,
+        mem_mb=memory(500, per_gb=500),
+        runtime=minutes(10, per_gb=10),
     shell:
         "{STEP} {log:q} metrics.corpus:write_statistics --corpus {input:q} --statistics {output:q}"

@@ -15,8 +15,8 @@ rule learn_vocabulary:
     benchmark:
         OUT + "/benchmarks/learn_vocabulary/{vocabulary}.tsv"
     resources:
-        mem_mb=2000,
-        runtime=120,
+        mem_mb=memory(1000, per_gb=10_000, most=3000),
+        runtime=minutes(15, per_gb=30),
     params:
         settings=lambda w: EXPERIMENT.vocabularies[w.vocabulary].as_json(),
         seed=EXPERIMENT.seed,
@@ -36,8 +36,8 @@ rule apply_vocabulary:
     benchmark:
         OUT + "/benchmarks/apply_vocabulary/{system}.{split}.tsv"
     resources:
-        mem_mb=500,
-        runtime=120,
+        mem_mb=memory(500),
+        runtime=minutes(10, per_gb=40),
     params:
         max_pieces=lambda w: system_of(w).max_pieces,
         sides=lambda w: system_of(w).sides.as_json(),

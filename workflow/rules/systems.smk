@@ -7,6 +7,13 @@ def from_parent(part):
     return lambda w: [f"{OUT}/systems/{name}/{part}" for name in EXPERIMENT.ancestry(w.system)[1:2]]
 
 
+def training_settings(wildcards):
+    """Of a phrase-based system."""
+    return system_of(wildcards).model_dump_json(
+        exclude_defaults=True, exclude={"decoding", "shards"}
+    )
+
+
 FINE_TUNED = [name for name in EXPERIMENT.systems if EXPERIMENT.ancestry(name)[1:]]
 
 
@@ -22,8 +29,8 @@ rule train_aligner:
     wildcard_constraints:
         system=one_of(name for name in EXPERIMENT.systems if name not in FINE_TUNED),
     resources:
-        mem_mb=2000,
-        runtime=120,
+        mem_mb=memory(1000, per_gb=30_000, most=8000),
+        runtime=minutes(15, per_gb=500, most=180),
     params:
         max_pairs=lambda w: system_of(w).aligner_pairs,
         seed=EXPERIMENT.seed,

@@ -13,14 +13,14 @@ rule decode:
         OUT + "/logs/decode/{system}.{test}.log",
     benchmark:
         OUT + "/benchmarks/decode/{system}.{test}.tsv"
-    threads: 1
+    threads: lambda wildcards, input: decoding_threads(wildcards.system, input)
     resources:
-        mem_mb=3000,
-        runtime=120,
+        mem_mb=memory(2000, per_gb=3000, most=48_000),
+        runtime=minutes(30, per_gb=10),
         gpu=lambda w: gpus_for(w.system),
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.jobs:decode_test --manifest {input.manifest:q}"
-        " --test {input.test:q} --device {DEVICE} --drafts {output:q}"
+        " --test {input.test:q} --device {DEVICE} --moses {MOSES_JSON:q} --drafts {output:q}"
 
 
 rule replace_unknowns:
@@ -35,6 +35,7 @@ rule replace_unknowns:
         OUT + "/logs/replace_unknowns/{system}.{test}.log",
     benchmark:
         OUT + "/benchmarks/replace_unknowns/{system}.{test}.tsv"
+    localrule: True
     resources:
         mem_mb=1000,
         runtime=30,

@@ -7,11 +7,10 @@ from typing import Any, Self
 
 from thot.alignment import FastAlignModel
 
-from noisymt.corpora.store import RECORD
+from noisymt.corpora.store import count_rows
 from noisymt.errors import InputError
 from noisymt.progress import meter
 from noisymt.subwords.prepare import Pair, read_prepared
-from noisymt.text import read_json
 
 ITERATIONS = 5
 FORWARD, BACKWARD = "forward", "backward"
@@ -80,6 +79,6 @@ def _is_whole(prefix: Path, model: Any) -> bool:
 
 def train_aligner(data: Path, max_pairs: int, seed: int, folder: Path) -> None:
     """On a sample if the corpus is large, because fast_align keeps every word pair in memory."""
-    share = max_pairs / read_json(data / RECORD)["kept"]
+    share = max_pairs / count_rows(data)
     generator = random.Random(seed)
     Aligner.train(pair for pair in read_prepared(data) if generator.random() < share).save(folder)

@@ -52,6 +52,13 @@ def open_tar(path: Path) -> Iterator[Iterator[tuple[str, IO[bytes]]]]:
         raise _damaged(path) from None
 
 
+def is_what_its_name_says(path: Path, name: str) -> bool:
+    """Whether a file that is named as an archive begins as one."""
+    if name.lower().endswith(".zip"):
+        return zipfile.is_zipfile(path)
+    return not name.lower().endswith(_TAR_ENDINGS) or tarfile.is_tarfile(path)
+
+
 def _open(path: Path, member: str | None, stack: ExitStack) -> IO[bytes]:
     name = path.name.lower()
     if name.endswith(".zip"):

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import cast
 
 from noisymt.corpora import steps, store
+from noisymt.corpora.compression import compress_large
 from noisymt.corpora.download import verify
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.readers import read_column
 from noisymt.corpora.store import TAG, Row
 from noisymt.errors import InputError
-from noisymt.experiment.data import Corpus, Source, concatenated_columns, source_column
+from noisymt.experiment.data import Corpus, Sample, Source, concatenated_columns
 from noisymt.progress import logger, progress
 from noisymt.text import in_step, read_lines, write_json
 
@@ -48,15 +49,18 @@ def build(
     dropped: Counter[str] = Counter()
     rows = selected(dropped)
     if corpus.sample:
-        size, wanted, unit = _sample_size(corpus.sample.rows, corpus.sample.words_of, folder)
+        size, wanted, unit = _sample_size(corpus.sample, folder.parent)
         available = sum(map(size, selected(Counter())))
         if wanted > available:
             raise InputError(
                 f"corpora.{folder.name}.sample: {wanted:,} {unit} are wanted, "
                 f"but there are only {available:,}."
             )
-        generator = random.Random(f"{seed_text} sample")
-        rows = steps.sample_rows(rows, size, wanted, available, generator, dropped)
+        if corpus.sample.shortest:
+            rows = steps.shortest_rows(rows, wanted, dropped)
+        else:
+            generator = random.Random(f"{seed_text} sample")
+            rows = steps.sample_rows(rows, size, wanted, available, generator, dropped)
 
     kept = store.write_rows(folder, (_shaped(row, corpus) for row in rows))
     summary = "".join(f"; {count:,} dropped: {reason}" for reason, count in dropped.items())
@@ -64,6 +68,7 @@ def build(
         read = "".join(f" from {file}" for file in files[:1])
         raise InputError(f"corpora.{folder.name}: no rows came{read}{summary}.")
     logger.info("%s rows%s", f"{kept:,}", summary)
+    compress_large(folder)
     write_json(folder / store.RECORD, {"kept": kept, "dropped": dropped})
 
 
@@ -101,14 +106,9 @@ def _shaped(row: Row, corpus: Corpus) -> Row:
     return row | {TAG: corpus.tag} if corpus.tag else row
 
 
-def _sample_size(
-    rows: int | None, words_of: str | None, folder: Path
-) -> tuple[Callable[[Row], int], int, str]:
+def _sample_size(sample: Sample, corpora: Path) -> tuple[Callable[[Row], int], int, str]:
     """How to measure a row, how much is wanted, and the unit's name."""
-    if rows:
+    if rows := sample.rows or sample.shortest:
         return lambda _: 1, rows, "rows"
-
-    def words(row: Row) -> int:
-        return len(row[source_column(store.texts(row))].split())
-
-    return words, sum(map(words, store.read_rows(folder.parent / str(words_of)))), "words"
+    yardstick = store.read_rows(corpora / str(sample.words_of))
+    return steps.source_words, sum(map(steps.source_words, yardstick)), "words"

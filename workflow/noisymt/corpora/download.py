@@ -1,50 +1,98 @@
-"""Getting a source's file, from the mirror, the cache or the network."""
+"""Getting a source's file, from the user's own copy, the cache or the network."""
 
+import hashlib
 import time
 from pathlib import Path
+from typing import Any
 
 import pooch
 from filelock import FileLock
 
+from noisymt.corpora.archives import is_what_its_name_says
 from noisymt.errors import InputError
 from noisymt.experiment.data import Source
+from noisymt.experiment.schema import Machine
 from noisymt.paths import cache_folder
 from noisymt.progress import logger, meter
+from noisymt.text import checksum, read_json, write_json
 
 ATTEMPTS = 4
+ALGORITHMS = {"sha256": "SHA-256", "md5": "MD5"}
 
 
-def fetch(source: Source, mirrors: list[Path], link: Path) -> None:
-    """Point `link` at a copy of the source whose checksum is right."""
-    mirrored = [mirror / source.file_name for mirror in mirrors]
-    if file := next(filter(Path.is_file, mirrored), None):
-        verify(file, source)
-    else:
-        file = _download(source)
+def fetch_source(name: str, source: Source, machine: Machine, link: Path) -> None:
+    copies = machine.sources.get(name), machine.mirror and machine.mirror / source.file_name
+    fetch(source, [copy for copy in copies if copy], link)
+
+
+def fetch(source: Source, copies: list[Path], link: Path) -> None:
+    """Point `link` at the first of `copies` that exists, or else at a download.
+
+    A source with no checksum has the first one seen recorded beside `link`.
+    """
+    record = _record_of(link)
+    if not source.checksum and record.exists() and read_json(record)["url"] != source.url:
+        record.unlink()
+    file = next(filter(Path.is_file, copies), None) or _download(source, link)
+    _verify(file, source, link)
+    if not _expected(source, link):
+        write_json(record, {"url": source.url, "sha256": (seen := checksum(file))})
+        logger.info("It has no declared checksum. Its SHA-256 is %s, which is now recorded.", seen)
     link.unlink(missing_ok=True)
     link.symlink_to(file.resolve())
 
 
 def verify(file: Path, source: Source) -> None:
-    if source.sha256 and (found := pooch.file_hash(file)) != source.sha256.lower():
-        raise InputError(f"{file}: its SHA-256 is {found}, but {source.sha256} was declared.")
+    """`file` is a local source, or the link that `fetch` made."""
+    _verify(file, source, file)
 
 
-def _download(source: Source) -> Path:
-    folder = cache_folder() / "downloads" / str(source.sha256).lower()
+def _verify(file: Path, source: Source, link: Path) -> None:
+    if expected := _expected(source, link):
+        algorithm, digest = expected
+        if (found := pooch.file_hash(file, algorithm)) != digest:
+            raise InputError(
+                f"{file}: its {ALGORITHMS[algorithm]} is {found}, "
+                f"but {digest} was {_origin(source, link)}."
+            )
+
+
+def _record_of(link: Path) -> Path:
+    return link.with_name(f"{link.name}.seen.json")
+
+
+def _expected(source: Source, link: Path) -> tuple[str, str] | None:
+    record = _record_of(link)
+    return source.checksum or (("sha256", read_json(record)["sha256"]) if record.exists() else None)
+
+
+def _origin(source: Source, link: Path) -> str:
+    return "declared" if source.checksum else f"recorded in {_record_of(link)}"
+
+
+def _download(source: Source, link: Path) -> Path:
+    key = source.checksum[1] if source.checksum else _hash_of_address(source)
+    folder = cache_folder() / "downloads" / key
     folder.mkdir(parents=True, exist_ok=True)
+    expected = _expected(source, link)
+
+    def download(url: str, unfinished: str, fetcher: Any) -> None:
+        bar = meter("downloading", total=1, unit="B", unit_scale=True)
+        downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**20, timeout=60)
+        downloader(url, unfinished, fetcher)
+        if not expected and not is_what_its_name_says(Path(unfinished), source.file_name):
+            raise OSError("what came is not the archive that its name says")
+
     with FileLock(f"{folder}.lock"):
         for attempt in range(ATTEMPTS):
             time.sleep(attempt)
-            bar = meter("downloading", total=1, unit="B", unit_scale=True)
             try:
-                downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**20, timeout=60)
-                file = pooch.retrieve(
-                    source.url, source.sha256, source.file_name, folder, downloader=downloader
+                known = expected and ":".join(expected)
+                return Path(
+                    pooch.retrieve(source.url, known, source.file_name, folder, downloader=download)
                 )
-                return Path(file)
             except ValueError:
-                cause = "what came does not have the declared SHA-256"
+                cause = f"what came does not have the checksum that was {_origin(source, link)}"
             except OSError as error:
                 cause = str(error)
             logger.warning("Attempt %d of %d failed.", attempt + 1, ATTEMPTS)
@@ -52,3 +100,7 @@ def _download(source: Source) -> Path:
         f"{source.url} could not be downloaded ({cause}); "
         f"if you have {source.file_name}, name its folder with `--config mirror=DIR`."
     )
+
+
+def _hash_of_address(source: Source) -> str:
+    return hashlib.sha256(str(source.url).encode()).hexdigest()

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import cast
 
 from noisymt.corpora.archives import display_name, lines_of
-from noisymt.errors import InputError
+from noisymt.errors import InputError, suggest
 from noisymt.experiment.data import Groups, Reading, Source
 from noisymt.text import in_step
 
@@ -17,19 +18,35 @@ _SEGMENT = re.compile(r"\s*<seg\b[^>]*>(.*)</seg>\s*", re.IGNORECASE)
 def read_column(reading: Reading, sources: dict[str, Source]) -> tuple[str, Iterator[str]]:
     """The column's name for messages, and its lines. Every source must have its local path."""
     name, lines = _open(sources[reading.source], reading.member)
-    if reading.field:
+    if isinstance(reading.field, str):
+        lines = _named_field(lines, reading.field, name)
+    elif reading.field:
         lines = _tsv_field(lines, reading.field, name)
     elif reading.format == "sgm":
         lines = _sgm_segments(lines, name)
     if reading.groups:
         marked = in_step([(name, lines), _open(sources[reading.groups.marks])])
         lines = _one_per_group(marked, reading.groups, name)
+    if reading.missing:
+        lines = ("" if any(mark in line for mark in reading.missing) else line for line in lines)
+    if reading.detokenise:
+        from sacremoses import MosesDetokenizer  # Slow to import, and seldom needed.
+
+        detokeniser = MosesDetokenizer(reading.detokenise)
+        lines = (detokeniser.detokenize(line.split()) for line in lines)
     return name, lines
 
 
 def _open(source: Source, member: str | None = None) -> tuple[str, Iterator[str]]:
     path = cast(Path, source.path)
     return display_name(path, member), lines_of(path, member, source.encoding)
+
+
+def _named_field(lines: Iterator[str], field: str, name: str) -> Iterator[str]:
+    header = next(lines, "")
+    if field not in (names := header.split("\t")):
+        raise InputError(f"{name}, line 1: no column is headed '{field}'; {suggest(field, names)}")
+    yield from islice(_tsv_field(chain([header], lines), names.index(field) + 1, name), 1, None)
 
 
 def _tsv_field(lines: Iterable[str], field: int, name: str) -> Iterator[str]:

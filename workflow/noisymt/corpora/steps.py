@@ -1,6 +1,7 @@
 """Steps that drop rows from a stream, and count what they drop."""
 
 import hashlib
+import heapq
 import random
 import unicodedata
 from collections import Counter
@@ -9,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from sacrebleu import CHRF
 
 from noisymt.corpora.store import Row, texts
-from noisymt.experiment.data import Filter
+from noisymt.experiment.data import Filter, source_column
 
 
 def sentences(row: Row) -> set[tuple[bool, str]]:
@@ -54,6 +55,23 @@ def remove_rows(
             dropped[f"also in {min(owners)}"] += 1
         else:
             yield row
+
+
+def source_words(row: Row) -> int:
+    return len(row[source_column(texts(row))].split())
+
+
+def shortest_rows(rows: Iterable[Row], wanted: int, dropped: Counter[str]) -> Iterator[Row]:
+    """In their order. Of equally long rows, the earlier are kept."""
+
+    def counted() -> Iterator[tuple[int, Row]]:
+        for position, row in enumerate(rows):
+            if position >= wanted:
+                dropped["not among the shortest"] += 1
+            yield position, row
+
+    shortest = heapq.nsmallest(wanted, counted(), key=lambda item: source_words(item[1]))
+    return (row for _, row in sorted(shortest, key=lambda item: item[0]))
 
 
 def sample_rows(

@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Final, Literal, get_args
 
+from noisymt.corpora.compression import as_stored
 from noisymt.experiment.data import Column, source_column
-from noisymt.text import create, read_in_step
+from noisymt.text import create, read_in_step, read_json
 
 TAG: Final = "tag"  # Stored as a column is, but it is not text.
 RECORD = "record.json"
@@ -16,7 +17,7 @@ Row = dict[Field, str]
 
 
 def column_file(corpus: Path, column: Field) -> Path:
-    return corpus / f"{column}.txt"
+    return as_stored(corpus / f"{column}.txt")
 
 
 def columns(corpus: Path) -> list[Column]:
@@ -29,6 +30,17 @@ def is_tagged(corpus: Path) -> bool:
 
 def source_file(corpus: Path) -> Path:
     return column_file(corpus, source_column(columns(corpus)))
+
+
+def count_rows(folder: Path) -> int:
+    """Of a corpus, or of one that has been split into pieces."""
+    return int(read_json(folder / RECORD)["kept"])
+
+
+def shard_bounds(folder: Path, shard: int, shards: int) -> tuple[int, int]:
+    """Shards are runs of rows, counted from 1."""
+    rows = count_rows(folder)
+    return rows * (shard - 1) // shards, rows * shard // shards
 
 
 def texts(row: Row) -> dict[Column, str]:

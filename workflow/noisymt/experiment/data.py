@@ -27,6 +27,7 @@ def concatenated_columns(parts: Sequence[set[Column]]) -> set[Column]:
 class Source(Settings):
     url: str | None = Field(default=None, pattern="^https?://.+/[^/]+$")
     sha256: str | None = Field(default=None, pattern="^[0-9a-fA-F]{64}$")
+    md5: str | None = Field(default=None, pattern="^[0-9a-fA-F]{32}$")
     path: UserPath | None = None
     encoding: str = "utf-8"
     credit: str = ""
@@ -44,9 +45,15 @@ class Source(Settings):
     def _one_place(self) -> Self:
         if (self.url is None) == (self.path is None):
             raise ValueError("give either `url` or `path`")
-        if self.url and not self.sha256:
-            raise ValueError("a `url` needs its `sha256`")
+        if self.sha256 and self.md5:
+            raise ValueError("give only one of `sha256` and `md5`")
         return self
+
+    @property
+    def checksum(self) -> tuple[str, str] | None:
+        """The declared algorithm and digest."""
+        digest = self.sha256 or self.md5
+        return ("sha256" if self.sha256 else "md5", digest.lower()) if digest else None
 
     @property
     def file_name(self) -> str:
@@ -65,13 +72,17 @@ class Reading(Settings):
     source: Name
     member: str | None = None
     format: Literal["lines", "tsv", "sgm"] = "lines"
-    field: PositiveInt | None = None
+    field: int | str | None = None  # A position from 1, or a name in the header row.
+    missing: list[str] = Field(default=[])  # A line that holds one of these is read as blank.
+    detokenise: str | None = None  # The language code of text that is in Moses's tokens.
     groups: Groups | None = None
 
     @model_validator(mode="after")
     def _field_goes_with_tsv(self) -> Self:
         if (self.format == "tsv") != (self.field is not None):
             raise ValueError("`format: tsv` and `field` go together")
+        if isinstance(self.field, int) and self.field < 1:
+            raise ValueError("`field` counts from 1")
         return self
 
 
@@ -102,11 +113,12 @@ class Filter(Settings):
 class Sample(Settings):
     rows: PositiveInt | None = None
     words_of: Name | None = None
+    shortest: PositiveInt | None = None
 
     @model_validator(mode="after")
     def _one_size(self) -> Self:
-        if (self.rows is None) == (self.words_of is None):
-            raise ValueError("give either `rows` or `words_of`")
+        if sum(map(bool, (self.rows, self.words_of, self.shortest))) != 1:
+            raise ValueError("give exactly one of `rows`, `words_of` and `shortest`")
         return self
 
 

@@ -1,4 +1,4 @@
-"""What a fine-tuned system takes from its parent, filled in before the file is validated."""
+"""What a system takes from its parent or the command line, filled in before validation."""
 
 from typing import Any
 
@@ -43,6 +43,16 @@ def with_inherited_keys(experiment: Any, file: str) -> Any:
     if not systems:
         return experiment
     return experiment | {"systems": {name: complete(name, []) for name in systems}}
+
+
+def with_engine(experiment: Any, engine: str | None) -> Any:
+    systems = _mapping(_mapping(experiment).get("systems"))
+    switched = {
+        name: system | {"engine": engine}
+        for name, system in systems.items()
+        if engine and _mapping(system).get("kind") == "phrase-based"
+    }
+    return experiment | {"systems": systems | switched} if switched else experiment
 
 
 def _mapping(value: Any) -> dict[str, Any]:

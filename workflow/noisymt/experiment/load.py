@@ -12,9 +12,9 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from noisymt.errors import InputError, suggest
 from noisymt.experiment.base import NAME_PATTERN
 from noisymt.experiment.checks import first_mistake
-from noisymt.experiment.inheritance import with_inherited_keys
+from noisymt.experiment.inheritance import with_engine, with_inherited_keys
 from noisymt.experiment.schema import Experiment, Machine
-from noisymt.experiment.systems import Pretrained
+from noisymt.experiment.systems import Engine, Pretrained
 from noisymt.paths import RESOURCES
 from noisymt.text import read_lines
 
@@ -23,8 +23,13 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def load_machine(config: dict[str, Any]) -> Machine:
     machine = validate(Machine, config, "config")
+    if machine.gpus > 1 and machine.device != "gpu":
+        raise InputError("config: gpus: more than one needs `device=gpu`.")
     if machine.mirror and not machine.mirror.is_dir():
         raise InputError(f"config: mirror: there is no folder {machine.mirror}.")
+    for name, file in machine.sources.items():
+        if not file.is_file():
+            raise InputError(f"config: sources.{name}: there is no file {file}.")
     # Snakemake would read braces as wildcards.
     if any(brace in str(machine.results) for brace in "{}"):
         raise InputError(f"config: results: a path cannot hold braces, as {machine.results} does.")
@@ -43,8 +48,10 @@ def find_experiment(name_or_path: str) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
-def load_experiment(path: Path) -> Experiment:
-    experiment = validate(Experiment, with_inherited_keys(read_yaml(path), str(path)), str(path))
+def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
+    """`engine` takes the place of each phrase-based system's own."""
+    declared = with_engine(with_inherited_keys(read_yaml(path), str(path)), engine)
+    experiment = validate(Experiment, declared, str(path))
     for name, source in experiment.sources.items():
         if source.path:
             experiment.sources[name] = source.model_copy(update={"path": path.parent / source.path})

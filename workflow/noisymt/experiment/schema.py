@@ -4,11 +4,11 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from noisymt.experiment.base import Name, Settings, UserPath
 from noisymt.experiment.data import Column, Corpus, Source, Vocabulary, concatenated_columns
-from noisymt.experiment.systems import Multitask, Neural, System, Trained
+from noisymt.experiment.systems import Engine, Multitask, Neural, System, Trained
 from noisymt.experiment.tables import AnyTable, DenoiserTable, ScoreTable, SystemTable
 
 COPY_SOURCE = "copy-source"
@@ -145,5 +145,12 @@ class Machine(Settings):
 
     experiment: str = "demo"
     device: Literal["auto", "cpu", "gpu"] = "auto"
+    gpus: PositiveInt = 1
+    engine: Engine | None = None
     mirror: UserPath | None = None
+    sources: dict[Name, UserPath] = Field(default={})
     results: UserPath = Path("results")
+    moses: UserPath | None = None
+    moses_image: str = "docker://haukurp/moses-smt:1.1.0"
+    moses_in_image: Path = Path("/opt/moses")
+    max_runtime: PositiveInt = 1440

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
@@ -13,6 +13,7 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 Weight = Annotated[float, Field(ge=0, le=1)]
 Direction = Literal["forward", "reverse"]
 Schedule = Literal["inverse-sqrt", "linear", "plateau", "constant"]
+Engine = Literal["thot", "moses"]
 Side = Literal["source", "target", "denoised"]
 
 
@@ -35,18 +36,24 @@ class Sides(Settings):
 
 class Decoding(Settings):
     beam: PositiveInt = 5
+    cut_at: int | None = Field(default=None, ge=5)  # Pieces; the system's `max_pieces` still holds.
 
 
 class _System(Settings):
-    lines_at_once: ClassVar[int] = 2000  # When translating.
+    """Each kind has an `engine_name` for tables, and a `decoder`: the module, under
+    noisymt.systems, whose `Decoder` translates.
+    """
 
     direction: Direction = "forward"
     max_pieces: int = Field(default=70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
 
+    @property
+    def lines_at_once(self) -> int:
+        """When translating."""
+        return 2000
+
 
 class Trained(_System):
-    engine: ClassVar[str]
-    decoder: ClassVar[str]  # The module, under noisymt.systems, whose `Decoder` translates.
     aligner_pairs: ClassVar[int] = 50_000  # Enough to place unknowns.
 
     train: Name
@@ -62,28 +69,57 @@ class Trained(_System):
 class PhraseModel(Settings):
     max_phrase_length: int = Field(default=7, ge=1, le=10)
     ngram_order: int = Field(default=5, ge=2, le=6)
-    distortion_limit: NonNegativeInt = 0
+    distortion_limit: NonNegativeInt
 
 
 class Tuning(Settings):
-    rounds: NonNegativeInt = 4
+    rounds: NonNegativeInt
     lines: PositiveInt = 500
 
 
 class PhraseDecoding(Decoding):
+    beam: PositiveInt  # Thot's stack size, or Moses's pop limit.
     unknowns: Literal["copy"] = "copy"
 
 
+_ENGINE_DEFAULTS = {
+    "thot": {"model": {"distortion_limit": 0}, "tuning": {"rounds": 4}, "decoding": {"beam": 5}},
+    "moses": {"model": {"distortion_limit": 6}, "tuning": {"rounds": 6}, "decoding": {"beam": 400}},
+}
+
+
 class PhraseBased(Trained):
-    engine = "Thot"
-    decoder = "phrase_based.decoder"
     aligner_pairs = 1_000_000
-    lines_at_once = 1
 
     kind: Literal["phrase-based"]
-    model: PhraseModel = PhraseModel()
-    tuning: Tuning = Tuning()
-    decoding: PhraseDecoding = PhraseDecoding()
+    engine: Engine = "thot"
+    model: PhraseModel
+    tuning: Tuning
+    decoding: PhraseDecoding
+    shards: int = Field(default=2, ge=1, le=1000)  # Jobs that align the corpus for Moses.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_engine_defaults(cls, given: Any) -> Any:
+        defaults = _ENGINE_DEFAULTS["moses" if given.get("engine") == "moses" else "thot"]
+        return given | {
+            part: default | own
+            for part, default in defaults.items()
+            if isinstance(own := given.get(part, {}), dict)
+        }
+
+    @property
+    def engine_name(self) -> str:
+        return self.engine.capitalize()
+
+    @property
+    def decoder(self) -> str:
+        return f"{self.engine}.decoder"
+
+    @property
+    def lines_at_once(self) -> int:
+        """Moses reads through its whole tables for each batch."""
+        return 50_000 if self.engine == "moses" else 1
 
 
 class Training(Settings):
@@ -99,8 +135,8 @@ class Training(Settings):
 
 
 class Neural(Trained):
-    engine = "fairseq"
-    decoder = "neural.decoder"
+    engine_name: ClassVar[str] = "fairseq"
+    decoder: ClassVar[str] = "neural.decoder"
 
     parent: Name | None = None
     tag: Name | None = None  # For text that has none. A system without it ignores all tags.
@@ -214,7 +250,7 @@ class Pretrained(_System):
     decoding: PretrainedDecoding = PretrainedDecoding()
 
     @property
-    def engine(self) -> str:
+    def engine_name(self) -> str:
         return "fairseq, pretrained" if self.model.archive else self.model.name or "Hugging Face"
 
     @property

@@ -16,6 +16,8 @@ def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
     for name, corpus in experiment.corpora.items():
         if corpus.sample and corpus.sample.words_of:
             measured |= {name, corpus.sample.words_of}
+        elif corpus.sample and corpus.sample.shortest:
+            measured.add(name)
     for name, corpus in experiment.corpora.items():
         key, columns = f"corpora.{name}", experiment.columns(name)
         given = experiment.origin_columns(name)

@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 
 from noisymt.experiment.load import load_experiment
+from noisymt.experiment.systems import Engine
 from noisymt.paths import RESOURCES
 from noisymt.report.table import Bold, Findings, Table
 from noisymt.report.tables import build_table
@@ -70,6 +71,7 @@ def save(table: Table, path: Path) -> None:
 
 def write_table(
     experiment: Path,
+    engine: Engine | None,
     name: str,
     scores: list[Path],
     statistics: list[Path],
@@ -78,6 +80,6 @@ def write_table(
     files: list[Path],
 ) -> None:
     findings = Findings.read(scores, statistics, corpora, translations)
-    table = build_table(load_experiment(experiment), name, findings)
+    table = build_table(load_experiment(experiment, engine), name, findings)
     for file in files:
         save(table, file)

@@ -6,6 +6,7 @@ from pathlib import Path
 from noisymt.corpora.store import RECORD
 from noisymt.experiment.load import load_experiment
 from noisymt.experiment.schema import Experiment
+from noisymt.experiment.systems import Engine
 from noisymt.report.formats import render
 from noisymt.report.table import NONE, Findings, Table, corpus_label
 from noisymt.report.tables import build_table
@@ -15,6 +16,7 @@ from noisymt.text import read_json, write_lines
 
 def write_page(
     experiment: Path,
+    engine: Engine | None,
     tables: list[str],
     scores: Path,
     statistics: list[Path],
@@ -25,7 +27,7 @@ def write_page(
     page: Path,
 ) -> None:
     """`prepared` holds each system's SYSTEM/train folder; `missing` fills cells with no score."""
-    declared = load_experiment(experiment)
+    declared = load_experiment(experiment, engine)
     findings = Findings.read([scores], statistics, corpora, translations)
     findings.missing = missing
     built = [build_table(declared, name, findings) for name in tables]

@@ -45,7 +45,8 @@ def _corpus_table(experiment: Experiment, spec: CorpusTable, findings: Findings)
 def _score_table(experiment: Experiment, spec: ScoreTable, findings: Findings) -> Table:
     systems, tests = experiment.layout(spec)
     metric = spec.metric + (KEPT if spec.unknowns == "kept" else "")
-    rows = [[s, experiment.systems[s].engine if s in experiment.systems else NONE] for s in systems]
+    engines = {name: system.engine_name for name, system in experiment.systems.items()}
+    rows = [[system, engines.get(system, NONE)] for system in systems]
     table = Table(spec.title, ["system", "engine"], rows, text_columns=2)
     signatures, marks = set(), OverlapMarks(findings.scores)
     for test in tests:

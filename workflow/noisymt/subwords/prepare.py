@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from noisymt.corpora import store
+from noisymt.corpora.compression import as_stored, compress_large
 from noisymt.errors import InputError
 from noisymt.experiment.systems import Side, Sides
 from noisymt.progress import progress
@@ -17,7 +18,7 @@ Pair = tuple[list[str], list[str]]
 
 
 def side_file(folder: Path, side: Side) -> Path:
-    return folder / f"pieces.{side}"
+    return as_stored(folder / f"pieces.{side}")
 
 
 def prepare(corpus: Path, sides: Sides, vocabulary: Path, max_pieces: int, folder: Path) -> None:
@@ -46,6 +47,7 @@ def prepare(corpus: Path, sides: Sides, vocabulary: Path, max_pieces: int, folde
             f"corpora.{corpus.name}: no row has 1 to {max_pieces} pieces on every side; "
             "split its lines into sentences, or raise the system's `max_pieces`."
         )
+    compress_large(folder)
     write_json(folder / store.RECORD, {"kept": kept, "dropped": dropped, "tags": sorted(tags)})
 
 

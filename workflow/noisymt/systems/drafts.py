@@ -36,7 +36,7 @@ def denoised(draft: Draft) -> Draft:
 
 
 def cut(pieces: list[str], limit: int) -> list[list[str]]:
-    """Parts no longer than any system trained on, cut after a sentence or else after a word."""
+    """Parts of at most `limit` pieces, cut after a sentence or else after a word."""
     parts = []
     start = 0
     while len(pieces) - start > limit:

@@ -56,7 +56,7 @@ def read_tags(model: Path) -> list[str]:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """The manifest of a folder that has been checked against it."""
+    """The folder is checked against it, apart from the model, which may be very large."""
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"{folder} is not a trained system: it has no {MANIFEST}.")
@@ -68,7 +68,11 @@ def read_manifest(folder: Path) -> Manifest:
     if version != FORMAT:
         raise InputError(f"{path} has format {version}, not {FORMAT}; upgrade noisymt.")
     manifest = validate(Manifest, stored, str(path))
-    for name, expected in manifest.files.items():
-        if checksum(folder / name) != expected:
-            raise InputError(f"{folder / name} is damaged; copy the system's folder again.")
+    check_parts(folder, manifest, VOCABULARY, ALIGNER)
     return manifest
+
+
+def check_parts(folder: Path, manifest: Manifest, *parts: str) -> None:
+    for name, expected in manifest.files.items():
+        if name.startswith(parts) and checksum(folder / name) != expected:
+            raise InputError(f"{folder / name} is damaged; copy the system's folder again.")

@@ -10,14 +10,15 @@ from noisymt.errors import InputError
 from noisymt.experiment.data import Fill
 from noisymt.subwords.pieces import join
 from noisymt.systems.drafts import read_drafts
+from noisymt.systems.moses.install import Moses
 from noisymt.systems.translate import Translator
 from noisymt.systems.unknowns import OUTCOMES
-from noisymt.text import read_json, read_lines, write_json, write_lines
+from noisymt.text import read_lines, write_json, write_lines
 
 
-def decode_test(manifest: Path, test: Path, device: str, drafts: Path) -> None:
+def decode_test(manifest: Path, test: Path, device: str, moses: Moses | None, drafts: Path) -> None:
     lines = read_lines(store.source_file(test))
-    found = Translator(manifest.parent, device).draft(lines, _rows(test))
+    found = Translator(manifest.parent, device, moses=moses).draft(lines, store.count_rows(test))
     write_lines(drafts, map(json.dumps, found))
 
 
@@ -48,15 +49,16 @@ def copy_source(test: Path, translation: Path) -> None:
 
 
 def fill_shard(
-    manifest: Path, corpus: Path, fill: Fill, shard: int, device: str, written: Path
+    manifest: Path,
+    corpus: Path,
+    fill: Fill,
+    shard: int,
+    device: str,
+    moses: Moses | None,
+    written: Path,
 ) -> None:
-    """Shards are runs of rows, counted from 1."""
-    start, end = (_rows(corpus) * boundary // fill.shards for boundary in (shard - 1, shard))
+    start, end = store.shard_bounds(corpus, shard, fill.shards)
     forward = fill.column == "target"
     given = store.source_file(corpus) if forward else store.column_file(corpus, "target")
-    translator = Translator(manifest.parent, device, fill.tag, fill.beam)
+    translator = Translator(manifest.parent, device, fill.tag, fill.beam, moses)
     write_lines(written, translator.translate(islice(read_lines(given), start, end), end - start))
-
-
-def _rows(corpus: Path) -> int:
-    return int(read_json(corpus / store.RECORD)["kept"])

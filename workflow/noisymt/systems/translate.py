@@ -17,6 +17,7 @@ from noisymt.subwords.words import WholeWords
 from noisymt.systems import folder as layout
 from noisymt.systems import unknowns
 from noisymt.systems.drafts import Draft, Segment, cut, denoised
+from noisymt.systems.moses.install import Moses
 from noisymt.text import batches
 
 Decode = Callable[[list[list[str]]], list[Segment]]
@@ -24,12 +25,19 @@ Decode = Callable[[list[list[str]]], list[Segment]]
 
 class Translator:
     def __init__(
-        self, folder: Path, device: str = "auto", tag: str | None = None, beam: int | None = None
+        self,
+        folder: Path,
+        device: str = "auto",
+        tag: str | None = None,
+        beam: int | None = None,
+        moses: Moses | None = None,
     ) -> None:
         """`tag` and `beam` take the place of the system's own."""
         self.folder = folder
         self.device = device
-        system = layout.read_manifest(folder).system
+        self.moses = moses
+        self.manifest = layout.read_manifest(folder)
+        system = self.manifest.system
         if tag:
             if tag not in (tags := layout.read_tags(folder / layout.MODEL)):
                 raise InputError(f"{folder} has no tag '{tag}'; {suggest(tag, tags)}")
@@ -45,8 +53,10 @@ class Translator:
     @cached_property
     def decoder(self) -> Any:
         """Its `decode` is a `Decode`."""
+        layout.check_parts(self.folder, self.manifest, layout.MODEL)
         module = importlib.import_module(f"noisymt.systems.{self.system.decoder}")
-        return module.Decoder(self.folder, self.system, self.device)
+        runs_on = self.moses if self.system.decoder == "moses.decoder" else self.device
+        return module.Decoder(self.folder, self.system, runs_on)
 
     def translate(self, lines: Iterable[str], total: int | None = None) -> Iterator[str]:
         return self.finish(self.draft(lines, total), Counter())
@@ -60,14 +70,16 @@ class Translator:
             )
 
     def draft(self, lines: Iterable[str], total: int | None = None) -> Iterator[Draft]:
+        decode = self.decoder.decode  # Now, so that a damaged model fails before any input is read.
         with meter("translating", total=total, unit=" lines") as bar:
             for batch in batches(lines, self.system.lines_at_once):
-                drafts = self.draft_with(self.decoder.decode, batch)
+                drafts = self.draft_with(decode, batch)
                 bar.update(len(batch))
                 yield from drafts
 
     def draft_with(self, decode: Decode, lines: list[str]) -> list[Draft]:
-        parts = [cut(self.subwords.split(line), self.system.max_pieces) for line in lines]
+        limit = min(self.system.max_pieces, self.system.decoding.cut_at or self.system.max_pieces)
+        parts = [cut(self.subwords.split(line), limit) for line in lines]
         segments = iter(decode([part for line in parts for part in line]))
         return [[next(segments) for _ in line] for line in parts]
 

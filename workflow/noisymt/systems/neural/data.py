@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import torch
 
+from noisymt.corpora.store import count_rows
 from noisymt.experiment.systems import Side
 from noisymt.progress import progress
 from noisymt.subwords.pieces import tag_piece
@@ -17,6 +18,8 @@ from noisymt.text import read_lines
 from fairseq import tasks
 from fairseq.data import Dictionary
 from fairseq.data.indexed_dataset import make_builder
+
+BINARISED = "finished"
 
 
 def load_dictionary(vocabulary: Path, tags: list[str]) -> Any:
@@ -36,6 +39,9 @@ def side_files(prepared: Path) -> dict[str, Path]:
 
 
 def binarise(splits: dict[str, Path], dictionary: Any, folder: Path) -> None:
+    """Once only, so that a resumed job starts training at once."""
+    if (done := folder / BINARISED).exists():
+        return
     folder.mkdir(parents=True, exist_ok=True)
     for side in ("source", "target"):
         dictionary.save(str(folder / f"dict.{side}.txt"))
@@ -43,9 +49,10 @@ def binarise(splits: dict[str, Path], dictionary: Any, folder: Path) -> None:
         for side, file in side_files(prepared).items():
             prefix = folder / f"{split}.source-target.{side}"
             builder = make_builder(f"{prefix}.bin", "mmap", len(dictionary))
-            for line in progress(read_lines(file), "binarising"):
+            for line in progress(read_lines(file), "binarising", count_rows(prepared)):
                 builder.add_item(indices(dictionary, line.split()))
             builder.finalize(f"{prefix}.idx")
+    done.touch()
 
 
 def batches_in_an_epoch(cfg: Any) -> int:

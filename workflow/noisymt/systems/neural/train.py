@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -10,13 +11,15 @@ import torch
 from filelock import FileLock
 
 from noisymt.corpora.store import RECORD
+from noisymt.errors import InputError
 from noisymt.experiment.systems import AnyNeural
 from noisymt.subwords.vocabulary import DICTIONARY
 from noisymt.systems.folder import TAGS, read_tags
 from noisymt.systems.neural import compat
-from noisymt.systems.neural.data import binarise, load_dictionary, side_files
-from noisymt.systems.neural.device import torch_device
+from noisymt.systems.neural.data import BINARISED, binarise, load_dictionary, side_files
+from noisymt.systems.neural.device import claim_devices
 from noisymt.systems.neural.options import Options
+from noisymt.systems.neural.parallel import run_on
 from noisymt.systems.neural.trainer import CURVE, run_fairseq
 from noisymt.systems.neural.weights import WEIGHTS, save_weights
 from noisymt.text import checksum, read_json, write_lines
@@ -31,10 +34,14 @@ def train(
     seed: int,
     device: str,
     precision: Literal["float32", "mixed", "mixed-on-gpu"],
+    processes: int,
     checkpoints: Path,
     folder: Path,
 ) -> None:
-    """`parent` is the model folder to start from. A CPU always trains in float32."""
+    """`parent` is the model folder to start from. A CPU always trains in float32.
+
+    Several `processes` share each batch, with one GPU each if there are GPUs.
+    """
     compat.trust_checkpoints()
     splits = {"train": data, "valid": dev}
     tags = read_tags(parent) if parent else []
@@ -50,7 +57,13 @@ def train(
         start = parent.resolve() if parent else None
         # fairseq reads colons in a path as a list, so it is given relative paths only.
         with chdir(run):
-            run_fairseq(system, start, _machine_options(seed, device, precision))
+            devices = claim_devices(device, max(1, processes))
+            options = _machine_options(seed, devices[0] != "cpu", precision)
+            try:
+                run_on(devices, partial(run_fairseq, system, start), options)
+            except FloatingPointError:
+                raise InputError("Training diverged; lower the system's `training.rate`.") from None
+        (run / "data" / BINARISED).unlink()  # First, in case of a kill.
         shutil.rmtree(run / "data")
 
         folder.mkdir(parents=True, exist_ok=True)
@@ -67,8 +80,7 @@ def _fingerprint(settings: str, files: list[Path]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _machine_options(seed: int, device: str, precision: str) -> Options:
-    gpu = torch_device(device) == "cuda"
+def _machine_options(seed: int, gpu: bool, precision: str) -> Options:
     return {
         "source-lang": "source",
         "target-lang": "target",
@@ -76,7 +88,6 @@ def _machine_options(seed: int, device: str, precision: str) -> Options:
         "seed": seed,
         "cpu": not gpu,
         "fp16": gpu and precision != "float32",
-        "distributed-world-size": 1,
         "num-workers": 0,
         "log-format": "simple",
     }

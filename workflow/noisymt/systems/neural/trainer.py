@@ -7,17 +7,16 @@ from unittest.mock import patch
 
 import torch
 
-from noisymt.errors import InputError
 from noisymt.experiment.systems import AnyNeural, LstmModel, Training
 from noisymt.progress import logger, meter
 from noisymt.systems.neural.data import batches_in_an_epoch
 from noisymt.systems.neural.options import Options, configuration, model_options, training_options
+from noisymt.systems.neural.parallel import SharedBatchTrainer, is_first_process
 from noisymt.systems.neural.weights import inherit
 from noisymt.text import read_json, write_json
 
 # isort: split
 from fairseq.models import lstm
-from fairseq.trainer import Trainer
 from fairseq_cli import train as fairseq_train
 
 CURVE = "dev-loss.json"
@@ -33,7 +32,8 @@ class Curve:
 
     def add(self, update: int, loss: float) -> None:
         self.losses[update] = loss
-        write_json(self.path, self.losses)
+        if is_first_process():
+            write_json(self.path, self.losses)
 
     def should_stop(self, update: int, training: Training) -> bool:
         losses = [loss for at, loss in sorted(self.losses.items()) if at <= update]
@@ -77,7 +77,7 @@ def run_fairseq(system: AnyNeural, parent: Path | None, machine: Options) -> Non
     def make_trainer(cfg: Any, task: Any, model: Any, *args: Any) -> Any:
         if parent:  # A checkpoint to resume from is loaded later, over these weights.
             inherit(model, parent)
-        return Trainer(cfg, task, model, *args)
+        return SharedBatchTrainer(cfg, task, model, *args)
 
     precision = "mixed precision" if machine["fp16"] else "float32"
     logger.info("Training on the %s, in %s.", "CPU" if machine["cpu"] else "GPU", precision)
@@ -89,11 +89,8 @@ def run_fairseq(system: AnyNeural, parent: Path | None, machine: Options) -> Non
     )
     wide = isinstance(system.model, LstmModel) and system.model.unit_embeddings
     embeddings = patch.object(lstm, "Embedding", torch.nn.Embedding if wide else lstm.Embedding)
-    try:
-        with bar, hooks, embeddings:
-            fairseq_train.main(configure(training))
-    except FloatingPointError:
-        raise InputError("Training diverged; lower the system's `training.rate`.") from None
+    with bar, hooks, embeddings:
+        fairseq_train.main(configure(training))
 
 
 def _updates_done() -> int:

@@ -8,7 +8,6 @@ from fairseq.data import FairseqDataset, data_utils
 from fairseq.tasks import register_task
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from numpy.typing import NDArray
-from torch import Tensor
 
 TASK = "multitask_translation"
 
@@ -22,10 +21,10 @@ class TripleDataset(FairseqDataset):  # type: ignore[misc]
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def __getitem__(self, index: int) -> dict[str, Tensor]:
-        return {name: column[index] for name, column in self.columns.items()}
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        return {"id": index} | {name: column[index] for name, column in self.columns.items()}
 
-    def collater(self, samples: Sequence[dict[str, Tensor]]) -> dict[str, Any]:
+    def collater(self, samples: Sequence[dict[str, Any]]) -> dict[str, Any]:
         if not samples:  # One GPU of several may get none.
             return {}
         triple = {
@@ -33,7 +32,8 @@ class TripleDataset(FairseqDataset):  # type: ignore[misc]
             for name in self.columns
         }
         tokens = sum(len(sample["target"]) for sample in samples)
-        return {"net_input": triple, "nsentences": len(samples), "ntokens": tokens}
+        ids = np.array([sample["id"] for sample in samples])
+        return {"id": ids, "net_input": triple, "nsentences": len(samples), "ntokens": tokens}
 
     def size(self, index: int) -> int:
         """That of the longest side."""

@@ -6,6 +6,8 @@ from contextlib import chdir
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
+from sacremoses import MosesDetokenizer, MosesTokenizer
+
 from noisymt.corpora.archives import open_tar
 from noisymt.corpora.download import verify
 from noisymt.errors import InputError
@@ -79,10 +81,9 @@ class Decoder:
         folder /= layout.MODEL
         settings = read_json(folder / SETTINGS)
         source, target = settings["languages"]
-        moses = optional("sacremoses")
         self.prefix = system.decoding.prefix
-        self.tokeniser = moses.MosesTokenizer(source)
-        self.detokeniser = moses.MosesDetokenizer(target)
+        self.tokeniser = MosesTokenizer(source)
+        self.detokeniser = MosesDetokenizer(target)
         with (folder / CODES).open(encoding="utf-8") as codes:
             self.bpe = optional("subword_nmt.apply_bpe").BPE(codes)
 

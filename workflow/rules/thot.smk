@@ -1,7 +1,7 @@
-# The phrase-based system, decoded by Thot.
+# Phrase-based systems that Thot decodes.
 
 
-rule train_phrase_based:
+rule train_thot:
     input:
         data=OUT + "/work/systems/{system}/train",
         aligner=SYSTEM + "/aligner",
@@ -14,14 +14,14 @@ rule train_phrase_based:
     benchmark:
         OUT + "/benchmarks/train/{system}.tsv"
     wildcard_constraints:
-        system=systems_of("phrase-based"),
+        system=one_of(systems_by("thot")),
     resources:
-        mem_mb=6000,
-        runtime=240,
+        mem_mb=memory(1000, per_gb=40_000),
+        runtime=minutes(30, per_gb=1000),
     params:
-        system=lambda w: system_of(w).model_dump_json(exclude_defaults=True, exclude={"decoding"}),
+        system=training_settings,
         seed=EXPERIMENT.seed,
     shell:
-        "{STEP} {log:q} systems.phrase_based.train:train --system {params.system:q}"
+        "{STEP} {log:q} systems.thot.train:train --system {params.system:q}"
         " --data {input.data:q} --aligner {input.aligner:q} --dev {input.dev:q}"
         " --vocabulary {input.vocabulary:q} --seed {params.seed} --folder {output:q}"

@@ -7,8 +7,8 @@ from sacrebleu import BLEU
 
 from noisymt.progress import logger, progress
 from noisymt.subwords.pieces import join
-from noisymt.systems.phrase_based.decoder import FEATURES, stack_decoder
-from noisymt.systems.phrase_based.mert import Candidates, Floats, optimise, smoothed_bleu
+from noisymt.systems.thot.decoder import FEATURES, stack_decoder
+from noisymt.systems.thot.mert import Candidates, Floats, optimise, smoothed_bleu
 
 CANDIDATES_PER_ROUND = 100
 BEAM = 10  # Fixed, so that the experiment's beam size does not change the trained system.

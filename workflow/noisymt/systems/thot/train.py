@@ -1,21 +1,20 @@
-"""Training the phrase-based system: phrase table, language model, then tuning."""
+"""Training a Thot system: phrase table, language model, then tuning."""
 
-import random
 import shutil
 from pathlib import Path
 
 from noisymt.alignment.fast_align import BACKWARD, FORWARD, Aligner
 from noisymt.corpora import store
-from noisymt.errors import InputError
 from noisymt.experiment.systems import PhraseBased
 from noisymt.progress import logger, progress
 from noisymt.subwords.prepare import read_prepared
 from noisymt.subwords.vocabulary import Subwords
-from noisymt.systems.phrase_based import decoder
-from noisymt.systems.phrase_based.language_model import write_language_model
-from noisymt.systems.phrase_based.phrase_table import extract, write_phrase_table
-from noisymt.systems.phrase_based.tuning import tune
-from noisymt.text import read_json, write_json, write_lines
+from noisymt.systems.thot import decoder
+from noisymt.systems.thot.language_model import write_language_model
+from noisymt.systems.thot.phrase_table import extract, write_phrase_table
+from noisymt.systems.thot.tuning import tune
+from noisymt.systems.tuning_lines import tuning_lines
+from noisymt.text import write_json, write_lines
 
 # Thot's small models, by file ending. `lambda` weighs phrase counts against word translations.
 _SMALL_MODELS = {
@@ -35,7 +34,7 @@ def train(
     seed: int,
     folder: Path,
 ) -> None:
-    lines = _tuning_lines(dev, Subwords(vocabulary), system, seed)
+    lines = tuning_lines(dev, Subwords(vocabulary), system, seed)
     prefix = folder / decoder.TRANSLATION_MODEL
     for ending, content in _SMALL_MODELS.items():
         write_lines(prefix.with_suffix(f".{ending}"), [content])
@@ -43,7 +42,7 @@ def train(
         for file in aligner.glob(f"{ours}.*"):
             shutil.copy(file, f"{prefix}_{theirs}{file.suffix}")
 
-    total = read_json(data / store.RECORD)["kept"]
+    total = store.count_rows(data)
     align = Aligner.load(aligner).align
     phrases = (
         phrase_pair
@@ -58,20 +57,3 @@ def train(
 
     weights = tune(decoder.load_model(folder, system.model), lines, system.tuning.rounds, seed)
     write_json(folder / decoder.WEIGHTS, dict(zip(decoder.FEATURES, weights, strict=True)))
-
-
-def _tuning_lines(
-    dev: Path, subwords: Subwords, system: PhraseBased, seed: int
-) -> list[tuple[list[str], str]]:
-    source, target = system.sides.columns(store.columns(dev)).values()
-    lines = [
-        (pieces, row[target])
-        for row in store.read_rows(dev)
-        if 0 < len(pieces := subwords.split(row[source])) <= system.max_pieces
-        and row[target].strip()
-    ]
-    if not lines:
-        raise InputError(
-            f"corpora.{dev.name}: no line of 1 to {system.max_pieces} pieces to tune on."
-        )
-    return random.Random(seed).sample(lines, min(len(lines), system.tuning.lines))

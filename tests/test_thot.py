@@ -10,9 +10,9 @@ from thot.common import NGramLanguageModel
 
 from helpers import lines
 from noisymt.alignment.fast_align import Aligner
-from noisymt.systems.phrase_based.language_model import write_language_model
-from noisymt.systems.phrase_based.mert import Candidates, optimise
-from noisymt.systems.phrase_based.phrase_table import extract, write_phrase_table
+from noisymt.systems.thot.language_model import write_language_model
+from noisymt.systems.thot.mert import Candidates, optimise
+from noisymt.systems.thot.phrase_table import extract, write_phrase_table
 
 
 def test_the_aligner_learns_a_crossing_and_survives_saving(tmp_path):

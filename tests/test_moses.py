@@ -1,0 +1,100 @@
+"""Moses as an engine. Set MOSES to an install's folder, or MOSES_IMAGE to an image, to run it."""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from helpers import Checkout, lines, noisymt, save, scores_in
+from noisymt.systems.moses.decoder import parse
+from noisymt.systems.moses.install import PROGRAMS
+from test_training import WORDS
+
+EXPERIMENT = """
+languages: {source: fr, target: en}
+sources: {text: {path: text.tsv}}
+corpora:
+  all:
+    read:
+      clean: {source: text, format: tsv, field: 1}
+      target: {source: text, format: tsv, field: 2}
+  dev: {concat: [all], sample: {rows: 30}}
+  test: {concat: [all], sample: {rows: 30}}
+  train: {concat: [all], remove: [dev, test]}
+tests: {test: {}}
+vocabularies: {bpe: {corpus: train, size: 60, min_count: 2}}
+systems:
+  pbsmt: {kind: phrase-based, train: train, dev: dev, vocabulary: bpe, tuning: {rounds: 2}}
+tables: {bleu: {kind: scores, title: BLEU}}
+"""
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    generator = random.Random(0)
+    sentences = [generator.sample(list(WORDS), 4) for _ in range(600)]
+    rows = [f"{' '.join(words)}\t{' '.join(map(WORDS.get, words))}\n" for words in sentences]
+    save(tmp_path / "text.tsv", "".join([*rows, "chat Ω\tcat Ж\n"]))
+    save(tmp_path / "toy.yaml", EXPERIMENT)
+    return Checkout.create(tmp_path / "a checkout")
+
+
+def config(tmp_path, *settings):
+    return "--config", f"experiment={tmp_path}/toy.yaml", f"results={tmp_path}/out", *settings
+
+
+@pytest.fixture(params=["MOSES", "MOSES_IMAGE"])
+def moses(request):
+    """Snakemake's options, its setting, and the same as an option of `noisymt translate`."""
+    if not (place := os.environ.get(request.param)):
+        pytest.skip(f"Moses is not here: {request.param} is not set")
+    key = request.param.lower()
+    options = ["--sdm", "apptainer"] if key == "moses_image" else []
+    return options, f"{key}={place}", [f"--{key.replace('_', '-')}", place]
+
+
+def test_moses_learns_awkward_text_and_its_folder_can_be_moved(checkout, moses, tmp_path):
+    options, setting, place = moses
+    command = (*options, *config(tmp_path, "engine=moses", setting))
+    checkout.snakemake(*command)
+    results = tmp_path / "out/toy"
+    assert scores_in(results)["pbsmt", "test", "bleu"] > 90
+    assert lines(results / "tables/bleu.tsv")[1].startswith("pbsmt\tMoses\t")
+    assert [path.name for path in (results / "work/systems/pbsmt/moses").glob("*/*.gz")] == []
+    assert "Nothing to be done" in checkout.snakemake(*config(tmp_path, "engine=moses"))
+    assert "was built with engine=moses" in checkout.snakemake(*config(tmp_path), fails=True)
+
+    save(tmp_path / "toy.yaml", EXPERIMENT.replace("tuning:", "decoding: {beam: 9}, tuning:"))
+    again = checkout.jobs(*command)
+    assert (again["decode"], again["tune_moses"], again["align_for_moses"]) == (1, 0, 0)
+
+    folder = shutil.move(results / "systems/pbsmt", tmp_path / "ailleurs: é, là")
+    shutil.rmtree(results)
+    assert str(tmp_path) not in (folder / "model/moses.ini").read_text()
+    text = "chat ||| <3 NULL\n\n<unk> 🦆 </s> [rit]\n"
+    translated = noisymt("translate", folder, *place, stdin=text)
+    assert translated.stdout == "cat ||| <3 NULL\n\n<unk> 🦆 </s> [laughs]\n", translated.stderr
+    assert "give --moses DIR" in noisymt("translate", folder, stdin=text).stderr
+
+
+def test_a_run_that_needs_moses_and_has_none_starts_no_job(checkout, tmp_path):
+    output = checkout.snakemake(*config(tmp_path, "engine=moses"), fails=True)
+    assert "this run needs Moses" in output
+    assert not (tmp_path / "out/toy/corpora").exists()
+
+
+def test_an_incomplete_install_fails_first_and_names_what_it_lacks(checkout, tmp_path):
+    for program in set(PROGRAMS) - {"bin/lmplz"}:
+        save(tmp_path / "moses" / program, "").chmod(0o755)
+    settings = config(tmp_path, "engine=moses", f"moses={tmp_path}/moses")
+    output = checkout.snakemake(*settings, fails=True)
+    assert "lacks: bin/lmplz." in output
+    assert not (tmp_path / "out/toy/corpora").exists()
+
+
+def test_copied_pieces_are_linked_to_their_source():
+    line = "▁the ▁cat |1-2| %%😀 |0-0| ▁a %% |3-3| "
+    _, output, links, _ = parse(["😀", "▁le", "▁chat", "▁un"], line)
+    assert output == ["▁the", "▁cat", "<unk>", "▁a", "<unk>"]
+    assert links == [(0, 2)]

@@ -1,0 +1,73 @@
+"""Where Moses is: in a folder of this machine, or in a folder of an image."""
+
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from noisymt.errors import InputError
+from noisymt.experiment.base import Settings
+
+DECODER = "bin/moses"
+FILTER = "scripts/training/filter-model-given-input.pl"
+# All that training and decoding call, under Moses's folder and on the PATH.
+PROGRAMS = (
+    DECODER,
+    *(f"bin/{name}" for name in ("lmplz", "build_binary", "extract", "score", "consolidate")),
+    *(f"bin/{name}" for name in ("lexical-reordering-score", "extractor", "evaluator")),
+    *(f"bin/{name}" for name in ("kbmira", "mert", "pro")),
+    FILTER,
+    "scripts/training/train-model.perl",
+    "scripts/training/mert-moses.pl",
+    "scripts/generic/extract-parallel.perl",
+    "scripts/generic/score-parallel.perl",
+)
+TOOLS = ("perl", "gzip", "grep", "sed", "sort", "split")
+LIST_MISSING = 'for program; do test -x "$(type -P "$program")" || echo "$program"; done'
+
+
+class Moses(Settings):
+    folder: Path
+    image: str | None = None
+    apptainer_arguments: str = ""
+
+    def path(self, program: str) -> str:
+        return str(self.folder / program if self.image else self.folder.absolute() / program)
+
+    def launcher(self, scratch: Path) -> list[str]:
+        """What goes before a program that starts in a model's folder and uses `scratch`."""
+        if not self.image:
+            for program in (DECODER, FILTER):
+                if not (self.folder / program).is_file():
+                    raise InputError(f"{self.folder} is not a Moses install: it has no {program}.")
+            return []
+        image = self.image if "://" in self.image else str(Path(self.image).absolute())
+        # The model is bound as `.`, because its own path may hold a colon or a comma.
+        binds = ["--bind", f".:/mnt,{scratch}", "--pwd", "/mnt"]
+        return [_runtime(), "exec", *shlex.split(self.apptainer_arguments), *binds, image]
+
+    def check(self) -> None:
+        """Refuse an install or image that could not train and decode."""
+        wanted = [*map(self.path, PROGRAMS), *TOOLS]
+        with tempfile.TemporaryDirectory() as scratch:
+            command = [*self.launcher(Path(scratch)), "bash", "-c", LIST_MISSING, "bash", *wanted]
+            found = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
+        if found.returncode:
+            raise InputError(f"{self.image} does not run: {found.stderr.strip()}")
+        if missing := found.stdout.replace(self.path("") + "/", "").split():
+            raise InputError(f"Moses, in {self.folder}, lacks: {' '.join(missing)}.")
+
+
+def pull(address: str, image: Path) -> None:
+    image.parent.mkdir(parents=True, exist_ok=True)
+    partial = image.with_suffix(".partial")
+    if subprocess.run([_runtime(), "pull", "--force", partial, address]).returncode:
+        raise InputError(f"config: moses_image: {address} could not be pulled.")
+    partial.rename(image)
+
+
+def _runtime() -> str:
+    if runtime := shutil.which("apptainer") or shutil.which("singularity"):
+        return runtime
+    raise InputError("To run Moses in an image, `apptainer` must be on the PATH.")

@@ -1,1 +1,0 @@
-"""The phrase-based system, built around the Thot decoder."""

@@ -1,0 +1,1 @@
+"""Phrase-based systems that Thot decodes, with models that are estimated here."""
