@@ -3,7 +3,7 @@
 
 def source_file(name):
     source = EXPERIMENT.sources[name]
-    # A download is known by its checksum, so fetching it again rebuilds nothing.
+    # A download is known by its checksum, so its date does not count.
     return source.path or ancient(f"{OUT}/sources/{name}/{source.file_name}")
 
 

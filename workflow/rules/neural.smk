@@ -39,6 +39,7 @@ rule train_neural:
         mem_mb=memory(3000 * TRAINING_PROCESSES, per_gb=3000 * TRAINING_PROCESSES),
         runtime=minutes(120, per_gb=3000),
         gpu=GPUS * TRAINING_PROCESSES,
+        nodes=1,  # Or Slurm could spread the GPUs over several.
         precision={"gpu": "mixed", "cpu": "float32", "auto": "mixed-on-gpu"}[DEVICE],
     params:
         system=lambda w: system_of(w).as_json(
