@@ -111,7 +111,7 @@ def test_a_dry_run_for_a_gpu_shows_the_gpu_and_mixed_precision(tmp_path):
     jobs = plan.split("\nrule ")
     for kind in ("seq2seq", "transformer", "multitask"):
         [job] = [j for j in jobs if j.startswith("train_neural") and f"system={kind}\n" in j]
-        assert re.search("resources: .*gpu=1, precision=mixed\n", job)
+        assert re.search("resources: .*gpu=1, .*precision=mixed,", job)
         assert "--device gpu --precision mixed " in job
     assert all("gpu=1" in job for job in jobs if job.startswith("fill_shard"))
     assert not any("gpu=1" in job for job in jobs if "system=pbsmt" in job)
