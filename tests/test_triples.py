@@ -61,7 +61,7 @@ def test_rows_stay_aligned_whatever_a_model_writes(demo, tmp_path, monkeypatch, 
     files = [tmp_path / f"{shard}.txt" for shard in range(shards)]
     for shard, file in enumerate(files, 1):
         manifest = demo.demo / "systems/noiser/system.json"
-        jobs.fill_shard(manifest, tmp_path / "base", fill, shard, "cpu", file)
+        jobs.fill_shard(manifest, tmp_path / "base", fill, shard, "cpu", None, file)
     rows = built(tmp_path / "filled", files, fill=fill)
     assert [row["target"] for row in rows] == targets
     assert [row["noisy"] for row in rows] == ["", "the the", "", "", "the the the the"]
