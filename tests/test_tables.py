@@ -45,6 +45,12 @@ def test_cells_are_honest(laptop):
     assert before["Michel and Neubig 2018"]["mtnt (paper, not comparable)"] == "23.27"
 
 
+@pytest.mark.parametrize(("title", "caption"), [("BLEU", "BLEU."), ("Why?", "Why?")])
+def test_a_caption_ends_its_title_once(title, caption, tmp_path):
+    save(Table(title, ["a"], [["b"]], notes=["Note."]), tmp_path / "t.tex")
+    assert rf"\caption{{{caption} Note.}}" in lines(tmp_path / "t.tex")
+
+
 def test_text_stays_text(laptop, tmp_path):
     table = Table("<script>", ["a", "b", "c", "d"], [HOSTILE])
     for ending in ("tsv", "md", "tex"):
