@@ -1,4 +1,7 @@
-"""Time and peak memory from an archive to binarised data, for generated corpora of two sizes."""
+"""Time and peak memory from an archive to binarised data, for generated corpora of two sizes.
+
+Run it in the checkout, with .venv active: python benchmarks/scale.py
+"""
 
 import argparse
 import json
