@@ -56,7 +56,7 @@ def step(folder, target, /, **arguments):
     return [sys.executable, "-m", "noisymt.step", folder / "log", target, *words]
 
 
-def neural_step(data, folder, system, parent=None, processes=1, **training):
+def neural_step(data, folder, system, parent=None, processes=1, precision="mixed", **training):
     training = {"updates": 60, "validate_every": 10, "batch_tokens": 400, "warmup": 5} | training
     return step(
         folder,
@@ -67,7 +67,7 @@ def neural_step(data, folder, system, parent=None, processes=1, **training):
         vocabulary=data / "bpe",
         seed=1,
         device="cpu",
-        precision="float32",
+        precision=precision,
         processes=processes,
         **({"parent": parent} if parent else {}),
         checkpoints=folder / "checkpoints",
@@ -116,7 +116,7 @@ def test_two_processes_train_the_model_that_one_would(data, tmp_path):
     system = MULTITASK | {"model": MULTITASK["model"] | {"dropout": 0}}
     for processes in (1, 2):
         folder = tmp_path / str(processes)
-        settings = {"processes": processes, "updates": 20, "rate": 0.01}
+        settings = {"processes": processes, "precision": "float32", "updates": 20, "rate": 0.01}
         run(neural_step(data / "triples", folder, system, **settings), check=True)
         assert f"training on {processes} devices" in (folder / "log").read_text()
     alone, together = (read_json(tmp_path / name / "model" / CURVE) for name in "12")

@@ -40,7 +40,7 @@ rule train_neural:
         runtime=minutes(120, per_gb=3000),
         gpu=GPUS * TRAINING_PROCESSES,
         nodes=1,  # Or Slurm could spread the GPUs over several.
-        precision={"gpu": "mixed", "cpu": "float32", "auto": "mixed-on-gpu"}[DEVICE],
+        precision="mixed",
     params:
         system=lambda w: system_of(w).as_json(
             "kind", "train", "dev", "vocabulary", "model", "training"

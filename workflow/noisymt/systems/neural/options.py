@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from noisymt.experiment.systems import AnyNeural, LstmModel, MultitaskTraining, Training
-from noisymt.systems.neural import multitask
+from noisymt.systems.neural import loss, multitask
 
 # isort: split
 from fairseq import options
@@ -61,7 +61,7 @@ def training_options(training: Training) -> Options:
             "save-interval": 1,
         },
     }
-    objective: Options = {"criterion": "label_smoothed_cross_entropy"}
+    objective: Options = {"criterion": loss.CRITERION}
     if isinstance(training, MultitaskTraining):
         objective = {
             "user-dir": Path(multitask.__file__).parent,

@@ -20,6 +20,7 @@ from noisymt.systems.neural.data import BINARISED, binarise, load_dictionary, si
 from noisymt.systems.neural.device import claim_devices
 from noisymt.systems.neural.options import Options
 from noisymt.systems.neural.parallel import run_on
+from noisymt.systems.neural.precision import cpu_has_bfloat16
 from noisymt.systems.neural.trainer import CURVE, run_fairseq
 from noisymt.systems.neural.weights import WEIGHTS, save_weights
 from noisymt.text import checksum, read_json, write_lines
@@ -33,12 +34,12 @@ def train(
     parent: Path | None,
     seed: int,
     device: str,
-    precision: Literal["float32", "mixed", "mixed-on-gpu"],
+    precision: Literal["float32", "mixed"],
     processes: int,
     checkpoints: Path,
     folder: Path,
 ) -> None:
-    """`parent` is the model folder to start from. A CPU always trains in float32.
+    """`parent` is the model folder to start from. A CPU without bfloat16 trains in float32.
 
     Several `processes` share each batch, with one GPU each if there are GPUs.
     """
@@ -58,9 +59,11 @@ def train(
         # fairseq reads colons in a path as a list, so it is given relative paths only.
         with chdir(run):
             devices = claim_devices(device, max(1, processes))
-            options = _machine_options(seed, devices[0] != "cpu", precision)
+            gpu, mixed = devices[0] != "cpu", precision == "mixed"
+            options = _machine_options(seed, gpu, mixed)
+            bfloat16 = mixed and not gpu and cpu_has_bfloat16()
             try:
-                run_on(devices, partial(run_fairseq, system, start), options)
+                run_on(devices, partial(run_fairseq, system, start, bfloat16), options)
             except FloatingPointError:
                 raise InputError("Training diverged; lower the system's `training.rate`.") from None
         (run / "data" / BINARISED).unlink()  # First, in case of a kill.
@@ -80,14 +83,14 @@ def _fingerprint(settings: str, files: list[Path]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _machine_options(seed: int, gpu: bool, precision: str) -> Options:
+def _machine_options(seed: int, gpu: bool, mixed: bool) -> Options:
     return {
         "source-lang": "source",
         "target-lang": "target",
         "save-dir": ".",
         "seed": seed,
         "cpu": not gpu,
-        "fp16": gpu and precision != "float32",
+        "fp16": gpu and mixed,
         "num-workers": 0,
         "log-format": "simple",
     }

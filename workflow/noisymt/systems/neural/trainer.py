@@ -12,6 +12,7 @@ from noisymt.progress import logger, meter
 from noisymt.systems.neural.data import batches_in_an_epoch
 from noisymt.systems.neural.options import Options, configuration, model_options, training_options
 from noisymt.systems.neural.parallel import SharedBatchTrainer, is_first_process
+from noisymt.systems.neural.precision import train_in_bfloat16
 from noisymt.systems.neural.weights import inherit
 from noisymt.text import read_json, write_json
 
@@ -41,7 +42,7 @@ class Curve:
         return update >= training.updates or since_best >= training.patience
 
 
-def run_fairseq(system: AnyNeural, parent: Path | None, machine: Options) -> None:
+def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine: Options) -> None:
     def configure(training: Training) -> Any:
         return configuration("data", model_options(system) | training_options(training) | machine)
 
@@ -74,12 +75,14 @@ def run_fairseq(system: AnyNeural, parent: Path | None, machine: Options) -> Non
         bar.update(trainer.get_num_updates() - bar.n)
         return losses, curve.should_stop(trainer.get_num_updates(), training)
 
-    def make_trainer(cfg: Any, task: Any, model: Any, *args: Any) -> Any:
+    def make_trainer(cfg: Any, task: Any, model: Any, criterion: Any, *args: Any) -> Any:
         if parent:  # A checkpoint to resume from is loaded later, over these weights.
             inherit(model, parent)
-        return SharedBatchTrainer(cfg, task, model, *args)
+        if bfloat16:
+            train_in_bfloat16(criterion)
+        return SharedBatchTrainer(cfg, task, model, criterion, *args)
 
-    precision = "mixed precision" if machine["fp16"] else "float32"
+    precision = "mixed precision" if bfloat16 or machine["fp16"] else "float32"
     logger.info("Training on the %s, in %s.", "CPU" if machine["cpu"] else "GPU", precision)
     hooks = patch.multiple(
         fairseq_train,

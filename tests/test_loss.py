@@ -1,0 +1,66 @@
+"""The fused loss and mixed precision, against fairseq's own loss in float32."""
+
+import pytest
+import torch
+from pydantic import TypeAdapter
+
+from noisymt.experiment.systems import AnyNeural
+from noisymt.systems.neural.loss import FusedCriterion
+from noisymt.systems.neural.precision import train_in_bfloat16
+from noisymt.systems.neural.weights import build_model
+
+# isort: split
+from fairseq.criterions.label_smoothed_cross_entropy import LabelSmoothedCrossEntropyCriterion
+from fairseq.data import Dictionary, LanguagePairDataset
+from fairseq.tasks.translation import TranslationTask
+
+MODELS = {
+    "seq2seq": {"layers": 2, "embedding": 16, "hidden": 32, "dropout": 0, "unit_embeddings": True},
+    "transformer": {"layers": 2, "embedding": 16, "feedforward": 32, "heads": 2, "dropout": 0},
+}
+
+
+@pytest.fixture(params=MODELS)
+def task_model_batch(request):
+    torch.manual_seed(0)
+    dictionary = Dictionary()
+    for piece in range(50):
+        dictionary.add_symbol(str(piece))
+    settings = {"kind": request.param, "model": MODELS[request.param], "training": {"updates": 1}}
+    names = {"train": "corpus", "dev": "corpus", "vocabulary": "bpe"}
+    model = build_model(TypeAdapter(AnyNeural).validate_python(settings | names), dictionary)
+    # Uneven, and more tokens than one chunk of the loss.
+    rows = [torch.tensor([*torch.randint(4, 54, [n]), 2]) for n in torch.randint(3, 20, [60])]
+    sizes = [len(row) for row in rows]
+    pairs = LanguagePairDataset(rows, sizes, dictionary, rows[::-1], sizes[::-1], dictionary)
+    task = TranslationTask(None, dictionary, dictionary)
+    return task, model.train(), pairs.collater([pairs[row] for row in range(len(rows))])
+
+
+def loss_and_gradient(criterion, model, batch):
+    model.zero_grad()
+    loss, tokens, _ = criterion(model, batch)
+    (loss / tokens).backward()
+    return loss.item(), torch.cat([weights.grad.flatten() for weights in model.parameters()])
+
+
+@pytest.mark.parametrize("smoothing", [0, 0.1])
+def test_the_loss_and_its_gradient_are_fairseqs(task_model_batch, smoothing):
+    task, model, batch = task_model_batch
+    stock = LabelSmoothedCrossEntropyCriterion(task, False, smoothing)
+    expected, expected_gradient = loss_and_gradient(stock, model, batch)
+    loss, gradient = loss_and_gradient(FusedCriterion(task, smoothing), model, batch)
+    assert loss == pytest.approx(expected, rel=1e-5)
+    assert (gradient - expected_gradient).norm() < 1e-4 * expected_gradient.norm()
+
+
+def test_bfloat16_only_rounds_training_and_leaves_validation_alone(task_model_batch):
+    task, model, batch = task_model_batch
+    exact, mixed = FusedCriterion(task, 0.1), FusedCriterion(task, 0.1)
+    train_in_bfloat16(mixed)
+    expected, expected_gradient = loss_and_gradient(exact, model, batch)
+    loss, gradient = loss_and_gradient(mixed, model, batch)
+    assert loss == pytest.approx(expected, rel=0.002)
+    assert 0 < (gradient - expected_gradient).norm() < 0.05 * expected_gradient.norm()
+    model.eval()
+    assert mixed(model, batch)[0] == exact(model, batch)[0]

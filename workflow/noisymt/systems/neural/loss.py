@@ -1,0 +1,97 @@
+"""The output layer and label-smoothed cross-entropy as one step, and as a fairseq criterion.
+
+Done apart, they write and read several tensors of tokens × vocabulary, which takes a third of an
+update. Here a few rows at a time go forward and backward while they are still in the cache.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import embedding
+
+from noisymt.systems.neural import compat  # noqa: F401
+
+# isort: split
+from fairseq import metrics
+from fairseq.criterions import FairseqCriterion, register_criterion
+from fairseq.dataclass import FairseqDataclass
+
+CRITERION = "fused_cross_entropy"
+CPU_ROWS = 256
+GPU_ROWS = 8192
+
+
+def smoothed_loss(states: Tensor, embeddings: Tensor, gold: Tensor, smoothing: float) -> Tensor:
+    """Summed over tokens. `states` is tokens × d, and `embeddings` vocabulary × d."""
+    # As in fairseq, the smoothing is shared among the wrong pieces.
+    on_each = smoothing / (len(embeddings) - 1)
+    on_gold = 1 - smoothing - on_each
+    # Only the normaliser needs every logit. The rest of the loss is linear in the embeddings.
+    wanted = on_gold * embedding(gold, embeddings.float()) + on_each * embeddings.float().sum(0)
+    normaliser = _LogNormaliser.apply(states, embeddings, torch.is_grad_enabled())
+    return normaliser - (states.float() * wanted).sum()
+
+
+class _LogNormaliser(torch.autograd.Function):  # type: ignore[misc]
+    """The sum over tokens of log Σ exp(logits)."""
+
+    @staticmethod
+    def forward(saved: Any, states: Tensor, embeddings: Tensor, learning: bool) -> Tensor:
+        kind = torch.bfloat16 if torch.is_autocast_enabled("cpu") else states.dtype
+        weights = embeddings.to(kind)
+        total = states.new_zeros((), dtype=torch.float32)
+        to_states, to_embeddings = [], torch.zeros_like(embeddings, dtype=torch.float32)
+        for some in states.to(kind).split(GPU_ROWS if states.is_cuda else CPU_ROWS):
+            logits = some @ weights.T
+            p = logits.softmax(dim=1)
+            # Any logit less its log-probability would do. The largest cannot underflow.
+            total += (logits.amax(dim=1).float() - p.amax(dim=1).float().log()).sum()
+            if learning:
+                to_states.append(p @ weights)
+                to_embeddings += p.T @ some
+        saved.gradients = to_states, to_embeddings
+        return total
+
+    @staticmethod
+    def backward(saved: Any, scale: Tensor) -> tuple[Tensor, Tensor, None]:
+        to_states, to_embeddings = saved.gradients
+        return torch.cat(to_states).float() * scale, to_embeddings * scale, None
+
+
+@dataclass
+class FusedCriterionConfig(FairseqDataclass):  # type: ignore[misc]
+    label_smoothing: float = 0.0
+
+
+@register_criterion(CRITERION, dataclass=FusedCriterionConfig)
+class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
+    """For a model with one decoder, whose output layer is its embeddings."""
+
+    def __init__(self, task: Any, label_smoothing: float) -> None:
+        super().__init__(task)
+        self.smoothing = label_smoothing
+
+    def forward(
+        self, model: Any, sample: dict[str, Any], reduce: bool = True
+    ) -> tuple[Tensor, int, dict[str, Any]]:
+        given = sample["net_input"]
+        encoded = model.encoder(given["src_tokens"], given["src_lengths"])
+        states, _ = model.decoder.extract_features(given["prev_output_tokens"], encoded)
+        real = sample["target"].ne(self.padding_idx)
+        embeddings = model.decoder.embed_tokens.weight
+        loss = smoothed_loss(states[real], embeddings, sample["target"][real], self.smoothing)
+        log = {"loss": loss.detach()} | {key: sample[key] for key in ("ntokens", "nsentences")}
+        return loss, sample["ntokens"], log
+
+    @classmethod
+    def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
+        """In bits per token, as fairseq's own losses are."""
+        loss, tokens = (sum(log[key] for log in logging_outputs) for key in ("loss", "ntokens"))
+        metrics.log_scalar("loss", loss / tokens / math.log(2), tokens, round=3)
+
+    @staticmethod
+    def logging_outputs_can_be_summed() -> bool:
+        return True

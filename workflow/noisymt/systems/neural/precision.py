@@ -1,0 +1,46 @@
+"""Mixed precision on a CPU: matrix products in bfloat16, weights and their updates in float32."""
+
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+# oneDNN compiles a kernel for each shape that it meets, so row counts are rounded up to few.
+ROW_MULTIPLE = 64
+
+_linear, _attend = functional.linear, functional.scaled_dot_product_attention
+
+
+def cpu_has_bfloat16() -> bool:
+    """Other CPUs imitate it, more slowly than they do float32."""
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def train_in_bfloat16(criterion: Any) -> None:
+    """The backward pass follows the forward pass's precision. Validation stays in float32."""
+    exact = criterion.forward
+    kernels = {"linear": _linear_in_few_shapes, "scaled_dot_product_attention": _attend_in_float32}
+
+    def forward(model: Any, sample: dict[str, Any]) -> Any:
+        if not model.training:
+            return exact(model, sample)
+        with patch.multiple(functional, **kernels), torch.autocast("cpu", torch.bfloat16):
+            return exact(model, sample)
+
+    criterion.forward = forward
+
+
+def _linear_in_few_shapes(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    rows = inputs.flatten(end_dim=-2)
+    if len(rows) < 4 * ROW_MULTIPLE:
+        return _linear(inputs, weight, bias)
+    padded = functional.pad(rows.bfloat16(), (0, 0, 0, -len(rows) % ROW_MULTIPLE))
+    return _linear(padded, weight, bias)[: len(rows)].unflatten(0, inputs.shape[:-1])
+
+
+def _attend_in_float32(query: Tensor, key: Tensor, value: Tensor, *rest: Any) -> Tensor:
+    """On the short rows of a sentence, bfloat16 is several times slower."""
+    with torch.autocast("cpu", enabled=False):
+        return _attend(query.float(), key.float(), value.float(), *rest)
