@@ -1,6 +1,7 @@
 import re
 
 import pytest
+import sentencepiece
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -11,7 +12,7 @@ from noisymt.experiment.data import Vocabulary
 from noisymt.experiment.systems import Sides
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import prepare
-from noisymt.subwords.vocabulary import Subwords, learn
+from noisymt.subwords.vocabulary import MODEL, Subwords, learn
 from noisymt.systems.drafts import cut
 from noisymt.text import read_json
 
@@ -39,6 +40,12 @@ def test_pieces_give_the_text_back_and_hold_nothing_that_a_tool_reserves(folder,
     pieces = Subwords(folder).split(text)
     assert join(pieces) == tidy(text)
     assert not any(re.search(r"[\s<>|&\[\]]|^NULL$", piece) for piece in pieces)
+
+
+def test_word_by_word_splitting_gives_sentencepieces_own_pieces(folder):
+    whole_lines = sentencepiece.SentencePieceProcessor(str(folder / MODEL))
+    line = "the chat  dortdort le çç purrs le chat"
+    assert Subwords(folder).split(line) == whole_lines.encode(line, out_type=str)
 
 
 def test_tidying_keeps_the_look_of_characters():

@@ -11,7 +11,7 @@ import time
 import pytest
 import torch
 
-from helpers import make_corpus
+from helpers import lines, make_corpus
 from noisymt.alignment.fast_align import train_aligner
 from noisymt.corpora.store import write_rows
 from noisymt.experiment.data import Vocabulary
@@ -20,11 +20,15 @@ from noisymt.experiment.systems import PhraseBased, Sides, Training
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import learn
 from noisymt.systems.folder import package
+from noisymt.systems.neural.data import binarise, load_dictionary
 from noisymt.systems.neural.trainer import CURVE, Curve
 from noisymt.systems.neural.weights import WEIGHTS
 from noisymt.systems.thot.train import train
 from noisymt.systems.translate import Translator
 from noisymt.text import read_json
+
+# isort: split
+from fairseq.data.indexed_dataset import make_builder
 
 WORDS = {"|||": "|||", "[rit]": "[laughs]", "<3": "<3", "&": "&", "<s>": "<s>", "</s>": "</s>"}
 WORDS |= {"<unk>": "<unk>", "<i>oui</i>": "<i>yes</i>", "NULL": "NULL", "chat": "cat", "%7C": "%7C"}
@@ -110,6 +114,18 @@ def test_a_killed_run_resumes_to_the_weights_of_an_undisturbed_one(data, tmp_pat
     assert all(torch.equal(first[name], second[name]) for name in first)
     losses = list(read_json(tmp_path / "b/model" / CURVE).values())
     assert losses[-1] < losses[0]
+
+
+def test_binary_files_are_those_of_fairseqs_builder(data, tmp_path):
+    dictionary = load_dictionary(data / "bpe", [])
+    binarise({"train": data / "train"}, dictionary, tmp_path)
+    builder = make_builder(tmp_path / "expected.bin", "mmap", len(dictionary))
+    for line in lines(data / "train/pieces.source"):
+        builder.add_item(dictionary.encode_line(line, add_if_not_exist=False))
+    builder.finalize(tmp_path / "expected.idx")
+    for suffix in ("bin", "idx"):
+        written = (tmp_path / f"train.source-target.source.{suffix}").read_bytes()
+        assert written == (tmp_path / f"expected.{suffix}").read_bytes()
 
 
 def test_two_processes_train_the_model_that_one_would(data, tmp_path):

@@ -4,6 +4,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import regex
@@ -19,6 +21,7 @@ from noisymt.text import read_lines, write_lines
 MODEL = "sentencepiece.model"
 DICTIONARY = "dictionary.txt"
 MAX_LINES_TO_LEARN_FROM = 5_000_000
+WORDS_REMEMBERED = 2**17
 
 # What SentencePiece must not see: its own space mark, and emoji that it could cut in two.
 _ATOM = regex.compile(
@@ -34,8 +37,13 @@ class Splitter:
 
     def __init__(self, model: bytes) -> None:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
+        # No piece spans a space, and most words have been seen before.
+        self._split_word = lru_cache(WORDS_REMEMBERED)(self._split)
 
     def split(self, text: str) -> list[str]:
+        return list(chain.from_iterable(map(self._split_word, text.split(" "))))
+
+    def _split(self, text: str) -> list[str]:
         text = tidy(text)
         atoms = _ATOM.findall(text)
         hidden = _ATOM.sub(_STAND_IN, text) if atoms else text
@@ -57,7 +65,9 @@ class Subwords(Splitter):
         super().__init__((folder / MODEL).read_bytes())
         self.known = {line.split()[0] for line in read_lines(folder / DICTIONARY)}
 
-    def mask(self, pieces: Iterable[str]) -> list[str]:
+    def mask(self, pieces: list[str]) -> list[str]:
+        if self.known.issuperset(pieces):
+            return pieces
         return [piece if piece in self.known else UNKNOWN for piece in pieces]
 
 

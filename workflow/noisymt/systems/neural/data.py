@@ -1,8 +1,12 @@
 """Prepared pieces as fairseq wants them: one dictionary, and binary files of indices."""
 
+from array import array
+from collections.abc import Iterable
+from itertools import repeat
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
 import torch
 
 from noisymt.corpora.store import count_rows
@@ -12,12 +16,12 @@ from noisymt.subwords.pieces import tag_piece
 from noisymt.subwords.prepare import side_file
 from noisymt.subwords.vocabulary import DICTIONARY
 from noisymt.systems.neural import compat  # noqa: F401
-from noisymt.text import read_lines
+from noisymt.text import batches, read_lines
 
 # isort: split
 from fairseq import tasks
 from fairseq.data import Dictionary
-from fairseq.data.indexed_dataset import make_builder
+from fairseq.data.indexed_dataset import MMapIndexedDataset, best_fitting_int_dtype
 
 BINARISED = "finished"
 
@@ -47,12 +51,24 @@ def binarise(splits: dict[str, Path], dictionary: Any, folder: Path) -> None:
         dictionary.save(str(folder / f"dict.{side}.txt"))
     for split, prepared in splits.items():
         for side, file in side_files(prepared).items():
-            prefix = folder / f"{split}.source-target.{side}"
-            builder = make_builder(f"{prefix}.bin", "mmap", len(dictionary))
-            for line in progress(read_lines(file), "binarising", count_rows(prepared)):
-                builder.add_item(indices(dictionary, line.split()))
-            builder.finalize(f"{prefix}.idx")
+            lines = progress(read_lines(file), "binarising", count_rows(prepared))
+            _write_indices(lines, dictionary, folder / f"{split}.source-target.{side}")
     done.touch()
+
+
+def _write_indices(lines: Iterable[str], dictionary: Any, prefix: Path) -> None:
+    """The files that fairseq's builder writes, but many lines at a time."""
+    kind = best_fitting_int_dtype(len(dictionary))
+    end = dictionary[dictionary.eos()]
+    sizes = array("i")
+    with open(f"{prefix}.bin", "wb") as file:
+        for block in batches(lines, 10_000):
+            pieces = f" {end} ".join([*block, ""]).split()
+            found = np.fromiter(map(dictionary.indices.get, pieces, repeat(dictionary.unk())), kind)
+            file.write(found.tobytes())
+            sizes.extend(np.diff(np.flatnonzero(found == dictionary.eos()), prepend=-1).tolist())
+    with MMapIndexedDataset.Index.writer(f"{prefix}.idx", kind) as index:
+        index.write(sizes)
 
 
 def batches_in_an_epoch(cfg: Any) -> int:
