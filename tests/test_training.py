@@ -19,13 +19,13 @@ from noisymt.experiment.schema import Languages
 from noisymt.experiment.systems import PhraseBased, Sides, Training
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import learn
-from noisymt.systems.folder import package
+from noisymt.systems.folder import CURVE, package
 from noisymt.systems.neural.data import binarise, load_dictionary
-from noisymt.systems.neural.trainer import CURVE, Curve
+from noisymt.systems.neural.trainer import Curve, Effort
 from noisymt.systems.neural.weights import WEIGHTS
 from noisymt.systems.thot.train import train
 from noisymt.systems.translate import Translator
-from noisymt.text import read_json
+from noisymt.text import read_json, write_json
 
 # isort: split
 from fairseq.data.indexed_dataset import make_builder
@@ -76,6 +76,7 @@ def neural_step(data, folder, system, parent=None, processes=1, precision="mixed
         **({"parent": parent} if parent else {}),
         checkpoints=folder / "checkpoints",
         folder=folder / "model",
+        effort=folder / "effort.json",
     )
 
 
@@ -201,3 +202,11 @@ def test_a_write_that_fails_fails_its_job(data, tmp_path, job):
     )
     assert result.returncode == 1
     assert not any(tmp_path.glob("checkpoints/*/checkpoint*.pt"))
+
+
+def test_training_time_adds_up_over_attempts(tmp_path):
+    write_json(tmp_path / "effort", {"seconds": 5000, "cpu_seconds": 4000})
+    Effort(tmp_path / "effort", "CPU").save()
+    spent = read_json(tmp_path / "effort")
+    assert 5000 < spent["seconds"] < 6000
+    assert 4000 <= spent["cpu_seconds"] < 5000

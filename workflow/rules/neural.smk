@@ -26,7 +26,9 @@ rule train_neural:
         parent=from_parent("model"),
         fairseq=ancient(rules.install_fairseq.output[0]),
     output:
-        directory(SYSTEM + "/model"),
+        model=directory(SYSTEM + "/model"),
+        # Not in the system's folder, which is the same from one run to the next.
+        effort=OUT + "/benchmarks/train/{system}.json",
     log:
         OUT + "/logs/train/{system}.log",
     benchmark:
@@ -51,5 +53,5 @@ rule train_neural:
         "{KEEP_MEMORY} {STEP} {log:q} systems.neural.train:train --system {params.system:q}"
         " --data {input.data:q} --dev {input.dev:q} --vocabulary {input.vocabulary:q}"
         " --parent {input.parent:q} --seed {params.seed} --device {DEVICE}"
-        " --precision {resources.precision} --processes {resources.gpu} --folder {output:q}"
-        " --checkpoints {OUT:q}/work/systems/{wildcards.system}/checkpoints"
+        " --precision {resources.precision} --processes {resources.gpu} --folder {output.model:q}"
+        " --effort {output.effort:q} --checkpoints {OUT:q}/work/systems/{wildcards.system}/checkpoints"

@@ -16,6 +16,7 @@ VOCABULARY = "vocabulary"
 ALIGNER = "aligner"
 MODEL = "model"
 TAGS = "tags.txt"  # In the model's folder, in the order of their embeddings.
+CURVE = "dev-loss.json"  # In a neural model's folder.
 
 
 class Manifest(Settings):

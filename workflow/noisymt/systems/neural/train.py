@@ -14,14 +14,14 @@ from noisymt.corpora.store import RECORD
 from noisymt.errors import InputError
 from noisymt.experiment.systems import AnyNeural
 from noisymt.subwords.vocabulary import DICTIONARY
-from noisymt.systems.folder import TAGS, read_tags
+from noisymt.systems.folder import CURVE, TAGS, read_tags
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.data import BINARISED, binarise, load_dictionary, side_files
 from noisymt.systems.neural.device import claim_devices
 from noisymt.systems.neural.options import Options
 from noisymt.systems.neural.parallel import run_on
 from noisymt.systems.neural.precision import cpu_has_bfloat16
-from noisymt.systems.neural.trainer import CURVE, run_fairseq
+from noisymt.systems.neural.trainer import EFFORT, run_fairseq
 from noisymt.systems.neural.weights import WEIGHTS, save_weights
 from noisymt.text import checksum, read_json, write_lines
 
@@ -38,6 +38,7 @@ def train(
     processes: int,
     checkpoints: Path,
     folder: Path,
+    effort: Path,
 ) -> None:
     """`parent` is the model folder to start from. A CPU without bfloat16 trains in float32.
 
@@ -72,6 +73,7 @@ def train(
         folder.mkdir(parents=True, exist_ok=True)
         save_weights(torch.load(run / "checkpoint_best.pt", map_location="cpu")["model"], folder)
         shutil.copy(run / CURVE, folder)
+        shutil.copy(run / EFFORT, effort)
         if tags:
             write_lines(folder / TAGS, tags)
 

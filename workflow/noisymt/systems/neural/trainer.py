@@ -1,6 +1,7 @@
 """Running fairseq's trainer in the current folder, with progress and early stopping of ours."""
 
 import math
+import time
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -9,6 +10,7 @@ import torch
 
 from noisymt.experiment.systems import AnyNeural, LstmModel, Training
 from noisymt.progress import logger, meter
+from noisymt.systems.folder import CURVE
 from noisymt.systems.neural.data import batches_in_an_epoch
 from noisymt.systems.neural.options import Options, configuration, model_options, training_options
 from noisymt.systems.neural.parallel import SharedBatchTrainer, is_first_process
@@ -20,7 +22,25 @@ from noisymt.text import read_json, write_json
 from fairseq.models import lstm
 from fairseq_cli import train as fairseq_train
 
-CURVE = "dev-loss.json"
+EFFORT = "effort.json"
+
+
+class Effort:
+    """The time spent so far, over all attempts. A job's own benchmark knows only the last."""
+
+    def __init__(self, path: Path, hardware: str) -> None:
+        self.path, self.hardware = path, hardware
+        earlier = read_json(path) if path.exists() else {"seconds": 0, "cpu_seconds": 0}
+        self.zero = time.monotonic() - earlier["seconds"]
+        self.cpu_zero = time.process_time() - earlier["cpu_seconds"]
+
+    def save(self) -> None:
+        spent = {
+            "seconds": time.monotonic() - self.zero,
+            "cpu_seconds": time.process_time() - self.cpu_zero,
+        }
+        if is_first_process():
+            write_json(self.path, spent | {"hardware": self.hardware})
 
 
 class Curve:
@@ -59,6 +79,9 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
     if curve.should_stop(done, training):
         return
 
+    precision = "mixed precision" if bfloat16 or machine["fp16"] else "float32"
+    effort = Effort(Path(EFFORT), f"{'CPU' if machine['cpu'] else 'GPU'}, in {precision}")
+    logger.info("Training on the %s.", effort.hardware)
     bar = meter("training", total=training.updates, initial=done, unit=" updates")
     validate, validate_and_save = fairseq_train.validate, fairseq_train.validate_and_save
 
@@ -67,6 +90,7 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
         if not math.isfinite(losses[0]):
             raise FloatingPointError
         curve.add(trainer.get_num_updates(), losses[0])
+        effort.save()
         bar.set_postfix_str(f"dev loss {losses[0]:.2f}", refresh=False)
         return losses
 
@@ -82,8 +106,6 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
             train_in_bfloat16(criterion)
         return SharedBatchTrainer(cfg, task, model, criterion, *args)
 
-    precision = "mixed precision" if bfloat16 or machine["fp16"] else "float32"
-    logger.info("Training on the %s, in %s.", "CPU" if machine["cpu"] else "GPU", precision)
     hooks = patch.multiple(
         fairseq_train,
         validate=validate_and_record,
