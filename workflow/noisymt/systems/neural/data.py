@@ -61,7 +61,7 @@ def _write_indices(lines: Iterable[str], dictionary: Any, prefix: Path) -> None:
     kind = best_fitting_int_dtype(len(dictionary))
     end = dictionary[dictionary.eos()]
     sizes = array("i")
-    with open(f"{prefix}.bin", "wb") as file:
+    with Path(f"{prefix}.bin").open("wb") as file:
         for block in batches(lines, 10_000):
             pieces = f" {end} ".join([*block, ""]).split()
             found = np.fromiter(map(dictionary.indices.get, pieces, repeat(dictionary.unk())), kind)
