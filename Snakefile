@@ -20,9 +20,11 @@ include: "workflow/rules/moses.smk"
 include: "workflow/rules/neural.smk"
 include: "workflow/rules/pretrained.smk"
 include: "workflow/rules/fill.smk"
+include: "workflow/rules/texts.smk"
 include: "workflow/rules/translate.smk"
 include: "workflow/rules/denoiser.smk"
 include: "workflow/rules/score.smk"
+include: "workflow/rules/report_inputs.smk"
 include: "workflow/rules/report.smk"
 
 

@@ -6,9 +6,12 @@ from collections import Counter
 
 import pytest
 import sacrebleu
+import torch
 
 from helpers import lines, noisymt, scores_in
 from noisymt.subwords.pieces import join
+from noisymt.systems.neural.attention import Attention
+from noisymt.systems.neural.data import indices
 from noisymt.systems.translate import Translator
 
 SYSTEMS = ("pbsmt", "seq2seq", "transformer", "multitask")
@@ -48,9 +51,42 @@ def test_scores_are_against_the_raw_reference(demo):
 
 
 def test_every_table_and_the_page_say_synthetic(demo):
-    tables = list((demo.demo / "tables").iterdir())
-    assert len(tables) == 18
+    tables = [file for file in (demo.demo / "tables").iterdir() if file.stem != "cost"]
+    assert len(tables) == 39
     assert all("synthetic" in file.read_text() for file in [*tables, demo.demo / "report.html"])
+
+
+@pytest.mark.parametrize("name", SYSTEMS[1:3])
+def test_drawn_attention_is_the_searchs_own(demo, name):
+    translator = Translator(demo.demo / "systems" / name)
+    search, pieces = translator.decoder, translator.subwords.split("Le voisin lave une table.")
+    source = indices(search.reads, pieces)[None]
+    batch = {"src_tokens": source, "src_lengths": torch.tensor([source.numel()])}
+    expected = search.generator.generate([], {"net_input": batch})[0][0]["attention"].T
+    drawn = Attention(translator.folder, translator.system).weights(search.decode([pieces]))
+    assert torch.allclose(torch.tensor(drawn), expected, atol=1e-4)
+
+
+def test_the_figures_are_drawn(demo):
+    drawn = {file.stem for file in (demo.demo / "figures").glob("*.pdf")}
+    assert drawn >= {"lengths-noisy", "curves-dev-bpe", "curves-dev-bpe-multitask"}
+    assert drawn >= {f"attention-{system}-noisy-11" for system in SYSTEMS[1:]}
+
+
+def test_verdicts_say_what_they_rest_on(demo):
+    [row] = [r for r in lines(demo.demo / "tables/claims.tsv") if r.startswith("phrase-based")]
+    assert row.split("\t")[1] == "reversed"
+    assert "still improving: seq2seq, transformer. Rests on synthetic text" in row
+
+
+def test_the_noise_ratio_is_that_of_sacrebleus_scores(demo):
+    def distance(noisy, clean):
+        return 100 - sacrebleu.corpus_bleu(lines(noisy), [lines(clean)]).score
+
+    output, test = demo.demo / "translations/seq2seq", demo.demo / "corpora/noisy"
+    expected = distance(output / "noisy.txt", output / "noisy.clean.txt")
+    expected /= distance(test / "noisy.txt", test / "clean.txt")
+    assert scores_in(demo.demo)["seq2seq", "noisy", "noise-ratio"] == pytest.approx(expected, 1e-5)
 
 
 @pytest.mark.parametrize("system", SYSTEMS)

@@ -16,6 +16,7 @@ from helpers import Checkout, lines, save, scores_in
 from noisymt.corpora.grammar import generate
 from noisymt.experiment.data import Generation
 from noisymt.experiment.load import find_experiment, read_yaml
+from noisymt.experiment.tables import BUILT_IN
 from noisymt.paths import RESOURCES
 from noisymt.systems.neural.install import install
 from noisymt.text import read_json
@@ -71,7 +72,7 @@ def corpus_files():
         | aligned("pfsmb/test", take(TEST_ROWS, "noisy")),
         "norms.fr": [row[column] for row in groups for column in ("noisy", "clean")],
         "norms.en": [row["target"] for row in groups for _ in range(2)],
-        "errors.fr": ["['1']", "['N']"] * TEST_ROWS,
+        "errors.fr": ["['1', 'word', '1']", "['N']"] * TEST_ROWS,
     }
 
 
@@ -126,6 +127,7 @@ def shrunk_papers(server):
     papers["corpora"]["subtitles"]["sample"]["rows"] = TEST_ROWS
     papers["corpora"]["mtnt-blind"]["sample"]["shortest"] = TEST_ROWS
     papers["corpora"]["route-1"]["fill"]["shards"] = 1
+    papers["attention"]["lines"]["crapbank"] = [1]
     for vocabulary in papers["vocabularies"].values():
         vocabulary["size"] //= 100
     for system in papers["systems"].values():
@@ -169,7 +171,7 @@ def test_the_papers_run_to_their_last_table(server, tmp_path, monkeypatch):
     assert len(lines(results / "corpora/mtnt-dev/noisy.txt")) == 10 - TEST_ROWS
 
     tables = {file.stem: file.read_text() for file in results.glob("targets/*/tables/*.tsv")}
-    assert set(tables) == set(read_yaml(experiment)["tables"])
+    assert set(tables) == {*read_yaml(experiment)["tables"], *BUILT_IN}
     assert not any("not run" in table or "†" in table for table in tables.values())
     assert "pbsmt-large\tThot\t" in tables["blind"]
     assert "\t29.3\t30.5\n" in tables["blind"]

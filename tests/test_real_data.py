@@ -5,6 +5,8 @@ import json
 import pytest
 
 from helpers import Checkout, lines, noisymt
+from noisymt.metrics.robustness import noise_ratio
+from noisymt.text import read_json
 
 SIZES = {"crapbank": 777, "mtnt": 1022, "news": 3003, "pmumt": 399, "newsdiscuss": 1500}
 
@@ -40,6 +42,13 @@ def test_four_published_outputs(corpora, shared):
         [30.14, 31.17, 52.00],
         [33.98, 35.44, 55.64],
     ]
+
+
+def test_the_published_transformers_noise_ratio(corpora, shared, tmp_path):
+    outputs = [shared / f"checks/pmumt-{text}.transformer.en" for text in ("noisy", "corrected")]
+    noise_ratio(corpora / "pmumt", *outputs, tmp_path / "ratio.json")
+    [ratio, *_] = read_json(tmp_path / "ratio.json")["pmumt"]["noise-ratio"]
+    assert round(ratio, 3) == 1.097
 
 
 def test_replacing_unknowns_beats_deleting_them(corpora, shared):

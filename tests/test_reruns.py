@@ -11,7 +11,8 @@ from filelock import FileLock
 
 from helpers import Checkout, lines, save, scores_in
 
-REPORT = {"collect_scores": 1, "report_table": 4, "report_page": 1}
+REPORT = {"collect_scores": 1, "compare_systems": 1, "report_figures": 1, "report_page": 1}
+REPORT |= {"report_table": 10}
 
 
 def test_a_second_run_does_nothing(demo):
@@ -25,7 +26,8 @@ def test_a_move_a_comment_the_cores_and_the_device_rerun_nothing(moved_demo):
 
 def test_a_changed_beam_only_decodes_and_scores_again(moved_demo):
     moved_demo.edit_demo("kind: seq2seq", "kind: seq2seq\n    decoding: {beam: 1}")
-    again = {"package_system": 1, "decode": 2, "replace_unknowns": 2, "score": 2}
+    again = {"package_system": 1, "decode": 3, "replace_unknowns": 3, "score": 2}
+    again |= {"score_noise_ratio": 1}
     assert moved_demo.jobs() == again | REPORT
     assert '"beam": 1' in (moved_demo.demo / "systems/seq2seq/system.json").read_text()
 
@@ -34,14 +36,26 @@ def test_a_new_test_set_trains_nothing_and_its_overlap_is_shown(moved_demo):
     leaky = "  leaky: {concat: [train], sample: {rows: 20}}\ntests:\n  leaky: {}"
     moved_demo.edit_demo("\ntests:", leaky)
     moved_demo.edit_demo("\ntargets:", "\ntargets:\n  one: {systems: [pbsmt], tables: [bleu]}")
-    new = {"build_corpus": 1, "copy_source": 1, "score_copy": 1, "write_denoised": 3}
-    each = {"decode": 11, "replace_unknowns": 11, "score": 11}
-    assert moved_demo.jobs("--dry-run") == new | each | REPORT
+    new = {"build_corpus": 1, "copy_source": 1, "write_denoised": 3}
+    each = {"decode": 11, "replace_unknowns": 11, "score": 12}
+    assert moved_demo.jobs("--dry-run") == new | each | REPORT | {"report_table": 11}
     moved_demo.snakemake("one")
     assert scores_in(moved_demo.demo / "targets/one")["pbsmt", "leaky", "overlap"] == 20
     rows = [row.split("\t") for row in lines(moved_demo.demo / "targets/one/tables/bleu.tsv")]
     assert "†" in rows[1][2]
     assert [row[0] for row in rows if row[2] == "not run"] == ["seq2seq", "transformer"]
+
+
+def test_more_seeds_train_only_the_new_ones_and_show_their_spread(moved_demo):
+    moved_demo.edit_demo("\nsources:", "\nseeds: 2\nsources:")
+    moved_demo.edit_demo("\ntargets:", "\ntargets:\n  one: {systems: [seq2seq], tables: [bleu]}")
+    assert moved_demo.jobs("--dry-run")["train_neural"] == 10
+    assert moved_demo.jobs("one")["train_neural"] == 1
+    scores = scores_in(moved_demo.demo / "targets/one")
+    a, b = (scores[system, "noisy", "bleu"] for system in ("seq2seq", "seq2seq-seed2"))
+    assert a != b
+    cell = lines(moved_demo.demo / "targets/one/tables/bleu.tsv")[2].split("\t")[3]
+    assert re.fullmatch(rf"{(a + b) / 2:.1f} ±\S+ \(sd {abs(a - b) / 2**0.5:.1f}\)", cell)
 
 
 def test_a_deleted_table_rebuilds_alone(demo, moved_demo):
@@ -53,7 +67,7 @@ def test_a_deleted_table_rebuilds_alone(demo, moved_demo):
 def test_a_changed_rate_trains_that_system_only(moved_demo):
     moved_demo.edit_demo("rate: 0.01", "rate: 0.005")
     planned = moved_demo.jobs("--dry-run")
-    assert (planned["train_neural"], planned["decode"], planned["train_aligner"]) == (1, 2, 0)
+    assert (planned["train_neural"], planned["decode"], planned["train_aligner"]) == (1, 3, 0)
 
 
 def test_the_same_seed_builds_the_same_phrase_based_system(demo, moved_demo):
@@ -140,7 +154,7 @@ def test_the_same_command_carries_on_after_a_kill(tmp_path):
 def test_a_system_that_was_retrained_and_packaged_earlier_is_decoded_again(moved_demo):
     moved_demo.edit_demo("rounds: 3", "rounds: 0")
     moved_demo.snakemake("results/demo/systems/pbsmt/system.json")
-    assert moved_demo.jobs("--dry-run")["decode"] == 2
+    assert moved_demo.jobs("--dry-run")["decode"] == 3
 
 
 def test_results_made_elsewhere_are_used_only_if_the_experiment_is_unchanged(moved_demo):

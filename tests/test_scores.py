@@ -1,16 +1,35 @@
 import json
+import random
 import subprocess
 import sys
 
 import pytest
 
 from helpers import noisymt, save
-from noisymt.metrics.scores import score
+from noisymt.metrics.comparisons import p_over_seeds
+from noisymt.metrics.scores import count, formula, summarise
+from noisymt.metrics.significance import holm, p_value
+
+REFERENCES = [f"line {n} has these {n * n} plain words in it" for n in range(80)]
+
+
+def damaged(seed, rate):
+    generator = random.Random(seed)
+    return [" ".join(w for w in line.split() if generator.random() > rate) for line in REFERENCES]
+
+
+def counts(seed, rate):
+    return count("bleu", damaged(seed, rate), [REFERENCES])
+
+
+def sacrebleu(*arguments, stdin=""):
+    command = [sys.executable, "-m", "sacrebleu", *arguments, "-w", "6"]
+    return json.loads(subprocess.check_output(command, input=stdin.encode()))
 
 
 def test_bleu_by_hand():
     # 4 of 5 words, 3 of 4 pairs, 2 of 3 triples and 1 of 2 quadruples match.
-    found = score(["a b c d x"], [["a b c d e"]])["bleu"]
+    found = summarise("bleu", count("bleu", ["a b c d x"], [["a b c d e"]]))
     assert found.value == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
     assert "tok:13a" in found.signature
 
@@ -20,15 +39,60 @@ def test_bleu_by_hand():
     [("bleu", []), ("bleu-intl", ["-tok", "intl"]), ("chrf", ["-m", "chrf"])],
 )
 def test_two_references_score_as_the_sacrebleu_command_does(tmp_path, metric, flags):
-    output = "The kettle—it’s on, I think…\n\nWe left ¼ of the pie\u00a0!\n"
-    first = save(tmp_path / "1", "The kettle is on, I think.\nHello\nWe left a bit of the pie!\n")
-    second = save(tmp_path / "2", "I think the kettle—it’s on…\n\nThey left ¼ of the pie\n")
-    command = [sys.executable, "-m", "sacrebleu", first, second, "-w", "6", *flags]
-    theirs = json.loads(subprocess.check_output(command, input=output.encode()))
+    output = "The kettle—it’s on, I think…\n\nWe left ¼ of the pie\u00a0!\n" * 5
+    first = save(
+        tmp_path / "1", "The kettle is on, I think.\nHello\nWe left a bit of the pie!\n" * 5
+    )
+    second = save(tmp_path / "2", "I think the kettle—it’s on…\n\nThey left ¼ of the pie\n" * 5)
+    theirs = sacrebleu(first, second, *flags, "--confidence", stdin=output)
     result = noisymt("score", "--ref", first, "--ref", second, "-", "--json", stdin=output)
     [ours] = json.loads(result.stdout)
     assert ours[metric] == pytest.approx(theirs["score"], abs=1e-6)
     assert ours["signatures"][metric] == theirs["signature"]
+    mean, margin = theirs["confidence_mean"], theirs["confidence_var"]
+    assert ours["intervals"][metric] == pytest.approx([mean - margin, mean + margin], abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", ["12345", "7"])
+def test_p_values_are_those_of_the_sacrebleu_command(tmp_path, monkeypatch, seed):
+    monkeypatch.setenv("SACREBLEU_SEED", seed)
+    texts = {"ref": REFERENCES, "a": damaged(1, 0.2), "b": damaged(2, 0.2), "c": damaged(3, 0.25)}
+    reference, *files = (save(tmp_path / name, "\n".join(text)) for name, text in texts.items())
+    theirs = sacrebleu(reference, "-i", *files, "-m", "bleu", "chrf", "--paired-ar")
+    ours = json.loads(noisymt("score", "--ref", reference, *files, "--json").stdout)
+    assert ours[0]["p"] == {}
+    for metric, name in {"bleu": "BLEU", "chrf": "chrF2"}.items():
+        expected = [system[name]["p_value"] for system in theirs[1:]]
+        assert [file["p"][metric] for file in ours[1:]] == pytest.approx(expected, abs=1e-9)
+        assert [file["p_holm"][metric] for file in ours[1:]] == pytest.approx(holm(expected))
+
+
+@pytest.mark.parametrize(("differing", "exact"), [(0, 1), (1, 1), (3, 0.25)])
+def test_a_few_better_lines_are_not_significant(differing, exact):
+    """Of the 2^n ways to swap n lines, two give as large a difference."""
+    worse = ["nothing"] * differing + REFERENCES[differing:]
+    first, second = (count("bleu", output, [REFERENCES]) for output in (REFERENCES, worse))
+    assert p_value(first, second, formula("bleu")) == pytest.approx(exact, abs=0.001)
+
+
+def test_holm_by_hand():
+    assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+    assert holm([0.7, 0.8]) == [1, 1]
+
+
+def test_a_difference_must_show_with_every_seed():
+    good, middling, bad = counts(1, 0.05), counts(2, 0.3), counts(3, 0.6)
+    assert p_over_seeds("bleu", [good, good], [middling]) < 0.001
+    assert p_over_seeds("bleu", [good, bad], [middling]) == 1
+    assert p_over_seeds("bleu", [middling, middling], [bad, counts(2, 0.305)]) > 0.05
+
+
+def test_masked_bleu_gives_nothing_for_what_is_copied():
+    copied = "@zoe #lundi http://a.example/b 😀"
+    outputs, references = [f"{copied} a b c d x"], [[f"a b c {copied} d e"]]
+    found = summarise("bleu-masked", count("bleu-masked", outputs, references))
+    assert found.value == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
+    assert "masked:" in found.signature
 
 
 @pytest.mark.parametrize(

@@ -115,6 +115,18 @@ tables:
     kind: corpora
     title: The corpora
     corpora: [train, dev, clean, noisy]
+  noise:
+    kind: noise
+    title: How far each text is from the training text
+    train: train
+    vocabulary: bpe
+    corpora: [clean, noisy]
+  synthetic-noise:
+    kind: noise
+    title: The noise that a system wrote, beside that of the posts it learnt from
+    train: train
+    vocabulary: bpe
+    corpora: [route-1, route-3, posts]
   bleu:
     kind: scores
     title: Each system on clean and on noisy text
@@ -124,6 +136,11 @@ tables:
     title: The same, before unknown tokens are replaced
     systems: *kinds
     unknowns: kept
+  noise-ratio:
+    kind: noise-ratio
+    title: The noise that each system adds
+    systems: *kinds
+    tests: [noisy]
   multitask:
     kind: scores
     title: Fine-tuning against the multi-task model, and a control
@@ -142,6 +159,23 @@ tables:
     systems: [multitask]
     tests: [noisy]
 
+claims:
+  phrase-based-on-noise:
+    says: Phrase-based translation beats neural on noisy text.
+    tests: [noisy]
+    above: {pbsmt: [seq2seq, transformer]}
+  multitask-before-tuning:
+    says: Before fine-tuning, the multi-task model beats the vanilla Transformer.
+    tests: [noisy]
+    above: {multitask: [vanilla]}
+  vanilla-after-tuning:
+    says: After fine-tuning on posts, the vanilla Transformer beats the multi-task model.
+    tests: [noisy]
+    above: {vanilla-posts: [multitask-posts]}
+
+attention:
+  lines: {noisy: [11]}
+
 targets:
-  rosales2019: {systems: *kinds, tables: [corpora, bleu, unknowns-kept]}
-  zhou2019: {systems: *on-triples, tables: [multitask, outputs, denoiser]}
+  rosales2019: {systems: *kinds, tables: [corpora, noise, bleu, unknowns-kept, noise-ratio]}
+  zhou2019: {systems: *on-triples, tables: [synthetic-noise, multitask, outputs, denoiser]}

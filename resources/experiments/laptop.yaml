@@ -155,14 +155,37 @@ corpora:
         groups: &originals {marks: pmumt-errors, closed_by: "['N']", take: first}
       clean: {source: pmumt-fr, groups: {<<: *originals, take: last}}
       target: {source: pmumt-en, groups: *originals}
+  pmumt-rows:
+    read: {noisy: {source: pmumt-fr}, target: {source: pmumt-en}}
 
 tests:
-  crapbank: {}
+  crapbank:
+    subsets:  # Three topics make up half of it.
+      other-topics: {without: "(?i)teen ?wolf|flappy ?bird|zlatan"}
   crapbank-blind: {blind: true}
   mtnt: {}
   news: {}
   subtitles: {}
-  pmumt: {}
+  pmumt:
+    variants:
+      corpus: pmumt-rows
+      marks: pmumt-errors
+      closed_by: "['N']"
+      label: \['(\w+)'  # Such as 4e1, which is two kinds at once and so is not among these.
+      kinds:
+        1: letter added or dropped
+        2: missing accent
+        3: phonetic spelling
+        4: tokenisation
+        5: verb tense
+        6: hashtag, mention or link
+        7: gender or number
+        8: casing
+        9: emoji
+        10: named entity
+        11: contraction
+        12: stretching
+        13: interjection
 
 # SentencePiece's default coverage would make the digits 6, 7 and 8 unknown in `large`.
 vocabularies:
@@ -248,6 +271,13 @@ tables:
     title: The corpora (Table 1 of Rosales Núñez et al.)
     corpora: [ted, small, large, crapbank, crapbank-blind, mtnt, news, subtitles, pmumt]
     published: {paper: rosales2019, table: 1, names: {ted: wmt}}
+  noise:
+    kind: noise
+    title: How far each test is from the training text (Table 4 of Rosales Núñez et al.)
+    train: large
+    vocabulary: large
+    corpora: [crapbank, mtnt, news, subtitles, pmumt]
+    published: {paper: rosales2019, table: 4}
   bleu:
     kind: scores
     title: Each system on noisy and on clean text (Table 5 of Rosales Núñez et al.)
@@ -260,6 +290,17 @@ tables:
       paper: rosales2019
       table: 5
       names: {pbsmt-ted: pbsmt-wmt, seq2seq-ted: seq2seq-wmt, transformer-ted: transformer-wmt}
+  chrf:
+    kind: scores
+    title: The same, by chrF
+    metric: chrf
+    systems: *grid
+    tests: [crapbank, mtnt, news, subtitles]
+  topics:
+    kind: scores
+    title: The Cr#pbank, with and without its three dominant topics
+    systems: *grid
+    tests: [crapbank, crapbank/other-topics]
   blind:
     kind: scores
     title: The paper's two best systems on a blind test (Table 7 of Rosales Núñez et al.)
@@ -277,6 +318,30 @@ tables:
       table: 8
       names: {seq2seq-ted: seq2seq-wmt}
       others: [Michel and Neubig 2018, "Michel and Neubig 2018, fine-tuned"]
+  noise-ratio:
+    kind: noise-ratio
+    title: The noise that each system adds (Table 6 of Rosales Núñez et al.)
+    systems: *grid
+    tests: [pmumt]
+    published:
+      paper: rosales2019
+      table: 6
+      names:
+        pmumt: crapbank-corrected
+        pbsmt-ted: pbsmt-wmt
+        seq2seq-ted: seq2seq-wmt
+        transformer-ted: transformer-wmt
+  noise-kinds:
+    kind: noise-kinds
+    title: What each kind of noise costs
+    systems: [pbsmt-large, seq2seq-large, transformer-large]
+    tests: [pmumt]
+  synthetic-noise:
+    kind: noise
+    title: Synthetic noise beside real noise
+    train: large
+    vocabulary: large
+    corpora: [route-1, mtnt-train, mtnt, crapbank]
   multitask:
     kind: scores
     title: Fine-tuning against the multi-task model (Table 1 of Zhou et al.), and a control
@@ -295,7 +360,50 @@ tables:
     title: Does the denoiser clean its source, and does the translator use it?
     tests: [mtnt, pmumt]
 
+claims:
+  phrase-based-on-noise:
+    says: Phrase-based translation beats neural on the Cr#pbank.
+    tests: [crapbank]
+    above: {pbsmt-large: [seq2seq-large, transformer-large]}
+  neural-in-domain:
+    says: Neural translation wins in its own domain.
+    tests: [subtitles]
+    above: {seq2seq-large: [pbsmt-large], transformer-large: [pbsmt-large]}
+  subtitles-beat-formal:
+    says: For noisy tests, subtitles are better training data than as much formal text.
+    tests: [crapbank, mtnt]
+    above:
+      pbsmt-small: [pbsmt-ted]
+      seq2seq-small: [seq2seq-ted]
+      transformer-small: [transformer-ted]
+  neural-is-shorter:
+    says: Neural output is shorter than phrase-based output on the Cr#pbank.
+    metric: length-ratio
+    tests: [crapbank]
+    above: {pbsmt-large: [seq2seq-large, transformer-large]}
+  small-vocabulary:
+    says: Doubling the vocabulary hurts the phrase-based system on noisy text.
+    tests: [crapbank, mtnt]
+    above: {pbsmt-large: [pbsmt-large-2v]}
+  multitask-before-tuning:
+    says: Before fine-tuning, the multi-task model beats the vanilla Transformer.
+    tests: [mtnt]
+    above: {multitask: [vanilla]}
+  vanilla-after-tuning:
+    says: After fine-tuning on MTNT, the vanilla Transformer beats the multi-task model.
+    tests: [mtnt]
+    above: {vanilla-mtnt: [multitask-mtnt]}
+
+attention:
+  lines: {crapbank: [199, 289]}  # The sentences of the first paper's Figures 3 and 1.
+
 targets:
-  rosales2019: {systems: *grid, tables: &rosales [corpora, bleu, blind, unknowns-kept]}
+  rosales2019:
+    systems: *grid
+    tables: &rosales
+      [corpora, noise, bleu, chrf, topics, blind, unknowns-kept, noise-ratio, noise-kinds]
   large: {systems: [pbsmt-large, seq2seq-large, transformer-large], tables: *rosales}
-  zhou2019: {systems: *zhou, tests: [mtnt, pmumt], tables: [multitask, outputs, denoiser]}
+  zhou2019:
+    systems: *zhou
+    tests: [mtnt, pmumt]
+    tables: [synthetic-noise, multitask, outputs, denoiser]

@@ -151,13 +151,36 @@ corpora:
         groups: &originals {marks: pmumt-errors, closed_by: "['N']", take: first}
       clean: {source: pmumt-fr, groups: {<<: *originals, take: last}}
       target: {source: pmumt-en, groups: *originals}
+  pmumt-rows:
+    read: {noisy: {source: pmumt-fr}, target: {source: pmumt-en}}
 
 tests:
-  crapbank: {}
+  crapbank:
+    subsets:  # Three topics make up half of it.
+      other-topics: {without: "(?i)teen ?wolf|flappy ?bird|zlatan"}
   mtnt: {}
   news: {}
   subtitles: {}
-  pmumt: {}
+  pmumt:
+    variants:
+      corpus: pmumt-rows
+      marks: pmumt-errors
+      closed_by: "['N']"
+      label: \['(\w+)'  # Such as 4e1, which is two kinds at once and so is not among these.
+      kinds:
+        1: letter added or dropped
+        2: missing accent
+        3: phonetic spelling
+        4: tokenisation
+        5: verb tense
+        6: hashtag, mention or link
+        7: gender or number
+        8: casing
+        9: emoji
+        10: named entity
+        11: contraction
+        12: stretching
+        13: interjection
   mtnt2019: {}
   newsdiscusstest2015: {}
   crapbank-blind: {blind: true}
@@ -242,6 +265,13 @@ tables:
     title: The corpora (Table 1 of Rosales Núñez et al.)
     corpora: [wmt, small, large, subtitles, news, crapbank, mtnt, crapbank-blind, mtnt-blind]
     published: {paper: rosales2019, table: 1, comparable: true}
+  noise:
+    kind: noise
+    title: How far each test is from the training text (Table 4 of Rosales Núñez et al.)
+    train: large
+    vocabulary: large
+    corpora: [crapbank, mtnt, news, subtitles, pmumt]
+    published: {paper: rosales2019, table: 4, comparable: true}
   bleu:
     kind: scores
     title: Each system on noisy and on clean text (Table 5 of Rosales Núñez et al.)
@@ -251,6 +281,17 @@ tables:
        transformer-wmt, transformer-small, transformer-large, transformer-large-2v]
     tests: [crapbank, mtnt, news, subtitles]
     published: {paper: rosales2019, table: 5, comparable: true}
+  chrf:
+    kind: scores
+    title: The same, by chrF
+    metric: chrf
+    systems: *grid
+    tests: [crapbank, mtnt, news, subtitles]
+  topics:
+    kind: scores
+    title: The Cr#pbank, with and without its three dominant topics
+    systems: *grid
+    tests: [crapbank, crapbank/other-topics]
   blind:
     kind: scores
     title: The paper's two best systems on the blind tests (Table 7 of Rosales Núñez et al.)
@@ -278,6 +319,27 @@ tables:
     systems: [pbsmt-large, seq2seq-large, transformer-large]
     tests: [crapbank]
     lines: [1, 2, 3]
+  noise-ratio:
+    kind: noise-ratio
+    title: The noise that each system adds (Table 6 of Rosales Núñez et al.)
+    systems: *grid
+    tests: [pmumt]
+    published:
+      paper: rosales2019
+      table: 6
+      names:
+        pmumt: crapbank-corrected
+  noise-kinds:
+    kind: noise-kinds
+    title: What each kind of noise costs
+    systems: [pbsmt-large, seq2seq-large, transformer-large]
+    tests: [pmumt]
+  synthetic-noise:
+    kind: noise
+    title: Synthetic noise beside real noise
+    train: wmt-short
+    vocabulary: wmt-short
+    corpora: [route-1, mtnt-train, mtnt, crapbank]
   multitask:
     kind: scores
     title: Fine-tuning against the multi-task model (Table 1 of Zhou et al.), and a control
@@ -296,9 +358,50 @@ tables:
     title: Does the denoiser clean its source, and does the translator use it?
     tests: [mtnt, pmumt]
 
+claims:
+  phrase-based-on-noise:
+    says: Phrase-based translation beats neural on the Cr#pbank.
+    tests: [crapbank]
+    above: {pbsmt-large: [seq2seq-large, transformer-large]}
+  neural-in-domain:
+    says: Neural translation wins in its own domain.
+    tests: [subtitles]
+    above: {seq2seq-large: [pbsmt-large], transformer-large: [pbsmt-large]}
+  subtitles-beat-formal:
+    says: For noisy tests, subtitles are better training data than as much formal text.
+    tests: [crapbank, mtnt]
+    above:
+      pbsmt-small: [pbsmt-wmt]
+      seq2seq-small: [seq2seq-wmt]
+      transformer-small: [transformer-wmt]
+  neural-is-shorter:
+    says: Neural output is shorter than phrase-based output on the Cr#pbank.
+    metric: length-ratio
+    tests: [crapbank]
+    above: {pbsmt-large: [seq2seq-large, transformer-large]}
+  small-vocabulary:
+    says: Doubling the vocabulary hurts the phrase-based system on noisy text.
+    tests: [crapbank, mtnt]
+    above: {pbsmt-large: [pbsmt-large-2v]}
+  multitask-before-tuning:
+    says: Before fine-tuning, the multi-task model beats the vanilla Transformer.
+    tests: [mtnt, mtnt2019]
+    above: {multitask: [vanilla]}
+  vanilla-after-tuning:
+    says: After fine-tuning on MTNT, the vanilla Transformer beats the multi-task model.
+    tests: [mtnt, mtnt2019]
+    above: {vanilla-mtnt: [multitask-mtnt]}
+
+attention:
+  lines: {crapbank: [199, 289]}  # The sentences of the first paper's Figures 3 and 1.
+
 targets:
   rosales2019:
     systems: *grid
-    tests: [crapbank, mtnt, news, subtitles, crapbank-blind, mtnt-blind, newsdiscusstest2015]
-    tables: [corpora, bleu, blind, unknowns-kept, examples]
-  zhou2019: {systems: *zhou, tests: [mtnt, mtnt2019, pmumt], tables: [multitask, outputs, denoiser]}
+    tests: [crapbank, mtnt, news, subtitles, pmumt, crapbank-blind, mtnt-blind, newsdiscusstest2015]
+    tables:
+      [corpora, noise, bleu, chrf, topics, blind, unknowns-kept, examples, noise-ratio, noise-kinds]
+  zhou2019:
+    systems: *zhou
+    tests: [mtnt, mtnt2019, pmumt]
+    tables: [synthetic-noise, multitask, outputs, denoiser]

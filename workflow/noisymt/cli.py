@@ -7,7 +7,9 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 from noisymt.errors import InputError, describe
 
@@ -31,24 +33,43 @@ def translate(arguments: argparse.Namespace) -> None:
 
 
 def score(arguments: argparse.Namespace) -> None:
-    from noisymt.metrics.scores import score_files
+    from noisymt.metrics.scores import count_files, formula, summarise
+    from noisymt.metrics.significance import holm, p_value
 
-    scored = list(zip(arguments.hyp, score_files(arguments.hyp, arguments.ref), strict=True))
-    if arguments.json:
-        objects = [
+    first, *others = counted = count_files(arguments.hyp, arguments.ref)
+    p = {m: [p_value(first[m], other[m], formula(m)) for other in others] for m in first}
+    objects: list[dict[str, Any]] = []
+    for index, (file, counts) in enumerate(zip(arguments.hyp, counted, strict=True)):
+        scores = {m: summarise(m, rows, len(arguments.ref)) for m, rows in counts.items()}
+        objects.append(
             {"file": str(file)}
             | {metric: score.value for metric, score in scores.items()}
-            | {"signatures": {metric: score.signature for metric, score in scores.items()}}
-            for file, scores in scored
-        ]
-        _print([json.dumps(objects, indent=2)])
-    else:
-        rows = [
-            f"{file}\t{metric}\t{score.value:.2f}\t{score.signature}"
-            for file, scores in scored
-            for metric, score in scores.items()
-        ]
-        _print(["file\tmetric\tvalue\tsignature", *rows])
+            | {
+                "intervals": {m: [score.low, score.high] for m, score in scores.items()},
+                "p": {m: p[m][index - 1] for m in p if index},
+                "p_holm": {m: holm(p[m])[index - 1] for m in p if index},
+                "signatures": {m: score.signature for m, score in scores.items()},
+            }
+        )
+    if arguments.json:
+        return _print([json.dumps(objects, indent=2)])
+    rows = [["file", "metric", "value", "ci_low", "ci_high", "p", "p_holm", "signature"]]
+    for found, metric in product(objects, first):
+        numbers = [f"{number:.2f}" for number in (found[metric], *found["intervals"][metric])]
+        chances = [f"{found[key][metric]:.4f}" if found[key] else "" for key in ("p", "p_holm")]
+        rows.append([found["file"], metric, *numbers, *chances, found["signatures"][metric]])
+    _print(map("\t".join, rows))
+
+
+def noise(arguments: argparse.Namespace) -> None:
+    from noisymt.metrics.noise import measure_files
+
+    found = measure_files(arguments.train, arguments.test, arguments.pieces)
+    objects = [{"file": str(file), **row} for file, row in zip(arguments.test, found, strict=True)]
+    if arguments.json:
+        return _print([json.dumps(objects, indent=2)])
+    rows = [[f"{v:.3f}" if isinstance(v, float) else str(v) for v in o.values()] for o in objects]
+    _print(map("\t".join, [list(objects[0]), *rows]))
 
 
 def replace_unk(arguments: argparse.Namespace) -> None:
@@ -102,11 +123,26 @@ def _parser() -> argparse.ArgumentParser:
         help="where the image has Moses (default: %(default)s)",
     )
 
-    command = commands.add_parser("score", help="BLEU and chrF, by sacreBLEU")
+    command = commands.add_parser(
+        "score", help="BLEU and chrF, with intervals, and p-values against the first file"
+    )
     command.set_defaults(run=score)
     command.add_argument("hyp", type=Path, metavar="HYP", nargs="+", help="detokenised output")
     command.add_argument(
         "--ref", type=Path, action="append", required=True, help="repeat for more references"
+    )
+    command.add_argument("--json", action="store_true", help="a list of one object per file")
+
+    command = commands.add_parser("noise", help="how far texts are from a training corpus")
+    command.set_defaults(run=noise)
+    command.add_argument("test", type=Path, metavar="TEST", nargs="+", help="source-side text")
+    command.add_argument("--train", type=Path, required=True, metavar="FILE")
+    command.add_argument(
+        "--pieces",
+        type=int,
+        default=4000,
+        metavar="N",
+        help="the most BPE pieces to learn from FILE, for BPE stability (default: %(default)s)",
     )
     command.add_argument("--json", action="store_true", help="a list of one object per file")
 

@@ -65,9 +65,10 @@ def create(path: Path) -> IO[str]:
     return path.open("w", encoding="utf-8", newline="\n")
 
 
-def write_lines(path: Path, lines: Iterable[str]) -> None:
+def write_lines(path: Path, lines: Iterable[str]) -> int:
+    """Returns how many there were."""
     with create(path) as file:
-        file.writelines(f"{line}\n" for line in lines)
+        return sum(bool(file.write(f"{line}\n")) for line in lines)
 
 
 def read_json(path: Path) -> Any:
@@ -86,7 +87,7 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def in_step(named: Sequence[tuple[str, Iterable[T]]]) -> Iterator[tuple[T, ...]]:
+def in_step(named: Sequence[tuple[str, Iterable[Any]]]) -> Iterator[tuple[Any, ...]]:
     """Rows across streams that must be equally long."""
     rows: Iterator[tuple[Any, ...]] = zip_longest(*(stream for _, stream in named))
     for done, row in enumerate(rows):

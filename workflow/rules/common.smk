@@ -3,13 +3,16 @@
 import functools
 import hashlib
 import json
+import re
 import shlex
 import sys
 
 from noisymt.errors import InputError, suggest
+from noisymt.experiment.analysis import CLEAN, VARIANTS
 from noisymt.experiment.base import NAME_PATTERN
 from noisymt.experiment.load import find_experiment, load_experiment, load_machine
 from noisymt.experiment.schema import COPY_SOURCE
+from noisymt.experiment.tables import BUILT_IN
 
 try:
     MACHINE = load_machine(config)
@@ -48,7 +51,7 @@ def fingerprint(path):
 
 def one_of(names):
     """A wildcard constraint."""
-    return "|".join(names) or "(?!)"
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 def systems_of(*kinds):
@@ -57,6 +60,14 @@ def systems_of(*kinds):
 
 def system_of(wildcards):
     return EXPERIMENT.systems[wildcards.system]
+
+
+def has_model(name):
+    return name in EXPERIMENT.systems and EXPERIMENT.systems[name].kind != "translations"
+
+
+def training_seed(wildcards):
+    return EXPERIMENT.seed_of(wildcards.system)
 
 
 def systems_by(engine):
@@ -72,5 +83,6 @@ wildcard_constraints:
     corpus=one_of(EXPERIMENT.corpora),
     test=one_of(EXPERIMENT.tests),
     vocabulary=one_of(EXPERIMENT.vocabularies),
-    system=one_of(EXPERIMENT.systems),
-    table=one_of(EXPERIMENT.tables),
+    text=one_of(EXPERIMENT.texts()),
+    system=one_of(filter(has_model, EXPERIMENT.systems)),
+    table=one_of([*EXPERIMENT.tables, *BUILT_IN]),

@@ -19,6 +19,10 @@ def source_identity(name):
     return {"path": path, "sha256": source.sha256, "md5": source.md5, "encoding": source.encoding}
 
 
+def source_identities(names):
+    return json.dumps({name: source_identity(name) for name in names})
+
+
 def sources_of(wildcards):
     return EXPERIMENT.corpora[wildcards.corpus].sources()
 
@@ -68,7 +72,7 @@ rule build_corpus:
         runtime=minutes(10, per_gb=30),
     params:
         corpus=lambda w: EXPERIMENT.corpora[w.corpus].as_json(),
-        sources=lambda w: json.dumps({name: source_identity(name) for name in sources_of(w)}),
+        sources=lambda w: source_identities(sources_of(w)),
         seed=seed_if_random,
     shell:
         "{STEP} {log:q} corpora.build:build --corpus {params.corpus:q} --sources {params.sources:q}"

@@ -4,7 +4,7 @@
 rule write_denoised:
     input:
         manifest=SYSTEM + "/system.json",
-        drafts=rules.decode.output[0],
+        drafts=OUT + "/work/systems/{system}/drafts/{test}.jsonl",
     output:
         TRANSLATION + ".denoised.txt",
     log:

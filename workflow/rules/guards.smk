@@ -17,11 +17,8 @@ ORIGIN = Path(OUT, "work/origin.json")
 def origin():
     if not CHECKOUT_ID.exists():
         write_json(CHECKOUT_ID, uuid.uuid4().hex)
-    settings = EXPERIMENT.model_dump_json(
-        exclude_defaults=True, exclude={"sources": {"__all__": {"path"}}}
-    )
     files = [fingerprint(source.path) for source in EXPERIMENT.sources.values() if source.path]
-    return {"place": [read_json(CHECKOUT_ID), OUT], "experiment": [settings, files]}
+    return {"place": [read_json(CHECKOUT_ID), OUT], "experiment": [EXPERIMENT.settings(), files]}
 
 
 def has_flag(*spellings):

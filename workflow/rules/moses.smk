@@ -98,7 +98,7 @@ rule choose_tuning_lines:
         runtime=5,
     params:
         system=training_settings,
-        seed=EXPERIMENT.seed,
+        seed=training_seed,
     shell:
         "{STEP} {log:q} systems.moses.inputs:write_tuning_set --system {params.system:q}"
         " --dev {input.dev:q} --vocabulary {input.vocabulary:q} --seed {params.seed}"

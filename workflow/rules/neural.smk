@@ -47,7 +47,7 @@ rule train_neural:
         system=lambda w: system_of(w).as_json(
             "kind", "train", "dev", "vocabulary", "model", "training"
         ),
-        seed=EXPERIMENT.seed,
+        seed=training_seed,
     # Checkpoints lie outside the outputs, which Snakemake deletes when a job is killed.
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.neural.train:train --system {params.system:q}"

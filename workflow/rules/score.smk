@@ -1,44 +1,110 @@
 # Measuring translations and corpora.
 
+SCORED = one_of([*EXPERIMENT.systems, COPY_SOURCE])
+
+
+def if_it(condition, file):
+    return lambda wildcards: file.format(**wildcards) if condition(wildcards.system) else []
+
+
+def learnt_from(wildcards):
+    return EXPERIMENT.seen_by(wildcards.system) if has_model(wildcards.system) else []
+
+
+def table_of(wildcards):
+    return EXPERIMENT.tables[wildcards.table]
+
 
 rule score:
     input:
-        **rules.replace_unknowns.output,
+        translation=TRANSLATION + ".txt",
+        before=if_it(has_model, TRANSLATION + ".unk.txt"),
+        unknowns=if_it(has_model, TRANSLATION + ".unk.json"),
+        denoised=if_it(EXPERIMENT.denoises, TRANSLATION + ".denoised.txt"),
         test=corpus_folder("{test}"),
-        denoised=lambda w: rules.write_denoised.output if EXPERIMENT.denoises(w.system) else [],
-        seen=lambda w: [corpus_folder(name) for name in EXPERIMENT.seen_by(w.system)],
+        seen=lambda w: [corpus_folder(name) for name in learnt_from(w)],
     output:
-        OUT + "/work/scores/{system}/{test}.json",
+        scores=OUT + "/work/scores/{system}/{test}.json",
+        counts=OUT + "/work/counts/{system}/{test}.npz",
     log:
         OUT + "/logs/score/{system}.{test}.log",
     benchmark:
         OUT + "/benchmarks/score/{system}.{test}.tsv"
+    wildcard_constraints:
+        system=SCORED,
     resources:
-        mem_mb=memory(1000),
+        mem_mb=memory(2000),
         runtime=minutes(10, per_gb=15),
-    shell:
-        "{STEP} {log:q} metrics.evaluate:evaluate_system --after {input.after:q}"
-        " --before {input.before:q} --counts {input.counts:q} --test {input.test:q}"
-        " --denoised {input.denoised:q} --seen {input.seen:q} --scores {output:q}"
-
-
-rule score_copy:
-    input:
-        translation=rules.copy_source.output[0],
-        test=corpus_folder("{test}"),
-    output:
-        OUT + "/work/scores/" + COPY_SOURCE + "/{test}.json",
-    log:
-        OUT + "/logs/score/" + COPY_SOURCE + ".{test}.log",
-    benchmark:
-        OUT + "/benchmarks/score/" + COPY_SOURCE + ".{test}.tsv"
-    localrule: True
-    resources:
-        mem_mb=1000,
-        runtime=30,
+    params:
+        settings=lambda w: EXPERIMENT.tests[w.test].as_json("subsets"),
+        known=lambda w: json.dumps(w.system == COPY_SOURCE or bool(learnt_from(w))),
     shell:
         "{STEP} {log:q} metrics.evaluate:evaluate --translation {input.translation:q}"
-        " --test {input.test:q} --scores {output:q}"
+        " --before {input.before:q} --unknowns {input.unknowns:q} --denoised {input.denoised:q}"
+        " --test {input.test:q} --settings {params.settings:q} --seen {input.seen:q}"
+        " --data_is_known {params.known} --scores {output.scores:q} --counts {output.counts:q}"
+
+
+rule score_noise_ratio:
+    input:
+        test=corpus_folder("{test}"),
+        noisy=TRANSLATION + ".txt",
+        clean=TRANSLATION + CLEAN + ".txt",
+    output:
+        OUT + "/work/scores-noise-ratio/{system}/{test}.json",
+    log:
+        OUT + "/logs/score_noise_ratio/{system}.{test}.log",
+    benchmark:
+        OUT + "/benchmarks/score_noise_ratio/{system}.{test}.tsv"
+    wildcard_constraints:
+        system=SCORED,
+    localrule: True
+    resources:
+        mem_mb=500,
+        runtime=5,
+    shell:
+        "{STEP} {log:q} metrics.robustness:noise_ratio --test {input.test:q}"
+        " --of_noisy {input.noisy:q} --of_clean {input.clean:q} --scores {output:q}"
+
+
+rule score_noise_kinds:
+    input:
+        variants=rules.write_variants.output[0],
+        translation=TRANSLATION + VARIANTS + ".txt",
+    output:
+        OUT + "/work/scores-noise-kinds/{system}/{test}.json",
+    log:
+        OUT + "/logs/score_noise_kinds/{system}.{test}.log",
+    benchmark:
+        OUT + "/benchmarks/score_noise_kinds/{system}.{test}.tsv"
+    wildcard_constraints:
+        system=SCORED,
+    localrule: True
+    resources:
+        mem_mb=500,
+        runtime=5,
+    shell:
+        "{STEP} {log:q} metrics.robustness:noise_costs --variants {input.variants:q}"
+        " --translation {input.translation:q} --scores {output:q}"
+
+
+rule measure_noise:
+    input:
+        train=lambda w: corpus_folder(table_of(w).train),
+        vocabulary=lambda w: f"{OUT}/vocabularies/{table_of(w).vocabulary}",
+        corpora=lambda w: [corpus_folder(name) for name in table_of(w).corpora],
+    output:
+        OUT + "/work/noise/{table}.json",
+    log:
+        OUT + "/logs/measure_noise/{table}.log",
+    benchmark:
+        OUT + "/benchmarks/measure_noise/{table}.tsv"
+    resources:
+        mem_mb=memory(1000, per_gb=500),
+        runtime=minutes(10, per_gb=60),
+    shell:
+        "{STEP} {log:q} metrics.noise:write_noise --train {input.train:q}"
+        " --vocabulary {input.vocabulary:q} --corpora {input.corpora:q} --measures {output:q}"
 
 
 rule corpus_statistics:

@@ -33,7 +33,7 @@ rule train_aligner:
         runtime=minutes(15, per_gb=500, most=180),
     params:
         max_pairs=lambda w: system_of(w).aligner_pairs,
-        seed=EXPERIMENT.seed,
+        seed=training_seed,
     shell:
         "{STEP} {log:q} alignment.fast_align:train_aligner --data {input:q} --seed {params.seed}"
         " --max_pairs {params.max_pairs} --folder {output:q}"

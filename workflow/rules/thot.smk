@@ -20,7 +20,7 @@ rule train_thot:
         runtime=minutes(30, per_gb=1000),
     params:
         system=training_settings,
-        seed=EXPERIMENT.seed,
+        seed=training_seed,
     shell:
         "{STEP} {log:q} systems.thot.train:train --system {params.system:q}"
         " --data {input.data:q} --aligner {input.aligner:q} --dev {input.dev:q}"

@@ -1,18 +1,19 @@
 # Translating test sets, and replacing unknown tokens.
 
 TRANSLATION = OUT + "/translations/{system}/{test}"
+OF_ANY_TEXT = OUT + "/translations/{system}/{text}"
 
 
 rule decode:
     input:
         manifest=SYSTEM + "/system.json",
-        test=corpus_folder("{test}"),
+        test=corpus_folder("{text}"),
     output:
-        OUT + "/work/systems/{system}/drafts/{test}.jsonl",
+        OUT + "/work/systems/{system}/drafts/{text}.jsonl",
     log:
-        OUT + "/logs/decode/{system}.{test}.log",
+        OUT + "/logs/decode/{system}.{text}.log",
     benchmark:
-        OUT + "/benchmarks/decode/{system}.{test}.tsv"
+        OUT + "/benchmarks/decode/{system}.{text}.tsv"
     threads: lambda wildcards, input: decoding_threads(wildcards.system, input)
     resources:
         mem_mb=memory(2000, per_gb=3000, most=48_000),
@@ -28,13 +29,13 @@ rule replace_unknowns:
         manifest=SYSTEM + "/system.json",
         drafts=rules.decode.output[0],
     output:
-        after=TRANSLATION + ".txt",
-        before=TRANSLATION + ".unk.txt",
-        counts=TRANSLATION + ".unk.json",
+        after=OF_ANY_TEXT + ".txt",
+        before=OF_ANY_TEXT + ".unk.txt",
+        counts=OF_ANY_TEXT + ".unk.json",
     log:
-        OUT + "/logs/replace_unknowns/{system}.{test}.log",
+        OUT + "/logs/replace_unknowns/{system}.{text}.log",
     benchmark:
-        OUT + "/benchmarks/replace_unknowns/{system}.{test}.tsv"
+        OUT + "/benchmarks/replace_unknowns/{system}.{text}.tsv"
     localrule: True
     resources:
         mem_mb=1000,
@@ -47,13 +48,13 @@ rule replace_unknowns:
 
 rule copy_source:
     input:
-        corpus_folder("{test}"),
+        corpus_folder("{text}"),
     output:
-        TRANSLATION.replace("{system}", COPY_SOURCE) + ".txt",
+        OF_ANY_TEXT.replace("{system}", COPY_SOURCE) + ".txt",
     log:
-        OUT + "/logs/copy_source/{test}.log",
+        OUT + "/logs/copy_source/{text}.log",
     benchmark:
-        OUT + "/benchmarks/copy_source/{test}.tsv"
+        OUT + "/benchmarks/copy_source/{text}.tsv"
     localrule: True
     resources:
         mem_mb=200,

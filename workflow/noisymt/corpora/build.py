@@ -9,7 +9,7 @@ from typing import cast
 
 from noisymt.corpora import steps, store
 from noisymt.corpora.compression import compress_large
-from noisymt.corpora.download import verify
+from noisymt.corpora.download import located
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.readers import read_column
 from noisymt.corpora.store import TAG, Row
@@ -31,9 +31,7 @@ def build(
 
     Other corpora lie beside `folder`.
     """
-    for (name, source), file in zip(sources.items(), files, strict=True):
-        verify(file, source)
-        sources[name] = source.model_copy(update={"path": file})
+    sources = located(sources, files)
     # Each corpus has its own random stream, or two samples would share their rows.
     seed_text = f"{seed} {folder.name}"
 

@@ -42,6 +42,14 @@ def fetch(source: Source, copies: list[Path], link: Path) -> None:
     link.symlink_to(file.resolve())
 
 
+def located(sources: dict[str, Source], files: list[Path]) -> dict[str, Source]:
+    """Each source with the path of its local copy, which is checked."""
+    copies = list(zip(sources.items(), files, strict=True))
+    for (_, source), file in copies:
+        verify(file, source)
+    return {name: source.model_copy(update={"path": file}) for (name, source), file in copies}
+
+
 def verify(file: Path, source: Source) -> None:
     """`file` is a local source, or the link that `fetch` made."""
     _verify(file, source, file)

@@ -5,20 +5,26 @@ from graphlib import CycleError, TopologicalSorter
 
 from noisymt.errors import suggest
 from noisymt.experiment import published, usage
-from noisymt.experiment.schema import COPY_SOURCE, Experiment
-from noisymt.experiment.systems import Pretrained
-from noisymt.experiment.tables import CorpusTable, ScoreTable
+from noisymt.experiment.schema import COPY_SOURCE, REPLICA, Experiment
+from noisymt.experiment.systems import Neural, Pretrained, Translations
+from noisymt.experiment.tables import (
+    BUILT_IN,
+    NoiseTable,
+    SystemTable,
+)
 
 
 def first_mistake(experiment: Experiment) -> str | None:
     """In order, because each check relies on those before it."""
     for check in (
+        _reserved_names,
         _unknown_names,
         _cycles,
         usage.corpus_mistakes,
         usage.system_mistakes,
         usage.fill_mistakes,
         usage.table_mistakes,
+        usage.analysis_mistakes,
         _missing_files,
     ):
         for mistake in check(experiment):
@@ -37,40 +43,68 @@ def _references(experiment: Experiment) -> Iterator[tuple[str, str, Iterable[str
         yield f"corpora.{name}.remove", "corpus", corpus.remove
         yield f"corpora.{name}.sample.words_of", "corpus", corpus.corpora()
     yield "tests", "corpus", experiment.tests
+    for name, test in experiment.tests.items():
+        if test.variants:
+            yield f"tests.{name}.variants.corpus", "corpus", [test.variants.corpus]
+            yield f"tests.{name}.variants.marks", "source", [test.variants.marks]
     for name, vocabulary in experiment.vocabularies.items():
         yield f"vocabularies.{name}.corpus", "corpus", [vocabulary.corpus]
     for name, system in experiment.systems.items():
         if isinstance(system, Pretrained):
             yield f"systems.{name}.model.archive", "source", filter(None, [system.model.archive])
             continue
+        if isinstance(system, Translations):
+            yield f"systems.{name}.files", "source", system.sources()
+            continue
         yield f"systems.{name}.train", "corpus", [system.train]
         yield f"systems.{name}.dev", "corpus", [system.dev]
         yield f"systems.{name}.vocabulary", "vocabulary", [system.vocabulary]
     for name, table in experiment.tables.items():
-        if isinstance(table, CorpusTable):
-            yield f"tables.{name}.corpora", "corpus", table.corpora
-        else:
-            yield f"tables.{name}.systems", "system", table.systems
-            yield f"tables.{name}.tests", "test", table.tests
-        if isinstance(table, CorpusTable | ScoreTable) and table.published:
-            cited = f"{table.published.paper} table {table.published.table}"
-            yield f"tables.{name}.published", "published table", [cited]
-            names = table.published.names
-            yield f"tables.{name}.published.names", "system or corpus", names
+        key = f"tables.{name}"
+        if isinstance(table, SystemTable):
+            yield f"{key}.systems", "system", table.systems
             yield (
-                f"tables.{name}.published",
-                "published name",
-                [*names.values(), *table.published.others],
+                f"{key}.tests",
+                "test or subset" if table.kind == "scores" else "test",
+                table.tests,
             )
+        else:
+            yield f"{key}.corpora", "corpus", table.corpora
+        if isinstance(table, NoiseTable):
+            yield f"{key}.train", "corpus", [table.train]
+            yield f"{key}.vocabulary", "vocabulary", [table.vocabulary]
+        if paper := getattr(table, "published", None):
+            yield f"{key}.published", "published table", [f"{paper.paper} table {paper.table}"]
+            yield f"{key}.published.names", "system or corpus", paper.names
+            yield f"{key}.published", "published name", [*paper.names.values(), *paper.others]
+    for name, claim in experiment.claims.items():
+        yield f"claims.{name}.above", "system", claim.systems()
+        yield f"claims.{name}.tests", "test or subset", claim.tests
+    yield (
+        "attention.systems",
+        "system that is neural and trained here",
+        experiment.attention.systems,
+    )
+    yield "attention.lines", "test", experiment.attention.lines
     for name, target in experiment.targets.items():
         yield f"targets.{name}.systems", "system", target.systems
         yield f"targets.{name}.tests", "test", target.tests
         yield f"targets.{name}.tables", "table", target.tables
 
 
+def _reserved_names(experiment: Experiment) -> Iterator[str]:
+    for name in experiment.systems:
+        if name == COPY_SOURCE:
+            yield f"systems.{name}: this name is kept for the untranslated source."
+        if experiment.seeds > 1 and REPLICA.fullmatch(name):
+            yield f"systems.{name}: with several `seeds`, such names are kept for their systems."
+    for name in experiment.tables:
+        if name in BUILT_IN:
+            yield f"tables.{name}: every report has a table of this name; choose another."
+
+
 def _unknown_names(experiment: Experiment) -> Iterator[str]:
-    if COPY_SOURCE in experiment.systems:
-        yield f"systems.{COPY_SOURCE}: this name is kept for the untranslated source."
+    systems = experiment.systems.items()
     figures = published.figures()
     declared: dict[str, Iterable[str]] = {
         "source": experiment.sources,
@@ -78,7 +112,9 @@ def _unknown_names(experiment: Experiment) -> Iterator[str]:
         "test": experiment.tests,
         "vocabulary": experiment.vocabularies,
         "system": [*experiment.systems, COPY_SOURCE],
-        "trained system": experiment.systems,
+        "trained system": [name for name, system in systems if system.kind != "translations"],
+        "system that is neural and trained here": [n for n, s in systems if isinstance(s, Neural)],
+        "test or subset": experiment.with_subsets(experiment.tests),
         "table": experiment.tables,
         "system or corpus": [*experiment.systems, *experiment.corpora],
         "published name": sorted({n for f in figures for n in (f.system, f.corpus) if n}),

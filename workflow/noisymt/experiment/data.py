@@ -85,6 +85,9 @@ class Reading(Settings):
             raise ValueError("`field` counts from 1")
         return self
 
+    def sources(self) -> list[str]:
+        return [self.source, *([self.groups.marks] if self.groups else [])]
+
 
 class Generation(Settings):
     grammar: Name
@@ -142,8 +145,7 @@ class Corpus(Settings):
         return self
 
     def sources(self) -> list[str]:
-        names = [reading.source for reading in self.read.values()]
-        names += [reading.groups.marks for reading in self.read.values() if reading.groups]
+        names = [name for reading in self.read.values() for name in reading.sources()]
         names += [self.generate.grammar] if self.generate else []
         return sorted(set(names))
 

@@ -26,7 +26,7 @@ def with_inherited_keys(experiment: Any, file: str) -> Any:
             cycle = " needs ".join([*children[children.index(name) :], name])
             raise InputError(f"{key}: it depends on itself ({cycle}).")
         parent = _mapping(complete(parent_name, [*children, name]))
-        if parent.get("kind") in ("phrase-based", "pretrained"):
+        if parent.get("kind") in ("phrase-based", "pretrained", "translations"):
             raise InputError(f"{key}.parent: a {parent['kind']} system cannot be fine-tuned.")
         defaults = {
             "training": _only(_TRAINING_DEFAULTS, parent.get("training"))

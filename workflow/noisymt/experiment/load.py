@@ -14,6 +14,7 @@ from noisymt.experiment.base import NAME_PATTERN
 from noisymt.experiment.checks import first_mistake
 from noisymt.experiment.inheritance import with_engine, with_inherited_keys
 from noisymt.experiment.schema import Experiment, Machine
+from noisymt.experiment.seeds import add_replicas
 from noisymt.experiment.systems import Engine, Pretrained
 from noisymt.paths import RESOURCES
 from noisymt.text import read_lines
@@ -60,6 +61,7 @@ def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
             experiment.systems[name] = system.in_folder(path.parent / system.model.folder)
     if mistake := first_mistake(experiment):
         raise InputError(f"{path}: {mistake}")
+    add_replicas(experiment)
     return experiment
 
 

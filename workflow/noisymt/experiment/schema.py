@@ -1,17 +1,28 @@
 """The experiment file as a whole, and the settings that belong to one machine."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
+from itertools import product
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, PositiveInt
 
+from noisymt.experiment.analysis import CLEAN, VARIANTS, Attention, Cell, Claim, Test, whole_test
 from noisymt.experiment.base import Name, Settings, UserPath
 from noisymt.experiment.data import Column, Corpus, Source, Vocabulary, concatenated_columns
-from noisymt.experiment.systems import Engine, Multitask, Neural, System, Trained
+from noisymt.experiment.systems import (
+    DeclaredSystem,
+    Engine,
+    Multitask,
+    Neural,
+    Trained,
+    Translations,
+)
 from noisymt.experiment.tables import AnyTable, DenoiserTable, ScoreTable, SystemTable
 
 COPY_SOURCE = "copy-source"
+REPLICA = re.compile(r".+-seed(\d+)")
 
 Key = tuple[str, str]  # A section of the experiment, and a name in it.
 
@@ -19,10 +30,6 @@ Key = tuple[str, str]  # A section of the experiment, and a name in it.
 class Languages(Settings):
     source: str
     target: str
-
-
-class Test(Settings):
-    blind: bool = False
 
 
 class Target(Settings):
@@ -36,12 +43,15 @@ class Experiment(Settings):
     description: str = ""
     languages: Languages
     seed: int = Field(default=1, ge=0, lt=2**31)
+    seeds: int = Field(default=1, ge=1, le=20)
     sources: dict[Name, Source]
     corpora: dict[Name, Corpus]
     tests: dict[Name, Test] = Field(min_length=1)
     vocabularies: dict[Name, Vocabulary] = Field(default={})
-    systems: dict[Name, System] = Field(default={})
+    systems: dict[Name, DeclaredSystem] = Field(default={})
     tables: dict[Name, AnyTable] = Field(default={})
+    claims: dict[Name, Claim] = Field(default={})
+    attention: Attention = Attention()
     targets: dict[Name, Target] = Field(default={})
 
     def columns(self, name: str) -> set[Column]:
@@ -60,7 +70,7 @@ class Experiment(Settings):
         return {corpus.tag} if corpus.tag else set().union(*map(self.tags, corpus.parts()))
 
     def is_synthetic(self, name: str) -> bool:
-        corpus = self.corpora[name]
+        corpus = self.corpora[whole_test(name)]
         return bool(corpus.generate or corpus.fill) or any(map(self.is_synthetic, corpus.concat))
 
     def ancestry(self, name: str) -> list[str]:
@@ -107,37 +117,89 @@ class Experiment(Settings):
     def open_tests(self) -> list[str]:
         return [name for name, test in self.tests.items() if not test.blind]
 
+    def with_subsets(self, tests: Iterable[str]) -> list[str]:
+        return [name for t in tests for name in (t, *(f"{t}/{s}" for s in self.tests[t].subsets))]
+
+    def texts(self) -> list[str]:
+        """All that there is to translate."""
+        twins = [name + CLEAN for name in self.tests if {"clean", "noisy"} <= self.columns(name)]
+        variants = [name + VARIANTS for name, test in self.tests.items() if test.variants]
+        return [*self.tests, *twins, *variants]
+
+    def translates(self, name: str, text: str) -> bool:
+        system = self.systems.get(name)
+        return not isinstance(system, Translations) or text in system.files
+
+    def replicas(self, name: str) -> list[str]:
+        """A system, and its copies with further seeds."""
+        further = range(self.seed + 1, self.seed + self.seeds)
+        trained = isinstance(self.systems.get(name), Trained)
+        return [name, *(f"{name}-seed{seed}" for seed in further if trained)]
+
+    def seed_of(self, name: str) -> int:
+        replica = self.seeds > 1 and REPLICA.fullmatch(name)
+        return int(replica[1]) if replica else self.seed
+
     def forward_systems(self) -> list[str]:
-        return [name for name, system in self.systems.items() if system.direction == "forward"]
+        """As declared, without their replicas."""
+        forward = [name for name, system in self.systems.items() if system.direction == "forward"]
+        return [name for name in forward if self.seed_of(name) == self.seed]
 
     def layout(self, table: SystemTable) -> tuple[list[str], list[str]]:
         """The systems and the tests of a table."""
-        systems = table.systems or self.forward_systems()
+        systems, tests = table.systems or self.forward_systems(), self.open_tests()
         if isinstance(table, ScoreTable):
-            systems = [*systems, COPY_SOURCE]
+            systems, tests = [*systems, COPY_SOURCE], self.with_subsets(tests)
         elif isinstance(table, DenoiserTable) and not table.systems:
             systems = [name for name in systems if self.denoises(name)]
-        return list(dict.fromkeys(systems)), table.tests or self.open_tests()
+        return list(dict.fromkeys(systems)), table.tests or tests
 
     def tables_of(self, target: str | None = None) -> dict[str, AnyTable]:
         chosen = self.targets[target].tables if target else []
         return {name: self.tables[name] for name in chosen or self.tables}
 
-    def cells(self, target: str | None = None) -> list[tuple[str, str]]:
-        """Each (system, test) to score. A blind test is scored only where a table asks for it."""
+    def systems_of(self, target: str | None = None) -> list[str]:
         systems = self.targets[target].systems if target else self.forward_systems()
-        tests = self.targets[target].tests if target else []
+        return list(dict.fromkeys([*systems, COPY_SOURCE]))
+
+    def tests_of(self, target: str | None = None) -> list[str]:
+        return list(dict.fromkeys((self.targets[target].tests if target else []) or self.tests))
+
+    def claims_of(self, target: str | None = None) -> dict[str, Claim]:
+        """Those that a target's systems and tests can settle."""
+        within = set(product(self.systems_of(target), self.tests_of(target)))
+        return {name: claim for name, claim in self.claims.items() if claim.cells() <= within}
+
+    def cells(self, target: str | None = None) -> list[Cell]:
+        """Each to score. A blind test is scored only where a table or a claim asks for it."""
         asked = self.cells_in(self.tables_of(target).values())
+        asked = asked.union(*(claim.cells() for claim in self.claims_of(target).values()))
         return [
             (system, test)
-            for system in dict.fromkeys([*systems, COPY_SOURCE])
-            for test in dict.fromkeys(tests or self.tests)
-            if not self.tests[test].blind or (system, test) in asked
+            for system, test in product(self.systems_of(target), self.tests_of(target))
+            if self.translates(system, test)
+            and (not self.tests[test].blind or (system, test) in asked)
         ]
 
-    def cells_in(self, tables: Collection[AnyTable]) -> set[tuple[str, str]]:
+    def cells_in(self, tables: Collection[AnyTable]) -> set[Cell]:
         layouts = [self.layout(table) for table in tables if isinstance(table, SystemTable)]
-        return {(s, test) for systems, tests in layouts for s in systems for test in tests}
+        return {(s, whole_test(t)) for systems, tests in layouts for s in systems for t in tests}
+
+    def attending(self, target: str | None = None) -> list[str]:
+        """The systems whose attention is drawn."""
+        neural = [s for s in self.systems_of(target) if isinstance(self.systems.get(s), Neural)]
+        if self.attention.systems:
+            return [name for name in self.attention.systems if name in neural]
+        first_of_each = {self.systems[name].kind: name for name in reversed(neural)}
+        return [name for name in neural if name in first_of_each.values()]
+
+    def settings(self) -> dict[str, Any]:
+        """All that was declared, but for where the sources lie."""
+        paths: Any = {
+            "sources": {"__all__": {"path"}},
+            "systems": {"__all__": {"model": {"folder"}}},
+        }
+        return self.model_dump(mode="json", exclude_defaults=True, exclude=paths)
 
 
 class Machine(Settings):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from noisymt.experiment.base import Name, Settings, UserPath
-from noisymt.experiment.data import Column, source_column
+from noisymt.experiment.data import Column, Reading, source_column
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Weight = Annotated[float, Field(ge=0, le=1)]
@@ -261,7 +261,24 @@ class Pretrained(_System):
         return self.model_copy(update={"model": self.model.model_copy(update={"folder": folder})})
 
 
+class Translations(Settings):
+    """Another system's output, with no model."""
+
+    direction: ClassVar[Direction] = "forward"
+    engine_name: ClassVar[str] = "given as files"
+
+    kind: Literal["translations"]
+    files: dict[str, Reading] = Field(min_length=1)  # By the text that they translate.
+
+    def sources(self) -> list[str]:
+        return sorted({name for reading in self.files.values() for name in reading.sources()})
+
+
 AnyNeural = Annotated[Seq2Seq | Transformer | Multitask, Field(discriminator="kind")]
 System = Annotated[
     PhraseBased | Seq2Seq | Transformer | Multitask | Pretrained, Field(discriminator="kind")
+]
+DeclaredSystem = Annotated[
+    PhraseBased | Seq2Seq | Transformer | Multitask | Pretrained | Translations,
+    Field(discriminator="kind"),
 ]

@@ -6,6 +6,9 @@ from pydantic import Field, PositiveInt
 
 from noisymt.experiment.base import Name, Settings
 
+# Every report has these, so no declared table may take their names.
+BUILT_IN = ("claims", "failures", "spans", "unknowns", "cost")
+
 
 class Published(Settings):
     """A paper's table, to show beside ours."""
@@ -24,12 +27,21 @@ class CorpusTable(Settings):
     published: Published | None = None
 
 
+class NoiseTable(Settings):
+    kind: Literal["noise"]
+    title: str
+    corpora: list[Name] = Field(min_length=1)
+    train: Name
+    vocabulary: Name
+    published: Published | None = None
+
+
 class SystemTable(Settings):
     """Any table of systems on tests."""
 
     title: str
     systems: list[Name] = Field(default=[])
-    tests: list[Name] = Field(default=[])
+    tests: list[str] = Field(default=[])
 
 
 class ScoreTable(SystemTable):
@@ -37,6 +49,12 @@ class ScoreTable(SystemTable):
     metric: Literal["bleu", "bleu-intl", "chrf"] = "bleu"
     unknowns: Literal["replaced", "kept"] = "replaced"
     published: Published | None = None
+
+    def metrics(self) -> list[str]:
+        """BLEU has its masked form beside it."""
+        if self.unknowns == "kept":
+            return [f"{self.metric}-unk-kept"]
+        return [self.metric] if self.metric == "chrf" else [self.metric, "bleu-masked"]
 
 
 class OutputTable(SystemTable):
@@ -48,6 +66,24 @@ class DenoiserTable(SystemTable):
     kind: Literal["denoiser"]
 
 
+class NoiseRatioTable(SystemTable):
+    kind: Literal["noise-ratio"]
+    tests: list[str] = Field(min_length=1)
+    published: Published | None = None
+
+
+class NoiseKindsTable(SystemTable):
+    kind: Literal["noise-kinds"]
+    tests: list[str] = Field(min_length=1, max_length=1)
+
+
 AnyTable = Annotated[
-    CorpusTable | ScoreTable | OutputTable | DenoiserTable, Field(discriminator="kind")
+    CorpusTable
+    | NoiseTable
+    | ScoreTable
+    | OutputTable
+    | DenoiserTable
+    | NoiseRatioTable
+    | NoiseKindsTable,
+    Field(discriminator="kind"),
 ]

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 
 from noisymt.errors import suggest
+from noisymt.experiment.analysis import CLEAN, VARIANTS
 from noisymt.experiment.inheritance import FIXED
 from noisymt.experiment.schema import Experiment
-from noisymt.experiment.systems import Multitask, Trained
-from noisymt.experiment.tables import DenoiserTable, OutputTable, SystemTable
+from noisymt.experiment.systems import Multitask, Trained, Translations
+from noisymt.experiment.tables import DenoiserTable, NoiseTable, OutputTable, SystemTable
 
 
 def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
     trained = [system for system in experiment.systems.values() if isinstance(system, Trained)]
     paired = {*experiment.tests}.union(*([system.train, system.dev] for system in trained))
-    measured = {c for t in experiment.tables.values() if t.kind == "corpora" for c in t.corpora}
+    paired |= {test.variants.corpus for test in experiment.tests.values() if test.variants}
+    tables = experiment.tables.values()
+    measured = {name for t in tables if not isinstance(t, SystemTable) for name in t.corpora}
+    measured |= {table.train for table in tables if isinstance(table, NoiseTable)}
     for name, corpus in experiment.corpora.items():
         if corpus.sample and corpus.sample.words_of:
             measured |= {name, corpus.sample.words_of}
@@ -91,12 +95,16 @@ def fill_mistakes(experiment: Experiment) -> Iterator[str]:
 
 def table_mistakes(experiment: Experiment) -> Iterator[str]:
     tables = {name: t for name, t in experiment.tables.items() if isinstance(t, SystemTable)}
-    named = {f"tables.{name}": table.systems for name, table in tables.items()}
-    named |= {f"targets.{name}": target.systems for name, target in experiment.targets.items()}
+    named = {f"tables.{name}.systems": table.systems for name, table in tables.items()}
+    named |= {
+        f"targets.{name}.systems": target.systems for name, target in experiment.targets.items()
+    }
+    named |= {f"claims.{name}.above": claim.systems() for name, claim in experiment.claims.items()}
+    named["attention.systems"] = experiment.attention.systems
     for key, systems in named.items():
         for name in systems:
             if name in experiment.systems and experiment.systems[name].direction == "reverse":
-                yield f"{key}.systems: '{name}' translates in reverse, so no test can score it."
+                yield f"{key}: '{name}' translates in reverse, so no test can score it."
     for name, table in tables.items():
         systems, tests = experiment.layout(table)
         if isinstance(table, DenoiserTable) and not (
@@ -106,3 +114,25 @@ def table_mistakes(experiment: Experiment) -> Iterator[str]:
         for test in tests:
             if isinstance(table, OutputTable) and experiment.tests[test].blind:
                 yield f"tables.{name}.tests: '{test}' is blind, so its lines are not shown."
+            if table.kind == "noise-ratio" and test + CLEAN not in experiment.texts():
+                yield f"tables.{name}.tests: '{test}' needs both a `clean` and a `noisy` column."
+            if table.kind == "noise-kinds" and test + VARIANTS not in experiment.texts():
+                yield f"tables.{name}.tests: '{test}' has no `variants`."
+
+
+def analysis_mistakes(experiment: Experiment) -> Iterator[str]:
+    texts = experiment.texts()
+    for name, system in experiment.systems.items():
+        for text in system.files if isinstance(system, Translations) else []:
+            if text not in texts:
+                yield f"systems.{name}.files: there is no text '{text}'; {suggest(text, texts)}"
+    for name, claim in experiment.claims.items():
+        for _, higher, lower in claim.comparisons():
+            if higher == lower:
+                yield f"claims.{name}.above: '{higher}' is compared with itself."
+        for given, test in sorted(claim.cells()):
+            if not experiment.translates(given, test):
+                yield f"claims.{name}: systems.{given}.files has no translation of '{test}'."
+    for test in experiment.attention.lines:
+        if experiment.tests[test].blind:
+            yield f"attention.lines: '{test}' is blind, so its lines are not shown."

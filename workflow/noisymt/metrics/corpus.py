@@ -29,12 +29,12 @@ def write_statistics(corpus: Path, statistics: Path) -> None:
     )
 
 
-def overlap(test: Path, seen: Iterable[Path]) -> int:
-    """How many of the test's lines have their source or their reference in a `seen` corpus."""
+def overlap(test: Path, seen: Iterable[Path]) -> list[bool]:
+    """Whether each of the test's lines has its source or its reference in a `seen` corpus."""
     lines = [sentences(row) for row in store.read_rows(test)]
     wanted = set().union(*lines)
     found = set()
     for corpus in seen:
         for row in progress(store.read_rows(corpus), "looking for overlap"):
             found |= sentences(row) & wanted
-    return sum(not found.isdisjoint(line) for line in lines)
+    return [not found.isdisjoint(line) for line in lines]

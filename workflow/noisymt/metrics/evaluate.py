@@ -1,75 +1,94 @@
-"""All that is measured of one system on one test, and the scores.tsv that collects it."""
+"""The jobs that measure one system on one test."""
 
-import csv
 from pathlib import Path
 
-from noisymt.corpora.store import column_file, columns
+import numpy as np
+
+from noisymt.corpora.store import column_file, columns, read_pairs
+from noisymt.errors import InputError
+from noisymt.experiment.analysis import Test
 from noisymt.metrics.corpus import overlap
-from noisymt.metrics.scores import Score, score_files
-from noisymt.text import create, read_json, read_lines, write_json
+from noisymt.metrics.records import write_cell, write_counts
+from noisymt.metrics.scores import (
+    DELETED,
+    KEPT,
+    SWAPPED,
+    Counts,
+    Score,
+    behaviour,
+    count,
+    count_files,
+    quality,
+    summarise,
+)
+from noisymt.metrics.spans import KINDS
+from noisymt.subwords.pieces import UNKNOWN
+from noisymt.text import read_json, read_lines
 
-KEPT = "-unk-kept"  # Ends the name of a metric taken before unknowns were replaced.
-SWAPPED = "-swapped"  # And of one taken with the denoiser's states of other sentences.
 UNDENOISED, DENOISED = "source-chrf-noisy", "source-chrf-denoised"
-COLUMNS = ("system", "test", "metric", "value", "ci_low", "ci_high", "signature")
-
-Scores = dict[tuple[str, str], dict[str, Score]]  # By system and test, then by metric.
 
 
-def evaluate(translation: Path, test: Path, scores: Path) -> None:
-    """For output that had no training data and no unknowns."""
-    found = _score(translation, test)
-    write_json(scores, found | _named(found, KEPT) | {"overlap": Score(0)})
-
-
-def evaluate_system(
-    after: Path,
-    before: Path,
-    counts: Path,
+def evaluate(
+    translation: Path,
+    before: Path | None,
+    unknowns: Path | None,
     denoised: Path | None,
     test: Path,
+    settings: Test,
     seen: list[Path],
+    data_is_known: bool,
     scores: Path,
+    counts: Path,
 ) -> None:
-    """With nothing `seen`, the training data is not known, and so neither is the overlap."""
-    found = _score(after, test) | _named(_score(before, test), KEPT)
-    if seen:
-        found["overlap"] = Score(overlap(test, seen))
-    outcomes = read_json(counts)
-    found["unknowns"] = Score(sum(outcomes.values()))
-    found |= {f"unknowns-{outcome}": Score(count) for outcome, count in outcomes.items()}
+    """`before` is the output with its unknowns still in it, and `unknowns` their tally.
+
+    `seen` are the corpora that the system learnt from, if its data is known.
+    """
+    sources, references = zip(*read_pairs(test), strict=True)
+    outputs, unreplaced = list(read_lines(translation)), list(read_lines(before or translation))
+    whole = quality(outputs, [references]) | quality(unreplaced, [references], KEPT)
+    whole |= behaviour(sources, outputs, whole["bleu"])
+    if before:
+        deleted = [line.replace(UNKNOWN, "") for line in unreplaced]
+        whole["bleu" + DELETED] = count("bleu", deleted, [references])
+    overlapping = np.array(overlap(test, seen))
+
+    by_test, found = {}, {}
+    for name, lines in _subsets(test.name, settings, sources).items():
+        by_test[name] = {metric: rows[lines] for metric, rows in whole.items()}
+        found[name] = _summarise(by_test[name])
+        if data_is_known:
+            found[name]["overlap"] = Score(int(overlapping[lines].sum()))
+    if unknowns:
+        outcomes = read_json(unknowns)
+        found[test.name]["unknowns"] = Score(sum(outcomes.values()))
+        found[test.name] |= {f"unknowns-{outcome}": Score(n) for outcome, n in outcomes.items()}
     if denoised and {"clean", "noisy"} <= set(columns(test)):
-        sources = score_files([column_file(test, "noisy"), denoised], [column_file(test, "clean")])
-        found[UNDENOISED], found[DENOISED] = (source["chrf"] for source in sources)
-    write_json(scores, found)
+        clean = list(read_lines(column_file(test, "clean")))
+        for metric, texts in {UNDENOISED: sources, DENOISED: list(read_lines(denoised))}.items():
+            found[test.name][metric] = summarise("chrf", count("chrf", texts, [clean]))
+    write_cell(scores, found)
+    write_counts(counts, by_test)
+
+
+def _subsets(test: str, settings: Test, sources: tuple[str, ...]) -> dict[str, list[int]]:
+    chosen = {test: list(range(len(sources)))}
+    for name, subset in settings.subsets.items():
+        chosen[f"{test}/{name}"] = [at for at, line in enumerate(sources) if subset.holds(line)]
+        if not chosen[f"{test}/{name}"]:
+            raise InputError(f"tests.{test}.subsets.{name}: no line of the test is in it.")
+    return chosen
+
+
+def _summarise(counts: dict[str, Counts]) -> dict[str, Score]:
+    scores = {metric: summarise(metric, rows) for metric, rows in counts.items()}
+    for kind in KINDS:
+        scores[kind] = Score(int(counts[f"{kind}-kept"][:, 1].sum()))
+        if not scores[kind].value:
+            del scores[f"{kind}-kept"]
+    return scores
 
 
 def evaluate_swapped(translation: Path, test: Path, scores: Path) -> None:
-    write_json(scores, _named(_score(translation, test), SWAPPED))
-
-
-def _score(translation: Path, test: Path) -> dict[str, Score]:
-    return score_files([translation], [column_file(test, "target")])[0]
-
-
-def _named(scores: dict[str, Score], ending: str) -> dict[str, Score]:
-    return {name + ending: score for name, score in scores.items()}
-
-
-def collect(cells: list[Path], table: Path) -> None:
-    """Each of `cells` is a SYSTEM/TEST.json."""
-    with create(table) as file:
-        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-        writer.writerow(COLUMNS)
-        for cell in cells:
-            for metric, (value, signature) in read_json(cell).items():
-                row = (cell.parent.name, cell.stem, metric, round(value, 6), "", "", signature)
-                writer.writerow(row)
-
-
-def read_scores(table: Path) -> Scores:
-    scores: Scores = {}
-    for row in csv.DictReader(read_lines(table), delimiter="\t"):
-        cell = scores.setdefault((row["system"], row["test"]), {})
-        cell[row["metric"]] = Score(float(row["value"]), row["signature"])
-    return scores
+    [counts] = count_files([translation], [column_file(test, "target")])
+    write_cell(scores, {test.name: {m + SWAPPED: summarise(m, rows) for m, rows in counts.items()}})

@@ -1,9 +1,11 @@
 """Whether a multi-task system's denoiser cleans its source, and whether its translator listens."""
 
-from noisymt.experiment.schema import Experiment
 from noisymt.experiment.tables import DenoiserTable
-from noisymt.metrics.evaluate import DENOISED, SWAPPED, UNDENOISED
-from noisymt.report.table import NONE, Findings, OverlapMarks, Table, corpus_label
+from noisymt.metrics.evaluate import DENOISED, UNDENOISED
+from noisymt.metrics.scores import SWAPPED
+from noisymt.report.findings import Findings
+from noisymt.report.scores import OverlapMarks, margin_note, signatures
+from noisymt.report.table import NONE, Table
 
 _COLUMNS = {
     "bleu": "BLEU",
@@ -13,27 +15,22 @@ _COLUMNS = {
 }
 
 
-def denoiser_table(experiment: Experiment, spec: DenoiserTable, findings: Findings) -> Table:
-    systems, tests = experiment.layout(spec)
+def denoiser_table(spec: DenoiserTable, findings: Findings) -> Table:
+    systems, tests = findings.experiment.layout(spec)
     table = Table(spec.title, ["system", "test", *_COLUMNS.values()], [], text_columns=2)
-    signatures, marks = set(), OverlapMarks(findings.scores)
+    marks = OverlapMarks(findings)
     for system in systems:
         for test in tests:
-            cell = findings.scores.get((system, test), {})
-            has_clean_twin = {"clean", "noisy"} <= experiment.columns(test)
-            row = [system, corpus_label(experiment, test)]
-            for metric in _COLUMNS:
-                if metric in cell:
-                    signatures.add(cell[metric].signature)
-                    mark = marks.mark(system, test) if metric == "bleu" else ""
-                    row.append(f"{cell[metric].value:.1f}{mark}")
-                else:
-                    row.append(findings.missing if has_clean_twin or "bleu" in metric else NONE)
-            table.rows.append(row)
+            own, swapped, *sources = (findings.cell(system, test, metric) for metric in _COLUMNS)
+            if not {"clean", "noisy"} <= findings.experiment.columns(test):
+                sources = [NONE, NONE]
+            own += marks.mark(system, test)
+            table.rows.append([system, findings.label(test), own, swapped, *sources])
     table.notes.append(
         "Swapped: the translator is given the denoiser's states for another sentence of about the "
         "same length. chrF compares the noisy input, and the denoised source, with the clean "
-        f"source, where the test has both. By sacreBLEU ({'; '.join(sorted(signatures))})."
+        f"source, where the test has both. By sacreBLEU ({signatures(findings, *_COLUMNS)}). "
+        + margin_note(findings)
     )
     table.notes += marks.notes()
     return table

@@ -6,11 +6,8 @@ from pathlib import Path
 
 import jinja2
 
-from noisymt.experiment.load import load_experiment
-from noisymt.experiment.systems import Engine
 from noisymt.paths import RESOURCES
-from noisymt.report.table import Bold, Findings, Table
-from noisymt.report.tables import build_table
+from noisymt.report.table import Bold, Table
 from noisymt.text import create, write_lines
 
 _LATEX = str.maketrans(
@@ -26,12 +23,15 @@ _LATEX = str.maketrans(
         "†": r"\dag{}",
         "‡": r"\ddag{}",
         "–": "--",
+        "±": r"$\pm$",
     }
 )
 
 
 def latex(text: str) -> str:
     escaped = " ".join(text.split()).translate(_LATEX)
+    # pdfLaTeX stops at a character that it does not know. The template defines \anychar.
+    escaped = re.sub("[^ -~¡-ÿ]", lambda c: f"\\anychar{{{ord(c[0]):04X}}}{{{c[0]}}}", escaped)
     return f"\\textbf{{{escaped}}}" if isinstance(text, Bold) else escaped
 
 
@@ -56,6 +56,9 @@ def render(template: str, **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"latex": latex, "markdown": markdown}
+    environment.filters["with_margins"] = lambda cell: re.split(
+        r"(?= (?:±|\[|\(sd))", cell, maxsplit=1
+    )
     environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
     return environment.get_template(template).render(values)
 
@@ -67,19 +70,3 @@ def save(table: Table, path: Path) -> None:
             writer.writerows(map(spreadsheet, row) for row in [table.header, *table.rows])
     else:
         write_lines(path, [render(f"table{path.suffix}", table=table).rstrip()])
-
-
-def write_table(
-    experiment: Path,
-    engine: Engine | None,
-    name: str,
-    scores: list[Path],
-    statistics: list[Path],
-    corpora: list[Path],
-    translations: list[Path],
-    files: list[Path],
-) -> None:
-    findings = Findings.read(scores, statistics, corpora, translations)
-    table = build_table(load_experiment(experiment, engine), name, findings)
-    for file in files:
-        save(table, file)

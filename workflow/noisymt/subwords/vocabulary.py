@@ -30,6 +30,7 @@ _ATOM = regex.compile(
     r"(?:[\p{Emoji_Modifier}\ufe0f\U000e0020-\U000e007f]|\u200d\p{Extended_Pictographic})+"
 )
 _STAND_IN = "\x1f"  # Tidy text never holds it.
+_TOO_FEW = re.compile(r"required_chars\. \d+ vs (\d+)")
 
 
 class Splitter:
@@ -90,26 +91,40 @@ def _texts(corpus: Path) -> Iterator[str]:
     return (text for row in store.read_rows(corpus) for text in store.texts(row).values())
 
 
-def _learn_model(texts: Iterable[str], settings: Vocabulary, seed: int, name: str) -> bytes:
+def learn_splitter(texts: Iterable[str], most_pieces: int) -> Splitter:
+    """For measuring text, so it takes fewer pieces where the text is too small for these."""
+    try:
+        return Splitter(_train(texts, 1, vocab_size=most_pieces, hard_vocab_limit=False))
+    except (RuntimeError, ValueError) as error:
+        if smallest := _TOO_FEW.search(str(error)):
+            raise InputError(f"--pieces: the training text needs {smallest[1]} or more.") from None
+        raise
+
+
+def _train(texts: Iterable[str], seed: int, **options: object) -> bytes:
     model = io.BytesIO()
     sentencepiece.set_random_generator_seed(seed)
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(_ATOM.sub(" ", tidy(text)) for text in texts),
+        model_writer=model,
+        model_type="bpe",
+        normalization_rule_name="identity",
+        input_sentence_size=MAX_LINES_TO_LEARN_FROM,
+        num_threads=1,
+        minloglevel=1,
+        **options,
+    )
+    return model.getvalue()
+
+
+def _learn_model(texts: Iterable[str], settings: Vocabulary, seed: int, name: str) -> bytes:
     try:
-        sentencepiece.SentencePieceTrainer.train(
-            sentence_iterator=(_ATOM.sub(" ", tidy(text)) for text in texts),
-            model_writer=model,
-            model_type="bpe",
-            vocab_size=settings.size,
-            character_coverage=settings.character_coverage,
-            normalization_rule_name="identity",
-            input_sentence_size=MAX_LINES_TO_LEARN_FROM,
-            num_threads=1,
-            minloglevel=1,
-        )
+        coverage = settings.character_coverage
+        return _train(texts, seed, vocab_size=settings.size, character_coverage=coverage)
     except (RuntimeError, ValueError) as error:
         refused = f"vocabularies.{name}.size: {settings.size} does not suit '{settings.corpus}'"
         if largest := re.search(r"value <= (\d+)", str(error)):
             raise InputError(f"{refused}; the largest size it allows is {largest[1]}.") from None
-        if smallest := re.search(r"required_chars\. \d+ vs (\d+)", str(error)):
+        if smallest := _TOO_FEW.search(str(error)):
             raise InputError(f"{refused}; the smallest size it allows is {smallest[1]}.") from None
         raise
-    return model.getvalue()

@@ -6,14 +6,16 @@ from itertools import islice
 from pathlib import Path
 
 from noisymt.corpora import store
+from noisymt.corpora.download import located
+from noisymt.corpora.readers import read_column
 from noisymt.errors import InputError
-from noisymt.experiment.data import Fill
+from noisymt.experiment.data import Fill, Reading, Source
 from noisymt.subwords.pieces import join
 from noisymt.systems.drafts import read_drafts
 from noisymt.systems.moses.install import Moses
 from noisymt.systems.translate import Translator
 from noisymt.systems.unknowns import OUTCOMES
-from noisymt.text import read_lines, write_json, write_lines
+from noisymt.text import in_step, read_lines, write_json, write_lines
 
 
 def decode_test(manifest: Path, test: Path, device: str, moses: Moses | None, drafts: Path) -> None:
@@ -46,6 +48,15 @@ def translate_swapped(manifest: Path, test: Path, device: str, translation: Path
 
 def copy_source(test: Path, translation: Path) -> None:
     write_lines(translation, read_lines(store.source_file(test)))
+
+
+def import_translation(
+    reading: Reading, sources: dict[str, Source], files: list[Path], test: Path, translation: Path
+) -> None:
+    """Another system's output. `files` are the local copies of `sources`."""
+    given = read_column(reading, located(sources, files))
+    rows = in_step([given, (f"the test '{test.name}'", read_lines(store.source_file(test)))])
+    write_lines(translation, (line for line, _ in rows))
 
 
 def fill_shard(

@@ -21,12 +21,14 @@ def cpu_has_bfloat16() -> bool:
 def train_in_bfloat16(criterion: Any) -> None:
     """The backward pass follows the forward pass's precision. Validation stays in float32."""
     exact = criterion.forward
-    kernels = {"linear": _linear_in_few_shapes, "scaled_dot_product_attention": _attend_in_float32}
+    kernels = patch.multiple(
+        functional, linear=_linear_in_few_shapes, scaled_dot_product_attention=_attend_in_float32
+    )
 
     def forward(model: Any, sample: dict[str, Any]) -> Any:
         if not model.training:
             return exact(model, sample)
-        with patch.multiple(functional, **kernels), torch.autocast("cpu", torch.bfloat16):
+        with kernels, torch.autocast("cpu", torch.bfloat16):
             return exact(model, sample)
 
     criterion.forward = forward

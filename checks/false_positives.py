@@ -1,0 +1,34 @@
+"""How often the significance test finds a difference between two equally good systems.
+
+Each such pair is made by swapping lines at random between two outputs. With .venv active:
+python checks/false_positives.py REFERENCE OUTPUT OUTPUT
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from tqdm import trange
+
+from noisymt.metrics.scores import count_files, formula
+from noisymt.metrics.significance import LEVEL, p_value
+
+PAIRS = 500
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reference", type=Path)
+    parser.add_argument("outputs", type=Path, nargs=2)
+    files = parser.parse_args()
+    first, second = (counts["bleu"] for counts in count_files(files.outputs, [files.reference]))
+    generator, significant = np.random.default_rng(1), 0
+    for _ in trange(PAIRS):
+        swapped = generator.random((len(first), 1)) < 0.5
+        pair = np.where(swapped, first, second), np.where(swapped, second, first)
+        significant += p_value(*pair, formula("bleu")) < LEVEL
+    print(f"{significant} of {PAIRS} pairs, or {significant / PAIRS:.1%}, have p < {LEVEL}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+"""Each measure, against a value worked out by hand or by other code."""
+
+import json
+import math
+import random
+
+import numpy as np
+import pytest
+import sacrebleu
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import noisymt, save
+from noisymt.metrics import spans
+from noisymt.metrics.failures import runaway
+from noisymt.metrics.noise import END, START, Training, bpe_stability
+from noisymt.metrics.robustness import paired_cost
+from noisymt.metrics.scores import behaviour, count, value
+
+FAMILY = "👩\u200d👩\u200d👦"
+
+
+def test_kl_by_hand():
+    # Training has aba twice and bab once. With abc, and one added to each: 3, 2 and 1 of 6.
+    expected = 1 / 2 * math.log2(1 / 2 / (2 / 6)) + 1 / 2 * math.log2(1 / 2 / (1 / 6))
+    assert Training(["ababa"], []).kl(["babc"]) == pytest.approx(expected)
+
+
+def test_oov_counts_tokens_and_keeps_case():
+    assert Training(["le chat, dort"], []).oov(["Le chat dort, zzz", "zzz"]) == 50
+
+
+def test_perplexity_by_hand():
+    # Of 6 training tokens of 4 types, a and the end occur twice; so alone they get 3/11.
+    first = ((3 / 11 + 1) / 2 + 1) / 2
+    unknown = 1 / 11 / 2 / 2
+    end = 3 / 11  # Nothing is known of what follows an unknown word.
+    found = Training(["a b", "a c"], [["a z"]]).perplexity(["a z"])
+    assert found == pytest.approx((first * unknown * end) ** (-1 / 3))
+
+
+@given(st.lists(st.text("abc ", max_size=9), min_size=1), st.sampled_from(["", "a", "b a", "z a"]))
+def test_the_language_models_probabilities_sum_to_one(lines, history):
+    words = [*{word for line in lines for word in line.split()}, "unknown"]
+    training = Training(lines, [[history, *(f"{history} {word}" for word in words)]])
+    context = [START, START, *history.split()][-2:]
+    assert sum(training.probability(*context, word) for word in [*words, END]) == pytest.approx(1)
+
+
+def test_bpe_stability_by_hand():
+    # a: 3 times, with b, b, c. b: twice, with a, a. c: once, with a. d has no neighbour.
+    expected = (3 * 2 / 3 + 2 * 1 / 2 + 1 * 1 / 1) / 7
+    assert bpe_stability([["a", "b"], ["a", "b"], ["a", "c"], ["d"]]) == pytest.approx(expected)
+
+
+def test_the_noise_command(tmp_path):
+    train, noisy = "le chat dort\nle chien dort\n" * 9, "le chaaat dor\n"
+    files = save(tmp_path / "train", train), save(tmp_path / "noisy", noisy)
+    clean, found = json.loads(
+        noisymt("noise", "--train", "-", *files, "--json", stdin=train).stdout
+    )
+    assert (clean["oov"], round(found["oov"])) == (0, 67)
+    assert all(found[measure] > clean[measure] for measure in ("kl", "perplexity", "bpe_stability"))
+    refused = noisymt("noise", "--train", files[0], save(tmp_path / "blank", " \n"))
+    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
+    assert "blank: there is no text" in refused.stderr
+
+
+def test_spans_are_found_whole_and_once():
+    text = f"(http://a.example/p#top_1), @zoe_2 zoe@a.example #été #1 C# {FAMILY}👍🏽 🇫🇷 © 3,50 7️⃣"
+    assert list(spans.spans(text).elements()) == [
+        ("links", "http://a.example/p#top_1"),
+        ("handles", "@zoe_2"),
+        ("hashtags", "#été"),
+        ("numbers", "1"),
+        *(("emoji", emoji) for emoji in (FAMILY, "👍🏽", "🇫🇷")),
+        ("numbers", "3"),
+        ("numbers", "50"),
+        ("emoji", "7️⃣"),
+    ]
+
+
+def test_a_span_survives_only_whole_and_as_often_as_it_was_there():
+    found = spans.survival(f"@a @b #x {FAMILY} 😀😀 12,5", "@a @a @bb #x 👩 😀😀😀 12.5")
+    expected = {"handles": (1, 2), "hashtags": (1, 1), "emoji": (2, 3), "numbers": (2, 2)}
+    assert found == expected | {"links": (0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "excess"),
+    [
+        ("je sais", "I know, I know. I KNOW", 2),
+        ("je sais", "I know, I know", 0),
+        ("non non non", "no, no, no, no", 0),
+        ("non non non", "no no no no no no", 3),
+        ("un chat", "a cat and a dog and a hen and a cow", 0),
+        ("mdr", "lol" + "ha" * 12, 11),
+        ("n" + "o" * 9 + "n", "n" + "o" * 18, 0),
+        ("", "", 0),
+    ],
+)
+def test_runaway_repetition_is_what_the_source_lacks(source, output, excess):
+    assert runaway(source, output) == excess
+
+
+def test_shares_of_failures_by_hand():
+    references = ["a b c d e"] * 4
+    outputs = ["a", "a b", "x x x x x x", "a b c d #e"]
+    counts = behaviour(["#e"] * 4, outputs, count("bleu", outputs, [references]))
+    found = {metric: value(metric, rows) for metric, rows in counts.items()}
+    assert (found["shortened"], found["runaway"], found["hashtags-kept"]) == (25, 25, 25)
+    assert found["length-ratio"] == (1 + 2 + 6 + 6) / 20
+
+
+def test_a_costs_interval_is_that_of_resampling_sentences_with_all_their_rows():
+    generator = random.Random(0)
+    references = [f"this is the sentence with number {n} in it" for n in range(30)]
+    noisy = [" ".join(line.split()[: generator.randint(4, 9)]) for line in references]
+    clean_counts, noisy_counts = (count("bleu", text, [references]) for text in (references, noisy))
+    cost = paired_cost(clean_counts * 5, noisy_counts * 5)  # Five like rows in each group.
+
+    def lost(chosen):
+        outputs, wanted = ([text[n] for n in chosen] for text in (noisy, references))
+        return 100 - sacrebleu.corpus_bleu(outputs, [wanted]).score
+
+    drawn = [lost(generator.choices(range(30), k=30)) for _ in range(400)]
+    assert cost.value == pytest.approx(lost(range(30)))
+    assert [cost.low, cost.high] == pytest.approx(np.percentile(drawn, [2.5, 97.5]), abs=2)

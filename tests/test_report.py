@@ -1,0 +1,258 @@
+"""A whole report, from the real DAG, on other people's translations of awkward text."""
+
+import csv
+import shutil
+import subprocess
+
+import pytest
+import sacrebleu
+from playwright.sync_api import expect, sync_playwright
+
+from helpers import Checkout, lines, save, scores_in
+from noisymt.errors import InputError
+from noisymt.experiment.load import load_experiment
+
+pytestmark = pytest.mark.xdist_group("report")
+
+SCRIPT = "</script><script>window.ran = 1</script><img src=x> 50% & #x_y $z 😀 中"
+SECRET = "personne ne doit lire cette phrase"
+SOURCES = [f"la phrase numéro {n} parle de {'chats' if n % 2 else 'pluie'}" for n in range(40)]
+REFERENCES = [f"sentence number {n} is all about {'cats' if n % 2 else 'rain'}" for n in range(40)]
+SOURCES[:2], REFERENCES[:2] = [SCRIPT, f"@zoe {SECRET}"], [SCRIPT, "@zoe nobody may read this"]
+GOOD = [*REFERENCES[:-1], "no idea"]
+POOR = [line.replace("all about", "on") for line in REFERENCES]
+POOR[4], POOR[6] = "sentence", "rain rain rain rain rain rain"
+
+EXPERIMENT = r"""
+description: <script>window.ran = 1</script>
+languages: {source: French, target: English}
+sources:
+  test: {path: test.tsv, credit: <b>Credit</b>}
+  blind: {path: blind.tsv}
+  rows: {path: rows.tsv}
+  marks: {path: marks}
+  good: {path: good}
+  poor: {path: poor}
+  poor-variants: {path: poor-variants}
+corpora:
+  posts:
+    read:
+      noisy: {source: test, format: tsv, field: 1}
+      target: {source: test, format: tsv, field: 2}
+  hidden:
+    read:
+      noisy: {source: blind, format: tsv, field: 1}
+      target: {source: blind, format: tsv, field: 2}
+  rows:
+    read:
+      noisy: {source: rows, format: tsv, field: 1}
+      target: {source: rows, format: tsv, field: 2}
+tests:
+  posts:
+    subsets: {dry: {matching: phrase, without: pluie}}
+    variants:
+      {corpus: rows, marks: marks, closed_by: ok, label: '<(\w)>', kinds: {a: accents, s: $pelling}}
+  hidden: {blind: true}
+systems:
+  good: {kind: translations, files: {posts: {source: good}}}
+  twin: {kind: translations, files: {posts: {source: good}}}
+  poor:
+    kind: translations
+    files: {posts: {source: poor}, posts.variants: {source: poor-variants}}
+tables:
+  bleu: {kind: scores, title: "BLEU 😀 & more", tests: [posts, posts/dry, hidden]}
+  quoted: {kind: outputs, title: Outputs, lines: [1, 2]}
+  kinds: {kind: noise-kinds, title: Kinds, tests: [posts]}
+claims:
+  better: {says: Good is better., tests: [posts], above: {good: [poor]}}
+  longer: {says: Poor is longer., tests: [posts], metric: length-ratio, above: {poor: [good]}}
+  same: {says: Good beats its twin., tests: [posts/dry], above: {good: [twin]}}
+"""
+# Each row's marks, reference and output. Only those with an output have one known error, or none.
+VARIANTS = [
+    ("<a><s>", "x", None),
+    ("<a>", "a b c d e", "a b c d x"),
+    ("<z>", "x", None),
+    ("ok", "a b c d f", "a b c d f"),
+    ("ok", "x", None),
+    ("<a>", "g h i j k", "g h i j k"),
+    ("<a>", "g h i j k", "g h i"),
+    ("ok", "g h i j k", "g h i j k l"),
+]
+
+
+def write_experiment(folder, text=EXPERIMENT):
+    files = {
+        "test.tsv": map("\t".join, zip(SOURCES, REFERENCES, strict=True)),
+        "blind.tsv": [f"@max {SECRET} !\t@max nobody may read this"],
+        "rows.tsv": [f"source {n}\t{row[1]}" for n, row in enumerate(VARIANTS)],
+        "marks": [row[0] for row in VARIANTS],
+        "poor-variants": [row[2] for row in VARIANTS if row[2]],
+        "good": GOOD,
+        "poor": POOR,
+    }
+    for name, content in files.items():
+        save(folder / name, "".join(f"{line}\n" for line in content))
+    return save(folder / "mine.yaml", text)
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    checkout = Checkout.create(tmp_path_factory.mktemp("report"))
+    write_experiment(checkout.root)
+    checkout.snakemake("--config", "experiment=mine.yaml")
+    return checkout
+
+
+@pytest.fixture(scope="module")
+def results(checkout):
+    return checkout.root / "results/mine"
+
+
+@pytest.fixture
+def page(results):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        errors, requests = [], []
+        page.on("console", lambda message: errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((results / "report.html").as_uri())
+        expect(page.locator("#count")).to_have_text("39 of 39 lines.")
+        yield page
+        assert errors == []
+        assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [page.url]
+
+
+def table(results, name):
+    return list(csv.reader(lines(results / "tables" / f"{name}.tsv"), delimiter="\t"))
+
+
+def shown(page):
+    return [int(h.split("line ")[1].split(",")[0]) for h in page.locator("h4").all_inner_texts()]
+
+
+def test_given_translations_and_subsets_are_scored(results):
+    scores = scores_in(results)
+    dry = [text[1::2] for text in (POOR, REFERENCES)]
+    expected = sacrebleu.corpus_bleu(dry[0], [dry[1]]).score
+    assert scores["poor", "posts/dry", "bleu"] == pytest.approx(expected)
+    assert scores["poor", "posts", "shortened"] == scores["poor", "posts", "runaway"] == 2.5
+    rows = {row[0]: row for row in table(results, "bleu")}
+    assert rows["good"][2].endswith("‡")
+    assert rows["good"][4] == "–"
+    markdown = lines(results / "tables/bleu.md")
+    assert [row.split()[1] for row in markdown[4:7] if "**" in row] == ["good", "twin"]
+
+
+def test_each_verdict(results):
+    verdicts = [row[:2] for row in table(results, "claims")[1:]]
+    assert verdicts == [["better", "holds"], ["longer", "reversed"], ["same", "undecided"]]
+
+
+def test_the_cost_of_a_kind_pairs_each_row_with_its_correction(results):
+    def bleu(*rows):
+        _, references, outputs = zip(*(VARIANTS[n] for n in rows), strict=True)
+        return sacrebleu.corpus_bleu(outputs, [references]).score
+
+    scores = scores_in(results)
+    assert scores["poor", "posts", "noise-cost-a"] == pytest.approx(bleu(3, 7, 7) - bleu(1, 5, 6))
+    assert [row[:4] for row in table(results, "kinds")[1:]] == [
+        ["accents", "3", "2", "–"],
+        ["$pelling", "–", "–", "–"],
+    ]
+
+
+def test_the_page_opens_with_the_findings(page):
+    expect(page.locator("#findings li").first).to_contain_text("good has the highest BLEU")
+    expect(page.locator("#findings li").first).to_contain_text("twin is not significantly behind")
+    expect(page.locator("#findings")).to_contain_text("covers the test sample only")
+
+
+def test_search_filter_and_sort(page):
+    page.click("#more")
+    assert shown(page) == [1, *range(3, 22)]
+    page.fill("#search", "NUMÉRO 17")
+    assert shown(page) == [18]
+    page.fill("#search", "")
+    for failure, expected in {"shortened": [5, 40], "runaway": [7], "lost": [5, 7, 40]}.items():
+        page.select_option("#failure", failure)
+        assert shown(page) == expected
+    page.select_option("#failing", "good")
+    assert shown(page) == [40]
+    page.select_option("#failure", "")
+    page.select_option("#test", "posts")
+    page.select_option("#ahead", "good")
+    page.select_option("#behind", "poor")
+    assert shown(page)[:2] == [7, 5]
+    page.select_option("#ahead", "poor")
+    page.select_option("#behind", "good")
+    assert shown(page)[0] == 40
+
+
+def test_markup_is_shown_as_text(page):
+    expect(page.locator("article bdi").first).to_have_text(SCRIPT)
+    expect(page.locator("table.wraps")).to_contain_text(SCRIPT)
+    assert page.evaluate("window.ran") is None
+    assert page.locator("#provenance b, img[src=x]").count() == 0
+
+
+def test_a_blind_sentence_is_left_out_even_where_another_test_has_it(page):
+    assert "personne" not in page.content()
+    page.fill("#search", "personne")
+    expect(page.locator("#count")).to_have_text("0 of 39 lines.")
+
+
+@pytest.mark.parametrize("width", [1280, 400])
+def test_the_page_fits_its_window(page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.evaluate("for (const part of document.querySelectorAll('details')) part.open = true")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 2
+
+
+def test_the_latex_tables_compile(results, tmp_path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not on the PATH")
+    tables = "\\clearpage\n".join(file.read_text() for file in results.glob("tables/*.tex"))
+    start = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs,graphicx}"
+    save(tmp_path / "a.tex", rf"{start}\begin{{document}}" + "\n" + rf"{tables}\end{{document}}")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0, run.stdout.decode(errors="replace")
+
+
+def test_snakemakes_own_report(checkout):
+    checkout.snakemake("--report", "own.html", "--config", "experiment=mine.yaml")
+    assert "lengths-posts.pdf" in (checkout.root / "own.html").read_text()
+
+
+def test_a_translation_of_another_length_is_refused(tmp_path):
+    checkout = Checkout.create(tmp_path)
+    write_experiment(tmp_path)
+    save(tmp_path / "good", "one line\n")
+    target = "results/mine/translations/good/posts.txt"
+    output = checkout.snakemake(target, "--config", "experiment=mine.yaml", fails=True)
+    assert "good has 1 lines but the test 'posts' has 40 lines" in output
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("without: pluie", "without: '('", "subsets.dry.without: this is not a regular expression"),
+        ("tests: [posts/dry]", "tests: [posts/wet]", "claims.same.tests: there is no test or sub"),
+        ("tests: [posts/dry]", "tests: [hidden]", "systems.good.files has no translation of 'hid"),
+        ("good: [twin]", "good: [good]", "'good' is compared with itself"),
+        ("posts.variants:", "posts.clean:", "systems.poor.files: there is no text 'posts.clean'"),
+        ("  quoted:", "  cost:", "tables.cost: every report has a table of this name"),
+        ("noise-kinds", "noise-ratio", "'posts' needs both a `clean` and a `noisy` column"),
+        ("claims:", "attention: {systems: [good]}\nclaims:", "no system that is neural"),
+        ("claims:", "attention: {lines: {hidden: [1]}}\nclaims:", "'hidden' is blind"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, old, new, message):
+    with pytest.raises(InputError) as error:
+        load_experiment(write_experiment(tmp_path, EXPERIMENT.replace(old, new)))
+    assert message in str(error.value)

@@ -1,0 +1,62 @@
+"""What noise does to a translation, from sentences that exist both noisy and corrected."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from noisymt.corpora.store import column_file
+from noisymt.corpora.variants import read_isolated
+from noisymt.errors import InputError
+from noisymt.experiment.analysis import whole_test
+from noisymt.metrics.records import write_cell
+from noisymt.metrics.scores import Counts, Score, count, formula, value
+from noisymt.metrics.significance import RESAMPLES
+from noisymt.text import read_in_step
+
+NOISE_RATIO = "noise-ratio"
+COST, ROWS, GROUPS = "noise-cost-", "noise-rows-", "noise-groups-"  # Each is followed by a label.
+SEED = 12345
+
+
+def noise_ratio(test: Path, of_noisy: Path, of_clean: Path, scores: Path) -> None:
+    """How far noise moves the output, over how far it moved the source."""
+    moved = _distance(column_file(test, "noisy"), column_file(test, "clean"))
+    if not moved:
+        raise InputError(f"corpora.{test.name}: no noise ratio, as `noisy` is the same as `clean`.")
+    write_cell(scores, {test.name: {NOISE_RATIO: Score(_distance(of_noisy, of_clean) / moved)}})
+
+
+def _distance(noisy: Path, clean: Path) -> float:
+    return round(100 - value("bleu", _bleu_counts(noisy, clean)), 9)
+
+
+def _bleu_counts(output: Path, reference: Path) -> Counts:
+    outputs, references = zip(*read_in_step(output, reference), strict=True)
+    return count("bleu", outputs, [references])
+
+
+def noise_costs(variants: Path, translation: Path, scores: Path) -> None:
+    """The BLEU of corrected rows, less that of the same rows with one error of a kind."""
+    counts = _bleu_counts(translation, column_file(variants, "target"))
+    kinds: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for label, row, corrected in read_isolated(variants):
+        kinds[label][corrected].append(row)
+    found = {}
+    for label, groups in kinds.items():
+        clean = np.array([counts[corrected] * len(rows) for corrected, rows in groups.items()])
+        noisy = np.array([counts[rows].sum(axis=0) for rows in groups.values()])
+        found[COST + label] = paired_cost(clean, noisy)
+        found[ROWS + label] = Score(sum(map(len, groups.values())))
+        found[GROUPS + label] = Score(len(groups))
+    write_cell(scores, {whole_test(variants.name): found})
+
+
+def paired_cost(clean: Counts, noisy: Counts) -> Score:
+    """A row for each group. Whole groups are resampled, because their rows share a sentence."""
+    bleu, groups = formula("bleu"), len(clean)
+    draws = np.random.default_rng(SEED).multinomial(groups, [1 / groups] * groups, RESAMPLES)
+    totals = zip((draws @ clean).tolist(), (draws @ noisy).tolist(), strict=True)
+    low, high = np.percentile([bleu(a) - bleu(b) for a, b in totals], [2.5, 97.5]).tolist()
+    signature = f"tok:13a|resampled:groups|bs:{RESAMPLES}|seed:{SEED}"
+    return Score(value("bleu", clean) - value("bleu", noisy), signature, low, high)

@@ -1,0 +1,35 @@
+"""What a translation should carry over as it is."""
+
+from collections import Counter
+
+import regex
+
+_END = r"""(?<![.,;:!?)\]»”"'…])"""  # A sentence's punctuation is not part of its last link.
+_PATTERNS = {
+    "links": r"(?:\b(?i:https?://|www\.)|\bpic\.twitter\.com/)\S+" + _END,
+    "handles": r"(?<![\w@])@\w+",
+    "hashtags": r"(?<![\w#&])#\d*[^\W\d]\w*",
+    "emoji": r"(?![©®™])(?=\p{Extended_Pictographic}|\p{Regional_Indicator}|.\ufe0f?\u20e3)\X",
+    "numbers": r"\d+",  # Runs of digits, because languages differ in what separates them.
+}
+KINDS = tuple(_PATTERNS)
+MASKED = KINDS[:-1]
+_SPAN = regex.compile("|".join(f"(?<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()))
+
+
+def spans(text: str) -> Counter[tuple[str, str]]:
+    """Each one's kind and text."""
+    return Counter((match.lastgroup, match[0]) for match in _SPAN.finditer(text))
+
+
+def survival(source: str, output: str) -> dict[str, tuple[int, int]]:
+    """For each kind, how many of the source's are in the output, and how many it has."""
+    given = spans(source)
+    kept = given & spans(output) if given else given
+    found, wanted = (Counter(kind for kind, _ in some.elements()) for some in (kept, given))
+    return {kind: (found[kind], wanted[kind]) for kind in KINDS}
+
+
+def mask(text: str) -> str:
+    """Without what only has to be copied. Numbers stay."""
+    return str(_SPAN.sub(lambda match: " " if match.lastgroup in MASKED else match[0], text))

@@ -1,0 +1,89 @@
+"""The findings, in a few sentences."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean
+
+from noisymt.experiment.schema import COPY_SOURCE
+from noisymt.metrics import spans
+from noisymt.metrics.scores import MASKED
+from noisymt.report.claims import VERDICTS, judgements
+from noisymt.report.findings import Findings
+from noisymt.report.scores import OverlapMarks
+from noisymt.report.training import still_improving
+
+
+def summary(findings: Findings) -> list[str]:
+    """Noisy tests come first, and the first of them stands for the failures."""
+    experiment = findings.experiment
+    tests = sorted(findings.tests, key=lambda test: "noisy" not in experiment.columns(test))
+    sentences = [sentence for test in tests for sentence in _best(findings, test)]
+    for test in tests[:1]:
+        systems = [system for system in findings.systems_on(test) if system != COPY_SOURCE]
+        if len(findings.ranking(systems, test, "bleu")) > 1:
+            sentences += [*_copying(findings, systems, test), _failures(findings, systems, test)]
+            sentences += _spans(findings, systems, test)
+    verdicts = Counter(judgement.verdict for judgement in judgements(findings))
+    if counts := [f"{verdict}, {verdicts[verdict]}" for verdict in VERDICTS if verdicts[verdict]]:
+        sentences.append(f"The verdicts on the declared claims: {'; '.join(counts)}.")
+    if improving := sum(still_improving(findings, system) for system in findings.systems):
+        sentences.append(
+            f"Longer training could change the order: {improving} of the neural systems "
+            f"{'was' if improving == 1 else 'were'} still improving."
+        )
+    return sentences
+
+
+def _best(findings: Findings, test: str) -> Iterator[str]:
+    for best in list(ranked := findings.ranking(findings.systems, test, "bleu"))[:1]:
+        sentence = f"On {findings.label(test)}, {best} has the highest BLEU"
+        sentence += f", {findings.cell(best, test, 'bleu')}"
+        if tied := findings.leaders(ranked, test, "bleu")[1:]:
+            sentence += f"; {_listed(tied)} {'are' if tied[1:] else 'is'} not significantly behind"
+        elif findings.comparisons and len(ranked) > 1:
+            sentence += ", significantly ahead of every other system"
+        if OverlapMarks(findings).mark(best, test):
+            sentence += ". It may have been trained on some of this test"
+        yield f"{sentence}."
+
+
+def _copying(findings: Findings, systems: list[str], test: str) -> Iterator[str]:
+    bleu = findings.ranking([*systems, COPY_SOURCE], test, "bleu")
+    if COPY_SOURCE in bleu and (below := sum(v < bleu[COPY_SOURCE] for v in bleu.values())):
+        masked = findings.scores[COPY_SOURCE, test][MASKED].value
+        yield (
+            f"Copying {test} untranslated scores {bleu[COPY_SOURCE]:.1f}, more than {below} of the "
+            f"{len(bleu) - 1} systems; without links, handles, hashtags and emoji, {masked:.1f}."
+        )
+
+
+def _failures(findings: Findings, systems: list[str], test: str) -> str:
+    shortened, runaway = (findings.ranking(systems, test, m) for m in ("shortened", "runaway"))
+    return (
+        f"Of {test}'s lines, badly shortened outputs make up {_range(shortened, '.1f')}, "
+        f"and runaway repetition {_range(runaway, '.1f')}."
+    )
+
+
+def _spans(findings: Findings, systems: list[str], test: str) -> Iterator[str]:
+    totals = {kind: findings.scores[systems[0], test][kind].value for kind in spans.MASKED}
+    kinds = {kind: total for kind, total in totals.items() if total}
+    if kinds:
+        kept = [findings.ranking(systems, test, f"{kind}-kept") for kind in kinds]
+        shares = {s: fmean([each[s] for each in kept], list(kinds.values())) for s in kept[0]}
+        yield (
+            f"Of its {sum(kinds.values()):,.0f} {_listed(list(kinds))}, the share that survives is "
+            f"{_range(shares, '.0f')}."
+        )
+
+
+def _range(percentages: dict[str, float], style: str) -> str:
+    ranked = sorted(percentages, key=percentages.__getitem__)
+    least, most = (f"{percentages[system]:{style}}%" for system in (ranked[0], ranked[-1]))
+    if least == most:
+        return f"{most} for every system"
+    return f"from {least} ({ranked[0]}) to {most} ({ranked[-1]})"
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,40 @@
+"""Where a trained model looked while it wrote a translation."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from noisymt.experiment.systems import AnyNeural
+from noisymt.subwords.pieces import tag_piece
+from noisymt.systems.drafts import Draft, Segment
+from noisymt.systems.neural.data import indices
+from noisymt.systems.neural.weights import load_model
+
+
+class Attention:
+    """By teacher forcing, which gives the weights that the search had for that output."""
+
+    def __init__(self, folder: Path, system: AnyNeural) -> None:
+        self.model = load_model(folder, system)
+        self.start = [tag_piece(system.tag)] if system.tag else []
+
+    @torch.no_grad()  # type: ignore[untyped-decorator]
+    def weights(self, draft: Draft) -> list[list[float]]:
+        """Output × source. Each part of the line has an end mark on both sides."""
+        matrix: list[list[float]] = torch.block_diag(*map(self._of_part, draft)).tolist()
+        return matrix
+
+    def _of_part(self, part: Segment) -> Any:
+        def row(pieces: list[str]) -> Any:
+            return indices(self.model.encoder.dictionary, pieces)[None]
+
+        source, output = row(self.start + part.source), row(part.output)
+        if part.denoised:
+            noisy = self.model.encode(source)
+            clean, _ = self.model.denoise(noisy, row(part.denoised.output))
+            _, attention = self.model.translate(noisy, clean, output)
+        else:
+            _, extra = self.model(source, torch.tensor([source.numel()]), output.roll(1))
+            attention = extra["attn"][0] if isinstance(extra, dict) else extra
+        return attention[0, :, len(self.start) :]
