@@ -217,8 +217,12 @@ systems:
       schedule: linear
       warmup: 300
       validate_every: 500
-  seq2seq-ted: {<<: *seq2seq, train: ted, vocabulary: ted}
-  seq2seq-small: {<<: *seq2seq, train: small, vocabulary: small}
+  seq2seq-ted: &seq2seq-on-less  # With no dropout, a small corpus is soon overfitted.
+    <<: *seq2seq
+    train: ted
+    vocabulary: ted
+    training: {<<: *training, patience: 3}
+  seq2seq-small: {<<: *seq2seq-on-less, train: small, vocabulary: small}
   seq2seq-large-2v: {<<: *seq2seq, vocabulary: large-2v}
 
   transformer-large: &transformer
@@ -228,8 +232,12 @@ systems:
     vocabulary: large
     model: {layers: 2, embedding: 128, feedforward: 512, heads: 4, dropout: 0, pre_norm: true}
     training: {<<: *training, rate: 0.004}
-  transformer-ted: {<<: *transformer, train: ted, vocabulary: ted}
-  transformer-small: {<<: *transformer, train: small, vocabulary: small}
+  transformer-ted: &transformer-on-less
+    <<: *transformer
+    train: ted
+    vocabulary: ted
+    training: {<<: *training, rate: 0.004, patience: 3}
+  transformer-small: {<<: *transformer-on-less, train: small, vocabulary: small}
   transformer-large-2v: {<<: *transformer, vocabulary: large-2v}
 
   # English to French, to make triples
