@@ -9,7 +9,7 @@ from noisymt.report.scores import METRIC_NAMES, OverlapMarks
 from noisymt.report.table import Bold, Table
 from noisymt.report.training import still_improving
 
-HOLDS, REVERSED, UNDECIDED = VERDICTS = ("holds", "reversed", "undecided")
+HOLDS, REVERSED, UNDECIDED = "holds", "reversed", "undecided"
 RULE = (
     "A claim holds if every one of its comparisons is significant in its direction, and is "
     "reversed if every one is significant in the other. Otherwise it is undecided. The p-values "

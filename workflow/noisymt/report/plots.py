@@ -48,6 +48,7 @@ def length_ratios(title: str, ratios: Mapping[str, NDArray[np.float64]]) -> Figu
         for part, colour in ((slice(short), COLOURS[1]), (slice(short, None), COLOURS[0])):
             bins = edges[part.start : part.stop and part.stop + 1]
             axes.stairs(heights[part] - row, bins, baseline=-row, fill=True, color=colour)
+        axes.axhline(-row, color="0.8", linewidth=0.5, zorder=0)
     for x in (SHORTENED_BELOW, 1):
         axes.axvline(x, color="0.3", linewidth=0.6, linestyle=":")
     axes.set_yticks(0.3 - np.arange(len(ratios)), list(ratios))

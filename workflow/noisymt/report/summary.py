@@ -7,10 +7,16 @@ from statistics import fmean
 from noisymt.experiment.schema import COPY_SOURCE
 from noisymt.metrics import spans
 from noisymt.metrics.scores import MASKED
-from noisymt.report.claims import VERDICTS, judgements
+from noisymt.report.claims import HOLDS, REVERSED, UNDECIDED, judgements
 from noisymt.report.findings import Findings
 from noisymt.report.scores import OverlapMarks
 from noisymt.report.training import still_improving
+
+_VERDICTS = {
+    HOLDS: ("holds", "hold"),
+    REVERSED: ("is reversed", "are reversed"),
+    UNDECIDED: ("is undecided", "are undecided"),
+}
 
 
 def summary(findings: Findings) -> list[str]:
@@ -24,8 +30,8 @@ def summary(findings: Findings) -> list[str]:
             sentences += [*_copying(findings, systems, test), _failures(findings, systems, test)]
             sentences += _spans(findings, systems, test)
     verdicts = Counter(judgement.verdict for judgement in judgements(findings))
-    if counts := [f"{verdict}, {verdicts[verdict]}" for verdict in VERDICTS if verdicts[verdict]]:
-        sentences.append(f"The verdicts on the declared claims: {'; '.join(counts)}.")
+    if counts := [f"{n} {forms[n > 1]}" for v, forms in _VERDICTS.items() if (n := verdicts[v])]:
+        sentences.append(f"Of the declared claims, {_listed(counts)}.")
     if improving := sum(still_improving(findings, system) for system in findings.systems):
         sentences.append(
             f"Longer training could change the order: {improving} of the neural systems "
@@ -60,8 +66,8 @@ def _copying(findings: Findings, systems: list[str], test: str) -> Iterator[str]
 def _failures(findings: Findings, systems: list[str], test: str) -> str:
     shortened, runaway = (findings.ranking(systems, test, m) for m in ("shortened", "runaway"))
     return (
-        f"Of {test}'s lines, badly shortened outputs make up {_range(shortened, '.1f')}, "
-        f"and runaway repetition {_range(runaway, '.1f')}."
+        f"On {test}, the share of badly shortened outputs is {_range(shortened, '.1f')}. "
+        f"That of runaway repetition is {_range(runaway, '.1f')}."
     )
 
 
@@ -78,11 +84,14 @@ def _spans(findings: Findings, systems: list[str], test: str) -> Iterator[str]:
 
 
 def _range(percentages: dict[str, float], style: str) -> str:
-    ranked = sorted(percentages, key=percentages.__getitem__)
-    least, most = (f"{percentages[system]:{style}}%" for system in (ranked[0], ranked[-1]))
+    def end(value: float) -> str:
+        first, *tied = (system for system, own in percentages.items() if own == value)
+        return f"{value:{style}}% ({first}{f' and {len(tied)} more' if tied else ''})"
+
+    least, most = min(percentages.values()), max(percentages.values())
     if least == most:
-        return f"{most} for every system"
-    return f"from {least} ({ranked[0]}) to {most} ({ranked[-1]})"
+        return f"{most:{style}}% for every system"
+    return f"between {end(least)} and {end(most)}"
 
 
 def _listed(names: list[str]) -> str:
