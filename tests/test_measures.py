@@ -67,7 +67,9 @@ def test_the_noise_command(tmp_path):
 
 
 def test_spans_are_found_whole_and_once():
-    text = f"(http://a.example/p#top_1), @zoe_2 zoe@a.example #été #1 C# {FAMILY}👍🏽 🇫🇷 © 3,50 7️⃣"
+    text = (
+        f"(http://a.example/p#top_1), @zoe_2 zoe@a.example #été #1 C# {FAMILY}👍🏽 🇫🇷 © 3,50 2m1 7️⃣"
+    )
     assert list(spans.spans(text).elements()) == [
         ("links", "http://a.example/p#top_1"),
         ("handles", "@zoe_2"),

@@ -229,6 +229,22 @@ def test_snakemakes_own_report(checkout):
     assert "lengths-posts.pdf" in (checkout.root / "own.html").read_text()
 
 
+def test_a_test_that_stops_being_blind_gets_its_analyses(checkout, tmp_path):
+    moved = Checkout(shutil.copytree(checkout.root, tmp_path / "moved"))
+    save(moved.root / "mine.yaml", EXPERIMENT.replace("{blind: true}", "{}"))
+    moved.snakemake("results/mine/tables/failures.tsv", "--config", "experiment=mine.yaml")
+    assert "hidden (% shortened)" in table(moved.root / "results/mine", "failures")[0]
+
+
+def test_a_subset_with_no_lines_is_named_and_the_rest_is_reported(checkout, tmp_path):
+    moved = Checkout(shutil.copytree(checkout.root, tmp_path / "moved"))
+    save(moved.root / "mine.yaml", EXPERIMENT.replace("matching: phrase", "matching: zzz"))
+    output = moved.snakemake("--config", "experiment=mine.yaml", fails=True)
+    assert "tests.posts.subsets.dry: no line of the test is in it." in output
+    assert "Traceback" not in output
+    assert "failed or not run" in (moved.root / "results/mine/partial/report.html").read_text()
+
+
 def test_a_translation_of_another_length_is_refused(tmp_path):
     checkout = Checkout.create(tmp_path)
     write_experiment(tmp_path)
@@ -246,6 +262,7 @@ def test_a_translation_of_another_length_is_refused(tmp_path):
         ("tests: [posts/dry]", "tests: [hidden]", "systems.good.files has no translation of 'hid"),
         ("good: [twin]", "good: [good]", "'good' is compared with itself"),
         ("posts.variants:", "posts.clean:", "systems.poor.files: there is no text 'posts.clean'"),
+        ("  twin: {kind", "  reference: {kind", "systems.reference: a report gives this name"),
         ("  quoted:", "  cost:", "tables.cost: every report has a table of this name"),
         ("noise-kinds", "noise-ratio", "'posts' needs both a `clean` and a `noisy` column"),
         ("claims:", "attention: {systems: [good]}\nclaims:", "no system that is neural"),

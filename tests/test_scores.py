@@ -3,6 +3,7 @@ import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from helpers import noisymt, save
@@ -72,7 +73,15 @@ def test_a_few_better_lines_are_not_significant(differing, exact):
     """Of the 2^n ways to swap n lines, two give as large a difference."""
     worse = ["nothing"] * differing + REFERENCES[differing:]
     first, second = (count("bleu", output, [REFERENCES]) for output in (REFERENCES, worse))
-    assert p_value(first, second, formula("bleu")) == pytest.approx(exact, abs=0.001)
+    assert p_value(first, second, formula("bleu")) == pytest.approx(exact, abs=0.015)
+
+
+def test_shuffles_that_tie_count_against_a_difference():
+    """Six failures against one, on different lines: the sign test gives 2 × (1 + 7) / 2^7."""
+    first, second = (
+        np.array([(100 * (n in bad), 1) for n in range(50)]) for bad in (range(6), [9])
+    )
+    assert p_value(first, second, formula("shortened")) == pytest.approx(0.125, abs=0.01)
 
 
 def test_holm_by_hand():

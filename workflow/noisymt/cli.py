@@ -64,6 +64,8 @@ def score(arguments: argparse.Namespace) -> None:
 def noise(arguments: argparse.Namespace) -> None:
     from noisymt.metrics.noise import measure_files
 
+    if not 10 <= arguments.pieces <= 10**6:
+        raise InputError("--pieces: give a number from 10 to 1000000.")
     found = measure_files(arguments.train, arguments.test, arguments.pieces)
     objects = [{"file": str(file), **row} for file, row in zip(arguments.test, found, strict=True)]
     if arguments.json:

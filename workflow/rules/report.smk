@@ -26,13 +26,17 @@ def comparison_settings(wildcards):
     claims = [
         claim.as_json("metric", "tests", "above") for claim in EXPERIMENT.claims_of(target).values()
     ]
-    return claims, [(table.metrics(), EXPERIMENT.layout(table)) for table in tables]
+    return (
+        EXPERIMENT.cells(target),
+        claims,
+        [(table.metrics(), EXPERIMENT.layout(table)) for table in tables],
+    )
 
 
 def table_settings(wildcards):
     table = EXPERIMENT.tables.get(wildcards.table)
     if not table:
-        return EXPERIMENT.as_json("claims") if wildcards.table == "claims" else None
+        return EXPERIMENT.as_json("claims" if wildcards.table == "claims" else "tests")
     layout = EXPERIMENT.layout(table) if hasattr(table, "systems") else None
     return table.as_json(), layout, EXPERIMENT.as_json("tests")
 

@@ -96,6 +96,8 @@ def _reserved_names(experiment: Experiment) -> Iterator[str]:
     for name in experiment.systems:
         if name == COPY_SOURCE:
             yield f"systems.{name}: this name is kept for the untranslated source."
+        if name in ("source", "reference"):
+            yield f"systems.{name}: a report gives this name to the test's own text."
         if experiment.seeds > 1 and REPLICA.fullmatch(name):
             yield f"systems.{name}: with several `seeds`, such names are kept for their systems."
     for name in experiment.tables:

@@ -47,7 +47,7 @@ def _needed(experiment: Experiment, target: str, scores: Scores) -> Iterator[tup
     """A test, a metric and two systems: each claim's, and each column's best with the others."""
     for claim in experiment.claims_of(target).values():
         yield from ((test, claim.metric, *pair) for test, *pair in claim.comparisons())
-    columns = [(experiment.systems_of(target), test, "bleu") for test in experiment.open_tests()]
+    columns = [(experiment.systems_of(target), test, "bleu") for test in experiment.tests]
     for table in experiment.tables_of(target).values():
         if isinstance(table, ScoreTable):
             systems, tests = experiment.layout(table)

@@ -17,6 +17,7 @@ from noisymt.text import read_in_step
 NOISE_RATIO = "noise-ratio"
 COST, ROWS, GROUPS = "noise-cost-", "noise-rows-", "noise-groups-"  # Each is followed by a label.
 SEED = 12345
+FEWEST_GROUPS = 10  # With fewer, a bootstrap interval is far too narrow.
 
 
 def noise_ratio(test: Path, of_noisy: Path, of_clean: Path, scores: Path) -> None:
@@ -55,8 +56,11 @@ def noise_costs(variants: Path, translation: Path, scores: Path) -> None:
 def paired_cost(clean: Counts, noisy: Counts) -> Score:
     """A row for each group. Whole groups are resampled, because their rows share a sentence."""
     bleu, groups = formula("bleu"), len(clean)
+    cost = value("bleu", clean) - value("bleu", noisy)
+    if groups < FEWEST_GROUPS:
+        return Score(cost)
     draws = np.random.default_rng(SEED).multinomial(groups, [1 / groups] * groups, RESAMPLES)
     totals = zip((draws @ clean).tolist(), (draws @ noisy).tolist(), strict=True)
     low, high = np.percentile([bleu(a) - bleu(b) for a, b in totals], [2.5, 97.5]).tolist()
     signature = f"tok:13a|resampled:groups|bs:{RESAMPLES}|seed:{SEED}"
-    return Score(value("bleu", clean) - value("bleu", noisy), signature, low, high)
+    return Score(cost, signature, low, high)

@@ -3,6 +3,7 @@
 Its public functions start again from the text, which would take most of a report's time.
 """
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -11,9 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sacrebleu import significance
 
+from noisymt.errors import InputError
+
 RESAMPLES = 1000
 TRIALS = 10_000
 LEVEL = 0.05
+TIE = 1e-9
 
 Formula = Callable[[list[float]], float]
 
@@ -38,31 +42,39 @@ class _Counted:
         return _Value(self.formula(totals.tolist()))
 
 
-def interval(counts: NDArray[np.int64], formula: Formula) -> tuple[float, float, str]:
+def interval(counts: NDArray[np.int64], formula: Formula) -> tuple[float, float, int]:
     """The ends of sacreBLEU's μ ± margin, at 95%, and the seed that it drew with."""
-    seed, values = significance._bootstrap_resample(counts, _Counted(formula), RESAMPLES)
+    seed = _seed()
+    _, values = significance._bootstrap_resample(counts, _Counted(formula), RESAMPLES)
     mean, margin = significance.estimate_ci(np.array(values)[:, 0])
     return float(mean - margin), float(mean + margin), seed
 
 
 def p_value(first: NDArray[np.int64], second: NDArray[np.int64], formula: Formula) -> float:
     metric = _Counted(formula)
-    seed = os.environ.get("SACREBLEU_SEED", "12345")
+    baseline, other = (metric._aggregate_and_compute(counts).score for counts in (first, second))
+    if abs(baseline - other) <= TIE:
+        return 1.0
+    # sacreBLEU counts only the shuffles that exceed the real difference, which makes p too small
+    # where many equal it. So it is told of a difference that is smaller by a hair.
+    nearer = _Value(baseline + math.copysign(TIE, other - baseline))
     # As floats, the sums over shuffles are fast matrix products, and are still exact.
-    baseline = {"": (first.astype(float), metric._aggregate_and_compute(first))}
     _, found = significance._paired_ar_test(
-        baseline,
+        {"": (first.astype(float), nearer)},
         "",
         second.astype(float),
         references=None,
         metrics={"": metric},
         n_samples=TRIALS,
-        seed=int(seed) if seed.isdigit() else None,
+        seed=_seed(),
     )
-    # sacreBLEU leaves out the shuffles that only equal the real difference: those that swap all
-    # of the differing lines, or none. So it would find two identical outputs to differ.
-    differing = int((first != second).any(axis=1).sum())
-    return min(1.0, float(found[""].p_value + 2.0 ** (1 - differing)))
+    return float(found[""].p_value)
+
+
+def _seed() -> int:
+    if not (seed := os.environ.get("SACREBLEU_SEED", "12345")).isdecimal():
+        raise InputError(f"SACREBLEU_SEED: '{seed}' is not a whole number.")
+    return int(seed)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

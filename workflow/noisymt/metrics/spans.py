@@ -10,7 +10,8 @@ _PATTERNS = {
     "handles": r"(?<![\w@])@\w+",
     "hashtags": r"(?<![\w#&])#\d*[^\W\d]\w*",
     "emoji": r"(?![©®™])(?=\p{Extended_Pictographic}|\p{Regional_Indicator}|.\ufe0f?\u20e3)\X",
-    "numbers": r"\d+",  # Runs of digits, because languages differ in what separates them.
+    # Runs of digits, as languages differ in what separates them; but not the 2 of "2main".
+    "numbers": r"(?<![\p{LC}\d])\d+(?![\p{LC}\d])",
 }
 KINDS = tuple(_PATTERNS)
 MASKED = KINDS[:-1]

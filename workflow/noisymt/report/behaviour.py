@@ -36,9 +36,9 @@ def span_table(findings: Findings) -> Table:
                 cells = [findings.cell(s, test, f"{kind}-kept", ".0f") for s in findings.systems]
                 table.add_column(f"% of {kind}", findings.label(test), [*cells, f"{total:,.0f}"])
     table.notes.append(
-        "One survives if the output has it, character for character. A number is a run of digits, "
-        "so one that is rightly written out in words counts as lost. A test has a column only for "
-        "what it holds."
+        "One survives if the output has it, character for character. A number is a run of digits "
+        "outside a word; one that is rightly spelt out counts as lost. A test has a column only "
+        "for what it holds."
     )
     return table
 

@@ -4,28 +4,30 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from noisymt.corpora.store import read_pairs
+from noisymt.corpora import store
 from noisymt.report.findings import Findings
 
 RUN = 5  # Words in a row, so that a copy is found even if its names or links were changed.
+SHORT_RUNS = (3, 4)  # A shorter text may be a blind one without its handle.
 
 
 def withheld(findings: Findings, test: str) -> set[int]:
     """The positions of the test's lines that must not be quoted."""
-    experiment = findings.experiment
-    own = _pairs(findings.corpus(test))
-    folders = [findings.corpus(name) for name, other in experiment.tests.items() if other.blind]
-    if not all(folders):  # After a failure. There is then no telling.
+    own = _marks_by_line(findings.corpus(test), RUN)
+    blind = [findings.corpus(name) for name, t in findings.experiment.tests.items() if t.blind]
+    if not all(blind):  # After a failure. There is then no telling.
         return set(range(len(own)))
-    secret = {mark for folder in folders for pair in _pairs(folder) for mark in _marks(*pair)}
-    return {at for at, pair in enumerate(own) if not secret.isdisjoint(_marks(*pair))}
+    lines = (line for c in blind for run in (*SHORT_RUNS, RUN) for line in _marks_by_line(c, run))
+    secret = set().union(*lines)
+    return {at for at, marks in enumerate(own) if not secret.isdisjoint(marks)}
 
 
-def _pairs(corpus: Path | None) -> list[tuple[str, ...]]:
-    return list(read_pairs(corpus)) if corpus else []
+def _marks_by_line(corpus: Path | None, run: int) -> list[set[tuple[str, ...]]]:
+    rows = map(store.texts, store.read_rows(corpus) if corpus else [])
+    return [{mark for text in row.values() for mark in _marks(text, run)} for row in rows]
 
 
-def _marks(source: str, reference: str) -> Iterator[tuple[str, ...]]:
-    words, translated = (re.findall(r"\w+", text.casefold()) for text in (source, reference))
-    yield from (tuple(words[at : at + RUN]) for at in range(len(words) - RUN + 1))
-    yield from (("", *whole) for whole in (words or source.split(), translated) if whole)
+def _marks(text: str, run: int) -> Iterator[tuple[str, ...]]:
+    """Each run of words, or the whole of a shorter text."""
+    if words := re.findall(r"\w+", text.casefold()) or text.split():
+        yield from (tuple(words[at : at + run]) for at in range(max(1, len(words) - run + 1)))

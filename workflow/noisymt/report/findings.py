@@ -67,7 +67,7 @@ class Findings:
         return [name for name in self.experiment.systems_of(self.target) if name in scored]
 
     def systems_on(self, test: str) -> list[str]:
-        return [system for system in self.systems if (system, test) in self.scores]
+        return [system for system in self.systems if "bleu" in self.scores.get((system, test), {})]
 
     def output(self, system: str, text: str) -> list[str] | None:
         file = self.find(f"translations/{system}/{text}.txt")
@@ -91,7 +91,8 @@ class Findings:
     def leaders(self, systems: Iterable[str], test: str, metric: str) -> list[str]:
         """The best, then those not significantly worse. There are none if nothing was tested."""
         ranked = list(self.ranking(systems, test, metric)) if self.comparisons else []
-        return [s for s in ranked if (self.p_holm(test, metric, ranked[0], s) or 1) >= LEVEL]
+        tested = {system: self.p_holm(test, metric, ranked[0], system) for system in ranked[1:]}
+        return ranked[:1] + [system for system, p in tested.items() if p and p >= LEVEL]
 
     def cell(self, system: str, test: str, metric: str, spec: str = ".1f") -> str:
         """The mean over seeds, with its margin if it has an interval, and the seeds' spread."""

@@ -42,7 +42,7 @@ def markdown(text: str) -> str:
 
 def spreadsheet(text: str) -> str:
     """No formula, and no thousands separator, which would make a number text."""
-    if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+    if re.fullmatch(r"\d{1,3}(,\d{3})+|[+-]\d+\.\d+", text):
         return text.replace(",", "")
     return re.sub(r"^(?=[=+\-@])", "'", " ".join(text.split()))
 

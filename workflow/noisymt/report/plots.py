@@ -80,7 +80,7 @@ def intervals(title: str, label: str, rows: Mapping[str, Mapping[str, Score]]) -
         shift = 0.7 * ((index + 0.5) / len(systems) - 0.5)
         found = {y + shift: row[system] for y, row in enumerate(rows.values()) if system in row}
         values, _, lows, highs = zip(*found.values(), strict=True)
-        axes.hlines(list(found), lows, highs, color=colour, linewidth=1)
+        axes.hlines(list(found), *np.array([lows, highs], dtype=float), color=colour, linewidth=1)
         axes.plot(values, list(found), marker, color=colour, markersize=3.5, label=system)
     axes.axvline(0, color="0.3", linewidth=0.6, linestyle=":")
     axes.set_yticks(range(len(rows)), list(map(_drawable, rows)))

@@ -2,7 +2,7 @@
 
 from noisymt.experiment.analysis import CLEAN, VARIANTS
 from noisymt.experiment.tables import NoiseKindsTable, NoiseRatioTable
-from noisymt.metrics.robustness import COST, GROUPS, NOISE_RATIO, ROWS
+from noisymt.metrics.robustness import COST, FEWEST_GROUPS, GROUPS, NOISE_RATIO, ROWS
 from noisymt.metrics.scores import Score
 from noisymt.report.findings import Findings
 from noisymt.report.published import add_published
@@ -60,7 +60,7 @@ def noise_kinds_table(spec: NoiseKindsTable, findings: Findings) -> Table:
         scored = any(system in found for found in costs.values())
         absent = NONE if scored else findings.absent(system, test + VARIANTS)
         cells = [
-            f"{cost.value:z.1f} [{cost.low:z.1f}, {cost.high:z.1f}]" if cost else absent
+            _with_interval(cost) if cost else absent
             for cost in (costs.get(label, {}).get(system) for label in kinds_of(spec, findings))
         ]
         table.add_column("BLEU lost", system, cells, main=True)
@@ -68,8 +68,13 @@ def noise_kinds_table(spec: NoiseKindsTable, findings: Findings) -> Table:
         "The BLEU of fully corrected sentences, less that of the same sentences with one error of "
         "that kind. Each is scored against its own reference. Brackets hold a 95% interval, from "
         "resampling whole groups, as the rows of a group share a sentence. The intervals are not "
-        "corrected for their number."
+        f"corrected for their number, and a kind with under {FEWEST_GROUPS} groups has none."
     )
     if findings.experiment.seeds > 1:
         table.notes.append("Of the first seed only.")
     return table
+
+
+def _with_interval(cost: Score) -> str:
+    interval = "" if cost.low is None else f" [{cost.low:z.1f}, {cost.high:z.1f}]"
+    return f"{cost.value:z.1f}{interval}"

@@ -28,7 +28,7 @@ class OverlapMarks:
         self.unchecked = False
 
     def mark(self, system: str, test: str) -> str:
-        if (system, test) not in self.scores:
+        if "bleu" not in self.scores.get((system, test), {}):
             return ""
         overlap = self.scores[system, test].get("overlap")
         if overlap is None:

@@ -23,7 +23,8 @@ def summary(findings: Findings) -> list[str]:
     """Noisy tests come first, and the first of them stands for the failures."""
     experiment = findings.experiment
     tests = sorted(findings.tests, key=lambda test: "noisy" not in experiment.columns(test))
-    sentences = [sentence for test in tests for sentence in _best(findings, test)]
+    blind = [name for name, test in experiment.tests.items() if test.blind]
+    sentences = [sentence for test in tests + blind for sentence in _best(findings, test)]
     for test in tests[:1]:
         systems = [system for system in findings.systems_on(test) if system != COPY_SOURCE]
         if len(findings.ranking(systems, test, "bleu")) > 1:
@@ -47,7 +48,7 @@ def _best(findings: Findings, test: str) -> Iterator[str]:
         if tied := findings.leaders(ranked, test, "bleu")[1:]:
             sentence += f"; {_listed(tied)} {'are' if tied[1:] else 'is'} not significantly behind"
         elif findings.comparisons and len(ranked) > 1:
-            sentence += ", significantly ahead of every other system"
+            sentence += ", significantly ahead of the others"
         if OverlapMarks(findings).mark(best, test):
             sentence += ". It may have been trained on some of this test"
         yield f"{sentence}."

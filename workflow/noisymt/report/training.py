@@ -44,7 +44,7 @@ def cost_table(findings: Findings) -> Table:
             improving = "yes" if still_improving(findings, name) else "no"
             if (file := findings.results / f"benchmarks/train/{name}.json").exists():
                 hardware, seconds = read_json(file)["hardware"], read_json(file)["seconds"]
-        tests = [test for test in findings.tests if (name, test) in findings.scores]
+        tests = [test for test in findings.tests if name in findings.systems_on(test)]
         lines = sum(count_rows(findings.results / "corpora" / test) for test in tests)
         decoding = _seconds(findings, [f"decode/{name}.{test}" for test in tests])
         minutes = f"{seconds / 60:,.1f}" if seconds else NONE

@@ -94,7 +94,9 @@ def _texts(corpus: Path) -> Iterator[str]:
 def learn_splitter(texts: Iterable[str], most_pieces: int) -> Splitter:
     """For measuring text, so it takes fewer pieces where the text is too small for these."""
     try:
-        return Splitter(_train(texts, 1, vocab_size=most_pieces, hard_vocab_limit=False))
+        return Splitter(
+            _train(texts, 1, vocab_size=most_pieces, hard_vocab_limit=False, minloglevel=2)
+        )
     except (RuntimeError, ValueError) as error:
         if smallest := _TOO_FEW.search(str(error)):
             raise InputError(f"--pieces: the training text needs {smallest[1]} or more.") from None
@@ -111,7 +113,6 @@ def _train(texts: Iterable[str], seed: int, **options: object) -> bytes:
         normalization_rule_name="identity",
         input_sentence_size=MAX_LINES_TO_LEARN_FROM,
         num_threads=1,
-        minloglevel=1,
         **options,
     )
     return model.getvalue()
@@ -120,7 +121,9 @@ def _train(texts: Iterable[str], seed: int, **options: object) -> bytes:
 def _learn_model(texts: Iterable[str], settings: Vocabulary, seed: int, name: str) -> bytes:
     try:
         coverage = settings.character_coverage
-        return _train(texts, seed, vocab_size=settings.size, character_coverage=coverage)
+        return _train(
+            texts, seed, vocab_size=settings.size, character_coverage=coverage, minloglevel=1
+        )
     except (RuntimeError, ValueError) as error:
         refused = f"vocabularies.{name}.size: {settings.size} does not suit '{settings.corpus}'"
         if largest := re.search(r"value <= (\d+)", str(error)):
