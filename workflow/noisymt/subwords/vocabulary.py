@@ -16,7 +16,7 @@ from noisymt.errors import InputError
 from noisymt.experiment.data import Vocabulary
 from noisymt.progress import progress
 from noisymt.subwords.pieces import SPACE, UNKNOWN, escape, percent_encode, tidy
-from noisymt.text import read_lines, write_lines
+from noisymt.text import batches, read_lines, write_lines
 
 MODEL = "sentencepiece.model"
 DICTIONARY = "dictionary.txt"
@@ -77,8 +77,10 @@ def learn(corpus: Path, settings: Vocabulary, seed: int, folder: Path) -> None:
     model = _learn_model(_texts(corpus), settings, seed, folder.name)
     splitter = Splitter(model)
     counts: Counter[str] = Counter()
-    for text in progress(_texts(corpus), "counting pieces"):
-        counts.update(splitter.split(text))
+    for block in batches(progress(_texts(corpus), "counting pieces"), 100_000):
+        for word, count in Counter(" ".join(block).split(" ")).items():
+            for piece in splitter.split(word):
+                counts[piece] += count
     inventory = splitter.inventory()
     write_lines(
         folder / DICTIONARY,
