@@ -28,6 +28,10 @@ def is_tagged(corpus: Path) -> bool:
     return column_file(corpus, TAG).exists()
 
 
+def fields(corpus: Path) -> list[Field]:
+    return [*columns(corpus), TAG] if is_tagged(corpus) else [*columns(corpus)]
+
+
 def source_file(corpus: Path) -> Path:
     return column_file(corpus, source_column(columns(corpus)))
 
@@ -48,11 +52,9 @@ def texts(row: Row) -> dict[Column, str]:
 
 
 def read_rows(corpus: Path) -> Iterator[Row]:
-    fields: list[Field] = [*columns(corpus)]
-    if is_tagged(corpus):
-        fields.append(TAG)
-    for cells in read_in_step(*(column_file(corpus, field) for field in fields)):
-        yield dict(zip(fields, cells, strict=True))
+    stored = fields(corpus)
+    for cells in read_in_step(*(column_file(corpus, field) for field in stored)):
+        yield dict(zip(stored, cells, strict=True))
 
 
 def read_pairs(corpus: Path) -> Iterator[tuple[str, ...]]:

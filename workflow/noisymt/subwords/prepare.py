@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import repeat
 from pathlib import Path
 
 from noisymt.corpora import store
@@ -24,24 +25,27 @@ def side_file(folder: Path, side: Side) -> Path:
 def prepare(corpus: Path, sides: Sides, vocabulary: Path, max_pieces: int, folder: Path) -> None:
     """A row must fit in every column, used or not, so that all systems train on the same rows."""
     subwords = Subwords(vocabulary)
-    columns = sides.columns(store.columns(corpus))
+    columns = store.columns(corpus)
+    written = sides.columns(columns)
+    rows = read_in_step(*(store.column_file(corpus, field) for field in store.fields(corpus)))
     kept, tags = 0, set()
     dropped: Counter[str] = Counter()
     with ExitStack() as stack:
-        files = {side: stack.enter_context(create(side_file(folder, side))) for side in columns}
-        for row in progress(store.read_rows(corpus), "splitting into pieces"):
-            pieces = {c: subwords.mask(subwords.split(t)) for c, t in store.texts(row).items()}
-            if not all(pieces.values()):
+        files = {side: stack.enter_context(create(side_file(folder, side))) for side in written}
+        places = [(files[side], columns.index(column)) for side, column in written.items()]
+        for row in progress(rows, "splitting into pieces"):
+            lines = [*map(subwords.masked_line, row[: len(columns)])]
+            if not all(lines):
                 dropped["an empty side"] += 1
-            elif max(map(len, pieces.values())) > max_pieces:
+            elif max(map(str.count, lines, repeat(" "))) >= max_pieces:
                 dropped[f"over {max_pieces} pieces"] += 1
             else:
                 kept += 1
                 if sides.tag:
-                    tags.add(tag := row.get(store.TAG, sides.tag))
+                    tags.add(tag := row[-1] if len(row) > len(columns) else sides.tag)
                     files["source"].write(f"{tag_piece(tag)} ")
-                for side, column in columns.items():
-                    files[side].write(" ".join(pieces[column]) + "\n")
+                for file, place in places:
+                    file.write(f"{lines[place]}\n")
     if not kept:
         raise InputError(
             f"corpora.{corpus.name}: no row has 1 to {max_pieces} pieces on every side; "

@@ -65,6 +65,13 @@ class Subwords(Splitter):
     def __init__(self, folder: Path) -> None:
         super().__init__((folder / MODEL).read_bytes())
         self.known = {line.split()[0] for line in read_lines(folder / DICTIONARY)}
+        self._masked_word = lru_cache(WORDS_REMEMBERED)(
+            lambda word: " ".join(self.mask(self._split(word)))
+        )
+
+    def masked_line(self, text: str) -> str:
+        """The pieces of `mask(split(text))` between spaces, without making either list."""
+        return " ".join(filter(None, map(self._masked_word, text.split(" "))))
 
     def mask(self, pieces: list[str]) -> list[str]:
         if self.known.issuperset(pieces):
