@@ -1,7 +1,10 @@
 """The real demo: what it learns, and how its systems treat awkward text."""
 
 import json
+import select
 import shutil
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -13,6 +16,9 @@ from noisymt.subwords.pieces import join
 from noisymt.systems.neural.attention import Attention
 from noisymt.systems.neural.data import indices
 from noisymt.systems.translate import Translator
+
+# isort: split
+from fairseq.sequence_generator import SequenceGenerator
 
 SYSTEMS = ("pbsmt", "seq2seq", "transformer", "multitask")
 FAMILY = "👨\u200d👩\u200d👧"
@@ -57,13 +63,16 @@ def test_every_table_and_the_page_say_synthetic(demo):
 
 
 @pytest.mark.parametrize("name", SYSTEMS[1:3])
-def test_drawn_attention_is_the_searchs_own(demo, name):
+def test_drawn_attention_is_that_of_fairseqs_search(demo, name):
     translator = Translator(demo.demo / "systems" / name)
-    search, pieces = translator.decoder, translator.subwords.split("Le voisin lave une table.")
-    source = indices(search.reads, pieces)[None]
+    attention = Attention(translator.folder, translator.system)
+    pieces = translator.subwords.split("Le voisin lave une table.")
+    dictionary = attention.model.decoder.dictionary
+    source = indices(dictionary, pieces)[None]
     batch = {"src_tokens": source, "src_lengths": torch.tensor([source.numel()])}
-    expected = search.generator.generate([], {"net_input": batch})[0][0]["attention"].T
-    drawn = Attention(translator.folder, translator.system).weights(search.decode([pieces]))
+    search = SequenceGenerator([attention.model], dictionary, beam_size=5)
+    expected = search.generate([], {"net_input": batch})[0][0]["attention"].T
+    drawn = attention.weights(translator.decoder.decode([pieces]))
     assert torch.allclose(torch.tensor(drawn), expected, atol=1e-4)
 
 
@@ -96,6 +105,23 @@ def test_a_copied_folder_translates_the_same(demo, system, tmp_path):
     result = noisymt("translate", copy, stdin=(demo.demo / "corpora/noisy/noisy.txt").read_text())
     assert result.stdout == (demo.demo / "translations" / system / "noisy.txt").read_text()
     assert all(line.startswith(("translating", "searching")) for line in result.stderr.splitlines())
+
+
+def test_a_transformer_answers_at_once_without_torch_and_in_int8(demo, tmp_path):
+    folder = shutil.copytree(demo.demo / "systems/transformer", tmp_path / "copy")
+    manifest = json.loads((folder / "system.json").read_text())
+    manifest["system"]["decoding"]["precision"] = "int8"
+    (folder / "system.json").write_text(json.dumps(manifest))
+    script = "import sys; sys.modules['torch'] = None; from noisymt.cli import main; main()"
+    first, *rest = lines(demo.demo / "corpora/clean/clean.txt")
+    command = [sys.executable, "-c", script, "translate", folder, "--device", "cpu"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command, **pipes) as run:
+        print(first, file=run.stdin, flush=True)
+        assert select.select([run.stdout], [], [], 120)[0]  # While its input is still open.
+        output = run.communicate("\n".join(rest))[0].splitlines()
+    exact = lines(demo.demo / "translations/transformer/clean.txt")
+    assert sacrebleu.corpus_bleu(output, [exact]).score > 95
 
 
 def test_a_damaged_folder_or_a_later_format_is_refused(demo, tmp_path):

@@ -10,16 +10,16 @@ from noisymt.errors import InputError
 from noisymt.experiment.systems import Multitask
 from noisymt.systems.neural.multitask.criterion import MultitaskCriterion
 from noisymt.systems.neural.multitask.decoder import neighbours
-from noisymt.systems.neural.multitask.model import decode
-from noisymt.systems.neural.multitask.search import TwoPhaseSearch
+from noisymt.systems.neural.multitask.search import DualSteps, TwoPhaseSearch
 from noisymt.systems.neural.multitask.task import TripleDataset
+from noisymt.systems.neural.search import BeamSearch
+from noisymt.systems.neural.transformer import TransformerSteps
 from noisymt.systems.neural.weights import build_model
 
 # isort: split
 from fairseq import metrics
 from fairseq.data import Dictionary
 from fairseq.data.data_utils import collate_tokens
-from fairseq.sequence_generator import SequenceGenerator
 
 PAD, END = 1, 2
 SYMBOLS = (3, 4, 5)  # The unknown and two letters.
@@ -46,10 +46,22 @@ def padded(rows):
     return collate_tokens([torch.tensor(row) for row in rows], PAD)
 
 
+def log_probabilities(model, *triple):
+    """Through fairseq's output layers, which neither the loss nor the search uses."""
+    decoders = zip((model.denoiser, model.translator), model(*triple), strict=True)
+    return [decoder.output_layer(states).log_softmax(dim=1) for decoder, states in decoders]
+
+
+def two_phase(model, beam, weight, *settings, **limits):
+    return TwoPhaseSearch(model, BeamSearch(beam, *settings, **limits), weight)
+
+
 def forced(model, noisy, clean, target):
     """log P(clean) and log P(target) of one triple, with no padding and no cache."""
     with torch.no_grad():
-        tables = model(*(torch.tensor([tokens]) for tokens in (noisy, clean, target)))
+        tables = log_probabilities(
+            model, *(torch.tensor([tokens]) for tokens in (noisy, clean, target))
+        )
     return [
         sum(row[token] for row, token in zip(table.tolist(), tokens, strict=True))
         for table, tokens in zip(tables, (clean, target), strict=True)
@@ -60,7 +72,7 @@ def forced_sums(model, noisy, cleans, targets):
     """The same for many triples at once."""
     sides = [padded(rows) for rows in ([noisy] * len(cleans), cleans, targets)]
     with torch.no_grad():
-        tables = model(*sides)
+        tables = log_probabilities(model, *sides)
     for table, side in zip(tables, sides[1:], strict=True):
         real = side.ne(PAD)
         picked = table[range(len(table)), side[real]]
@@ -81,7 +93,7 @@ def test_a_wide_search_finds_the_pair_that_enumeration_ranks_first(normalise, sh
         model = tiny_model(seed)
         limits = {"shortest": shortest, "longest": lambda source: torch.full_like(source, 3)}
         wide, greedy = (
-            TwoPhaseSearch(model, beam, weight, normalise, **limits)(padded(SOURCES))
+            two_phase(model, beam, weight, normalise, **limits)(padded(SOURCES))
             for beam in (len(sequences), 1)
         )
         for noisy, found, guess in zip(SOURCES, wide, greedy, strict=True):
@@ -103,7 +115,7 @@ def test_a_wide_search_finds_the_pair_that_enumeration_ranks_first(normalise, sh
 @pytest.mark.parametrize("seed", range(3))
 def test_a_pairs_summed_score_is_its_teacher_forced_score(seed, pre_norm):
     model = tiny_model(seed, "abcdef", pre_norm)
-    pairs = TwoPhaseSearch(model, 4, 0.3)(padded(SOURCES))
+    pairs = two_phase(model, 4, 0.3)(padded(SOURCES))
     for noisy, (clean, target, score, *_) in zip(SOURCES, pairs, strict=True):
         of_clean, of_target = forced(model, noisy, clean.tokens, target.tokens)
         assert clean.log_probability == pytest.approx(of_clean, abs=1e-3)
@@ -114,7 +126,7 @@ def test_a_pairs_summed_score_is_its_teacher_forced_score(seed, pre_norm):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_batch_is_decoded_as_its_sentences_are_alone(seed):
-    search = TwoPhaseSearch(tiny_model(seed, "abcdef"), 3, 0.5)
+    search = two_phase(tiny_model(seed, "abcdef"), 3, 0.5)
     for noisy, together in zip(SOURCES, search(padded(SOURCES)), strict=True):
         [alone] = search(padded([noisy]))
         assert alone.clean.tokens == together.clean.tokens
@@ -130,33 +142,18 @@ def test_incremental_and_full_decoding_agree():
     model = tiny_model(0)
     h_n = model.encode(padded(SOURCES))
     h_c, _ = model.denoise(h_n, padded(SOURCES[::-1]))
-    previous = torch.tensor([[END, 4, 4, 5], [END, 3, 5, 4], [END, 5, 3, 3]])
-    for decoder, memories in ((model.denoiser, [h_n]), (model.translator, [h_n, h_c])):
-        full, _ = decode(decoder, previous, *memories)
-        cache = {}
-        steps = [decode(decoder, previous[:, :n], *memories, cache=cache)[0] for n in (1, 2, 3, 4)]
-        assert torch.allclose(torch.cat(steps, dim=1), full, atol=1e-4)
-
-
-@torch.no_grad()
-@pytest.mark.parametrize("seed", range(3))
-def test_each_phase_searches_as_fairseq_does_for_the_other_systems(seed):
-    model = tiny_model(seed, "abcdefgh")
-    plain = torch.nn.Module()
-    plain.encoder, plain.decoder = model.encoder, model.denoiser
-    plain.get_normalized_probs = lambda out, **_: (
-        out[0].log_softmax(-1).index_fill(-1, torch.tensor(0), -math.inf)
-    )
-    theirs = SequenceGenerator([plain], model.encoder.dictionary, 4, max_len_a=2, max_len_b=10)
-    for noisy in SOURCES:
-        row = padded([noisy])
-        [expected] = theirs.generate([], {"net_input": {"src_tokens": row}})
-        [found] = TwoPhaseSearch(model, 4, 0.5).beam_search(model.denoiser, model.encode(row))
-        assert found[0].tokens == expected[0]["tokens"].tolist()
+    tokens = torch.tensor([[4, 4, 5, END], [3, 5, 4, END], [5, 3, 3, END]])
+    for steps, (full, _) in (
+        (TransformerSteps(model.denoiser, h_n), model.denoise(h_n, tokens)),
+        (DualSteps(model.translator, h_n, h_c), model.translate(h_n, h_c, tokens)),
+    ):
+        for previous, expected in zip(tokens.roll(1, dims=1).T, full.states, strict=True):
+            assert torch.allclose(steps(previous[:, None])[:, 0], expected, atol=1e-4)
+            steps.keep_beams(torch.arange(3))
 
 
 def test_swapped_states_are_those_of_the_other_sentence():
-    search = TwoPhaseSearch(tiny_model(0, "abcdef"), 1, 0.5)
+    search = two_phase(tiny_model(0, "abcdef"), 1, 0.5)
     others = [*SOURCES[1:], SOURCES[0]]
     swapped = search(padded(SOURCES), padded(others))
     assert [f.clean.tokens for f in swapped] == [f.clean.tokens for f in search(padded(others))]
@@ -172,7 +169,7 @@ def test_every_sentence_is_swapped_with_a_different_one_of_like_length():
 
 
 def test_banned_tokens_are_never_written():
-    for found in TwoPhaseSearch(tiny_model(0), 3, 0.5, banned=[3, 4])(padded(SOURCES)):
+    for found in two_phase(tiny_model(0), 3, 0.5, banned=[3, 4])(padded(SOURCES)):
         assert {*found.clean.tokens, *found.target.tokens} == {5, END}
 
 
@@ -205,7 +202,7 @@ def test_smoothing_spreads_its_share_evenly_over_the_wrong_tokens():
     model = tiny_model(0)
     expected = 0
     for triple in TRIPLES:
-        tables = model(*(torch.tensor([tokens]) for tokens in triple))
+        tables = log_probabilities(model, *(torch.tensor([tokens]) for tokens in triple))
         for share, table, tokens in zip((0.3, 0.7), tables, triple[1:], strict=True):
             for row, gold in zip(table.tolist(), tokens, strict=True):
                 wanted = [0.9 if token == gold else 0.1 / 5 for token in range(6)]

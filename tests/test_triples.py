@@ -4,7 +4,6 @@ import re
 
 import pytest
 import sacrebleu
-import torch
 
 from helpers import lines, noisymt, scores_in
 from noisymt.corpora.build import build
@@ -12,7 +11,8 @@ from noisymt.corpora.store import read_rows, write_rows
 from noisymt.experiment.data import Corpus, Fill
 from noisymt.systems import jobs
 from noisymt.systems.drafts import Segment
-from noisymt.systems.neural.decoder import BeamSearch, to_segment
+from noisymt.systems.neural.ctranslate import CpuDecoder
+from noisymt.systems.neural.output import to_segment
 from noisymt.systems.neural.weights import load_model
 from noisymt.systems.translate import Translator
 from noisymt.text import read_json
@@ -53,7 +53,7 @@ def test_rows_stay_aligned_whatever_a_model_writes(demo, tmp_path, monkeypatch, 
     def erratic(self, sources):
         return [Segment(s, [] if len(s) % 2 else ["<unk>", *s], []) for s in sources]
 
-    monkeypatch.setattr(BeamSearch, "decode", erratic)
+    monkeypatch.setattr(CpuDecoder, "decode", erratic)
     targets = ["the", "the the", "", "the the the", "the the the the"]
     write_rows(tmp_path / "raw", ({"clean": str(n), "target": t} for n, t in enumerate(targets)))
     built(tmp_path / "base", concat=["raw"])
@@ -86,9 +86,8 @@ def test_the_tag_steers_the_reverse_model_and_is_never_written(demo):
 def test_a_tag_is_dropped_if_a_model_writes_it_and_is_text_if_a_user_does(demo):
     noiser = Translator(demo.demo / "systems/noiser")
     dictionary = load_model(noiser.folder, noiser.system).decoder.dictionary
-    tokens = [dictionary.index(piece) for piece in ("<tag:posts>", "▁la", "</s>")]
-    assert tokens[0] >= len(dictionary) - 2
-    assert to_segment(["▁the"], tokens, torch.ones(3, 2), dictionary).output == ["▁la"]
+    assert dictionary.index("<tag:posts>") >= len(dictionary) - 2
+    assert to_segment(["▁the"], ["<tag:posts>", "▁la", "</s>"]).output == ["▁la"]
     assert "<tag:posts>" not in noiser.subwords.split("<tag:posts> the table")
     refused = noisymt("translate", noiser.folder, "--tag", "post")
     assert "no tag 'post'; did you mean 'posts'?" in refused.stderr

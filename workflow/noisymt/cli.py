@@ -88,8 +88,9 @@ def replace_unk(arguments: argparse.Namespace) -> None:
 
 
 def _print(lines: Iterable[str]) -> None:
-    sys.stdout.buffer.writelines(f"{line}\n".encode() for line in lines)
-    sys.stdout.buffer.flush()
+    for line in lines:
+        sys.stdout.buffer.write(f"{line}\n".encode())
+        sys.stdout.buffer.flush()
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -22,6 +22,9 @@ from pydantic import TypeAdapter
 from noisymt.errors import InputError, describe
 from noisymt.progress import logger
 
+# A neural job's environment. glibc would otherwise map and unmap every large tensor at every step.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
+
 
 def parse_arguments(function: Callable[..., None], words: list[str]) -> dict[str, Any]:
     parser = argparse.ArgumentParser(allow_abbrev=False)

@@ -7,6 +7,7 @@ import re
 import shlex
 import sys
 
+from noisymt import step
 from noisymt.errors import InputError, suggest
 from noisymt.experiment.analysis import CLEAN, VARIANTS
 from noisymt.experiment.base import NAME_PATTERN
@@ -38,8 +39,7 @@ THIS_MACHINE = MACHINE.as_json("mirror", "sources")
 
 NEURAL = ("seq2seq", "transformer", "multitask")
 
-# glibc would otherwise map and unmap every large tensor at every update.
-KEEP_MEMORY = "MALLOC_MMAP_THRESHOLD_=1073741824 MALLOC_TRIM_THRESHOLD_=2147483648"
+KEEP_MEMORY = " ".join(map("=".join, step.KEEP_MEMORY.items()))
 
 
 @functools.cache

@@ -44,6 +44,8 @@ class _System(Settings):
     noisymt.systems, whose `Decoder` translates.
     """
 
+    first_batches: ClassVar[tuple[int, ...]] = ()  # Their lines, before `lines_at_once` holds.
+
     direction: Direction = "forward"
     max_pieces: int = Field(default=70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
 
@@ -160,7 +162,11 @@ class LstmTraining(Training):
     schedule: Schedule = "plateau"
 
 
-class LstmDecoding(Decoding):
+class NeuralDecoding(Decoding):
+    precision: Literal["auto", "float32"] = "auto"  # `auto` is float16 on a GPU.
+
+
+class LstmDecoding(NeuralDecoding):
     unknowns: Literal["attention", "fast_align"] = "fast_align"
 
 
@@ -188,9 +194,13 @@ class TransformerModel(Settings):
 
 class TransformerDecoding(Decoding):
     unknowns: Literal["attention", "fast_align"] = "attention"
+    precision: Literal["auto", "float32", "int8"] = "auto"  # `int8` is for a CPU.
 
 
 class Transformer(Neural):
+    decoder = "neural.ctranslate"
+    first_batches = (1, 30)  # It loads in a moment, so its first lines can come at once.
+
     kind: Literal["transformer"]
     model: TransformerModel = TransformerModel()
     training: Training = Training()
@@ -201,7 +211,8 @@ class MultitaskTraining(Training):
     denoising_weight: Weight = 0.5  # The paper's λ.
 
 
-class MultitaskDecoding(TransformerDecoding):
+class MultitaskDecoding(NeuralDecoding):
+    unknowns: Literal["attention", "fast_align"] = "attention"
     denoising_weight: Weight | None = None  # The training's, by default.
     normalise_length: bool = True
 

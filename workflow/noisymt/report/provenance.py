@@ -18,7 +18,15 @@ from noisymt.report.table import NONE, Table
 from noisymt.systems.folder import MANIFEST
 from noisymt.text import checksum, read_json, read_lines
 
-LIBRARIES = ("noisymt", "snakemake", "sacrebleu", "sentencepiece", "torch", "sil-thot")
+LIBRARIES = (
+    "noisymt",
+    "snakemake",
+    "sacrebleu",
+    "sentencepiece",
+    "torch",
+    "ctranslate2",
+    "sil-thot",
+)
 
 
 def provenance(findings: Findings) -> list[Table]:

@@ -4,6 +4,7 @@ import importlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -71,8 +72,10 @@ class Translator:
 
     def draft(self, lines: Iterable[str], total: int | None = None) -> Iterator[Draft]:
         decode = self.decoder.decode  # Now, so that a damaged model fails before any input is read.
+        lines = iter(lines)
+        first = filter(None, (list(islice(lines, size)) for size in self.system.first_batches))
         with meter("translating", total=total, unit=" lines") as bar:
-            for batch in batches(lines, self.system.lines_at_once):
+            for batch in chain(first, batches(lines, self.system.lines_at_once)):
                 drafts = self.draft_with(decode, batch)
                 bar.update(len(batch))
                 yield from drafts
@@ -85,10 +88,10 @@ class Translator:
 
     def finish(self, drafts: Iterable[Draft], counts: Counter[str]) -> Iterator[str]:
         """Replace the unknowns, and add to `counts` how each was replaced."""
-        for batch in batches(drafts, self.system.lines_at_once):
-            if self.system.decoding.unknowns == "fast_align":
-                batch = self._linked_by_aligner(batch)
-            yield from (self._fill(draft, counts) for draft in batch)
+        if self.system.decoding.unknowns == "fast_align":
+            linked = map(self._linked_by_aligner, batches(drafts, self.system.lines_at_once))
+            drafts = chain.from_iterable(linked)
+        return (self._fill(draft, counts) for draft in drafts)
 
     def finish_denoised(self, drafts: Iterable[Draft]) -> Iterator[str]:
         """Always linked by attention, as the aligner knows only pairs in two languages."""

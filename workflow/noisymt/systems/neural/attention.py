@@ -33,8 +33,13 @@ class Attention:
         if part.denoised:
             noisy = self.model.encode(source)
             clean, _ = self.model.denoise(noisy, row(part.denoised.output))
-            _, attention = self.model.translate(noisy, clean, output)
+            attention = self.model.translate(noisy, clean, output)[1][0]
         else:
-            _, extra = self.model(source, torch.tensor([source.numel()]), output.roll(1))
-            attention = extra["attn"][0] if isinstance(extra, dict) else extra
-        return attention[0, :, len(self.start) :]
+            attention = attention_of(self.model, source, output)
+        return attention[:, len(self.start) :]
+
+
+def attention_of(model: Any, source: Any, output: Any) -> Any:
+    """Output × source, for a model with one decoder and a batch of one row."""
+    _, extra = model(source, torch.tensor([source.numel()]), output.roll(1))
+    return (extra["attn"][0] if isinstance(extra, dict) else extra)[0]

@@ -1,73 +1,82 @@
-"""fairseq's beam search, for models with one decoder."""
+"""Translating pieces in torch: the LSTM anywhere, and the Transformer on a GPU."""
 
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from noisymt.experiment.systems import Seq2Seq, Transformer
+from noisymt.experiment.systems import AnyNeural
+from noisymt.progress import meter
 from noisymt.subwords.pieces import UNKNOWN, is_tag, tag_piece
 from noisymt.systems.drafts import Segment
+from noisymt.systems.neural.attention import attention_of
 from noisymt.systems.neural.data import indices
-from noisymt.systems.neural.device import torch_device
+from noisymt.systems.neural.device import batch_pieces, torch_device
+from noisymt.systems.neural.lstm import LstmSteps
+from noisymt.systems.neural.output import Sources, sorted_batches, to_segment
+from noisymt.systems.neural.search import BeamSearch, Steps
+from noisymt.systems.neural.transformer import TransformerSteps, encode
 from noisymt.systems.neural.weights import load_model
-from noisymt.text import batches
 
 # isort: split
-from fairseq.sequence_generator import SequenceGenerator
-
-BATCH_PIECES = 5000  # Over all beams.
+from fairseq.data.data_utils import collate_tokens
 
 
-class BeamSearch:
-    def __init__(self, model: Any, beam: int, device: str, tag: str | None = None) -> None:
-        self.reads, self.writes = model.encoder.dictionary, model.decoder.dictionary
-        self.device = torch_device(device)
-        self.start = [tag_piece(tag)] if tag else []
-        self.batch_pieces = BATCH_PIECES // beam
-        self.generator = SequenceGenerator(
-            [model.to(self.device).eval()], self.writes, beam_size=beam, max_len_a=2, max_len_b=10
-        )
+class TorchDecoder:
+    """What the multi-task system's decoder shares with the others'."""
 
-    def decode(self, sources: list[list[str]]) -> list[Segment]:
-        # A batch holds one length only: then no output depends on its neighbours' padding.
-        by_length = defaultdict(list)
-        for position, source in enumerate(sources):
-            by_length[len(source)].append(position)
-        found: dict[int, Segment] = {}
-        for length, positions in by_length.items():
-            for batch in batches(positions, max(1, self.batch_pieces // length)):
-                found.update(zip(batch, self._search([sources[i] for i in batch]), strict=True))
-        return [found[position] for position in range(len(sources))]
+    def __init__(self, folder: Path, system: AnyNeural, device: str) -> None:
+        self.system, self.device = system, torch_device(device)
+        self.model = load_model(folder, system).to(self.device)
+        self.dictionary = self.model.encoder.dictionary
+        self.start = [tag_piece(system.tag)] if system.tag else []
+        self.tags = [index for index, piece in enumerate(self.dictionary.symbols) if is_tag(piece)]
 
-    def _search(self, sources: list[list[str]]) -> list[Segment]:
-        rows = torch.stack([indices(self.reads, self.start + source) for source in sources])
-        batch = {
-            "src_tokens": rows.to(self.device),
-            "src_lengths": torch.tensor([len(row) for row in rows], device=self.device),
-        }
-        best = [beam[0] for beam in self.generator.generate([], {"net_input": batch})]
-        return [
-            to_segment(
-                source, h["tokens"].tolist(), h["attention"].T[:, len(self.start) :], self.writes
-            )
-            for source, h in zip(sources, best, strict=True)
-        ]
+    @contextmanager
+    def searching(self) -> Iterator[None]:
+        half = self.device != "cpu" and self.system.decoding.precision != "float32"
+        with torch.no_grad(), torch.autocast(torch.device(self.device).type, enabled=half):
+            yield
+
+    def batches(self, sources: Sources, beams: int) -> Iterator[list[int]]:
+        with meter("searching", total=len(sources), unit=" sentences") as bar:
+            for batch in sorted_batches(sources, batch_pieces(self.device) // beams):
+                yield batch
+                bar.update(len(batch))
+
+    def padded(self, sources: Sources, on_the_left: bool = False) -> Any:
+        rows = [indices(self.dictionary, self.start + source) for source in sources]
+        return collate_tokens(rows, self.dictionary.pad(), left_pad=on_the_left).to(self.device)
+
+    def pieces(self, tokens: list[int]) -> list[str]:
+        return [self.dictionary[token] for token in tokens]
 
 
-class Decoder(BeamSearch):
-    def __init__(self, folder: Path, system: Seq2Seq | Transformer, device: str) -> None:
-        super().__init__(load_model(folder, system), system.decoding.beam, device, system.tag)
+class Decoder(TorchDecoder):
+    def decode(self, sources: Sources) -> list[Segment]:
+        search = BeamSearch(self.system.decoding.beam, banned=self.tags)
+        segments: dict[int, Segment] = {}
+        with self.searching():
+            for batch in self.batches(sources, search.beam):
+                beams = search(self._steps([sources[i] for i in batch]))
+                for i, (best, *_) in zip(batch, beams, strict=True):
+                    segments[i] = self._segment(sources[i], best.tokens)
+        return [segments[i] for i in range(len(sources))]
 
+    def _steps(self, sources: Sources) -> Steps:
+        model, rows = self.model, self.padded(sources, on_the_left=True)
+        if self.system.kind == "transformer":
+            return TransformerSteps(model.decoder, encode(model.encoder, rows))
+        encoded = model.encoder(rows, rows.ne(self.dictionary.pad()).sum(dim=1))
+        return LstmSteps(model.decoder, encoded, self.system.decoding.beam)
 
-def to_segment(source: list[str], tokens: list[int], attention: Any, dictionary: Any) -> Segment:
-    """`tokens` close with the end mark. `attention` is output × source, and may run past both."""
-    attended = attention[:, : len(source)].argmax(dim=1).tolist()
-    output, links = [], []
-    for index, position in zip(tokens[:-1], attended, strict=False):
-        if index != dictionary.bos() and not is_tag(dictionary[index]):
-            output.append(dictionary[index])
-            if output[-1] == UNKNOWN:
-                links.append((position, len(output) - 1))
-    return Segment(source, output, links)
+    def _segment(self, source: list[str], tokens: list[int]) -> Segment:
+        """Few outputs have an unknown, so the search keeps no attention."""
+        written = self.pieces(tokens)
+        if UNKNOWN not in written or self.system.decoding.unknowns != "attention":
+            return to_segment(source, written)
+        row = self.padded([source])
+        attention = attention_of(self.model, row, row.new_tensor([tokens]))
+        return to_segment(source, written, attention[:, len(self.start) :])

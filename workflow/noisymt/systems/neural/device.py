@@ -12,11 +12,20 @@ from noisymt.paths import cache_folder
 from noisymt.progress import logger
 
 SECONDS_BETWEEN_TRIES = 2
+CPU_BATCH_PIECES = 20_000
+GPU_BYTES_PER_PIECE = 2**18  # Several times what Transformer base needs, by its tensors' sizes.
 _held: list[BaseFileLock] = []  # Until the process ends, however it ends.
 
 
 def torch_device(device: str) -> str:
     return claim_devices(device, 1)[0]
+
+
+def batch_pieces(device: str) -> int:
+    """How many source pieces to search at once, over all beams."""
+    if device == "cpu":
+        return CPU_BATCH_PIECES
+    return int(torch.cuda.get_device_properties(device).total_memory // GPU_BYTES_PER_PIECE)
 
 
 @functools.cache

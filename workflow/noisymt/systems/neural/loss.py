@@ -13,11 +13,13 @@ from torch import Tensor
 from torch.nn.functional import embedding
 
 from noisymt.systems.neural import compat  # noqa: F401
+from noisymt.systems.neural.lstm import LstmSteps
 
 # isort: split
 from fairseq import metrics
 from fairseq.criterions import FairseqCriterion, register_criterion
 from fairseq.dataclass import FairseqDataclass
+from fairseq.models.lstm import LSTMDecoder
 
 CRITERION = "fused_cross_entropy"
 CPU_ROWS = 256
@@ -79,7 +81,10 @@ class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
     ) -> tuple[Tensor, int, dict[str, Any]]:
         given = sample["net_input"]
         encoded = model.encoder(given["src_tokens"], given["src_lengths"])
-        states, _ = model.decoder.extract_features(given["prev_output_tokens"], encoded)
+        if isinstance(model.decoder, LSTMDecoder):
+            states = LstmSteps(model.decoder, encoded).force(given["prev_output_tokens"])
+        else:
+            states, _ = model.decoder.extract_features(given["prev_output_tokens"], encoded)
         real = sample["target"].ne(self.padding_idx)
         embeddings = model.decoder.embed_tokens.weight
         loss = smoothed_loss(states[real], embeddings, sample["target"][real], self.smoothing)

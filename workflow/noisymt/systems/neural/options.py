@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from noisymt.experiment.systems import AnyNeural, LstmModel, MultitaskTraining, Training
-from noisymt.systems.neural import loss, multitask
+from noisymt.systems.neural import loss, multitask, optimiser
 
 # isort: split
 from fairseq import options
@@ -70,7 +70,7 @@ def training_options(training: Training) -> Options:
             "denoising-weight": training.denoising_weight,
         }
     return {
-        "optimizer": "adam",
+        "optimizer": optimiser.OPTIMISER,
         "adam-betas": "(0.9, 0.98)",
         "lr": training.rate,
         "clip-norm": 1,
@@ -88,11 +88,13 @@ def training_options(training: Training) -> Options:
     }
 
 
+def as_words(chosen: Options) -> list[str]:
+    given = {name: value for name, value in chosen.items() if value is not False}
+    return [f"--{name}" if value is True else f"--{name}={value}" for name, value in given.items()]
+
+
 def configuration(data: str, chosen: Options) -> Any:
-    words = [data]
-    for name, value in chosen.items():
-        if value is not False:
-            words.append(f"--{name}" if value is True else f"--{name}={value}")
+    words = [data, *as_words(chosen)]
     arguments = options.parse_args_and_arch(options.get_training_parser(), words)
     with warnings.catch_warnings(action="ignore"):  # Hydra's, about fairseq's old ways.
         return convert_namespace_to_omegaconf(arguments)

@@ -22,7 +22,7 @@ from noisymt.systems.neural.options import Options
 from noisymt.systems.neural.parallel import run_on
 from noisymt.systems.neural.precision import cpu_has_bfloat16
 from noisymt.systems.neural.trainer import EFFORT, run_fairseq
-from noisymt.systems.neural.weights import WEIGHTS, save_weights
+from noisymt.systems.neural.weights import WEIGHTS, build_model, save_weights
 from noisymt.text import checksum, read_json, write_lines
 
 
@@ -54,8 +54,9 @@ def train(
     settings = f"{seed} {system.as_json('kind', 'model', 'training')}"
     run = (checkpoints / _fingerprint(settings, inputs)).resolve()
 
+    dictionary = load_dictionary(vocabulary, tags)
     with FileLock(run / "lock"):  # A job can outlive the Snakemake that started it.
-        binarise(splits, load_dictionary(vocabulary, tags), run / "data")
+        binarise(splits, dictionary, run / "data")
         start = parent.resolve() if parent else None
         # fairseq reads colons in a path as a list, so it is given relative paths only.
         with chdir(run):
@@ -71,7 +72,15 @@ def train(
         shutil.rmtree(run / "data")
 
         folder.mkdir(parents=True, exist_ok=True)
-        save_weights(torch.load(run / "checkpoint_best.pt", map_location="cpu")["model"], folder)
+        weights = torch.load(run / "checkpoint_best.pt", map_location="cpu")["model"]
+        save_weights(weights, folder)
+        if system.kind == "transformer":
+            # Only here, because CTranslate2's converters take a second to import.
+            from noisymt.systems.neural.export import export
+
+            model = build_model(system, dictionary)
+            model.load_state_dict(weights)
+            export(model, system.model, folder)
         shutil.copy(run / CURVE, folder)
         shutil.copy(run / EFFORT, effort)
         if tags:

@@ -6,9 +6,10 @@ from typing import Any
 
 from fairseq import metrics
 from fairseq.criterions import FairseqCriterion, register_criterion
-from fairseq.criterions.label_smoothed_cross_entropy import label_smoothed_nll_loss
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
+
+from noisymt.systems.neural.loss import smoothed_loss
 
 CRITERION = "multitask_cross_entropy"
 
@@ -32,8 +33,8 @@ class MultitaskCriterion(FairseqCriterion):  # type: ignore[misc]
         """The batch's summed loss, and its target tokens, by which fairseq divides gradients."""
         triple = sample["net_input"]
         of_clean, of_target = model(**triple)
-        denoising = self._loss(of_clean, triple["clean"])
-        translation = self._loss(of_target, triple["target"])
+        denoising = self._loss(model.denoiser, of_clean, triple["clean"])
+        translation = self._loss(model.translator, of_target, triple["target"])
         loss = self.weight * denoising + (1 - self.weight) * translation
         log = {
             "loss": loss.detach(),
@@ -45,9 +46,9 @@ class MultitaskCriterion(FairseqCriterion):  # type: ignore[misc]
         }
         return loss, len(of_target), log
 
-    def _loss(self, log_probabilities: Tensor, tokens: Tensor) -> Tensor:
+    def _loss(self, decoder: Any, states: Tensor, tokens: Tensor) -> Tensor:
         gold = tokens[tokens.ne(self.padding_idx)]
-        return label_smoothed_nll_loss(log_probabilities, gold, self.smoothing)[0]
+        return smoothed_loss(states, decoder.embed_tokens.weight, gold, self.smoothing)
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:

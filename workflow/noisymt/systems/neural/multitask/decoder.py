@@ -1,74 +1,49 @@
 """Translating and denoising pieces with a trained multi-task system."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from fairseq.data.data_utils import collate_tokens
 from torch import Tensor
 
 from noisymt.errors import InputError
 from noisymt.experiment.systems import Multitask
-from noisymt.progress import meter
-from noisymt.subwords.pieces import is_tag, tag_piece
 from noisymt.systems.drafts import Segment
-from noisymt.systems.neural.data import indices
-from noisymt.systems.neural.decoder import to_segment
-from noisymt.systems.neural.device import torch_device
+from noisymt.systems.neural.decoder import TorchDecoder
 from noisymt.systems.neural.multitask.search import TwoPhaseSearch
-from noisymt.systems.neural.weights import load_model
-
-BATCH_PIECES = 15_000  # Over all N × N beams.
-
-Sources = list[list[str]]
+from noisymt.systems.neural.output import Sources, to_segment
+from noisymt.systems.neural.search import BeamSearch
 
 
-class Decoder:
+class Decoder(TorchDecoder):
     def __init__(self, folder: Path, system: Multitask, device: str) -> None:
-        self.device = torch_device(device)
-        model = load_model(folder, system).to(self.device)
-        self.dictionary = model.encoder.dictionary
-        self.start = [tag_piece(system.tag)] if system.tag else []
-        weight = system.decoding.denoising_weight
+        super().__init__(folder, system, device)
+        decoding, weight = system.decoding, system.decoding.denoising_weight
         self.search = TwoPhaseSearch(
-            model,
-            system.decoding.beam,
+            self.model,
+            BeamSearch(decoding.beam, decoding.normalise_length, banned=self.tags),
             system.training.denoising_weight if weight is None else weight,
-            system.decoding.normalise_length,
-            banned=[index for index, piece in enumerate(self.dictionary.symbols) if is_tag(piece)],
         )
 
     def decode(self, sources: Sources) -> list[Segment]:
-        return self._decode(sources, sources)
+        return self._decode(sources)
 
     def decode_swapped(self, sources: Sources) -> list[Segment]:
         return self._decode(sources, neighbours(sources))
 
-    def _decode(self, sources: Sources, to_denoise: Sources) -> list[Segment]:
+    def _decode(self, sources: Sources, others: Sources | None = None) -> list[Segment]:
+        """The denoiser reads `others`, if there are any."""
+        sides = [sources, others] if others else [sources]
         segments: dict[int, Segment] = {}
-        with meter("searching", total=len(sources), unit=" sentences") as bar:
-            for batch in self._batches(sources):
-                inputs = (self._pad([texts[i] for i in batch]) for texts in (sources, to_denoise))
+        with self.searching():
+            for batch in self.batches(sources, self.system.decoding.beam**2):
+                inputs = (self.padded([side[i] for i in batch]) for side in sides)
                 for i, found in zip(batch, self.search(*inputs), strict=True):
-                    clean = self._segment(to_denoise[i], found.clean.tokens, found.clean_attention)
+                    clean = self._segment(sides[-1][i], found.clean.tokens, found.clean_attention)
                     target = self._segment(sources[i], found.target.tokens, found.target_attention)
                     segments[i] = target._replace(denoised=clean)
-                bar.update(len(batch))
         return [segments[i] for i in range(len(sources))]
 
-    def _batches(self, sources: Sources) -> Iterator[list[int]]:
-        """Positions, longest first."""
-        order = sorted(range(len(sources)), key=lambda i: -len(sources[i]))
-        while order:
-            size = max(1, BATCH_PIECES // self.search.beam**2 // len(sources[order[0]]))
-            yield order[:size]
-            del order[:size]
-
-    def _pad(self, sources: Sources) -> Tensor:
-        rows = [indices(self.dictionary, self.start + source) for source in sources]
-        return collate_tokens(rows, self.dictionary.pad()).to(self.device)
-
     def _segment(self, source: list[str], tokens: list[int], attention: Tensor) -> Segment:
-        return to_segment(source, tokens, attention[:, len(self.start) :], self.dictionary)
+        return to_segment(source, self.pieces(tokens), attention[:, len(self.start) :])
 
 
 def neighbours(sources: Sources) -> Sources:

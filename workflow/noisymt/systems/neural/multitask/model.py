@@ -1,24 +1,16 @@
 """One encoder, a decoder that denoises, and a decoder that translates by attending to both."""
 
 from argparse import Namespace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import torch
 from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
 from fairseq.models.transformer import TransformerDecoder, TransformerModel, base_architecture
 from torch import Tensor, nn
 
+from noisymt.systems.neural.transformer import Memory, encode
+
 ARCHITECTURE = "multitask_transformer"
-
-
-class Memory(NamedTuple):
-    """What a decoder attends to."""
-
-    states: Tensor  # length × batch × d
-    padding: Tensor  # batch × length
-
-    def select(self, rows: Tensor) -> "Memory":
-        return Memory(self.states[:, rows], self.padding[rows])
 
 
 class DualAttention(nn.Module):  # type: ignore[misc]
@@ -50,20 +42,6 @@ class DualDecoder(TransformerDecoder):  # type: ignore[misc]
         return layer
 
 
-def decode(
-    decoder: nn.Module, previous: Tensor, *memories: Memory, cache: dict[str, Any] | None = None
-) -> tuple[Tensor, Tensor]:
-    """Top states (batch × length × d), and attention to the encoder (batch × length × source).
-
-    With a `cache` that has seen all but the last of `previous`, the length is 1.
-    """
-    # fairseq's layers hand these on unread, so DualAttention can be given pairs.
-    states, padding = memories[0] if len(memories) == 1 else zip(*memories, strict=True)
-    context = {"encoder_out": [states], "encoder_padding_mask": [padding]}
-    top, extra = decoder.extract_features(previous, context, cache)
-    return top, extra["attn"][0]
-
-
 @register_model(ARCHITECTURE)
 class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
     add_args = TransformerModel.add_args
@@ -81,18 +59,17 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
         return cls(plain.encoder, plain.decoder, translator)
 
     def forward(self, noisy: Tensor, clean: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
-        """log P(clean | noisy) and log P(target | noisy, clean), both teacher-forced.
+        """The states for P(clean | noisy) and for P(target | noisy, clean), both teacher-forced.
 
-        Each is tokens × vocabulary, over the batch's tokens that are not padding.
+        Each is tokens × d, over the batch's tokens that are not padding.
         """
         h_n = self.encode(noisy)
         h_c, _ = self.denoise(h_n, clean)
         h_t, _ = self.translate(h_n, h_c, target)
-        return self._predict(self.denoiser, h_c), self._predict(self.translator, h_t)
+        return h_c.states.transpose(0, 1)[~h_c.padding], h_t.states.transpose(0, 1)[~h_t.padding]
 
     def encode(self, noisy: Tensor) -> Memory:
-        encoded = self.encoder(noisy)
-        return Memory(encoded["encoder_out"][0], encoded["encoder_padding_mask"][0])
+        return encode(self.encoder, noisy)
 
     def denoise(self, h_n: Memory, clean: Tensor) -> tuple[Memory, Tensor]:
         return self._force(self.denoiser, clean, h_n)
@@ -105,20 +82,17 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
 
     @staticmethod
     def _force(decoder: nn.Module, tokens: Tensor, *memories: Memory) -> tuple[Memory, Tensor]:
-        """The state that predicts each of `tokens`, which are padded on the right."""
+        """The state that predicts each of `tokens`, which are padded on the right, and the
+        attention to the encoder (batch × length × source).
+        """
         padding = tokens.eq(decoder.padding_idx)
         previous = tokens.roll(1, dims=1).masked_fill(padding, decoder.padding_idx)
         previous[:, 0] = decoder.dictionary.eos()
-        states, attention = decode(decoder, previous, *memories)
-        return Memory(states.transpose(0, 1), padding), attention
-
-    @staticmethod
-    def _predict(decoder: nn.Module, top: Memory) -> Tensor:
-        return log_probabilities(decoder, top.states.transpose(0, 1)[~top.padding])
-
-
-def log_probabilities(decoder: nn.Module, states: Tensor) -> Tensor:
-    return decoder.output_layer(states).log_softmax(dim=-1, dtype=torch.float32)
+        # fairseq's layers hand these on unread, so DualAttention can be given pairs.
+        states, masks = memories[0] if len(memories) == 1 else zip(*memories, strict=True)
+        context = {"encoder_out": [states], "encoder_padding_mask": [masks]}
+        top, extra = decoder.extract_features(previous, context)
+        return Memory(top.transpose(0, 1), padding), extra["attn"][0]
 
 
 register_model_architecture(ARCHITECTURE, ARCHITECTURE)(base_architecture)

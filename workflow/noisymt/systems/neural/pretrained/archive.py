@@ -19,8 +19,8 @@ from noisymt.subwords.words import as_pieces
 from noisymt.systems import folder as layout
 from noisymt.systems.drafts import Segment
 from noisymt.systems.neural import compat
-from noisymt.systems.neural.decoder import BeamSearch
 from noisymt.systems.neural.pretrained import optional
+from noisymt.systems.neural.pretrained.generator import Generator
 from noisymt.systems.neural.weights import read_weights, save_weights
 from noisymt.text import read_json, write_json
 
@@ -92,13 +92,13 @@ class Decoder:
         options = Namespace(**settings["options"])
         model = ARCH_MODEL_REGISTRY[settings["arch"]].build_model(options, task)
         model.load_state_dict(read_weights(folder))
-        self.search = BeamSearch(model, system.decoding.beam, device)
+        self.generator = Generator(model, system.decoding.beam, device)
 
     def decode(self, sources: list[list[str]]) -> list[Segment]:
-        found = self.search.decode([self._split(join(source)) for source in sources])
+        found = self.generator.outputs([self._split(join(source)) for source in sources])
         return [
-            Segment(source, as_pieces(self._join(segment.output), UNKNOWN), [])
-            for source, segment in zip(sources, found, strict=True)
+            Segment(source, as_pieces(self._join(output), UNKNOWN), [])
+            for source, output in zip(sources, found, strict=True)
         ]
 
     def _split(self, text: str) -> list[str]:

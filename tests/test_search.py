@@ -1,0 +1,114 @@
+"""Our beam search and CTranslate2's, against fairseq's, on tiny models."""
+
+import random
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
+
+from helpers import save
+from noisymt.experiment.systems import AnyNeural
+from noisymt.systems.neural import ctranslate, decoder
+from noisymt.systems.neural.data import indices, load_dictionary
+from noisymt.systems.neural.export import export
+from noisymt.systems.neural.output import to_segment
+from noisymt.systems.neural.search import BLOCK, best_continuations
+from noisymt.systems.neural.weights import build_model, save_weights
+
+# isort: split
+from fairseq.sequence_generator import SequenceGenerator
+
+PIECES = [f"▁{number}" for number in range(70)]
+END, UNKNOWN, TAG = 2, 3, 4 + len(PIECES)
+SHAPE = {"layers": 2, "embedding": 16, "feedforward": 32, "heads": 2}
+MODELS = {
+    "seq2seq": ("seq2seq", {"layers": 2, "embedding": 16, "hidden": 32, "unit_embeddings": True}),
+    "pre-norm": ("transformer", SHAPE | {"pre_norm": True}),
+    "post-norm": ("transformer", SHAPE),
+}
+chance = random.Random(0)
+SOURCES = [chance.choices([*PIECES[9::10], "😀"], k=chance.randint(1, 6)) for _ in range(20)]
+
+
+def half_learn_to_copy(model, updates):
+    optimiser = torch.optim.Adam(model.parameters(), lr=0.008)
+    for update in range(updates):
+        rows = UNKNOWN + 10 * torch.randint(-2, 8, (40, 3 + update % 6)).clamp(min=0)
+        rows[:, 0], rows[:, -1] = TAG, END
+        gold = rows[:, 1:]
+        logits, _ = model(rows, torch.full([40], rows.size(1)), gold.roll(1, dims=1))
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(logits.mT, gold).backward()
+        optimiser.step()
+
+
+def tiny_system(folder, name, updates):
+    kind, shape = MODELS[name]
+    settings = {"kind": kind, "model": shape, "tag": "a", "decoding": {"unknowns": "attention"}}
+    system = TypeAdapter(AnyNeural).validate_python(
+        settings | {"train": "t", "dev": "d", "vocabulary": "v"}
+    )
+    save(folder / "vocabulary/dictionary.txt", "".join(f"{piece} 1\n" for piece in PIECES))
+    save(folder / "model/tags.txt", "a\n")
+    torch.manual_seed(1)
+    model = build_model(system, load_dictionary(folder / "vocabulary", ["a"])).eval()
+    half_learn_to_copy(model, updates)
+    save_weights(model.state_dict(), folder / "model")
+    if kind == "transformer":
+        export(model, system.model, folder / "model")
+    return system, model
+
+
+def by_fairseq(model):
+    dictionary = model.decoder.dictionary
+    search = SequenceGenerator([model], dictionary, beam_size=5, max_len_a=2, max_len_b=10)
+    for source in SOURCES:
+        row = indices(dictionary, ["<tag:a>", *source])[None]
+        given = {"src_tokens": row, "src_lengths": torch.tensor([row.numel()])}
+        [[best, *_]] = search.generate([], {"net_input": given})
+        written = [dictionary[token] for token in best["tokens"]]
+        yield to_segment(source, written, best["attention"].T[:, 1:])
+
+
+@pytest.mark.parametrize(("name", "updates"), [*((name, 80) for name in MODELS), ("pre-norm", 0)])
+def test_a_batch_gets_what_fairseq_gives_each_sentence(tmp_path, name, updates):
+    system, model = tiny_system(tmp_path, name, updates)
+    expected = list(by_fairseq(model))
+    cut_short = [len(segment.output) == 2 * len(segment.source) + 14 for segment in expected]
+    if updates:
+        assert not all(cut_short)
+        assert any(segment.links for segment in expected)
+    else:
+        assert any(cut_short)
+    assert decoder.Decoder(tmp_path, system, "cpu").decode(SOURCES) == expected
+    if system.kind == "transformer":
+        # Having banned the end at the first step, it rescales the rest, which can tip a near tie.
+        found = ctranslate.Decoder(tmp_path, system, "cpu").decode(SOURCES)
+        same = [(a, b) for a, b in zip(found, expected, strict=True) if a.output == b.output]
+        assert len(same) >= len(SOURCES) - 3
+        assert all(a.links == b.links for a, b in same)
+
+
+@pytest.mark.parametrize("name", ["seq2seq", "post-norm"])
+def test_the_search_runs_in_half_precision(tmp_path, monkeypatch, name):
+    """As it would on a GPU."""
+    system, _ = tiny_system(tmp_path, name, 30)
+    search = decoder.Decoder(tmp_path, system, "cpu")
+    exact = search.decode(SOURCES)
+    monkeypatch.setattr(search, "searching", lambda: torch.autocast("cpu", torch.float16))
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # Its LSTM needs newer CPUs.
+    with torch.no_grad():
+        rounded = search.decode(SOURCES)
+    assert sum(a.output == b.output for a, b in zip(exact, rounded, strict=True)) > 10
+
+
+@given(st.integers(0, 10**6), st.integers(1, 6), st.integers(1, 5))
+def test_the_best_of_the_best_blocks_are_the_best_of_all(seed, beams, blocks):
+    torch.manual_seed(seed)
+    totals, gains = torch.randn(3, beams), torch.randn(3, beams, blocks * BLOCK)
+    sums, places = (totals[:, :, None] + gains).flatten(1).topk(2 * beams)
+    found, beam, token = best_continuations(totals, gains, 2 * beams)
+    assert torch.equal(found, sums)
+    assert torch.equal(beam * gains.size(2) + token, places)

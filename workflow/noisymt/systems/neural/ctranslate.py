@@ -1,0 +1,76 @@
+"""Translating pieces with a Transformer on a CPU, by CTranslate2 and without importing torch."""
+
+import importlib
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+
+from noisymt.experiment.systems import Transformer
+from noisymt.subwords.pieces import UNKNOWN, tag_piece
+from noisymt.systems import folder as layout
+from noisymt.systems.drafts import Segment
+from noisymt.systems.neural.output import (
+    END,
+    Sources,
+    batches_of_one_length,
+    longest_output,
+    to_segment,
+)
+
+BATCH_PIECES = 5000  # Over all beams.
+
+
+def Decoder(folder: Path, system: Transformer, device: str) -> Any:
+    """A GPU is left to torch, because CTranslate2 needs CUDA libraries of its own."""
+    if device == "gpu" or (device == "auto" and ctranslate2.get_cuda_device_count()):
+        in_torch = importlib.import_module("noisymt.systems.neural.decoder")
+        return in_torch.Decoder(folder, system, device)
+    return CpuDecoder(folder, system)
+
+
+class CpuDecoder:
+    def __init__(self, folder: Path, system: Transformer) -> None:
+        precision = "int8" if system.decoding.precision == "int8" else "float32"
+        self.translator = ctranslate2.Translator(str(folder / layout.MODEL), compute_type=precision)
+        self.start = [tag_piece(system.tag)] if system.tag else []
+        self.beam = system.decoding.beam
+
+    def decode(self, sources: Sources) -> list[Segment]:
+        segments: dict[int, Segment] = {}
+        for batch in batches_of_one_length(sources, BATCH_PIECES // self.beam):
+            segments.update(zip(batch, self._search([sources[i] for i in batch]), strict=True))
+        return [segments[i] for i in range(len(sources))]
+
+    def _search(self, sources: Sources) -> list[Segment]:
+        rows = [self.start + source for source in sources]
+        results = self.translator.translate_batch(
+            rows,
+            beam_size=self.beam,
+            num_hypotheses=self.beam,
+            max_decoding_length=longest_output(len(rows[0]) + 1),
+            return_end_token=True,
+        )
+        outputs = [
+            self._best(r, result.hypotheses) for r, result in zip(rows, results, strict=True)
+        ]
+        return [
+            to_segment(source, output, self._attention(row, output) if UNKNOWN in output else None)
+            for source, row, output in zip(sources, rows, outputs, strict=True)
+        ]
+
+    def _attention(self, row: list[str], output: list[str]) -> list[list[float]]:
+        """By teacher forcing. In a batch, CTranslate2's beam search mixes up rows' first steps."""
+        [forced] = self.translator.translate_batch(
+            [row], [output], beam_size=1, max_decoding_length=len(output), return_attention=True
+        )
+        return [weights[len(self.start) :] for weights in forced.attention[0]]
+
+    def _best(self, row: list[str], hypotheses: list[list[str]]) -> list[str]:
+        """CTranslate2 does not charge an output that the limit cut for its end. fairseq does."""
+        outputs = [[piece for piece in hypothesis if piece != END] for hypothesis in hypotheses]
+        if hypotheses[0][-1] == END:
+            return outputs[0]
+        forced = self.translator.score_batch([row] * len(outputs), outputs)
+        means = [sum(scored.log_probs) / len(scored.log_probs) for scored in forced]
+        return outputs[means.index(max(means))]

@@ -1,0 +1,48 @@
+"""What all neural searches share. It does not import torch, which CTranslate2 does without."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from noisymt.subwords.pieces import UNKNOWN, is_tag
+from noisymt.systems.drafts import Segment
+from noisymt.text import batches
+
+START, PADDING, END = MARKS = ("<s>", "<pad>", "</s>")
+
+Sources = list[list[str]]
+
+
+def longest_output(source_tokens: Any) -> Any:
+    """The source's tokens include its tag and its end mark, and the output's do not."""
+    return 2 * source_tokens + 10
+
+
+def batches_of_one_length(sources: Sources, pieces: int) -> Iterator[list[int]]:
+    """Positions, for a search that has one limit on length for a whole batch."""
+    by_length = defaultdict(list)
+    for position, source in enumerate(sources):
+        by_length[len(source)].append(position)
+    for length, positions in by_length.items():
+        yield from batches(positions, max(1, pieces // length))
+
+
+def sorted_batches(sources: Sources, pieces: int) -> Iterator[list[int]]:
+    """Positions, longest first. A row counts as 10 pieces longer, for its logits."""
+    order = sorted(range(len(sources)), key=lambda position: -len(sources[position]))
+    while order:
+        size = max(1, pieces // (len(sources[order[0]]) + 10))
+        yield order[:size]
+        del order[:size]
+
+
+def to_segment(source: list[str], written: list[str], attention: Any = None) -> Segment:
+    """`attention` is output × source, and may run past both."""
+    output: list[str] = []
+    links = []
+    for at, piece in enumerate(written):
+        if piece == UNKNOWN and attention is not None:
+            links.append((max(range(len(source)), key=attention[at].__getitem__), len(output)))
+        if piece not in MARKS and not is_tag(piece):
+            output.append(piece)
+    return Segment(source, output, links)

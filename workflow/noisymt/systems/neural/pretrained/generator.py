@@ -1,0 +1,33 @@
+"""fairseq's own beam search, which runs a model of any architecture."""
+
+from typing import Any
+
+import torch
+
+from noisymt.systems.neural.data import indices
+from noisymt.systems.neural.device import batch_pieces, torch_device
+from noisymt.systems.neural.output import Sources, batches_of_one_length, to_segment
+
+# isort: split
+from fairseq.sequence_generator import SequenceGenerator
+
+
+class Generator:
+    def __init__(self, model: Any, beam: int, device: str) -> None:
+        self.reads, self.writes = model.encoder.dictionary, model.decoder.dictionary
+        self.device = torch_device(device)
+        self.batch_pieces = batch_pieces(self.device) // beam // 4  # It copies far more than ours.
+        self.generator = SequenceGenerator(
+            [model.to(self.device).eval()], self.writes, beam_size=beam, max_len_a=2, max_len_b=10
+        )
+
+    def outputs(self, sources: Sources) -> list[list[str]]:
+        found: dict[int, list[str]] = {}
+        for batch in batches_of_one_length(sources, self.batch_pieces):
+            rows = torch.stack([indices(self.reads, sources[i]) for i in batch]).to(self.device)
+            given = {"src_tokens": rows, "src_lengths": rows.new_full([len(rows)], rows.size(1))}
+            beams = self.generator.generate([], {"net_input": given})
+            for i, (best, *_) in zip(batch, beams, strict=True):
+                written = [self.writes[token] for token in best["tokens"].tolist()]
+                found[i] = to_segment(sources[i], written).output
+        return [found[i] for i in range(len(sources))]
