@@ -17,9 +17,9 @@ lint: install
 	$(BIN)/mypy
 	PATH="$(BIN):$$PATH" $(BIN)/snakefmt --check Snakefile workflow/rules
 
-# ARGS names the gold word links: see docs/methods.md.
+# Against stock fairseq: see docs/speed.md.
 bench: install
-	$(BIN)/python benchmarks/alignment_error.py $(ARGS)
+	$(BIN)/python benchmarks/speed.py $(ARGS)
 
 install: $(INSTALLED)
 

@@ -1,0 +1,128 @@
+"""What the speed benchmark works on: the laptop's text, and models that have learnt from it."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+from noisymt.corpora import store
+from noisymt.experiment.load import find_experiment, load_experiment
+from noisymt.experiment.systems import Sides, TransformerModel
+from noisymt.paths import ROOT
+from noisymt.subwords.prepare import prepare, read_prepared
+from noisymt.subwords.vocabulary import Subwords
+from noisymt.systems import folder as layout
+from noisymt.systems.neural.data import binarise, load_dictionary
+from noisymt.systems.neural.train import train
+
+LAPTOP = load_experiment(find_experiment("laptop"), None)
+SYSTEMS = {
+    "transformer": "transformer-large",
+    "seq2seq": "seq2seq-large",
+    "multitask": "multitask",
+}
+TESTS = ("mtnt", "subtitles")
+
+
+@dataclass
+class Inputs:
+    """Each thing is made when it is first asked for, and kept under `results`/bench."""
+
+    results: Path
+    base: bool
+    device: str
+    updates: int
+    lines: int
+    length: int | None
+
+    @property
+    def folder(self) -> Path:
+        return self.results / "bench"
+
+    @property
+    def vocabulary(self) -> Path:
+        return self.results / "laptop/vocabularies/large"
+
+    def build_corpora(self, mirror: Path | None) -> None:
+        parts = [f"corpora/{name}" for name in ("newsdiscuss", *TESTS)] + ["vocabularies/large"]
+        command = [sys.executable, "-m", "snakemake", "--cores", "all", "--quiet", "rules"]
+        targets = [self.results / "laptop" / part for part in parts]
+        config = ["experiment=laptop", f"results={self.results}"]
+        config += [f"mirror={mirror}"] if mirror else []
+        subprocess.run([*command, "--config", *config, "--", *targets], cwd=ROOT, check=True)
+
+    def system(self, kind: str, updates: int) -> Any:
+        """The laptop's, on a schedule that ends after `updates`."""
+        system: Any = LAPTOP.systems[SYSTEMS[kind]]
+        training: dict[str, float] = {"updates": updates, "validate_every": updates}
+        training["warmup"] = 1 + updates // 5
+        changes: dict[str, Any] = {"decoding": type(system.decoding)()}
+        if self.base and kind != "seq2seq":
+            changes["model"] = TransformerModel()
+            training |= {"rate": 0.0005} | ({"batch_tokens": 4000} if self.device == "gpu" else {})
+        changes["training"] = system.training.model_copy(update=training)
+        return system.model_copy(update=changes)
+
+    def rows(self, corpus: str, most: int | None = None) -> list[store.Row]:
+        """With the source twice, so that the multi-task model has something to denoise."""
+        pairs = islice(store.read_pairs(self.results / "laptop/corpora" / corpus), most)
+        return [{"noisy": source, "clean": source, "target": target} for source, target in pairs]
+
+    def pieces(self, name: str, kind: str = "") -> Path:
+        """Of `train`, `dev` or `test`."""
+        folder = self.folder / f"{name}-{self.lines}-{self.length}-{kind == 'multitask'}"
+        if not (folder / store.RECORD).exists():
+            rows = self.rows("large") if name == "train" else self.rows("newsdiscuss", self.lines)
+            store.write_rows(folder / "text", self._test() if name == "test" else rows)
+            sides = Sides(denoised=kind == "multitask")
+            prepare(folder / "text", sides, self.vocabulary, 70, folder)
+        return folder
+
+    def _test(self) -> list[store.Row]:
+        subwords = Subwords(self.vocabulary)
+
+        def fits(row: store.Row) -> bool:
+            lengths = [len(subwords.split(text)) for text in row.values()]
+            return min(lengths) > 0 and max(lengths) <= 70 and self.length in (None, lengths[0])
+
+        each = self.lines // len(TESTS)
+        return [row for test in TESTS for row in islice(filter(fits, self.rows(test)), each)]
+
+    def test_sources(self) -> list[list[str]]:
+        return [source for source, _ in read_prepared(self.pieces("test"))]
+
+    def references(self) -> list[str]:
+        return [target for _, target in store.read_pairs(self.pieces("test") / "text")]
+
+    def binarised(self) -> Path:
+        """For fairseq's commands."""
+        splits = {"train": "train", "valid": "dev", "test": "test"}
+        folder = self.pieces("test") / "binary"
+        prepared = {split: self.pieces(name) for split, name in splits.items()}
+        binarise(prepared, load_dictionary(self.vocabulary, []), folder)
+        return folder
+
+    def train(self, kind: str, updates: int, folder: Path) -> None:
+        system = self.system(kind, updates)
+        data = self.pieces("train", kind), self.pieces("dev", kind), self.vocabulary
+        written = folder / "checkpoints", folder / layout.MODEL, folder / "effort.json"
+        train(system, *data, None, 1, self.device, "mixed", 1, *written)
+
+    def trained(self, kind: str) -> Path:
+        folder = self.folder / f"{kind}{'-base' * self.base}-{self.updates}"
+        if not (manifest := folder / layout.MANIFEST).exists():
+            self.train(kind, self.updates, folder)
+            system = self.system(kind, self.updates)
+            layout.package(system, LAPTOP.languages, self.vocabulary, manifest)
+        return folder
+
+    def raw_pairs(self, count: int) -> Path:
+        """The training corpus, repeated."""
+        folder = self.folder / f"raw-{count}"
+        if not (folder / "finished").exists():
+            pairs = islice(cycle(store.read_pairs(self.results / "laptop/corpora/large")), count)
+            store.write_rows(folder, ({"clean": s, "target": t} for s, t in pairs))
+            (folder / "finished").touch()
+        return folder
