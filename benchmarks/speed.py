@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -17,35 +18,41 @@ from speed_inputs import Inputs
 
 from noisymt.step import KEEP_MEMORY
 from noisymt.subwords.pieces import join
-from noisymt.text import write_lines
+from noisymt.systems.neural.precision import cpu_has_bfloat16
+from noisymt.text import read_lines, write_lines
 
 Run = tuple[Any, ...]  # A function of speed_runs, and its arguments after `inputs`.
 ROUNDS = 3
+PEERS = {"transformer": "transformer", "seq2seq": "seq2seq", "multitask": "transformer"}
 TABLE = Path(__file__).with_name("results.tsv")
 
 
-def contests(updates: int) -> dict[str, tuple[Run, Run]]:
-    """Ours and the peer's. `updates` is how many are timed."""
-    generate = runs.their_decoding, "transformer"
-    return {
-        f"train-{kind}": ((runs.our_training, kind, updates), (runs.their_training, kind, updates))
-        for kind in ("transformer", "seq2seq")
-    } | {
-        "decode-transformer": ((runs.our_decoding, "transformer"), generate),
-        "decode-transformer-int8": ((runs.our_decoding, "transformer", "int8"), generate),
-        "decode-seq2seq": ((runs.our_decoding, "seq2seq"), (runs.their_decoding, "seq2seq")),
-        "decode-multitask": ((runs.our_decoding, "multitask"), generate),
-        "prepare": ((runs.our_preparing,), (runs.their_preparing,)),
-    }
+def contests(updates: int, device: str) -> dict[str, tuple[Run, Run]]:
+    """Ours and the peer's. Both are in float32, unless the name gives our precision."""
+    training, decoding = {"": "float32"}, {"": "float32"}
+    if device == "gpu":
+        training["-float16"], decoding["-float16"] = "mixed", "auto"
+    elif cpu_has_bfloat16():
+        training["-bfloat16"] = "mixed"
+    found: dict[str, tuple[Run, Run]] = {}
+    for kind, (suffix, precision) in product(("transformer", "seq2seq"), training.items()):
+        ours = runs.our_training, kind, updates, precision
+        found[f"train-{kind}{suffix}"] = ours, (runs.their_training, kind, updates)
+    for kind, peer in PEERS.items():
+        int8 = {"-int8": "int8"} if (kind, device) == ("transformer", "cpu") else {}
+        for suffix, precision in (decoding | int8).items():
+            theirs = runs.their_decoding, peer
+            found[f"decode-{kind}{suffix}"] = (runs.our_decoding, kind, precision), theirs
+    return found | {"prepare": ((runs.our_preparing,), (runs.their_preparing,))}
 
 
 def perform(run: Run, inputs: Inputs) -> runs.Result:
-    """In a new process on one thread. Only ours gets the allocator's settings of a real job."""
+    """In a new process on one thread. The allocator is set as in our jobs, or left alone."""
     function, *arguments = run
     print(function.__name__, *arguments, end=" ", file=sys.stderr, flush=True)
     environment = {name: value for name, value in os.environ.items() if name not in KEEP_MEMORY}
     environment |= {"OMP_NUM_THREADS": "1"}
-    environment |= KEEP_MEMORY if function.__name__.startswith("our") else {}
+    environment |= KEEP_MEMORY if function in (runs.our_training, runs.our_decoding) else {}
     exchange, log = inputs.folder / f"{os.getpid()}.pickle", inputs.folder / "last-run.log"
     exchange.write_bytes(pickle.dumps((function, [inputs, *arguments])))
     with log.open("w") as file:
@@ -81,13 +88,23 @@ def training_quality(ours: list[runs.Result], peer: list[runs.Result], inputs: I
     )
 
 
-def decoding_quality(outputs: dict[str, list[list[str]]], inputs: Inputs) -> str:
-    def described(side: str) -> str:
-        bleu = sacrebleu.corpus_bleu([*map(join, outputs[side])], [inputs.references()])
-        same = sum(map(list.__eq__, outputs[side], outputs["ours"]))
-        return f"{side}: BLEU {bleu.score:.2f}, length {bleu.ratio:.2f}, {same} lines as ours"
+def decoding_quality(sides: dict[str, runs.Result], inputs: Inputs) -> str:
+    def described(name: str, run: runs.Result) -> str:
+        bleu = sacrebleu.corpus_bleu([*map(join, run["outputs"])], [inputs.references()])
+        same = sum(map(list.__eq__, run["outputs"], sides["ours"]["outputs"]))
+        return (
+            f"\n  {name}: {run['speed']:.1f} a second, BLEU {bleu.score:.2f}, "
+            f"{bleu.ratio:.2f} of the reference's length, {same} lines as ours"
+        )
 
-    return "; ".join(map(described, outputs))
+    return "".join(map(described, sides, sides.values()))
+
+
+def record(name: str, ours: float, peer: float) -> None:
+    """In place of that row's last measurement."""
+    others = [*read_lines(TABLE)] if TABLE.exists() else ["name\tours\tpeer\tratio"]
+    kept = [row for row in others if row.split("\t")[0] != name]
+    write_lines(TABLE, [*kept, f"{name}\t{ours:.2f}\t{peer:.2f}\t{ours / peer:.2f}"])
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -95,7 +112,7 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     option = parser.add_argument
-    option("--only", nargs="+", choices=contests(0), metavar="NAME", help="rows to measure")
+    option("--only", nargs="+", metavar="NAME", help="rows to measure")
     option("--results", type=Path, default="results", help="as for snakemake")
     option("--mirror", type=Path, help="as for snakemake")
     option("--device", choices=["cpu", "gpu"], default="cpu", help="a GPU implies --base")
@@ -113,38 +130,35 @@ def main() -> None:
     inputs = Inputs(
         given.results.resolve(), base, given.device, given.updates, given.lines, given.length
     )
+    chosen = contests(given.timed_updates, given.device)
+    if unknown := set(given.only or []) - set(chosen):
+        sys.exit(f"--only: there is no row {min(unknown)}; this machine has {', '.join(chosen)}.")
+    chosen = {name: chosen[name] for name in given.only or chosen}
     inputs.build_corpora(given.mirror)
     inputs.folder.mkdir(exist_ok=True)
-    chosen = {n: c for n, c in contests(given.timed_updates).items() if n in (given.only or [n])}
-    if given.device == "gpu":
-        chosen.pop("decode-transformer-int8", None)
 
     results: dict[Run, list[runs.Result]] = {run: [] for pair in chosen.values() for run in pair}
-    for function, *arguments in results:
-        if function is runs.our_decoding:
-            perform((runs.our_model, arguments[0]), inputs)
-    for _ in range(ROUNDS):
-        for run, so_far in results.items():
-            so_far.append(perform(run, inputs))
+    for kind in {run[1] for run in results if run[0] in (runs.our_decoding, runs.their_decoding)}:
+        print(f"The {kind} model learns first, unless it has already.", file=sys.stderr)
+        perform((runs.our_model, kind), inputs)
+    for _, (run, so_far) in product(range(ROUNDS), results.items()):
+        so_far.append(perform(run, inputs))
 
-    rows = ["name\tours\tpeer\tratio"]
-    searched: dict[str, Any] = {}
+    for name, pair in chosen.items():
+        speeds = (median(result["speed"] for result in results[run]) for run in pair)
+        record(name + "-base" * (base and "seq2seq" not in name and name != "prepare"), *speeds)
+    print(TABLE.read_text(encoding="utf-8"))
+
+    searched: dict[str, runs.Result] = {}
     for name, (ours, peer) in chosen.items():
-        name += "-base" if base and not name.endswith(("seq2seq", "prepare")) else ""
-        speeds = [median(result["speed"] for result in results[run]) for run in (ours, peer)]
-        rows.append(f"{name}\t{speeds[0]:.2f}\t{speeds[1]:.2f}\t{speeds[0] / speeds[1]:.2f}")
         if name.startswith("train"):
             print(f"{name}: {training_quality(results[ours], results[peer], inputs)}")
         elif name.startswith("decode"):
-            outputs, kind = {"ours": results[ours][0]["outputs"]}, ours[1]
-            if kind != "multitask":
-                if kind not in searched:
-                    searched[kind] = perform((runs.their_search, kind), inputs)["outputs"]
-                outputs["fairseq at our limit"] = searched[kind]
-                outputs["fairseq-generate"] = results[peer][0]["outputs"]
-            print(f"{name}: {decoding_quality(outputs, inputs)}")
-    write_lines(TABLE, rows)
-    print(*rows, sep="\n")
+            sides, kind = {"ours": results[ours][0]}, ours[1]
+            if kind == PEERS[kind]:
+                searched[kind] = searched.get(kind) or perform((runs.their_search, kind), inputs)
+                sides |= {"fairseq-generate": results[peer][0], "at our limit": searched[kind]}
+            print(f"{name}: {decoding_quality(sides, inputs)}")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """What the speed benchmark works on: the laptop's text, and models that have learnt from it."""
 
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
-from itertools import cycle, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -70,12 +72,15 @@ class Inputs:
         pairs = islice(store.read_pairs(self.results / "laptop/corpora" / corpus), most)
         return [{"noisy": source, "clean": source, "target": target} for source, target in pairs]
 
-    def pieces(self, name: str, kind: str = "") -> Path:
-        """Of `train`, `dev` or `test`."""
-        folder = self.folder / f"{name}-{self.lines}-{self.length}-{kind == 'multitask'}"
+    def pieces(self, split: str, kind: str = "") -> Path:
+        name, rows = {
+            "train": ("train", partial(self.rows, "large")),
+            "valid": (f"valid-{self.lines}", partial(self.rows, "newsdiscuss", self.lines)),
+            "test": (f"test-{self.lines}-{self.length or 'any'}", partial(self._test)),
+        }[split]
+        folder = self.folder / (f"{name}-triples" if kind == "multitask" else name)
         if not (folder / store.RECORD).exists():
-            rows = self.rows("large") if name == "train" else self.rows("newsdiscuss", self.lines)
-            store.write_rows(folder / "text", self._test() if name == "test" else rows)
+            store.write_rows(folder / "text", rows())
             sides = Sides(denoised=kind == "multitask")
             prepare(folder / "text", sides, self.vocabulary, 70, folder)
         return folder
@@ -98,31 +103,22 @@ class Inputs:
 
     def binarised(self) -> Path:
         """For fairseq's commands."""
-        splits = {"train": "train", "valid": "dev", "test": "test"}
         folder = self.pieces("test") / "binary"
-        prepared = {split: self.pieces(name) for split, name in splits.items()}
+        prepared = {split: self.pieces(split) for split in ("train", "valid", "test")}
         binarise(prepared, load_dictionary(self.vocabulary, []), folder)
         return folder
 
-    def train(self, kind: str, updates: int, folder: Path) -> None:
+    def train(self, kind: str, updates: int, precision: Any, folder: Path) -> None:
         system = self.system(kind, updates)
-        data = self.pieces("train", kind), self.pieces("dev", kind), self.vocabulary
+        data = self.pieces("train", kind), self.pieces("valid", kind), self.vocabulary
         written = folder / "checkpoints", folder / layout.MODEL, folder / "effort.json"
-        train(system, *data, None, 1, self.device, "mixed", 1, *written)
+        train(system, *data, None, 1, self.device, precision, 1, *written)
 
     def trained(self, kind: str) -> Path:
         folder = self.folder / f"{kind}{'-base' * self.base}-{self.updates}"
         if not (manifest := folder / layout.MANIFEST).exists():
-            self.train(kind, self.updates, folder)
+            self.train(kind, self.updates, "mixed", folder)
+            shutil.rmtree(folder / layout.VOCABULARY, ignore_errors=True)  # After a kill.
             system = self.system(kind, self.updates)
             layout.package(system, LAPTOP.languages, self.vocabulary, manifest)
-        return folder
-
-    def raw_pairs(self, count: int) -> Path:
-        """The training corpus, repeated."""
-        folder = self.folder / f"raw-{count}"
-        if not (folder / "finished").exists():
-            pairs = islice(cycle(store.read_pairs(self.results / "laptop/corpora/large")), count)
-            store.write_rows(folder, ({"clean": s, "target": t} for s, t in pairs))
-            (folder / "finished").touch()
         return folder

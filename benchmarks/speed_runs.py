@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -16,6 +17,7 @@ import sentencepiece
 import torch
 from speed_inputs import Inputs
 
+from noisymt.corpora.store import read_pairs, write_rows
 from noisymt.experiment.systems import Sides
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import DICTIONARY, MODEL
@@ -32,7 +34,7 @@ from fairseq_cli import generate, preprocess, train
 
 Result = dict[str, Any]  # Its `speed`, and what shows that the work was the same.
 LANGUAGES = ["--source-lang=source", "--target-lang=target"]
-PAIRS = 1_000_000
+PAIRS, PASSES = 200_000, 5  # Our memory of words starts empty at each pass.
 
 
 def fairseq(command: Any, *words: object) -> None:
@@ -57,13 +59,13 @@ def stopwatch(owner: Any, method: str) -> Iterator[list[tuple[float, float, Any]
         yield calls
 
 
-def training(run: Callable[[Path], None]) -> Result:
+def training(updates: int, run: Callable[[Path], None]) -> Result:
     """The first tenth of the updates warms up. Loading batches counts, and validating does not."""
     with tempfile.TemporaryDirectory() as folder, stopwatch(Trainer, "train_step") as steps:
         run(Path(folder))
         [last] = Path(folder).rglob("checkpoint_last.pt")
         loss = torch.load(last, map_location="cpu")["extra_state"]["val_loss"]
-    steps = steps[1 + len(steps) // 10 :]
+    steps = steps[1 + updates // 10 : updates]  # In float16, an overflow adds a step.
     seconds, model = steps[-1][1] - steps[0][0], steps[0][2][0].get_model()
     batches = [arguments[1][0] for *_, arguments in steps]
     target = sum(batch["ntokens"] for batch in batches)
@@ -81,16 +83,17 @@ def product_flops(model: Any, source: int, target: int) -> int:
     )
 
 
-def our_training(inputs: Inputs, kind: str, updates: int) -> Result:
-    return training(lambda folder: inputs.train(kind, updates, folder))
+def our_training(inputs: Inputs, kind: str, updates: int, precision: str) -> Result:
+    return training(updates, lambda folder: inputs.train(kind, updates, precision, folder))
 
 
 def their_training(inputs: Inputs, kind: str, updates: int) -> Result:
     system = inputs.system(kind, updates)
     options = model_options(system) | training_options(system.training)
     options |= {"optimizer": "adam", "criterion": "label_smoothed_cross_entropy"}
-    words = [inputs.binarised(), *as_words(options | {"cpu": inputs.device == "cpu"})]
-    return training(lambda folder: fairseq(train, *words, "--save-dir", folder))
+    options |= {"cpu": inputs.device == "cpu", "distributed-world-size": 1}
+    words = [inputs.binarised(), *as_words(options)]
+    return training(updates, lambda folder: fairseq(train, *words, "--save-dir", folder))
 
 
 def our_model(inputs: Inputs, kind: str) -> Result:
@@ -98,7 +101,7 @@ def our_model(inputs: Inputs, kind: str) -> Result:
     return {"folder": inputs.trained(kind)}
 
 
-def our_decoding(inputs: Inputs, kind: str, precision: str = "auto") -> Result:
+def our_decoding(inputs: Inputs, kind: str, precision: str) -> Result:
     translator = Translator(inputs.trained(kind), inputs.device)
     decoding = translator.system.decoding.model_copy(update={"precision": precision})
     translator.system = translator.system.model_copy(update={"decoding": decoding})
@@ -128,23 +131,27 @@ def their_decoding(inputs: Inputs, kind: str) -> Result:
 
 
 def their_search(inputs: Inputs, kind: str) -> Result:
-    """For quality alone. In batches of one length, fairseq has our limit for each sentence."""
+    """In batches of one length, where fairseq's limit for a batch is ours for each sentence."""
     model = load_model(inputs.trained(kind), inputs.system(kind, inputs.updates))
-    return {"outputs": Generator(model, 5, inputs.device).outputs(inputs.test_sources())}
+    generator, sources = Generator(model, 5, inputs.device), inputs.test_sources()
+    start, outputs = time.perf_counter(), generator.outputs(sources)
+    return {"speed": len(sources) / (time.perf_counter() - start), "outputs": outputs}
 
 
 def preparing(inputs: Inputs, run: Callable[[Path, Path], None]) -> Result:
-    corpus = inputs.raw_pairs(PAIRS)
     with tempfile.TemporaryDirectory() as folder:
+        pairs = islice(read_pairs(inputs.results / "laptop/corpora/large"), PAIRS)
+        write_rows(corpus := Path(folder, "raw"), ({"clean": s, "target": t} for s, t in pairs))
         start = time.perf_counter()
         run(corpus, Path(folder))
-        return {"speed": PAIRS / (time.perf_counter() - start)}
+        return {"speed": PAIRS * PASSES / (time.perf_counter() - start)}
 
 
 def our_preparing(inputs: Inputs) -> Result:
     def run(corpus: Path, folder: Path) -> None:
-        prepare(corpus, Sides(), inputs.vocabulary, 70, folder)
-        binarise({"train": folder}, load_dictionary(inputs.vocabulary, []), folder / "binary")
+        for part in (folder / str(number) for number in range(PASSES)):
+            prepare(corpus, Sides(), inputs.vocabulary, 70, part)
+            binarise({"train": part}, load_dictionary(inputs.vocabulary, []), part / "binary")
 
     return preparing(inputs, run)
 
@@ -152,10 +159,12 @@ def our_preparing(inputs: Inputs) -> Result:
 def their_preparing(inputs: Inputs) -> Result:
     def run(corpus: Path, folder: Path) -> None:
         encoder = sentencepiece.SentencePieceProcessor(str(inputs.vocabulary / MODEL))
-        for side, column in (("source", "clean"), ("target", "target")):
+        for _, (side, column) in product(
+            range(PASSES), {"source": "clean", "target": "target"}.items()
+        ):
             with (
                 (corpus / f"{column}.txt").open(encoding="utf-8") as lines,
-                (folder / f"train.{side}").open("w", encoding="utf-8") as pieces,
+                (folder / f"train.{side}").open("a", encoding="utf-8") as pieces,
             ):
                 for line in lines:
                     pieces.write(" ".join(encoder.encode(line.strip(), out_type=str)) + "\n")
@@ -169,4 +178,6 @@ def their_preparing(inputs: Inputs) -> Result:
 if __name__ == "__main__":
     exchange = Path(sys.argv[1])
     function, arguments = pickle.loads(exchange.read_bytes())
+    if arguments[0].device == "gpu":  # So that CUDA's own start is not timed.
+        torch.ones(8, 8, device="cuda").matrix_power(2).cpu()
     exchange.write_bytes(pickle.dumps(function(*arguments)))

@@ -52,7 +52,7 @@ class _System(Settings):
     @property
     def lines_at_once(self) -> int:
         """When translating."""
-        return 2000
+        return 10_000
 
 
 class Trained(_System):

@@ -23,7 +23,8 @@ BATCH_PIECES = 5000  # Over all beams.
 
 def Decoder(folder: Path, system: Transformer, device: str) -> Any:
     """A GPU is left to torch, because CTranslate2 needs CUDA libraries of its own."""
-    if device == "gpu" or (device == "auto" and ctranslate2.get_cuda_device_count()):
+    on_gpu = device == "gpu" or (device == "auto" and ctranslate2.get_cuda_device_count())
+    if on_gpu or not ctranslate2.contains_model(str(folder / layout.MODEL)):
         in_torch = importlib.import_module("noisymt.systems.neural.decoder")
         return in_torch.Decoder(folder, system, device)
     return CpuDecoder(folder, system)
@@ -34,7 +35,8 @@ class CpuDecoder:
         precision = "int8" if system.decoding.precision == "int8" else "float32"
         self.translator = ctranslate2.Translator(str(folder / layout.MODEL), compute_type=precision)
         self.start = [tag_piece(system.tag)] if system.tag else []
-        self.beam = system.decoding.beam
+        self.tags = [[tag_piece(tag)] for tag in layout.read_tags(folder / layout.MODEL)]
+        self.beam, self.links = system.decoding.beam, system.decoding.unknowns == "attention"
 
     def decode(self, sources: Sources) -> list[Segment]:
         segments: dict[int, Segment] = {}
@@ -49,18 +51,21 @@ class CpuDecoder:
             beam_size=self.beam,
             num_hypotheses=self.beam,
             max_decoding_length=longest_output(len(rows[0]) + 1),
+            suppress_sequences=self.tags,
             return_end_token=True,
         )
         outputs = [
             self._best(r, result.hypotheses) for r, result in zip(rows, results, strict=True)
         ]
         return [
-            to_segment(source, output, self._attention(row, output) if UNKNOWN in output else None)
+            to_segment(source, output, self._attention(row, output))
             for source, row, output in zip(sources, rows, outputs, strict=True)
         ]
 
-    def _attention(self, row: list[str], output: list[str]) -> list[list[float]]:
+    def _attention(self, row: list[str], output: list[str]) -> list[list[float]] | None:
         """By teacher forcing. In a batch, CTranslate2's beam search mixes up rows' first steps."""
+        if UNKNOWN not in output or not self.links:
+            return None
         [forced] = self.translator.translate_batch(
             [row], [output], beam_size=1, max_decoding_length=len(output), return_attention=True
         )

@@ -8,7 +8,6 @@ from typing import Any
 import torch
 
 from noisymt.experiment.systems import AnyNeural
-from noisymt.progress import meter
 from noisymt.subwords.pieces import UNKNOWN, is_tag, tag_piece
 from noisymt.systems.drafts import Segment
 from noisymt.systems.neural.attention import attention_of
@@ -41,10 +40,7 @@ class TorchDecoder:
             yield
 
     def batches(self, sources: Sources, beams: int) -> Iterator[list[int]]:
-        with meter("searching", total=len(sources), unit=" sentences") as bar:
-            for batch in sorted_batches(sources, batch_pieces(self.device) // beams):
-                yield batch
-                bar.update(len(batch))
+        return sorted_batches(sources, batch_pieces(self.device) // beams)
 
     def padded(self, sources: Sources, on_the_left: bool = False) -> Any:
         rows = [indices(self.dictionary, self.start + source) for source in sources]

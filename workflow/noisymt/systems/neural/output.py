@@ -1,9 +1,11 @@
 """What all neural searches share. It does not import torch, which CTranslate2 does without."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
+from noisymt.progress import meter
 from noisymt.subwords.pieces import UNKNOWN, is_tag
 from noisymt.systems.drafts import Segment
 from noisymt.text import batches
@@ -23,17 +25,26 @@ def batches_of_one_length(sources: Sources, pieces: int) -> Iterator[list[int]]:
     by_length = defaultdict(list)
     for position, source in enumerate(sources):
         by_length[len(source)].append(position)
-    for length, positions in by_length.items():
-        yield from batches(positions, max(1, pieces // length))
+    groups = (batches(rows, max(1, pieces // length)) for length, rows in by_length.items())
+    return _with_progress(chain.from_iterable(groups), len(sources))
 
 
 def sorted_batches(sources: Sources, pieces: int) -> Iterator[list[int]]:
     """Positions, longest first. A row counts as 10 pieces longer, for its logits."""
     order = sorted(range(len(sources)), key=lambda position: -len(sources[position]))
+    found = []
     while order:
         size = max(1, pieces // (len(sources[order[0]]) + 10))
-        yield order[:size]
+        found.append(order[:size])
         del order[:size]
+    return _with_progress(found, len(sources))
+
+
+def _with_progress(positions: Iterable[list[int]], total: int) -> Iterator[list[int]]:
+    with meter("searching", total=total, unit=" sentences") as bar:
+        for batch in positions:
+            yield batch
+            bar.update(len(batch))
 
 
 def to_segment(source: list[str], written: list[str], attention: Any = None) -> Segment:
