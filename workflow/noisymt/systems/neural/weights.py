@@ -1,5 +1,6 @@
 """A model's weights as a system's folder stores them: plain tensors, with no pickled code."""
 
+from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,10 @@ from noisymt.experiment.systems import AnyNeural
 from noisymt.systems import folder as layout
 from noisymt.systems.neural.compat import save_or_raise
 from noisymt.systems.neural.data import load_dictionary
-from noisymt.systems.neural.options import configuration, model_options
+from noisymt.systems.neural.options import model_options
 
 # isort: split
-from fairseq.tasks.translation import TranslationTask
+from fairseq.models import ARCH_MODEL_REGISTRY
 
 WEIGHTS = "weights.pt"
 
@@ -37,8 +38,11 @@ def inherit(model: Any, parent: Path) -> None:
 
 
 def build_model(system: AnyNeural, dictionary: Any) -> Any:
-    cfg = configuration("unused", model_options(system))
-    return TranslationTask(cfg.task, dictionary, dictionary).build_model(cfg.model)
+    """Without fairseq's parser, which takes longer than the rest of loading."""
+    chosen = {name.replace("-", "_"): value for name, value in model_options(system).items()}
+    options = Namespace(criterion=None, **chosen)
+    task = Namespace(source_dictionary=dictionary, target_dictionary=dictionary)
+    return ARCH_MODEL_REGISTRY[options.arch].build_model(options, task)
 
 
 def load_model(folder: Path, system: AnyNeural) -> Any:
