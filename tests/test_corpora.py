@@ -45,8 +45,8 @@ def test_holding_out_splits_a_corpus(tmp_path):
     train = derive(tmp_path / "train", concat=["all"], remove=["test"])
     assert len(test) == 30
     assert sorted(test + train) == sorted(everything)
-    assert overlap(tmp_path / "test", [tmp_path / "train"]) == 0
-    assert overlap(tmp_path / "test", [tmp_path / "train", tmp_path / "all"]) == 30
+    assert not any(overlap(tmp_path / "test", [tmp_path / "train"]))
+    assert overlap(tmp_path / "test", [tmp_path / "train", tmp_path / "all"]) == [True] * 30
     assert derive(tmp_path / "test", concat=["all"], sample={"rows": 30}) == test
     assert derive(tmp_path / "test", 2, concat=["all"], sample={"rows": 30}) != test
 

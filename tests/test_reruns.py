@@ -38,7 +38,7 @@ def test_a_new_test_set_trains_nothing_and_its_overlap_is_shown(moved_demo):
     moved_demo.edit_demo("\ntargets:", "\ntargets:\n  one: {systems: [pbsmt], tables: [bleu]}")
     new = {"build_corpus": 1, "copy_source": 1, "write_denoised": 3}
     each = {"decode": 11, "replace_unknowns": 11, "score": 12}
-    assert moved_demo.jobs("--dry-run") == new | each | REPORT | {"report_table": 11}
+    assert moved_demo.jobs("--dry-run") == new | each | REPORT | {"report_table": 14}
     moved_demo.snakemake("one")
     assert scores_in(moved_demo.demo / "targets/one")["pbsmt", "leaky", "overlap"] == 20
     rows = [row.split("\t") for row in lines(moved_demo.demo / "targets/one/tables/bleu.tsv")]
