@@ -14,6 +14,7 @@ from torch.nn.functional import embedding
 
 from noisymt.systems.neural import compat  # noqa: F401
 from noisymt.systems.neural.lstm import LstmSteps
+from noisymt.systems.neural.precision import as_multiplied
 
 # isort: split
 from fairseq import metrics
@@ -42,11 +43,10 @@ class _LogNormaliser(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def forward(saved: Any, states: Tensor, embeddings: Tensor, learning: bool) -> Tensor:
-        kind = torch.bfloat16 if torch.is_autocast_enabled("cpu") else states.dtype
-        weights = embeddings.to(kind)
+        weights = as_multiplied(embeddings)
         total = states.new_zeros((), dtype=torch.float32)
         to_states, to_embeddings = [], torch.zeros_like(embeddings, dtype=torch.float32)
-        for some in states.to(kind).split(GPU_ROWS if states.is_cuda else CPU_ROWS):
+        for some in states.type_as(weights).split(GPU_ROWS if states.is_cuda else CPU_ROWS):
             logits = some @ weights.T
             p = logits.softmax(dim=1)
             # Any logit less its log-probability would do. The largest cannot underflow.

@@ -9,6 +9,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from noisymt.systems.neural.precision import as_multiplied
+from noisymt.systems.neural.recurrent import RepeatedProduct
+
 
 class LstmSteps:
     """Implements `search.Steps`, and teacher forcing for training."""
@@ -20,7 +23,12 @@ class LstmSteps:
         values = states.transpose(0, 1).contiguous()  # rows × source × hidden
         # (W h)·s is h·(Wᵀ s), which takes one product for all steps and beams.
         keys = torch.nn.functional.linear(values, decoder.attention.input_proj.weight.T)
-        self.keys, self.values, self.padding = keys.float(), values.float(), padding.T[:, None]
+        # In float32, since matrices this small are slower in bfloat16.
+        self.keys, self.values = RepeatedProduct(keys.float().mT), RepeatedProduct(values.float())
+        self.padding = padding.T[:, None]
+        self.output = RepeatedProduct(as_multiplied(decoder.attention.output_proj.weight).T)
+        # A GPU has one fused kernel for torch's cell.
+        self.layers = decoder.layers if values.is_cuda else [*map(_Cell, decoder.layers)]
         self.hidden, self.cells = ([*s.repeat_interleave(beam, dim=1)] for s in (hidden, cells))
         self.fed = torch.zeros_like(self.hidden[0])
 
@@ -36,21 +44,19 @@ class LstmSteps:
     def _advance(self, embedded: Tensor) -> Tensor:
         dropout = self.decoder.dropout_out_module
         x = torch.cat([embedded, self.fed], dim=1)
-        for at, layer in enumerate(self.decoder.layers):
+        for at, layer in enumerate(self.layers):
             self.hidden[at], self.cells[at] = layer(x, (self.hidden[at], self.cells[at]))
             if at + 1 < len(self.hidden):
                 x = dropout(self.hidden[at])
         top = self.hidden[-1]
         both = torch.cat([self._attend(top), top], dim=1)
-        self.fed = dropout(self.decoder.attention.output_proj(both).tanh())
+        self.fed = dropout(self.output(both).tanh())
         return self.fed
 
     def _attend(self, top: Tensor) -> Tensor:
-        # Matrices this small are slower in bfloat16.
-        with torch.autocast(top.device.type, enabled=False):
-            scores = top.float().unflatten(0, (len(self.keys), -1)) @ self.keys.mT
-            weights = scores.masked_fill(self.padding, -math.inf).softmax(dim=2)
-            return (weights @ self.values).view_as(top).type_as(top)
+        scores = self.keys(top.unflatten(0, (len(self.padding), -1)))
+        weights = scores.masked_fill(self.padding, -math.inf).softmax(dim=2)
+        return self.values(weights).view_as(top).type_as(top)
 
     def _narrow(self, top: Tensor) -> Tensor:
         """To the width of the embeddings."""
@@ -59,10 +65,27 @@ class LstmSteps:
         return self.decoder.dropout_out_module(self.decoder.additional_fc(top))
 
     def keep_rows(self, rows: Tensor) -> None:
-        held = self.keys, self.values, self.padding
-        self.keys, self.values, self.padding = (part.index_select(0, rows) for part in held)
+        self.padding = self.padding[rows]
+        self.keys = RepeatedProduct(self.keys.matrix.mT.index_select(0, rows).mT)
+        self.values = RepeatedProduct(self.values.matrix.index_select(0, rows))
 
     def keep_beams(self, parents: Tensor) -> None:
         self.hidden = [layer.index_select(0, parents) for layer in self.hidden]
         self.cells = [layer.index_select(0, parents) for layer in self.cells]
         self.fed = self.fed.index_select(0, parents)
+
+
+class _Cell:
+    """As torch's LSTMCell, with a cheaper gradient."""
+
+    def __init__(self, cell: Any) -> None:
+        weights = torch.cat([cell.weight_ih, cell.weight_hh], dim=1)
+        self.product = RepeatedProduct(as_multiplied(weights).T)
+        self.bias = cell.bias_ih + cell.bias_hh
+
+    def __call__(self, x: Tensor, state: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+        hidden, cell = state
+        gates = self.product(torch.cat([x, hidden], dim=1)) + self.bias
+        admit, keep, new, show = gates.chunk(4, dim=1)
+        cell = torch.addcmul(keep.sigmoid() * cell, admit.sigmoid(), new.tanh())
+        return show.sigmoid() * cell.tanh(), cell

@@ -18,6 +18,16 @@ def cpu_has_bfloat16() -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
+def as_multiplied(weights: Tensor) -> Tensor:
+    """In the precision that autocast, if it is on, gives matrix products."""
+    device = weights.device.type
+    return (
+        weights.to(torch.get_autocast_dtype(device))
+        if torch.is_autocast_enabled(device)
+        else weights
+    )
+
+
 def train_in_bfloat16(criterion: Any) -> None:
     """The backward pass follows the forward pass's precision. Validation stays in float32."""
     exact = criterion.forward
