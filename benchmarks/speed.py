@@ -43,6 +43,10 @@ def contests(updates: int, device: str) -> dict[str, tuple[Run, Run]]:
         for suffix, precision in (decoding | int8).items():
             theirs = runs.their_decoding, peer
             found[f"decode-{kind}{suffix}"] = (runs.our_decoding, kind, precision), theirs
+    found["decode-transformer-limited"] = (
+        (runs.our_decoding, "transformer", "float32"),
+        (runs.their_decoding, "transformer", True),
+    )
     return found | {"prepare": ((runs.our_preparing,), (runs.their_preparing,))}
 
 

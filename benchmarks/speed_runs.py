@@ -111,12 +111,12 @@ def our_decoding(inputs: Inputs, kind: str, precision: str) -> Result:
     return {"speed": speed, "outputs": [segment.output for segment in segments]}
 
 
-def their_decoding(inputs: Inputs, kind: str) -> Result:
-    """Only its search is timed, as in its own log. Its default limit of 200 tokens would let
-    runaway outputs cost it more than they cost us.
-    """
+def their_decoding(inputs: Inputs, kind: str, limited: bool = False) -> Result:
+    """Only its search is timed, as in its own log. Unless `limited`, it stops at 200 tokens."""
     [checkpoint] = inputs.trained(kind).glob("checkpoints/*/checkpoint_best.pt")
-    options = {"path": checkpoint, "beam": 5, "max-len-a": 2, "max-len-b": 10}
+    options = {"path": checkpoint, "beam": 5} | (
+        {"max-len-a": 2, "max-len-b": 10} if limited else {}
+    )
     words = as_words(options | {"cpu": inputs.device == "cpu"})
     with (
         redirect_stdout(io.StringIO()) as printed,
