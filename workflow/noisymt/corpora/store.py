@@ -51,9 +51,14 @@ def texts(row: Row) -> dict[Column, str]:
     return {field: text for field, text in row.items() if field != TAG}
 
 
+def read_cells(corpus: Path) -> Iterator[tuple[str, ...]]:
+    """In the order of `fields`."""
+    return read_in_step(*(column_file(corpus, field) for field in fields(corpus)))
+
+
 def read_rows(corpus: Path) -> Iterator[Row]:
     stored = fields(corpus)
-    for cells in read_in_step(*(column_file(corpus, field) for field in stored)):
+    for cells in read_cells(corpus):
         yield dict(zip(stored, cells, strict=True))
 
 

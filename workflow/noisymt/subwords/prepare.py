@@ -27,13 +27,12 @@ def prepare(corpus: Path, sides: Sides, vocabulary: Path, max_pieces: int, folde
     subwords = Subwords(vocabulary)
     columns = store.columns(corpus)
     written = sides.columns(columns)
-    rows = read_in_step(*(store.column_file(corpus, field) for field in store.fields(corpus)))
     kept, tags = 0, set()
     dropped: Counter[str] = Counter()
     with ExitStack() as stack:
         files = {side: stack.enter_context(create(side_file(folder, side))) for side in written}
         places = [(files[side], columns.index(column)) for side, column in written.items()]
-        for row in progress(rows, "splitting into pieces"):
+        for row in progress(store.read_cells(corpus), "splitting into pieces"):
             lines = [*map(subwords.masked_line, row[: len(columns)])]
             if not all(lines):
                 dropped["an empty side"] += 1

@@ -10,7 +10,8 @@ from noisymt.subwords.pieces import UNKNOWN, is_tag
 from noisymt.systems.drafts import Segment
 from noisymt.text import batches
 
-START, PADDING, END = MARKS = ("<s>", "<pad>", "</s>")
+END = "</s>"
+MARKS = ("<s>", "<pad>", END)
 
 Sources = list[list[str]]
 
