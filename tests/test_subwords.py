@@ -13,7 +13,7 @@ from noisymt.experiment.systems import Sides
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import MODEL, Subwords, learn
-from noisymt.systems.drafts import cut
+from noisymt.subwords.drafts import cut
 from noisymt.text import read_json
 
 FAMILY = "👩\u200d👩\u200d👦"

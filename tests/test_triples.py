@@ -10,7 +10,7 @@ from noisymt.corpora.build import build
 from noisymt.corpora.store import read_rows, write_rows
 from noisymt.experiment.data import Corpus, Fill
 from noisymt.systems import jobs
-from noisymt.systems.drafts import Segment
+from noisymt.subwords.drafts import Segment
 from noisymt.systems.neural.ctranslate import CpuDecoder
 from noisymt.systems.neural.output import to_segment
 from noisymt.systems.neural.weights import load_model

@@ -4,6 +4,7 @@ description: >-
   for OpenSubtitles. For the second, that same Tatoeba and subtitle text stands in for WMT, and
   MTNT's validation set, less 150 rows held out for early stopping, for its training set.
 languages: {source: French, target: English}
+slang: french
 
 sources:
   tatoeba:
@@ -122,6 +123,11 @@ corpora:
   route-2-dev:
     fill: {corpus: mtnt-dev, column: clean, system: reverse, shards: 1}
 
+  # All the real pairs, for `robust`
+  everything: {concat: [large, ted, mtnt-train], tag: all}
+  newsdiscuss-sample: {concat: [newsdiscuss], sample: {rows: 350}}
+  informal-dev: {concat: [mtnt-dev, newsdiscuss-sample], tag: all}
+
   # Development
   newsdiscuss:
     read:
@@ -193,6 +199,7 @@ vocabularies:
   small: {corpus: small, size: 4000, character_coverage: 0.9999}
   large: {corpus: large, size: 4000, character_coverage: 0.9999}
   large-2v: {corpus: large, size: 8000, character_coverage: 0.9999}
+  everything: {corpus: everything, size: 16000, character_coverage: 0.9999}
 
 systems:
   pbsmt-large: &pbsmt
@@ -272,6 +279,23 @@ systems:
     training: &on-mtnt {epochs: 20, rate: 0.0005, patience: 3}
   multitask: {<<: *on-triples, kind: multitask, column: noisy}
   multitask-mtnt: {parent: multitask, train: route-2, dev: route-2-dev, training: *on-mtnt}
+
+  # With the options against noise
+  robust-transformer: &robust-transformer
+    <<: *transformer
+    augment: &augment {placeholders: 0.4, noise: 0.02, subwords: 0.02, copies: 4}
+    decoding: {spans: true, copy_rare: 2, repair: true, case: true, guards: true, cut_at: 20}
+  robust-short:
+    <<: *robust-transformer
+    augment: {<<: *augment, copies: 1}
+    training: {<<: *training, rate: 0.004, updates: 1500}
+  robust:
+    kind: phrase-based
+    train: everything
+    dev: informal-dev
+    vocabulary: everything
+    model: {distortion_limit: 0}
+    decoding: {spans: true, copy_rare: 1, repair: true, case: true, guards: true}
 
 tables:
   corpora:
@@ -367,6 +391,20 @@ tables:
     kind: denoiser
     title: Does the denoiser clean its source, and does the translator use it?
     tests: [mtnt, pmumt]
+  robust:
+    kind: scores
+    title: The robust systems against the grid's phrase-based systems and its Transformer
+    systems: &against [robust, pbsmt-large, pbsmt-ted, pbsmt-small, pbsmt-large-2v, robust-transformer, transformer-large]
+    tests: [crapbank, mtnt]
+  ablation-training:
+    kind: ablation
+    title: Training without each option, in short runs
+    system: robust-short
+    tests: [crapbank, mtnt, subtitles]
+    changes:
+      no-placeholders: {augment: {placeholders: 0}}
+      no-noise: {augment: {noise: 0}}
+      no-sampling: {augment: {subwords: 0}}
 
 claims:
   phrase-based-on-noise:

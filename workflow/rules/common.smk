@@ -9,7 +9,7 @@ import sys
 
 from noisymt import step
 from noisymt.errors import InputError, suggest
-from noisymt.experiment.analysis import CLEAN, VARIANTS
+from noisymt.experiment.analysis import CLEAN, NOISED, VARIANTS
 from noisymt.experiment.base import NAME_PATTERN
 from noisymt.experiment.load import find_experiment, load_experiment, load_machine
 from noisymt.experiment.schema import COPY_SOURCE
@@ -38,6 +38,8 @@ ENGINE = json.dumps(MACHINE.engine)
 THIS_MACHINE = MACHINE.as_json("mirror", "sources")
 
 NEURAL = ("seq2seq", "transformer", "multitask")
+
+BORROWERS = EXPERIMENT.borrowers()
 
 KEEP_MEMORY = " ".join(map("=".join, step.KEEP_MEMORY.items()))
 
@@ -72,6 +74,10 @@ def training_seed(wildcards):
 
 def systems_by(engine):
     return [name for name, s in EXPERIMENT.systems.items() if getattr(s, "engine", None) == engine]
+
+
+def noise_rates(wildcards):
+    return EXPERIMENT.tests[wildcards.test].noise_rates
 
 
 def corpus_folder(name):

@@ -22,7 +22,7 @@ def target_of(wildcards):
 
 def comparison_settings(wildcards):
     target = target_of(wildcards)
-    tables = [table for table in EXPERIMENT.tables_of(target).values() if table.kind == "scores"]
+    tables = [table for table in EXPERIMENT.tables_of(target).values() if hasattr(table, "metrics")]
     claims = [
         claim.as_json("metric", "tests", "above") for claim in EXPERIMENT.claims_of(target).values()
     ]
@@ -37,7 +37,7 @@ def table_settings(wildcards):
     table = EXPERIMENT.tables.get(wildcards.table)
     if not table:
         return EXPERIMENT.as_json("claims" if wildcards.table == "claims" else "tests")
-    layout = EXPERIMENT.layout(table) if hasattr(table, "systems") else None
+    layout = EXPERIMENT.layout(table) if hasattr(table, "tests") else None
     return table.as_json(), layout, EXPERIMENT.as_json("tests")
 
 

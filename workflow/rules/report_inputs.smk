@@ -6,6 +6,7 @@ EXTRA_SCORES = {
     "denoiser": ("scores-swapped", ""),
     "noise-ratio": ("scores-noise-ratio", CLEAN),
     "noise-kinds": ("scores-noise-kinds", VARIANTS),
+    "noise-rates": ("scores-noise-rates", NOISED),
 }
 
 
@@ -117,7 +118,7 @@ def page_files(target):
         *quoted_files(open_cells(target)),
         *count_files(open_cells(target)),
         *(corpus_folder(name) for part, name in used if part == "corpora"),
-        *(f"{OUT}/work/systems/{name}/train" for name in trained),
+        *(f"{OUT}/work/systems/{name}/train" for name in trained if name not in BORROWERS),
         *(f"{OUT}/systems/{name}/system.json" for name in scored if has_model(name)),
     ]
     return list(dict.fromkeys(files))

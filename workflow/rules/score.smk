@@ -88,6 +88,28 @@ rule score_noise_kinds:
         " --translation {input.translation:q} --scores {output:q}"
 
 
+rule score_noise_rates:
+    input:
+        noised=rules.write_noised.output[0],
+        translation=TRANSLATION + NOISED + ".txt",
+    output:
+        OUT + "/work/scores-noise-rates/{system}/{test}.json",
+    log:
+        OUT + "/logs/score_noise_rates/{system}.{test}.log",
+    benchmark:
+        OUT + "/benchmarks/score_noise_rates/{system}.{test}.tsv"
+    wildcard_constraints:
+        system=SCORED,
+    resources:
+        mem_mb=memory(2000),
+        runtime=10,
+    params:
+        rates=noise_rates,
+    shell:
+        "{STEP} {log:q} metrics.robustness:score_noised --noised {input.noised:q}"
+        " --translation {input.translation:q} --rates {params.rates} --scores {output:q}"
+
+
 rule measure_noise:
     input:
         train=lambda w: corpus_folder(table_of(w).train),

@@ -9,9 +9,11 @@ def from_parent(part):
 
 def training_settings(wildcards):
     """Of a phrase-based system."""
-    return system_of(wildcards).model_dump_json(
-        exclude_defaults=True, exclude={"decoding", "shards"}
-    )
+    return system_of(wildcards).recipe()
+
+
+def lexicon_if_used(wildcards):
+    return SYSTEM.format(**wildcards) + "/lexicon" if system_of(wildcards).decoding.is_shielded else []
 
 
 FINE_TUNED = [name for name in EXPERIMENT.systems if EXPERIMENT.ancestry(name)[1:]]
@@ -59,11 +61,44 @@ rule inherit_aligner:
         "{STEP} {log:q} systems.folder:copy_part --part {input:q} --copy {output:q}"
 
 
+rule borrow_part:
+    """Systems that differ only in their decoding are trained once."""
+    input:
+        lambda w: f"{OUT}/systems/{BORROWERS[w.system]}/{w.part}",
+    output:
+        directory(SYSTEM + "/{part,model|aligner}"),
+    log:
+        OUT + "/logs/borrow_part/{system}.{part}.log",
+    benchmark:
+        OUT + "/benchmarks/borrow_part/{system}.{part}.tsv"
+    wildcard_constraints:
+        system=one_of(BORROWERS),
+    localrule: True
+    resources:
+        mem_mb=200,
+        runtime=30,
+    shell:
+        "{STEP} {log:q} systems.folder:copy_part --part {input:q} --copy {output:q}"
+
+
+use rule borrow_part as add_lexicon with:
+    input:
+        lambda w: f"{OUT}/work/systems/{BORROWERS.get(w.system, w.system)}/lexicon",
+    output:
+        directory(SYSTEM + "/{part,lexicon}"),
+    wildcard_constraints:
+        system=systems_of("phrase-based", *NEURAL),
+
+
+ruleorder: borrow_part > train_aligner > inherit_aligner > train_neural > train_thot > tune_moses
+
+
 rule package_system:
     """Apart from training, because it holds the decoding settings."""
     input:
         model=SYSTEM + "/model",
         aligner=SYSTEM + "/aligner",
+        lexicon=lexicon_if_used,
         vocabulary=vocabulary_folder,
     output:
         manifest=SYSTEM + "/system.json",

@@ -5,10 +5,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
-from noisymt.experiment.base import Name, Settings
+from noisymt.experiment.base import Name, Settings, Share
 
-# A test has up to three texts to translate: NAME, NAME.clean and NAME.variants.
-CLEAN, VARIANTS = ".clean", ".variants"
+# A test has up to four texts to translate: NAME, and NAME with each of these endings.
+CLEAN, VARIANTS, NOISED = ".clean", ".variants", ".noised"
 
 Cell = tuple[str, str]  # A system and a test.
 
@@ -59,6 +59,8 @@ class Test(Settings):
     blind: bool = False
     subsets: dict[Name, Subset] = Field(default={})
     variants: Variants | None = None
+    noise_rates: list[Share] = Field(default=[], max_length=10)
+    guided: list[Name] = Field(default=[])
 
 
 class Claim(Settings):

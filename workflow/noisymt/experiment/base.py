@@ -1,13 +1,14 @@
 """What all parts of the schema share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 # Names become file names and Snakemake wildcards.
 NAME_PATTERN = "[A-Za-z0-9][A-Za-z0-9_-]*"
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME_PATTERN}$")]
+Share = Annotated[float, Field(ge=0, lt=1)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
@@ -17,3 +18,15 @@ class Settings(BaseModel):
     def as_json(self, *only: str) -> str:
         """Leaves out defaults, so that a new optional key does not make finished work stale."""
         return self.model_dump_json(exclude_defaults=True, include=set(only) or None)
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    """Of YAML that has not been validated yet."""
+    return {str(key): item for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+def merged(defaults: Any, given: Any) -> Any:
+    """Key by key, at every depth."""
+    if not (isinstance(defaults, dict) and isinstance(given, dict)):
+        return given
+    return defaults | {key: merged(defaults.get(key), value) for key, value in given.items()}

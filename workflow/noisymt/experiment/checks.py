@@ -44,6 +44,7 @@ def _references(experiment: Experiment) -> Iterator[tuple[str, str, Iterable[str
         yield f"corpora.{name}.sample.words_of", "corpus", corpus.corpora()
     yield "tests", "corpus", experiment.tests
     for name, test in experiment.tests.items():
+        yield f"tests.{name}.guided", "system", test.guided
         if test.variants:
             yield f"tests.{name}.variants.corpus", "corpus", [test.variants.corpus]
             yield f"tests.{name}.variants.marks", "source", [test.variants.marks]
@@ -62,10 +63,10 @@ def _references(experiment: Experiment) -> Iterator[tuple[str, str, Iterable[str
     for name, table in experiment.tables.items():
         key = f"tables.{name}"
         if isinstance(table, SystemTable):
-            yield f"{key}.systems", "system", table.systems
+            yield f"{key}.systems", "system", table.named_systems()
             yield (
                 f"{key}.tests",
-                "test or subset" if table.kind == "scores" else "test",
+                "test or subset" if table.kind in ("scores", "ablation") else "test",
                 table.tests,
             )
         else:
@@ -138,6 +139,8 @@ def _cycles(experiment: Experiment) -> Iterator[str]:
 
 
 def _missing_files(experiment: Experiment) -> Iterator[str]:
+    if experiment.slang and not experiment.slang.is_file():
+        yield f"slang: there is no file {experiment.slang}, and only `french` is shipped."
     for name, source in experiment.sources.items():
         if source.path and not source.path.is_file():
             yield f"sources.{name}.path: there is no file {source.path}."

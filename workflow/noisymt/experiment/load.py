@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from noisymt.errors import InputError, suggest
+from noisymt.experiment.ablations import with_ablations
 from noisymt.experiment.base import NAME_PATTERN
 from noisymt.experiment.checks import first_mistake
 from noisymt.experiment.inheritance import with_engine, with_inherited_keys
@@ -38,21 +39,34 @@ def load_machine(config: dict[str, Any]) -> Machine:
 
 
 def find_experiment(name_or_path: str) -> Path:
-    shipped = {path.stem: path for path in sorted((RESOURCES / "experiments").glob("*.yaml"))}
+    shipped = _shipped("experiments")
     path = shipped.get(name_or_path, Path(name_or_path).expanduser()).absolute()
     if not path.is_file():
         raise InputError(
             f"config: experiment: '{name_or_path}' is neither a file nor a shipped experiment; "
             + suggest(name_or_path, shipped)
         )
-    # One spelling, and a relative one where it can be: a moved checkout keeps its input paths.
+    return _as_input(path)
+
+
+def _shipped(folder: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted((RESOURCES / folder).glob("*.yaml"))}
+
+
+def _as_input(path: Path) -> Path:
+    """One spelling, and a relative one where it can be: a moved checkout keeps its input paths."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     """`engine` takes the place of each phrase-based system's own."""
-    declared = with_engine(with_inherited_keys(read_yaml(path), str(path)), engine)
-    experiment = validate(Experiment, declared, str(path))
+    declared = read_yaml(path)
+    for complete in (with_inherited_keys, with_ablations):
+        declared = complete(declared, str(path))
+    experiment = validate(Experiment, with_engine(declared, engine), str(path))
+    if experiment.slang:
+        slang = _shipped("slang").get(str(experiment.slang), path.parent / experiment.slang)
+        experiment = experiment.model_copy(update={"slang": _as_input(slang)})
     for name, source in experiment.sources.items():
         if source.path:
             experiment.sources[name] = source.model_copy(update={"path": path.parent / source.path})

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveInt
 
-from noisymt.experiment.analysis import CLEAN, VARIANTS, Attention, Cell, Claim, Test, whole_test
+from noisymt.experiment.analysis import CLEAN, NOISED, VARIANTS, Attention, Cell, Claim, Test, whole_test
 from noisymt.experiment.base import Name, Settings, UserPath
 from noisymt.experiment.data import Column, Corpus, Source, Vocabulary, concatenated_columns
 from noisymt.experiment.systems import (
@@ -19,7 +19,7 @@ from noisymt.experiment.systems import (
     Trained,
     Translations,
 )
-from noisymt.experiment.tables import AnyTable, DenoiserTable, ScoreTable, SystemTable
+from noisymt.experiment.tables import AblationTable, AnyTable, DenoiserTable, ScoreTable, SystemTable
 
 COPY_SOURCE = "copy-source"
 REPLICA = re.compile(r".+-seed(\d+)")
@@ -44,6 +44,7 @@ class Experiment(Settings):
     languages: Languages
     seed: int = Field(default=1, ge=0, lt=2**31)
     seeds: int = Field(default=1, ge=1, le=20)
+    slang: UserPath | None = None
     sources: dict[Name, Source]
     corpora: dict[Name, Corpus]
     tests: dict[Name, Test] = Field(min_length=1)
@@ -124,7 +125,8 @@ class Experiment(Settings):
         """All that there is to translate."""
         twins = [name + CLEAN for name in self.tests if {"clean", "noisy"} <= self.columns(name)]
         variants = [name + VARIANTS for name, test in self.tests.items() if test.variants]
-        return [*self.tests, *twins, *variants]
+        noised = [name + NOISED for name, test in self.tests.items() if test.noise_rates]
+        return [*self.tests, *twins, *variants, *noised]
 
     def translates(self, name: str, text: str) -> bool:
         system = self.systems.get(name)
@@ -141,13 +143,29 @@ class Experiment(Settings):
         return int(replica[1]) if replica else self.seed
 
     def forward_systems(self) -> list[str]:
-        """As declared, without their replicas."""
+        """As declared, without their replicas and their ablations."""
         forward = [name for name, system in self.systems.items() if system.direction == "forward"]
-        return [name for name in forward if self.seed_of(name) == self.seed]
+        ablated = self.ablated()
+        return [name for name in forward if self.seed_of(name) == self.seed and name not in ablated]
+
+    def ablated(self, target: str | None = None) -> dict[str, str]:
+        """The systems that ablation tables add, each with the one that it is a change of."""
+        tables = [t for t in self.tables_of(target).values() if isinstance(t, AblationTable)]
+        return {name: table.system for table in tables for name in table.named_systems()[1:]}
+
+    def borrowers(self) -> dict[str, str]:
+        """Each system that trains just as an earlier one does, with that one."""
+        first: dict[tuple[str, int], str] = {}
+        return {
+            name: lender
+            for name, system in self.systems.items()
+            if isinstance(system, Trained)
+            and (lender := first.setdefault((system.recipe(), self.seed_of(name)), name)) != name
+        }
 
     def layout(self, table: SystemTable) -> tuple[list[str], list[str]]:
         """The systems and the tests of a table."""
-        systems, tests = table.systems or self.forward_systems(), self.open_tests()
+        systems, tests = table.named_systems() or self.forward_systems(), self.open_tests()
         if isinstance(table, ScoreTable):
             systems, tests = [*systems, COPY_SOURCE], self.with_subsets(tests)
         elif isinstance(table, DenoiserTable) and not table.systems:
@@ -171,14 +189,16 @@ class Experiment(Settings):
         return {name: claim for name, claim in self.claims.items() if claim.cells() <= within}
 
     def cells(self, target: str | None = None) -> list[Cell]:
-        """Each to score. A blind test is scored only where a table or a claim asks for it."""
+        """Each to score. A blind test or an ablation is scored only where a table or claim asks."""
         asked = self.cells_in(self.tables_of(target).values())
         asked = asked.union(*(claim.cells() for claim in self.claims_of(target).values()))
+        systems = self.systems_of(target)
+        ablated = [name for name, whole in self.ablated(target).items() if whole in systems]
         return [
             (system, test)
-            for system, test in product(self.systems_of(target), self.tests_of(target))
+            for system, test in product([*systems, *ablated], self.tests_of(target))
             if self.translates(system, test)
-            and (not self.tests[test].blind or (system, test) in asked)
+            and ((system, test) in asked or not (self.tests[test].blind or system in ablated))
         ]
 
     def cells_in(self, tables: Collection[AnyTable]) -> set[Cell]:
@@ -199,7 +219,8 @@ class Experiment(Settings):
             "sources": {"__all__": {"path"}},
             "systems": {"__all__": {"model": {"folder"}}},
         }
-        return self.model_dump(mode="json", exclude_defaults=True, exclude=paths)
+        declared = self.model_dump(mode="json", exclude_defaults=True, exclude=paths)
+        return declared | ({"slang": self.slang.name} if self.slang else {})
 
 
 class Machine(Settings):

@@ -6,7 +6,7 @@ from noisymt.experiment.systems import Neural, Trained
 
 def add_replicas(experiment: Experiment) -> None:
     """The data stay the same, so a corpus that a system fills is written by the first seed only."""
-    for name in experiment.forward_systems():
+    for name in [*experiment.forward_systems(), *experiment.ablated()]:
         system = experiment.systems[name]
         if not isinstance(system, Trained):
             continue

@@ -6,10 +6,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from noisymt.experiment.base import Name, Settings, UserPath
+from noisymt.experiment.base import Name, Settings, Share, UserPath, merged
 from noisymt.experiment.data import Column, Reading, source_column
 
-Share = Annotated[float, Field(ge=0, lt=1)]
 Weight = Annotated[float, Field(ge=0, le=1)]
 Direction = Literal["forward", "reverse"]
 Schedule = Literal["inverse-sqrt", "linear", "plateau", "constant"]
@@ -37,6 +36,15 @@ class Sides(Settings):
 class Decoding(Settings):
     beam: PositiveInt = 5
     cut_at: int | None = Field(default=None, ge=5)  # Pieces; the system's `max_pieces` still holds.
+    spans: bool = False
+    copy_rare: NonNegativeInt = 0
+    repair: bool = False
+    case: bool = False
+    guards: bool = False
+
+    @property
+    def is_shielded(self) -> bool:
+        return any((self.spans, self.copy_rare, self.repair, self.case, self.guards))
 
 
 class _System(Settings):
@@ -48,6 +56,12 @@ class _System(Settings):
 
     direction: Direction = "forward"
     max_pieces: int = Field(default=70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
+    decoding: Decoding
+
+    @property
+    def piece_limit(self) -> int:
+        """Of a part that is translated."""
+        return min(self.max_pieces, self.decoding.cut_at or self.max_pieces)
 
     @property
     def lines_at_once(self) -> int:
@@ -66,6 +80,10 @@ class Trained(_System):
     @property
     def sides(self) -> Sides:
         return Sides(direction=self.direction, column=self.column)
+
+    def recipe(self) -> str:
+        """The settings that shape its model."""
+        return self.model_dump_json(exclude_defaults=True, exclude={"decoding", "shards"})
 
 
 class PhraseModel(Settings):
@@ -103,12 +121,7 @@ class PhraseBased(Trained):
     @model_validator(mode="before")
     @classmethod
     def _with_engine_defaults(cls, given: Any) -> Any:
-        defaults = _ENGINE_DEFAULTS["moses" if given.get("engine") == "moses" else "thot"]
-        return given | {
-            part: default | own
-            for part, default in defaults.items()
-            if isinstance(own := given.get(part, {}), dict)
-        }
+        return merged(_ENGINE_DEFAULTS["moses" if given.get("engine") == "moses" else "thot"], given)
 
     @property
     def engine_name(self) -> str:
@@ -136,12 +149,20 @@ class Training(Settings):
     patience: PositiveInt = 5
 
 
+class Augment(Settings):
+    placeholders: Share = 0
+    noise: Share = 0
+    subwords: Share = 0
+    copies: int = Field(default=1, ge=1, le=20)
+
+
 class Neural(Trained):
     engine_name: ClassVar[str] = "fairseq"
     decoder: ClassVar[str] = "neural.decoder"
 
     parent: Name | None = None
     tag: Name | None = None  # For text that has none. A system without it ignores all tags.
+    augment: Augment | None = None
 
     @property
     def sides(self) -> Sides:
@@ -253,6 +274,9 @@ class PretrainedModel(Settings):
 class PretrainedDecoding(Decoding):
     unknowns: Literal["drop"] = "drop"
     prefix: str = ""  # Such as T5's instruction.
+    # Both are learnt from the training text, which we do not have.
+    copy_rare: Literal[0] = 0
+    repair: Literal[False] = False
 
 
 class Pretrained(_System):

@@ -1,6 +1,6 @@
 """The kinds of table, as an experiment declares them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveInt
 
@@ -40,11 +40,20 @@ class SystemTable(Settings):
     """Any table of systems on tests."""
 
     title: str
-    systems: list[Name] = Field(default=[])
     tests: list[str] = Field(default=[])
 
+    def named_systems(self) -> list[str]:
+        raise NotImplementedError
 
-class ScoreTable(SystemTable):
+
+class ListedSystems(SystemTable):
+    systems: list[Name] = Field(default=[])
+
+    def named_systems(self) -> list[str]:
+        return self.systems
+
+
+class ScoreTable(ListedSystems):
     kind: Literal["scores"]
     metric: Literal["bleu", "bleu-intl", "chrf"] = "bleu"
     unknowns: Literal["replaced", "kept"] = "replaced"
@@ -57,24 +66,41 @@ class ScoreTable(SystemTable):
         return [self.metric] if self.metric == "chrf" else [self.metric, "bleu-masked"]
 
 
-class OutputTable(SystemTable):
+class OutputTable(ListedSystems):
     kind: Literal["outputs"]
     lines: list[PositiveInt] = Field(default=[1], min_length=1)
 
 
-class DenoiserTable(SystemTable):
+class DenoiserTable(ListedSystems):
     kind: Literal["denoiser"]
 
 
-class NoiseRatioTable(SystemTable):
+class NoiseRatioTable(ListedSystems):
     kind: Literal["noise-ratio"]
     tests: list[str] = Field(min_length=1)
     published: Published | None = None
 
 
-class NoiseKindsTable(SystemTable):
+class NoiseKindsTable(ListedSystems):
     kind: Literal["noise-kinds"]
     tests: list[str] = Field(min_length=1, max_length=1)
+
+
+class NoiseRatesTable(ListedSystems):
+    kind: Literal["noise-rates"]
+    tests: list[str] = Field(min_length=1, max_length=1)
+
+
+class AblationTable(SystemTable):
+    kind: Literal["ablation"]
+    system: Name
+    changes: dict[Name, dict[str, Any]] = Field(min_length=1)
+
+    def named_systems(self) -> list[str]:
+        return [self.system, *(f"{self.system}-{change}" for change in self.changes)]
+
+    def metrics(self) -> list[str]:
+        return ["bleu", "bleu-masked", "chrf"]
 
 
 AnyTable = Annotated[
@@ -84,6 +110,8 @@ AnyTable = Annotated[
     | OutputTable
     | DenoiserTable
     | NoiseRatioTable
-    | NoiseKindsTable,
+    | NoiseKindsTable
+    | NoiseRatesTable
+    | AblationTable,
     Field(discriminator="kind"),
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from noisymt.errors import suggest
-from noisymt.experiment.analysis import CLEAN, VARIANTS
+from noisymt.experiment.analysis import CLEAN, NOISED, VARIANTS
 from noisymt.experiment.inheritance import FIXED
 from noisymt.experiment.schema import Experiment
 from noisymt.experiment.systems import Multitask, Trained, Translations
@@ -95,7 +95,7 @@ def fill_mistakes(experiment: Experiment) -> Iterator[str]:
 
 def table_mistakes(experiment: Experiment) -> Iterator[str]:
     tables = {name: t for name, t in experiment.tables.items() if isinstance(t, SystemTable)}
-    named = {f"tables.{name}.systems": table.systems for name, table in tables.items()}
+    named = {f"tables.{name}.systems": table.named_systems() for name, table in tables.items()}
     named |= {
         f"targets.{name}.systems": target.systems for name, target in experiment.targets.items()
     }
@@ -118,6 +118,8 @@ def table_mistakes(experiment: Experiment) -> Iterator[str]:
                 yield f"tables.{name}.tests: '{test}' needs both a `clean` and a `noisy` column."
             if table.kind == "noise-kinds" and test + VARIANTS not in experiment.texts():
                 yield f"tables.{name}.tests: '{test}' has no `variants`."
+            if table.kind == "noise-rates" and test + NOISED not in experiment.texts():
+                yield f"tables.{name}.tests: '{test}' has no `noise_rates`."
 
 
 def analysis_mistakes(experiment: Experiment) -> Iterator[str]:

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import chain, cycle, product
 from pathlib import Path
 
 from noisymt.experiment.analysis import whole_test
 from noisymt.experiment.load import load_experiment
 from noisymt.experiment.schema import Experiment
-from noisymt.experiment.tables import ScoreTable
+from noisymt.experiment.tables import AblationTable, ScoreTable
 from noisymt.metrics import records
 from noisymt.metrics.records import Comparison, Scores, ranking
 from noisymt.metrics.scores import Counts, formula, value
@@ -36,7 +36,7 @@ def compare(experiment: Path, target: str, scores: Path, counts: list[Path], tab
             for pair in pairs:
                 p_values.append(p_over_seeds(metric, *(by_seed(s, test, metric) for s in pair)))
                 bar.update()
-            mean = ranking(declared, found, declared.systems_of(target), test, metric)
+            mean = ranking(declared, found, chain(*pairs), test, metric)
             for (first, second), p, p_holm in zip(pairs, p_values, holm(p_values), strict=True):
                 gap = mean[first] - mean[second]
                 rows.append(Comparison(test, metric, first, second, gap, p, p_holm))
@@ -44,7 +44,7 @@ def compare(experiment: Path, target: str, scores: Path, counts: list[Path], tab
 
 
 def _needed(experiment: Experiment, target: str, scores: Scores) -> Iterator[tuple[str, ...]]:
-    """A test, a metric and two systems: each claim's, and each column's best with the others."""
+    """A test, a metric and two systems: of each claim, each ablation and each column's best."""
     for claim in experiment.claims_of(target).values():
         yield from ((test, claim.metric, *pair) for test, *pair in claim.comparisons())
     columns = [(experiment.systems_of(target), test, "bleu") for test in experiment.tests]
@@ -52,6 +52,11 @@ def _needed(experiment: Experiment, target: str, scores: Scores) -> Iterator[tup
         if isinstance(table, ScoreTable):
             systems, tests = experiment.layout(table)
             columns += [(systems, test, metric) for test in tests for metric in table.metrics()]
+        elif isinstance(table, AblationTable):
+            (whole, *changed), tests = experiment.layout(table)
+            for test, metric, system in product(tests, table.metrics(), changed):
+                if len(ranking(experiment, scores, [whole, system], test, metric)) == 2:
+                    yield test, metric, whole, system
     for systems, test, metric in columns:
         ranked = list(ranking(experiment, scores, systems, test, metric))
         yield from ((test, metric, ranked[0], other) for other in ranked[1:])

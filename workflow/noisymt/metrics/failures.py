@@ -1,8 +1,11 @@
-"""The two ways in which a translation breaks down: it drops its source, or it runs away."""
+"""How a translation breaks down: it drops its source, runs away, or hands the source back."""
 
 import re
 
+from noisymt.metrics.spans import mask
+
 SHORTENED_BELOW = 0.4  # Of the reference's length: the first paper's "60% shorter".
+UNTRANSLATED_FROM = 0.8
 LONGEST_UNIT = 10  # Of words, or of characters.
 FEWEST_STRETCHED = 10
 
@@ -11,6 +14,20 @@ _STRETCH = re.compile(rf"(\S{{1,{LONGEST_UNIT}}}?)\1{{2,}}")
 
 def is_shortened(output_tokens: int, reference_tokens: int) -> bool:
     return output_tokens < SHORTENED_BELOW * reference_tokens
+
+
+def is_untranslated(source: str, output: str, reference: str) -> bool:
+    """Nearly all of the output's words are the source's, though most of the reference's are not."""
+    given = set(_words(source))
+    shares = [
+        sum(word in given for word in words) / max(len(words), 1)
+        for words in map(_words, (output, reference))
+    ]
+    return shares[0] >= UNTRANSLATED_FROM and shares[1] < 0.5
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d]+", mask(text).casefold())
 
 
 def runaway(source: str, output: str) -> int:

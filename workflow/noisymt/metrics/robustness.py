@@ -10,12 +10,13 @@ from noisymt.corpora.variants import read_isolated
 from noisymt.errors import InputError
 from noisymt.experiment.analysis import whole_test
 from noisymt.metrics.records import write_cell
-from noisymt.metrics.scores import Counts, Score, count, formula, value
+from noisymt.metrics.scores import Counts, Score, count, formula, summarise, value
 from noisymt.metrics.significance import RESAMPLES
 from noisymt.text import read_in_step
 
 NOISE_RATIO = "noise-ratio"
 COST, ROWS, GROUPS = "noise-cost-", "noise-rows-", "noise-groups-"  # Each is followed by a label.
+AT_RATE = "bleu-noised-"  # Followed by the rate.
 SEED = 12345
 FEWEST_GROUPS = 10  # With fewer, a bootstrap interval is far too narrow.
 
@@ -35,6 +36,12 @@ def _distance(noisy: Path, clean: Path) -> float:
 def _bleu_counts(output: Path, reference: Path) -> Counts:
     outputs, references = zip(*read_in_step(output, reference), strict=True)
     return count("bleu", outputs, [references])
+
+
+def score_noised(noised: Path, translation: Path, rates: list[float], scores: Path) -> None:
+    copies = np.split(_bleu_counts(translation, column_file(noised, "target")), len(rates))
+    found = {f"{AT_RATE}{r:g}": summarise("bleu", c) for r, c in zip(rates, copies, strict=True)}
+    write_cell(scores, {whole_test(noised.name): found})
 
 
 def noise_costs(variants: Path, translation: Path, scores: Path) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 import regex
 
 _END = r"""(?<![.,;:!?)\]»”"'…])"""  # A sentence's punctuation is not part of its last link.
-_PATTERNS = {
+PATTERNS = {
     "links": r"(?:\b(?i:https?://|www\.)|\bpic\.twitter\.com/)\S+" + _END,
     "handles": r"(?<![\w@])@\w+",
     "hashtags": r"(?<![\w#&])#\d*[^\W\d]\w*",
@@ -13,9 +13,9 @@ _PATTERNS = {
     # Runs of digits, as languages differ in what separates them; but not the 2 of "2main".
     "numbers": r"(?<![\p{LC}\d])\d+(?![\p{LC}\d])",
 }
-KINDS = tuple(_PATTERNS)
+KINDS = tuple(PATTERNS)
 MASKED = KINDS[:-1]
-_SPAN = regex.compile("|".join(f"(?<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()))
+_SPAN = regex.compile("|".join(f"(?<{kind}>{pattern})" for kind, pattern in PATTERNS.items()))
 
 
 def spans(text: str) -> Counter[tuple[str, str]]:

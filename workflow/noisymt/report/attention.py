@@ -9,7 +9,7 @@ from noisymt.metrics.failures import runaway
 from noisymt.report.blind import withheld
 from noisymt.report.findings import Findings
 from noisymt.subwords.pieces import join
-from noisymt.systems.drafts import Draft, read_drafts
+from noisymt.subwords.drafts import Draft, read_drafts
 
 LONGEST = 40  # Source pieces in a line that is chosen as the worst. More would not be legible.
 END = "</s>"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from noisymt.experiment.analysis import Claim
 from noisymt.metrics.significance import LEVEL
 from noisymt.report.findings import Findings
-from noisymt.report.scores import METRIC_NAMES, OverlapMarks
+from noisymt.report.scores import METRIC_NAMES, Marks
 from noisymt.report.table import Bold, Table
 from noisymt.report.training import still_improving
 
@@ -48,9 +48,9 @@ def _cautions(claim: Claim, findings: Findings) -> list[str]:
     corpora = [*claim.tests, *(name for system in trained for name in experiment.seen_by(system))]
     if synthetic := sorted(set(filter(experiment.is_synthetic, corpora))):
         cautions.append(f"Rests on synthetic text: {', '.join(synthetic)}.")
-    marks = OverlapMarks(findings)
+    marks = Marks(findings)
     if seen := [s for s in trained if any(marks.mark(s, test) for test in claim.tests)]:
-        cautions.append(f"Some of the test may have been in training: {', '.join(seen)}.")
+        cautions.append(f"Some of the test may have been in training or tuning: {', '.join(seen)}.")
     return cautions
 
 

@@ -4,7 +4,7 @@ from noisymt.experiment.tables import DenoiserTable
 from noisymt.metrics.evaluate import DENOISED, UNDENOISED
 from noisymt.metrics.scores import SWAPPED
 from noisymt.report.findings import Findings
-from noisymt.report.scores import OverlapMarks, margin_note, signatures
+from noisymt.report.scores import Marks, margin_note, signatures
 from noisymt.report.table import NONE, Table
 
 _COLUMNS = {
@@ -18,7 +18,7 @@ _COLUMNS = {
 def denoiser_table(spec: DenoiserTable, findings: Findings) -> Table:
     systems, tests = findings.experiment.layout(spec)
     table = Table(spec.title, ["system", "test", *_COLUMNS.values()], [], text_columns=2)
-    marks = OverlapMarks(findings)
+    marks = Marks(findings)
     for system in systems:
         for test in tests:
             own, swapped, *sources = (findings.cell(system, test, metric) for metric in _COLUMNS)

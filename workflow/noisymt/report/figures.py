@@ -7,11 +7,11 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from noisymt.experiment.systems import Engine, Neural
-from noisymt.experiment.tables import NoiseKindsTable
+from noisymt.experiment.tables import NoiseKindsTable, NoiseRatesTable
 from noisymt.report import plots
 from noisymt.report.attention import matrices
 from noisymt.report.findings import CAPTIONS, Findings
-from noisymt.report.robustness import kinds_of, noise_costs
+from noisymt.report.robustness import kinds_of, metrics_by_rate, noise_costs
 from noisymt.report.training import curve
 from noisymt.text import write_json
 
@@ -27,7 +27,7 @@ def write_figures(
     folder: Path,
 ) -> None:
     findings = Findings.read(experiment, engine, target, results, files)
-    groups = {"lengths": _lengths, "noise": _kinds, "attention": _attention, "curves": _curves}
+    groups = {"lengths": _lengths, "noise": _noise, "attention": _attention, "curves": _curves}
     captions: dict[str, dict[str, str]] = defaultdict(dict)
     folder.mkdir(parents=True, exist_ok=True)
     for group, draw in groups.items():
@@ -49,13 +49,22 @@ def _lengths(findings: Findings) -> Drawn:
         yield f"lengths-{test}", f"Output lengths on {label}.", plots.length_ratios(label, ratios)
 
 
-def _kinds(findings: Findings) -> Drawn:
+def _noise(findings: Findings) -> Drawn:
     for name, spec in findings.experiment.tables_of(findings.target).items():
         if isinstance(spec, NoiseKindsTable) and (costs := noise_costs(spec, findings)):
             rows = {kinds_of(spec, findings)[label]: row for label, row in costs.items()}
             test = findings.label(spec.tests[0])
             caption = f"The BLEU that one error of each kind costs on {test}, with 95% intervals."
             yield f"noise-{name}", caption, plots.intervals(test, "BLEU lost", rows)
+        elif isinstance(spec, NoiseRatesTable):
+            systems, [test] = findings.experiment.layout(spec)
+            curves: dict[str, dict[float, float]] = defaultdict(dict)
+            for rate, metric in metrics_by_rate(spec, findings).items():
+                for system, bleu in sorted(findings.ranking(systems, test, metric).items()):
+                    curves[system][100 * rate] = bleu
+            label = findings.label(test)
+            figure = plots.curves(label, "% of words with synthetic noise", "BLEU", curves)
+            yield f"noise-{name}", f"BLEU against synthetic noise, on {label}.", figure
 
 
 def _attention(findings: Findings) -> Drawn:
@@ -72,4 +81,5 @@ def _curves(findings: Findings) -> Drawn:
             alike[system.dev, system.vocabulary + with_denoising][name] = curve(findings, name)
     for (dev, pieces), curves in alike.items():
         caption = f"Learning curves on {findings.label(dev)}: {', '.join(curves)}."
-        yield f"curves-{dev}-{pieces}", caption, plots.learning_curves(findings.label(dev), curves)
+        figure = plots.curves(findings.label(dev), "updates", "development loss, bits a piece", curves)
+        yield f"curves-{dev}-{pieces}", caption, figure

@@ -14,7 +14,7 @@ from noisymt.report.tables import build_table
 from noisymt.text import read_json, write_lines
 
 # The section for each kind of declared table. The rest say why.
-_SECTIONS = {"scores": "scores", "corpora": "data", "noise": "data"}
+_SECTIONS = {"scores": "scores", "ablation": "scores", "corpora": "data", "noise": "data"}
 
 
 def write_page(

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import cache
 from itertools import cycle
 from typing import Any
-from urllib.parse import unquote
 
 import matplotlib
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from noisymt.metrics.failures import SHORTENED_BELOW
 from noisymt.metrics.scores import Score
+from noisymt.subwords.pieces import readable
 
 # Okabe and Ito's, without their yellow. Lines and markers differ in shape as well.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -59,12 +59,12 @@ def length_ratios(title: str, ratios: Mapping[str, NDArray[np.float64]]) -> Figu
     return figure
 
 
-def learning_curves(title: str, curves: Mapping[str, Mapping[int, float]]) -> Figure:
-    figure, axes = _start(WIDTH, 2.8 + 0.17 * ((len(curves) + 1) // 2), title)
-    for (name, curve), colour, marker in zip(curves.items(), cycle(COLOURS), cycle(MARKERS)):
+def curves(title: str, x: str, y: str, lines: Mapping[str, Mapping[Any, float]]) -> Figure:
+    figure, axes = _start(WIDTH, 2.8 + 0.17 * ((len(lines) + 1) // 2), title)
+    for (name, curve), colour, marker in zip(lines.items(), cycle(COLOURS), cycle(MARKERS)):
         style = {"color": colour, "marker": marker, "markersize": 3, "linewidth": 1}
         axes.plot(list(curve), list(curve.values()), label=name, **style)
-    axes.set(xlabel="updates", ylabel="development loss, bits a piece", xlim=(0, None))
+    axes.set(xlabel=x, ylabel=y, xlim=(0, None))
     figure.legend(loc="outside lower center", ncols=2)
     return figure
 
@@ -92,8 +92,8 @@ def intervals(title: str, label: str, rows: Mapping[str, Mapping[str, Score]]) -
 def attention(source: list[str], output: list[str], weights: list[list[float]]) -> Figure:
     figure, axes = _start(max(2.8, 1.9 + 0.13 * len(source)), 1.4 + 0.13 * max(len(output), 5), "")
     image = axes.imshow(weights, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
-    axes.set_xticks(range(len(source)), [_drawable(unquote(p)) for p in source], rotation=90)
-    axes.set_yticks(range(len(output)), [_drawable(unquote(p)) for p in output])
+    axes.set_xticks(range(len(source)), [_drawable(readable(p)) for p in source], rotation=90)
+    axes.set_yticks(range(len(output)), [_drawable(readable(p)) for p in output])
     axes.tick_params(length=0, labelsize=8, labeltop=True, labelbottom=False)
     axes.set(xlabel="source", ylabel="output")
     axes.xaxis.set_label_position("top")

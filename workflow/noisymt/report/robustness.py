@@ -1,11 +1,12 @@
 """Tables of what noise does to each system."""
 
-from noisymt.experiment.analysis import CLEAN, VARIANTS
-from noisymt.experiment.tables import NoiseKindsTable, NoiseRatioTable
-from noisymt.metrics.robustness import COST, FEWEST_GROUPS, GROUPS, NOISE_RATIO, ROWS
+from noisymt.experiment.analysis import CLEAN, NOISED, VARIANTS
+from noisymt.experiment.tables import NoiseKindsTable, NoiseRatesTable, NoiseRatioTable
+from noisymt.metrics.robustness import AT_RATE, COST, FEWEST_GROUPS, GROUPS, NOISE_RATIO, ROWS
 from noisymt.metrics.scores import Score
 from noisymt.report.findings import Findings
 from noisymt.report.published import add_published
+from noisymt.report.scores import margin_note
 from noisymt.report.table import NONE, Table
 
 
@@ -29,6 +30,29 @@ def noise_ratio_table(spec: NoiseRatioTable, findings: Findings) -> Table:
         columns = {test: [(system, test, "tsnr") for system in systems] for test in tests}
         add_published(table, spec.published, columns)
         table.notes.append("The paper gives no formula, so compare only the order of systems.")
+    return table
+
+
+def metrics_by_rate(spec: NoiseRatesTable, findings: Findings) -> dict[float, str]:
+    rates = findings.experiment.tests[spec.tests[0]].noise_rates
+    return {0: "bleu"} | {rate: f"{AT_RATE}{rate:g}" for rate in sorted(rates)}
+
+
+def noise_rates_table(spec: NoiseRatesTable, findings: Findings) -> Table:
+    systems, [test] = findings.experiment.layout(spec)
+    table = Table(spec.title, ["system"], [[system] for system in systems])
+    given = [findings.experiment.translates(system, test + NOISED) for system in systems]
+    for rate, metric in metrics_by_rate(spec, findings).items():
+        cells = [
+            findings.cell(system, test, metric) if has_noised or not rate else NONE
+            for system, has_noised in zip(systems, given, strict=True)
+        ]
+        table.add_column(f"BLEU on {findings.label(test)}", f"{100 * rate:g}%", cells, main=True)
+    table.notes.append(
+        "Each column has synthetic noise in that share of the source's words. Its rules are those "
+        "of `augment`, and input repair knows them too, so it flatters systems that use either. "
+        + margin_note(findings)
+    )
     return table
 
 

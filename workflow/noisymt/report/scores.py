@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from noisymt.experiment.analysis import whole_test
 from noisymt.experiment.tables import ScoreTable
 from noisymt.metrics.scores import KEPT, MASKED
 from noisymt.report.findings import Findings
@@ -16,20 +17,26 @@ METRIC_NAMES = {
     "length-ratio": "length ratio",
     "shortened": "% shortened",
     "runaway": "% runaway",
+    "untranslated": "% untranslated",
 }
 
 
-class OverlapMarks:
-    """Marks the scores of tests that a system may have trained on, and explains the marks."""
+class Marks:
+    """Marks the scores of tests that a system may have learnt from, and explains the marks."""
 
     def __init__(self, findings: Findings) -> None:
-        self.scores = findings.scores
+        self.scores, self.tests = findings.scores, findings.experiment.tests
         self.overlaps: list[str] = []
-        self.unchecked = False
+        self.unchecked = self.guided = False
 
     def mark(self, system: str, test: str) -> str:
         if "bleu" not in self.scores.get((system, test), {}):
             return ""
+        guided = system in self.tests[whole_test(test)].guided
+        self.guided |= guided
+        return self._overlap(system, test) + " §" * guided
+
+    def _overlap(self, system: str, test: str) -> str:
         overlap = self.scores[system, test].get("overlap")
         if overlap is None:
             self.unchecked = True
@@ -44,6 +51,8 @@ class OverlapMarks:
             yield f"† Test lines also in the training or development data: {counts}."
         if self.unchecked:
             yield "‡ Trained on data that we do not have, which may hold the test."
+        if self.guided:
+            yield "§ The system's options were chosen by its scores on this text, which flatters it."
 
 
 def score_table(spec: ScoreTable, findings: Findings) -> Table:
@@ -52,7 +61,7 @@ def score_table(spec: ScoreTable, findings: Findings) -> Table:
     engines = {name: system.engine_name for name, system in experiment.systems.items()}
     rows = [[system, engines.get(system, NONE)] for system in systems]
     table = Table(spec.title, ["system", "engine"], rows, text_columns=2)
-    marks, metrics = OverlapMarks(findings), spec.metrics()
+    marks, metrics = Marks(findings), spec.metrics()
     for metric in metrics:
         main = metric == metrics[0]
         for test in tests:

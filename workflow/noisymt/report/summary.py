@@ -9,7 +9,7 @@ from noisymt.metrics import spans
 from noisymt.metrics.scores import MASKED
 from noisymt.report.claims import HOLDS, REVERSED, UNDECIDED, judgements
 from noisymt.report.findings import Findings
-from noisymt.report.scores import OverlapMarks
+from noisymt.report.scores import Marks
 from noisymt.report.training import still_improving
 
 _VERDICTS = {
@@ -49,8 +49,8 @@ def _best(findings: Findings, test: str) -> Iterator[str]:
             sentence += f"; {_listed(tied)} {'are' if tied[1:] else 'is'} not significantly behind"
         elif findings.comparisons and len(ranked) > 1:
             sentence += ", significantly ahead of the others"
-        if OverlapMarks(findings).mark(best, test):
-            sentence += ". It may have been trained on some of this test"
+        if Marks(findings).mark(best, test):
+            sentence += ". It may have been trained or tuned on some of this test"
         yield f"{sentence}."
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from noisymt.experiment import tables as kinds
 from noisymt.experiment.systems import Engine
+from noisymt.report.ablation import ablation_table
 from noisymt.report.behaviour import failure_table, span_table, unknown_table
 from noisymt.report.claims import claim_table
 from noisymt.report.corpora import corpus_table, noise_table
@@ -11,7 +12,7 @@ from noisymt.report.denoiser import denoiser_table
 from noisymt.report.findings import Findings
 from noisymt.report.formats import save
 from noisymt.report.outputs import output_table
-from noisymt.report.robustness import noise_kinds_table, noise_ratio_table
+from noisymt.report.robustness import noise_kinds_table, noise_rates_table, noise_ratio_table
 from noisymt.report.scores import score_table
 from noisymt.report.table import Table
 from noisymt.report.training import cost_table
@@ -43,6 +44,10 @@ def build_table(name: str, findings: Findings) -> Table:
             return noise_ratio_table(spec, findings)
         case kinds.NoiseKindsTable():
             return noise_kinds_table(spec, findings)
+        case kinds.NoiseRatesTable():
+            return noise_rates_table(spec, findings)
+        case kinds.AblationTable():
+            return ablation_table(spec, findings)
 
 
 def write_table(

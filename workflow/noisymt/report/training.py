@@ -33,16 +33,18 @@ def still_improving(findings: Findings, name: str) -> bool:
 def cost_table(findings: Findings) -> Table:
     header = ["system", "trained on", "still improving", "training, minutes", "lines a second"]
     table = Table("Training time and decoding speed", header, [], text_columns=3)
+    borrowers = findings.experiment.borrowers()
     for name in findings.systems:
+        trained = borrowers.get(name, name)
         system = findings.experiment.systems.get(name)
         if not system or system.kind == "translations":
             continue
         hardware, improving, seconds = NONE, NONE, None
         if isinstance(system, PhraseBased):
-            hardware, seconds = "CPU", _seconds(findings, _training_jobs(name, system))
+            hardware, seconds = "CPU", _seconds(findings, _training_jobs(trained, system))
         elif isinstance(system, Neural):
             improving = "yes" if still_improving(findings, name) else "no"
-            if (file := findings.results / f"benchmarks/train/{name}.json").exists():
+            if (file := findings.results / f"benchmarks/train/{trained}.json").exists():
                 hardware, seconds = read_json(file)["hardware"], read_json(file)["seconds"]
         tests = [test for test in findings.tests if name in findings.systems_on(test)]
         lines = sum(count_rows(findings.results / "corpora" / test) for test in tests)

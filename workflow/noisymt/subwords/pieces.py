@@ -12,6 +12,7 @@ from urllib.parse import unquote
 SPACE = "▁"
 UNKNOWN = "<unk>"
 _TAG_START = "<tag:"
+_PROTECTED = "%p"  # No other piece has this, as a percent sign is followed by two capitals or digits.
 
 _SPACES = re.compile("[ \t\n\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]+")
 # NULL and UNKNOWN_WORD are reserved by Thot. No-break spaces would split a piece in two.
@@ -39,5 +40,22 @@ def is_tag(piece: str) -> bool:
     return piece.startswith(_TAG_START)
 
 
+def spell(text: str) -> str:
+    """Any text as one piece."""
+    return escape(text).replace(SPACE, percent_encode(SPACE)).replace(" ", SPACE)
+
+
+def protected_piece(text: str) -> str:
+    return spell(text) + _PROTECTED
+
+
+def is_protected(piece: str) -> bool:
+    return piece.endswith(_PROTECTED)
+
+
+def readable(piece: str) -> str:
+    return unquote(piece.replace(_PROTECTED, ""))
+
+
 def join(pieces: Iterable[str]) -> str:
-    return unquote(" ".join("".join(pieces).replace(SPACE, " ").split()))
+    return readable(" ".join("".join(pieces).replace(SPACE, " ").split()))

@@ -1,7 +1,7 @@
 """A corpus as a system trains on it: sides in pieces, with unknown pieces masked."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from itertools import repeat
 from pathlib import Path
@@ -23,15 +23,29 @@ def side_file(folder: Path, side: Side) -> Path:
 
 
 def prepare(corpus: Path, sides: Sides, vocabulary: Path, max_pieces: int, folder: Path) -> None:
-    """A row must fit in every column, used or not, so that all systems train on the same rows."""
-    subwords = Subwords(vocabulary)
+    prepare_with(corpus, sides, Subwords(vocabulary), max_pieces, folder)
+
+
+def prepare_with(
+    corpus: Path,
+    sides: Sides,
+    subwords: Subwords,
+    max_pieces: int,
+    folder: Path,
+    rewrite: Callable[[list[str]], list[str]] | None = None,
+    copies: int = 1,
+) -> None:
+    """A row must fit in every column, used or not, so that all systems train on the same rows.
+
+    `rewrite` takes the text of a row's sides, and gives the pieces for one of its `copies`.
+    """
     columns = store.columns(corpus)
     written = sides.columns(columns)
     kept, tags = 0, set()
     dropped: Counter[str] = Counter()
     with ExitStack() as stack:
-        files = {side: stack.enter_context(create(side_file(folder, side))) for side in written}
-        places = [(files[side], columns.index(column)) for side, column in written.items()]
+        files = [stack.enter_context(create(side_file(folder, side))) for side in written]
+        places = [columns.index(column) for column in written.values()]
         for row in progress(store.read_cells(corpus), "splitting into pieces"):
             lines = [*map(subwords.masked_line, row[: len(columns)])]
             if not all(lines):
@@ -39,12 +53,14 @@ def prepare(corpus: Path, sides: Sides, vocabulary: Path, max_pieces: int, folde
             elif max(map(str.count, lines, repeat(" "))) >= max_pieces:
                 dropped[f"over {max_pieces} pieces"] += 1
             else:
-                kept += 1
-                if sides.tag:
-                    tags.add(tag := row[-1] if len(row) > len(columns) else sides.tag)
-                    files["source"].write(f"{tag_piece(tag)} ")
-                for file, place in places:
-                    file.write(f"{lines[place]}\n")
+                kept += copies
+                for _ in range(copies):
+                    if sides.tag:
+                        tags.add(tag := row[-1] if len(row) > len(columns) else sides.tag)
+                        files[0].write(f"{tag_piece(tag)} ")
+                    chosen = [(row if rewrite else lines)[place] for place in places]
+                    for file, line in zip(files, (rewrite or list)(chosen), strict=True):
+                        file.write(f"{line}\n")
     if not kept:
         raise InputError(
             f"corpora.{corpus.name}: no row has 1 to {max_pieces} pieces on every side; "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from noisymt.subwords.pieces import SPACE, UNKNOWN, escape, percent_encode, tidy
+from noisymt.subwords.pieces import SPACE, UNKNOWN, spell, tidy
 
 LONGEST_PIECE = 30  # In characters, so that a limit on pieces is a limit on length too.
 
@@ -10,7 +10,7 @@ LONGEST_PIECE = 30  # In characters, so that a limit on pieces is a limit on len
 class WholeWords:
     def split(self, text: str) -> list[str]:
         return [
-            _spell(word[start : start + LONGEST_PIECE], before="" if start else SPACE)
+            ("" if start else SPACE) + spell(word[start : start + LONGEST_PIECE])
             for word in tidy(text).split(" ")
             for start in range(0, len(word), LONGEST_PIECE)
         ]
@@ -22,8 +22,4 @@ class WholeWords:
 def as_pieces(output: str, unknown: str | None) -> list[str]:
     """A model's text, in which it spells an unknown as `unknown`."""
     first, *rest = tidy(output).split(unknown) if unknown else [tidy(output)]
-    return [_spell(first, before=SPACE), *(p for part in rest for p in (UNKNOWN, _spell(part)))]
-
-
-def _spell(text: str, before: str = "") -> str:
-    return before + escape(text).replace(SPACE, percent_encode(SPACE)).replace(" ", SPACE)
+    return [SPACE + spell(first), *(piece for part in rest for piece in (UNKNOWN, spell(part)))]

@@ -15,6 +15,7 @@ MANIFEST = "system.json"
 VOCABULARY = "vocabulary"
 ALIGNER = "aligner"
 MODEL = "model"
+LEXICON = "lexicon"
 TAGS = "tags.txt"  # In the model's folder, in the order of their embeddings.
 CURVE = "dev-loss.json"  # In a neural model's folder.
 
@@ -44,7 +45,7 @@ def write_manifest(system: System, languages: Languages, manifest: Path) -> None
         languages = Languages(source=languages.target, target=languages.source)
     files = {
         file.relative_to(folder).as_posix(): checksum(file)
-        for part in (VOCABULARY, ALIGNER, MODEL)
+        for part in (VOCABULARY, ALIGNER, MODEL, *[LEXICON] * system.decoding.is_shielded)
         for file in sorted((folder / part).glob("[!.]*"))
     }
     described = Manifest(format=FORMAT, languages=languages, system=system, files=files)
@@ -69,7 +70,7 @@ def read_manifest(folder: Path) -> Manifest:
     if version != FORMAT:
         raise InputError(f"{path} has format {version}, not {FORMAT}; upgrade noisymt.")
     manifest = validate(Manifest, stored, str(path))
-    check_parts(folder, manifest, VOCABULARY, ALIGNER)
+    check_parts(folder, manifest, VOCABULARY, ALIGNER, LEXICON)
     return manifest
 
 

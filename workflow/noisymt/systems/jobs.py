@@ -10,8 +10,7 @@ from noisymt.corpora.download import located
 from noisymt.corpora.readers import read_column
 from noisymt.errors import InputError
 from noisymt.experiment.data import Fill, Reading, Source
-from noisymt.subwords.pieces import join
-from noisymt.systems.drafts import read_drafts
+from noisymt.subwords.drafts import read_drafts
 from noisymt.systems.moses.install import Moses
 from noisymt.systems.translate import Translator
 from noisymt.systems.unknowns import OUTCOMES
@@ -25,9 +24,10 @@ def decode_test(manifest: Path, test: Path, device: str, moses: Moses | None, dr
 
 
 def replace_unknowns(manifest: Path, drafts: Path, before: Path, after: Path, counts: Path) -> None:
-    write_lines(before, (join(p for s in draft for p in s.output) for draft in read_drafts(drafts)))
+    translator = Translator(manifest.parent)
+    write_lines(before, map(translator.as_text, read_drafts(drafts)))
     tally = Counter(dict.fromkeys(OUTCOMES, 0))
-    write_lines(after, Translator(manifest.parent).finish(read_drafts(drafts), tally))
+    write_lines(after, translator.finish(read_drafts(drafts), tally))
     write_json(counts, tally)
 
 

@@ -2,7 +2,7 @@
 
 import importlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -12,16 +12,19 @@ from noisymt.alignment.worker import align_in_subprocess
 from noisymt.errors import InputError, suggest
 from noisymt.experiment.systems import Pretrained
 from noisymt.progress import meter
-from noisymt.subwords.pieces import UNKNOWN, join
+from noisymt.robust.casing import as_written
+from noisymt.robust.lexicon import Lexicon, read_lexicon
+from noisymt.robust.protection import put_right
+from noisymt.robust.shield import Decode, Shield
+from noisymt.scripts import join_parts
+from noisymt.subwords.pieces import UNKNOWN, is_protected, join
 from noisymt.subwords.vocabulary import Subwords
 from noisymt.subwords.words import WholeWords
 from noisymt.systems import folder as layout
 from noisymt.systems import unknowns
-from noisymt.systems.drafts import Draft, Segment, cut, denoised
+from noisymt.subwords.drafts import Draft, Segment, cut, denoised
 from noisymt.systems.moses.install import Moses
 from noisymt.text import batches
-
-Decode = Callable[[list[list[str]]], list[Segment]]
 
 
 class Translator:
@@ -59,6 +62,14 @@ class Translator:
         runs_on = self.moses if self.system.decoder == "moses.decoder" else self.device
         return module.Decoder(self.folder, self.system, runs_on)
 
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return read_lexicon(self.folder / layout.LEXICON)
+
+    @cached_property
+    def shield(self) -> Shield:
+        return Shield(self.system, self.subwords, self.lexicon)
+
     def translate(self, lines: Iterable[str], total: int | None = None) -> Iterator[str]:
         return self.finish(self.draft(lines, total), Counter())
 
@@ -81,8 +92,9 @@ class Translator:
                 yield from drafts
 
     def draft_with(self, decode: Decode, lines: list[str]) -> list[Draft]:
-        limit = min(self.system.max_pieces, self.system.decoding.cut_at or self.system.max_pieces)
-        parts = [cut(self.subwords.split(line), limit) for line in lines]
+        if self.system.decoding.is_shielded:
+            return self.shield.draft(decode, lines)
+        parts = [cut(self.subwords.split(line), self.system.piece_limit) for line in lines]
         segments = iter(decode([part for line in parts for part in line]))
         return [[next(segments) for _ in line] for line in parts]
 
@@ -107,8 +119,22 @@ class Translator:
         ]
 
     def _fill(self, draft: Draft, counts: Counter[str]) -> str:
-        pieces: list[str] = []
-        for source, output, links, _ in draft:
-            fills = unknowns.fill(source, self.subwords.mask(source), output, links, counts)
-            pieces += (fills.get(at, piece) for at, piece in enumerate(output))
-        return join(pieces)
+        return self.as_text([s._replace(output=self._filled(s, counts)) for s in draft])
+
+    def _filled(self, segment: Segment, counts: Counter[str]) -> list[str]:
+        source, output, links, *_ = segment
+        masked, protects = self.subwords.mask(source), any(map(is_protected, source))
+        if protects:  # Its unknowns are then placeholders, which must not take a word.
+            links = [link for link in links if masked[link[0]] == UNKNOWN]
+        fills = unknowns.fill(source, masked, output, links, counts)
+        output = [fills.get(at, piece) for at, piece in enumerate(output)]
+        return put_right(source, output) if protects else output
+
+    def as_text(self, draft: Draft) -> str:
+        return join_parts(map(self._text_of, draft))
+
+    def _text_of(self, segment: Segment) -> str:
+        if not segment.look:
+            return join(segment.output)
+        before, case, ending, after = segment.look
+        return f"{before}{as_written(segment.output, case, ending, self.lexicon.target)}{after}".strip()

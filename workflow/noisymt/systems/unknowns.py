@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from noisymt.subwords.pieces import UNKNOWN
-from noisymt.systems.drafts import Link
+from noisymt.subwords.drafts import Link
 
 LINKED, FALLBACK, DROPPED = OUTCOMES = ("linked", "fallback", "dropped")
 

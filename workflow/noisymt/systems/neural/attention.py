@@ -7,7 +7,7 @@ import torch
 
 from noisymt.experiment.systems import AnyNeural
 from noisymt.subwords.pieces import tag_piece
-from noisymt.systems.drafts import Draft, Segment
+from noisymt.subwords.drafts import Draft, Segment
 from noisymt.systems.neural.data import indices
 from noisymt.systems.neural.weights import load_model
 

@@ -9,7 +9,7 @@ import ctranslate2
 from noisymt.experiment.systems import Transformer
 from noisymt.subwords.pieces import UNKNOWN, tag_piece
 from noisymt.systems import folder as layout
-from noisymt.systems.drafts import Segment
+from noisymt.subwords.drafts import Segment
 from noisymt.systems.neural.output import (
     END,
     Sources,

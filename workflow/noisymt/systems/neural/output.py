@@ -7,7 +7,7 @@ from typing import Any
 
 from noisymt.progress import meter
 from noisymt.subwords.pieces import UNKNOWN, is_tag
-from noisymt.systems.drafts import Segment
+from noisymt.subwords.drafts import Segment
 from noisymt.text import batches
 
 END = "</s>"

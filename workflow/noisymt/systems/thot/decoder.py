@@ -10,7 +10,7 @@ from noisymt.errors import InputError
 from noisymt.experiment.systems import PhraseBased, PhraseModel
 from noisymt.subwords.pieces import UNKNOWN
 from noisymt.systems import folder as layout
-from noisymt.systems.drafts import Segment
+from noisymt.subwords.drafts import Segment
 from noisymt.text import read_json
 
 TRANSLATION_MODEL = "thot"  # The prefix of several files.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from noisymt.subwords.pieces import UNKNOWN
-from noisymt.systems.drafts import Link
+from noisymt.subwords.drafts import Link
 from noisymt.text import write_lines
 
 TRANSLATIONS_PER_PHRASE = 20

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from noisymt.errors import InputError
 from noisymt.experiment.systems import Multitask
-from noisymt.systems.drafts import Segment
+from noisymt.subwords.drafts import Segment
 from noisymt.systems.neural.decoder import TorchDecoder
 from noisymt.systems.neural.multitask.search import TwoPhaseSearch
 from noisymt.systems.neural.output import Sources, to_segment

@@ -9,7 +9,7 @@ from noisymt.progress import progress
 from noisymt.subwords.pieces import join
 from noisymt.subwords.words import as_pieces
 from noisymt.systems import folder as layout
-from noisymt.systems.drafts import Segment
+from noisymt.subwords.drafts import Segment
 from noisymt.systems.neural.device import torch_device
 from noisymt.systems.neural.pretrained import optional
 from noisymt.text import batches

@@ -9,7 +9,17 @@ from noisymt.subwords.pieces import SPACE
 
 Link = tuple[int, int]  # Positions in the source and in the output.
 
-_SENTENCE_ENDS = tuple(".!?…。！？")
+_SENTENCE_ENDS = tuple(".!?…।؟")
+_UNSPACED_ENDS = tuple("。！？")
+
+
+class Look(NamedTuple):
+    """What was taken from a sentence before the model read it, to be given to its output."""
+
+    before: str = ""
+    case: str = ""
+    ending: str | None = None
+    after: str = ""
 
 
 class Segment(NamedTuple):
@@ -17,6 +27,7 @@ class Segment(NamedTuple):
     output: list[str]
     links: list[Link]  # Where the decoder itself says that each unknown came from.
     denoised: "Segment | None" = None  # A multi-task system's cleaned source.
+    look: Look | None = None
 
 
 Draft = list[Segment]  # One line: no segment if it is blank, several if it is long.
@@ -25,14 +36,17 @@ Draft = list[Segment]  # One line: no segment if it is blank, several if it is l
 def read_drafts(path: Path) -> Iterator[Draft]:
     def segment(fields: list[Any]) -> Segment:
         stored = Segment(*fields)
-        return stored._replace(denoised=segment([*stored.denoised])) if stored.denoised else stored
+        return stored._replace(
+            denoised=stored.denoised and segment([*stored.denoised]),
+            look=stored.look and Look(*stored.look),
+        )
 
     with path.open("rb") as file:  # A draft may be longer than a line of text may be.
         yield from ([*map(segment, json.loads(line))] for line in file)
 
 
 def denoised(draft: Draft) -> Draft:
-    return [segment.denoised for segment in draft if segment.denoised]
+    return [(s.denoised or s)._replace(look=s.look) for s in draft]
 
 
 def cut(pieces: list[str], limit: int) -> list[list[str]]:
@@ -40,8 +54,10 @@ def cut(pieces: list[str], limit: int) -> list[list[str]]:
     parts = []
     start = 0
     while len(pieces) - start > limit:
-        words = [i for i in range(start + 1, start + limit + 1) if pieces[i].startswith(SPACE)]
+        places = range(start + 1, start + limit + 1)
+        words = [i for i in places if pieces[i].startswith(SPACE)]
         sentences = [i for i in words if pieces[i - 1].endswith(_SENTENCE_ENDS)]
+        sentences += [i for i in places if pieces[i - 1].endswith(_UNSPACED_ENDS)]
         end = max(sentences or words or [start + limit])
         parts.append(pieces[start:end])
         start = end

@@ -1,0 +1,95 @@
+"""Training data with placeholders, noise and sampled subwords in it."""
+
+import random
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+
+from noisymt.experiment.systems import Augment, Sides
+from noisymt.robust.lexicon import WORD
+from noisymt.robust.noise import Noise
+from noisymt.robust.protection import HOLE, as_pieces, unprotected
+from noisymt.robust.slang import bare, read_slang
+from noisymt.subwords.prepare import prepare_with
+from noisymt.subwords.vocabulary import Subwords
+
+INSERTED = 0.3  # The share of placeholders that are added, and take no word's place.
+STEM = 4  # Words that begin with this many letters in common are taken to translate each other.
+MOST_PLACEHOLDERS = 3
+
+
+class Augmenter:
+    def __init__(self, settings: Augment, subwords: Subwords, noise: Noise) -> None:
+        self.settings, self.subwords = settings, subwords
+        self.noise, self.random = noise, noise.random
+        self._halves = cache(self._halves_of)
+
+    def rewrite(self, texts: list[str]) -> list[str]:
+        """Each side in pieces, the source first."""
+        for _ in range(MOST_PLACEHOLDERS):
+            if self.random.random() >= self.settings.placeholders:
+                break
+            texts = self._inserted(texts) if self.random.random() < INSERTED else self._hidden(texts)
+        texts = [self.noise.add(texts[0], self.settings.noise), *texts[1:]]
+        source, *others = map(self._in_pieces, texts)
+        return [" ".join(self._sampled(source.split())), *others]
+
+    def _hidden(self, texts: list[str]) -> list[str]:
+        """A name, a number or a cognate that each side has once becomes a placeholder."""
+        sides = [[(_stem(word[0]), word) for word in WORD.finditer(text)] for text in texts]
+        stems = [[stem for stem, _ in side] for side in sides]
+        shared = [stem for stem in stems[0] if stem and all(s.count(stem) == 1 for s in stems)]
+        if not shared:
+            return texts
+        chosen = self.random.choice(shared)
+        words = [dict(side)[chosen] for side in sides]
+        ends = [(word.start(), word.start() + len(word[0].rstrip("'’"))) for word in words]
+        return [t[:start] + HOLE + t[end:] for t, (start, end) in zip(texts, ends, strict=True)]
+
+    def _inserted(self, texts: list[str]) -> list[str]:
+        """As far into each side."""
+        share = self.random.random()
+        sides = [text.split(" ") for text in texts]
+        for words in sides:
+            words.insert(int(share * len(words)), HOLE)
+        return [" ".join(words) for words in sides]
+
+    def _in_pieces(self, text: str) -> str:
+        if HOLE not in text:
+            return self.subwords.masked_line(text)
+        return " ".join(self.subwords.mask(as_pieces(unprotected(text).merged(), self.subwords)))
+
+    def _sampled(self, pieces: list[str]) -> Iterator[str]:
+        """SentencePiece's own sampling does not follow its seed."""
+        for piece in pieces:
+            if self.random.random() < self.settings.subwords and self._halves(piece):
+                yield from self._sampled(self.random.choice(self._halves(piece)))
+            else:
+                yield piece
+
+    def _halves_of(self, piece: str) -> list[list[str]]:
+        splits = ([piece[:at], piece[at:]] for at in range(1, len(piece)) if "%" not in piece)
+        return [halves for halves in splits if self.subwords.known.issuperset(halves)]
+
+
+@lru_cache(2**17)
+def _stem(word: str) -> str:
+    word = word.rstrip("'’")
+    if len(word) > STEM:
+        return bare(word.lower())[:STEM]
+    return word if word.isdigit() or (len(word) > 2 and word[0].isupper()) else ""
+
+
+def prepare_augmented(
+    corpus: Path,
+    sides: Sides,
+    vocabulary: Path,
+    max_pieces: int,
+    settings: Augment,
+    slang: Path | None,
+    seed: int,
+    folder: Path,
+) -> None:
+    subwords = Subwords(vocabulary)
+    augmenter = Augmenter(settings, subwords, Noise(read_slang(slang), random.Random(seed)))
+    prepare_with(corpus, sides, subwords, max_pieces, folder, augmenter.rewrite, settings.copies)

@@ -1,0 +1,60 @@
+"""A system reads each sentence as an edited one, and its output is then given the source's look."""
+
+import regex
+
+from noisymt.robust.lexicon import WORD, Lexicon, Side
+from noisymt.robust.protection import HOLE
+from noisymt.subwords.pieces import is_protected, join
+
+SHOUTED, UNCAPITALISED = "shouted", "uncapitalised"
+
+# Searched from the end, or a long run of marks inside the text would be tried at each of them.
+_ENDING = regex.compile(r"(?r)(?: ?[.!?…,;:])*+ ?$")
+_CLOSED = regex.compile(r"(?r)[\p{Terminal_Punctuation}\p{Pe}\p{Quotation_Mark}]$")
+_LAST_MARKS = regex.compile(r"(?r)[\s\p{Terminal_Punctuation}…]*+$")
+
+
+def case_of(text: str) -> str:
+    upper, lower = sum(map(str.isupper, text)), sum(map(str.islower, text))
+    if upper >= 4 and upper > 2 * lower:
+        return SHOUTED
+    return UNCAPITALISED if text[:1].islower() else ""
+
+
+def quietly(text: str, source: Side) -> str:
+    """With the capitals that training had. A word that begins with one is left as it is."""
+    if not source.counts and case_of(text) == SHOUTED:
+        text = text.lower()
+    shouted = case_of(text) == SHOUTED
+
+    def usual(word: str) -> str:
+        capitalised = word[0].isupper() and (len(word.rstrip("'’")) == 1 or not word.isupper())
+        return word if capitalised and not shouted else source.usual(word)
+
+    text = WORD.sub(lambda word: usual(word[0]), text)
+    return text[:1].upper() + text[1:]
+
+
+def with_one_stop(text: str, lexicon: Lexicon) -> tuple[str, str | None]:
+    """And the ending that it had, unless that was one stop already."""
+    start = _ENDING.search(text).start()
+    body, ending = text[:start], text[start:]
+    marks = ending.replace(" ", "")
+    if marks in (".", "!", "?") or (not marks and _CLOSED.search(body)) or not body.strip(HOLE):
+        return text, None
+    kept = regex.search(r" ?\?", ending) or regex.search(" ?!", ending)
+    return body + (kept[0] if kept else lexicon.stop), ending.strip()
+
+
+def as_written(pieces: list[str], case: str, ending: str | None, target: Side) -> str:
+    if case == SHOUTED:
+        pieces = [piece if is_protected(piece) else piece.upper() for piece in pieces]
+    after_spans = max((at + 1 for at, p in enumerate(pieces) if is_protected(p)), default=0)
+    text = join(pieces)
+    if ending is not None:
+        # A span may end in such a mark, and keeps it.
+        text = text[: max(_LAST_MARKS.search(text).start(), len(join(pieces[:after_spans])))]
+        text += ending
+    if case == UNCAPITALISED and (word := WORD.match(text)) and not is_protected(pieces[0]):
+        text = target.usual(word[0]) + text[word.end() :]
+    return text

@@ -1,0 +1,56 @@
+"""Against the two ways in which a translation breaks down: dropping, and running away."""
+
+import math
+import re
+
+import regex
+
+from noisymt.metrics.failures import LONGEST_UNIT, runaway
+from noisymt.robust.lexicon import BREAK, WORD, Lexicon, key
+from noisymt.robust.protection import Masked
+
+RETRIES = 3
+SHORTEST, LONGEST = 0.65, 1.5  # Of the length that the training pairs lead us to expect.
+LEEWAY = 6  # Characters, for short sentences.
+FEWEST_WORDS = 2  # In a half.
+OFF_CENTRE = 6  # The nats that a cut at the very edge costs.
+
+# Not after an initial, or a short capitalised word such as a title.
+_SENTENCE_END = regex.compile(
+    r"(?<=[!?…]|\.\.|(?<!\b\p{Lu}\p{Ll}{0,2}|\b\p{L})\.) (?=[\p{L}\d\p{Ps}\p{Pi}])"
+    r"|(?<=[。！？])(?=\w)"
+)
+_REPEATS = re.compile(rf"(?<!\S)((?:\S+ ){{1,{2 * LONGEST_UNIT}}}?)\1+")
+
+
+def sentences(masked: Masked) -> list[Masked]:
+    return list(masked.cut(*(match.end() for match in _SENTENCE_END.finditer(masked.text))))
+
+
+def halves(masked: Masked, lexicon: Lexicon) -> list[Masked]:
+    """Cut near the middle, where training most often had punctuation. A few words stay whole."""
+    words = masked.text.split(" ")
+
+    def surprise_of_a_break(at: int) -> float:
+        last, first = (WORD.findall(key(word)) or [""] for word in words[at - 1 : at + 1])
+        off_centre = OFF_CENTRE * abs(2 * at / len(words) - 1) ** 2
+        if words[at - 1].endswith((",", ";", ":", ")")) or words[at].startswith("("):
+            return off_centre
+        ending = (lexicon.count_pair(last[-1], BREAK) + 0.3) / (lexicon.count(last[-1]) + 1)
+        opening = (lexicon.count_pair(BREAK, first[0]) + 0.02) / (lexicon.count(first[0]) + 1)
+        return off_centre - math.log(ending * opening)
+
+    margin = max(FEWEST_WORDS, len(words) // 8)
+    if not (places := range(margin, len(words) - margin + 1)):
+        return [masked]
+    return list(masked.cut(len(" ".join(words[: min(places, key=surprise_of_a_break)])) + 1))
+
+
+def has_failed(source: str, output: str, length_ratio: float) -> bool:
+    expected = length_ratio * len(source)
+    fits = SHORTEST * expected - LEEWAY <= len(output) <= LONGEST * expected + LEEWAY
+    return not output or bool(runaway(source, output)) or bool(expected and not fits)
+
+
+def without_repeats(pieces: list[str]) -> list[str]:
+    return _REPEATS.sub(r"\1", " ".join([*pieces, ""])).split()

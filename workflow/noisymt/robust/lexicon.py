@@ -1,0 +1,128 @@
+"""What the options know of a system's training text: its words, their order and their capitals."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, islice, pairwise
+from pathlib import Path
+
+import regex
+from pydantic import Field
+
+from noisymt.corpora import store
+from noisymt.experiment.base import Settings
+from noisymt.experiment.systems import Sides
+from noisymt.progress import progress
+from noisymt.robust.slang import Slang, read_slang
+from noisymt.scripts import UNSPACED
+from noisymt.text import read_json, write_json
+
+FILE = "lexicon.json"
+MOST_ROWS = 1_000_000  # Larger corpora are thinned evenly.
+BREAK = "."  # Stands for punctuation, and for both ends of a line.
+PAIR_WEIGHT = 0.7  # Of a pair's count, against that of its second word alone.
+
+# An apostrophe belongs to the word before it, so that an elided word has a count of its own.
+WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\d]--{UNSPACED}]+(?:['’](?=[\p{{L}}\0]))?")
+_TOKEN = regex.compile(rf"(?V1)({WORD.pattern})|[\p{{P}}--[-]]+")
+
+
+def key(word: str) -> str:
+    return word.lower().replace("’", "'")
+
+
+class Side(Settings):
+    counts: dict[str, int] = Field(default={})  # By `key`.
+    capitals: dict[str, str] = Field(default={})  # Forms that have them inside a sentence too.
+
+    def usual(self, word: str) -> str:
+        """As it is spelt inside a sentence. An unseen word stays as it is."""
+        return self.capitals.get(key(word), word.lower()) if key(word) in self.counts else word
+
+
+class Lexicon(Settings):
+    """An empty one serves a system whose training text we do not have."""
+
+    source: Side = Side()
+    target: Side = Side()
+    pairs: dict[str, int] = Field(default={})  # Of source words, with a space between them.
+    apostrophe: str = "’"
+    stop: str = ""  # The commonest end of a source line, if that is punctuation.
+    length_ratio: float = 0  # Target characters for each of the source's.
+    slang: Slang = Slang()
+
+    def count(self, word: str) -> int:
+        return self.source.counts.get(word, 0)
+
+    def count_pair(self, first: str, second: str) -> int:
+        return self.pairs.get(f"{first} {second}", 0)
+
+    @cached_property
+    def total(self) -> int:
+        return sum(self.source.counts.values()) + 1
+
+    def surprise(self, previous: str, word: str) -> float:
+        """In nats. An unseen word counts as seen once."""
+        alone = max(self.count(word), 1) / self.total
+        if not (seen := self.count(previous)):
+            return -math.log(alone)
+        after = self.count_pair(previous, word) / seen
+        return -math.log(PAIR_WEIGHT * after + (1 - PAIR_WEIGHT) * alone)
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.inside: Counter[str] = Counter()
+        self.characters = 0
+
+    def add(self, line: str) -> list[str]:
+        tokens = [BREAK, *(word or BREAK for word in _TOKEN.findall(line)), BREAK]
+        self.inside.update(word for previous, word in pairwise(tokens) if previous != BREAK)
+        self.characters += len(line)
+        keys = key(" ".join(tokens)).split(" ")
+        self.counts.update(keys[1:])
+        return keys
+
+    def side(self) -> Side:
+        usual = {key(form): form for form, _ in reversed(self.inside.most_common())}
+        capitals = {word: form for word, form in usual.items() if form != form.lower()}
+        return Side(counts=self.counts, capitals=capitals)
+
+
+def learn(corpora: list[Path], sides: Sides, slang: Path | None, folder: Path) -> None:
+    source, target = _Tally(), _Tally()
+    pairs: Counter[str] = Counter()
+    ends: Counter[str] = Counter()
+    curly = 0
+    for given, translation in progress(_thinned_pairs(corpora, sides), "counting words"):
+        pairs.update(map(" ".join, pairwise(source.add(given))))
+        target.add(translation)
+        ends[given.rstrip()[-1:]] += 1
+        curly += given.count("’") - given.count("'")
+    [(stop, _)] = ends.most_common(1)
+    lexicon = Lexicon(
+        source=source.side(),
+        target=target.side(),
+        pairs=pairs,
+        apostrophe="’" if curly > 0 else "'",
+        stop=stop if regex.match(r"\p{Sentence_Terminal}", stop) else "",
+        length_ratio=target.characters / max(source.characters, 1),
+        slang=read_slang(slang),
+    )
+    write_json(folder / FILE, lexicon.model_dump())
+
+
+def _thinned_pairs(corpora: list[Path], sides: Sides) -> Iterator[tuple[str, str]]:
+    def pairs(corpus: Path) -> Iterator[tuple[str, str]]:
+        columns = sides.columns(store.columns(corpus))
+        step = math.ceil(store.count_rows(corpus) / MOST_ROWS)
+        for row in islice(store.read_rows(corpus), 0, None, step):
+            yield row[columns["source"]], row[columns["target"]]
+
+    return chain.from_iterable(map(pairs, corpora))
+
+
+def read_lexicon(folder: Path) -> Lexicon:
+    return Lexicon(**read_json(folder / FILE)) if (folder / FILE).exists() else Lexicon()

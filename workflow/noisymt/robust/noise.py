@@ -1,0 +1,60 @@
+"""Seeded noise, by rules, of the kinds that PMUMT's authors found in real posts."""
+
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from noisymt.corpora import store
+from noisymt.experiment.analysis import whole_test
+from noisymt.robust.slang import Slang, read_slang, without_accents
+from noisymt.text import write_json
+
+_WORD = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)?)( ?)")
+
+
+class Noise:
+    def __init__(self, slang: Slang, generator: random.Random) -> None:
+        self.sounds, self.random = slang.sounds, generator
+        self.abbreviations = {full: short for short, full in reversed(slang.abbreviations.items())}
+
+    def add(self, text: str, rate: float) -> str:
+        """To that share of the words. Each gets one of the kinds that would change it."""
+
+        def perhaps(match: re.Match[str]) -> str:
+            if self.random.random() >= rate:
+                return match[0]
+            changed = [text for text in self._misspellings(*match.groups()) if text != match[0]]
+            return self.random.choice(changed)
+
+        return _WORD.sub(perhaps, text)
+
+    def _misspellings(self, word: str, space: str) -> Iterator[str]:
+        at = self.random.randrange(len(word))
+        head, letter, tail = word[:at], word[at], word[at + 1 :]
+        slips = [head + tail or word, head + letter * 2 + tail, head + tail[:1] + letter + tail[1:]]
+        heard = [re.sub(old, new.replace("\\", r"\\"), word) for old, new in self.sounds.items()]
+        spellings = [
+            self.random.choice(slips),
+            without_accents(word),
+            self.random.choice([other for other in heard if other != word] or [word]),
+            word.upper() if word.islower() else word.lower(),
+            self.abbreviations.get(word.lower(), word),
+            word + word[-1] * self.random.randint(2, 5),
+        ]
+        yield from (spelling + space for spelling in spellings)
+        unmarked = re.sub("['’]", self.random.choice(["", " "]), word)
+        yield word if unmarked == word else unmarked + space
+
+
+def write_noised(
+    test: Path, rates: list[float], slang: Path | None, seed: int, folder: Path
+) -> None:
+    """A copy of the test for each rate, one after another. The references stay as they are."""
+    noise = Noise(read_slang(slang), random.Random(f"{seed} {whole_test(test.name)}"))
+    rows: Iterator[store.Row] = (
+        {"noisy": noise.add(source, rate), "target": target}
+        for rate in rates
+        for source, target in store.read_pairs(test)
+    )
+    write_json(folder / store.RECORD, {"kept": store.write_rows(folder, rows), "dropped": {}})

@@ -1,0 +1,111 @@
+"""Spans that must come through a translation intact.
+
+Each becomes one piece that no vocabulary has, so the system reads and writes it as an unknown.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import regex
+
+from noisymt.metrics.spans import MASKED, PATTERNS
+from noisymt.subwords.pieces import SPACE, is_protected, join, protected_piece
+from noisymt.subwords.vocabulary import Subwords
+from noisymt.subwords.words import WholeWords
+
+HOLE = "\0"
+
+_OTHERS = (
+    # Emoticons
+    r"(?<!\S)(?:[:;=]['\"]?-?(?:[()\[\]/\\|*$]{1,9}|[DPpOoSsXx3]{1,9}(?!\w))"
+    r"|[xX]['-]?(?:\){1,9}|D{1,9}(?!\w))|\(['-]?:(?!\S)|[oO0T*>;-][_.]{1,9}[oO0T*<;-]['\"]?(?!\w))",
+    r"(?<=\p{L})[:;]-?[()](?!\S)|\^[_.-]?\^+['\"]?|</?3+(?!\d)|\\o/|¯\\{1,3}_\(ツ\)_/¯",
+    # Forum markup: names of users and boards, a link's address, tags, entities, code and emphasis.
+    r"(?<![\w/])/?[ru]/\w+|\]\([^\s()]{1,500}\)|</?[A-Za-z]{1,20}(?: [^<>]{1,200})?/?>",
+    r"\[/?(?:[biu]|quote|url|img|code|spoiler)(?:=[^\[\]]{1,200})?\]|&#?\w{2,8};|`[^`]{1,200}`",
+    r"\*{1,3}|~~|(?<!\S)/s(?!\S)|[<>]{2,}|^>",
+    r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}",
+    HOLE,  # Text that looks like a hole is then safe too.
+)
+_SPAN = regex.compile("|".join([*(PATTERNS[kind] for kind in MASKED), *_OTHERS]))
+_NEIGHBOURS = regex.compile(rf"{HOLE}(?:[ -]?{HOLE})++")
+_JOINS = regex.compile(r"[\p{LC}\d_@#]")
+
+
+class Masked(NamedTuple):
+    text: str  # With a HOLE for each span.
+    spans: tuple[str, ...] = ()
+
+    def restored(self) -> str:
+        spans = iter(self.spans)
+        return str(regex.sub(HOLE, lambda _: next(spans), self.text))
+
+    def cut(self, *places: int) -> Iterator["Masked"]:
+        """At these positions of the text, which are in order."""
+        taken = 0
+        for start, end in zip((0, *places), (*places, len(self.text)), strict=True):
+            holes = self.text.count(HOLE, start, end)
+            yield Masked(self.text[start:end], self.spans[taken : taken + holes])
+            taken += holes
+
+    def hide(self, pattern: Any, wanted: Callable[[str], bool] = bool) -> "Masked":
+        """With a hole for each wanted match too. A match takes in the holes that it has."""
+        matches = [match.span() for match in pattern.finditer(self.text) if wanted(match[0])]
+        texts: list[str] = []
+        spans: list[str] = []
+        for index, part in enumerate(self.cut(*(end for span in matches for end in span))):
+            texts.append(HOLE if index % 2 else part.text)
+            spans += [part.restored()] if index % 2 else part.spans
+        return Masked("".join(texts), tuple(spans))
+
+    def merged(self) -> "Masked":
+        """With one hole for spans that stand side by side."""
+        return self.hide(_NEIGHBOURS)
+
+
+def unprotected(text: str) -> Masked:
+    return Masked(text, (HOLE,) * text.count(HOLE))
+
+
+def protect(text: str) -> Masked:
+    return unprotected(text).hide(_SPAN)
+
+
+def as_pieces(masked: Masked, subwords: Subwords | WholeWords) -> list[str]:
+    stretches = masked.text.split(HOLE)
+    pieces = subwords.split(stretches[0])
+    for index, span in enumerate(masked.spans):
+        spaced = stretches[index].endswith(" ") or not pieces
+        pieces.append(protected_piece(" " * spaced + span))
+        after = subwords.split(stretches[index + 1])
+        if after and not stretches[index + 1].startswith(" "):
+            # The splitter takes it for a word's start.
+            attached = [*filter(None, [after[0].removeprefix(SPACE)])]
+            after[:1] = attached if subwords.mask(attached) == attached else after[:1]
+        pieces += after
+    return pieces
+
+
+def put_right(source: list[str], output: list[str]) -> list[str]:
+    """`output` has had its unknowns filled. A lost span goes as far into it as into the source."""
+    output = list(filter(None, output))
+    present = Counter(output)
+    for at, piece in enumerate(source):
+        present[piece] -= 1
+        if is_protected(piece) and present[piece] < 0:
+            gaps = [i for i, other in enumerate(output) if other.startswith(SPACE)]
+            closed = bool(output) and not any(map(str.isalnum, join(output[-1:])))
+            gaps.append(len(output) - (closed and at + 1 < len(source)))
+            aim = at / len(source) * (len(output) + 1)
+            output.insert(min((abs(gap - aim), gap) for gap in gaps)[1], piece)
+    return [
+        SPACE + piece if at and _would_merge(output[at - 1], piece) else piece
+        for at, piece in enumerate(output)
+    ]
+
+
+def _would_merge(first: str, second: str) -> bool:
+    if second.startswith(SPACE) or not (is_protected(first) or is_protected(second)):
+        return False
+    return bool(_JOINS.match(join([first])[-1:]) and _JOINS.match(join([second])))

@@ -1,0 +1,36 @@
+"""What belongs to one language's informal writing. It comes from a file that users can replace."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from pydantic import Field
+
+from noisymt.experiment.analysis import Pattern
+from noisymt.experiment.base import Settings
+from noisymt.experiment.load import read_yaml, validate
+
+
+class Slang(Settings):
+    abbreviations: dict[str, str] = Field(default={})  # In lower case, to their full forms.
+    sounds: dict[Pattern, str] = Field(default={})  # Spellings, to others that sound the same.
+
+    def by_ear(self, word: str) -> str:
+        """The same for all of a word's spellings."""
+        for spelling, heard in self.sounds.items():
+            word = re.sub(spelling, heard.replace("\\", r"\\"), word)
+        return bare(word)
+
+
+def read_slang(file: Path | None) -> Slang:
+    return validate(Slang, read_yaml(file), str(file)) if file else Slang()
+
+
+def without_accents(word: str) -> str:
+    marked = unicodedata.normalize("NFD", word)
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", marked))
+
+
+def bare(word: str) -> str:
+    """Without accents, and with each run of one letter cut to that letter."""
+    return re.sub(r"(\D)\1+", r"\1", without_accents(word))

@@ -1,0 +1,183 @@
+"""Input repair: the likeliest clean reading of a sentence, by the words of the training source."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import product
+from typing import Any, NamedTuple
+
+import regex
+
+from noisymt.robust.casing import SHOUTED, case_of
+from noisymt.robust.lexicon import BREAK, WORD, Lexicon, key
+from noisymt.robust.protection import HOLE
+from noisymt.robust.slang import bare, without_accents
+
+LONGEST_WORD = 25  # Once its runs of one letter are cut. A longer one is left alone.
+SHORTEST_NEAR_MISS = 5
+FREQUENT = 20
+COMMON = 2e-5  # An abbreviation with this share of the training text is a word as well.
+
+# What each change costs, in nats, against how surprising a reading is.
+ABBREVIATION, APOSTROPHE, ACCENT, SOUND, SPLIT, NEAR_MISS = 1, 1, 1, 4, 2, 7
+UNSEEN = 4  # For keeping a word that training never had.
+OVERRULING = 3  # For changing one that it had.
+EDITED = 7  # For a guess in a sentence that has its capital and its stop.
+
+_TOKEN = regex.compile(rf"(?V1)({WORD.pattern})|[\p{{P}}--[-]]+|{HOLE}")
+_TWO_WORDS = regex.compile(rf"(?V1)(?<!\w)(\p{{L}}++) (?=(\p{{Ll}}++)(?!\w))")
+_EDITED = regex.compile(r"[^\p{Ll}].*\p{Sentence_Terminal}\W?\W?")
+_GAP = regex.compile(" ?['’´]?")
+_STRETCHED = regex.compile(r"(\p{L})\1\1")
+
+
+class Reading(NamedTuple):
+    words: tuple[str, ...]
+    cost: float
+    is_guess: bool = False
+
+
+class Speller:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.by_look: dict[str, list[str]] = defaultdict(list)
+        self.by_ear: dict[str, list[str]] = defaultdict(list)
+        for word, count in lexicon.source.counts.items():
+            # A rare word that the target has as often is a name, or foreign.
+            if word != BREAK and (count > FREQUENT or count > lexicon.target.counts.get(word, 0)):
+                self.by_look[bare(word)].append(word)
+                self.by_ear[lexicon.slang.by_ear(word)].append(word)
+        self.letters = {letter for word in self.by_look for letter in word if letter.isalpha()}
+        self.abbreviations = {bare(k): v for k, v in lexicon.slang.abbreviations.items()}
+        self.readings = lru_cache(2**16)(self._readings)
+
+    def repair(self, text: str) -> str:
+        """`text` may have holes, which stay."""
+        text = _TWO_WORDS.sub(self._joined, text)
+        tokens = list(_TOKEN.finditer(text))
+        shouted = case_of(text) == SHOUTED
+        edited = bool(_EDITED.fullmatch(text)) and not shouted
+        options = [
+            self.readings(token[0], bool(at) and token[0][0].isupper() and not shouted, edited)
+            if token[1]
+            else [Reading((HOLE if token[0] == HOLE else BREAK,), 0)]
+            for at, token in enumerate(tokens)
+        ]
+        parts, done = [], 0
+        for token, words in zip(tokens, self._likeliest(self._in_context(options)), strict=True):
+            if token[1] and words != (key(token[0]),):
+                spelt = _like(token[0], " ".join(words).replace("' ", "'"))
+                parts += [text[done : token.start()], spelt]
+                done = token.end()
+                if spelt.endswith("'"):
+                    done = _GAP.match(text, done).end()
+                elif key(token[0]).endswith("'"):
+                    parts.append(" ")
+        repaired = "".join([*parts, text[done:]])
+        return str(regex.sub(r"(?<=\p{L})['’](?=\p{L})", self.lexicon.apostrophe, repaired))
+
+    def _joined(self, match: Any) -> str:
+        """Two halves of a word, of which one is no word by itself."""
+        count, (first, second) = self.lexicon.count, map(key, match.groups())
+        foreign = self.lexicon.target.counts.keys() >= {first, second}
+        is_split = count(first + second) > 1 and not (count(first) and count(second))
+        return str(match[1] if is_split and len(second) > 2 and not foreign else match[0])
+
+    def _in_context(self, options: list[list[Reading]]) -> Iterator[list[Reading]]:
+        """A guess must make a pair that training had. An elision needs the pair after it."""
+        edge = [Reading((BREAK,), 0)]
+
+        def meet(firsts: list[Reading], seconds: list[Reading]) -> bool:
+            pairs = ((a.words[-1], b.words[0]) for a, b in product(firsts, seconds))
+            return any(self.lexicon.count_pair(*pair) for pair in pairs)
+
+        for before, own, after in zip([edge, *options], options, [*options[1:], edge], strict=False):
+            kept = [reading for reading in own if not reading.is_guess]
+            for guess in (reading for reading in own if reading.is_guess):
+                elides = any(reading.words[-1].endswith("'") for reading in (kept[0], guess))
+                if meet([guess], after) or (not elides and (guess.words[1:] or meet(before, [guess]))):
+                    kept.append(guess)
+            yield kept
+
+    def _likeliest(self, options: Iterable[list[Reading]]) -> list[tuple[str, ...]]:
+        """Viterbi's search. A path is its cost, its last reading, and the path before that."""
+
+        def extended(path: Any, reading: Reading) -> Any:
+            surprises = map(self.lexicon.surprise, (path[1][-1], *reading.words), reading.words)
+            return path[0] + reading.cost + sum(surprises), reading.words, path
+
+        paths: list[Any] = [(0, (BREAK,), None)]
+        for readings in [*options, [Reading((BREAK,), 0)]]:
+            paths = [min((extended(p, r) for p in paths), key=lambda p: p[0]) for r in readings]
+        chosen, path = [], paths[0][2]
+        while path[2]:
+            chosen.append(path[1])
+            path = path[2]
+        return chosen[::-1]
+
+    def _readings(self, written: str, is_name: bool, edited: bool) -> list[Reading]:
+        word, lexicon = key(written), self.lexicon
+        seen, stretched = lexicon.count(word), bool(_STRETCHED.search(word))
+        if (is_name and not stretched) or len(bare(word)) > LONGEST_WORD:
+            return [Reading((word,), 0)]
+        full = lexicon.slang.abbreviations.get(word)
+        full = full or (self.abbreviations.get(bare(word)) if stretched and not seen else None)
+        if full and seen < COMMON * lexicon.total:
+            return [Reading(_words(full), 0)]
+
+        guesses = [Reading(_words(full), ABBREVIATION)] if full else []
+        if lexicon.count(word + "'"):
+            guesses.append(Reading((word + "'",), APOSTROPHE))
+        found = [Reading((word,), 0 if seen else UNSEEN)]
+        if word.rstrip("'").isalpha():
+            for other in self.by_look.get(bare(word), []):
+                if seen:
+                    guesses.append(Reading((other,), ACCENT))
+                elif stretched or _lacks_only_accents(word, other):
+                    found.append(Reading((other,), 0))
+            if seen or not lexicon.target.counts.get(word):
+                guesses += self._guesses(word, near_misses=not seen and written.islower())
+        doubt = OVERRULING * bool(seen) + EDITED * edited
+        found += [Reading(words, cost + doubt, is_guess=True) for words, cost, _ in guesses]
+        return sorted(set(found), key=lambda reading: (reading.cost, reading.words))
+
+    def _guesses(self, word: str, near_misses: bool) -> Iterator[Reading]:
+        lexicon = self.lexicon
+        yield from (Reading((other,), SOUND) for other in self._sounding_like(word))
+        for at in range(1, len(word)):
+            head, tail = word[:at], word[at:]
+            heads = [head + "'"] if lexicon.count(word) else [head, head + "'"]
+            heads += [full] if (full := lexicon.slang.abbreviations.get(head + "'")) else []
+            for pair in product(filter(lexicon.count, heads), self._sounding_like(tail)):
+                if lexicon.count_pair(*pair) > 1:
+                    yield Reading(pair, SPLIT + SOUND / 2 * (without_accents(pair[1]) != tail))
+        if near_misses and len(look := bare(word)) >= SHORTEST_NEAR_MISS:
+            for near in self._one_edit_from(look):
+                yield from (Reading((other,), NEAR_MISS) for other in self.by_look.get(near, []))
+
+    def _sounding_like(self, word: str) -> set[str]:
+        heard = self.by_ear.get(self.lexicon.slang.by_ear(word), [])
+        return {*heard, *self.by_look.get(bare(word), [])}
+
+    def _one_edit_from(self, word: str) -> Iterator[str]:
+        for at in range(1, len(word) + 1):  # The first letter is seldom wrong.
+            head, tail = word[:at], word[at:]
+            yield from (head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:])
+            yield from (head + new + rest for new in self.letters for rest in (tail, tail[1:]))
+
+
+def _lacks_only_accents(word: str, other: str) -> bool:
+    """Or has wrong ones. An accent is never taken off, as that often makes another word."""
+    return without_accents(word) == without_accents(other) and not any(
+        mine != theirs and theirs.isascii() for mine, theirs in zip(word, other, strict=False)
+    )
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(regex.split(r" +|(?<=')(?=\w)", text.lower().replace(HOLE, "")))
+
+
+def _like(written: str, repaired: str) -> str:
+    if written.isupper() and len(written.rstrip("'’")) > 1:
+        return repaired.upper()
+    return repaired[:1].upper() + repaired[1:] if written[0].isupper() else repaired

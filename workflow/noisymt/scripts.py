@@ -1,0 +1,21 @@
+"""Writing systems that put no spaces between words."""
+
+from collections.abc import Iterable
+
+import regex
+
+_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
+# A class of characters, with the punctuation and the long vowel mark that those scripts share.
+UNSPACED = "[" + "".join(rf"\p{{{script}}}" for script in _SCRIPTS) + "\u3001-\u303fー！-？]"
+
+_IS_UNSPACED = regex.compile(UNSPACED).fullmatch
+
+
+def join_parts(parts: Iterable[str]) -> str:
+    """With spaces, but for where both neighbours are of such a script."""
+    joined: list[str] = []
+    for part in filter(None, parts):
+        if joined and not (_IS_UNSPACED(joined[-1][-1]) and _IS_UNSPACED(part[0])):
+            joined.append(" ")
+        joined.append(part)
+    return "".join(joined)
