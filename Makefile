@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Named for this folder, because a virtual environment stops working when it is moved.
 INSTALLED := .venv/installed-$(firstword $(shell pwd | cksum))
 
-.PHONY: run test lint bench install
+.PHONY: run test lint bench docs install
 
 run: install
 	$(BIN)/snakemake --cores all $(ARGS)
@@ -20,6 +20,10 @@ lint: install
 # Against stock fairseq: see docs/speed.md.
 bench: install
 	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+# The reference and the JSON Schema, after a change to the experiment's keys.
+docs: install
+	$(BIN)/python -m noisymt.experiment.reference
 
 install: $(INSTALLED)
 

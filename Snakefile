@@ -1,11 +1,13 @@
 # From corpus download to report tables. See docs/architecture.md.
 
+from pathlib import Path
+
 from snakemake.utils import min_version
 
 min_version("9.0")
 
 
-configfile: "config.yaml"
+configfile: Path(workflow.basedir, "config.yaml")
 
 
 include: "workflow/rules/common.smk"

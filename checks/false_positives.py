@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import trange
 
-from noisymt.metrics.scores import count_files, formula
+from noisymt.metrics.scores import count, formula
 from noisymt.metrics.significance import LEVEL, p_value
+from noisymt.text import read_in_step
 
 PAIRS = 500
 
@@ -21,7 +22,8 @@ def main() -> None:
     parser.add_argument("reference", type=Path)
     parser.add_argument("outputs", type=Path, nargs=2)
     files = parser.parse_args()
-    first, second = (counts["bleu"] for counts in count_files(files.outputs, [files.reference]))
+    reference, *outputs = zip(*read_in_step(files.reference, *files.outputs), strict=True)
+    first, second = (count("bleu", lines, [reference]) for lines in outputs)
     generator, significant = np.random.default_rng(1), 0
     for _ in trange(PAIRS):
         swapped = generator.random((len(first), 1)) < 0.5

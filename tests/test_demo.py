@@ -50,6 +50,31 @@ def test_unknowns_are_really_replaced(demo, system):
     assert scores[system, "clean", "bleu"] > scores[system, "clean", "bleu-unk-kept"]
 
 
+@pytest.mark.parametrize(
+    ("robust", "plain"), [("robust", "pbsmt"), ("robust-transformer", "transformer")]
+)
+def test_the_options_help_on_noise_and_travel_with_the_folder(demo, robust, plain, tmp_path):
+    scores = scores_in(demo.demo)
+    assert scores[robust, "noisy", "bleu"] > scores[plain, "noisy", "bleu"] + 5
+    assert scores[robust, "noisy", "emoji-kept"] == 100
+    copy = shutil.copytree(demo.demo / "systems" / robust, tmp_path / "copy")
+    found = noisymt("translate", copy, stdin="@lou CEST TROOOP FACILE!!! #été http://a.example/b")
+    assert found.stdout == "@lou IT'S SO EASY!!! #été http://a.example/b\n"
+
+
+def test_an_ablation_shows_differences_and_noise_lowers_bleu(demo):
+    scores = scores_in(demo.demo)
+    whole, less = (
+        scores[f"robust-transformer{end}", "noisy", "bleu"] for end in ("", "-no-repair")
+    )
+    table = (demo.demo / "tables/ablation.md").read_text()
+    assert f"| no-repair | **{less - whole:+.1f}** |" in table
+    assert ("robust-transformer-no-repair", "clean", "bleu") not in scores
+    curve = [scores["transformer", "clean", f"bleu{e}"] for e in ("", "-noised-0.1", "-noised-0.3")]
+    assert curve == sorted(curve, reverse=True)
+    assert (demo.demo / "figures/noise-noise-rates.pdf").exists()
+
+
 def test_scores_are_against_the_raw_reference(demo):
     output = lines(demo.demo / "translations/seq2seq/noisy.txt")
     expected = sacrebleu.corpus_bleu(output, [lines(demo.demo / "corpora/noisy/target.txt")])
@@ -58,7 +83,7 @@ def test_scores_are_against_the_raw_reference(demo):
 
 def test_every_table_and_the_page_say_synthetic(demo):
     tables = [file for file in (demo.demo / "tables").iterdir() if file.stem != "cost"]
-    assert len(tables) == 39
+    assert len(tables) == 48
     assert all("synthetic" in file.read_text() for file in [*tables, demo.demo / "report.html"])
 
 

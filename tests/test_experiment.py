@@ -69,7 +69,7 @@ def test_values_are_read_as_people_mean_them(tmp_path, text):
         ("  held: {}", "\theld: {}", "mine.yaml, line 14:"),
         ("text.tsv", "lost.tsv", "sources.text.path: there is no file"),
         ("{path: text.tsv}", "{url: 'http://localhost/a', md5: ab}", "'ab' is not a valid md5"),
-        ("      target:", "      noisy:", "corpora.base: to train or test on, it needs a `target`"),
+        ("      target:", "      noisy:", "corpora.base: to train on, it needs a `target`"),
         ("  lstm:", "  my lstm:", "systems.my lstm: a name may hold only"),
         ("  lstm:", "  copy-source:", "kept for the untranslated source"),
         ("parent: back", "parent: bakc", "tuned.parent: there is no system 'bakc'; did you mean"),

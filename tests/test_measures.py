@@ -15,7 +15,7 @@ from noisymt.metrics import spans
 from noisymt.metrics.failures import runaway
 from noisymt.metrics.noise import END, START, Training, bpe_stability
 from noisymt.metrics.robustness import paired_cost
-from noisymt.metrics.scores import behaviour, count, value
+from noisymt.metrics.scores import behaviour, count, omissions, value
 
 FAMILY = "👩\u200d👩\u200d👦"
 
@@ -108,7 +108,8 @@ def test_runaway_repetition_is_what_the_source_lacks(source, output, excess):
 def test_shares_of_failures_by_hand():
     references = ["a b c d e"] * 4
     outputs = ["a", "a b", "x x x x x x", "a b c d #e"]
-    counts = behaviour(["#e"] * 4, outputs, count("bleu", outputs, [references]))
+    counts = behaviour(["#e"] * 4, outputs)
+    counts |= omissions(["#e"] * 4, outputs, references, count("bleu", outputs, [references]))
     found = {metric: value(metric, rows) for metric, rows in counts.items()}
     assert (found["shortened"], found["runaway"], found["hashtags-kept"]) == (25, 25, 25)
     assert found["length-ratio"] == (1 + 2 + 6 + 6) / 20

@@ -15,7 +15,8 @@ from sacremoses import MosesTokenizer
 from helpers import Checkout, lines, save, scores_in
 from noisymt.corpora.grammar import generate
 from noisymt.experiment.data import Generation
-from noisymt.experiment.load import find_experiment, read_yaml
+from noisymt.experiment.files import read_yaml
+from noisymt.experiment.load import find_experiment
 from noisymt.experiment.tables import BUILT_IN
 from noisymt.paths import RESOURCES
 from noisymt.systems.neural.install import install

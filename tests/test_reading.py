@@ -158,5 +158,5 @@ def test_a_field_by_its_heading_with_missing_cells_and_moses_tokens(tmp_path):
     reading = {"format": "tsv", "missing": ["_NIL_"], "detokenise": "fr"}
     assert column(path, field="fr", **reading) == ["C'est l'été.", ""]
     assert column(path, field="en", **reading) == ["Hi", "No"]
-    with pytest.raises(InputError, match=r"talks\.tsv, line 1: no column is headed 'de'"):
+    with pytest.raises(InputError, match=r"talks\.tsv: no column is headed 'de'"):
         column(path, field="de", **reading)

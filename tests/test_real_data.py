@@ -5,6 +5,7 @@ import json
 import pytest
 
 from helpers import Checkout, lines, noisymt
+from noisymt.experiment.languages import Languages
 from noisymt.metrics.robustness import noise_ratio
 from noisymt.text import read_json
 
@@ -46,7 +47,9 @@ def test_four_published_outputs(corpora, shared):
 
 def test_the_published_transformers_noise_ratio(corpora, shared, tmp_path):
     outputs = [shared / f"checks/pmumt-{text}.transformer.en" for text in ("noisy", "corrected")]
-    noise_ratio(corpora / "pmumt", *outputs, tmp_path / "ratio.json")
+    noise_ratio(
+        corpora / "pmumt", *outputs, Languages(source="fr", target="en"), tmp_path / "ratio.json"
+    )
     [ratio, *_] = read_json(tmp_path / "ratio.json")["pmumt"]["noise-ratio"]
     assert round(ratio, 3) == 1.097
 

@@ -12,7 +12,7 @@ from filelock import FileLock
 from helpers import Checkout, lines, save, scores_in
 
 REPORT = {"collect_scores": 1, "compare_systems": 1, "report_figures": 1, "report_page": 1}
-REPORT |= {"report_table": 10}
+REPORT |= {"report_table": 13}
 
 
 def test_a_second_run_does_nothing(demo):
@@ -32,13 +32,19 @@ def test_a_changed_beam_only_decodes_and_scores_again(moved_demo):
     assert '"beam": 1' in (moved_demo.demo / "systems/seq2seq/system.json").read_text()
 
 
+def test_an_option_against_noise_trains_nothing(moved_demo):
+    moved_demo.edit_demo("kind: seq2seq", "kind: seq2seq\n    decoding: {repair: true}")
+    planned = moved_demo.jobs("--dry-run")
+    assert (planned["train_neural"], planned["learn_lexicon"], planned["decode"]) == (0, 1, 3)
+
+
 def test_a_new_test_set_trains_nothing_and_its_overlap_is_shown(moved_demo):
     leaky = "  leaky: {concat: [train], sample: {rows: 20}}\ntests:\n  leaky: {}"
     moved_demo.edit_demo("\ntests:", leaky)
     moved_demo.edit_demo("\ntargets:", "\ntargets:\n  one: {systems: [pbsmt], tables: [bleu]}")
     new = {"build_corpus": 1, "copy_source": 1, "write_denoised": 3}
-    each = {"decode": 11, "replace_unknowns": 11, "score": 12}
-    assert moved_demo.jobs("--dry-run") == new | each | REPORT | {"report_table": 14}
+    each = {"decode": 13, "replace_unknowns": 13, "score": 14}
+    assert moved_demo.jobs("--dry-run") == new | each | REPORT | {"report_table": 17}
     moved_demo.snakemake("one")
     assert scores_in(moved_demo.demo / "targets/one")["pbsmt", "leaky", "overlap"] == 20
     rows = [row.split("\t") for row in lines(moved_demo.demo / "targets/one/tables/bleu.tsv")]
@@ -49,7 +55,7 @@ def test_a_new_test_set_trains_nothing_and_its_overlap_is_shown(moved_demo):
 def test_more_seeds_train_only_the_new_ones_and_show_their_spread(moved_demo):
     moved_demo.edit_demo("\nsources:", "\nseeds: 2\nsources:")
     moved_demo.edit_demo("\ntargets:", "\ntargets:\n  one: {systems: [seq2seq], tables: [bleu]}")
-    assert moved_demo.jobs("--dry-run")["train_neural"] == 10
+    assert moved_demo.jobs("--dry-run")["train_neural"] == 11
     assert moved_demo.jobs("one")["train_neural"] == 1
     scores = scores_in(moved_demo.demo / "targets/one")
     a, b = (scores[system, "noisy", "bleu"] for system in ("seq2seq", "seq2seq-seed2"))
@@ -65,7 +71,7 @@ def test_a_deleted_table_rebuilds_alone(demo, moved_demo):
 
 
 def test_a_changed_rate_trains_that_system_only(moved_demo):
-    moved_demo.edit_demo("rate: 0.01", "rate: 0.005")
+    moved_demo.edit_demo("kind: seq2seq", "kind: seq2seq\n    training: {rate: 0.005}")
     planned = moved_demo.jobs("--dry-run")
     assert (planned["train_neural"], planned["decode"], planned["train_aligner"]) == (1, 3, 0)
 
@@ -105,7 +111,7 @@ def test_a_failed_system_is_reported_as_failed_and_not_with_its_old_score(moved_
 
 def test_a_mistake_stops_the_run_before_any_job(tmp_path):
     checkout = Checkout.create(tmp_path)
-    checkout.edit_demo("warmup:", "warm_up:")
+    checkout.edit_demo("kind: seq2seq", "kind: seq2seq\n    training: {warm_up: 9}")
     output = checkout.snakemake(fails=True)
     assert "systems.seq2seq.training.warm_up: unknown key; did you mean 'warmup'?" in output
     assert "Traceback" not in output
@@ -140,8 +146,8 @@ def test_a_second_run_is_refused_while_one_is_working(moved_demo):
 def test_the_same_command_carries_on_after_a_kill(tmp_path):
     checkout = Checkout.create(tmp_path)
     checkout.edit_demo("rows: 4000", "rows: 400")
-    checkout.edit_demo("updates: 400", "updates: 60")
-    checkout.edit_demo("validate_every: 100", "validate_every: 10")
+    briefly = "training: {updates: 60, validate_every: 10}"
+    checkout.edit_demo("kind: transformer", f"kind: transformer\n    {briefly}")
     target = "results/demo/systems/transformer/model"
     with checkout.start(target) as run:
         while run.poll() is None and not any(checkout.demo.rglob("checkpoint_last.pt")):
@@ -154,16 +160,16 @@ def test_the_same_command_carries_on_after_a_kill(tmp_path):
 def test_a_system_that_was_retrained_and_packaged_earlier_is_decoded_again(moved_demo):
     moved_demo.edit_demo("rounds: 3", "rounds: 0")
     moved_demo.snakemake("results/demo/systems/pbsmt/system.json")
-    assert moved_demo.jobs("--dry-run")["decode"] == 3
+    assert moved_demo.jobs("--dry-run")["decode"] == 5  # Two are of `robust`.
 
 
 def test_results_made_elsewhere_are_used_only_if_the_experiment_is_unchanged(moved_demo):
     shutil.rmtree(moved_demo.root / ".snakemake")
     assert moved_demo.jobs() == {}
-    moved_demo.edit_demo("rate: 0.006", "rate: 0.005")
+    moved_demo.edit_demo("updates: 600", "updates: 500")
     assert "was made from another checkout" in moved_demo.snakemake(fails=True)
     assert "Undo the change" in moved_demo.snakemake("--touch", "--forceall", fails=True)
-    assert moved_demo.jobs("--dry-run", "--forceall")["train_neural"] == 12
+    assert moved_demo.jobs("--dry-run", "--forceall")["train_neural"] == 13
 
 
 def test_a_users_own_files_are_read_again_when_they_are_swapped(tmp_path):

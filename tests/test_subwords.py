@@ -10,10 +10,10 @@ from noisymt.corpora.store import RECORD
 from noisymt.errors import InputError
 from noisymt.experiment.data import Vocabulary
 from noisymt.experiment.systems import Sides
+from noisymt.subwords.drafts import cut
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import MODEL, Subwords, learn
-from noisymt.subwords.drafts import cut
 from noisymt.text import read_json
 
 FAMILY = "👩\u200d👩\u200d👦"

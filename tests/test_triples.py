@@ -9,8 +9,8 @@ from helpers import lines, noisymt, scores_in
 from noisymt.corpora.build import build
 from noisymt.corpora.store import read_rows, write_rows
 from noisymt.experiment.data import Corpus, Fill
-from noisymt.systems import jobs
 from noisymt.subwords.drafts import Segment
+from noisymt.systems import jobs
 from noisymt.systems.neural.ctranslate import CpuDecoder
 from noisymt.systems.neural.output import to_segment
 from noisymt.systems.neural.weights import load_model

@@ -2,6 +2,7 @@ description: >-
   Every stage of the pipeline, in minutes, on synthetic text from a toy grammar.
   The scores say nothing about real French.
 languages: {source: French, target: English}
+slang: french
 
 sources:
   grammar:
@@ -54,14 +55,14 @@ corpora:
     fill: {corpus: translated, column: noisy, system: noiser, tag: posts, beam: 1, shards: 1}
 
 tests:
-  clean: {}
+  clean: {noise_rates: [0.1, 0.3]}
   noisy: {}
 
 vocabularies:
   bpe: {corpus: train, size: 500, character_coverage: 0.998}
 
 systems:
-  pbsmt:
+  pbsmt: &pbsmt
     kind: phrase-based
     train: train
     dev: dev
@@ -69,24 +70,25 @@ systems:
     tuning: {rounds: 3}
   seq2seq:
     kind: seq2seq
+    size: toy
     train: train
     dev: dev
     vocabulary: bpe
-    model: {layers: 1, embedding: 64, hidden: 128, dropout: 0, unit_embeddings: true}
-    training: &training
-      updates: 400
-      batch_tokens: 800
-      rate: 0.01
-      schedule: linear
-      warmup: 50
-      validate_every: 100
   transformer: &transformer
     kind: transformer
+    size: toy
     train: train
     dev: dev
     vocabulary: bpe
-    model: {layers: 2, embedding: 64, feedforward: 256, heads: 4, dropout: 0, pre_norm: true}
-    training: {<<: *training, rate: 0.006}
+
+  # With the options against noise. The first has the model of `pbsmt`.
+  robust:
+    <<: *pbsmt
+    decoding: &options {spans: true, copy_rare: 1, repair: true, case: true, guards: true}
+  robust-transformer:
+    <<: *transformer
+    augment: {placeholders: 0.4, noise: 0.02, subwords: 0.02}
+    decoding: *options
 
   # To make triples
   reverse: {<<: *transformer, direction: reverse}
@@ -102,7 +104,7 @@ systems:
   vanilla-noisy: &from-scratch
     <<: *transformer
     train: route-1
-    training: {<<: *training, rate: 0.006, updates: 600}
+    training: {updates: 600}
   vanilla: {<<: *from-scratch, column: clean}
   vanilla-synthetic: {parent: vanilla, train: route-1, dev: dev, training: *briefly}
   vanilla-posts: {parent: vanilla-synthetic, train: posts, dev: posts-dev, training: *briefly}
@@ -158,6 +160,23 @@ tables:
     title: Does the denoiser clean its source, and does the translator use it?
     systems: [multitask]
     tests: [noisy]
+  robust:
+    kind: scores
+    title: With and without the options against noise
+    systems: [pbsmt, robust, transformer, robust-transformer]
+  ablation:
+    kind: ablation
+    title: The robust Transformer without some of its options
+    system: robust-transformer
+    tests: [noisy]
+    changes:
+      no-repair: {decoding: {repair: false}}
+      no-guards: {decoding: {guards: false}}
+  noise-rates:
+    kind: noise-rates
+    title: BLEU against synthetic noise
+    systems: [transformer, robust-transformer]
+    tests: [clean]
 
 claims:
   phrase-based-on-noise:
@@ -179,3 +198,6 @@ attention:
 targets:
   rosales2019: {systems: *kinds, tables: [corpora, noise, bleu, unknowns-kept, noise-ratio]}
   zhou2019: {systems: *on-triples, tables: [synthetic-noise, multitask, outputs, denoiser]}
+  robustness:
+    systems: [pbsmt, robust, transformer, robust-transformer]
+    tables: [robust, ablation, noise-rates]

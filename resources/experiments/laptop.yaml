@@ -213,37 +213,20 @@ systems:
 
   seq2seq-large: &seq2seq
     kind: seq2seq
+    size: laptop
     train: large
     dev: newsdiscuss
     vocabulary: large
-    model: {layers: 1, embedding: 128, hidden: 256, dropout: 0}
-    training: &training
-      updates: 8000
-      batch_tokens: 1500
-      rate: 0.008
-      schedule: linear
-      warmup: 300
-      validate_every: 500
   seq2seq-ted: &seq2seq-on-less  # With no dropout, a small corpus is soon overfitted.
     <<: *seq2seq
     train: ted
     vocabulary: ted
-    training: {<<: *training, patience: 3}
+    training: {patience: 3}
   seq2seq-small: {<<: *seq2seq-on-less, train: small, vocabulary: small}
   seq2seq-large-2v: {<<: *seq2seq, vocabulary: large-2v}
 
-  transformer-large: &transformer
-    kind: transformer
-    train: large
-    dev: newsdiscuss
-    vocabulary: large
-    model: {layers: 2, embedding: 128, feedforward: 512, heads: 4, dropout: 0, pre_norm: true}
-    training: {<<: *training, rate: 0.004}
-  transformer-ted: &transformer-on-less
-    <<: *transformer
-    train: ted
-    vocabulary: ted
-    training: {<<: *training, rate: 0.004, patience: 3}
+  transformer-large: &transformer {<<: *seq2seq, kind: transformer}
+  transformer-ted: &transformer-on-less {<<: *seq2seq-on-less, kind: transformer}
   transformer-small: {<<: *transformer-on-less, train: small, vocabulary: small}
   transformer-large-2v: {<<: *transformer, vocabulary: large-2v}
 
@@ -251,7 +234,7 @@ systems:
   reverse:
     <<: *transformer
     direction: reverse
-    training: {<<: *training, rate: 0.004, updates: 5000}
+    training: {updates: 5000}
   noiser:
     parent: reverse
     train: tagged
@@ -264,7 +247,7 @@ systems:
     <<: *transformer
     train: route-1
     column: clean
-    training: {<<: *training, rate: 0.004, updates: 4000}
+    training: {updates: 4000}
     decoding: {cut_at: 20}  # Trained on short sentences, they drop clauses of longer ones.
   vanilla-noisy: {<<: *on-triples, column: noisy}
   vanilla-synthetic:
@@ -284,11 +267,11 @@ systems:
   robust-transformer: &robust-transformer
     <<: *transformer
     augment: &augment {placeholders: 0.4, noise: 0.02, subwords: 0.02, copies: 4}
-    decoding: {spans: true, copy_rare: 2, repair: true, case: true, guards: true, cut_at: 20}
+    decoding: {spans: true, copy_rare: 8, repair: true, case: true, guards: true, cut_at: 14}
   robust-short:
     <<: *robust-transformer
     augment: {<<: *augment, copies: 1}
-    training: {<<: *training, rate: 0.004, updates: 1500}
+    training: {updates: 1500}
   robust:
     kind: phrase-based
     train: everything

@@ -85,6 +85,7 @@ corpora:
         member: all_talks_train.tsv
         format: tsv
         field: fr
+        quotes: false
         missing: [__NULL__, _ _ NULL _ _]
         detokenise: fr
       target: {<<: *ted, field: en, detokenise: en}

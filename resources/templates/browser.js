@@ -23,7 +23,7 @@ const marks = (line, system) => line.marks[line.test.systems.indexOf(system)];
 
 function lead(line) {
   const [ahead, behind] = ["ahead", "behind"].map((id) => marks(line, byId(id).value));
-  return ahead && behind ? ahead[0] - behind[0] : null;
+  return ahead && behind && ahead[0] !== null ? ahead[0] - behind[0] : null;
 }
 
 function choose() {
@@ -45,10 +45,10 @@ function choose() {
 function card(line) {
   const list = element("dl");
   line.test.labels.forEach((label, at) => {
-    const text = element("dd", "", at <= line.test.labels.indexOf("reference") ? "given" : "");
+    const text = element("dd", "", at < line.test.labels.indexOf(line.test.systems[0]) ? "given" : "");
     text.append(element("bdi", line.texts[at]));
     const [chrf, ...failures] = marks(line, label) ?? [];
-    if (chrf !== undefined) text.append(element("small", chrf));
+    if (typeof chrf === "number") text.append(element("small", chrf));
     text.append(...failures.map((name) => element("small", name, "failed")));
     const compared = [byId("ahead").value, byId("behind").value].includes(label);
     list.append(element("dt", label, compared ? "compared" : ""), text);

@@ -4,14 +4,29 @@ import argparse
 import json
 import logging
 import os
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from noisymt.errors import InputError, describe
+from noisymt.errors import InputError, describe, suggest
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from noisymt.launch import start_snakemake
+
+    start_snakemake(sys.argv[2:])
+
+
+def init(arguments: argparse.Namespace) -> None:
+    from noisymt.launch import write_experiment
+
+    file = write_experiment(arguments.folder)
+    command = f"noisymt run --config experiment={shlex.quote(str(file))}"
+    print(f"Name your languages and files in {file}, then run: {command}", file=sys.stderr)
 
 
 def translate(arguments: argparse.Namespace) -> None:
@@ -33,14 +48,19 @@ def translate(arguments: argparse.Namespace) -> None:
 
 
 def score(arguments: argparse.Namespace) -> None:
-    from noisymt.metrics.scores import count_files, formula, summarise
+    from noisymt.metrics.scores import count_texts, formula, summarise
     from noisymt.metrics.significance import holm, p_value
+    from noisymt.text import read_lines
 
-    first, *others = counted = count_files(arguments.hyp, arguments.ref)
+    tokeniser = _tokeniser(arguments)
+    named = [[(str(f), read_lines(f)) for f in files] for files in (arguments.hyp, arguments.ref)]
+    first, *others = counted = count_texts(named[0], named[1], tokeniser)
     p = {m: [p_value(first[m], other[m], formula(m)) for other in others] for m in first}
     objects: list[dict[str, Any]] = []
     for index, (file, counts) in enumerate(zip(arguments.hyp, counted, strict=True)):
-        scores = {m: summarise(m, rows, len(arguments.ref)) for m, rows in counts.items()}
+        scores = {
+            m: summarise(m, rows, len(arguments.ref), tokeniser) for m, rows in counts.items()
+        }
         objects.append(
             {"file": str(file)}
             | {metric: score.value for metric, score in scores.items()}
@@ -66,7 +86,7 @@ def noise(arguments: argparse.Namespace) -> None:
 
     if not 10 <= arguments.pieces <= 10**6:
         raise InputError("--pieces: give a number from 10 to 1000000.")
-    found = measure_files(arguments.train, arguments.test, arguments.pieces)
+    found = measure_files(arguments.train, arguments.test, arguments.pieces, _tokeniser(arguments))
     objects = [{"file": str(file), **row} for file, row in zip(arguments.test, found, strict=True)]
     if arguments.json:
         return _print([json.dumps(objects, indent=2)])
@@ -87,6 +107,20 @@ def replace_unk(arguments: argparse.Namespace) -> None:
     print(f"{counts.total()} unknowns: {outcomes}.", file=sys.stderr)
 
 
+def _tokeniser(arguments: argparse.Namespace) -> Any:
+    from noisymt.experiment.languages import Tokeniser, tokeniser_for
+
+    if arguments.tokeniser and arguments.tokeniser not in (known := get_args(Tokeniser)):
+        near = suggest(arguments.tokeniser, known)
+        raise InputError(f"--tokeniser: there is no '{arguments.tokeniser}'; {near}")
+    return arguments.tokeniser or tokeniser_for(arguments.language)
+
+
+def _add_language(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--language", default="", help="the text's, which chooses the tokeniser")
+    command.add_argument("--tokeniser", help="or one of sacreBLEU's by name, such as char")
+
+
 def _print(lines: Iterable[str]) -> None:
     for line in lines:
         sys.stdout.buffer.write(f"{line}\n".encode())
@@ -96,9 +130,16 @@ def _print(lines: Iterable[str]) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="noisymt",
-        description="Single steps of the noisymt pipeline. Files are UTF-8; - is standard input.",
+        description="The pipeline, and its single steps. Files are UTF-8; - is standard input.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    command = commands.add_parser("run", help="run the workflow here, with Snakemake's arguments")
+    command.set_defaults(run=run)
+
+    command = commands.add_parser("init", help="write an experiment file for your own data")
+    command.set_defaults(run=init)
+    command.add_argument("folder", type=Path, metavar="DIR")
 
     command = commands.add_parser("translate", help="translate lines with a trained system")
     command.set_defaults(run=translate)
@@ -130,6 +171,7 @@ def _parser() -> argparse.ArgumentParser:
         "score", help="BLEU and chrF, with intervals, and p-values against the first file"
     )
     command.set_defaults(run=score)
+    _add_language(command)
     command.add_argument("hyp", type=Path, metavar="HYP", nargs="+", help="detokenised output")
     command.add_argument(
         "--ref", type=Path, action="append", required=True, help="repeat for more references"
@@ -138,6 +180,7 @@ def _parser() -> argparse.ArgumentParser:
 
     command = commands.add_parser("noise", help="how far texts are from a training corpus")
     command.set_defaults(run=noise)
+    _add_language(command)
     command.add_argument("test", type=Path, metavar="TEST", nargs="+", help="source-side text")
     command.add_argument("--train", type=Path, required=True, metavar="FILE")
     command.add_argument(
@@ -169,7 +212,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     parser = _parser()
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(["run"] if sys.argv[1:2] == ["run"] else None)
     if sys.argv.count("-") > 1:
         parser.error("only one file can be standard input")
     logging.basicConfig(format="%(message)s")

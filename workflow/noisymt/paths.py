@@ -5,7 +5,9 @@ from pathlib import Path
 
 import platformdirs
 
-ROOT = Path(__file__).parents[2]
+# An installed package carries the checkout's workflow, profiles and resources, in the same layout.
+_SHIPPED = Path(__file__).with_name("shipped")
+ROOT = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[2]
 RESOURCES = ROOT / "resources"
 
 

@@ -9,6 +9,7 @@ _SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "T
 UNSPACED = "[" + "".join(rf"\p{{{script}}}" for script in _SCRIPTS) + "\u3001-\u303fー！-？]"
 
 _IS_UNSPACED = regex.compile(UNSPACED).fullmatch
+_SPACE_AFTER_A_WIDE_MARK = regex.compile(rf"(?<=[、。，！？]) (?={UNSPACED})")
 
 
 def join_parts(parts: Iterable[str]) -> str:
@@ -18,4 +19,8 @@ def join_parts(parts: Iterable[str]) -> str:
         if joined and not (_IS_UNSPACED(joined[-1][-1]) and _IS_UNSPACED(part[0])):
             joined.append(" ")
         joined.append(part)
-    return "".join(joined)
+    return str(_SPACE_AFTER_A_WIDE_MARK.sub("", "".join(joined)))
+
+
+def is_mostly_unspaced(text: str) -> bool:
+    return 2 * len(regex.findall(UNSPACED, text)) > len(text)

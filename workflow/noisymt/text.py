@@ -1,14 +1,17 @@
 """Lines of text: the one place that decides what a line is."""
 
+import bz2
 import codecs
 import gzip
 import hashlib
 import io
 import json
+import lzma
 import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -16,9 +19,11 @@ from typing import IO, Any, TypeVar
 from noisymt.errors import InputError
 
 MAX_LINE_CHARACTERS = 100_000
+DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 # Other tools would end a line or a field at these, and the two sides would drift apart.
 _BREAKS = re.compile("[\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 # Text is decoded in blocks, so a bad byte is marked and found later, when its line is known.
 codecs.register_error("nul", lambda error: ("\0", getattr(error, "end")))  # noqa: B009
@@ -50,14 +55,40 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str = "utf-8") -> Itera
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """The path `-` is standard input, and a name that ends in .gz is decompressed."""
-    opener: Any = gzip.open if path.suffix == ".gz" else open
-    try:
+    """The path `-` is standard input, and a compressed file is known by its name."""
+    opener = DECOMPRESSORS.get(path.suffix, open)
+    with refusing_damage(f"{path}: it is damaged, or is not what its name says."):
         yield from decode_lines(
             sys.stdin.buffer if str(path) == "-" else opener(path, "rb"), str(path)
         )
-    except (gzip.BadGzipFile, zlib.error, EOFError):
-        raise InputError(f"{path}: it is damaged, or is not a gzip file.") from None
+
+
+@contextmanager
+def refusing_damage(message: str, *more: type[Exception]) -> Iterator[None]:
+    """Of compressed data."""
+    damage: tuple[type[Exception], ...] = (zlib.error, lzma.LZMAError, EOFError, OSError, *more)
+    try:
+        yield
+    except damage as error:
+        if isinstance(error, OSError) and error.errno:  # The system's, and not gzip's or bz2's.
+            raise
+        raise InputError(message) from None
+
+
+def one_line(text: str, place: str) -> str:
+    """A cell or a segment, which may hold breaks of any kind."""
+    if len(text) > MAX_LINE_CHARACTERS:
+        raise InputError(f"{place}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
+    if _NOT_TEXT.search(text):
+        raise InputError(f"{place}: it holds a NUL or half of a character; delete that.")
+    return _BREAKS.sub(" ", text).replace("\n", " ")
+
+
+def as_lines(lines: Iterable[str]) -> Iterator[str]:
+    """From a caller in Python, whose lines may still have their ends."""
+    if isinstance(lines, str):
+        raise InputError("Give a list of lines, and not one string.")
+    return (one_line(line.rstrip("\r\n"), f"line {n}") for n, line in enumerate(lines, 1))
 
 
 def create(path: Path) -> IO[str]:

@@ -39,6 +39,7 @@ THIS_MACHINE = MACHINE.as_json("mirror", "sources")
 
 NEURAL = ("seq2seq", "transformer", "multitask")
 
+TOKENISER = EXPERIMENT.languages.target_tokeniser
 BORROWERS = EXPERIMENT.borrowers()
 
 KEEP_MEMORY = " ".join(map("=".join, step.KEEP_MEMORY.items()))

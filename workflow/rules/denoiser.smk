@@ -58,6 +58,8 @@ rule score_swapped:
     resources:
         mem_mb=1000,
         runtime=30,
+    params:
+        tokeniser=TOKENISER,
     shell:
         "{STEP} {log:q} metrics.evaluate:evaluate_swapped --translation {input.translation:q}"
-        " --test {input.test:q} --scores {output:q}"
+        " --test {input.test:q} --tokeniser {params.tokeniser} --scores {output:q}"

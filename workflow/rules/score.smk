@@ -38,11 +38,13 @@ rule score:
     params:
         settings=lambda w: EXPERIMENT.tests[w.test].as_json("subsets"),
         known=lambda w: json.dumps(w.system == COPY_SOURCE or bool(learnt_from(w))),
+        tokeniser=TOKENISER,
     shell:
         "{STEP} {log:q} metrics.evaluate:evaluate --translation {input.translation:q}"
         " --before {input.before:q} --unknowns {input.unknowns:q} --denoised {input.denoised:q}"
         " --test {input.test:q} --settings {params.settings:q} --seen {input.seen:q}"
         " --data_is_known {params.known} --scores {output.scores:q} --counts {output.counts:q}"
+        " --tokeniser {params.tokeniser}"
 
 
 rule score_noise_ratio:
@@ -62,8 +64,11 @@ rule score_noise_ratio:
     resources:
         mem_mb=500,
         runtime=5,
+    params:
+        languages=lambda w: EXPERIMENT.languages.as_json(),
     shell:
         "{STEP} {log:q} metrics.robustness:noise_ratio --test {input.test:q}"
+        " --languages {params.languages:q}"
         " --of_noisy {input.noisy:q} --of_clean {input.clean:q} --scores {output:q}"
 
 
@@ -83,9 +88,11 @@ rule score_noise_kinds:
     resources:
         mem_mb=500,
         runtime=5,
+    params:
+        tokeniser=TOKENISER,
     shell:
         "{STEP} {log:q} metrics.robustness:noise_costs --variants {input.variants:q}"
-        " --translation {input.translation:q} --scores {output:q}"
+        " --translation {input.translation:q} --tokeniser {params.tokeniser} --scores {output:q}"
 
 
 rule score_noise_rates:
@@ -105,9 +112,11 @@ rule score_noise_rates:
         runtime=10,
     params:
         rates=noise_rates,
+        tokeniser=TOKENISER,
     shell:
         "{STEP} {log:q} metrics.robustness:score_noised --noised {input.noised:q}"
         " --translation {input.translation:q} --rates {params.rates} --scores {output:q}"
+        " --tokeniser {params.tokeniser}"
 
 
 rule measure_noise:
@@ -124,8 +133,10 @@ rule measure_noise:
     resources:
         mem_mb=memory(1000, per_gb=500),
         runtime=minutes(10, per_gb=60),
+    params:
+        tokeniser=EXPERIMENT.languages.source_tokeniser,
     shell:
-        "{STEP} {log:q} metrics.noise:write_noise --train {input.train:q}"
+        "{STEP} {log:q} metrics.noise:write_noise --train {input.train:q} --tokeniser {params.tokeniser}"
         " --vocabulary {input.vocabulary:q} --corpora {input.corpora:q} --measures {output:q}"
 
 

@@ -1,23 +1,20 @@
 """Reading a file, or one member of an archive. Nothing is ever written where an archive says."""
 
-import gzip
+import io
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from lzma import LZMAError
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from noisymt.errors import InputError, suggest
-from noisymt.text import decode_lines
+from noisymt.text import DECOMPRESSORS, decode_lines, refusing_damage
 
 # Text compresses three- to tenfold, so this stops only archives that expand without bound.
 MAX_EXPANSION = 100
 ALWAYS_ALLOWED_BYTES = 16 * 2**20
 
-_DAMAGE = zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, LZMAError, EOFError
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 
@@ -27,29 +24,41 @@ def display_name(path: Path, member: str | None) -> str:
 
 def lines_of(path: Path, member: str | None = None, encoding: str = "utf-8") -> Iterator[str]:
     try:
-        with ExitStack() as stack:
-            stream = stack.enter_context(_open(path, member, stack))
-            limit, size = _limit(path), 0
-            for line in decode_lines(stream, display_name(path, member), encoding):
-                # A gzip file does not declare its size, so count.
-                size += len(line) + 1
-                if size > limit:
-                    raise _too_large(path)
-                yield line
+        with open_bytes(path, member) as stream:
+            yield from decode_lines(stream, display_name(path, member), encoding)
     except UnicodeError as error:
         raise InputError(f"{display_name(path, member)}: {error}.") from None
-    except _DAMAGE:
-        raise _damaged(path) from None
+
+
+@contextmanager
+def open_bytes(path: Path, member: str | None) -> Iterator[IO[bytes]]:
+    with _refusing_damage(path), ExitStack() as stack:
+        yield io.BufferedReader(_Limited(stack.enter_context(_open(path, member, stack)), path))
+
+
+class _Limited(io.RawIOBase):
+    """A compressed file does not declare its size, so this counts."""
+
+    def __init__(self, stream: IO[bytes], path: Path) -> None:
+        self.stream, self.path, self.left = stream, path, _limit(path)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.stream.read(len(buffer))
+        self.left -= len(data)
+        if self.left < 0:
+            raise _too_large(self.path)
+        buffer[: len(data)] = data
+        return len(data)
 
 
 @contextmanager
 def open_tar(path: Path) -> Iterator[Iterator[tuple[str, IO[bytes]]]]:
     """Each regular file's name and content, in one pass."""
-    try:
-        with tarfile.open(path) as archive:
-            yield _tar_files(path, archive)
-    except _DAMAGE:
-        raise _damaged(path) from None
+    with _refusing_damage(path), tarfile.open(path) as archive:
+        yield _tar_files(path, archive)
 
 
 def is_what_its_name_says(path: Path, name: str) -> bool:
@@ -67,9 +76,11 @@ def _open(path: Path, member: str | None, stack: ExitStack) -> IO[bytes]:
         return _tar_member(path, stack.enter_context(tarfile.open(path)), member)
     if member:
         raise InputError(f"{path}: only a zip or tar archive has a `member`.")
-    if name.endswith((".xz", ".bz2", ".zst", ".7z")):
-        raise InputError(f"{path}: of single compressed files only .gz is read; unpack it.")
-    return cast(IO[bytes], gzip.open(path)) if name.endswith(".gz") else path.open("rb")
+    if name.endswith((".zst", ".7z", ".rar")):
+        raise InputError(f"{path}: only gzip, bzip2, xz, zip and tar are read; unpack it.")
+    if name.endswith((".xlsx", ".xls", ".ods")):
+        raise InputError(f"{path}: a workbook is not read; save its sheet as CSV, in UTF-8.")
+    return cast(IO[bytes], DECOMPRESSORS.get(Path(name).suffix, open)(path, "rb"))
 
 
 def _zip_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> IO[bytes]:
@@ -106,8 +117,9 @@ def _limit(path: Path) -> int:
     return max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * path.stat().st_size)
 
 
-def _damaged(path: Path) -> InputError:
-    return InputError(f"{path}: the archive is damaged, or is not what its name says.")
+def _refusing_damage(path: Path) -> AbstractContextManager[None]:
+    message = f"{path}: the archive is damaged, or is not what its name says."
+    return refusing_damage(message, zipfile.BadZipFile, tarfile.TarError)
 
 
 def _too_large(path: Path) -> InputError:

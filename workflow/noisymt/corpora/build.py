@@ -1,5 +1,7 @@
 """Building one corpus as its declaration says."""
 
+import json
+import math
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +14,7 @@ from noisymt.corpora.compression import compress_large
 from noisymt.corpora.download import located
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.readers import read_column
-from noisymt.corpora.store import TAG, Row
+from noisymt.corpora.store import REFERENCES, TAG, Row
 from noisymt.errors import InputError
 from noisymt.experiment.data import Corpus, Sample, Source, concatenated_columns
 from noisymt.progress import logger, progress
@@ -49,6 +51,8 @@ def build(
     if corpus.sample:
         size, wanted, unit = _sample_size(corpus.sample, folder.parent)
         available = sum(map(size, selected(Counter())))
+        if corpus.sample.most:
+            wanted = min(wanted, math.ceil(corpus.sample.most * available))
         if wanted > available:
             raise InputError(
                 f"corpora.{folder.name}.sample: {wanted:,} {unit} are wanted, "
@@ -74,8 +78,10 @@ def _origin(
     corpus: Corpus, sources: dict[str, Source], shards: list[Path], corpora: Path, seed: str
 ) -> Iterator[Row]:
     if corpus.read:
-        for cells in in_step([read_column(reading, sources) for reading in corpus.read.values()]):
-            yield dict(zip(corpus.read, cells, strict=True))
+        for cells in in_step([read_column(reading, sources) for reading in corpus.readings()]):
+            row: Row = dict(zip(corpus.read, cells, strict=False))
+            further = cells[len(row) :]
+            yield row | {REFERENCES: json.dumps(further)} if further else row
     elif corpus.generate:
         yield from generate(
             cast(Path, sources[corpus.generate.grammar].path), corpus.generate, seed
@@ -91,16 +97,20 @@ def _origin(
 
 def _concatenate(parts: list[Path]) -> Iterator[Row]:
     columns = sorted(concatenated_columns([set(store.columns(part)) for part in parts]))
-    tagged = all(map(store.is_tagged, parts))
+    shared = [f for f in store.extras(parts[0]) if all(f in store.extras(p) for p in parts)]
     for part in parts:
         for row in store.read_rows(part):
             joined: Row = {column: row[column if column in row else "clean"] for column in columns}
-            yield joined | {TAG: row[TAG]} if tagged else joined
+            yield joined | {field: row[field] for field in shared}
 
 
 def _shaped(row: Row, corpus: Corpus) -> Row:
     if corpus.columns:
-        row = {field: text for field, text in row.items() if field in (*corpus.columns, TAG)}
+        row = {
+            field: text
+            for field, text in row.items()
+            if field in (*corpus.columns, REFERENCES, TAG)
+        }
     return row | {TAG: corpus.tag} if corpus.tag else row
 
 

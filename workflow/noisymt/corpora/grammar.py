@@ -15,7 +15,7 @@ from noisymt.corpora.store import Row
 from noisymt.errors import InputError, suggest
 from noisymt.experiment.base import Settings
 from noisymt.experiment.data import Generation
-from noisymt.experiment.load import read_yaml, validate
+from noisymt.experiment.files import read_yaml, validate
 
 _CHOICE = re.compile(r"\[(\w+):([^][]*)\]")
 _SYMBOL = re.compile(r"\{([\w-]+\*?)\}")

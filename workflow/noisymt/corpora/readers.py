@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
 from pathlib import Path
 from typing import cast
 
-from noisymt.corpora.archives import display_name, lines_of
-from noisymt.errors import InputError, suggest
+from noisymt.corpora.archives import display_name, lines_of, open_bytes
+from noisymt.corpora.spreadsheets import SEPARATORS, named_column
+from noisymt.corpora.structured import json_field, tmx_language, xml_segments
+from noisymt.errors import InputError
 from noisymt.experiment.data import Groups, Reading, Source
 from noisymt.text import in_step
 
@@ -18,12 +19,17 @@ _SEGMENT = re.compile(r"\s*<seg\b[^>]*>(.*)</seg>\s*", re.IGNORECASE)
 def read_column(reading: Reading, sources: dict[str, Source]) -> tuple[str, Iterator[str]]:
     """The column's name for messages, and its lines. Every source must have its local path."""
     name, lines = _open(sources[reading.source], reading.member)
-    if isinstance(reading.field, str):
-        lines = _named_field(lines, reading.field, name)
-    elif reading.field:
-        lines = _tsv_field(lines, reading.field, name)
-    elif reading.format == "sgm":
-        lines = _sgm_segments(lines, name)
+    match reading.format, reading.field:
+        case "tsv", int(position):
+            lines = _tsv_field(lines, position, name)
+        case "csv" | "tsv", str(heading):
+            lines = named_column(lines, heading, SEPARATORS[reading.format], reading.quotes, name)
+        case "jsonl", str(key):
+            lines = json_field(lines, key, name)
+        case "tmx" | "xml", _:
+            lines = _from_xml(cast(Path, sources[reading.source].path), reading, name)
+        case "sgm", _:
+            lines = _sgm_segments(lines, name)
     if reading.groups:
         marked = in_step([(name, lines), _open(sources[reading.groups.marks])])
         lines = _one_per_group(marked, reading.groups, name)
@@ -42,11 +48,13 @@ def _open(source: Source, member: str | None = None) -> tuple[str, Iterator[str]
     return display_name(path, member), lines_of(path, member, source.encoding)
 
 
-def _named_field(lines: Iterator[str], field: str, name: str) -> Iterator[str]:
-    header = next(lines, "")
-    if field not in (names := header.split("\t")):
-        raise InputError(f"{name}, line 1: no column is headed '{field}'; {suggest(field, names)}")
-    yield from islice(_tsv_field(chain([header], lines), names.index(field) + 1, name), 1, None)
+def _from_xml(path: Path, reading: Reading, name: str) -> Iterator[str]:
+    """As bytes, since XML declares its own encoding."""
+    with open_bytes(path, reading.member) as stream:
+        if reading.format == "tmx":
+            yield from tmx_language(stream, str(reading.field), name)
+        else:
+            yield from xml_segments(stream, name)
 
 
 def _tsv_field(lines: Iterable[str], field: int, name: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from sacrebleu import CHRF
 
-from noisymt.corpora.store import Row, texts
+from noisymt.corpora.store import Row, references, texts
 from noisymt.experiment.data import Filter, source_column
 
 
@@ -17,7 +17,7 @@ def sentences(row: Row) -> set[tuple[bool, str]]:
     """What makes two rows overlap: a source or a target in common, whatever the spacing."""
     return {
         (column == "target", unicodedata.normalize("NFC", " ".join(text.split())))
-        for column, text in texts(row).items()
+        for column, text in [*texts(row).items(), *(("target", r) for r in references(row)[1:])]
         if text.strip()
     }
 

@@ -1,5 +1,6 @@
 """A built corpus: a folder with one file per column, and a record of how it was made."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,10 +10,12 @@ from noisymt.corpora.compression import as_stored
 from noisymt.experiment.data import Column, source_column
 from noisymt.text import create, read_in_step, read_json
 
-TAG: Final = "tag"  # Stored as a column is, but it is not text.
+# These two are stored as a column is, but are not text. The second is a JSON list of texts.
+TAG: Final = "tag"
+REFERENCES: Final = "references"
 RECORD = "record.json"
 
-Field = Column | Literal["tag"]
+Field = Column | Literal["references", "tag"]
 Row = dict[Field, str]
 
 
@@ -24,12 +27,13 @@ def columns(corpus: Path) -> list[Column]:
     return [column for column in get_args(Column) if column_file(corpus, column).exists()]
 
 
-def is_tagged(corpus: Path) -> bool:
-    return column_file(corpus, TAG).exists()
+def extras(corpus: Path) -> list[Field]:
+    both: list[Field] = [REFERENCES, TAG]
+    return [field for field in both if column_file(corpus, field).exists()]
 
 
 def fields(corpus: Path) -> list[Field]:
-    return [*columns(corpus), TAG] if is_tagged(corpus) else [*columns(corpus)]
+    return [*columns(corpus), *extras(corpus)]
 
 
 def source_file(corpus: Path) -> Path:
@@ -48,7 +52,16 @@ def shard_bounds(folder: Path, shard: int, shards: int) -> tuple[int, int]:
 
 
 def texts(row: Row) -> dict[Column, str]:
-    return {field: text for field, text in row.items() if field != TAG}
+    return {field: text for field, text in row.items() if field != TAG and field != REFERENCES}
+
+
+def references(row: Row) -> list[str]:
+    return [row["target"], *json.loads(row.get(REFERENCES, "[]"))] if "target" in row else []
+
+
+def read_references(corpus: Path) -> list[tuple[str, ...]]:
+    """All the lines of each reference that it has."""
+    return list(zip(*map(references, read_rows(corpus)), strict=True))
 
 
 def read_cells(corpus: Path) -> Iterator[tuple[str, ...]]:

@@ -16,7 +16,10 @@ ISOLATED = "isolated.json"
 
 
 def write_clean_twin(test: Path, folder: Path) -> None:
-    _write(folder, ({"clean": r["clean"], "target": r["target"]} for r in store.read_rows(test)))
+    _write(
+        folder,
+        ({f: text for f, text in row.items() if f != "noisy"} for row in store.read_rows(test)),
+    )
 
 
 def write_variants(

@@ -9,7 +9,7 @@ from noisymt.experiment.base import mapping, merged
 def with_ablations(experiment: Any, file: str) -> Any:
     """Each is named SYSTEM-CHANGE. A part of the wrong shape is left for validation to report."""
     systems = mapping(mapping(experiment).get("systems"))
-    added = {}
+    added: dict[str, Any] = {}
     for name, table in mapping(mapping(experiment).get("tables")).items():
         if (whole := str(mapping(table).get("system"))) not in systems:
             continue

@@ -33,7 +33,9 @@ class Subset(Settings):
     """The lines whose source has, or lacks, a match."""
 
     matching: Pattern = ""
+    """A regular expression that the source must have."""
     without: Pattern = "(?!)"
+    """One that it must lack."""
 
     def holds(self, source: str) -> bool:
         return bool(re.search(self.matching, source)) and not re.search(self.without, source)
@@ -43,10 +45,15 @@ class Variants(Settings):
     """Partly corrected copies of sentences, in groups that each end with the full correction."""
 
     corpus: Name
-    marks: Name  # A source with a line for each of the corpus's rows.
+    """Their rows."""
+    marks: Name
+    """A source with a line for each of those rows."""
     closed_by: str
-    label: Pattern  # Finds the label of each error in such a line.
-    kinds: dict[Name, str] = Field(min_length=1)  # What each label means.
+    """Its line for a full correction."""
+    label: Pattern
+    """A regular expression that finds each error's label in its other lines."""
+    kinds: dict[Name, str] = Field(min_length=1)
+    """What each label means."""
 
     @model_validator(mode="after")
     def _label_is_one_text(self) -> Self:
@@ -57,19 +64,30 @@ class Variants(Settings):
 
 class Test(Settings):
     blind: bool = False
+    """It is then scored only where a table or a claim names it, and its sentences are kept out of
+    the report.
+    """
     subsets: dict[Name, Subset] = Field(default={})
+    """A table or a claim names one as TEST/NAME."""
     variants: Variants | None = None
+    """For a `noise-kinds` table."""
     noise_rates: list[Share] = Field(default=[], max_length=10)
+    """For a `noise-rates` table: the shares of words that get synthetic noise."""
     guided: list[Name] = Field(default=[])
+    """Systems whose options were chosen by their scores on this text. Tables mark them."""
 
 
 class Claim(Settings):
     says: str
+    """The claim, in words."""
     metric: Literal[
         "bleu", "bleu-intl", "bleu-masked", "chrf", "length-ratio", "shortened", "runaway"
     ] = "bleu"
+    """What is compared."""
     tests: list[str] = Field(min_length=1)
+    """It must hold on each of these tests or subsets."""
     above: dict[Name, Annotated[list[Name], Field(min_length=1)]] = Field(min_length=1)
+    """Each system is said to be higher than those in its list."""
 
     def comparisons(self) -> list[tuple[str, str, str]]:
         """Each test, with a system that is said to be higher on it and one said to be lower."""
@@ -84,5 +102,7 @@ class Claim(Settings):
 
 
 class Attention(Settings):
-    systems: list[Name] = Field(default=[])  # By default, the first of each neural kind.
-    lines: dict[Name, list[PositiveInt]] = Field(default={})  # By test.
+    systems: list[Name] = Field(default=[])
+    """By default, the first of each neural kind."""
+    lines: dict[Name, list[PositiveInt]] = Field(default={})
+    """By test, lines to draw beside the worst outputs, counted from 1."""

@@ -5,6 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from noisymt.errors import suggest
 from noisymt.experiment import published, usage
+from noisymt.experiment.languages import missing_package
 from noisymt.experiment.schema import COPY_SOURCE, REPLICA, Experiment
 from noisymt.experiment.systems import Neural, Pretrained, Translations
 from noisymt.experiment.tables import (
@@ -19,6 +20,7 @@ def first_mistake(experiment: Experiment) -> str | None:
     for check in (
         _reserved_names,
         _unknown_names,
+        _comparison_mistakes,
         _cycles,
         usage.corpus_mistakes,
         usage.system_mistakes,
@@ -34,6 +36,9 @@ def first_mistake(experiment: Experiment) -> str | None:
 
 def _references(experiment: Experiment) -> Iterator[tuple[str, str, Iterable[str]]]:
     """Each key that names things, the sort of thing, and the names."""
+    if experiment.comparison:
+        yield "comparison.train", "corpus", [experiment.comparison.train]
+    yield "tests", "corpus", experiment.tests
     for name, corpus in experiment.corpora.items():
         yield f"corpora.{name}", "source", corpus.sources()
         yield f"corpora.{name}.concat", "corpus", corpus.concat
@@ -42,7 +47,6 @@ def _references(experiment: Experiment) -> Iterator[tuple[str, str, Iterable[str
             yield f"corpora.{name}.fill.system", "trained system", [corpus.fill.system]
         yield f"corpora.{name}.remove", "corpus", corpus.remove
         yield f"corpora.{name}.sample.words_of", "corpus", corpus.corpora()
-    yield "tests", "corpus", experiment.tests
     for name, test in experiment.tests.items():
         yield f"tests.{name}.guided", "system", test.guided
         if test.variants:
@@ -129,6 +133,12 @@ def _unknown_names(experiment: Experiment) -> Iterator[str]:
                 yield f"{key}: there is no {sort} '{name}'; {suggest(name, declared[sort])}"
 
 
+def _comparison_mistakes(experiment: Experiment) -> Iterator[str]:
+    """Before the checks that would blame the corpora that it makes."""
+    if experiment.comparison and (train := experiment.comparison.train) in experiment.tests:
+        yield f"comparison.train: '{train}' is a test; train on other text than you test on."
+
+
 def _cycles(experiment: Experiment) -> Iterator[str]:
     try:
         TopologicalSorter(experiment.needs()).prepare()
@@ -139,11 +149,18 @@ def _cycles(experiment: Experiment) -> Iterator[str]:
 
 
 def _missing_files(experiment: Experiment) -> Iterator[str]:
+    languages = experiment.languages
+    for tokeniser in (languages.target_tokeniser, languages.source_tokeniser):
+        if advice := missing_package(tokeniser):
+            yield f"languages: {advice}."
     if experiment.slang and not experiment.slang.is_file():
         yield f"slang: there is no file {experiment.slang}, and only `french` is shipped."
     for name, source in experiment.sources.items():
         if source.path and not source.path.is_file():
-            yield f"sources.{name}.path: there is no file {source.path}."
+            yield (
+                f"sources.{name}.path: there is no file {source.path}; "
+                "give its path from the experiment file's folder."
+            )
     for name, system in experiment.systems.items():
         folder = system.model.folder if isinstance(system, Pretrained) else None
         if folder and not (folder / "config.json").is_file():

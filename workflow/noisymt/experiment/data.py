@@ -26,11 +26,19 @@ def concatenated_columns(parts: Sequence[set[Column]]) -> set[Column]:
 
 class Source(Settings):
     url: str | None = Field(default=None, pattern="^https?://.+/[^/]+$")
+    """A download, tried four times."""
     sha256: str | None = Field(default=None, pattern="^[0-9a-fA-F]{64}$")
+    """The file's checksum. A download with none has the one first seen recorded, and checked from
+    then on.
+    """
     md5: str | None = Field(default=None, pattern="^[0-9a-fA-F]{32}$")
+    """In place of `sha256`."""
     path: UserPath | None = None
+    """A local file, relative to the experiment file."""
     encoding: str = "utf-8"
+    """As Python names it. XML declares its own."""
     credit: str = ""
+    """Shown in the report."""
 
     @field_validator("encoding")
     @classmethod
@@ -64,23 +72,37 @@ class Groups(Settings):
     """One row from each group, where another file marks the row that closes a group."""
 
     marks: Name
+    """A source with a line for each row."""
     closed_by: str
+    """Its line for the last row of a group."""
     take: Literal["first", "last"]
+    """The row to keep."""
 
 
 class Reading(Settings):
     source: Name
+    """The source's name."""
     member: str | None = None
-    format: Literal["lines", "tsv", "sgm"] = "lines"
-    field: int | str | None = None  # A position from 1, or a name in the header row.
-    missing: list[str] = Field(default=[])  # A line that holds one of these is read as blank.
-    detokenise: str | None = None  # The language code of text that is in Moses's tokens.
+    """A file inside a zip or tar archive."""
+    format: Literal["lines", "csv", "tsv", "jsonl", "tmx", "xml", "sgm"] = "lines"
+    """`xml` is IWSLT's, and `sgm` is WMT's, with one `<seg>` a line."""
+    field: int | str | None = None
+    """A column's heading, a TSV field's number from 1, a JSON key, or a TMX language."""
+    quotes: bool = True
+    """In a table with headings, whether quotes enclose fields. If not, they are text."""
+    missing: list[str] = Field(default=[])
+    """A line that holds one of these is read as blank."""
+    detokenise: str | None = None
+    """For text in Moses's tokens: the code of the language whose rules join them."""
     groups: Groups | None = None
+    """Takes one row from each group."""
 
     @model_validator(mode="after")
-    def _field_goes_with_tsv(self) -> Self:
-        if (self.format == "tsv") != (self.field is not None):
-            raise ValueError("`format: tsv` and `field` go together")
+    def _field_suits_format(self) -> Self:
+        if (self.format in ("csv", "tsv", "jsonl", "tmx")) != (self.field is not None):
+            raise ValueError("`field` and a `format` of csv, tsv, jsonl or tmx go together")
+        if isinstance(self.field, int) and self.format != "tsv":
+            raise ValueError(f"in {self.format}, give `field` by its name, not its number")
         if isinstance(self.field, int) and self.field < 1:
             raise ValueError("`field` counts from 1")
         return self
@@ -91,32 +113,50 @@ class Reading(Settings):
 
 class Generation(Settings):
     grammar: Name
+    """The source that holds it."""
     start: str
+    """The rule to expand."""
     rows: PositiveInt
+    """How many to write."""
     noise: bool = False
+    """Adds a `noisy` column."""
 
 
 class Fill(Settings):
     """Another corpus, with a missing column written by a system."""
 
     corpus: Name
+    """The rows."""
     column: Column
+    """The one that they lack."""
     system: Name
-    tag: Name | None = None  # This and the beam are the system's own by default.
+    """The system to write it."""
+    tag: Name | None = None
+    """To decode with. By default, the system's own."""
     beam: PositiveInt | None = None
+    """1 is greedy. By default, the system's own."""
     shards: int = Field(default=4, ge=1, le=1000)
+    """Separate jobs, each with a run of rows."""
 
 
 class Filter(Settings):
     distinct: bool = False
+    """Drops repeated rows. Rows with an empty side are always dropped."""
     max_words: PositiveInt | None = None
+    """Drops rows with more words, between spaces, on any side."""
     min_chrf: float = Field(default=0, ge=0, le=100)
+    """Drops rows whose `noisy` text has under this chrF against their `clean` text."""
 
 
 class Sample(Settings):
     rows: PositiveInt | None = None
+    """Keeps this many random rows."""
     words_of: Name | None = None
+    """Or random rows with as many source words as this corpus has."""
     shortest: PositiveInt | None = None
+    """Or this many rows with the fewest source words."""
+    most: float | None = Field(default=None, gt=0, le=1)
+    """Keeps no more than this share of the corpus."""
 
     @model_validator(mode="after")
     def _one_size(self) -> Self:
@@ -129,23 +169,43 @@ class Corpus(Settings):
     """One origin, then the steps in the order that they are listed here."""
 
     read: dict[Column, Reading] = Field(default={})
+    """An origin: each of `clean`, `noisy` and `target` that it has, from a source."""
+    references: list[Reading] = Field(default=[])
+    """Further translations of each row, beside `target`, to score against."""
     generate: Generation | None = None
+    """An origin: synthetic rows from a grammar."""
     concat: list[Name] = Field(default=[])
+    """An origin: these corpora's rows, in the columns that they all have. Clean text joined to
+    noisy text counts as noisy.
+    """
     fill: Fill | None = None
+    """An origin: a corpus, with a missing column written by a system."""
     filter: Filter | None = None
+    """Drops rows. A test may not have it."""
     remove: list[Name] = Field(default=[])
+    """Drops rows that share a source or a target sentence with these corpora, whatever the spacing.
+    A test may not have it.
+    """
     sample: Sample | None = None
+    """Keeps some rows, in their order."""
     columns: list[Column] = Field(default=[])
+    """Keeps only these."""
     tag: Name | None = None
+    """Tags every row, for good. The parts of a `concat` are all tagged, or none."""
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         if sum(map(bool, (self.read, self.generate, self.concat, self.fill))) != 1:
             raise ValueError("give exactly one of `read`, `generate`, `concat` and `fill`")
+        if self.references and "target" not in self.read:
+            raise ValueError("`references` are further ones; `read` the first as `target`")
         return self
 
+    def readings(self) -> list[Reading]:
+        return [*self.read.values(), *self.references]
+
     def sources(self) -> list[str]:
-        names = [name for reading in self.read.values() for name in reading.sources()]
+        names = [name for reading in self.readings() for name in reading.sources()]
         names += [self.generate.grammar] if self.generate else []
         return sorted(set(names))
 
@@ -160,6 +220,12 @@ class Corpus(Settings):
 
 class Vocabulary(Settings):
     corpus: Name
+    """One model is learnt for all its columns, from at most 5 million lines."""
     size: PositiveInt
+    """In pieces."""
+    exact: bool = True
+    """If not, a corpus too small for `size` gets fewer pieces."""
     character_coverage: float = Field(default=0.9995, ge=0.98, le=1)
+    """The rarest characters beyond this share are unknown."""
     min_count: PositiveInt = 1
+    """A piece seen fewer times in the corpus is unknown."""

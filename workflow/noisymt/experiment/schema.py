@@ -8,9 +8,20 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveInt
 
-from noisymt.experiment.analysis import CLEAN, NOISED, VARIANTS, Attention, Cell, Claim, Test, whole_test
+from noisymt.experiment.analysis import (
+    CLEAN,
+    NOISED,
+    VARIANTS,
+    Attention,
+    Cell,
+    Claim,
+    Test,
+    whole_test,
+)
 from noisymt.experiment.base import Name, Settings, UserPath
 from noisymt.experiment.data import Column, Corpus, Source, Vocabulary, concatenated_columns
+from noisymt.experiment.languages import Languages
+from noisymt.experiment.presets import Comparison
 from noisymt.experiment.systems import (
     DeclaredSystem,
     Engine,
@@ -19,7 +30,13 @@ from noisymt.experiment.systems import (
     Trained,
     Translations,
 )
-from noisymt.experiment.tables import AblationTable, AnyTable, DenoiserTable, ScoreTable, SystemTable
+from noisymt.experiment.tables import (
+    AblationTable,
+    AnyTable,
+    DenoiserTable,
+    ScoreTable,
+    SystemTable,
+)
 
 COPY_SOURCE = "copy-source"
 REPLICA = re.compile(r".+-seed(\d+)")
@@ -27,33 +44,48 @@ REPLICA = re.compile(r".+-seed(\d+)")
 Key = tuple[str, str]  # A section of the experiment, and a name in it.
 
 
-class Languages(Settings):
-    source: str
-    target: str
-
-
 class Target(Settings):
     systems: list[Name] = Field(min_length=1)
-    tests: list[Name] = Field(default=[])  # This and `tables` are all of them by default.
+    """The systems to build."""
+    tests: list[Name] = Field(default=[])
+    """By default, all."""
     tables: list[Name] = Field(default=[])
+    """By default, all."""
 
 
 class Experiment(Settings):
     format: Literal[1] = 1
+    """The version of this schema."""
     description: str = ""
+    """Shown in the report."""
     languages: Languages
+    """Shown in the report. They also choose BLEU's tokeniser."""
     seed: int = Field(default=1, ge=0, lt=2**31)
+    """Drives all that is random."""
     seeds: int = Field(default=1, ge=1, le=20)
+    """Trains each forward system this many times, with `seed` and the numbers after it."""
     slang: UserPath | None = None
+    """The source language's informal spellings: `french`, or the path of your own file."""
     sources: dict[Name, Source]
+    """Files and downloads."""
     corpora: dict[Name, Corpus]
+    """Line-aligned text, read from sources or made from other corpora."""
     tests: dict[Name, Test] = Field(min_length=1)
+    """The corpora that systems translate, by their names."""
+    comparison: Comparison | None = None
+    """Declares the standard systems, with their data, vocabulary and tables."""
     vocabularies: dict[Name, Vocabulary] = Field(default={})
+    """SentencePiece models."""
     systems: dict[Name, DeclaredSystem] = Field(default={})
+    """Each is of one `kind`."""
     tables: dict[Name, AnyTable] = Field(default={})
+    """Each is of one `kind`."""
     claims: dict[Name, Claim] = Field(default={})
+    """Comparisons to which the report gives a verdict."""
     attention: Attention = Attention()
+    """What the attention figures show."""
     targets: dict[Name, Target] = Field(default={})
+    """Parts of the experiment that can be built and reported by name."""
 
     def columns(self, name: str) -> set[Column]:
         return set(self.corpora[name].columns) or self.origin_columns(name)
@@ -65,6 +97,12 @@ class Experiment(Settings):
         if corpus.fill:
             return self.columns(corpus.fill.corpus) | {corpus.fill.column}
         return set(corpus.read) or concatenated_columns([*map(self.columns, corpus.concat)])
+
+    def references(self, test: str) -> int:
+        """How many it has."""
+        corpus = self.corpora[name := whole_test(test)]
+        inherited = [self.references(part) for part in corpus.parts()]
+        return max(1 + len(corpus.references), *inherited, 0) * ("target" in self.columns(name))
 
     def tags(self, name: str) -> set[str]:
         corpus = self.corpora[name]
@@ -166,6 +204,8 @@ class Experiment(Settings):
     def layout(self, table: SystemTable) -> tuple[list[str], list[str]]:
         """The systems and the tests of a table."""
         systems, tests = table.named_systems() or self.forward_systems(), self.open_tests()
+        if table.kind != "outputs":
+            tests = list(filter(self.references, tests))
         if isinstance(table, ScoreTable):
             systems, tests = [*systems, COPY_SOURCE], self.with_subsets(tests)
         elif isinstance(table, DenoiserTable) and not table.systems:

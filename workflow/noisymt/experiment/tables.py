@@ -14,33 +14,51 @@ class Published(Settings):
     """A paper's table, to show beside ours."""
 
     paper: str
+    """As in resources/published.tsv."""
     table: str
-    names: dict[str, str] = Field(default={})  # Ours to theirs, where they differ.
-    others: list[str] = Field(default=[])  # Systems of theirs to show though we have none.
+    """Its number there."""
+    names: dict[str, str] = Field(default={})
+    """Ours to the paper's, where they differ."""
+    others: list[str] = Field(default=[])
+    """Systems of the paper's to show, though we have none."""
     comparable: bool = False
+    """If not, the columns say "not comparable"."""
 
 
 class CorpusTable(Settings):
     kind: Literal["corpora"]
+    """How large each corpus is."""
     title: str
+    """Shown above it."""
     corpora: list[Name] = Field(min_length=1)
+    """Its rows."""
     published: Published | None = None
+    """Adds a paper's figures."""
 
 
 class NoiseTable(Settings):
     kind: Literal["noise"]
+    """How far each corpus is from the training text."""
     title: str
+    """Shown above it."""
     corpora: list[Name] = Field(min_length=1)
+    """Its rows."""
     train: Name
+    """The training corpus."""
     vocabulary: Name
+    """For BPE stability."""
     published: Published | None = None
+    """Adds a paper's figures."""
 
 
 class SystemTable(Settings):
     """Any table of systems on tests."""
 
+    kind: str
     title: str
+    """Shown above it."""
     tests: list[str] = Field(default=[])
+    """Where it may be left out: all that suit the table and are not blind."""
 
     def named_systems(self) -> list[str]:
         raise NotImplementedError
@@ -48,6 +66,7 @@ class SystemTable(Settings):
 
 class ListedSystems(SystemTable):
     systems: list[Name] = Field(default=[])
+    """By default, all that suit the table."""
 
     def named_systems(self) -> list[str]:
         return self.systems
@@ -55,9 +74,13 @@ class ListedSystems(SystemTable):
 
 class ScoreTable(ListedSystems):
     kind: Literal["scores"]
+    """Scores with intervals. `copy-source` is always a row."""
     metric: Literal["bleu", "bleu-intl", "chrf"] = "bleu"
+    """Masked BLEU stands beside BLEU."""
     unknowns: Literal["replaced", "kept"] = "replaced"
+    """`kept` scores the output before its unknown tokens were replaced."""
     published: Published | None = None
+    """Adds a paper's figures."""
 
     def metrics(self) -> list[str]:
         """BLEU has its masked form beside it."""
@@ -68,33 +91,46 @@ class ScoreTable(ListedSystems):
 
 class OutputTable(ListedSystems):
     kind: Literal["outputs"]
+    """Source, reference and outputs, side by side."""
     lines: list[PositiveInt] = Field(default=[1], min_length=1)
+    """Counted from 1."""
 
 
 class DenoiserTable(ListedSystems):
     kind: Literal["denoiser"]
+    """Whether a multi-task system's denoiser cleans its source, and is used."""
 
 
 class NoiseRatioTable(ListedSystems):
     kind: Literal["noise-ratio"]
+    """The noise that each system adds."""
     tests: list[str] = Field(min_length=1)
+    """Each must have both `clean` and `noisy`."""
     published: Published | None = None
+    """Adds a paper's figures."""
 
 
 class NoiseKindsTable(ListedSystems):
     kind: Literal["noise-kinds"]
+    """The BLEU that each kind of noise costs."""
     tests: list[str] = Field(min_length=1, max_length=1)
+    """One that has `variants`."""
 
 
 class NoiseRatesTable(ListedSystems):
     kind: Literal["noise-rates"]
+    """BLEU against synthetic noise, as a table and a figure."""
     tests: list[str] = Field(min_length=1, max_length=1)
+    """One that has `noise_rates`."""
 
 
 class AblationTable(SystemTable):
     kind: Literal["ablation"]
+    """What each change to one system gains or loses."""
     system: Name
+    """The one to change."""
     changes: dict[Name, dict[str, Any]] = Field(min_length=1)
+    """Each is laid over its settings, and makes a system called SYSTEM-NAME."""
 
     def named_systems(self) -> list[str]:
         return [self.system, *(f"{self.system}-{change}" for change in self.changes)]

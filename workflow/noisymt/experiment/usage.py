@@ -1,5 +1,6 @@
 """Corpora and systems that exist, but do not suit the use that an experiment makes of them."""
 
+import re
 from collections.abc import Iterator
 
 from noisymt.errors import suggest
@@ -9,13 +10,16 @@ from noisymt.experiment.schema import Experiment
 from noisymt.experiment.systems import Multitask, Trained, Translations
 from noisymt.experiment.tables import DenoiserTable, NoiseTable, OutputTable, SystemTable
 
+_FORMAT_IN_A_NAME = re.compile(r"\.(csv|tsv|jsonl|tmx|xml|sgm)(\.gz|\.bz2|\.xz)?$")
+
 
 def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
     trained = [system for system in experiment.systems.values() if isinstance(system, Trained)]
-    paired = {*experiment.tests}.union(*([system.train, system.dev] for system in trained))
+    paired = set[str]().union(*([system.train, system.dev] for system in trained))
     paired |= {test.variants.corpus for test in experiment.tests.values() if test.variants}
     tables = experiment.tables.values()
     measured = {name for t in tables if not isinstance(t, SystemTable) for name in t.corpora}
+    measured |= {*experiment.tests}
     measured |= {table.train for table in tables if isinstance(table, NoiseTable)}
     for name, corpus in experiment.corpora.items():
         if corpus.sample and corpus.sample.words_of:
@@ -31,12 +35,20 @@ def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
         if not columns - {"target"} and (not columns or name in paired | measured):
             yield f"{key}: it needs a `clean` or `noisy` column{shared}."
         if name in paired and "target" not in columns:
-            yield f"{key}: to train or test on, it needs a `target` column{shared}."
+            yield f"{key}: to train on, it needs a `target` column{shared}."
         if corpus.filter and corpus.filter.min_chrf and not {"clean", "noisy"} <= given:
             yield f"{key}.filter.min_chrf: it needs both a `clean` and a `noisy` column."
         untagged = [part for part in corpus.concat if not experiment.tags(part)]
         if untagged and experiment.tags(name) and not corpus.tag:
             yield f"{key}.concat: '{untagged[0]}' has no `tag`, though other parts have."
+        if name in experiment.tests and len({*map(experiment.references, corpus.concat)}) > 1:
+            yield f"{key}.concat: its parts differ in how many references they have."
+        for reading in corpus.readings():
+            file = reading.member or experiment.sources[reading.source].file_name
+            named = _FORMAT_IN_A_NAME.search(file.lower())
+            if named and "format" not in reading.model_fields_set:
+                field = "" if named[1] in ("xml", "sgm") else " and a `field`"
+                yield f"{key}.read: to read {file}, give `format: {named[1]}`{field}."
         if name in experiment.tests and (corpus.filter or corpus.remove):
             yield f"{key}: a test set is never filtered; delete `filter` and `remove`."
 
@@ -112,6 +124,8 @@ def table_mistakes(experiment: Experiment) -> Iterator[str]:
         ):
             yield f"tables.{name}.systems: this table is of `multitask` systems only."
         for test in tests:
+            if table.kind not in ("outputs", "noise-ratio") and not experiment.references(test):
+                yield f"tables.{name}.tests: '{test}' has no `target` column to score against."
             if isinstance(table, OutputTable) and experiment.tests[test].blind:
                 yield f"tables.{name}.tests: '{test}' is blind, so its lines are not shown."
             if table.kind == "noise-ratio" and test + CLEAN not in experiment.texts():
@@ -133,6 +147,8 @@ def analysis_mistakes(experiment: Experiment) -> Iterator[str]:
             if higher == lower:
                 yield f"claims.{name}.above: '{higher}' is compared with itself."
         for given, test in sorted(claim.cells()):
+            if claim.metric != "runaway" and not experiment.references(test):
+                yield f"claims.{name}.tests: '{test}' has no `target` column to score against."
             if not experiment.translates(given, test):
                 yield f"claims.{name}: systems.{given}.files has no translation of '{test}'."
     for test in experiment.attention.lines:

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from noisymt.corpora.store import column_file, columns, read_pairs
+from noisymt.corpora.store import column_file, columns, read_references, source_file
 from noisymt.errors import InputError
 from noisymt.experiment.analysis import Test
+from noisymt.experiment.languages import Tokeniser
 from noisymt.metrics.corpus import overlap
 from noisymt.metrics.records import write_cell, write_counts
 from noisymt.metrics.scores import (
@@ -17,9 +18,10 @@ from noisymt.metrics.scores import (
     Score,
     behaviour,
     count,
-    count_files,
+    omissions,
     quality,
     summarise,
+    warn_if_unspaced,
 )
 from noisymt.metrics.spans import KINDS
 from noisymt.subwords.pieces import UNKNOWN
@@ -39,24 +41,30 @@ def evaluate(
     data_is_known: bool,
     scores: Path,
     counts: Path,
+    tokeniser: Tokeniser = "13a",
 ) -> None:
     """`before` is the output with its unknowns still in it, and `unknowns` their tally.
 
     `seen` are the corpora that the system learnt from, if its data is known.
     """
-    sources, references = zip(*read_pairs(test), strict=True)
+    sources, references = tuple(read_lines(source_file(test))), read_references(test)
     outputs, unreplaced = list(read_lines(translation)), list(read_lines(before or translation))
-    whole = quality(outputs, [references]) | quality(unreplaced, [references], KEPT)
-    whole |= behaviour(sources, outputs, whole["bleu"])
-    if before:
-        deleted = [line.replace(UNKNOWN, "") for line in unreplaced]
-        whole["bleu" + DELETED] = count("bleu", deleted, [references])
+    whole = {}
+    if references:
+        warn_if_unspaced(references[0], tokeniser)
+        whole = quality(outputs, references, tokeniser)
+        whole |= quality(unreplaced, references, tokeniser, KEPT)
+        whole |= omissions(sources, outputs, references[0], whole["bleu"])
+        if before:
+            deleted = [line.replace(UNKNOWN, "") for line in unreplaced]
+            whole["bleu" + DELETED] = count("bleu", deleted, references, tokeniser)
+    whole |= behaviour(sources, outputs)
     overlapping = np.array(overlap(test, seen))
 
     by_test, found = {}, {}
     for name, lines in _subsets(test.name, settings, sources).items():
         by_test[name] = {metric: rows[lines] for metric, rows in whole.items()}
-        found[name] = _summarise(by_test[name])
+        found[name] = _summarise(by_test[name], len(references), tokeniser)
         if data_is_known:
             found[name]["overlap"] = Score(int(overlapping[lines].sum()))
     if unknowns:
@@ -80,8 +88,10 @@ def _subsets(test: str, settings: Test, sources: tuple[str, ...]) -> dict[str, l
     return chosen
 
 
-def _summarise(counts: dict[str, Counts]) -> dict[str, Score]:
-    scores = {metric: summarise(metric, rows) for metric, rows in counts.items()}
+def _summarise(
+    counts: dict[str, Counts], references: int, tokeniser: Tokeniser
+) -> dict[str, Score]:
+    scores = {m: summarise(m, rows, references, tokeniser) for m, rows in counts.items()}
     for kind in KINDS:
         scores[kind] = Score(int(counts[f"{kind}-kept"][:, 1].sum()))
         if not scores[kind].value:
@@ -89,6 +99,8 @@ def _summarise(counts: dict[str, Counts]) -> dict[str, Score]:
     return scores
 
 
-def evaluate_swapped(translation: Path, test: Path, scores: Path) -> None:
-    [counts] = count_files([translation], [column_file(test, "target")])
-    write_cell(scores, {test.name: {m + SWAPPED: summarise(m, rows) for m, rows in counts.items()}})
+def evaluate_swapped(translation: Path, test: Path, tokeniser: Tokeniser, scores: Path) -> None:
+    references = read_references(test)
+    counts = quality(list(read_lines(translation)), references, tokeniser, SWAPPED)
+    found = {m: summarise(m, rows, len(references), tokeniser) for m, rows in counts.items()}
+    write_cell(scores, {test.name: found})

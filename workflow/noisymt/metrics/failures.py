@@ -2,13 +2,17 @@
 
 import re
 
+import regex
+
 from noisymt.metrics.spans import mask
+from noisymt.scripts import UNSPACED
 
 SHORTENED_BELOW = 0.4  # Of the reference's length: the first paper's "60% shorter".
 UNTRANSLATED_FROM = 0.8
 LONGEST_UNIT = 10  # Of words, or of characters.
 FEWEST_STRETCHED = 10
 
+_WORD = regex.compile(rf"{UNSPACED}|(?:(?!{UNSPACED})[\p{{L}}\p{{M}}])+")
 _STRETCH = re.compile(rf"(\S{{1,{LONGEST_UNIT}}}?)\1{{2,}}")
 
 
@@ -27,7 +31,7 @@ def is_untranslated(source: str, output: str, reference: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d]+", mask(text).casefold())
+    return list(_WORD.findall(mask(text).casefold()))
 
 
 def runaway(source: str, output: str) -> int:

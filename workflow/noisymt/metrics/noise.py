@@ -7,10 +7,10 @@ from itertools import islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
-
 from noisymt.corpora import store
 from noisymt.errors import InputError
+from noisymt.experiment.languages import Tokeniser
+from noisymt.metrics.scores import tokenising
 from noisymt.progress import progress
 from noisymt.subwords.vocabulary import Splitter, Subwords, learn_splitter
 from noisymt.text import read_lines, write_json, write_lines
@@ -20,23 +20,28 @@ START, END = "<s>", "</s>"  # The tokeniser splits these, so no text can hold th
 OWN_WEIGHT = 0.5  # Of each order of the language model, against all lower orders.
 
 Measures = dict[str, float]
-_tokenise = Tokenizer13a()
 
 
 class Training:
     """Counts from one pass. Of word n-grams it keeps only those that the `texts` will ask for."""
 
-    def __init__(self, lines: Iterable[str], texts: Iterable[Sequence[str]]) -> None:
-        wanted = {ngram for text in texts for line in text for ngram in _ngrams(_words(line))}
+    def __init__(
+        self, lines: Iterable[str], texts: Iterable[Sequence[str]], tokeniser: Tokeniser = "13a"
+    ) -> None:
+        self.tokenise = tokenising(tokeniser)
+        wanted = {ngram for text in texts for line in text for ngram in _ngrams(self._words(line))}
         self.trigrams: Counter[str] = Counter()
         self.words: Counter[str] = Counter()
         self.ngrams: Counter[tuple[str, ...]] = Counter()
         for line in progress(lines, "counting the training text"):
-            words = _words(line)
+            words = self._words(line)
             self.trigrams.update(_character_trigrams(line))
             self.words.update(words[2:])
             self.ngrams.update(filter(wanted.__contains__, _ngrams(words)))
         self.tokens = self.words.total()
+
+    def _words(self, line: str) -> list[str]:
+        return [START, START, *self.tokenise(line).split(), END]
 
     def kl(self, lines: Sequence[str]) -> float:
         """Of character 3-grams, in bits, with one added to each count of the training text."""
@@ -49,13 +54,13 @@ class Training:
         )
 
     def oov(self, lines: Sequence[str]) -> float:
-        words = [word for line in lines for word in _words(line)[2:-1]]
+        words = [word for line in lines for word in self._words(line)[2:-1]]
         return 100 * sum(word not in self.words for word in words) / max(len(words), 1)
 
     def perplexity(self, lines: Sequence[str]) -> float:
         bits = [
             -math.log2(self.probability(*words[at - 2 : at + 1]))
-            for words in map(_words, lines)
+            for words in map(self._words, lines)
             for at in range(2, len(words))
         ]
         return float(2 ** (sum(bits) / len(bits)))
@@ -68,10 +73,6 @@ class Training:
             if seen := self.ngrams[(START, START) if history == (START,) else history]:
                 p += OWN_WEIGHT * (self.ngrams[(*history, word)] / seen - p)
         return p
-
-
-def _words(line: str) -> list[str]:
-    return [START, START, *_tokenise(line).split(), END]
 
 
 def _ngrams(words: list[str]) -> Iterator[tuple[str, ...]]:
@@ -96,8 +97,10 @@ def bpe_stability(words: Iterable[list[str]]) -> float:
     return varied / frequency.total()
 
 
-def measure(train: Path, splitter: Splitter, texts: Sequence[Sequence[str]]) -> list[Measures]:
-    training = Training(read_lines(train), texts)
+def measure(
+    train: Path, splitter: Splitter, texts: Sequence[Sequence[str]], tokeniser: Tokeniser
+) -> list[Measures]:
+    training = Training(read_lines(train), texts, tokeniser)
     return [
         {
             "lines": len(lines),
@@ -117,14 +120,18 @@ def _thinned(file: Path, lines: int, name: object) -> list[str]:
     return text
 
 
-def write_noise(train: Path, vocabulary: Path, corpora: list[Path], measures: Path) -> None:
+def write_noise(
+    train: Path, vocabulary: Path, corpora: list[Path], tokeniser: Tokeniser, measures: Path
+) -> None:
     files = [store.source_file(corpus) for corpus in corpora]
     texts = [_thinned(file, store.count_rows(file.parent), file) for file in files]
-    found = measure(store.source_file(train), Subwords(vocabulary), texts)
+    found = measure(store.source_file(train), Subwords(vocabulary), texts, tokeniser)
     write_json(measures, {corpus.name: row for corpus, row in zip(corpora, found, strict=True)})
 
 
-def measure_files(train: Path, files: Sequence[Path], pieces: int) -> list[Measures]:
+def measure_files(
+    train: Path, files: Sequence[Path], pieces: int, tokeniser: Tokeniser = "13a"
+) -> list[Measures]:
     """With pieces that are learnt from `train`."""
     with TemporaryDirectory() as folder:  # Each file is read twice, and one may be a pipe.
         copies = [Path(folder, str(index)) for index in range(len(files) + 1)]
@@ -132,4 +139,4 @@ def measure_files(train: Path, files: Sequence[Path], pieces: int) -> list[Measu
             write_lines(c, read_lines(f)) for c, f in zip(copies, [train, *files], strict=True)
         ]
         _, *texts = map(_thinned, copies, sizes, [train, *files])
-        return measure(copies[0], learn_splitter(read_lines(copies[0]), pieces), texts)
+        return measure(copies[0], learn_splitter(read_lines(copies[0]), pieces), texts, tokeniser)

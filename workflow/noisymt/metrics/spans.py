@@ -4,11 +4,16 @@ from collections import Counter
 
 import regex
 
+from noisymt.scripts import UNSPACED
+
 _END = r"""(?<![.,;:!?)\]»”"'…])"""  # A sentence's punctuation is not part of its last link.
+_SPACED = rf"(?:(?!{UNSPACED})\w)"  # In the other scripts, a span may touch the words around it.
 PATTERNS = {
-    "links": r"(?:\b(?i:https?://|www\.)|\bpic\.twitter\.com/)\S+" + _END,
-    "handles": r"(?<![\w@])@\w+",
-    "hashtags": r"(?<![\w#&])#\d*[^\W\d]\w*",
+    "links": rf"(?<!{_SPACED})(?:(?i:https?://|www\.)|pic\.twitter\.com/)"
+    + rf"(?:(?!{UNSPACED})\S)+"
+    + _END,
+    "handles": rf"(?<!{_SPACED}|@)@{_SPACED}+",
+    "hashtags": rf"(?<!{_SPACED}|[#&])#\d*[^\W\d]\w*",
     "emoji": r"(?![©®™])(?=\p{Extended_Pictographic}|\p{Regional_Indicator}|.\ufe0f?\u20e3)\X",
     # Runs of digits, as languages differ in what separates them; but not the 2 of "2main".
     "numbers": r"(?<![\p{LC}\d])\d+(?![\p{LC}\d])",

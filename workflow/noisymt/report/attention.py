@@ -8,8 +8,8 @@ from noisymt.experiment.systems import AnyNeural
 from noisymt.metrics.failures import runaway
 from noisymt.report.blind import withheld
 from noisymt.report.findings import Findings
-from noisymt.subwords.pieces import join
 from noisymt.subwords.drafts import Draft, read_drafts
+from noisymt.subwords.pieces import join
 
 LONGEST = 40  # Source pieces in a line that is chosen as the worst. More would not be legible.
 END = "</s>"
@@ -57,9 +57,12 @@ def _chosen(findings: Findings, system: str) -> Iterator[tuple[str, _Line]]:
                 raise InputError(f"attention.lines.{test}: the test has no text on line {number}.")
             if number - 1 not in secret:
                 yield "", _Line(test, number - 1, drafts[number - 1])
-        lengths, shortened, repeated = (
-            findings.counts(system, test, m) for m in ("length-ratio", "shortened", "runaway")
-        )
+        repeated = findings.counts(system, test, "runaway")
+        lengths = shortened = 0 * repeated
+        if test in findings.tests_with_references:
+            lengths, shortened = (
+                findings.counts(system, test, m) for m in ("length-ratio", "shortened")
+            )
         for at, draft in enumerate(drafts):
             if at in secret or len(draft) != 1 or len(draft[0].source) > LONGEST:
                 continue

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from noisymt.metrics import spans
-from noisymt.metrics.failures import SHORTENED_BELOW
+from noisymt.metrics.failures import SHORTENED_BELOW, UNTRANSLATED_FROM
 from noisymt.metrics.scores import DELETED, KEPT
 from noisymt.report.findings import Findings
 from noisymt.report.scores import METRIC_NAMES
@@ -13,15 +13,18 @@ from noisymt.systems.unknowns import OUTCOMES
 
 def failure_table(findings: Findings) -> Table:
     table = _of_systems("Dropping and runaway repetition", findings.systems, findings)
-    for metric, spec in {"shortened": ".1f", "runaway": ".1f", "length-ratio": ".2f"}.items():
-        for test in findings.tests:
+    for metric in ("shortened", "runaway", "untranslated", "length-ratio"):
+        spec = ".2f" if metric == "length-ratio" else ".1f"
+        for test in findings.tests if metric == "runaway" else findings.tests_with_references:
             cells = [findings.cell(system, test, metric, spec) for system in findings.systems]
             table.add_column(METRIC_NAMES[metric], findings.label(test), cells)
     table.notes.append(
         f"Shortened: the output has under {SHORTENED_BELOW:.0%} of the reference's tokens. "
         "Runaway: it repeats a word or phrase at least three times in a row, and twice more than "
         "the source repeats any; or characters at least ten times, and over twice as often as the "
-        "source. The length ratio is of all output tokens to all reference tokens."
+        f"source. Untranslated: at least {UNTRANSLATED_FROM:.0%} of its words are the source's, "
+        "and under half of the reference's are. The length ratio is of all output tokens to all "
+        "reference tokens."
     )
     return table
 
@@ -57,10 +60,11 @@ def unknown_table(findings: Findings) -> Table:
         cells = [findings.cell(system, test, "unknowns", ",.0f") for system in systems]
         table.add_column("unknown tokens", findings.label(test), cells)
     for group, ending in {"BLEU over keeping them": KEPT, "over deleting them": DELETED}.items():
-        for test in findings.tests:
+        for test in findings.tests_with_references:
             table.add_column(group, findings.label(test), [gain(s, test, ending) for s in systems])
     table.notes.append(
-        "BLEU counts a kept <unk> as three wrong tokens, so deleting is the harder yardstick."
+        "BLEU counts a kept <unk> as three wrong tokens, so deleting is the harder yardstick. "
+        "A system that protects spans or rare words writes each as an unknown token."
     )
     return table
 

@@ -1,14 +1,18 @@
 """Keeps the sentences of blind tests out of a report, also where another test holds them."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import regex
+
 from noisymt.corpora import store
 from noisymt.report.findings import Findings
+from noisymt.scripts import UNSPACED
 
 RUN = 5  # Words in a row, so that a copy is found even if its names or links were changed.
 SHORT_RUNS = (3, 4)  # A shorter text may be a blind one without its handle.
+
+_WORD = regex.compile(rf"{UNSPACED}|(?:(?!{UNSPACED})\w)+")
 
 
 def withheld(findings: Findings, test: str) -> set[int]:
@@ -29,5 +33,5 @@ def _marks_by_line(corpus: Path | None, run: int) -> list[set[tuple[str, ...]]]:
 
 def _marks(text: str, run: int) -> Iterator[tuple[str, ...]]:
     """Each run of words, or the whole of a shorter text."""
-    if words := re.findall(r"\w+", text.casefold()) or text.split():
+    if words := _WORD.findall(text.casefold()) or text.split():
         yield from (tuple(words[at : at + run]) for at in range(max(1, len(words) - run + 1)))

@@ -34,13 +34,19 @@ def sentences(findings: Findings) -> list[dict[str, Any]]:
 
 
 def _marks(findings: Findings, system: str, test: str) -> list[list[Any]]:
-    """For each line, its chrF and then the names of its failures."""
+    """For each line, its chrF, if it has a reference, and then the names of its failures."""
     kept = np.sum([findings.counts(system, test, f"{kind}-kept") for kind in spans.KINDS], axis=0)
-    failed = {name: findings.counts(system, test, name)[:, 0] for name in ("shortened", "runaway")}
+    has_reference = test in findings.tests_with_references
+    names = ["shortened", "runaway"] if has_reference else ["runaway"]
+    failed = {name: findings.counts(system, test, name)[:, 0] for name in names}
     failed["lost"] = kept[:, 0] < 100 * kept[:, 1]
-    chrf = map(formula("chrf"), findings.counts(system, test, "chrf").tolist())
+    chrf: list[int | None] = [None] * len(kept)
+    if has_reference:
+        chrf = [
+            round(formula("chrf")(row)) for row in findings.counts(system, test, "chrf").tolist()
+        ]
     return [
-        [round(score), *(name for name, flags in failed.items() if flags[at])]
+        [score, *(name for name, flags in failed.items() if flags[at])]
         for at, score in enumerate(chrf)
     ]
 

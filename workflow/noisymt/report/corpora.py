@@ -34,7 +34,7 @@ def noise_table(spec: NoiseTable, name: str, findings: Findings) -> Table:
     file = findings.find(f"work/noise/{name}.json")
     note = (
         f"Each source side against that of {findings.label(spec.train)}. KL is the divergence of "
-        "character 3-grams, in bits. OOV counts 13a tokens that the training text lacks. "
+        "character 3-grams, in bits. OOV counts BLEU's tokens that the training text lacks. "
         "Perplexity is that of a word 3-gram model, for which all unknown words are one word. "
         "BPE stability is the paper's formula as printed; it falls as a text grows, so compare "
         "only texts of like size."

@@ -40,7 +40,7 @@ def write_figures(
 
 
 def _lengths(findings: Findings) -> Drawn:
-    for test in findings.tests:
+    for test in findings.tests_with_references:
         ratios = {}
         for system in findings.systems_on(test):
             output, reference = findings.counts(system, test, "length-ratio").T
@@ -81,5 +81,7 @@ def _curves(findings: Findings) -> Drawn:
             alike[system.dev, system.vocabulary + with_denoising][name] = curve(findings, name)
     for (dev, pieces), curves in alike.items():
         caption = f"Learning curves on {findings.label(dev)}: {', '.join(curves)}."
-        figure = plots.curves(findings.label(dev), "updates", "development loss, bits a piece", curves)
+        figure = plots.curves(
+            findings.label(dev), "updates", "development loss, bits a piece", curves
+        )
         yield f"curves-{dev}-{pieces}", caption, figure

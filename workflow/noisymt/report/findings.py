@@ -62,12 +62,20 @@ class Findings:
         return [test for test in self.experiment.open_tests() if self.systems_on(test)]
 
     @cached_property
+    def tests_with_references(self) -> list[str]:
+        return list(filter(self.experiment.references, self.tests))
+
+    @cached_property
     def systems(self) -> list[str]:
         scored = {system for system, _ in self.scores}
         return [name for name in self.experiment.systems_of(self.target) if name in scored]
 
     def systems_on(self, test: str) -> list[str]:
-        return [system for system in self.systems if "bleu" in self.scores.get((system, test), {})]
+        return [system for system in self.systems if self._is_scored(system, test)]
+
+    def _is_scored(self, system: str, test: str) -> bool:
+        metric = "bleu" if self.experiment.references(test) else "runaway"
+        return metric in self.scores.get((system, test), {})
 
     def output(self, system: str, text: str) -> list[str] | None:
         file = self.find(f"translations/{system}/{text}.txt")

@@ -14,9 +14,11 @@ def side_by_side(findings: Findings, systems: list[str], test: str) -> dict[str,
     labels = labels if "noisy" in rows[0] else {"clean": "source"}
     texts: dict[str, list[str] | None] = {
         label: [row[column] for row in rows]
-        for column, label in {**labels, "target": "reference"}.items()
+        for column, label in labels.items()
         if column in rows[0]
     }
+    for number, lines in enumerate(zip(*map(store.references, rows), strict=True), 1):
+        texts["reference" if number == 1 else f"reference {number}"] = list(lines)
     for system in systems:
         texts[system] = findings.output(system, test)
         if findings.experiment.denoises(system):

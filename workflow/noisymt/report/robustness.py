@@ -47,7 +47,7 @@ def noise_rates_table(spec: NoiseRatesTable, findings: Findings) -> Table:
             findings.cell(system, test, metric) if has_noised or not rate else NONE
             for system, has_noised in zip(systems, given, strict=True)
         ]
-        table.add_column(f"BLEU on {findings.label(test)}", f"{100 * rate:g}%", cells, main=True)
+        table.add_column(f"BLEU on {findings.label(test)}", f"{100 * rate:g}%", cells)
     table.notes.append(
         "Each column has synthetic noise in that share of the source's words. Its rules are those "
         "of `augment`, and input repair knows them too, so it flatters systems that use either. "

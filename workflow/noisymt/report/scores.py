@@ -52,7 +52,7 @@ class Marks:
         if self.unchecked:
             yield "‡ Trained on data that we do not have, which may hold the test."
         if self.guided:
-            yield "§ The system's options were chosen by its scores on this text, which flatters it."
+            yield "§ Its options were chosen by their scores on this text, which flatters it."
 
 
 def score_table(spec: ScoreTable, findings: Findings) -> Table:
@@ -76,7 +76,7 @@ def score_table(spec: ScoreTable, findings: Findings) -> Table:
 
     note = f"{METRIC_NAMES[spec.metric]} by sacreBLEU ({signatures(findings, metrics[0])}). "
     if MASKED in metrics:
-        note += "Masked BLEU is 13a BLEU without links, handles, hashtags and emoji. "
+        note += "Masked BLEU is BLEU without links, handles, hashtags and emoji. "
     table.notes.append(f"{note}copy-source is the source, untranslated. {margin_note(findings)}")
     table.notes.append(
         "Bold marks the best of our systems, and those not significantly worse (approximate "

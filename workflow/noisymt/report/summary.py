@@ -27,7 +27,7 @@ def summary(findings: Findings) -> list[str]:
     sentences = [sentence for test in tests + blind for sentence in _best(findings, test)]
     for test in tests[:1]:
         systems = [system for system in findings.systems_on(test) if system != COPY_SOURCE]
-        if len(findings.ranking(systems, test, "bleu")) > 1:
+        if len(findings.ranking(systems, test, "runaway")) > 1:
             sentences += [*_copying(findings, systems, test), _failures(findings, systems, test)]
             sentences += _spans(findings, systems, test)
     verdicts = Counter(judgement.verdict for judgement in judgements(findings))
@@ -66,6 +66,9 @@ def _copying(findings: Findings, systems: list[str], test: str) -> Iterator[str]
 
 def _failures(findings: Findings, systems: list[str], test: str) -> str:
     shortened, runaway = (findings.ranking(systems, test, m) for m in ("shortened", "runaway"))
+    if not shortened:
+        share = _range(runaway, ".1f")
+        return f"On {test}, which has no reference, the share of runaway repetition is {share}."
     return (
         f"On {test}, the share of badly shortened outputs is {_range(shortened, '.1f')}. "
         f"That of runaway repetition is {_range(runaway, '.1f')}."

@@ -29,7 +29,9 @@ class Augmenter:
         for _ in range(MOST_PLACEHOLDERS):
             if self.random.random() >= self.settings.placeholders:
                 break
-            texts = self._inserted(texts) if self.random.random() < INSERTED else self._hidden(texts)
+            texts = (
+                self._inserted(texts) if self.random.random() < INSERTED else self._hidden(texts)
+            )
         texts = [self.noise.add(texts[0], self.settings.noise), *texts[1:]]
         source, *others = map(self._in_pieces, texts)
         return [" ".join(self._sampled(source.split())), *others]

@@ -10,6 +10,7 @@ SHOUTED, UNCAPITALISED = "shouted", "uncapitalised"
 
 # Searched from the end, or a long run of marks inside the text would be tried at each of them.
 _ENDING = regex.compile(r"(?r)(?: ?[.!?…,;:])*+ ?$")
+_FULL_WIDTH = str.maketrans("。！？，；：", ".!?,;:")
 _CLOSED = regex.compile(r"(?r)[\p{Terminal_Punctuation}\p{Pe}\p{Quotation_Mark}]$")
 _LAST_MARKS = regex.compile(r"(?r)[\s\p{Terminal_Punctuation}…]*+$")
 
@@ -36,11 +37,10 @@ def quietly(text: str, source: Side) -> str:
 
 
 def with_one_stop(text: str, lexicon: Lexicon) -> tuple[str, str | None]:
-    """And the ending that it had, unless that was one stop already."""
+    """And the ending that it had, unless that is of another kind, such as a bracket."""
     start = _ENDING.search(text).start()
     body, ending = text[:start], text[start:]
-    marks = ending.replace(" ", "")
-    if marks in (".", "!", "?") or (not marks and _CLOSED.search(body)) or not body.strip(HOLE):
+    if (not ending.strip() and _CLOSED.search(body)) or not body.strip(HOLE):
         return text, None
     kept = regex.search(r" ?\?", ending) or regex.search(" ?!", ending)
     return body + (kept[0] if kept else lexicon.stop), ending.strip()
@@ -51,10 +51,11 @@ def as_written(pieces: list[str], case: str, ending: str | None, target: Side) -
         pieces = [piece if is_protected(piece) else piece.upper() for piece in pieces]
     after_spans = max((at + 1 for at, p in enumerate(pieces) if is_protected(p)), default=0)
     text = join(pieces)
-    if ending is not None:
-        # A span may end in such a mark, and keeps it.
-        text = text[: max(_LAST_MARKS.search(text).start(), len(join(pieces[:after_spans])))]
-        text += ending
+    # A span may end in such a mark, and keeps it.
+    end = max(_LAST_MARKS.search(text).start(), len(join(pieces[:after_spans])))
+    # The same marks in the target's own spacing or script will do.
+    if ending is not None and text[end:].strip().translate(_FULL_WIDTH) != ending:
+        text = text[:end] + ending
     if case == UNCAPITALISED and (word := WORD.match(text)) and not is_protected(pieces[0]):
         text = target.usual(word[0]) + text[word.end() :]
     return text

@@ -10,14 +10,15 @@ from noisymt.robust.lexicon import BREAK, WORD, Lexicon, key
 from noisymt.robust.protection import Masked
 
 RETRIES = 3
-SHORTEST, LONGEST = 0.65, 1.5  # Of the length that the training pairs lead us to expect.
-LEEWAY = 6  # Characters, for short sentences.
+SHORTEST, LONGEST = 0.75, 1.5  # Of the length that the training pairs lead us to expect.
+LEEWAY = 4  # Characters, for short sentences.
 FEWEST_WORDS = 2  # In a half.
 OFF_CENTRE = 6  # The nats that a cut at the very edge costs.
 
-# Not after an initial, or a short capitalised word such as a title.
+# Not after an initial, or a short capitalised word such as a title. A colon or bracket counts.
 _SENTENCE_END = regex.compile(
-    r"(?<=[!?…]|\.\.|(?<!\b\p{Lu}\p{Ll}{0,2}|\b\p{L})\.) (?=[\p{L}\d\p{Ps}\p{Pi}])"
+    r"(?<=[!?…]|\.\.|(?<!\b\p{Lu}\p{Ll}{0,2}|\b\p{L})\.) (?=[\p{L}\d\p{Pi}])"
+    r'|(?<=[:)]|[.!?…]"|"[.!?…]) (?![.!?…,;:])| (?=\()|(?<=[.!?…]) (?=["-])'
     r"|(?<=[。！？])(?=\w)"
 )
 _REPEATS = re.compile(rf"(?<!\S)((?:\S+ ){{1,{2 * LONGEST_UNIT}}}?)\1+")

@@ -21,6 +21,7 @@ from noisymt.text import read_json, write_json
 FILE = "lexicon.json"
 MOST_ROWS = 1_000_000  # Larger corpora are thinned evenly.
 BREAK = "."  # Stands for punctuation, and for both ends of a line.
+FREQUENT = 20
 PAIR_WEIGHT = 0.7  # Of a pair's count, against that of its second word alone.
 
 # An apostrophe belongs to the word before it, so that an elided word has a count of its own.
@@ -54,6 +55,10 @@ class Lexicon(Settings):
 
     def count(self, word: str) -> int:
         return self.source.counts.get(word, 0)
+
+    def is_foreign(self, word: str) -> bool:
+        """Or a name: it is not frequent, and the target has it as often."""
+        return self.count(word) <= min(FREQUENT, self.target.counts.get(word, 0))
 
     def count_pair(self, first: str, second: str) -> int:
         return self.pairs.get(f"{first} {second}", 0)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from noisymt.corpora import store
 from noisymt.experiment.analysis import whole_test
+from noisymt.experiment.data import source_column
 from noisymt.robust.slang import Slang, read_slang, without_accents
 from noisymt.text import write_json
 
@@ -53,8 +54,8 @@ def write_noised(
     """A copy of the test for each rate, one after another. The references stay as they are."""
     noise = Noise(read_slang(slang), random.Random(f"{seed} {whole_test(test.name)}"))
     rows: Iterator[store.Row] = (
-        {"noisy": noise.add(source, rate), "target": target}
+        row | {"noisy": noise.add(row[source_column(store.texts(row))], rate)}
         for rate in rates
-        for source, target in store.read_pairs(test)
+        for row in store.read_rows(test)
     )
     write_json(folder / store.RECORD, {"kept": store.write_rows(folder, rows), "dropped": {}})

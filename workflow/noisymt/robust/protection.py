@@ -5,12 +5,13 @@ Each becomes one piece that no vocabulary has, so the system reads and writes it
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import regex
 
 from noisymt.metrics.spans import MASKED, PATTERNS
-from noisymt.subwords.pieces import SPACE, is_protected, join, protected_piece
+from noisymt.subwords.pieces import SPACE, UNKNOWN, is_protected, join, protected_piece
 from noisymt.subwords.vocabulary import Subwords
 from noisymt.subwords.words import WholeWords
 
@@ -26,6 +27,7 @@ _OTHERS = (
     r"\[/?(?:[biu]|quote|url|img|code|spoiler)(?:=[^\[\]]{1,200})?\]|&#?\w{2,8};|`[^`]{1,200}`",
     r"\*{1,3}|~~|(?<!\S)/s(?!\S)|[<>]{2,}|^>",
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}",
+    r"(?<=\w)[@#]\w+",  # Handles and hashtags with no space before them.
     HOLE,  # Text that looks like a hole is then safe too.
 )
 _SPAN = regex.compile("|".join([*(PATTERNS[kind] for kind in MASKED), *_OTHERS]))
@@ -85,6 +87,13 @@ def as_pieces(masked: Masked, subwords: Subwords | WholeWords) -> list[str]:
             after[:1] = attached if subwords.mask(attached) == attached else after[:1]
         pieces += after
     return pieces
+
+
+def without_doubled_unknowns(output: list[str], expected: int) -> list[str]:
+    """If it has too many. An empty piece keeps the place of each that goes."""
+    if output.count(UNKNOWN) <= expected:
+        return output
+    return ["" if last == piece == UNKNOWN else piece for last, piece in pairwise(["", *output])]
 
 
 def put_right(source: list[str], output: list[str]) -> list[str]:

@@ -18,8 +18,9 @@ from noisymt.subwords.words import WholeWords
 
 Decode = Callable[[list[list[str]]], list[Segment]]
 
-_LEADING = regex.compile(rf"(?:{HOLE}[{HOLE} ,:]*+)?+ *+")
-_TRAILING = regex.compile(rf"(?r)[{HOLE} ]*+$")
+_LEADING = regex.compile(rf'(?:{HOLE}[,:]?|[-"(\[ ])*+')
+_TRAILING = regex.compile(rf'(?r)(?:[")\]][.!?…,;:]*+|[{HOLE} ])*+$')
+_WORD_OR_SYMBOL = regex.compile(rf"(?V1){WORD.pattern}|[&\p{{Sm}}\p{{So}}]")
 _AFTER_A_SPAN = regex.compile(rf"(?<={HOLE}) ?+(?=[^{HOLE}])")
 
 
@@ -60,8 +61,8 @@ class Shield:
         look = Look(before.restored(), after=after.restored())
         if self.options.case:
             look = look._replace(case=casing.case_of(core.text))
-        if rare := self.options.copy_rare:
-            core = core.hide(WORD, lambda word: self.lexicon.count(key(word)) < rare)
+        if self.options.copy_rare:
+            core = core.hide(_WORD_OR_SYMBOL, self._is_rare)
         if self.options.case:
             quiet = casing.quietly(core.text, self.lexicon.source)
             text, ending = casing.with_one_stop(quiet, self.lexicon)
@@ -69,6 +70,11 @@ class Shield:
         if not any(map(str.isalpha, core.text)):
             return [], Look(part.restored())
         return protection.as_pieces(core.merged(), self.subwords), look
+
+    def _is_rare(self, written: str) -> bool:
+        word = key(written)
+        is_rare = self.lexicon.count(word) < self.options.copy_rare
+        return is_rare or self.lexicon.is_foreign(word) or any(map(str.isdigit, word))
 
     def _translate(self, decode: Decode, parts: list[Masked], retries: int) -> list[Draft]:
         read = [self._as_read(part) for part in parts]
@@ -93,7 +99,7 @@ class Shield:
 
 
 def _edges(part: Masked) -> Iterator[Masked]:
-    """The spans that open it, its text, and the spans that close it."""
+    """The spans and brackets that open it, its text, and those that close it."""
     start = _LEADING.match(part.text).end()
     return part.cut(start, max(start, _TRAILING.search(part.text).start()))
 
@@ -119,7 +125,9 @@ def _with_look(draft: Draft, look: Look) -> Draft:
     return draft
 
 
-def _regrouped(drafts: list[Draft], groups: list[list[Masked]] | list[list[list[str]]]) -> list[Draft]:
+def _regrouped(
+    drafts: list[Draft], groups: list[list[Masked]] | list[list[list[str]]]
+) -> list[Draft]:
     """One draft for each group, from as many as it has members."""
     remaining = iter(drafts)
     return [[segment for _ in group for segment in next(remaining)] for group in groups]

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from noisymt.experiment.analysis import Pattern
 from noisymt.experiment.base import Settings
-from noisymt.experiment.load import read_yaml, validate
+from noisymt.experiment.files import read_yaml, validate
 
 
 class Slang(Settings):

@@ -15,7 +15,6 @@ from noisymt.robust.slang import bare, without_accents
 
 LONGEST_WORD = 25  # Once its runs of one letter are cut. A longer one is left alone.
 SHORTEST_NEAR_MISS = 5
-FREQUENT = 20
 COMMON = 2e-5  # An abbreviation with this share of the training text is a word as well.
 
 # What each change costs, in nats, against how surprising a reading is.
@@ -25,10 +24,10 @@ OVERRULING = 3  # For changing one that it had.
 EDITED = 7  # For a guess in a sentence that has its capital and its stop.
 
 _TOKEN = regex.compile(rf"(?V1)({WORD.pattern})|[\p{{P}}--[-]]+|{HOLE}")
-_TWO_WORDS = regex.compile(rf"(?V1)(?<!\w)(\p{{L}}++) (?=(\p{{Ll}}++)(?!\w))")
+_TWO_WORDS = regex.compile(r"(?V1)(?<!\w)(\p{L}++) (?=(\p{Ll}++)(?!\w))")
 _EDITED = regex.compile(r"[^\p{Ll}].*\p{Sentence_Terminal}\W?\W?")
 _GAP = regex.compile(" ?['’´]?")
-_STRETCHED = regex.compile(r"(\p{L})\1\1")
+_STRETCHED = regex.compile(r"(\p{L})\1\1+")
 
 
 class Reading(NamedTuple):
@@ -42,9 +41,8 @@ class Speller:
         self.lexicon = lexicon
         self.by_look: dict[str, list[str]] = defaultdict(list)
         self.by_ear: dict[str, list[str]] = defaultdict(list)
-        for word, count in lexicon.source.counts.items():
-            # A rare word that the target has as often is a name, or foreign.
-            if word != BREAK and (count > FREQUENT or count > lexicon.target.counts.get(word, 0)):
+        for word in lexicon.source.counts:
+            if word != BREAK and not lexicon.is_foreign(word):
                 self.by_look[bare(word)].append(word)
                 self.by_ear[lexicon.slang.by_ear(word)].append(word)
         self.letters = {letter for word in self.by_look for letter in word if letter.isalpha()}
@@ -91,11 +89,15 @@ class Speller:
             pairs = ((a.words[-1], b.words[0]) for a, b in product(firsts, seconds))
             return any(self.lexicon.count_pair(*pair) for pair in pairs)
 
-        for before, own, after in zip([edge, *options], options, [*options[1:], edge], strict=False):
+        for before, own, after in zip(
+            [edge, *options], options, [*options[1:], edge], strict=False
+        ):
             kept = [reading for reading in own if not reading.is_guess]
             for guess in (reading for reading in own if reading.is_guess):
                 elides = any(reading.words[-1].endswith("'") for reading in (kept[0], guess))
-                if meet([guess], after) or (not elides and (guess.words[1:] or meet(before, [guess]))):
+                if meet([guess], after) or (
+                    not elides and (guess.words[1:] or meet(before, [guess]))
+                ):
                     kept.append(guess)
             yield kept
 
@@ -122,7 +124,7 @@ class Speller:
             return [Reading((word,), 0)]
         full = lexicon.slang.abbreviations.get(word)
         full = full or (self.abbreviations.get(bare(word)) if stretched and not seen else None)
-        if full and seen < COMMON * lexicon.total:
+        if full and max(seen, lexicon.count(word + "'")) < COMMON * lexicon.total:
             return [Reading(_words(full), 0)]
 
         guesses = [Reading(_words(full), ABBREVIATION)] if full else []
@@ -136,7 +138,9 @@ class Speller:
                 elif stretched or _lacks_only_accents(word, other):
                     found.append(Reading((other,), 0))
             if seen or not lexicon.target.counts.get(word):
-                guesses += self._guesses(word, near_misses=not seen and written.islower())
+                guesses += self._guesses(
+                    _STRETCHED.sub(r"\1\1", word), near_misses=not seen and written.islower()
+                )
         doubt = OVERRULING * bool(seen) + EDITED * edited
         found += [Reading(words, cost + doubt, is_guess=True) for words, cost, _ in guesses]
         return sorted(set(found), key=lambda reading: (reading.cost, reading.words))

@@ -12,7 +12,9 @@ from urllib.parse import unquote
 SPACE = "▁"
 UNKNOWN = "<unk>"
 _TAG_START = "<tag:"
-_PROTECTED = "%p"  # No other piece has this, as a percent sign is followed by two capitals or digits.
+_PROTECTED = (
+    "%p"  # No other piece has this, as a percent sign is followed by two capitals or digits.
+)
 
 _SPACES = re.compile("[ \t\n\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]+")
 # NULL and UNKNOWN_WORD are reserved by Thot. No-break spaces would split a piece in two.

@@ -41,6 +41,7 @@ def prepare_with(
     """
     columns = store.columns(corpus)
     written = sides.columns(columns)
+    is_tagged = store.TAG in store.extras(corpus)
     kept, tags = 0, set()
     dropped: Counter[str] = Counter()
     with ExitStack() as stack:
@@ -56,7 +57,7 @@ def prepare_with(
                 kept += copies
                 for _ in range(copies):
                     if sides.tag:
-                        tags.add(tag := row[-1] if len(row) > len(columns) else sides.tag)
+                        tags.add(tag := row[-1] if is_tagged else sides.tag)
                         files[0].write(f"{tag_piece(tag)} ")
                     chosen = [(row if rewrite else lines)[place] for place in places]
                     for file, line in zip(files, (rewrite or list)(chosen), strict=True):

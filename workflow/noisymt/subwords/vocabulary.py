@@ -131,7 +131,12 @@ def _learn_model(texts: Iterable[str], settings: Vocabulary, seed: int, name: st
     try:
         coverage = settings.character_coverage
         return _train(
-            texts, seed, vocab_size=settings.size, character_coverage=coverage, minloglevel=1
+            texts,
+            seed,
+            vocab_size=settings.size,
+            hard_vocab_limit=settings.exact,
+            character_coverage=coverage,
+            minloglevel=1,
         )
     except (RuntimeError, ValueError) as error:
         refused = f"vocabularies.{name}.size: {settings.size} does not suit '{settings.corpus}'"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from noisymt.errors import InputError
 from noisymt.experiment.base import Settings
-from noisymt.experiment.load import validate
-from noisymt.experiment.schema import Languages
+from noisymt.experiment.files import validate
+from noisymt.experiment.languages import Languages
 from noisymt.experiment.systems import System
 from noisymt.text import checksum, read_json, read_lines, write_json
 

@@ -14,17 +14,17 @@ from noisymt.experiment.systems import Pretrained
 from noisymt.progress import meter
 from noisymt.robust.casing import as_written
 from noisymt.robust.lexicon import Lexicon, read_lexicon
-from noisymt.robust.protection import put_right
+from noisymt.robust.protection import put_right, without_doubled_unknowns
 from noisymt.robust.shield import Decode, Shield
 from noisymt.scripts import join_parts
+from noisymt.subwords.drafts import Draft, Segment, cut, denoised
 from noisymt.subwords.pieces import UNKNOWN, is_protected, join
 from noisymt.subwords.vocabulary import Subwords
 from noisymt.subwords.words import WholeWords
 from noisymt.systems import folder as layout
 from noisymt.systems import unknowns
-from noisymt.subwords.drafts import Draft, Segment, cut, denoised
 from noisymt.systems.moses.install import Moses
-from noisymt.text import batches
+from noisymt.text import as_lines, batches
 
 
 class Translator:
@@ -71,7 +71,7 @@ class Translator:
         return Shield(self.system, self.subwords, self.lexicon)
 
     def translate(self, lines: Iterable[str], total: int | None = None) -> Iterator[str]:
-        return self.finish(self.draft(lines, total), Counter())
+        return self.finish(self.draft(as_lines(lines), total), Counter())
 
     def denoise_and_translate(self, lines: Iterable[str]) -> Iterator[tuple[str, str]]:
         if self.system.kind != "multitask":
@@ -125,7 +125,8 @@ class Translator:
         source, output, links, *_ = segment
         masked, protects = self.subwords.mask(source), any(map(is_protected, source))
         if protects:  # Its unknowns are then placeholders, which must not take a word.
-            links = [link for link in links if masked[link[0]] == UNKNOWN]
+            output = without_doubled_unknowns(output, masked.count(UNKNOWN))
+            links = [(i, j) for i, j in links if masked[i] == output[j] == UNKNOWN]
         fills = unknowns.fill(source, masked, output, links, counts)
         output = [fills.get(at, piece) for at, piece in enumerate(output)]
         return put_right(source, output) if protects else output
@@ -137,4 +138,5 @@ class Translator:
         if not segment.look:
             return join(segment.output)
         before, case, ending, after = segment.look
-        return f"{before}{as_written(segment.output, case, ending, self.lexicon.target)}{after}".strip()
+        text = as_written(segment.output, case, ending, self.lexicon.target)
+        return f"{before}{text}{after}".strip()

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from noisymt.subwords.pieces import UNKNOWN
 from noisymt.subwords.drafts import Link
+from noisymt.subwords.pieces import UNKNOWN
 
 LINKED, FALLBACK, DROPPED = OUTCOMES = ("linked", "fallback", "dropped")
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from noisymt.errors import InputError
 from noisymt.experiment.systems import PhraseBased
 from noisymt.progress import logger, progress
+from noisymt.subwords.drafts import Segment
 from noisymt.subwords.pieces import UNKNOWN
 from noisymt.systems import folder as layout
-from noisymt.subwords.drafts import Segment
 from noisymt.systems.moses import MASKED
 from noisymt.systems.moses.install import DECODER, FILTER, Moses
 from noisymt.text import decode_lines, write_lines

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 
 from noisymt.experiment.systems import AnyNeural
-from noisymt.subwords.pieces import tag_piece
 from noisymt.subwords.drafts import Draft, Segment
+from noisymt.subwords.pieces import tag_piece
 from noisymt.systems.neural.data import indices
 from noisymt.systems.neural.weights import load_model
 

@@ -7,9 +7,9 @@ from typing import Any
 import ctranslate2
 
 from noisymt.experiment.systems import Transformer
+from noisymt.subwords.drafts import Segment
 from noisymt.subwords.pieces import UNKNOWN, tag_piece
 from noisymt.systems import folder as layout
-from noisymt.subwords.drafts import Segment
 from noisymt.systems.neural.output import (
     END,
     Sources,

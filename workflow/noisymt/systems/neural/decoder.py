@@ -8,8 +8,8 @@ from typing import Any
 import torch
 
 from noisymt.experiment.systems import AnyNeural
-from noisymt.subwords.pieces import UNKNOWN, is_tag, tag_piece
 from noisymt.subwords.drafts import Segment
+from noisymt.subwords.pieces import UNKNOWN, is_tag, tag_piece
 from noisymt.systems.neural.attention import attention_of
 from noisymt.systems.neural.data import indices
 from noisymt.systems.neural.device import batch_pieces, torch_device

@@ -8,9 +8,9 @@ from thot.translation import SmtDecoder, SmtModel
 
 from noisymt.errors import InputError
 from noisymt.experiment.systems import PhraseBased, PhraseModel
+from noisymt.subwords.drafts import Segment
 from noisymt.subwords.pieces import UNKNOWN
 from noisymt.systems import folder as layout
-from noisymt.subwords.drafts import Segment
 from noisymt.text import read_json
 
 TRANSLATION_MODEL = "thot"  # The prefix of several files.

@@ -11,6 +11,5 @@ def optional(package: str) -> Any:
         return importlib.import_module(package)
     except ModuleNotFoundError:
         raise InputError(
-            f"A pretrained system needs {package}; in the checkout, run: "
-            ".venv/bin/pip install -e '.[pretrained]'"
+            f"A pretrained system needs {package}; install noisymt with its extra, [pretrained]."
         ) from None

@@ -14,10 +14,10 @@ from noisymt.errors import InputError
 from noisymt.experiment.data import Source
 from noisymt.experiment.systems import Pretrained
 from noisymt.progress import logger
+from noisymt.subwords.drafts import Segment
 from noisymt.subwords.pieces import UNKNOWN, join
 from noisymt.subwords.words import as_pieces
 from noisymt.systems import folder as layout
-from noisymt.subwords.drafts import Segment
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.pretrained import optional
 from noisymt.systems.neural.pretrained.generator import Generator

@@ -6,10 +6,10 @@ from typing import Any
 from noisymt.errors import InputError
 from noisymt.experiment.systems import Pretrained, PretrainedModel
 from noisymt.progress import progress
+from noisymt.subwords.drafts import Segment
 from noisymt.subwords.pieces import join
 from noisymt.subwords.words import as_pieces
 from noisymt.systems import folder as layout
-from noisymt.subwords.drafts import Segment
 from noisymt.systems.neural.device import torch_device
 from noisymt.systems.neural.pretrained import optional
 from noisymt.text import batches

@@ -1,0 +1,74 @@
+# What `size` and `comparison` stand for in an experiment file. Its own keys are laid over these.
+
+sizes:
+  toy:  # Seconds, to see that everything works
+    pieces: 500
+    seq2seq:
+      model: {layers: 1, embedding: 64, hidden: 128, dropout: 0, unit_embeddings: true}
+      training: &toy
+        updates: 400
+        batch_tokens: 800
+        rate: 0.01
+        schedule: linear
+        warmup: 50
+        validate_every: 100
+    transformer:
+      model: {layers: 2, embedding: 64, feedforward: 256, heads: 4, dropout: 0, pre_norm: true}
+      training: {<<: *toy, rate: 0.006}
+
+  laptop:  # Half an hour of one core for each system
+    pieces: 4000
+    seq2seq:
+      model: &small-lstm {layers: 1, embedding: 128, hidden: 256, dropout: 0}
+      training: &laptop
+        updates: 8000
+        batch_tokens: 1500
+        rate: 0.008
+        schedule: linear
+        warmup: 300
+        validate_every: 500
+    transformer:
+      model: &small-transformer
+        {layers: 2, embedding: 128, feedforward: 512, heads: 4, dropout: 0, pre_norm: true}
+      training: {<<: *laptop, rate: 0.004}
+
+  quick:  # The same models, for a fifth of the time
+    pieces: 4000
+    seq2seq:
+      model: *small-lstm
+      training: &quick {<<: *laptop, updates: 1500, validate_every: 250, patience: 2}
+    transformer:
+      model: *small-transformer
+      training: {<<: *quick, rate: 0.004}
+
+  base:  # The papers' models, which are the defaults. They need a GPU.
+    pieces: 16000
+
+comparison:
+  corpora:
+    standard-pairs: {concat: $train, filter: {}, remove: $tests}
+    standard-dev: {concat: [standard-pairs], sample: {rows: 300, most: 0.1}}
+    standard-train: {concat: [standard-pairs], remove: [standard-dev]}
+  vocabularies:
+    standard: {corpus: standard-train, size: $pieces, exact: false, character_coverage: 0.9999}
+  systems:
+    pbsmt: &trained
+      {kind: phrase-based, train: standard-train, dev: standard-dev, vocabulary: standard}
+    seq2seq: {<<: *trained, kind: seq2seq, size: $size}
+    transformer: &transformer {<<: *trained, kind: transformer, size: $size}
+    robust:
+      <<: *trained
+      decoding: &options {spans: true, copy_rare: 1, repair: true, case: true, guards: true}
+    robust-transformer:
+      <<: *transformer
+      augment: {placeholders: 0.4, noise: 0.02, subwords: 0.02, copies: 4}
+      decoding: {<<: *options, copy_rare: 3, cut_at: 16}
+  tables:
+    bleu: {kind: scores, title: Each system on each test}
+    chrf: {kind: scores, title: "The same, by chrF", metric: chrf}
+    noise:
+      kind: noise
+      title: How far each test is from the training text
+      train: standard-train
+      vocabulary: standard
+      corpora: $tests

@@ -1,0 +1,138 @@
+"""Tables with named columns, JSON Lines, TMX and XML."""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import save
+from noisymt.corpora.readers import read_column
+from noisymt.errors import InputError
+from noisymt.experiment.data import Reading, Source
+
+SENTENCES = ['Il a dit "non", hier', "un; deux", "été"]
+TMX = """<?xml version="1.0" encoding="{}"?>{}
+<tmx version="1.4"><header/><body>
+<tu><tuv xml:lang="FR-ca"><seg>un <bpt>&lt;b></bpt>été<ept>&lt;/b></ept> &amp;
+<hi>toi</hi></seg></tuv><tuv xml:lang="en"><seg>a summer</seg></tuv></tu>
+<tu><tuv xml:lang="en"><seg>alone{}</seg></tuv></tu>
+</body></tmx>"""
+
+
+def column(path, **reading):
+    return list(read_column(Reading(source="s", **reading), {"s": Source(path=path)})[1])
+
+
+def table(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(("format", "separator"), [*(("csv", s) for s in ",;\t"), ("tsv", "\t")])
+@pytest.mark.parametrize("above", [[], [["Mes phrases, 2019", "", ""], ["", "", ""]], [["Text"]]])
+def test_a_spreadsheets_file_reads_as_a_clean_one(tmp_path, format, separator, above):
+    rows = [[number, text, "x"] for number, text in enumerate(SENTENCES)]
+    saved = table([*above, ["", " TEXT ", "note"], *rows, [], ["", "", ""]], delimiter=separator)
+    assert column(save(tmp_path / "f", f"\ufeff{saved}"), format=format, field="text") == SENTENCES
+
+
+@given(st.lists(st.text(st.sampled_from('a,;"\t\n é'), max_size=8)), st.sampled_from(",;"))
+def test_any_cell_comes_back_as_one_line(tmp_path_factory, cells, separator):
+    saved = table([["id", "text"], *enumerate(cells)], delimiter=separator)
+    found = column(save(tmp_path_factory.mktemp("csv") / "f", saved), format="csv", field="text")
+    assert found == [cell.replace("\n", " ") for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,texte\n1,a\n", "no column is headed 'text'; did you mean 'texte'"),
+        ("text,Text\na,b\n", "line 1: two columns are headed 'text'"),
+        ("id,text\n1,a\n2,oui, bon\n", "line 3: 3 fields, where the header has 2"),
+        ("id,text,note\n1,a\n", "line 2: 2 fields, where the header has 3"),
+        ('id,text\n1,a\n2,"Zut\n3,b\n', "line 3: a quoted field does not end"),
+        ("", "no column is headed 'text'"),
+    ],
+)
+def test_an_ambiguous_table_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        column(save(tmp_path / "f", text), format="csv", field="text")
+
+
+def test_quotes_can_be_text(tmp_path):
+    path = save(tmp_path / "f", 'fr\ten\n"Zut\t"Darn\n')
+    assert column(path, format="tsv", field="en", quotes=False) == ['"Darn']
+
+
+@pytest.mark.parametrize(("ending", "packer"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_each_compression(tmp_path, ending, packer):
+    packed = packer.compress(TMX.format("utf-8", "", "").encode())
+    assert column(save(tmp_path / f"f.{ending}", packed), format="tmx", field="en")[1] == "alone"
+    for damaged in (packed[:-20], b"plain text"):
+        with pytest.raises(InputError, match="damaged"):
+            column(save(tmp_path / f"f.{ending}", damaged))
+
+
+def test_json_lines(tmp_path):
+    text = '\ufeff{"pair": {"fr": "a\\nb"}}\r\n\n{"pair": {"fr": null}}\n{"pair": {"fr": 1.50}}'
+    assert column(save(tmp_path / "f", text), format="jsonl", field="pair.fr") == [
+        "a b",
+        "",
+        "1.50",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("[", "this is not JSON"),
+        ('{"txt": "a"}', "there is no key 'text'; did you mean 'txt'"),
+        ('{"text": {}}', "'text' is not text"),
+        ('{"text": "\\ud83d"}', "it holds a NUL or half of a character"),
+    ],
+)
+def test_a_bad_json_line_is_named(tmp_path, line, message):
+    with pytest.raises(InputError, match=f"line 2: {message}"):
+        column(save(tmp_path / "f", f'{{"text": ""}}\n{line}'), format="jsonl", field="text")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-1"])
+def test_tmx(tmp_path, encoding):
+    text = TMX.format(encoding, '<!DOCTYPE tmx SYSTEM "tmx14.dtd">', "")
+    path = save(tmp_path / "f", text.encode(encoding))
+    assert column(path, format="tmx", field="fr") == ["un été & toi", ""]
+    with pytest.raises(InputError, match="no text is in 'de'; choose from: en, fr-ca"):
+        column(path, format="tmx", field="de")
+
+
+def test_entities_are_neither_expanded_nor_fetched(tmp_path):
+    private = save(tmp_path / "private", "hidden words")
+    laughs = "".join(f'<!ENTITY e{n} "{f"&e{n + 1};" * 10}">' for n in range(10))
+    for declared in (f'<!ENTITY e0 SYSTEM "{private.as_uri()}">', f'{laughs}<!ENTITY e10 "ha">'):
+        path = save(tmp_path / "f", TMX.format("utf-8", f"<!DOCTYPE tmx [{declared}]>", "&e0;"))
+        with pytest.raises(InputError, match=r"not expanded|not well-formed") as error:
+            column(path, format="tmx", field="en")
+        assert "hidden words" not in str(error.value)
+
+
+def test_xml_has_one_set_of_segments(tmp_path):
+    one = (
+        '<refset><doc><title>T</title><seg id="1">  R&amp;D </seg></doc><doc><seg/></doc></refset>'
+    )
+    assert column(save(tmp_path / "f", f"<mteval>{one}</mteval>"), format="xml") == ["R&D", ""]
+    with pytest.raises(InputError, match="a second set of segments"):
+        column(save(tmp_path / "f", f"<mteval>{one * 2}</mteval>"), format="xml")
+
+
+@pytest.mark.parametrize(("year", "segments"), [(2016, 1159), (2017, 1455)])
+def test_iwslts_own_files(shared, year, segments):
+    member = f"fr-en/IWSLT17.TED.tst{year}.fr-en.fr.xml"
+    found = column(shared / "checks/iwslt-fr-en.tgz", member=member, format="xml")
+    assert len(found) == segments
+    assert all(line and line == line.strip() for line in found)

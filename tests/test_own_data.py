@@ -1,0 +1,183 @@
+"""A user's own experiment, from `noisymt init` to the report, and the mistakes on the way."""
+
+import csv
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import sacrebleu
+
+import noisymt as package
+from helpers import lines, noisymt, save, scores_in
+from noisymt.experiment.languages import tokeniser_for
+
+NOUNS = {"cat": "猫", "dog": "狗", "bird": "鸟", "horse": "马", "teacher": "老师", "child": "孩子"}
+VERBS = {"sees": "看见", "likes": "喜欢", "follows": "跟着", "helps": "帮助", "finds": "找到"}
+KINDS = {"small": "小", "big": "大", "white": "白", "black": "黑", "old": "老"}
+TIMES = {"today": "今天", "tomorrow": "明天", "often": "常常"}
+
+EXPERIMENT = """\
+languages: {source: English, target: Chinese}
+sources:
+  pairs: {path: data/pairs.jsonl}
+  posts: {path: data/posts.csv}
+corpora:
+  pairs:
+    read:
+      clean: {source: pairs, format: jsonl, field: en}
+      target: {source: pairs, format: jsonl, field: zh}
+  posts:
+    read: &posts
+      noisy: {source: posts, format: csv, field: post}
+      target: {source: posts, format: csv, field: first}
+    references: [{source: posts, format: csv, field: second}]
+  untranslated: {read: {noisy: {source: posts, format: csv, field: post}}}
+tests: {posts: {}, untranslated: {}}
+comparison: {train: pairs, size: toy}
+vocabularies: {standard: {size: 150}}
+systems:
+  pbsmt: {tuning: {rounds: 1}}
+  robust: {tuning: {rounds: 1}}
+  seq2seq: {training: {updates: 150}}
+  transformer: {training: {updates: 200}}
+  robust-transformer: {training: {updates: 200}}
+"""
+
+
+def pair(generator):
+    words = [
+        generator.choice([*part.items()]) for part in (KINDS, NOUNS, VERBS, KINDS, NOUNS, TIMES)
+    ]
+    english, chinese = zip(*words, strict=True)
+    return "The {} {} {} the {} {} {}.".format(*english), "{0}{1}{5}{2}{3}{4}。".format(*chinese)
+
+
+def run(folder, experiment):
+    command = [Path(sys.executable).with_name("noisymt"), "run", "--cores", "2", "--quiet", "all"]
+    command += ["--config", f"experiment={experiment}"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, env=os.environ)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder, generator = tmp_path_factory.mktemp("own"), random.Random(1)
+    pairs = [dict(zip(("en", "zh"), pair(generator), strict=True)) for _ in range(1500)]
+    save(folder / "mine/data/pairs.jsonl", "\n".join(map(json.dumps, pairs)))
+    with (folder / "mine/data/posts.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        rows = [pair(generator) for _ in range(40)]
+        rows = [(f"@lou {en.upper()}", f"@lou {zh}", f"@lou 这{zh}") for en, zh in rows]
+        csv.writer(file, delimiter=";").writerows([("Post", "First", "Second"), *rows])
+    save(folder / "mine/chinese.yaml", EXPERIMENT)
+    finished = run(folder, "mine/chinese.yaml")
+    assert finished.returncode == 0, finished.stderr
+    return folder / "results/chinese"
+
+
+@pytest.mark.xdist_group("own")
+class TestATargetWithNoSpaces:
+    def test_scores_are_sacrebleus_for_that_language_and_both_references(self, results):
+        output, first = lines(results / "translations/robust/posts.txt"), "corpora/posts/target.txt"
+        references = [
+            lines(results / first),
+            [r.replace(" ", " 这") for r in lines(results / first)],
+        ]
+        expected = sacrebleu.BLEU(trg_lang="zh").corpus_score(output, references).score
+        assert scores_in(results)["robust", "posts", "bleu"] == pytest.approx(expected)
+        assert "nrefs:2" in (results / "tables/bleu.md").read_text()
+        found = package.score(output, *references, language="zh-Hans")["bleu"]
+        assert found.value == pytest.approx(expected)
+        assert "tok:zh" in found.signature
+
+    def test_the_options_rescue_shouted_posts(self, results):
+        scores = scores_in(results)
+        assert scores["robust-transformer", "posts", "bleu"] > 70
+        assert scores["transformer", "posts", "bleu"] < 40
+        assert scores["robust", "posts", "bleu"] > scores["pbsmt", "posts", "bleu"] + 20
+        assert not (results / "logs/train/robust.log").exists()  # It has the model of pbsmt.
+
+    def test_a_test_with_no_reference_gets_what_needs_none(self, results):
+        scores = scores_in(results)
+        assert scores["robust", "untranslated", "handles-kept"] == 100
+        assert ("robust", "untranslated", "bleu") not in scores
+        assert "untranslated (% runaway)" in (results / "tables/failures.tsv").read_text()
+        assert "not run" not in (results / "report.html").read_text()
+
+    @pytest.mark.parametrize("system", ["pbsmt", "seq2seq", "transformer", "robust-transformer"])
+    def test_python_translates_without_spaces(self, results, system):
+        translator = package.load(results / "systems" / system)
+        sentence = "The small cat sees the big dog today."
+        short, long = translator.translate([f"{sentence}\n", f"{sentence} " * 20])
+        assert short.startswith("小猫")
+        assert " " not in short + long
+        with pytest.raises(package.InputError, match="not one string"):
+            translator.translate(sentence)
+
+
+@pytest.mark.parametrize(
+    ("language", "tokeniser"),
+    [("Simplified Chinese", "zh"), ("zh_TW", "zh"), ("ja", "ja-mecab"), ("Javanese", "13a")],
+)
+def test_the_tokeniser_follows_the_language(language, tokeniser):
+    assert tokeniser_for(language) == tokeniser
+
+
+def test_scoring_unspaced_text_as_if_it_had_spaces_is_warned_of(tmp_path):
+    text = save(tmp_path / "text", "แมวเห็นหมาตัวใหญ่\n")
+    assert "set the tokeniser to `char`" in noisymt("score", "--ref", text, text).stderr
+    assert "tok:char" in noisymt("score", "--ref", text, text, "--tokeniser", "char").stdout
+
+
+def test_init_overwrites_nothing(tmp_path):
+    mine = save(tmp_path / "experiment.yaml", "mine")
+    assert "is there already" in noisymt("init", tmp_path).stderr
+    assert mine.read_text() == "mine"
+
+
+def edit(old, new):
+    def make(folder):
+        file = folder / "experiment.yaml"
+        assert old in file.read_text()
+        file.write_text(file.read_text().replace(old, new))
+
+    return make
+
+
+def as_csv(reading):
+    def make(folder):
+        save(folder / "posts.csv", "id,post\n1,salut\n")
+        edit("test.source.txt", "posts.csv")(folder)
+        edit("{source: test-source}", f"{{source: test-source{reading}}}")(folder)
+
+    return make
+
+
+MISTAKES = {
+    "give its path from the experiment file's folder": edit("train.source.txt", "data/train.fr"),
+    "unknown key; did you mean 'comparison'?": edit("comparison:", "comparision:"),
+    "there is no corpus 'training'; did you mean 'train'?": edit("train: train", "train: training"),
+    "YAML allows no tab here; use spaces": edit("  posts: {}", "\tposts: {}"),
+    "write {} for none": edit("  posts: {}", "  posts:"),
+    "train on other text than you test on": edit("train: train", "train: posts"),
+    "give `format: csv` and a `field`": as_csv(""),
+    "no column is headed 'posts'; did you mean 'post'?": as_csv(", format: csv, field: posts"),
+    "they must match line by line": lambda folder: save(folder / "train.target.txt", "hi\n"),
+    "save it as UTF-8": lambda folder: save(
+        folder / "test.source.txt", "été\nvu".encode("latin-1")
+    ),
+}
+
+
+@pytest.mark.parametrize("advice", MISTAKES)
+def test_a_likely_mistake_gets_one_sentence(tmp_path, advice):
+    assert noisymt("init", tmp_path).returncode == 0
+    for name in ("train.source", "train.target", "test.source", "test.target"):
+        save(tmp_path / f"{name}.txt", f"{name} 1\n{name} 2\n")
+    MISTAKES[advice](tmp_path)
+    failed = run(tmp_path, "experiment.yaml")
+    assert failed.returncode
+    assert failed.stderr.count(advice) == 1, failed.stderr
+    assert "Traceback" not in failed.stderr

@@ -1,0 +1,234 @@
+"""The options against noise, around stand-in decoders whose behaviour is known."""
+
+import random
+import subprocess
+import sys
+from collections import Counter
+from statistics import fmean
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import lines, make_corpus, save
+from noisymt.corpora.grammar import generate
+from noisymt.errors import InputError
+from noisymt.experiment.data import Generation, Vocabulary
+from noisymt.experiment.languages import Languages
+from noisymt.experiment.systems import Augment, Sides, Transformer
+from noisymt.metrics.failures import is_untranslated
+from noisymt.metrics.spans import spans
+from noisymt.paths import RESOURCES
+from noisymt.robust import lexicon
+from noisymt.robust.augment import prepare_augmented
+from noisymt.robust.noise import Noise
+from noisymt.robust.protection import HOLE, protect
+from noisymt.robust.slang import read_slang
+from noisymt.robust.spelling import Speller
+from noisymt.subwords import vocabulary
+from noisymt.subwords.drafts import Segment
+from noisymt.subwords.pieces import UNKNOWN, join, tidy
+from noisymt.subwords.prepare import read_prepared
+from noisymt.systems.folder import write_manifest
+from noisymt.systems.translate import Translator
+
+FRENCH = RESOURCES / "slang/french.yaml"
+ALL = {"spans": True, "copy_rare": 1, "repair": True, "case": True, "guards": True}
+LOOKALIKES = [HOLE, UNKNOWN, "%p", "a%p", "%%", "▁", "<span>", "%25p", "\x1f"]
+SPANS = ["@lou_7", "#été", "http://example.org/a?b=c%20d", "👍🏽", ":-)", "x)", "r/cuisine", "<3"]
+fragments = st.sampled_from([*LOOKALIKES, *SPANS, " ", " ", "la", "TABLE", "!", ". ", "(", '"'])
+texts = st.lists(fragments | st.text(max_size=4)).map("".join)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A system's folder, with all but its model."""
+    folder = tmp_path_factory.mktemp("system")
+    settings = Generation(grammar="grammar", start="any", rows=3000)
+    rows = generate(RESOURCES / "demo-grammar.yaml", settings, "robust")
+    corpus = make_corpus(folder / "corpus", [(row["clean"], row["target"]) for row in rows])
+    save(corpus / "record.json", '{"kept": 3000}')
+    pieces = Vocabulary(corpus="corpus", size=400, character_coverage=0.998)
+    vocabulary.learn(corpus, pieces, 1, folder / "vocabulary")
+    lexicon.learn([corpus], Sides(), FRENCH, folder / "lexicon")
+    system = Transformer(kind="transformer", train="a", dev="a", vocabulary="a")
+    write_manifest(system, Languages(source="fr", target="en"), folder / "system.json")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def speller(folder):
+    return Speller(lexicon.read_lexicon(folder / "lexicon"))
+
+
+def around(folder, model=list, **options):
+    """`model` turns the pieces that a system would read into those that it would write."""
+    translator = Translator(folder)
+    decoding = translator.system.decoding.model_copy(update=options)
+    translator.system = translator.system.model_copy(update={"decoding": decoding})
+
+    def decode(sources):
+        return [Segment(source, model(translator.subwords.mask(source)), []) for source in sources]
+
+    translator.decoder = SimpleNamespace(decode=decode)
+    return lambda line: next(translator.finish(translator.draft([line]), Counter()))
+
+
+@given(texts)
+def test_protecting_and_restoring_gives_any_text_back(text):
+    masked = protect(text)
+    assert masked.text.count(HOLE) == len(masked.spans)
+    assert masked.restored() == masked.merged().restored() == text
+
+
+@given(texts)
+def test_a_model_that_copies_gives_any_text_back(folder, text):
+    """But for spaces, which the model has a say in."""
+    output = around(folder, spans=True)(text)
+    assert "".join(output.split()) == "".join(tidy(text).split())
+
+
+@pytest.mark.parametrize("span", [*SPANS, "^^", "[b]", "&gt;", "`a b`", "lou@example.org", "-_-"])
+def test_a_span_is_one_hole(span):
+    assert protect(f"la {span} table") == (f"la {HOLE} table", (span,))
+
+
+@pytest.mark.parametrize("text", ["à 10:30 (ou 8)", "x = 3 ; y : Demain", "et/ou", "n°1, 5 < 34"])
+def test_ordinary_text_is_not_protected(text):
+    assert protect(text).spans == ()
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda pieces: [piece for piece in pieces if piece != UNKNOWN],
+        lambda pieces: [p for piece in pieces for p in [piece] * (1 + 2 * (piece == UNKNOWN))],
+    ],
+    ids=["drops", "repeats"],
+)
+def test_a_dropped_or_repeated_span_is_put_right(folder, model):
+    line = "@lou le voisin #un lave la table de @max demain 😀 http://example.org/x"
+    assert around(folder, model, spans=True)(line) == line
+
+
+def test_a_span_is_not_glued_to_a_word(folder):
+    def model(pieces):
+        return ["▁the", UNKNOWN, "s", "▁table"]
+
+    output = around(folder, model, spans=True)("la table d'@lou est sale")
+    assert spans(output) == Counter([("handles", "@lou")])
+
+
+@pytest.mark.parametrize(
+    ("noisy", "clean"),
+    [
+        ("il repare la fenetre", "il répare la fenêtre"),
+        ("c'est troooop drôôôle", "c'est trop drôle"),
+        ("cest trop facile", "c'est trop facile"),
+        ("c est trop facile", "c'est trop facile"),
+        ("on lave latable", "on lave la table"),
+        ("on lave la gui tare", "on lave la guitare"),
+        ("on lave la guiatre", "on lave la guitare"),
+        ("on lave tjrs la table", "on lave toujours la table"),
+        ("je vais lavez la table", "je vais laver la table"),
+        ("ON LAVE LA FENETRE", "ON LAVE LA FENÊTRE"),
+    ],
+)
+def test_input_is_repaired(speller, noisy, clean):
+    assert speller.repair(noisy) == clean
+
+
+def test_clean_text_and_names_are_left_alone(speller):
+    settings = Generation(grammar="grammar", start="any", rows=300)
+    clean = [row["clean"] for row in generate(RESOURCES / "demo-grammar.yaml", settings, "other")]
+    clean += ["on lave la Guitarre avec Fenetre", "Le voisin lave une cithare."]
+    assert [speller.repair(line) for line in clean] == clean
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("Le voisin lave une table.", "The neighbour cleans a table."),
+        ("LE VOISIN LAVE UNE TABLE !!! @lou", "THE NEIGHBOUR CLEANS A TABLE!!! @lou"),
+        ("le voisin lave une TABLE", "the neighbour cleans a table"),
+        ("(le voisin lave une table...)", "(the neighbour cleans a table...)"),
+    ],
+)
+def test_a_sentence_is_read_as_edited_and_given_its_own_look(folder, line, output):
+    def model(pieces):
+        assert join(pieces).rstrip(" .!") == "Le voisin lave une table"
+        return ["▁The", "▁neighbour", "▁cleans", "▁a", "▁table", "."]
+
+    assert around(folder, model, spans=True, case=True)(line) == output
+
+
+def test_rare_words_and_numbers_are_copied(folder):
+    read = []
+    output = around(folder, lambda p: read.extend(p) or p, copy_rare=1)("la lavande verte et 42")
+    assert (join(read), output) == (f"la{UNKNOWN} verte et{UNKNOWN}", "la lavande verte et 42")
+
+
+def test_guards_mend_dropping_and_running_away(folder):
+    line = "Demain, le voisin lave une table, mais la guitare de Louis est sale"
+
+    def dropping(pieces):
+        return pieces if len(join(pieces)) < 40 else pieces[:3]
+
+    assert around(folder, dropping)(line) != line
+    assert around(folder, dropping, guards=True)(line) == line
+    stuck = around(folder, lambda pieces: [*pieces, *["▁et", "▁la"] * 20], guards=True)
+    assert stuck("une table") == "une table et la"
+
+
+def test_hostile_lines_at_the_limit_finish(folder):
+    """Not a measure of speed: in quadratic time, each would take hours."""
+    units = ["@", "#a ", ":)", "a", "! ", "<a ", "](", "a.", "a@", "😀", '")', "ab ", "*", ". a"]
+    script = (
+        "import pathlib, test_robust as t\n"
+        f"translate = t.around(pathlib.Path({str(folder)!r}), **t.ALL)\n"
+        f"assert all(translate('la ' + unit * (99_000 // len(unit)) + ' la') for unit in {units})"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=600, cwd=sys.path[0])
+
+
+def test_noise_is_seeded_and_keeps_to_its_rate():
+    words = ["toujours", "fenêtre", "regarder", "l'été"] * 500
+
+    def noised(seed, rate):
+        noise = Noise(read_slang(FRENCH), random.Random(seed))
+        return [noise.add(f"{word} ", rate) for word in words]
+
+    assert noised(1, 0.2) == noised(1, 0.2) != noised(2, 0.2)
+    changed = [new for old, new in zip(words, noised(1, 0.2), strict=True) if new != f"{old} "]
+    assert len(changed) / len(words) == pytest.approx(0.2, abs=0.03)
+    assert set(changed) >= {"tjr ", "fenetre ", "regardé ", "REGARDER ", "lété ", "toujours"}
+
+
+def test_placeholders_are_on_both_sides_and_sampling_keeps_the_text(folder, tmp_path):
+    def prepared(name, **settings):
+        given = (folder / "corpus", Sides(), folder / "vocabulary", 70, Augment(**settings))
+        prepare_augmented(*given, FRENCH, 1, tmp_path / name)
+        return list(read_prepared(tmp_path / name))
+
+    plain, hidden = prepared("plain"), prepared("hidden", placeholders=0.5)
+    assert sum(a != b for a, b in zip(plain, hidden, strict=True)) > len(plain) / 4
+    # Neighbours become one, and two words may be neighbours on one side only.
+    assert fmean(s.count(UNKNOWN) == t.count(UNKNOWN) for s, t in hidden) > 0.95
+    sampled = prepared("sampled", subwords=0.3, copies=2)
+    assert [(join(s), t) for s, t in sampled[1::2]] == [(join(s), t) for s, t in plain]
+    assert sampled[::2] != sampled[1::2]
+    prepared("again", subwords=0.3, copies=2)
+    assert lines(tmp_path / "again/pieces.source") == lines(tmp_path / "sampled/pieces.source")
+
+
+def test_handing_back_the_source_is_counted():
+    source, reference = "@lou le chat dort ici", "@lou the cat sleeps here"
+    assert is_untranslated(source, "Le chat dort ici.", reference)
+    assert not is_untranslated(source, "@lou the chat sleeps ici", reference)
+    assert not is_untranslated("Lou Reed !", "Lou Reed!", "Lou Reed!")
+
+
+def test_a_mistake_in_a_slang_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"mine\.yaml: sounds\.\(: this is not a regular"):
+        read_slang(save(tmp_path / "mine.yaml", 'sounds: {"(": a}'))

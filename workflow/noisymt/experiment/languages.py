@@ -1,0 +1,49 @@
+"""An experiment's languages, and how BLEU finds their words."""
+
+import re
+from importlib.util import find_spec
+from typing import Literal
+
+from noisymt.experiment.base import Settings
+
+Tokeniser = Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"]
+
+# sacreBLEU's choices, by a language's codes and its names.
+_OWN: dict[Tokeniser, str] = {
+    "zh": "zh zho chi cmn chinese mandarin 中文",
+    "ja-mecab": "ja jpn japanese 日本語",
+    "ko-mecab": "ko kor korean 한국어",
+}
+_PACKAGES = {"ja-mecab": "ipadic", "ko-mecab": "mecab_ko"}
+
+
+def tokeniser_for(language: str) -> Tokeniser:
+    """Of a name or a code, such as `Simplified Chinese` or `zh-Hans`."""
+    words = set(re.split(r"[\W_]+", language.casefold()))
+    return next((own for own, names in _OWN.items() if words & set(names.split())), "13a")
+
+
+def missing_package(tokeniser: Tokeniser) -> str | None:
+    """What to tell a user who lacks it."""
+    if tokeniser in _PACKAGES and not find_spec(_PACKAGES[tokeniser]):
+        return (
+            f"BLEU's {tokeniser} tokeniser is missing; run pip install 'sacrebleu[{tokeniser[:2]}]'"
+        )
+    return None
+
+
+class Languages(Settings):
+    source: str
+    """A name or a code."""
+    target: str
+    """A name or a code. Chinese, Japanese and Korean have tokenisers of their own."""
+    tokeniser: Tokeniser | None = None
+    """For BLEU, in place of the target language's. Use `char` for Thai and the like."""
+
+    @property
+    def source_tokeniser(self) -> Tokeniser:
+        return tokeniser_for(self.source)
+
+    @property
+    def target_tokeniser(self) -> Tokeniser:
+        return self.tokeniser or tokeniser_for(self.target)

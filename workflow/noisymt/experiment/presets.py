@@ -1,0 +1,57 @@
+"""Model sizes and the standard comparison, written out in full before validation."""
+
+from typing import Any
+
+from pydantic import Field
+
+from noisymt.experiment.base import Name, Settings, mapping, merged
+from noisymt.experiment.files import read_yaml, validate
+from noisymt.experiment.systems import Size
+from noisymt.paths import RESOURCES
+
+PRESETS = RESOURCES / "presets.yaml"
+
+
+class Comparison(Settings):
+    train: Name
+    """The corpus of pairs. Tests are removed from it, and 300 rows are held out."""
+    size: Size = "quick"
+    """Of the neural systems and the vocabulary."""
+
+
+class _Declared(Settings, extra="ignore"):
+    comparison: Comparison
+    tests: dict[Name, Any] = Field(min_length=1)
+
+
+def with_comparison(experiment: Any, file: str) -> Any:
+    """What the file itself declares is laid over it, key by key."""
+    if mapping(experiment).get("comparison") is None:
+        return experiment
+    declared, presets = validate(_Declared, experiment, file), read_yaml(PRESETS)
+    size = declared.comparison.size
+    values = {
+        "$train": [declared.comparison.train],
+        "$tests": list(declared.tests),
+        "$size": size,
+        "$pieces": presets["sizes"][size]["pieces"],
+    }
+
+    def filled(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {key: filled(value) for key, value in part.items()}
+        return values.get(part, part) if isinstance(part, str) else part
+
+    return merged(filled(presets["comparison"]), experiment)
+
+
+def with_sizes(experiment: Any, file: str) -> Any:
+    systems = mapping(mapping(experiment).get("systems"))
+    if not (sized := {name: s for name, s in systems.items() if "size" in mapping(s)}):
+        return experiment
+    sizes = read_yaml(PRESETS)["sizes"]
+    for name, system in sized.items():
+        kind = "seq2seq" if system.get("kind") == "seq2seq" else "transformer"
+        if system.get("kind") in ("seq2seq", "transformer", "multitask"):
+            systems[name] = merged(sizes.get(str(system["size"]), {}).get(kind, {}), system)
+    return experiment | {"systems": systems}

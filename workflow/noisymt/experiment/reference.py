@@ -1,0 +1,129 @@
+"""The JSON Schema and the reference page, from the models that check an experiment: `make docs`.
+
+A key's meaning is the docstring below it. pydantic could read those too, but at every start-up.
+"""
+
+import ast
+import inspect
+import json
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+
+from noisymt.experiment.base import Settings
+from noisymt.experiment.schema import Experiment
+from noisymt.paths import RESOURCES, ROOT
+from noisymt.text import write_lines
+
+SCHEMA = RESOURCES / "experiment.schema.json"
+PAGE = ROOT / "docs/reference.md"
+
+_LIMITS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+_TYPES = {"string": "text", "boolean": "`true` or `false`", "integer": "whole number"}
+
+
+class _WithMeanings(GenerateJsonSchema):
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        found, meanings = super().model_schema(schema), dict(_meanings(schema["cls"]))
+        for key, described in found["properties"].items():
+            described["description"] = meanings.get(key, "")
+        return found
+
+    def tagged_union_schema(self, schema: Any) -> dict[str, Any]:
+        """A fine-tuned system may leave its `kind` to its parent, and so suit several."""
+        return {"anyOf": super().tagged_union_schema(schema)["oneOf"]}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def sort(self, value: Any, parent_key: str | None = None) -> Any:
+        return value
+
+
+def _meanings(model: type[Settings]) -> Iterator[tuple[str, str]]:
+    """Its own come last, and so take the place of those that it inherits."""
+    for owner in reversed(model.__mro__[: model.__mro__.index(Settings)]):
+        declared: Any = ast.parse(inspect.getsource(owner)).body[0]
+        for key, below in pairwise(declared.body):
+            if isinstance(key, ast.AnnAssign) and isinstance(below, ast.Expr):
+                yield ast.unparse(key.target), " ".join(ast.literal_eval(below.value).split())
+
+
+def _described() -> dict[str, Any]:
+    return Experiment.model_json_schema(schema_generator=_WithMeanings)
+
+
+def json_schema() -> str:
+    """It requires no key, because a parent, a size or a comparison may supply it."""
+
+    def loosened(part: Any) -> Any:
+        if isinstance(part, dict):
+            loose = {key: loosened(value) for key, value in part.items() if key != "required"}
+            is_text = loose.get("type") == "string"  # A number will do for that.
+            return loose | {"type": ["string", "number"]} if is_text else loose
+        return [*map(loosened, part)] if isinstance(part, list) else part
+
+    schema = {"$schema": _WithMeanings.schema_dialect, **loosened(_described())}
+    return json.dumps(schema, indent=1, ensure_ascii=False)
+
+
+def page() -> str:
+    whole = _described()
+    models = whole.pop("$defs") | {"Experiment": whole}
+    lines = [
+        "# Every key of an experiment file",
+        "",
+        "`make docs` writes this page from the models that check the file. "
+        "[The experiment file](experiments.md) explains how the parts fit together.",
+    ]
+    for name in _in_order_of_use("Experiment", models, set()):
+        model = models[name]
+        lines += [
+            "",
+            f"## {name}",
+            "",
+            *([model["description"], ""] if "description" in model else []),
+        ]
+        lines += ["| Key | Value | Default | Meaning |", "|---|---|---|---|"]
+        for key, field in model["properties"].items():
+            default = "" if field.get("default") in (None, [], "") else field["default"]
+            shown = "" if default == "" or isinstance(default, dict) else f"`{json.dumps(default)}`"
+            needed = key in model.get("required", []) and "default" not in field["description"]
+            shown = "**needed**" if needed else shown.replace('"', "")
+            lines.append(f"| `{key}` | {_value(field)} | {shown} | {field['description']} |")
+    return "\n".join(lines)
+
+
+def _in_order_of_use(name: str, models: dict[str, Any], done: set[str]) -> Iterator[str]:
+    if name not in done:
+        done.add(name)
+        yield name
+        for used in re.findall(r"#/\$defs/(\w+)", json.dumps(models[name])):
+            yield from _in_order_of_use(used, models, done)
+
+
+def _value(field: Any) -> str:
+    if field is True:
+        return "anything"
+    if name := field.get("$ref", "").rpartition("/")[2]:
+        return f"[{name}](#{name.lower()})"
+    if "anyOf" in field:
+        return " or ".join(_value(one) for one in field["anyOf"] if one.get("type") != "null")
+    if "enum" in field or "const" in field:
+        choices = field.get("enum") or [field["const"]]
+        return ", ".join(f"`{json.dumps(choice)}`".replace('"', "") for choice in choices)
+    if field["type"] == "array":
+        return f"list of {_value(field['items'])}"
+    if field["type"] == "object":
+        [item] = [*field.get("patternProperties", {}).values()] or [field["additionalProperties"]]
+        return f"names, each with {_value(item)}"
+    limits = [f"{sign} {field[limit]:,}" for limit, sign in _LIMITS.items() if limit in field]
+    return ", ".join([_TYPES.get(field["type"], field["type"]), *limits])
+
+
+if __name__ == "__main__":
+    write_lines(SCHEMA, [json_schema()])
+    write_lines(PAGE, [page()])

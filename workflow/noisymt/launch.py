@@ -1,0 +1,34 @@
+"""Using the workflow from any folder: `noisymt run` and `noisymt init`."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from noisymt.errors import InputError
+from noisymt.paths import RESOURCES, ROOT
+
+EXPERIMENT, SCHEMA = "experiment.yaml", "experiment.schema.json"
+
+
+def start_snakemake(arguments: list[str]) -> None:
+    """In this process's place. Snakemake finds the default profile beside the Snakefile."""
+    words = [_shipped_if_not_here(word) for word in arguments]
+    # Ours come first, so that the user's own take their place. A cluster's profile sets the cores.
+    cores = [] if any(word.startswith("--profile") for word in words) else ["--cores", "all"]
+    command = [sys.executable, "-m", "snakemake", *cores, "--snakefile", str(ROOT / "Snakefile")]
+    os.execv(sys.executable, [*command, *words])
+
+
+def _shipped_if_not_here(word: str) -> str:
+    is_ours = word.startswith("profiles/") and (ROOT / word).is_dir() and not Path(word).exists()
+    return str(ROOT / word) if is_ours else word
+
+
+def write_experiment(folder: Path) -> Path:
+    if (file := folder / EXPERIMENT).exists():
+        raise InputError(f"{file} is there already; edit it, or name another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(RESOURCES / "templates" / EXPERIMENT, file)
+    shutil.copyfile(RESOURCES / SCHEMA, folder / SCHEMA)
+    return file
