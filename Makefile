@@ -21,9 +21,10 @@ lint: install
 bench: install
 	$(BIN)/python benchmarks/speed.py $(ARGS)
 
-# The reference and the JSON Schema, after a change to the experiment's keys.
+# The generated files. The graph needs Graphviz.
 docs: install
 	$(BIN)/python -m noisymt.experiment.reference
+	$(BIN)/snakemake --rulegraph | grep -v -e '"all"' -e '-> 0$$' | tred | dot -Tsvg >docs/rules.svg
 
 install: $(INSTALLED)
 

@@ -22,9 +22,9 @@ def test_the_papers_plan_gives_gpus_to_neural_jobs_only_and_keeps_the_network_lo
     assert local >= {"download", "install_fairseq"}
 
     jobs = re.findall(r"^rule (\w+):\n((?: .*\n)+)", plan, re.M)
-    assert sum(rule == "tune_moses" for rule, _ in jobs) == 4
+    assert sum(rule == "tune_moses" for rule, _ in jobs) == 5
     for rule, job in jobs:
-        neural = rule in NEURAL_RULES and "system=pbsmt" not in job
+        neural = rule in NEURAL_RULES and not re.search("system=(pbsmt|robust,)", job)
         [gpus] = re.findall(r"resources: .*\bgpu=(\d)", job) or ["0"]
         assert int(gpus) == (4 if rule == "train_neural" else neural), job
         assert rule == "all" or ("mem_mb=" in job and "runtime=" in job), job

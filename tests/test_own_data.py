@@ -44,7 +44,6 @@ systems:
   robust: {tuning: {rounds: 1}}
   seq2seq: {training: {updates: 150}}
   transformer: {training: {updates: 200}}
-  robust-transformer: {training: {updates: 200}}
 """
 
 

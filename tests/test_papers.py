@@ -135,7 +135,7 @@ def shrunk_papers(server):
         if "parent" in system:
             system["training"]["epochs"] = 1
         elif system["kind"] == "phrase-based":
-            system |= {"tuning": {"rounds": 1}, "decoding": {"beam": 2}}
+            system |= {"tuning": {"rounds": 1}, "decoding": system["decoding"] | {"beam": 2}}
         elif system["kind"] != "pretrained":
             width = "hidden" if system["kind"] == "seq2seq" else "feedforward"
             system["model"] = {"layers": 1, "embedding": 16, width: 16}
@@ -161,7 +161,7 @@ def test_the_papers_run_to_their_last_table(server, tmp_path, monkeypatch):
 
     checkout = Checkout.create(tmp_path / "checkout")
     settings = (f"experiment={experiment}", "engine=thot", "device=cpu", f"sources={{mtnt: {own}}}")
-    checkout.snakemake("rosales2019", "zhou2019", "--config", *settings)
+    checkout.snakemake("rosales2019", "zhou2019", "robustness", "--config", *settings)
 
     results = checkout.root / "results/papers"
     assert server.faults == {}

@@ -2,6 +2,8 @@
 
 import ast
 import json
+import subprocess
+import sys
 
 import jsonschema
 import pytest
@@ -52,3 +54,19 @@ def test_the_schema_takes_the_shipped_experiments_and_no_misspelt_key(file):
     jsonschema.validate(json.loads(text), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(json.loads(text.replace('"train":', '"trian":')), schema)
+
+
+def test_snakemakes_lint_gives_only_the_advice_that_has_a_reason():
+    """Each is in CONTRIBUTING.md."""
+    command = [sys.executable, "-m", "snakemake", "--lint"]
+    said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stderr
+    advice = {
+        " ".join(line.split()[1:3]) for line in said.splitlines() if line.startswith("    * ")
+    }
+    assert advice == {
+        "Path composition",
+        "Absolute path",
+        "Shell command",
+        "Specify a",
+        "Mixed rules",
+    }

@@ -4,6 +4,7 @@ description: >-
   data. Rosales Núñez et al. did not publish their subtitle test or their blind sample of MTNT, so
   those rows differ from theirs.
 languages: {source: French, target: English}
+slang: french
 
 sources:
   europarl:
@@ -107,6 +108,10 @@ corpora:
   route-2-dev:
     fill: {corpus: mtnt-dev, column: clean, system: wmt14, shards: 1}
 
+  # For `robust`
+  everything: {concat: [large, wmt, mtnt-train], tag: all}
+  informal-dev: {concat: [mtnt-dev, newsdiscuss], tag: all}
+
   # Development
   newsdiscuss:
     read:
@@ -157,12 +162,14 @@ corpora:
 
 tests:
   crapbank:
+    guided: &robust [robust, robust-transformer]
     subsets:  # Three topics make up half of it.
       other-topics: {without: "(?i)teen ?wolf|flappy ?bird|zlatan"}
   mtnt: {}
   news: {}
   subtitles: {}
   pmumt:
+    guided: *robust  # It has sentences of the Cr#pbank.
     variants:
       corpus: pmumt-rows
       marks: pmumt-errors
@@ -259,6 +266,18 @@ systems:
     training: &on-mtnt {epochs: 30, rate: 0.0001}
   multitask: {<<: *on-triples, kind: multitask, column: noisy}
   multitask-mtnt: {parent: multitask, train: route-2, dev: route-2-dev, training: *on-mtnt}
+
+  # With the options against noise. At this size they have never been tried, and so not tuned.
+  robust-transformer:
+    <<: *transformer
+    augment: {placeholders: 0.2, noise: 0.02, subwords: 0.02}
+    decoding: &options {spans: true, repair: true, case: true, guards: true}
+  robust:
+    <<: *pbsmt
+    train: everything
+    dev: informal-dev
+    vocabulary: large-2v
+    decoding: {<<: *options, beam: 1000}
 
 tables:
   corpora:
@@ -358,6 +377,11 @@ tables:
     kind: denoiser
     title: Does the denoiser clean its source, and does the translator use it?
     tests: [mtnt, pmumt]
+  robust:
+    kind: scores
+    title: The robust systems against the first paper's best
+    systems: &against [robust, pbsmt-large, robust-transformer, transformer-large]
+    tests: [crapbank, crapbank-blind, mtnt, news, subtitles]
 
 claims:
   phrase-based-on-noise:
@@ -406,3 +430,7 @@ targets:
     systems: *zhou
     tests: [mtnt, mtnt2019, pmumt]
     tables: [synthetic-noise, multitask, outputs, denoiser]
+  robustness:
+    systems: *against
+    tests: [crapbank, crapbank-blind, mtnt, news, subtitles]
+    tables: [robust]

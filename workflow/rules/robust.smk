@@ -1,12 +1,9 @@
 # What the options against noise need: a lexicon, augmented training data, and noised tests.
 
+# Known by its content, and not as an input: reinstalling noisymt must retrain nothing.
 SLANG = EXPERIMENT.slang or []
+SLANG_CONTENT = fingerprint(SLANG) if SLANG else ""
 AUGMENTED = [name for name, s in EXPERIMENT.systems.items() if getattr(s, "augment", None)]
-
-
-def slang_for(wildcards):
-    """It is of the source language."""
-    return SLANG if system_of(wildcards).direction == "forward" else []
 
 
 def trained_on(wildcards):
@@ -20,7 +17,6 @@ ruleorder: augment_training_data > apply_vocabulary
 rule learn_lexicon:
     input:
         corpora=trained_on,
-        slang=slang_for,
     output:
         directory(OUT + "/work/systems/{system}/lexicon"),
     log:
@@ -32,17 +28,16 @@ rule learn_lexicon:
         runtime=minutes(15, per_gb=10),
     params:
         sides=lambda w: system_of(w).sides.as_json(),
-        slang=SLANG and fingerprint(SLANG),
+        slang=SLANG_CONTENT,
     shell:
         "{STEP} {log:q} robust.lexicon:learn --corpora {input.corpora:q} --sides {params.sides:q}"
-        " --slang {input.slang:q} --folder {output:q}"
+        " --slang {SLANG:q} --folder {output:q}"
 
 
 rule augment_training_data:
     input:
         corpus=lambda w: corpus_folder(system_of(w).train),
         vocabulary=vocabulary_folder,
-        slang=slang_for,
     output:
         directory(OUT + "/work/systems/{system}/train"),
     log:
@@ -59,18 +54,17 @@ rule augment_training_data:
         sides=lambda w: system_of(w).sides.as_json(),
         settings=lambda w: system_of(w).augment.as_json(),
         seed=training_seed,
-        slang=SLANG and fingerprint(SLANG),
+        slang=SLANG_CONTENT,
     shell:
         "{STEP} {log:q} robust.augment:prepare_augmented --corpus {input.corpus:q}"
         " --sides {params.sides:q} --vocabulary {input.vocabulary:q} --seed {params.seed}"
-        " --max_pieces {params.max_pieces} --settings {params.settings:q} --slang {input.slang:q}"
+        " --max_pieces {params.max_pieces} --settings {params.settings:q} --slang {SLANG:q}"
         " --folder {output:q}"
 
 
 rule write_noised:
     input:
         test=corpus_folder("{test}"),
-        slang=SLANG,
     output:
         directory(corpus_folder("{test}" + NOISED)),
     log:
@@ -84,7 +78,7 @@ rule write_noised:
     params:
         rates=noise_rates,
         seed=EXPERIMENT.seed,
-        slang=SLANG and fingerprint(SLANG),
+        slang=SLANG_CONTENT,
     shell:
         "{STEP} {log:q} robust.noise:write_noised --test {input.test:q} --rates {params.rates}"
-        " --slang {input.slang:q} --seed {params.seed} --folder {output:q}"
+        " --slang {SLANG:q} --seed {params.seed} --folder {output:q}"

@@ -1,6 +1,7 @@
 # The parts of a system's folder that all kinds share. Each kind's own file adds `model`.
 
 SYSTEM = OUT + "/systems/{system}"
+TRAINED = ("phrase-based", *NEURAL)
 
 
 def from_parent(part):
@@ -13,7 +14,9 @@ def training_settings(wildcards):
 
 
 def lexicon_if_used(wildcards):
-    return SYSTEM.format(**wildcards) + "/lexicon" if system_of(wildcards).decoding.is_shielded else []
+    return (
+        SYSTEM.format(**wildcards) + "/lexicon" if system_of(wildcards).decoding.is_shielded else []
+    )
 
 
 FINE_TUNED = [name for name in EXPERIMENT.systems if EXPERIMENT.ancestry(name)[1:]]
@@ -87,7 +90,7 @@ use rule borrow_part as add_lexicon with:
     output:
         directory(SYSTEM + "/{part,lexicon}"),
     wildcard_constraints:
-        system=systems_of("phrase-based", *NEURAL),
+        system=systems_of(*TRAINED),
 
 
 ruleorder: borrow_part > train_aligner > inherit_aligner > train_neural > train_thot > tune_moses
@@ -108,7 +111,7 @@ rule package_system:
     benchmark:
         OUT + "/benchmarks/package_system/{system}.tsv"
     wildcard_constraints:
-        system=systems_of("phrase-based", *NEURAL),
+        system=systems_of(*TRAINED),
     localrule: True
     resources:
         mem_mb=200,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from noisymt.errors import InputError, suggest
 from noisymt.text import one_line
 
-SEPARATORS = {"csv": ",;\t", "tsv": "\t"}
+SEPARATORS = {"csv": ",;\t", "tsv": "\t;,"}  # Where the header allows several, the first.
 HEADER_WITHIN = 30  # Lines, so that a title and empty rows may come before it.
 
 

@@ -93,5 +93,6 @@ def prepare_augmented(
     folder: Path,
 ) -> None:
     subwords = Subwords(vocabulary)
-    augmenter = Augmenter(settings, subwords, Noise(read_slang(slang), random.Random(seed)))
+    noise = Noise(read_slang(slang if sides.direction == "forward" else None), random.Random(seed))
+    augmenter = Augmenter(settings, subwords, noise)
     prepare_with(corpus, sides, subwords, max_pieces, folder, augmenter.rewrite, settings.copies)

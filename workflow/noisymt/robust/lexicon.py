@@ -114,7 +114,7 @@ def learn(corpora: list[Path], sides: Sides, slang: Path | None, folder: Path) -
         apostrophe="’" if curly > 0 else "'",
         stop=stop if regex.match(r"\p{Sentence_Terminal}", stop) else "",
         length_ratio=target.characters / max(source.characters, 1),
-        slang=read_slang(slang),
+        slang=read_slang(slang if sides.direction == "forward" else None),
     )
     write_json(folder / FILE, lexicon.model_dump())
 

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from noisymt.experiment.analysis import Pattern
 from noisymt.experiment.base import Settings
@@ -12,7 +13,7 @@ from noisymt.experiment.files import read_yaml, validate
 
 
 class Slang(Settings):
-    abbreviations: dict[str, str] = Field(default={})  # In lower case, to their full forms.
+    abbreviations: dict[Annotated[str, AfterValidator(str.lower)], str] = Field(default={})
     sounds: dict[Pattern, str] = Field(default={})  # Spellings, to others that sound the same.
 
     def by_ear(self, word: str) -> str:
