@@ -58,11 +58,11 @@ comparison:
     transformer: &transformer {<<: *trained, kind: transformer, size: $size}
     robust:
       <<: *trained
-      decoding: &options {spans: true, copy_rare: 1, repair: true, case: true, guards: true}
+      decoding: &options {spans: true, copy_rare: 1, repair: true, case: true}
     robust-transformer:
       <<: *transformer
       augment: {placeholders: 0.4, noise: 0.02, subwords: 0.02, copies: 4}
-      decoding: {<<: *options, copy_rare: 3, cut_at: 16}
+      decoding: {<<: *options, copy_rare: 3, guards: true, cut_at: 16}
   tables:
     bleu: {kind: scores, title: Each system on each test}
     chrf: {kind: scores, title: "The same, by chrF", metric: chrf}

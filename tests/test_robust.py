@@ -16,7 +16,7 @@ from noisymt.corpora.grammar import generate
 from noisymt.errors import InputError
 from noisymt.experiment.data import Generation, Vocabulary
 from noisymt.experiment.languages import Languages
-from noisymt.experiment.systems import Augment, Sides, Transformer
+from noisymt.experiment.systems import Augment, Sides, Transformer, TransformerDecoding
 from noisymt.metrics.failures import is_untranslated
 from noisymt.metrics.spans import spans
 from noisymt.paths import RESOURCES
@@ -24,6 +24,7 @@ from noisymt.robust import lexicon
 from noisymt.robust.augment import prepare_augmented
 from noisymt.robust.noise import Noise
 from noisymt.robust.protection import HOLE, protect
+from noisymt.robust.shield import Shield
 from noisymt.robust.slang import read_slang
 from noisymt.robust.spelling import Speller
 from noisymt.subwords import vocabulary
@@ -110,6 +111,33 @@ def test_ordinary_text_is_not_protected(text):
 def test_a_dropped_or_repeated_span_is_put_right(folder, model):
     line = "@lou le voisin #un lave la table de @max demain 😀 http://example.org/x"
     assert around(folder, model, spans=True)(line) == line
+
+
+@pytest.mark.parametrize("span", ["https://a.example/東京/b", "a.example/r/AbC", "my_notes.txt"])
+def test_an_address_is_whole_and_is_never_shouted(folder, span):
+    assert around(folder, **ALL)(f"LA TABLE DE {span} EST SALE") == f"LA TABLE DE {span} EST SALE"
+
+
+def test_emphasis_touches_its_word(folder):
+    def model(pieces):
+        return ["▁the", UNKNOWN, "▁red", UNKNOWN, "▁table"]
+
+    assert around(folder, model, spans=True)("la **rouge** table") == "the **red** table"
+
+
+def test_copied_pieces_in_a_row_are_no_runaway(folder):
+    translator = Translator(folder)
+    shield = Shield(
+        translator.system.model_copy(update={"decoding": TransformerDecoding(guards=True)}),
+        translator.subwords,
+        translator.lexicon,
+    )
+
+    def copying(sources):
+        return [Segment(s, [UNKNOWN] * len(s), [(i, i) for i in range(len(s))]) for s in sources]
+
+    line = "“Xavier zigzague”"
+    assert list(translator.finish(shield.draft(copying, [line]), Counter())) == [line]
 
 
 def test_a_span_is_not_glued_to_a_word(folder):

@@ -166,13 +166,15 @@ corpora:
 
 tests:
   crapbank:
+    guided: &robust [robust, robust-transformer, robust-short]
     subsets:  # Three topics make up half of it.
       other-topics: {without: "(?i)teen ?wolf|flappy ?bird|zlatan"}
   crapbank-blind: {blind: true}
   mtnt: {}
   news: {}
-  subtitles: {}
+  subtitles: {noise_rates: [0.05, 0.15, 0.3]}
   pmumt:
+    guided: *robust  # It has sentences of the Cr#pbank.
     variants:
       corpus: pmumt-rows
       marks: pmumt-errors
@@ -268,7 +270,7 @@ systems:
     <<: *transformer
     augment: &augment {placeholders: 0.4, noise: 0.02, subwords: 0.02, copies: 4}
     decoding: {spans: true, copy_rare: 8, repair: true, case: true, guards: true, cut_at: 14}
-  robust-short:
+  robust-short:  # To ablate the options of training
     <<: *robust-transformer
     augment: {<<: *augment, copies: 1}
     training: {updates: 1500}
@@ -278,7 +280,7 @@ systems:
     dev: informal-dev
     vocabulary: everything
     model: {distortion_limit: 0}
-    decoding: {spans: true, copy_rare: 1, repair: true, case: true, guards: true}
+    decoding: {spans: true, copy_rare: 1, repair: true, case: true}
 
 tables:
   corpora:
@@ -376,9 +378,34 @@ tables:
     tests: [mtnt, pmumt]
   robust:
     kind: scores
-    title: The robust systems against the grid's phrase-based systems and its Transformer
-    systems: &against [robust, pbsmt-large, pbsmt-ted, pbsmt-small, pbsmt-large-2v, robust-transformer, transformer-large]
+    title: The robust systems against the grid
+    systems: &against
+      [robust, robust-transformer,
+       pbsmt-large, pbsmt-ted, pbsmt-small, pbsmt-large-2v,
+       seq2seq-large, seq2seq-ted, seq2seq-small, seq2seq-large-2v,
+       transformer-large, transformer-ted, transformer-small, transformer-large-2v]
+    tests: &robust-tests [crapbank, crapbank-blind, mtnt, news, subtitles]
+  robust-chrf: {kind: scores, title: "The same, by chrF", metric: chrf, systems: *against, tests: *robust-tests}
+  ablation:
+    kind: ablation
+    title: The robust system without each option
+    system: robust
+    tests: [crapbank]
+    changes: &without
+      no-spans: {decoding: {spans: false}}
+      no-copying: {decoding: {copy_rare: 0}}
+      no-repair: {decoding: {repair: false}}
+      no-case: {decoding: {case: false}}
+      no-options: {decoding: &off {spans: false, copy_rare: 0, repair: false, case: false, guards: false}}
+  ablation-transformer:
+    kind: ablation
+    title: The robust Transformer without each option of its decoding
+    system: robust-transformer
     tests: [crapbank, mtnt]
+    changes:
+      <<: *without
+      no-guards: {decoding: {guards: false, cut_at: null}}
+      no-options: {decoding: {<<: *off, cut_at: null}}
   ablation-training:
     kind: ablation
     title: Training without each option, in short runs
@@ -388,6 +415,11 @@ tables:
       no-placeholders: {augment: {placeholders: 0}}
       no-noise: {augment: {noise: 0}}
       no-sampling: {augment: {subwords: 0}}
+  noise-rates:
+    kind: noise-rates
+    title: BLEU against synthetic noise
+    systems: [robust-transformer, transformer-large]
+    tests: [subtitles]
 
 claims:
   phrase-based-on-noise:
@@ -436,3 +468,7 @@ targets:
     systems: *zhou
     tests: [mtnt, pmumt]
     tables: [synthetic-noise, multitask, outputs, denoiser]
+  robustness:
+    systems: [robust, robust-transformer, robust-short, pbsmt-ted, transformer-large]
+    tests: *robust-tests
+    tables: [robust, robust-chrf, ablation, ablation-transformer, ablation-training, noise-rates]

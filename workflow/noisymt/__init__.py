@@ -27,6 +27,8 @@ def load(folder: str | Path, device: str = "auto", moses: str | Path | None = No
     from noisymt.systems.moses.install import Moses
     from noisymt.systems.translate import Translator
 
+    if device not in ("auto", "cpu", "gpu"):
+        raise InputError(f"device: there is no '{device}'; choose from: auto, cpu, gpu.")
     return Translator(Path(folder), device, moses=Moses(folder=Path(moses)) if moses else None)
 
 
@@ -40,13 +42,13 @@ def score(
 
     BLEU's `tokeniser` is by default the one for the target `language`.
     """
-    from noisymt.experiment.languages import tokeniser_for
+    from noisymt.experiment.languages import chosen_tokeniser
     from noisymt.metrics.scores import count_texts, summarise
     from noisymt.text import as_lines
 
     if not references:
         raise InputError("score: give the references after the outputs.")
-    tokeniser = tokeniser or tokeniser_for(language)
+    tokeniser = chosen_tokeniser(language, tokeniser)
     named = [(f"reference {at}", as_lines(lines)) for at, lines in enumerate(references, 1)]
     [counts] = count_texts([("the output", as_lines(outputs))], named, tokeniser)
     return {m: summarise(m, rows, len(references), tokeniser) for m, rows in counts.items()}

@@ -10,9 +10,9 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from noisymt.errors import InputError, describe, suggest
+from noisymt.errors import InputError, describe
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -48,11 +48,12 @@ def translate(arguments: argparse.Namespace) -> None:
 
 
 def score(arguments: argparse.Namespace) -> None:
+    from noisymt.experiment.languages import chosen_tokeniser
     from noisymt.metrics.scores import count_texts, formula, summarise
     from noisymt.metrics.significance import holm, p_value
     from noisymt.text import read_lines
 
-    tokeniser = _tokeniser(arguments)
+    tokeniser = chosen_tokeniser(arguments.language, arguments.tokeniser)
     named = [[(str(f), read_lines(f)) for f in files] for files in (arguments.hyp, arguments.ref)]
     first, *others = counted = count_texts(named[0], named[1], tokeniser)
     p = {m: [p_value(first[m], other[m], formula(m)) for other in others] for m in first}
@@ -82,11 +83,17 @@ def score(arguments: argparse.Namespace) -> None:
 
 
 def noise(arguments: argparse.Namespace) -> None:
+    from noisymt.experiment.languages import chosen_tokeniser
     from noisymt.metrics.noise import measure_files
 
     if not 10 <= arguments.pieces <= 10**6:
         raise InputError("--pieces: give a number from 10 to 1000000.")
-    found = measure_files(arguments.train, arguments.test, arguments.pieces, _tokeniser(arguments))
+    found = measure_files(
+        arguments.train,
+        arguments.test,
+        arguments.pieces,
+        chosen_tokeniser(arguments.language, arguments.tokeniser),
+    )
     objects = [{"file": str(file), **row} for file, row in zip(arguments.test, found, strict=True)]
     if arguments.json:
         return _print([json.dumps(objects, indent=2)])
@@ -105,15 +112,6 @@ def replace_unk(arguments: argparse.Namespace) -> None:
     _print(repair(pairs, arguments.system, training, counts))
     outcomes = ", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES)
     print(f"{counts.total()} unknowns: {outcomes}.", file=sys.stderr)
-
-
-def _tokeniser(arguments: argparse.Namespace) -> Any:
-    from noisymt.experiment.languages import Tokeniser, tokeniser_for
-
-    if arguments.tokeniser and arguments.tokeniser not in (known := get_args(Tokeniser)):
-        near = suggest(arguments.tokeniser, known)
-        raise InputError(f"--tokeniser: there is no '{arguments.tokeniser}'; {near}")
-    return arguments.tokeniser or tokeniser_for(arguments.language)
 
 
 def _add_language(command: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice, zip_longest
+from itertools import islice, starmap, zip_longest
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -88,7 +88,13 @@ def as_lines(lines: Iterable[str]) -> Iterator[str]:
     """From a caller in Python, whose lines may still have their ends."""
     if isinstance(lines, str):
         raise InputError("Give a list of lines, and not one string.")
-    return (one_line(line.rstrip("\r\n"), f"line {n}") for n, line in enumerate(lines, 1))
+
+    def checked(number: int, line: object) -> str:
+        if not isinstance(line, str):
+            raise InputError(f"line {number}: expected text, and not {type(line).__name__}.")
+        return one_line(line.rstrip("\r\n"), f"line {number}")
+
+    return starmap(checked, enumerate(lines, 1))
 
 
 def create(path: Path) -> IO[str]:

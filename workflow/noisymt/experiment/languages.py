@@ -2,8 +2,9 @@
 
 import re
 from importlib.util import find_spec
-from typing import Literal
+from typing import Literal, cast, get_args
 
+from noisymt.errors import InputError, suggest
 from noisymt.experiment.base import Settings
 
 Tokeniser = Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"]
@@ -21,6 +22,12 @@ def tokeniser_for(language: str) -> Tokeniser:
     """Of a name or a code, such as `Simplified Chinese` or `zh-Hans`."""
     words = set(re.split(r"[\W_]+", language.casefold()))
     return next((own for own, names in _OWN.items() if words & set(names.split())), "13a")
+
+
+def chosen_tokeniser(language: str, named: str | None) -> Tokeniser:
+    if named and named not in (known := get_args(Tokeniser)):
+        raise InputError(f"There is no tokeniser '{named}'; {suggest(named, known)}")
+    return cast(Tokeniser, named) or tokeniser_for(language)
 
 
 def missing_package(tokeniser: Tokeniser) -> str | None:

@@ -10,7 +10,7 @@ _END = r"""(?<![.,;:!?)\]»”"'…])"""  # A sentence's punctuation is not part
 _SPACED = rf"(?:(?!{UNSPACED})\w)"  # In the other scripts, a span may touch the words around it.
 PATTERNS = {
     "links": rf"(?<!{_SPACED})(?:(?i:https?://|www\.)|pic\.twitter\.com/)"
-    + rf"(?:(?!{UNSPACED})\S)+"
+    + rf"(?:(?!{UNSPACED})\S|(?<=[/=#_])\w+)+"
     + _END,
     "handles": rf"(?<!{_SPACED}|@)@{_SPACED}+",
     "hashtags": rf"(?<!{_SPACED}|[#&])#\d*[^\W\d]\w*",

@@ -1,7 +1,7 @@
 """Against the two ways in which a translation breaks down: dropping, and running away."""
 
 import math
-import re
+from typing import TypeVar
 
 import regex
 
@@ -21,7 +21,8 @@ _SENTENCE_END = regex.compile(
     r'|(?<=[:)]|[.!?…]"|"[.!?…]) (?![.!?…,;:])| (?=\()|(?<=[.!?…]) (?=["-])'
     r"|(?<=[。！？])(?=\w)"
 )
-_REPEATS = re.compile(rf"(?<!\S)((?:\S+ ){{1,{2 * LONGEST_UNIT}}}?)\1+")
+
+T = TypeVar("T")
 
 
 def sentences(masked: Masked) -> list[Masked]:
@@ -50,8 +51,18 @@ def halves(masked: Masked, lexicon: Lexicon) -> list[Masked]:
 def has_failed(source: str, output: str, length_ratio: float) -> bool:
     expected = length_ratio * len(source)
     fits = SHORTEST * expected - LEEWAY <= len(output) <= LONGEST * expected + LEEWAY
-    return not output or bool(runaway(source, output)) or bool(expected and not fits)
+    return (
+        bool(source and not output) or bool(runaway(source, output)) or bool(expected and not fits)
+    )
 
 
-def without_repeats(pieces: list[str]) -> list[str]:
-    return _REPEATS.sub(r"\1", " ".join([*pieces, ""])).split()
+def unrepeated(pieces: list[T]) -> list[T]:
+    """With one copy of each run that follows itself."""
+    kept: list[T] = []
+    for piece in pieces:
+        kept.append(piece)
+        for length in range(1, 2 * LONGEST_UNIT + 1):
+            if kept[-length:] == kept[-2 * length : -length]:
+                del kept[-length:]
+                break
+    return kept

@@ -23,15 +23,19 @@ _OTHERS = (
     r"|[xX]['-]?(?:\){1,9}|D{1,9}(?!\w))|\(['-]?:(?!\S)|[oO0T*>;-][_.]{1,9}[oO0T*<;-]['\"]?(?!\w))",
     r"(?<=\p{L})[:;]-?[()](?!\S)|\^[_.-]?\^+['\"]?|</?3+(?!\d)|\\o/|¯\\{1,3}_\(ツ\)_/¯",
     # Forum markup: names of users and boards, a link's address, tags, entities, code and emphasis.
-    r"(?<![\w/])/?[ru]/\w+|\]\([^\s()]{1,500}\)|</?[A-Za-z]{1,20}(?: [^<>]{1,200})?/?>",
+    r"(?<![\w/])/?[ru]/[\w-]+|\]\([^\s()]{1,500}\)|</?[A-Za-z]{1,20}(?: [^<>]{1,200})?/?>",
     r"\[/?(?:[biu]|quote|url|img|code|spoiler)(?:=[^\[\]]{1,200})?\]|&#?\w{2,8};|`[^`]{1,200}`",
-    r"\*{1,3}|~~|(?<!\S)/s(?!\S)|[<>]{2,}|^>",
+    r"(?<=\S)(?:\*{1,3}|~~)|(?:\*{1,3}|~~)(?=\S)|(?<!\S)/s(?!\S)|[<>]{2,}|^>",
+    # Addresses of mail, links with no scheme, and names with underscores
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}",
+    r"(?<![\w.-])(?:[a-z\d-]{1,63}\.){1,4}(?:[a-z]{2,12}/[\w/?=&%#~+-]*|(?:com|org|net)\b)",
+    r"(?<!\w)[A-Za-z\d]{1,63}(?:_[A-Za-z\d]{1,63}){1,9}(?:\.[a-z]{1,4}\b)?",
     r"(?<=\w)[@#]\w+",  # Handles and hashtags with no space before them.
     HOLE,  # Text that looks like a hole is then safe too.
 )
 _SPAN = regex.compile("|".join([*(PATTERNS[kind] for kind in MASKED), *_OTHERS]))
 _NEIGHBOURS = regex.compile(rf"{HOLE}(?:[ -]?{HOLE})++")
+_OPENING = {protected_piece(f" {mark}") for mark in ("*", "**", "***", "~~")}
 _JOINS = regex.compile(r"[\p{LC}\d_@#]")
 
 
@@ -108,13 +112,14 @@ def put_right(source: list[str], output: list[str]) -> list[str]:
             gaps.append(len(output) - (closed and at + 1 < len(source)))
             aim = at / len(source) * (len(output) + 1)
             output.insert(min((abs(gap - aim), gap) for gap in gaps)[1], piece)
-    return [
-        SPACE + piece if at and _would_merge(output[at - 1], piece) else piece
-        for at, piece in enumerate(output)
-    ]
+    return [_spaced(last, piece) for last, piece in pairwise(["", *output])]
 
 
-def _would_merge(first: str, second: str) -> bool:
-    if second.startswith(SPACE) or not (is_protected(first) or is_protected(second)):
-        return False
-    return bool(_JOINS.match(join([first])[-1:]) and _JOINS.match(join([second])))
+def _spaced(last: str, piece: str) -> str:
+    """A span must not merge with a word, but a mark that opens emphasis must touch one."""
+    if not (is_protected(last) or is_protected(piece)):
+        return piece
+    if last in _OPENING:
+        return piece.removeprefix(SPACE)
+    merges = _JOINS.match(join([last])[-1:]) and _JOINS.match(join([piece]))
+    return SPACE + piece if merges else piece

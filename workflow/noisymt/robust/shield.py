@@ -12,7 +12,7 @@ from noisymt.robust.lexicon import WORD, Lexicon, key
 from noisymt.robust.protection import HOLE, Masked
 from noisymt.robust.spelling import Speller
 from noisymt.subwords.drafts import Draft, Look, Segment, cut
-from noisymt.subwords.pieces import is_protected, join, tidy
+from noisymt.subwords.pieces import UNKNOWN, is_protected, join, tidy
 from noisymt.subwords.vocabulary import Subwords
 from noisymt.subwords.words import WholeWords
 
@@ -105,15 +105,21 @@ def _edges(part: Masked) -> Iterator[Masked]:
 
 
 def _texts(segment: Segment) -> tuple[str, str]:
-    """With each span as long in the source as in the output, where it is an unknown."""
-    source = join("<span>" if is_protected(piece) else piece for piece in segment.source)
-    return source, join(segment.output)
+    """Without spans, and with each other unknown as the piece that it is linked to."""
+    source = ["" if is_protected(piece) else piece for piece in segment.source]
+    linked = {at: source[origin] for origin, at in segment.links}
+    output = (linked.get(at, "") if p == UNKNOWN else p for at, p in enumerate(segment.output))
+    return join(source), join(output)
 
 
 def _without_runaway(segment: Segment) -> Segment:
     if not runaway(*_texts(segment)):
         return segment
-    return segment._replace(output=guards.without_repeats(segment.output), links=[])
+    origins = {at: origin for origin, at in segment.links}
+    # Unknowns that stand for different pieces are no repeats.
+    kept = guards.unrepeated([(p, origins.get(at)) for at, p in enumerate(segment.output)])
+    links = [(origin, at) for at, (_, origin) in enumerate(kept) if origin is not None]
+    return segment._replace(output=[piece for piece, _ in kept], links=links)
 
 
 def _with_look(draft: Draft, look: Look) -> Draft:

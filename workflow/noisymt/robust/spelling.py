@@ -20,7 +20,7 @@ COMMON = 2e-5  # An abbreviation with this share of the training text is a word 
 # What each change costs, in nats, against how surprising a reading is.
 ABBREVIATION, APOSTROPHE, ACCENT, SOUND, SPLIT, NEAR_MISS = 1, 1, 1, 4, 2, 7
 UNSEEN = 4  # For keeping a word that training never had.
-OVERRULING = 3  # For changing one that it had.
+OVERRULING = 1  # For changing one that it had.
 EDITED = 7  # For a guess in a sentence that has its capital and its stop.
 
 _TOKEN = regex.compile(rf"(?V1)({WORD.pattern})|[\p{{P}}--[-]]+|{HOLE}")
