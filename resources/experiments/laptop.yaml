@@ -269,7 +269,7 @@ systems:
   robust-transformer: &robust-transformer
     <<: *transformer
     augment: &augment {placeholders: 0.4, noise: 0.02, subwords: 0.02, copies: 4}
-    decoding: {spans: true, copy_rare: 8, repair: true, case: true, guards: true, cut_at: 14}
+    decoding: {spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 14}
   robust-short:  # To ablate the options of training
     <<: *robust-transformer
     augment: {<<: *augment, copies: 1}
