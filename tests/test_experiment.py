@@ -110,6 +110,27 @@ def test_a_mistake_is_named(tmp_path, old, new, message):
     assert message in str(error.value)
 
 
+def test_an_ablation_can_change_a_size_and_be_claimed_on(tmp_path):
+    table = "{kind: ablation, title: T, system: lstm, changes: {big: {size: quick}}}"
+    text = VALID.replace("kind: seq2seq", "kind: seq2seq, size: toy") + f"  sizes: {table}\n"
+    text += "claims: {c: {says: S, tests: [held], above: {lstm-big: [lstm]}}}"
+    experiment = load(tmp_path, text)
+    assert [experiment.systems[s].model.hidden for s in ("lstm", "lstm-big")] == [128, 256]
+    assert experiment.systems["lstm-big"].training.rate == 0.004
+    assert list(experiment.claims_of()) == ["c"]
+    with pytest.raises(InputError, match=r"changes\.big: it changes nothing in 'lstm'"):
+        load(tmp_path, text.replace("size: quick", "decoding: {beam: 5}"))
+
+
+def test_a_comparison_can_be_changed_and_cut_down(tmp_path):
+    text = VALID.replace("\nsystems:", "\ncomparison: {train: base}\nsystems:\n  seq2seq: null")
+    experiment = load(tmp_path, text.replace("  lstm:", "  pbsmt: {shards: 3}\n  lstm:"))
+    assert "seq2seq" not in experiment.systems
+    assert experiment.systems["pbsmt"].shards == 3
+    assert experiment.borrowers() == {"robust": "pbsmt"}
+    assert experiment.corpora["standard-pairs"].remove == ["held"]
+
+
 def test_a_child_takes_its_parents_shape_but_not_its_schedule(tmp_path):
     settings = "model: {layers: 1}, training: {batch_tokens: 300, updates: 9}, direction"
     text = VALID.replace("direction", f"decoding: {{unknowns: fast_align}}, {settings}")
@@ -144,7 +165,7 @@ def test_the_laptop_grid():
     for corpus in ("ted", "large"):
         assert set(laptop.corpora[corpus].remove) == {*laptop.tests, "newsdiscuss"}
     blind = {system for system, test in laptop.cells() if test == "crapbank-blind"}
-    assert blind == {"pbsmt-large", "transformer-large-2v", "copy-source"}
+    assert blind == {*experiment.systems_of("rosales2019"), "robust", "robust-transformer"}
 
 
 def test_an_engine_brings_its_own_defaults_and_keeps_what_is_given():

@@ -44,6 +44,7 @@ def test_a_spreadsheets_file_reads_as_a_clean_one(tmp_path, format, separator, a
 
 @given(st.lists(st.text(st.sampled_from('a,;"\t\n é'), max_size=8)), st.sampled_from(",;"))
 def test_any_cell_comes_back_as_one_line(tmp_path_factory, cells, separator):
+    cells = [cell.replace("\t", " ") if "\n" in cell else cell for cell in cells]
     saved = table([["id", "text"], *enumerate(cells)], delimiter=separator)
     found = column(save(tmp_path_factory.mktemp("csv") / "f", saved), format="csv", field="text")
     assert found == [cell.replace("\n", " ") for cell in cells]
@@ -57,6 +58,10 @@ def test_any_cell_comes_back_as_one_line(tmp_path_factory, cells, separator):
         ("id,text\n1,a\n2,oui, bon\n", "line 3: 3 fields, where the header has 2"),
         ("id,text,note\n1,a\n", "line 2: 2 fields, where the header has 3"),
         ('id,text\n1,a\n2,"Zut\n3,b\n', "line 3: a quoted field does not end"),
+        ("id,text,\n1,oui, bon\n", "line 2: 3 fields, where the header has 2"),
+        ("id,text,note\n1,oui, bon,\n", "line 2: 4 fields, where the header has 3"),
+        ("text\nun\nok, text\n", "line 3: 2 fields, where the header has 1"),
+        ('text\tid\n"un\t1\ndeux"\t2\n', "line 2: a quoted field does not end"),
         ("", "no column is headed 'text'"),
     ],
 )

@@ -130,6 +130,13 @@ def test_scoring_unspaced_text_as_if_it_had_spaces_is_warned_of(tmp_path):
     assert "tok:char" in noisymt("score", "--ref", text, text, "--tokeniser", "char").stdout
 
 
+def test_a_target_may_follow_the_settings(tmp_path):
+    command = [Path(sys.executable).with_name("noisymt"), "run", "-n", "--config", "device=cpu"]
+    planned = subprocess.run([*command, "downloads"], cwd=tmp_path, capture_output=True, text=True)
+    assert "install_fairseq" in planned.stdout
+    assert "train_neural" not in planned.stdout
+
+
 def test_init_overwrites_nothing(tmp_path):
     mine = save(tmp_path / "experiment.yaml", "mine")
     assert "is there already" in noisymt("init", tmp_path).stderr

@@ -384,8 +384,18 @@ tables:
        pbsmt-large, pbsmt-ted, pbsmt-small, pbsmt-large-2v,
        seq2seq-large, seq2seq-ted, seq2seq-small, seq2seq-large-2v,
        transformer-large, transformer-ted, transformer-small, transformer-large-2v]
-    tests: &robust-tests [crapbank, crapbank-blind, mtnt, news, subtitles]
-  robust-chrf: {kind: scores, title: "The same, by chrF", metric: chrf, systems: *against, tests: *robust-tests}
+    tests: &robust-tests [crapbank, crapbank-blind, mtnt]
+  robust-chrf:
+    kind: scores
+    title: The same, by chrF
+    metric: chrf
+    systems: *against
+    tests: *robust-tests
+  robust-clean:
+    kind: scores
+    title: The robust Transformer on clean text
+    systems: [robust-transformer, transformer-large]
+    tests: [news, subtitles]
   ablation:
     kind: ablation
     title: The robust system without each option
@@ -469,6 +479,10 @@ targets:
     tests: [mtnt, pmumt]
     tables: [synthetic-noise, multitask, outputs, denoiser]
   robustness:
-    systems: [robust, robust-transformer, robust-short, pbsmt-ted, transformer-large]
-    tests: *robust-tests
-    tables: [robust, robust-chrf, ablation, ablation-transformer, ablation-training, noise-rates]
+    systems: [robust, robust-transformer, pbsmt-ted, transformer-large]
+    tests: [crapbank, crapbank-blind, mtnt]
+    tables: [robust, robust-chrf, ablation, ablation-transformer]
+  augmentation:
+    systems: [robust-transformer, transformer-large, robust-short]
+    tests: [crapbank, mtnt, news, subtitles]
+    tables: [robust-clean, ablation-training, noise-rates]

@@ -13,11 +13,23 @@ EXPERIMENT, SCHEMA = "experiment.yaml", "experiment.schema.json"
 
 def start_snakemake(arguments: list[str]) -> None:
     """In this process's place. Snakemake finds the default profile beside the Snakefile."""
-    words = [_shipped_if_not_here(word) for word in arguments]
+    words = [_shipped_if_not_here(word) for word in _with_targets_first(arguments)]
     # Ours come first, so that the user's own take their place. A cluster's profile sets the cores.
     cores = [] if any(word.startswith("--profile") for word in words) else ["--cores", "all"]
     command = [sys.executable, "-m", "snakemake", *cores, "--snakefile", str(ROOT / "Snakefile")]
     os.execv(sys.executable, [*command, *words])
+
+
+def _with_targets_first(arguments: list[str]) -> list[str]:
+    """Snakemake would take a target after `--config` for a setting, and crash."""
+    targets, others, option = [], [], ""
+    for word in arguments:
+        option = word if word.startswith("-") else option
+        if option in ("--config", "-C") and word != option and "=" not in word:
+            targets.append(word)
+        else:
+            others.append(word)
+    return [*targets, *others]
 
 
 def _shipped_if_not_here(word: str) -> str:

@@ -32,11 +32,13 @@ def named_column(
     try:
         for row in reader:
             if _filled(row):
-                if len(row) < width or _filled(row) > len(header.names):
+                if not _filled(row) <= width <= len(row) <= len(header.names):
                     raise InputError(
                         f"{name}, line {start}: {len(row)} fields, where the header has {width}; "
                         f"add the missing one, or quote a sentence that holds {header.separator!r}."
                     )
+                if any("\t" in cell and "\n" in cell for cell in row):
+                    raise csv.Error  # Stray quotes have joined whole rows.
                 yield one_line(row[column], f"{name}, line {start}")
             start = header.line + reader.line_num + 1
     except csv.Error:
@@ -58,8 +60,12 @@ def _find_header(top: list[str], field: str, separators: str, name: str) -> _Hea
         _, _, names = max(rows, key=_is_a_table_row, default=_Header(0, "", []))
         near = suggest(_folded(field), filter(None, names))
         raise InputError(f"{name}: no column is headed '{field}'; {near}")
-    # A title may be the column's name, but it stands alone on its row.
-    first = max(found, key=_is_a_table_row)
+    # A title may be the column's name, but it stands alone, with only empty rows below it.
+    filled = (
+        n for n, line in enumerate(top, 1) if n > found[0].line and line.strip(f" {separators}")
+    )
+    below = next(filled, 0)
+    first = max((row for row in found if row.line in (found[0].line, below)), key=_is_a_table_row)
     header = max((row for row in found if row.line == first.line), key=lambda row: len(row.names))
     if header.names.count(_folded(field)) > 1:
         raise InputError(

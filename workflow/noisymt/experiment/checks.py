@@ -67,7 +67,8 @@ def _references(experiment: Experiment) -> Iterator[tuple[str, str, Iterable[str
     for name, table in experiment.tables.items():
         key = f"tables.{name}"
         if isinstance(table, SystemTable):
-            yield f"{key}.systems", "system", table.named_systems()
+            listed = "system" if table.kind == "ablation" else "systems"
+            yield f"{key}.{listed}", "system", table.named_systems()
             yield (
                 f"{key}.tests",
                 "test or subset" if table.kind in ("scores", "ablation") else "test",

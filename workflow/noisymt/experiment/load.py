@@ -53,7 +53,7 @@ def _as_input(path: Path) -> Path:
 def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     """`engine` takes the place of each phrase-based system's own."""
     declared = read_yaml(path)
-    for complete in (with_comparison, with_sizes, with_inherited_keys, with_ablations):
+    for complete in (with_comparison, with_ablations, with_sizes, with_inherited_keys):
         declared = complete(declared, str(path))
     experiment = validate(Experiment, with_engine(declared, engine), str(path))
     if experiment.slang:

@@ -25,7 +25,7 @@ class _Declared(Settings, extra="ignore"):
 
 
 def with_comparison(experiment: Any, file: str) -> Any:
-    """What the file itself declares is laid over it, key by key."""
+    """What the file itself declares is laid over it, key by key. `null` drops a system or table."""
     if mapping(experiment).get("comparison") is None:
         return experiment
     declared, presets = validate(_Declared, experiment, file), read_yaml(PRESETS)
@@ -42,7 +42,12 @@ def with_comparison(experiment: Any, file: str) -> Any:
             return {key: filled(value) for key, value in part.items()}
         return values.get(part, part) if isinstance(part, str) else part
 
-    return merged(filled(presets["comparison"]), experiment)
+    whole = merged(filled(presets["comparison"]), experiment)
+    for section in ("systems", "tables"):
+        for name in presets["comparison"][section]:
+            if mapping(whole[section]).get(name, {}) is None:
+                del whole[section][name]
+    return whole
 
 
 def with_sizes(experiment: Any, file: str) -> Any:

@@ -225,21 +225,25 @@ class Experiment(Settings):
 
     def claims_of(self, target: str | None = None) -> dict[str, Claim]:
         """Those that a target's systems and tests can settle."""
-        within = set(product(self.systems_of(target), self.tests_of(target)))
+        within = set(product(self._with_ablations(target), self.tests_of(target)))
         return {name: claim for name, claim in self.claims.items() if claim.cells() <= within}
 
     def cells(self, target: str | None = None) -> list[Cell]:
         """Each to score. A blind test or an ablation is scored only where a table or claim asks."""
         asked = self.cells_in(self.tables_of(target).values())
         asked = asked.union(*(claim.cells() for claim in self.claims_of(target).values()))
-        systems = self.systems_of(target)
-        ablated = [name for name, whole in self.ablated(target).items() if whole in systems]
+        ablated = self.ablated().keys() - self.systems_of(target)
         return [
             (system, test)
-            for system, test in product([*systems, *ablated], self.tests_of(target))
+            for system, test in product(self._with_ablations(target), self.tests_of(target))
             if self.translates(system, test)
             and ((system, test) in asked or not (self.tests[test].blind or system in ablated))
         ]
+
+    def _with_ablations(self, target: str | None) -> list[str]:
+        systems = self.systems_of(target)
+        ablated = [name for name, whole in self.ablated(target).items() if whole in systems]
+        return list(dict.fromkeys([*systems, *ablated]))
 
     def cells_in(self, tables: Collection[AnyTable]) -> set[Cell]:
         layouts = [self.layout(table) for table in tables if isinstance(table, SystemTable)]

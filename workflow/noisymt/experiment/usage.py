@@ -8,7 +8,13 @@ from noisymt.experiment.analysis import CLEAN, NOISED, VARIANTS
 from noisymt.experiment.inheritance import FIXED
 from noisymt.experiment.schema import Experiment
 from noisymt.experiment.systems import Multitask, Trained, Translations
-from noisymt.experiment.tables import DenoiserTable, NoiseTable, OutputTable, SystemTable
+from noisymt.experiment.tables import (
+    AblationTable,
+    DenoiserTable,
+    NoiseTable,
+    OutputTable,
+    SystemTable,
+)
 
 _FORMAT_IN_A_NAME = re.compile(r"\.(csv|tsv|jsonl|tmx|xml|sgm)(\.gz|\.bz2|\.xz)?$")
 
@@ -119,6 +125,11 @@ def table_mistakes(experiment: Experiment) -> Iterator[str]:
                 yield f"{key}: '{name}' translates in reverse, so no test can score it."
     for name, table in tables.items():
         systems, tests = experiment.layout(table)
+        if isinstance(table, AblationTable):
+            whole, *changed = (experiment.systems[system].as_json() for system in systems)
+            for change, settings in zip(table.changes, changed, strict=True):
+                if settings == whole:
+                    yield f"tables.{name}.changes.{change}: it changes nothing in '{table.system}'."
         if isinstance(table, DenoiserTable) and not (
             systems and all(map(experiment.denoises, systems))
         ):
