@@ -165,7 +165,7 @@ def test_the_laptop_grid():
     for corpus in ("ted", "large"):
         assert set(laptop.corpora[corpus].remove) == {*laptop.tests, "newsdiscuss"}
     blind = {system for system, test in laptop.cells() if test == "crapbank-blind"}
-    assert blind == {*experiment.systems_of("rosales2019"), "robust", "robust-transformer"}
+    assert blind == {*laptop.systems_of("rosales2019"), "robust", "robust-transformer"}
 
 
 def test_an_engine_brings_its_own_defaults_and_keeps_what_is_given():
