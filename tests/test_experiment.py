@@ -67,6 +67,17 @@ def test_values_are_read_as_people_mean_them(tmp_path, text):
         ("train, dev: base, ", "train, ", "systems.lstm.dev: this key is missing"),
         ("  train: {", "  held: {", 'line 10: found duplicate key "held"'),
         ("  held: {}", "\theld: {}", "mine.yaml, line 14:"),
+        ("{path: text.tsv}", "text.tsv", "sources.text: write {path: text.tsv}."),
+        (
+            "scores, title: T, systems: [lstm]",
+            "ablation, title: T, system: lstm, changes: {less: {decoding: {spns: true}}}",
+            "tables.main.changes.less.decoding.spns: unknown key; did you mean 'spans'?",
+        ),
+        (
+            BOTH,
+            "{kind: pretrained, model: {name: m}, decoding: {repair: true}}",
+            "both.decoding.repair: it draws on the training text",
+        ),
         ("text.tsv", "lost.tsv", "sources.text.path: there is no file"),
         ("{path: text.tsv}", "{url: 'http://localhost/a', md5: ab}", "'ab' is not a valid md5"),
         ("      target:", "      noisy:", "corpora.base: to train on, it needs a `target`"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
@@ -39,6 +39,13 @@ class Source(Settings):
     """As Python names it. XML declares its own."""
     credit: str = ""
     """Shown in the report."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _not_a_bare_name(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            raise ValueError(f"write {{{'url' if '://' in given else 'path'}: {given}}}")
+        return given
 
     @field_validator("encoding")
     @classmethod

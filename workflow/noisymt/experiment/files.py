@@ -29,7 +29,10 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path}: {str(error).splitlines()[0]}.") from None
 
 
-def validate(model: type[Model], value: Any, name: str) -> Model:
+def validate(
+    model: type[Model], value: Any, name: str, written: dict[str, str] | None = None
+) -> Model:
+    """`written` gives the file's own key for an entry of a section that was added to it."""
     try:
         return model.model_validate(value)
     except ValidationError as error:
@@ -55,6 +58,8 @@ def validate(model: type[Model], value: Any, name: str) -> Model:
             cause = "expected keys with values here; write {} for none."
         case _:
             cause = fault["msg"].removeprefix("Value error, ") + "."
+    if origin := (written or {}).get(".".join(key[:2])):
+        key[:2] = [origin]
     raise InputError(": ".join(filter(None, [name, ".".join(key), cause])))
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from noisymt.errors import InputError, suggest
-from noisymt.experiment.ablations import with_ablations
+from noisymt.experiment.ablations import keys_as_written, with_ablations
 from noisymt.experiment.checks import first_mistake
 from noisymt.experiment.files import read_yaml, validate
 from noisymt.experiment.inheritance import with_engine, with_inherited_keys
@@ -55,7 +55,8 @@ def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     declared = read_yaml(path)
     for complete in (with_comparison, with_ablations, with_sizes, with_inherited_keys):
         declared = complete(declared, str(path))
-    experiment = validate(Experiment, with_engine(declared, engine), str(path))
+    written = keys_as_written(declared)
+    experiment = validate(Experiment, with_engine(declared, engine), str(path), written)
     if experiment.slang:
         slang = _shipped("slang").get(str(experiment.slang), path.parent / experiment.slang)
         experiment = experiment.model_copy(update={"slang": _as_input(slang)})

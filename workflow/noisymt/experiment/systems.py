@@ -4,7 +4,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from noisymt.experiment.base import Name, Settings, Share, UserPath, merged
 from noisymt.experiment.data import Column, Reading, source_column
@@ -370,6 +377,13 @@ class PretrainedDecoding(Decoding):
     """It needs the training text, which we do not have."""
     repair: Literal[False] = False
     """So does this."""
+
+    @field_validator("copy_rare", "repair", mode="before")
+    @classmethod
+    def _needs_no_lexicon(cls, given: Any) -> Any:
+        if given:
+            raise ValueError("it draws on the training text, which a pretrained system lacks")
+        return given
 
 
 class Pretrained(_System):
