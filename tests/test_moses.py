@@ -95,6 +95,6 @@ def test_an_incomplete_install_fails_first_and_names_what_it_lacks(checkout, tmp
 
 def test_copied_pieces_are_linked_to_their_source():
     line = "▁the ▁cat |1-2| %%😀 |0-0| ▁a %% |3-3| "
-    _, output, links, _ = parse(["😀", "▁le", "▁chat", "▁un"], line)
-    assert output == ["▁the", "▁cat", "<unk>", "▁a", "<unk>"]
-    assert links == [(0, 2)]
+    segment = parse(["😀", "▁le", "▁chat", "▁un"], line)
+    assert segment.output == ["▁the", "▁cat", "<unk>", "▁a", "<unk>"]
+    assert segment.links == [(0, 2)]
