@@ -479,7 +479,7 @@ targets:
     tests: [mtnt, pmumt]
     tables: [synthetic-noise, multitask, outputs, denoiser]
   robustness:
-    systems: [robust, robust-transformer, pbsmt-ted, transformer-large]
+    systems: [robust, robust-transformer, pbsmt-large, pbsmt-ted, transformer-large]
     tests: [crapbank, crapbank-blind, mtnt]
     tables: [robust, robust-chrf, ablation, ablation-transformer]
   augmentation:
