@@ -191,6 +191,12 @@ def test_a_sentence_is_read_as_edited_and_given_its_own_look(folder, line, outpu
     assert around(folder, model, spans=True, case=True)(line) == output
 
 
+def test_a_part_of_an_edited_line_is_not_guessed_at(folder):
+    repair = around(folder, repair=True, case=True)
+    assert repair("demain : le voisin lave une tabel").endswith("une table")
+    assert repair("Demain : le voisin lave une tabel.").endswith("une tabel.")
+
+
 def test_rare_words_and_numbers_are_copied(folder):
     read = []
     output = around(folder, lambda p: read.extend(p) or p, copy_rare=1)("la lavande verte et 42")

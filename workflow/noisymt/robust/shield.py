@@ -10,7 +10,7 @@ from noisymt.metrics.failures import runaway
 from noisymt.robust import casing, guards, protection
 from noisymt.robust.lexicon import WORD, Lexicon, key
 from noisymt.robust.protection import HOLE, Masked
-from noisymt.robust.spelling import Speller
+from noisymt.robust.spelling import Speller, is_edited
 from noisymt.subwords.drafts import Draft, Look, Segment, cut
 from noisymt.subwords.pieces import UNKNOWN, is_protected, join, tidy
 from noisymt.subwords.vocabulary import Subwords
@@ -42,10 +42,13 @@ class Shield:
         if not self.reads_unknowns:  # Such a model never meets a span: each ends a part.
             ends = ([match.end() for match in _AFTER_A_SPAN.finditer(p.text)] for p in parts)
             parts = [new for part, at in zip(parts, ends, strict=True) for new in part.cut(*at)]
+        # A part that a colon or a bracket cut off lacks its capital or its stop.
+        _, whole, _ = _edges(masked)
+        edited = is_edited(whole.text)
         for part in parts:
             if self.speller:
                 before, core, after = _edges(part)
-                repaired = self.speller.repair(core.text)
+                repaired = self.speller.repair(core.text, edited)
                 part = part._replace(text=before.text + repaired + after.text)
             yield from self._short_enough(part) if part.text else []
 

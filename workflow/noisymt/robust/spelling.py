@@ -21,13 +21,17 @@ COMMON = 2e-5  # An abbreviation with this share of the training text is a word 
 ABBREVIATION, APOSTROPHE, ACCENT, SOUND, SPLIT, NEAR_MISS = 1, 1, 1, 4, 2, 7
 UNSEEN = 4  # For keeping a word that training never had.
 OVERRULING = 1  # For changing one that it had.
-EDITED = 7  # For a guess in a sentence that has its capital and its stop.
+EDITED = 11  # For a guess in a sentence or line that has its capital and its stop.
 
 _TOKEN = regex.compile(rf"(?V1)({WORD.pattern})|[\p{{P}}--[-]]+|{HOLE}")
 _TWO_WORDS = regex.compile(r"(?V1)(?<!\w)(\p{L}++) (?=(\p{Ll}++)(?!\w))")
 _EDITED = regex.compile(r"[^\p{Ll}].*\p{Sentence_Terminal}\W?\W?")
 _GAP = regex.compile(" ?['’´]?")
 _STRETCHED = regex.compile(r"(\p{L})\1\1+")
+
+
+def is_edited(text: str) -> bool:
+    return bool(_EDITED.fullmatch(text)) and case_of(text) != SHOUTED
 
 
 class Reading(NamedTuple):
@@ -49,12 +53,12 @@ class Speller:
         self.abbreviations = {bare(k): v for k, v in lexicon.slang.abbreviations.items()}
         self.readings = lru_cache(2**16)(self._readings)
 
-    def repair(self, text: str) -> str:
+    def repair(self, text: str, in_edited_line: bool = False) -> str:
         """`text` may have holes, which stay."""
         text = _TWO_WORDS.sub(self._joined, text)
         tokens = list(_TOKEN.finditer(text))
         shouted = case_of(text) == SHOUTED
-        edited = bool(_EDITED.fullmatch(text)) and not shouted
+        edited = in_edited_line or is_edited(text)
         options = [
             self.readings(token[0], bool(at) and token[0][0].isupper() and not shouted, edited)
             if token[1]
