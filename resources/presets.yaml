@@ -62,7 +62,7 @@ comparison:
     robust-transformer:
       <<: *transformer
       augment: {placeholders: 0.4, noise: 0.02, subwords: 0.02, copies: 4}
-      decoding: {<<: *options, copy_rare: 3, guards: true, cut_at: 14}
+      decoding: {<<: *options, copy_rare: 3, guards: true}
   tables:
     bleu: {kind: scores, title: Each system on each test}
     chrf: {kind: scores, title: "The same, by chrF", metric: chrf}
