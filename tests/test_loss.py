@@ -12,25 +12,33 @@ from noisymt.systems.neural.weights import build_model
 # isort: split
 from fairseq.criterions.label_smoothed_cross_entropy import LabelSmoothedCrossEntropyCriterion
 from fairseq.data import Dictionary, LanguagePairDataset
+from fairseq.modules import FairseqDropout
 from fairseq.tasks.translation import TranslationTask
 
+LSTM = {"layers": 2, "embedding": 16, "hidden": 32, "dropout": 0, "unit_embeddings": True}
+TRANSFORMER = {"layers": 2, "embedding": 16, "feedforward": 32, "heads": 2, "dropout": 0}
 MODELS = {
-    "seq2seq": {"layers": 2, "embedding": 16, "hidden": 32, "dropout": 0, "unit_embeddings": True},
-    "transformer": {"layers": 2, "embedding": 16, "feedforward": 32, "heads": 2, "dropout": 0},
+    "lstm": ("seq2seq", LSTM),
+    "post-norm": ("transformer", TRANSFORMER),
+    "pre-norm": ("transformer", TRANSFORMER | {"pre_norm": True}),
 }
 
 
 @pytest.fixture(params=MODELS)
 def task_model_batch(request):
+    return build(*MODELS[request.param])
+
+
+def build(kind, shape, lengths=(3, 20)):
     torch.manual_seed(0)
     dictionary = Dictionary()
     for piece in range(50):
         dictionary.add_symbol(str(piece))
-    settings = {"kind": request.param, "model": MODELS[request.param], "training": {"updates": 1}}
+    settings = {"kind": kind, "model": shape, "training": {"updates": 1}}
     names = {"train": "corpus", "dev": "corpus", "vocabulary": "bpe"}
     model = build_model(TypeAdapter(AnyNeural).validate_python(settings | names), dictionary)
     # Uneven, and more tokens than one chunk of the loss.
-    rows = [torch.tensor([*torch.randint(4, 54, [n]), 2]) for n in torch.randint(3, 20, [60])]
+    rows = [torch.tensor([*torch.randint(4, 54, [n]), 2]) for n in torch.randint(*lengths, [60])]
     sizes = [len(row) for row in rows]
     pairs = LanguagePairDataset(rows, sizes, dictionary, rows[::-1], sizes[::-1], dictionary)
     task = TranslationTask(None, dictionary, dictionary)
@@ -44,14 +52,28 @@ def loss_and_gradient(criterion, model, batch):
     return loss.item(), torch.cat([weights.grad.flatten() for weights in model.parameters()])
 
 
-@pytest.mark.parametrize("smoothing", [0, 0.1])
-def test_the_loss_and_its_gradient_are_fairseqs(task_model_batch, smoothing):
-    task, model, batch = task_model_batch
+def assert_as_fairseq(task, model, batch, smoothing=0.1):
     stock = LabelSmoothedCrossEntropyCriterion(task, False, smoothing)
     expected, expected_gradient = loss_and_gradient(stock, model, batch)
     loss, gradient = loss_and_gradient(FusedCriterion(task, smoothing), model, batch)
     assert loss == pytest.approx(expected, rel=1e-5)
     assert (gradient - expected_gradient).norm() < 1e-4 * expected_gradient.norm()
+
+
+@pytest.mark.parametrize("smoothing", [0, 0.1])
+def test_the_loss_and_its_gradient_are_fairseqs(task_model_batch, smoothing):
+    assert_as_fairseq(*task_model_batch, smoothing)
+
+
+def test_so_are_those_of_a_batch_with_no_padding():
+    assert_as_fairseq(*build("transformer", TRANSFORMER, lengths=(7, 8)))
+
+
+@pytest.mark.parametrize("pre_norm", [False, True])
+def test_the_transformer_drops_out_where_fairseq_does(pre_norm, monkeypatch):
+    # The two draw their masks in different shapes, so each place is marked by a fixed bend.
+    monkeypatch.setattr(FairseqDropout, "forward", lambda self, x: x + self.p * x.sin())
+    assert_as_fairseq(*build("transformer", TRANSFORMER | {"dropout": 0.3, "pre_norm": pre_norm}))
 
 
 def test_bfloat16_only_rounds_training_and_leaves_validation_alone(task_model_batch):

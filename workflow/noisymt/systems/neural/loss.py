@@ -6,13 +6,14 @@ update. Here a few rows at a time go forward and backward while they are still i
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding
 
-from noisymt.systems.neural import compat  # noqa: F401
+from noisymt.systems.neural import compat, packed  # noqa: F401
 from noisymt.systems.neural.lstm import LstmSteps
 from noisymt.systems.neural.precision import as_multiplied
 
@@ -80,14 +81,16 @@ class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
         self, model: Any, sample: dict[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
         given = sample["net_input"]
-        encoded = model.encoder(given["src_tokens"], given["src_lengths"])
-        if isinstance(model.decoder, LSTMDecoder):
-            states = LstmSteps(model.decoder, encoded).force(given["prev_output_tokens"])
-        else:
-            states, _ = model.decoder.extract_features(given["prev_output_tokens"], encoded)
+        source, previous = given["src_tokens"], given["prev_output_tokens"]
         real = sample["target"].ne(self.padding_idx)
+        if isinstance(model.decoder, LSTMDecoder):
+            encoded = model.encoder(source, given["src_lengths"])
+            states = LstmSteps(model.decoder, encoded).force(previous)[real]
+        else:
+            to_source = partial(packed.attend, memory=packed.encode(model.encoder, source))
+            states = packed.decode(model.decoder, previous, to_source).states
         embeddings = model.decoder.embed_tokens.weight
-        loss = smoothed_loss(states[real], embeddings, sample["target"][real], self.smoothing)
+        loss = smoothed_loss(states, embeddings, sample["target"][real], self.smoothing)
         log = {"loss": loss.detach()} | {key: sample[key] for key in ("ntokens", "nsentences")}
         return loss, sample["ntokens"], log
 

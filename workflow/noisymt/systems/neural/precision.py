@@ -52,7 +52,9 @@ def _linear_in_few_shapes(inputs: Tensor, weight: Tensor, bias: Tensor | None = 
     return _linear(padded, weight, bias)[: len(rows)].unflatten(0, inputs.shape[:-1])
 
 
-def _attend_in_float32(query: Tensor, key: Tensor, value: Tensor, *rest: Any) -> Tensor:
+def _attend_in_float32(
+    query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, is_causal: bool
+) -> Tensor:
     """On the short rows of a sentence, bfloat16 is several times slower."""
     with torch.autocast("cpu", enabled=False):
-        return _attend(query.float(), key.float(), value.float(), *rest)
+        return _attend(query.float(), key.float(), value.float(), mask, is_causal=is_causal)

@@ -1,6 +1,7 @@
 """One encoder, a decoder that denoises, and a decoder that translates by attending to both."""
 
 from argparse import Namespace
+from functools import partial
 from typing import Any, Self
 
 import torch
@@ -8,6 +9,7 @@ from fairseq.models import BaseFairseqModel, register_model, register_model_arch
 from fairseq.models.transformer import TransformerDecoder, TransformerModel, base_architecture
 from torch import Tensor, nn
 
+from noisymt.systems.neural import packed
 from noisymt.systems.neural.transformer import Memory, encode
 
 ARCHITECTURE = "multitask_transformer"
@@ -63,10 +65,16 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
 
         Each is tokens × d, over the batch's tokens that are not padding.
         """
-        h_n = self.encode(noisy)
-        h_c, _ = self.denoise(h_n, clean)
-        h_t, _ = self.translate(h_n, h_c, target)
-        return h_c.states.transpose(0, 1)[~h_c.padding], h_t.states.transpose(0, 1)[~h_t.padding]
+        h_n = packed.encode(self.encoder, noisy)
+        to_noisy = partial(packed.attend, memory=h_n)
+        h_c = packed.decode(self.denoiser, _previous(self.denoiser, clean), to_noisy)
+
+        def to_both(dual: DualAttention, x: packed.Packed) -> Tensor:
+            a_n, a_c = to_noisy(dual.to_encoder, x), packed.attend(dual.to_denoiser, x, h_c)
+            return dual.merge(torch.cat([a_n, a_c], dim=-1))
+
+        h_t = packed.decode(self.translator, _previous(self.translator, target), to_both)
+        return h_c.states, h_t.states
 
     def encode(self, noisy: Tensor) -> Memory:
         return encode(self.encoder, noisy)
@@ -85,14 +93,18 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
         """The state that predicts each of `tokens`, which are padded on the right, and the
         attention to the encoder (batch × length × source).
         """
-        padding = tokens.eq(decoder.padding_idx)
-        previous = tokens.roll(1, dims=1).masked_fill(padding, decoder.padding_idx)
-        previous[:, 0] = decoder.dictionary.eos()
         # fairseq's layers hand these on unread, so DualAttention can be given pairs.
         states, masks = memories[0] if len(memories) == 1 else zip(*memories, strict=True)
         context = {"encoder_out": [states], "encoder_padding_mask": [masks]}
-        top, extra = decoder.extract_features(previous, context)
-        return Memory(top.transpose(0, 1), padding), extra["attn"][0]
+        top, extra = decoder.extract_features(_previous(decoder, tokens), context)
+        return Memory(top.transpose(0, 1), tokens.eq(decoder.padding_idx)), extra["attn"][0]
+
+
+def _previous(decoder: nn.Module, tokens: Tensor) -> Tensor:
+    padding = tokens.eq(decoder.padding_idx)
+    previous = tokens.roll(1, dims=1).masked_fill(padding, decoder.padding_idx)
+    previous[:, 0] = decoder.dictionary.eos()
+    return previous
 
 
 register_model_architecture(ARCHITECTURE, ARCHITECTURE)(base_architecture)

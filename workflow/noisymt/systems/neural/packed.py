@@ -1,0 +1,94 @@
+"""A Transformer's training pass, on the weights of fairseq's modules, with no work on padding.
+
+States are tokens × d. Only attention lays them out as a batch.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from torch import Tensor
+from torch.nn import functional
+
+
+class Layout:
+    """Where a batch's real tokens are."""
+
+    def __init__(self, real: Tensor) -> None:
+        self.real = real
+        self.places = real.flatten().nonzero()[:, 0]
+        self.full = len(self.places) == real.numel()
+
+    def pack(self, batch: Tensor) -> Tensor:
+        flat = batch.flatten(0, 1)
+        return flat if self.full else flat.index_select(0, self.places)
+
+    def pad(self, x: Tensor) -> Tensor:
+        if not self.full:
+            x = x.new_zeros(self.real.numel(), x.shape[1]).index_copy_(0, self.places, x)
+        return x.unflatten(0, self.real.shape)
+
+
+class Packed(NamedTuple):
+    states: Tensor
+    layout: Layout
+
+
+Attend = Callable[[Any, Packed], Tensor]  # From an attention's weights and its queries.
+
+
+def encode(encoder: Any, source: Tensor) -> Packed:
+    x = _embed(encoder, source)
+    for layer in encoder.layers:
+        x = _residual(layer, layer.self_attn_layer_norm, partial(_to_self, layer, False), x)
+        x = _residual(layer, layer.final_layer_norm, partial(_feed_forward, layer), x)
+    return _normalised(encoder.layer_norm, x)
+
+
+def decode(decoder: Any, previous: Tensor, to_memory: Attend) -> Packed:
+    """The state after each of `previous`, which is padded on the right."""
+    x = _embed(decoder, previous)
+    for layer in decoder.layers:
+        for norm, block in (
+            (layer.self_attn_layer_norm, partial(_to_self, layer, True)),
+            (layer.encoder_attn_layer_norm, partial(to_memory, layer.encoder_attn)),
+            (layer.final_layer_norm, partial(_feed_forward, layer)),
+        ):
+            x = _residual(layer, norm, block, x)
+    return _normalised(decoder.layer_norm, x)
+
+
+def attend(weights: Any, x: Packed, memory: Packed, causal: bool = False) -> Tensor:
+    def heads(project: Any, of: Packed) -> Tensor:
+        batch = of.layout.pad(project(of.states))
+        return batch.unflatten(2, (weights.num_heads, -1)).transpose(1, 2)
+
+    # Padding on the right is in every real token's future, so a causal mask hides it too.
+    mask = None if causal or memory.layout.full else memory.layout.real[:, None, None]
+    inputs = heads(weights.q_proj, x), heads(weights.k_proj, memory), heads(weights.v_proj, memory)
+    attended = functional.scaled_dot_product_attention(*inputs, mask, is_causal=causal)
+    return weights.out_proj(x.layout.pack(attended.transpose(1, 2).flatten(2)))
+
+
+def _embed(coder: Any, tokens: Tensor) -> Packed:
+    layout = Layout(tokens.ne(coder.padding_idx))
+    x = coder.embed_scale * coder.embed_tokens(layout.pack(tokens))
+    return Packed(coder.dropout_module(x + layout.pack(coder.embed_positions(tokens))), layout)
+
+
+def _residual(layer: Any, norm: Any, block: Callable[[Packed], Tensor], x: Packed) -> Packed:
+    before, after = (norm, None) if layer.normalize_before else (None, norm)
+    added = x.states + layer.dropout_module(block(_normalised(before, x)))
+    return _normalised(after, Packed(added, x.layout))
+
+
+def _normalised(norm: Any, x: Packed) -> Packed:
+    return Packed(norm(x.states), x.layout) if norm else x
+
+
+def _to_self(layer: Any, causal: bool, x: Packed) -> Tensor:
+    return attend(layer.self_attn, x, x, causal)
+
+
+def _feed_forward(layer: Any, x: Packed) -> Tensor:
+    return layer.fc2(layer.fc1(x.states).relu_())
