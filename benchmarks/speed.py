@@ -117,7 +117,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     option = parser.add_argument
     option("--only", nargs="+", metavar="NAME", help="rows to measure")
-    option("--results", type=Path, default="results", help="as for snakemake")
+    option("--results", type=Path, default="results/bench", help="for its corpora and models")
     option("--mirror", type=Path, help="as for snakemake")
     option("--device", choices=["cpu", "gpu"], default="cpu", help="a GPU implies --base")
     option("--base", action="store_true", help="Transformer base, in place of the laptop's")

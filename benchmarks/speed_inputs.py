@@ -30,7 +30,7 @@ TESTS = ("mtnt", "subtitles")
 
 @dataclass
 class Inputs:
-    """Each thing is made when it is first asked for, and kept under `results`/bench."""
+    """Each thing is made when it is first asked for, and kept under `results`."""
 
     results: Path
     base: bool
@@ -41,7 +41,7 @@ class Inputs:
 
     @property
     def folder(self) -> Path:
-        return self.results / "bench"
+        return self.results / "runs"
 
     @property
     def vocabulary(self) -> Path:
