@@ -43,10 +43,9 @@ def contests(updates: int, device: str) -> dict[str, tuple[Run, Run]]:
         for suffix, precision in (decoding | int8).items():
             theirs = runs.their_decoding, peer
             found[f"decode-{kind}{suffix}"] = (runs.our_decoding, kind, precision), theirs
-    found["decode-transformer-limited"] = (
-        (runs.our_decoding, "transformer", "float32"),
-        (runs.their_decoding, "transformer", True),
-    )
+        if kind == peer:
+            ours = runs.our_decoding, kind, "float32"
+            found[f"decode-{kind}-limited"] = ours, (runs.their_decoding, kind, True)
     return found | {"prepare": ((runs.our_preparing,), (runs.their_preparing,))}
 
 
@@ -104,6 +103,13 @@ def decoding_quality(sides: dict[str, runs.Result], inputs: Inputs) -> str:
     return "".join(map(described, sides, sides.values()))
 
 
+def row_name(contest: str, inputs: Inputs) -> str:
+    if contest == "prepare":
+        return contest
+    base, gpu = inputs.base and "seq2seq" not in contest, inputs.device == "gpu"
+    return contest + "-base" * base + "-gpu" * gpu
+
+
 def record(name: str, ours: float, peer: float) -> None:
     """In place of that row's last measurement."""
     others = [*read_lines(TABLE)] if TABLE.exists() else ["name\tours\tpeer\tratio"]
@@ -150,7 +156,7 @@ def main() -> None:
 
     for name, pair in chosen.items():
         speeds = (median(result["speed"] for result in results[run]) for run in pair)
-        record(name + "-base" * (base and "seq2seq" not in name and name != "prepare"), *speeds)
+        record(row_name(name, inputs), *speeds)
     print(TABLE.read_text(encoding="utf-8"))
 
     searched: dict[str, runs.Result] = {}

@@ -12,6 +12,7 @@ from noisymt.systems.neural.multitask.criterion import MultitaskCriterion
 from noisymt.systems.neural.multitask.decoder import neighbours
 from noisymt.systems.neural.multitask.search import DualSteps, TwoPhaseSearch
 from noisymt.systems.neural.multitask.task import TripleDataset
+from noisymt.systems.neural.options import model_options
 from noisymt.systems.neural.search import BeamSearch
 from noisymt.systems.neural.transformer import TransformerSteps
 from noisymt.systems.neural.weights import build_model
@@ -230,6 +231,15 @@ def test_the_merge_is_one_d_by_2d_matrix_and_the_embeddings_are_shared():
         (16, 32)
     ] * 2
     assert model.encoder.embed_tokens.weight is model.denoiser.output_projection.weight
+
+
+def test_the_plugin_refuses_an_option_that_it_would_ignore(monkeypatch):
+    def with_gelu(system):
+        return model_options(system) | {"activation-fn": "gelu"}
+
+    monkeypatch.setattr("noisymt.systems.neural.weights.model_options", with_gelu)
+    with pytest.raises(ValueError, match="activation_fn"):
+        tiny_model(0)
 
 
 def test_the_plugin_runs_in_half_precision():

@@ -1,6 +1,7 @@
 """A Transformer's training pass, on the weights of fairseq's modules, with no work on padding.
 
-States are tokens × d. Only attention lays them out as a batch.
+States are tokens × d. Only attention lays them out as a batch. Like the search, it knows only
+the layers that an experiment can ask for: of fairseq's other options, it takes the defaults.
 """
 
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 
 from torch import Tensor
 from torch.nn import functional
+
+from noisymt.systems.neural.transformer import feed_forward
 
 
 class Layout:
@@ -91,4 +94,4 @@ def _to_self(layer: Any, causal: bool, x: Packed) -> Tensor:
 
 
 def _feed_forward(layer: Any, x: Packed) -> Tensor:
-    return layer.fc2(layer.fc1(x.states).relu_())
+    return feed_forward(layer, x.states)

@@ -52,7 +52,7 @@ class TransformerSteps:
             for norm, block in (
                 (layer.self_attn_layer_norm, self.to_self[at]),
                 (layer.encoder_attn_layer_norm, partial(self._attend, layer, self.to_memories[at])),
-                (layer.final_layer_norm, partial(_feed_forward, layer)),
+                (layer.final_layer_norm, partial(feed_forward, layer)),
             ):
                 x = x + block(norm(x)) if layer.normalize_before else norm(x + block(x))
         return decoder.layer_norm(x) if decoder.layer_norm else x
@@ -70,7 +70,7 @@ class TransformerSteps:
             attention.parents = parents
 
 
-def _feed_forward(layer: Any, x: Tensor) -> Tensor:
+def feed_forward(layer: Any, x: Tensor) -> Tensor:
     return layer.fc2(layer.fc1(x).relu_())
 
 

@@ -13,6 +13,14 @@ from noisymt.systems.neural import packed
 from noisymt.systems.neural.transformer import Memory, encode
 
 ARCHITECTURE = "multitask_transformer"
+# fairseq's options that the training pass and the search would ignore.
+FIXED = {
+    "activation_fn": "relu",
+    "activation_dropout": 0,
+    "attention_dropout": 0,
+    "layernorm_embedding": False,
+    "no_token_positional_embeddings": False,
+}
 
 
 class DualAttention(nn.Module):  # type: ignore[misc]
@@ -33,7 +41,10 @@ class DualAttention(nn.Module):  # type: ignore[misc]
         """W[An; Ac] + b, and the weights of An. Keys, values and masks come in pairs."""
         a_n, weights = self.to_encoder(query, key[0], value[0], key_padding_mask[0], **options)
         a_c, _ = self.to_denoiser(query, key[1], value[1], key_padding_mask[1], **options)
-        return self.merge(torch.cat([a_n, a_c], dim=-1)), weights
+        return self.merged(a_n, a_c), weights
+
+    def merged(self, a_n: Tensor, a_c: Tensor) -> Tensor:
+        return self.merge(torch.cat([a_n, a_c], dim=-1))
 
 
 class DualDecoder(TransformerDecoder):  # type: ignore[misc]
@@ -57,6 +68,8 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
     @classmethod
     def build_model(cls, args: Namespace, task: Any) -> Self:
         plain = TransformerModel.build_model(args, task)
+        if changed := [name for name, value in FIXED.items() if getattr(args, name) != value]:
+            raise ValueError(f"{ARCHITECTURE} does not support the option {changed[0]}.")
         translator = DualDecoder(args, task.target_dictionary, plain.decoder.embed_tokens)
         return cls(plain.encoder, plain.decoder, translator)
 
@@ -70,8 +83,8 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
         h_c = packed.decode(self.denoiser, _previous(self.denoiser, clean), to_noisy)
 
         def to_both(dual: DualAttention, x: packed.Packed) -> Tensor:
-            a_n, a_c = to_noisy(dual.to_encoder, x), packed.attend(dual.to_denoiser, x, h_c)
-            return dual.merge(torch.cat([a_n, a_c], dim=-1))
+            a_n = to_noisy(dual.to_encoder, x)
+            return dual.merged(a_n, packed.attend(dual.to_denoiser, x, h_c))
 
         h_t = packed.decode(self.translator, _previous(self.translator, target), to_both)
         return h_c.states, h_t.states

@@ -27,7 +27,7 @@ class DualSteps(TransformerSteps):
         return [layer.encoder_attn.to_encoder, layer.encoder_attn.to_denoiser]
 
     def merge(self, layer: Any, attended: list[Tensor]) -> Tensor:
-        return layer.encoder_attn.merge(torch.cat(attended, dim=-1))
+        return layer.encoder_attn.merged(*attended)
 
 
 @dataclass
