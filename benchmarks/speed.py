@@ -36,7 +36,7 @@ def contests(updates: int, device: str) -> dict[str, tuple[Run, Run]]:
         training["-bfloat16"] = "mixed"
     found: dict[str, tuple[Run, Run]] = {}
     for kind, (suffix, precision) in product(("transformer", "seq2seq"), training.items()):
-        ours = runs.our_training, kind, updates, precision
+        ours: Run = runs.our_training, kind, updates, precision
         found[f"train-{kind}{suffix}"] = ours, (runs.their_training, kind, updates)
     for kind, peer in PEERS.items():
         int8 = {"-int8": "int8"} if (kind, device) == ("transformer", "cpu") else {}
