@@ -60,6 +60,7 @@ for target in EXPERIMENT.targets:
 onstart:
     claim_results()
     require_moses_if_needed()
+    drop_the_default_rate_limit()
 
 
 onsuccess:

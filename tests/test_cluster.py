@@ -56,6 +56,23 @@ def test_memory_and_time_follow_the_input_up_to_the_clusters_limit(tmp_path):
     assert asked(4, "max_runtime=100") == [5000, 100]
 
 
+TWO_JOBS = """
+import threading
+start_timer = threading.Timer.start
+threading.Timer.start = lambda timer: print("a timer starts") or start_timer(timer)
+rule mark:
+    output: touch("{name}.mark")
+"""
+
+
+@pytest.mark.parametrize("limit", [(), ("--max-jobs-per-timespan", "1/1s")])
+def test_the_scheduler_wakes_on_a_timer_only_for_a_users_own_rate_limit(tmp_path, limit):
+    checkout = Checkout.create(tmp_path)
+    with (tmp_path / "Snakefile").open("a") as snakefile:
+        snakefile.write(TWO_JOBS)
+    assert ("a timer starts" in checkout.snakemake("a.mark", "b.mark", *limit)) == bool(limit)
+
+
 CLAIM = """
 import sys, types, torch
 torch.cuda.is_available, torch.cuda.device_count = lambda: True, lambda: 3

@@ -42,3 +42,12 @@ def decoding_threads(system, inputs):
 
 def gpus_for(system):
     return 0 if EXPERIMENT.systems[system].kind == "phrase-based" else GPUS
+
+
+def drop_the_default_rate_limit():
+    """For it, each finished job starts one more timer that wakes Snakemake every second, until
+    they take a whole core. No run nears its 100 jobs a second, and a user's lower limit stays.
+    """
+    limit = workflow.scheduler.job_rate_limiter
+    if limit and limit.max_jobs >= 100 * limit.timespan:
+        workflow.scheduler.job_rate_limiter = None
