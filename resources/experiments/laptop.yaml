@@ -219,11 +219,11 @@ systems:
     train: large
     dev: newsdiscuss
     vocabulary: large
-  seq2seq-ted: &seq2seq-on-less  # With no dropout, a small corpus is soon overfitted.
+  seq2seq-ted: &seq2seq-on-less
     <<: *seq2seq
     train: ted
     vocabulary: ted
-    training: {patience: 3}
+    training: {updates: 3000}  # About five passes. With no dropout, more gain little.
   seq2seq-small: {<<: *seq2seq-on-less, train: small, vocabulary: small}
   seq2seq-large-2v: {<<: *seq2seq, vocabulary: large-2v}
 
