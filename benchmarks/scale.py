@@ -95,16 +95,23 @@ def measure(arguments: list[object]) -> tuple[float, float, float]:
     return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
+def show(millions: int, stage: str, *figures: float) -> None:
+    print(f"{millions}M", stage, *(f"{figure:.0f}" for figure in figures), sep="\t", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("millions", type=int, nargs="*", default=[1, 10], help="of pairs")
     print("pairs\tstage\tseconds\tcpu_seconds\tpeak_mb")
     for millions in parser.parse_args().millions:
+        measured = []
         with tempfile.TemporaryDirectory() as name:
             write_archive(Path(name, "corpus.zip"), millions * 10**6)
             for stage, arguments in stages(Path(name)).items():
-                figures = (f"{figure:.0f}" for figure in measure(arguments))
-                print(f"{millions}M", stage, *figures, sep="\t", flush=True)
+                measured.append(measure(arguments))
+                show(millions, stage, *measured[-1])
+        seconds, cpu_seconds, peaks = zip(*measured, strict=True)
+        show(millions, "all", sum(seconds), sum(cpu_seconds), max(peaks))
 
 
 if __name__ == "__main__":

@@ -223,7 +223,7 @@ systems:
     <<: *seq2seq
     train: ted
     vocabulary: ted
-    training: {updates: 3000}  # About five passes. With no dropout, more gain little.
+    training: {updates: 3000}  # About five epochs
   seq2seq-small: {<<: *seq2seq-on-less, train: small, vocabulary: small}
   seq2seq-large-2v: {<<: *seq2seq, vocabulary: large-2v}
 

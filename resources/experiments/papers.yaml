@@ -217,17 +217,23 @@ systems:
   pbsmt-small: {<<: *pbsmt, train: small, vocabulary: small}
   pbsmt-large-2v: {<<: *pbsmt, vocabulary: large-2v}
 
-  seq2seq-large: &seq2seq
+  seq2seq-wmt: &seq2seq
     kind: seq2seq
-    train: large
+    train: wmt
     dev: newsdiscuss
-    vocabulary: large
+    vocabulary: wmt
     training: &to-convergence {updates: 1000000, validate_every: 5000, patience: 10}
-  seq2seq-wmt: {<<: *seq2seq, train: wmt, vocabulary: wmt}
+    decoding: {precision: float32}  # Or a GPU would decode in float16.
   seq2seq-small: {<<: *seq2seq, train: small, vocabulary: small}
-  seq2seq-large-2v: {<<: *seq2seq, vocabulary: large-2v}
+  seq2seq-large: &seq2seq-large
+    <<: *seq2seq
+    train: large
+    vocabulary: large
+    # Its rate can first fall after two epochs, which may take 200,000 updates.
+    training: {<<: *to-convergence, patience: 50}
+  seq2seq-large-2v: {<<: *seq2seq-large, vocabulary: large-2v}
 
-  transformer-large: &transformer {<<: *seq2seq, kind: transformer}
+  transformer-large: &transformer {<<: *seq2seq, kind: transformer, train: large, vocabulary: large}
   transformer-wmt: {<<: *transformer, train: wmt, vocabulary: wmt}
   transformer-small: {<<: *transformer, train: small, vocabulary: small}
   transformer-large-2v: {<<: *transformer, vocabulary: large-2v}
@@ -271,7 +277,9 @@ systems:
   robust-transformer:
     <<: *transformer
     augment: {placeholders: 0.2, noise: 0.02, subwords: 0.02}
-    decoding: &options {spans: true, repair: true, case: true, guards: true}
+    decoding:
+      <<: &options {spans: true, repair: true, case: true, guards: true}
+      precision: float32
   robust:
     <<: *pbsmt
     train: everything
