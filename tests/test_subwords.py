@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import pytest
 import sentencepiece
@@ -13,7 +14,7 @@ from noisymt.experiment.systems import Sides
 from noisymt.subwords.drafts import cut
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import prepare
-from noisymt.subwords.vocabulary import MODEL, Subwords, learn
+from noisymt.subwords.vocabulary import DICTIONARY, MODEL, Subwords, learn
 from noisymt.text import read_json
 
 FAMILY = "👩\u200d👩\u200d👦"
@@ -46,6 +47,20 @@ def test_word_by_word_splitting_gives_sentencepieces_own_pieces(folder):
     whole_lines = sentencepiece.SentencePieceProcessor(str(folder / MODEL))
     line = "the chat  dortdort le çç purrs le chat"
     assert Subwords(folder).split(line) == whole_lines.encode(line, out_type=str)
+
+
+@pytest.mark.parametrize("remembered", [1, 1000])
+def test_the_dictionary_counts_every_piece_however_few_words_are_remembered(
+    tmp_path, monkeypatch, remembered
+):
+    monkeypatch.setattr("noisymt.subwords.vocabulary.WORDS_REMEMBERED", remembered)
+    pairs = [("le chat dort", "the cat sleeps"), ("le chien", "the dog")] * 3000
+    corpus = make_corpus(tmp_path / "corpus", pairs)
+    learn(corpus, Vocabulary(corpus="corpus", size=30), 1, tmp_path)
+    whole_lines = sentencepiece.SentencePieceProcessor(str(tmp_path / MODEL))
+    texts = [text for pair in pairs for text in pair]
+    expected = Counter(p for pieces in whole_lines.encode(texts, out_type=str) for p in pieces)
+    assert lines(tmp_path / DICTIONARY) == [f"{p} {n}" for p, n in expected.most_common()]
 
 
 def test_tidying_keeps_the_look_of_characters():

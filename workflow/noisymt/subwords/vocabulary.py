@@ -21,7 +21,7 @@ from noisymt.text import batches, read_lines, write_lines
 MODEL = "sentencepiece.model"
 DICTIONARY = "dictionary.txt"
 MAX_LINES_TO_LEARN_FROM = 5_000_000
-WORDS_REMEMBERED = 2**17
+WORDS_REMEMBERED = 2**19
 
 # What SentencePiece must not see: its own space mark, and emoji that it could cut in two.
 _ATOM = regex.compile(
@@ -84,10 +84,9 @@ def learn(corpus: Path, settings: Vocabulary, seed: int, folder: Path) -> None:
     model = _learn_model(_texts(corpus), settings, seed, folder.name)
     splitter = Splitter(model)
     counts: Counter[str] = Counter()
-    for block in batches(progress(_texts(corpus), "counting pieces"), 100_000):
-        for word, count in Counter(" ".join(block).split(" ")).items():
-            for piece in splitter.split(word):
-                counts[piece] += count
+    for word, count in _word_counts(progress(_texts(corpus), "counting pieces")):
+        for piece in splitter.split(word):
+            counts[piece] += count
     inventory = splitter.inventory()
     write_lines(
         folder / DICTIONARY,
@@ -98,6 +97,17 @@ def learn(corpus: Path, settings: Vocabulary, seed: int, folder: Path) -> None:
 
 def _texts(corpus: Path) -> Iterator[str]:
     return (text for row in store.read_rows(corpus) for text in store.texts(row).values())
+
+
+def _word_counts(texts: Iterable[str]) -> Iterator[tuple[str, int]]:
+    """To keep memory bounded, a word's count may come in several parts."""
+    words: Counter[str] = Counter()
+    for block in batches(texts, 10_000):
+        words.update(" ".join(block).split(" "))
+        if len(words) > WORDS_REMEMBERED:
+            yield from words.items()
+            words.clear()
+    yield from words.items()
 
 
 def learn_splitter(texts: Iterable[str], most_pieces: int) -> Splitter:
