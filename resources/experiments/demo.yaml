@@ -44,15 +44,19 @@ corpora:
     columns: [clean]
 
   # The three routes to triples: from clean pairs, from noisy pairs, and from clean source alone.
+  # What a system writes may happen to be a line of a test.
   route-1:
     fill: {corpus: train, column: noisy, system: noiser, tag: posts, beam: 1, shards: 2}
     filter: {min_chrf: 30}
+    remove: &tests [clean, noisy]
   route-2:
     fill: {corpus: posts, column: clean, system: reverse, beam: 1, shards: 1}
+    remove: *tests
   translated:
     fill: {corpus: untranslated, column: target, system: forward, tag: posts, beam: 1, shards: 1}
   route-3:
     fill: {corpus: translated, column: noisy, system: noiser, tag: posts, beam: 1, shards: 1}
+    remove: *tests
 
 tests:
   clean: {noise_rates: [0.1, 0.3]}

@@ -118,10 +118,13 @@ corpora:
   route-1:
     fill: {corpus: large-sample, column: noisy, system: noiser, tag: mtnt, beam: 1}
     filter: {min_chrf: 30}
+    remove: *held-out  # What a system writes may happen to be a line of a test.
   route-2:
     fill: {corpus: mtnt-train, column: clean, system: reverse, shards: 1}
+    remove: *held-out
   route-2-dev:
     fill: {corpus: mtnt-dev, column: clean, system: reverse, shards: 1}
+    remove: *held-out
 
   # All the real pairs, for `robust`
   everything: {concat: [large, ted, mtnt-train], tag: all}

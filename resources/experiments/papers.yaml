@@ -103,8 +103,10 @@ corpora:
   route-1:
     fill: {corpus: wmt-short, column: noisy, system: noiser, tag: mtnt, shards: 32}
     filter: {}  # It drops only rows for which the model wrote nothing.
+    remove: *held-out  # What a system writes may happen to be a line of a test.
   route-2:
     fill: {corpus: mtnt-train, column: clean, system: wmt14, shards: 1}
+    remove: *held-out
   route-2-dev:
     fill: {corpus: mtnt-dev, column: clean, system: wmt14, shards: 1}
 
