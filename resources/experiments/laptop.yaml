@@ -482,7 +482,7 @@ targets:
     tests: [mtnt, pmumt]
     tables: [synthetic-noise, multitask, outputs, denoiser]
   robustness:
-    systems: [robust, robust-transformer, pbsmt-large, pbsmt-ted, transformer-large]
+    systems: *against
     tests: [crapbank, crapbank-blind, mtnt]
     tables: [robust, robust-chrf, ablation, ablation-transformer]
   augmentation:
