@@ -23,11 +23,12 @@ def is_shortened(output_tokens: int, reference_tokens: int) -> bool:
 def is_untranslated(source: str, output: str, reference: str) -> bool:
     """Nearly all of the output's words are the source's, though most of the reference's are not."""
     given = set(_words(source))
-    shares = [
-        sum(word in given for word in words) / max(len(words), 1)
-        for words in map(_words, (output, reference))
-    ]
-    return shares[0] >= UNTRANSLATED_FROM and shares[1] < 0.5
+
+    def copied(text: str) -> float:
+        words = _words(text)
+        return sum(word in given for word in words) / max(len(words), 1)
+
+    return copied(output) >= UNTRANSLATED_FROM and copied(reference) < 0.5
 
 
 def _words(text: str) -> list[str]:

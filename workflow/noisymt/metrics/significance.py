@@ -1,16 +1,15 @@
-"""sacreBLEU's bootstrap and approximate randomisation, run on counts that are already made.
+"""sacreBLEU's bootstrap and approximate randomisation, with its draws, on counts already made.
 
-Its public functions start again from the text, which would take most of a report's time.
+Its own functions draw again for every score and every pair, which would double a report's time.
 """
 
-import math
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from sacrebleu import significance
+from sacrebleu.significance import estimate_ci
 
 from noisymt.errors import InputError
 
@@ -22,53 +21,39 @@ TIE = 1e-9
 Formula = Callable[[list[float]], float]
 
 
-class _Value(NamedTuple):
-    score: float
-
-
-class _Counted:
-    """A metric as sacreBLEU's tests expect one, whose "text" is its counts."""
-
-    def __init__(self, formula: Formula) -> None:
-        self.formula = formula
-
-    def _extract_corpus_statistics(self, counts: Any, references: None) -> Any:
-        return counts
-
-    def _aggregate_and_compute(self, counts: Any) -> _Value:
-        return self._compute_score_from_stats(counts[0] if len(counts) == 1 else counts.sum(0))
-
-    def _compute_score_from_stats(self, totals: Any) -> _Value:
-        return _Value(self.formula(totals.tolist()))
-
-
 def interval(counts: NDArray[np.int64], formula: Formula) -> tuple[float, float, int]:
     """The ends of sacreBLEU's μ ± margin, at 95%, and the seed that it drew with."""
     seed = _seed()
-    _, values = significance._bootstrap_resample(counts, _Counted(formula), RESAMPLES)
-    mean, margin = significance.estimate_ci(np.array(values)[:, 0])
+    mean, margin = estimate_ci(_values(_resamples(len(counts), seed) @ counts, formula))
     return float(mean - margin), float(mean + margin), seed
 
 
 def p_value(first: NDArray[np.int64], second: NDArray[np.int64], formula: Formula) -> float:
-    metric = _Counted(formula)
-    baseline, other = (metric._aggregate_and_compute(counts).score for counts in (first, second))
-    if abs(baseline - other) <= TIE:
-        return 1.0
-    # sacreBLEU counts only the shuffles that exceed the real difference, which makes p too small
-    # where many equal it. So it is told of a difference that is smaller by a hair.
-    nearer = _Value(baseline + math.copysign(TIE, other - baseline))
-    # As floats, the sums over shuffles are fast matrix products, and are still exact.
-    _, found = significance._paired_ar_test(
-        {"": (first.astype(float), nearer)},
-        "",
-        second.astype(float),
-        references=None,
-        metrics={"": metric},
-        n_samples=TRIALS,
-        seed=_seed(),
-    )
-    return float(found[""].p_value)
+    one, other = first.sum(axis=0), second.sum(axis=0)
+    real = abs(formula(one.tolist()) - formula(other.tolist()))
+    # As floats, and a few trials at a time, the sums are fast, small, and still exact.
+    gaps = (first - second).astype(float)
+    moved = np.vstack([some @ gaps for some in np.split(_swaps(len(first), _seed()), 100)])
+    shuffled = abs(_values(other + moved, formula) - _values(one - moved, formula))
+    # sacreBLEU leaves out the shuffles that equal the real difference, which makes p too small.
+    return (int((shuffled > real - TIE).sum()) + 1) / (TRIALS + 1)
+
+
+@lru_cache(1)
+def _resamples(lines: int, seed: int) -> NDArray[np.float64]:
+    """How often each resample holds each line."""
+    drawn = np.random.default_rng(seed).choice(lines, size=(RESAMPLES, lines))
+    return np.array([np.bincount(row, minlength=lines) for row in drawn], dtype=float)
+
+
+@lru_cache(1)
+def _swaps(lines: int, seed: int) -> NDArray[np.bool_]:
+    """Which lines each trial swaps between the two systems."""
+    return np.random.default_rng(seed).integers(2, size=(TRIALS, lines), dtype=bool)
+
+
+def _values(totals: NDArray[np.float64], formula: Formula) -> NDArray[np.float64]:
+    return np.array([formula(row) for row in totals.tolist()])
 
 
 def _seed() -> int:

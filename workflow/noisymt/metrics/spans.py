@@ -1,6 +1,7 @@
 """What a translation should carry over as it is."""
 
 from collections import Counter
+from functools import lru_cache
 
 import regex
 
@@ -36,6 +37,7 @@ def survival(source: str, output: str) -> dict[str, tuple[int, int]]:
     return {kind: (found[kind], wanted[kind]) for kind in KINDS}
 
 
+@lru_cache(2**15)  # Scoring masks each line of a test several times.
 def mask(text: str) -> str:
     """Without what only has to be copied. Numbers stay."""
     return str(_SPAN.sub(lambda match: " " if match.lastgroup in MASKED else match[0], text))
