@@ -14,7 +14,7 @@ from noisymt.corpora.steps import sample_rows
 from noisymt.corpora.store import RECORD, read_pairs
 from noisymt.errors import InputError
 from noisymt.experiment.data import Corpus, Generation, Source
-from noisymt.metrics.corpus import overlap, write_statistics
+from noisymt.metrics.corpus import write_overlap, write_statistics
 from noisymt.text import read_json
 
 
@@ -45,8 +45,9 @@ def test_holding_out_splits_a_corpus(tmp_path):
     train = derive(tmp_path / "train", concat=["all"], remove=["test"])
     assert len(test) == 30
     assert sorted(test + train) == sorted(everything)
-    assert not any(overlap(tmp_path / "test", [tmp_path / "train"]))
-    assert overlap(tmp_path / "test", [tmp_path / "train", tmp_path / "all"]) == [True] * 30
+    for corpus, overlap in {"train": [], "all": list(range(30))}.items():
+        write_overlap(tmp_path / "test", tmp_path / corpus, tmp_path / "overlap.json")
+        assert read_json(tmp_path / "overlap.json") == overlap
     assert derive(tmp_path / "test", concat=["all"], sample={"rows": 30}) == test
     assert derive(tmp_path / "test", 2, concat=["all"], sample={"rows": 30}) != test
 

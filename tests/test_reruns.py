@@ -42,7 +42,7 @@ def test_a_new_test_set_trains_nothing_and_its_overlap_is_shown(moved_demo):
     leaky = "  leaky: {concat: [train], sample: {rows: 20}}\ntests:\n  leaky: {}"
     moved_demo.edit_demo("\ntests:", leaky)
     moved_demo.edit_demo("\ntargets:", "\ntargets:\n  one: {systems: [pbsmt], tables: [bleu]}")
-    new = {"build_corpus": 1, "copy_source": 1, "write_denoised": 3}
+    new = {"build_corpus": 1, "copy_source": 1, "write_denoised": 3, "find_overlap": 8}
     each = {"decode": 13, "replace_unknowns": 13, "score": 14}
     assert moved_demo.jobs("--dry-run") == new | each | REPORT | {"report_table": 17}
     moved_demo.snakemake("one")

@@ -15,6 +15,24 @@ def table_of(wildcards):
     return EXPERIMENT.tables[wildcards.table]
 
 
+rule find_overlap:
+    input:
+        test=corpus_folder("{test}"),
+        corpus=corpus_folder("{corpus}"),
+    output:
+        OUT + "/work/overlap/{corpus}/{test}.json",
+    log:
+        OUT + "/logs/find_overlap/{corpus}.{test}.log",
+    benchmark:
+        OUT + "/benchmarks/find_overlap/{corpus}.{test}.tsv"
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(10, per_gb=15),
+    shell:
+        "{STEP} {log:q} metrics.corpus:write_overlap --test {input.test:q}"
+        " --corpus {input.corpus:q} --overlap {output:q}"
+
+
 rule score:
     input:
         translation=TRANSLATION + ".txt",
@@ -22,7 +40,7 @@ rule score:
         unknowns=if_it(has_model, TRANSLATION + ".unk.json"),
         denoised=if_it(EXPERIMENT.denoises, TRANSLATION + ".denoised.txt"),
         test=corpus_folder("{test}"),
-        seen=lambda w: [corpus_folder(name) for name in learnt_from(w)],
+        overlaps=lambda w: [f"{OUT}/work/overlap/{name}/{w.test}.json" for name in learnt_from(w)],
     output:
         scores=OUT + "/work/scores/{system}/{test}.json",
         counts=OUT + "/work/counts/{system}/{test}.npz",
@@ -34,7 +52,7 @@ rule score:
         system=SCORED,
     resources:
         mem_mb=memory(2000),
-        runtime=minutes(10, per_gb=15),
+        runtime=minutes(10),
     params:
         settings=lambda w: EXPERIMENT.tests[w.test].as_json("subsets"),
         known=lambda w: json.dumps(w.system == COPY_SOURCE or bool(learnt_from(w))),
@@ -42,7 +60,7 @@ rule score:
     shell:
         "{STEP} {log:q} metrics.evaluate:evaluate --translation {input.translation:q}"
         " --before {input.before:q} --unknowns {input.unknowns:q} --denoised {input.denoised:q}"
-        " --test {input.test:q} --settings {params.settings:q} --seen {input.seen:q}"
+        " --test {input.test:q} --settings {params.settings:q} --overlaps {input.overlaps:q}"
         " --data_is_known {params.known} --scores {output.scores:q} --counts {output.counts:q}"
         " --tokeniser {params.tokeniser}"
 

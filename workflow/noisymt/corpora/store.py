@@ -56,7 +56,8 @@ def texts(row: Row) -> dict[Column, str]:
 
 
 def references(row: Row) -> list[str]:
-    return [row["target"], *json.loads(row.get(REFERENCES, "[]"))] if "target" in row else []
+    further = json.loads(row[REFERENCES]) if REFERENCES in row else []
+    return [row["target"], *further] if "target" in row else []
 
 
 def read_references(corpus: Path) -> list[tuple[str, ...]]:

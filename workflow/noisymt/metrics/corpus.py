@@ -1,7 +1,6 @@
 """Measures of corpora."""
 
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
 from noisymt.corpora import store
@@ -29,12 +28,11 @@ def write_statistics(corpus: Path, statistics: Path) -> None:
     )
 
 
-def overlap(test: Path, seen: Iterable[Path]) -> list[bool]:
-    """Whether each of the test's lines has its source or its reference in a `seen` corpus."""
+def write_overlap(test: Path, corpus: Path, overlap: Path) -> None:
+    """The test's lines, counted from 0, whose source or reference is in the corpus."""
     lines = [sentences(row) for row in store.read_rows(test)]
     wanted = set().union(*lines)
     found = set()
-    for corpus in seen:
-        for row in progress(store.read_rows(corpus), "looking for overlap"):
-            found |= sentences(row) & wanted
-    return [not found.isdisjoint(line) for line in lines]
+    for row in progress(store.read_rows(corpus), "looking for overlap"):
+        found |= sentences(row) & wanted
+    write_json(overlap, [at for at, line in enumerate(lines) if not found.isdisjoint(line)])

@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from noisymt.corpora.store import column_file, columns, read_references, source_file
 from noisymt.errors import InputError
 from noisymt.experiment.analysis import Test
 from noisymt.experiment.languages import Tokeniser
-from noisymt.metrics.corpus import overlap
 from noisymt.metrics.records import write_cell, write_counts
 from noisymt.metrics.scores import (
     DELETED,
@@ -37,7 +34,7 @@ def evaluate(
     denoised: Path | None,
     test: Path,
     settings: Test,
-    seen: list[Path],
+    overlaps: list[Path],
     data_is_known: bool,
     scores: Path,
     counts: Path,
@@ -45,7 +42,7 @@ def evaluate(
 ) -> None:
     """`before` is the output with its unknowns still in it, and `unknowns` their tally.
 
-    `seen` are the corpora that the system learnt from, if its data is known.
+    `overlaps` are the test's with each corpus that the system learnt from, if its data is known.
     """
     sources, references = tuple(read_lines(source_file(test))), read_references(test)
     outputs, unreplaced = list(read_lines(translation)), list(read_lines(before or translation))
@@ -59,14 +56,14 @@ def evaluate(
             deleted = [line.replace(UNKNOWN, "") for line in unreplaced]
             whole["bleu" + DELETED] = count("bleu", deleted, references, tokeniser)
     whole |= behaviour(sources, outputs)
-    overlapping = np.array(overlap(test, seen))
+    overlapping = {line for file in overlaps for line in read_json(file)}
 
     by_test, found = {}, {}
     for name, lines in _subsets(test.name, settings, sources).items():
         by_test[name] = {metric: rows[lines] for metric, rows in whole.items()}
         found[name] = _summarise(by_test[name], len(references), tokeniser)
         if data_is_known:
-            found[name]["overlap"] = Score(int(overlapping[lines].sum()))
+            found[name]["overlap"] = Score(len(overlapping.intersection(lines)))
     if unknowns:
         outcomes = read_json(unknowns)
         found[test.name]["unknowns"] = Score(sum(outcomes.values()))
