@@ -109,6 +109,7 @@ corpora:
     remove: *held-out
   route-2-dev:
     fill: {corpus: mtnt-dev, column: clean, system: wmt14, shards: 1}
+    remove: [mtnt-blind, mtnt, mtnt2019]
 
   # For `robust`
   everything: {concat: [large, wmt, mtnt-train], tag: all}
