@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import trange
 
-from noisymt.metrics.scores import count, formula
+from noisymt.metrics.scores import bulk_formula, count
 from noisymt.metrics.significance import LEVEL, p_value
 from noisymt.text import read_in_step
 
@@ -28,7 +28,7 @@ def main() -> None:
     for _ in trange(PAIRS):
         swapped = generator.random((len(first), 1)) < 0.5
         pair = np.where(swapped, first, second), np.where(swapped, second, first)
-        significant += p_value(*pair, formula("bleu")) < LEVEL
+        significant += p_value(*pair, bulk_formula("bleu")) < LEVEL
     print(f"{significant} of {PAIRS} pairs, or {significant / PAIRS:.1%}, have p < {LEVEL}.")
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from helpers import noisymt, save
 from noisymt.metrics.comparisons import p_over_seeds
-from noisymt.metrics.scores import count, formula, summarise
+from noisymt.metrics.scores import bulk_formula, count, formula, summarise
 from noisymt.metrics.significance import holm, p_value
 
 REFERENCES = [f"line {n} has these {n * n} plain words in it" for n in range(80)]
@@ -68,12 +68,31 @@ def test_p_values_are_those_of_the_sacrebleu_command(tmp_path, monkeypatch, seed
         assert [file["p_holm"][metric] for file in ours[1:]] == pytest.approx(holm(expected))
 
 
+@pytest.mark.parametrize("metric", ["bleu", "bleu-intl", "chrf", "bleu-masked-unk-kept"])
+def test_the_shuffles_formulas_are_sacrebleus(metric):
+    """Short lines of few words, so that many have an order with no match, or with no n-gram."""
+    generator = random.Random(1)
+    outputs, references = (
+        [" ".join(generator.choices("abc", k=generator.randrange(10))) for _ in range(2000)]
+        for _ in range(2)
+    )
+    lines = count(metric.removesuffix("-unk-kept"), outputs, [references])
+    totals = np.vstack([lines, lines.cumsum(axis=0)])
+    expected = [formula(metric)(row) for row in totals.tolist()]
+    assert 0 in expected
+    assert bulk_formula(metric)(totals.astype(float)) == pytest.approx(expected, abs=1e-11)
+
+
+def test_a_share_of_nothing_is_zero_in_a_shuffle():
+    assert bulk_formula("shortened")(np.array([[100.0, 4], [0, 0]])).tolist() == [25, 0]
+
+
 @pytest.mark.parametrize(("differing", "exact"), [(0, 1), (1, 1), (3, 0.25)])
 def test_a_few_better_lines_are_not_significant(differing, exact):
     """Of the 2^n ways to swap n lines, two give as large a difference."""
     worse = ["nothing"] * differing + REFERENCES[differing:]
     first, second = (count("bleu", output, [REFERENCES]) for output in (REFERENCES, worse))
-    assert p_value(first, second, formula("bleu")) == pytest.approx(exact, abs=0.015)
+    assert p_value(first, second, bulk_formula("bleu")) == pytest.approx(exact, abs=0.015)
 
 
 def test_shuffles_that_tie_count_against_a_difference():
@@ -81,7 +100,7 @@ def test_shuffles_that_tie_count_against_a_difference():
     first, second = (
         np.array([(100 * (n in bad), 1) for n in range(50)]) for bad in (range(6), [9])
     )
-    assert p_value(first, second, formula("shortened")) == pytest.approx(0.125, abs=0.01)
+    assert p_value(first, second, bulk_formula("shortened")) == pytest.approx(0.125, abs=0.01)
 
 
 def test_holm_by_hand():

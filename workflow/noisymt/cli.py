@@ -49,14 +49,14 @@ def translate(arguments: argparse.Namespace) -> None:
 
 def score(arguments: argparse.Namespace) -> None:
     from noisymt.experiment.languages import chosen_tokeniser
-    from noisymt.metrics.scores import count_texts, formula, summarise
+    from noisymt.metrics.scores import bulk_formula, count_texts, summarise
     from noisymt.metrics.significance import holm, p_value
     from noisymt.text import read_lines
 
     tokeniser = chosen_tokeniser(arguments.language, arguments.tokeniser)
     named = [[(str(f), read_lines(f)) for f in files] for files in (arguments.hyp, arguments.ref)]
     first, *others = counted = count_texts(named[0], named[1], tokeniser)
-    p = {m: [p_value(first[m], other[m], formula(m)) for other in others] for m in first}
+    p = {m: [p_value(first[m], other[m], bulk_formula(m)) for other in others] for m in first}
     objects: list[dict[str, Any]] = []
     for index, (file, counts) in enumerate(zip(arguments.hyp, counted, strict=True)):
         scores = {

@@ -11,7 +11,7 @@ from noisymt.experiment.schema import Experiment
 from noisymt.experiment.tables import AblationTable, ScoreTable
 from noisymt.metrics import records
 from noisymt.metrics.records import Comparison, Scores, ranking
-from noisymt.metrics.scores import Counts, formula, value
+from noisymt.metrics.scores import Counts, bulk_formula, value
 from noisymt.metrics.significance import holm, p_value
 from noisymt.progress import meter
 
@@ -68,4 +68,4 @@ def p_over_seeds(metric: str, first: list[Counts], second: list[Counts]) -> floa
     pairs = list(zip(more, cycle(fewer)))
     if len({value(metric, a) > value(metric, b) for a, b in pairs}) > 1:
         return 1.0
-    return max(p_value(a, b, formula(metric)) for a, b in pairs)
+    return max(p_value(a, b, bulk_formula(metric)) for a, b in pairs)

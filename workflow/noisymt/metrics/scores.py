@@ -13,7 +13,7 @@ from sacrebleu import BLEU, CHRF
 
 from noisymt.errors import InputError
 from noisymt.experiment.languages import Tokeniser, missing_package
-from noisymt.metrics import failures, significance, spans
+from noisymt.metrics import bulk, failures, significance, spans
 from noisymt.progress import logger
 from noisymt.scripts import is_mostly_unspaced
 from noisymt.text import in_step
@@ -88,6 +88,13 @@ def formula(metric: str) -> Callable[[list[float]], float]:
     if scorer := _scorer(metric):
         return lambda totals: float(scorer._compute_score_from_stats(totals).score)
     return lambda totals: totals[0] / totals[1] if totals[1] else 0
+
+
+def bulk_formula(metric: str) -> significance.BulkFormula:
+    """The same, for each row of a matrix."""
+    if scorer := _scorer(metric):
+        return bulk.chrf if isinstance(scorer, CHRF) else bulk.bleu
+    return bulk.ratio
 
 
 def value(metric: str, counts: Counts) -> float:

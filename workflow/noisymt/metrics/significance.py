@@ -19,22 +19,24 @@ LEVEL = 0.05
 TIE = 1e-9
 
 Formula = Callable[[list[float]], float]
+BulkFormula = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 
 
 def interval(counts: NDArray[np.int64], formula: Formula) -> tuple[float, float, int]:
     """The ends of sacreBLEU's μ ± margin, at 95%, and the seed that it drew with."""
     seed = _seed()
-    mean, margin = estimate_ci(_values(_resamples(len(counts), seed) @ counts, formula))
+    totals = _resamples(len(counts), seed) @ counts
+    mean, margin = estimate_ci(np.array([formula(row) for row in totals.tolist()]))
     return float(mean - margin), float(mean + margin), seed
 
 
-def p_value(first: NDArray[np.int64], second: NDArray[np.int64], formula: Formula) -> float:
-    one, other = first.sum(axis=0), second.sum(axis=0)
-    real = abs(formula(one.tolist()) - formula(other.tolist()))
+def p_value(first: NDArray[np.int64], second: NDArray[np.int64], formula: BulkFormula) -> float:
+    one, other = (rows.sum(axis=0, keepdims=True, dtype=float) for rows in (first, second))
+    real = abs(formula(one) - formula(other))
     # As floats, and a few trials at a time, the sums are fast, small, and still exact.
     gaps = (first - second).astype(float)
     moved = np.vstack([some @ gaps for some in np.split(_swaps(len(first), _seed()), 100)])
-    shuffled = abs(_values(other + moved, formula) - _values(one - moved, formula))
+    shuffled = abs(formula(other + moved) - formula(one - moved))
     # sacreBLEU leaves out the shuffles that equal the real difference, which makes p too small.
     return (int((shuffled > real - TIE).sum()) + 1) / (TRIALS + 1)
 
@@ -50,10 +52,6 @@ def _resamples(lines: int, seed: int) -> NDArray[np.float64]:
 def _swaps(lines: int, seed: int) -> NDArray[np.bool_]:
     """Which lines each trial swaps between the two systems."""
     return np.random.default_rng(seed).integers(2, size=(TRIALS, lines), dtype=bool)
-
-
-def _values(totals: NDArray[np.float64], formula: Formula) -> NDArray[np.float64]:
-    return np.array([formula(row) for row in totals.tolist()])
 
 
 def _seed() -> int:
