@@ -68,4 +68,5 @@ onsuccess:
 
 
 onerror:
+    end_with_the_users_errors()
     write_partial_report()

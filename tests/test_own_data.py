@@ -98,6 +98,11 @@ class TestATargetWithNoSpaces:
         assert scores["robust", "posts", "bleu"] > scores["pbsmt", "posts", "bleu"] + 20
         assert not (results / "logs/train/robust.log").exists()  # It has the model of pbsmt.
 
+    def test_the_findings_hold_the_systems_against_copying(self, results):
+        copied = scores_in(results)["copy-source", "posts", "bleu"]
+        page = (results / "report.html").read_text()
+        assert f"Copying posts untranslated scores {copied:.1f}" in page
+
     def test_a_test_with_no_reference_gets_what_needs_none(self, results):
         scores = scores_in(results)
         assert scores["robust", "untranslated", "handles-kept"] == 100
@@ -137,6 +142,31 @@ def test_a_target_may_follow_the_settings(tmp_path):
     assert "train_neural" not in planned.stdout
 
 
+@pytest.mark.parametrize("option", [[], ["--config"], ["--configfile"]])
+def test_other_ways_to_name_the_experiment_are_shown_the_right_one(tmp_path, option):
+    noisymt("init", tmp_path)
+    failed = noisymt("run", "--dry-run", *option, tmp_path / "experiment.yaml")
+    assert failed.returncode
+    assert "give --config experiment=" in failed.stderr.splitlines()[-1]
+
+
+def test_running_the_demo_beside_an_experiment_says_so(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "This runs the demo" not in noisymt("run", "--version").stderr
+    noisymt("init", ".")
+    assert "This runs the demo" in noisymt("run", "--version").stderr
+
+
+def test_a_sentence_in_place_of_a_file_is_told_to_be_piped(tmp_path):
+    assert "pipe the text in" in noisymt("translate", tmp_path, "hello there").stderr
+
+
+def test_scoring_against_a_whole_table_is_warned_of(tmp_path):
+    output, table = save(tmp_path / "out", "a\tb\nc\n"), save(tmp_path / "t", "1\ta\n2\tc\n")
+    [warning] = noisymt("score", "--ref", table, output).stderr.splitlines()
+    assert warning.startswith(f"{table}: every line has a tab")
+
+
 def test_init_overwrites_nothing(tmp_path):
     mine = save(tmp_path / "experiment.yaml", "mine")
     assert "is there already" in noisymt("init", tmp_path).stderr
@@ -170,6 +200,8 @@ MISTAKES = {
     "train on other text than you test on": edit("train: train", "train: posts"),
     "give `format: csv` and a `field`": as_csv(""),
     "no column is headed 'posts'; did you mean 'post'?": as_csv(", format: csv, field: posts"),
+    "put a space after the colon": edit("path: test.target.txt", "path:test.target.txt"),
+    "declare a.txt under `sources`": edit("{source: test-target}", "{source: a.txt}"),
     "they must match line by line": lambda folder: save(folder / "train.target.txt", "hi\n"),
     "save it as UTF-8": lambda folder: save(
         folder / "test.source.txt", "été\nvu".encode("latin-1")
@@ -185,5 +217,5 @@ def test_a_likely_mistake_gets_one_sentence(tmp_path, advice):
     MISTAKES[advice](tmp_path)
     failed = run(tmp_path, "experiment.yaml")
     assert failed.returncode
-    assert failed.stderr.count(advice) == 1, failed.stderr
+    assert advice in failed.stderr.splitlines()[-1], failed.stderr
     assert "Traceback" not in failed.stderr

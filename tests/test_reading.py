@@ -77,6 +77,13 @@ def test_tsv_keeps_quotes_and_blank_rows(tmp_path):
     assert column(path, format="tsv", field=3) == ['"Darn, she went', "", "yes"]
 
 
+def test_a_tsv_field_of_row_numbers_is_refused(tmp_path):
+    path = save(tmp_path / "f.tsv", "1\t12\n2\toui\n")
+    assert column(path, format="tsv", field=2) == ["12", "oui"]
+    with pytest.raises(InputError, match="field 1 holds only numbers"):
+        column(path, format="tsv", field=1)
+
+
 def test_a_short_tsv_row_is_named(tmp_path):
     with pytest.raises(InputError, match=r"f\.tsv, line 2: field 3 is wanted"):
         column(save(tmp_path / "f.tsv", "1\ta\tb\n2\ta\n"), format="tsv", field=3)

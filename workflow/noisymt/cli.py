@@ -34,6 +34,8 @@ def translate(arguments: argparse.Namespace) -> None:
     from noisymt.systems.translate import Translator
     from noisymt.text import read_lines
 
+    if str(arguments.file) != "-" and not arguments.file.exists():
+        raise InputError(f"{arguments.file}: there is no such file; name one, or pipe the text in.")
     moses = None
     if arguments.moses_image:
         moses = Moses(folder=arguments.moses_in_image, image=arguments.moses_image)

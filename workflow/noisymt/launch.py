@@ -1,6 +1,7 @@
 """Using the workflow from any folder: `noisymt run` and `noisymt init`."""
 
 import os
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -13,11 +14,23 @@ EXPERIMENT, SCHEMA = "experiment.yaml", "experiment.schema.json"
 
 def start_snakemake(arguments: list[str]) -> None:
     """In this process's place. Snakemake finds the default profile beside the Snakefile."""
+    _check_how_the_experiment_is_named(arguments)
     words = [_shipped_if_not_here(word) for word in _with_targets_first(arguments)]
     # Ours come first, so that the user's own take their place. A cluster's profile sets the cores.
     cores = [] if any(word.startswith("--profile") for word in words) else ["--cores", "all"]
     command = [sys.executable, "-m", "snakemake", *cores, "--snakefile", str(ROOT / "Snakefile")]
     os.execv(sys.executable, [*command, *words])
+
+
+def _check_how_the_experiment_is_named(arguments: list[str]) -> None:
+    if any(word.startswith(("experiment=", "--configfile")) for word in arguments):
+        return
+    for word in arguments:
+        if word.endswith((".yaml", ".yml")) and Path(word).is_file():
+            raise InputError(f"to run {word}, give --config experiment={shlex.quote(word)}")
+    if Path(EXPERIMENT).exists():
+        advice = f"For your own experiment, add --config experiment={EXPERIMENT}"
+        print(f"This runs the demo. {advice}", file=sys.stderr, flush=True)
 
 
 def _with_targets_first(arguments: list[str]) -> list[str]:

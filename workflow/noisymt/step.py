@@ -11,6 +11,7 @@ import importlib
 import inspect
 import logging
 import os
+import re
 import sys
 import typing
 from collections.abc import Callable
@@ -52,6 +53,12 @@ def redirect_output(log: Path) -> None:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+
+
+def errors_in(log: Path) -> list[str]:
+    """The user's errors that `main` wrote there."""
+    text = log.read_text("utf-8", errors="replace") if log.exists() else ""
+    return re.findall(r"^[\d-]+ [\d:,]+ (Error: .*)", text, re.MULTILINE)
 
 
 def main(log: str, target: str, *words: str) -> None:

@@ -1,5 +1,6 @@
 # The experiment, and the helpers that all rules use.
 
+import atexit
 import functools
 import hashlib
 import json
@@ -83,6 +84,13 @@ def noise_rates(wildcards):
 
 def corpus_folder(name):
     return f"{OUT}/corpora/{name}"
+
+
+def end_with_the_users_errors():
+    """Snakemake's own account of a failure buries them, and on a cluster they are only in logs."""
+    logs = [Path(log) for job in workflow.scheduler.failed for log in job.log]
+    if errors := sorted({error for log in logs for error in step.errors_in(log)}):
+        atexit.register(print, "", *errors, sep="\n", file=sys.stderr)
 
 
 wildcard_constraints:

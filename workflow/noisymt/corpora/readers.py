@@ -60,6 +60,7 @@ def _from_xml(path: Path, reading: Reading, name: str) -> Iterator[str]:
 def _tsv_field(lines: Iterable[str], field: int, name: str) -> Iterator[str]:
     """Quotes are text here: a CSV reader would merge rows at an unbalanced one."""
     fewest = most = 0
+    has_text = False
     for number, line in enumerate(lines, 1):
         if not line.strip():
             yield ""
@@ -77,7 +78,10 @@ def _tsv_field(lines: Iterable[str], field: int, name: str) -> Iterator[str]:
                 f"{name}, line {number}: {len(fields)} fields, where the first row has {most}; "
                 "a tab is missing, or there is one inside a sentence."
             )
+        has_text = has_text or not fields[field - 1].isdigit()
         yield fields[field - 1]
+    if most and not has_text:
+        raise InputError(f"{name}: field {field} holds only numbers; `field` counts from 1.")
 
 
 def _sgm_segments(lines: Iterable[str], name: str) -> Iterator[str]:

@@ -41,6 +41,8 @@ def validate(
     key, siblings = _locate(model, fault["loc"])
     context = fault.get("ctx", {})
     match fault["type"]:
+        case "extra_forbidden" if ":" in key[-1]:
+            cause = "put a space after the colon."
         case "extra_forbidden":
             cause = f"unknown key; {suggest(key[-1], siblings)}"
         case "union_tag_invalid":
@@ -48,6 +50,8 @@ def validate(
             cause = f"there is no kind '{context['tag']}'; {suggest(context['tag'], kinds)}"
         case "union_tag_not_found":
             cause = "`kind` is missing."
+        case "string_pattern_mismatch" if key[-1] == "source" and "." in fault["input"]:
+            cause = f"declare {fault['input']} under `sources`, and give its name there."
         case "string_pattern_mismatch" if NAME_PATTERN in context["pattern"]:
             cause = "a name may hold only letters from A to Z, digits, - and _."
         case "string_pattern_mismatch":

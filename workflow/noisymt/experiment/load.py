@@ -16,6 +16,8 @@ from noisymt.paths import RESOURCES
 
 
 def load_machine(config: dict[str, Any]) -> Machine:
+    if "languages" in config:
+        raise InputError("--configfile is for a machine's settings; give --config experiment=FILE.")
     machine = validate(Machine, config, "config")
     if machine.gpus > 1 and machine.device != "gpu":
         raise InputError("config: gpus: more than one needs `device=gpu`.")

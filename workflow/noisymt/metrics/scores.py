@@ -134,6 +134,9 @@ def count_texts(
     columns = list(zip(*in_step([*references, *outputs]), strict=True))
     if not columns:
         raise InputError(f"{references[0][0]}: there are no lines to score.")
+    for (name, _), lines in zip([*references, *outputs], columns, strict=True):
+        if all("\t" in line for line in lines if line) and any(lines):
+            logger.warning("%s: every line has a tab; if it is a table, cut out one column.", name)
     given = len(references)
     warn_if_unspaced(columns[0], tokeniser)
     return [quality(lines, columns[:given], tokeniser) for lines in columns[given:]]
