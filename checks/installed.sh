@@ -42,6 +42,9 @@ noisymt run --dry-run --quiet all  # The demo is there too.
 
 cat results/experiment/tables/bleu.md
 test -s results/experiment/report.html
+if [ "${1:-}" = git ]; then
+    grep -q "$(git -C "$checkout" rev-parse HEAD)" results/experiment/report.html
+fi
 echo "SALUT, on regarde la guitare @lou" |
     noisymt translate results/experiment/systems/robust | grep 'guitar @lou'
 test -z "$(find installation -newer installed)"

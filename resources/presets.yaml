@@ -45,6 +45,11 @@ sizes:
     pieces: 16000
 
 comparison:
+  description: >-
+    In noisymt's standard comparison, pbsmt is phrase-based, seq2seq is an LSTM and transformer is
+    a Transformer. robust and robust-transformer are the first and the last with options against
+    noise, which protect spans and rare words, repair spelling, and handle case. robust-transformer
+    also trains on noised text, and has guards against dropped and runaway output.
   corpora:
     standard-pairs: {concat: $train, filter: {}, remove: $tests}
     standard-dev: {concat: [standard-pairs], sample: {rows: 300, most: 0.1}}

@@ -49,7 +49,7 @@ function card(line) {
     text.append(element("bdi", line.texts[at]));
     const [chrf, ...failures] = marks(line, label) ?? [];
     if (typeof chrf === "number") text.append(element("small", chrf));
-    text.append(...failures.map((name) => element("small", name, "failed")));
+    text.append(...failures.map((name) => element("small", name === "lost" ? "lost a span" : name, "failed")));
     const compared = [byId("ahead").value, byId("behind").value].includes(label);
     list.append(element("dt", label, compared ? "compared" : ""), text);
   });

@@ -67,7 +67,7 @@ def _chosen(findings: Findings, system: str) -> Iterator[tuple[str, _Line]]:
             if at in secret or len(draft) != 1 or len(draft[0].source) > LONGEST:
                 continue
             line = _Line(test, at, draft)
-            if shortened[at, 0]:
+            if shortened[at, 0] and not repeated[at, 0]:
                 worst["dropped"].append((1 - lengths[at, 0] / lengths[at, 1], line))
             if repeated[at, 0]:
                 worst["repeated"].append((runaway(*map(join, draft[0][:2])), line))

@@ -36,8 +36,8 @@ def noise_table(spec: NoiseTable, name: str, findings: Findings) -> Table:
         f"Each source side against that of {findings.label(spec.train)}. KL is the divergence of "
         "character 3-grams, in bits. OOV counts BLEU's tokens that the training text lacks. "
         "Perplexity is that of a word 3-gram model, for which all unknown words are one word. "
-        "BPE stability is the paper's formula as printed; it falls as a text grows, so compare "
-        "only texts of like size."
+        "BPE stability is by the formula of Rosales Núñez et al. (2019), as printed; it falls as a "
+        "text grows, so compare only texts of like size."
     )
     found = read_json(file) if file else {}
     return _table(spec, findings, found, _NOISE, note, published=list(_NOISE)[1:])

@@ -1,11 +1,12 @@
 """What a reader needs in order to trust a report, or to repeat it."""
 
 import io
+import json
 import platform
 import shutil
 import subprocess
 from collections import Counter
-from importlib.metadata import version
+from importlib.metadata import distribution, version
 
 from ruamel.yaml import YAML
 
@@ -52,7 +53,8 @@ def _software() -> Table:
 
 def _commit() -> str:
     if not (shutil.which("git") and (ROOT / ".git").exists()):
-        return "not known"
+        installed_from = json.loads(distribution("noisymt").read_text("direct_url.json") or "{}")
+        return str(installed_from.get("vcs_info", {}).get("commit_id", "not known"))
     command = ["git", "describe", "--always", "--abbrev=12", "--dirty=, with changes"]
     found = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     return found.stdout.strip() or "not known"
@@ -106,7 +108,8 @@ def _dropped(findings: Findings) -> Table:
             reasons = "; ".join(f"{reason}: {count:,}" for reason, count in dropped.most_common())
             rows.append([stage, reasons, f"{dropped.total():,}", f"{record['kept']:,}"])
     header = ["data", "reasons", "dropped", "kept"]
-    return Table("What each filter removed", header, rows, text_columns=2)
+    note = "Kept counts every noised copy of a pair. A system that shares a model has no row."
+    return Table("What each filter removed", header, rows, text_columns=2, notes=[note])
 
 
 def _corpora(findings: Findings) -> list[str]:

@@ -35,8 +35,8 @@ def summary(findings: Findings) -> list[str]:
         sentences.append(f"Of the declared claims, {_listed(counts)}.")
     if improving := sum(still_improving(findings, system) for system in findings.systems):
         sentences.append(
-            f"Longer training could change the order: {improving} of the neural systems "
-            f"{'was' if improving == 1 else 'were'} still improving."
+            f"Longer training could change the order: {improving} neural "
+            f"{'system was' if improving == 1 else 'systems were'} still improving."
         )
     return sentences
 
@@ -56,11 +56,16 @@ def _best(findings: Findings, test: str) -> Iterator[str]:
 
 def _copying(findings: Findings, systems: list[str], test: str) -> Iterator[str]:
     bleu = findings.ranking([*systems, COPY_SOURCE], test, "bleu")
-    if COPY_SOURCE in bleu and (below := sum(v < bleu[COPY_SOURCE] for v in bleu.values())):
-        masked = findings.scores[COPY_SOURCE, test][MASKED].value
+    if (copied := bleu.pop(COPY_SOURCE, None)) is not None and bleu:
+        masked, last = findings.scores[COPY_SOURCE, test][MASKED].value, list(bleu)[-1]
+        below = sum(value < copied for value in bleu.values())
         yield (
-            f"Copying {test} untranslated scores {bleu[COPY_SOURCE]:.1f}, more than {below} of the "
-            f"{len(bleu) - 1} systems; without links, handles, hashtags and emoji, {masked:.1f}."
+            f"Copying {test} untranslated scores {copied:.1f}, or {masked:.1f} without links, "
+            "handles, hashtags and emoji. "
+        ) + (
+            f"It beats {below} of the {len(bleu)} systems."
+            if below
+            else f"The weakest system, {last}, scores {bleu[last]:.1f}."
         )
 
 
@@ -82,15 +87,16 @@ def _spans(findings: Findings, systems: list[str], test: str) -> Iterator[str]:
         kept = [findings.ranking(systems, test, f"{kind}-kept") for kind in kinds]
         shares = {s: fmean([each[s] for each in kept], list(kinds.values())) for s in kept[0]}
         yield (
-            f"Of its {sum(kinds.values()):,.0f} {_listed(list(kinds))}, the share that survives is "
-            f"{_range(shares, '.0f')}."
+            f"Of the {sum(kinds.values()):,.0f} {_listed(list(kinds))} in {test}, the share that "
+            f"survives is {_range(shares, '.0f')}."
         )
 
 
 def _range(percentages: dict[str, float], style: str) -> str:
     def end(value: float) -> str:
         first, *tied = (system for system, own in percentages.items() if own == value)
-        return f"{value:{style}}% ({first}{f' and {len(tied)} more' if tied else ''})"
+        others = [f"{len(tied)} more"] if tied[1:] else tied
+        return f"{value:{style}}% ({_listed([first, *others])})"
 
     least, most = min(percentages.values()), max(percentages.values())
     if least == most:
