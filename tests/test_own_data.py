@@ -218,4 +218,6 @@ def test_a_likely_mistake_gets_one_sentence(tmp_path, advice):
     failed = run(tmp_path, "experiment.yaml")
     assert failed.returncode
     assert advice in failed.stderr.splitlines()[-1], failed.stderr
+    said_by_a_job = "[build_corpus " in failed.stderr  # As it fails, and again at the end.
+    assert failed.stderr.count(advice) == 1 + said_by_a_job, failed.stderr
     assert "Traceback" not in failed.stderr
