@@ -150,6 +150,13 @@ def test_other_ways_to_name_the_experiment_are_shown_the_right_one(tmp_path, opt
     assert "give --config experiment=" in failed.stderr.splitlines()[-1]
 
 
+@pytest.mark.parametrize("option", ["--profile", "--workflow-profile"])
+def test_a_profile_is_not_taken_for_an_experiment(tmp_path, monkeypatch, option):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.yaml").write_text("cores: 1\n")
+    assert "train_neural" in noisymt("run", "--dry-run", option, "mine.yaml").stdout
+
+
 def test_running_the_demo_beside_an_experiment_says_so(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "This runs the demo" not in noisymt("run", "--version").stderr

@@ -4,12 +4,14 @@ import os
 import shlex
 import shutil
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 from noisymt.errors import InputError
 from noisymt.paths import RESOURCES, ROOT
 
 EXPERIMENT, SCHEMA = "experiment.yaml", "experiment.schema.json"
+TAKE_YAML = ("--profile", "--workflow-profile", "--slurm-partition-config")
 
 
 def start_snakemake(arguments: list[str]) -> None:
@@ -25,8 +27,8 @@ def start_snakemake(arguments: list[str]) -> None:
 def _check_how_the_experiment_is_named(arguments: list[str]) -> None:
     if any(word.startswith(("experiment=", "--configfile")) for word in arguments):
         return
-    for word in arguments:
-        if word.endswith((".yaml", ".yml")) and Path(word).is_file():
+    for before, word in pairwise(["", *arguments]):
+        if word.endswith((".yaml", ".yml")) and before not in TAKE_YAML and Path(word).is_file():
             raise InputError(f"to run {word}, give --config experiment={shlex.quote(word)}")
     if Path(EXPERIMENT).exists():
         advice = f"For your own experiment, add --config experiment={EXPERIMENT}"
