@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import os
 import random
 import subprocess
@@ -172,6 +173,61 @@ def test_scoring_against_a_whole_table_is_warned_of(tmp_path):
     output, table = save(tmp_path / "out", "a\tb\nc\n"), save(tmp_path / "t", "1\ta\n2\tc\n")
     [warning] = noisymt("score", "--ref", table, output).stderr.splitlines()
     assert warning.startswith(f"{table}: every line has a tab")
+
+
+def test_scoring_json_is_warned_of(tmp_path):
+    output, reference = save(tmp_path / "out", '{"text": "a"}'), save(tmp_path / "ref", "a")
+    assert f"{output}: every line looks like" in noisymt("score", "--ref", reference, output).stderr
+
+
+GIVEN = """
+languages: {source: French, target: English}
+sources: {posts: {path: posts.csv}, llm: {path: llm.jsonl}}
+corpora:
+  posts:
+    read:
+      noisy: {source: posts, format: csv, field: fr}
+      target: {source: posts, format: csv, field: en}
+    references: [{source: posts, format: csv, field: other}]
+tests: {posts: {}}
+systems: {llm: {kind: translations, files: {posts: {source: llm, format: jsonl, field: text}}}}
+"""
+
+
+@pytest.fixture
+def given(tmp_path):
+    save(tmp_path / "posts.csv", "fr,en,other\nun,a b c d e f g h i j,\ndeux,k l m n,k l m o\n")
+    save(tmp_path / "llm.jsonl", '{"text": "a b c d"}\n{"text": "k l m o"}\n')
+    return save(tmp_path / "given.yaml", GIVEN)
+
+
+def test_an_empty_further_reference_spares_no_short_output(given):
+    finished = run(given.parent, given)
+    assert finished.returncode == 0, finished.stderr
+    # Every n-gram matches, and the output has 8 words against 14.
+    found = scores_in(given.parent / "results/given")["llm", "posts", "bleu"]
+    assert found == pytest.approx(100 * math.exp(1 - 14 / 8))
+
+
+def test_given_translations_need_their_format(given):
+    save(given, GIVEN.replace(", format: jsonl, field: text", ""))
+    assert "files.posts: to read llm.jsonl, give `format: jsonl`" in run(given.parent, given).stderr
+
+
+def test_an_empty_reference_among_line_files_is_warned_of(tmp_path):
+    whole, partial = save(tmp_path / "whole", "a\nb\n"), save(tmp_path / "partial", "a\n\n")
+    [warning] = noisymt("score", "--ref", whole, "--ref", partial, whole).stderr.splitlines()
+    assert warning.startswith(f"{partial}, line 2: an empty reference")
+
+
+def test_python_reads_an_open_file_as_the_command_does(tmp_path):
+    reference = save(tmp_path / "ref", "\ufeffa b c d\r\n")
+    with reference.open(encoding="utf-8") as file:
+        assert package.score(["a b c d"], file)["bleu"].value == pytest.approx(100)
+    with pytest.raises(package.InputError, match="reference 1: give a list of lines"):
+        package.score(["a b c d"], reference)
+    with pytest.raises(package.InputError, match=r"reference 1, line 1: .* a flat list"):
+        package.score(["a b c d"], [["a b c d"]])
 
 
 def test_init_overwrites_nothing(tmp_path):

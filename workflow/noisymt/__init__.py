@@ -49,6 +49,7 @@ def score(
     if not references:
         raise InputError("score: give the references after the outputs.")
     tokeniser = chosen_tokeniser(language, tokeniser)
-    named = [(f"reference {at}", as_lines(lines)) for at, lines in enumerate(references, 1)]
-    [counts] = count_texts([("the output", as_lines(outputs))], named, tokeniser)
+    texts = {"the output": outputs} | {f"reference {n}": r for n, r in enumerate(references, 1)}
+    output, *named = ((name, as_lines(lines, name)) for name, lines in texts.items())
+    [counts] = count_texts([output], named, tokeniser)
     return {m: summarise(m, rows, len(references), tokeniser) for m, rows in counts.items()}

@@ -84,15 +84,17 @@ def one_line(text: str, place: str) -> str:
     return _BREAKS.sub(" ", text).replace("\n", " ")
 
 
-def as_lines(lines: Iterable[str]) -> Iterator[str]:
-    """From a caller in Python, whose lines may still have their ends."""
-    if isinstance(lines, str):
-        raise InputError("Give a list of lines, and not one string.")
+def as_lines(lines: Iterable[str], name: str) -> Iterator[str]:
+    """From a caller in Python, whose lines may still have their ends and a byte-order mark."""
+    if isinstance(lines, str | Path):
+        raise InputError(f"{name}: give a list of lines or an open file, not one string or path.")
 
     def checked(number: int, line: object) -> str:
+        place = f"{name}, line {number}"
         if not isinstance(line, str):
-            raise InputError(f"line {number}: expected text, and not {type(line).__name__}.")
-        return one_line(line.rstrip("\r\n"), f"line {number}")
+            kind = type(line).__name__
+            raise InputError(f"{place}: expected text, and not {kind}; give a flat list of lines.")
+        return one_line(line.removeprefix("\ufeff").rstrip("\r\n"), place)
 
     return starmap(checked, enumerate(lines, 1))
 

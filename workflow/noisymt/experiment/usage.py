@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from noisymt.errors import suggest
 from noisymt.experiment.analysis import CLEAN, NOISED, VARIANTS
+from noisymt.experiment.data import Reading
 from noisymt.experiment.inheritance import FIXED
 from noisymt.experiment.schema import Experiment
 from noisymt.experiment.systems import Multitask, Trained, Translations
@@ -16,7 +17,7 @@ from noisymt.experiment.tables import (
     SystemTable,
 )
 
-_FORMAT_IN_A_NAME = re.compile(r"\.(csv|tsv|jsonl|tmx|xml|sgm)(\.gz|\.bz2|\.xz)?$")
+_FORMAT_IN_A_NAME = re.compile(r"\.(csv|tsv|jsonl?|tmx|xml|sgm)(\.gz|\.bz2|\.xz)?$")
 
 
 def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
@@ -50,17 +51,24 @@ def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
         if name in experiment.tests and len({*map(experiment.references, corpus.concat)}) > 1:
             yield f"{key}.concat: its parts differ in how many references they have."
         for reading in corpus.readings():
-            file = reading.member or experiment.sources[reading.source].file_name
-            named = _FORMAT_IN_A_NAME.search(file.lower())
-            if named and "format" not in reading.model_fields_set:
-                field = "" if named[1] in ("xml", "sgm") else " and a `field`"
-                yield f"{key}.read: to read {file}, give `format: {named[1]}`{field}."
+            yield from _missing_format(f"{key}.read", reading, experiment)
         if name in experiment.tests and (corpus.filter or corpus.remove):
             yield f"{key}: a test set is never filtered; delete `filter` and `remove`."
 
 
+def _missing_format(key: str, reading: Reading, experiment: Experiment) -> Iterator[str]:
+    file = reading.member or experiment.sources[reading.source].file_name
+    named = _FORMAT_IN_A_NAME.search(file.lower())
+    if named and "format" not in reading.model_fields_set:
+        layout = "jsonl" if named[1] == "json" else named[1]
+        field = "" if layout in ("xml", "sgm") else " and a `field`"
+        yield f"{key}: to read {file}, give `format: {layout}`{field}."
+
+
 def system_mistakes(experiment: Experiment) -> Iterator[str]:
     for name, system in experiment.systems.items():
+        for text, reading in system.files.items() if isinstance(system, Translations) else []:
+            yield from _missing_format(f"systems.{name}.files.{text}", reading, experiment)
         if not isinstance(system, Trained):
             continue
         key, columns = f"systems.{name}", experiment.columns(system.train)

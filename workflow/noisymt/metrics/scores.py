@@ -134,12 +134,26 @@ def count_texts(
     columns = list(zip(*in_step([*references, *outputs]), strict=True))
     if not columns:
         raise InputError(f"{references[0][0]}: there are no lines to score.")
-    for (name, _), lines in zip([*references, *outputs], columns, strict=True):
-        if all("\t" in line for line in lines if line) and any(lines):
-            logger.warning("%s: every line has a tab; if it is a table, cut out one column.", name)
-    given = len(references)
+    names, given = [name for name, _ in (*references, *outputs)], len(references)
+    for name, lines in zip(names, columns, strict=True):
+        _warn_if_structured(name, list(filter(None, lines)))
+    _warn_of_a_gap(names, columns[:given])
     warn_if_unspaced(columns[0], tokeniser)
     return [quality(lines, columns[:given], tokeniser) for lines in columns[given:]]
+
+
+def _warn_if_structured(name: str, lines: Lines) -> None:
+    if lines and all("\t" in line for line in lines):
+        logger.warning("%s: every line has a tab; if it is a table, cut out one column.", name)
+    elif lines and all(line.startswith('{"') for line in lines):
+        logger.warning("%s: every line looks like JSON; give the text alone.", name)
+
+
+def _warn_of_a_gap(names: list[str], references: Sequence[Lines]) -> None:
+    for number, texts in enumerate(zip(*references, strict=True), 1):
+        if any(filled := [bool(text.strip()) for text in texts]) and not all(filled):
+            advice = "an empty reference flatters short outputs; repeat another one in its place"
+            return logger.warning("%s, line %d: %s.", names[filled.index(False)], number, advice)
 
 
 def warn_if_unspaced(reference: Lines, tokeniser: Tokeniser) -> None:

@@ -71,7 +71,7 @@ class Translator:
         return Shield(self.system, self.subwords, self.lexicon)
 
     def translate(self, lines: Iterable[str], total: int | None = None) -> Iterator[str]:
-        return self.finish(self.draft(as_lines(lines), total), Counter())
+        return self.finish(self.draft(as_lines(lines, "the source"), total), Counter())
 
     def denoise_and_translate(self, lines: Iterable[str]) -> Iterator[tuple[str, str]]:
         if self.system.kind != "multitask":
