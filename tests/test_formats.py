@@ -62,12 +62,22 @@ def test_any_cell_comes_back_as_one_line(tmp_path_factory, cells, separator):
         ("id,text,note\n1,oui, bon,\n", "line 2: 4 fields, where the header has 3"),
         ("text\nun\nok, text\n", "line 3: 2 fields, where the header has 1"),
         ('text\tid\n"un\t1\ndeux"\t2\n', "line 2: a quoted field does not end"),
+        ("Pair,text,note\n,,\nid,note,text\n1,a,b\n", "line 1 or line 3 could be the header"),
+        ("Text\nFrom 2019\n\ntext;note\na;b\n", "line 1 or line 4 could be the header"),
+        ("A, text, 2019;;\nid;text;note\n1;a;b\n", "where the header has 3 on line 1"),
         ("", "no column is headed 'text'"),
     ],
 )
 def test_an_ambiguous_table_is_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         column(save(tmp_path / "f", text), format="csv", field="text")
+
+
+def test_a_value_may_be_a_heading(tmp_path):
+    path = save(tmp_path / "f", "from,to,fr,en\nfr,en,oui,yes\nfr,en,en,in\nfr,en,non,no\n")
+    assert column(path, format="csv", field="en") == ["yes", "in", "no"]
+    path = save(tmp_path / "f", "fr,en\nen,in\nnon,no\n")
+    assert column(path, format="csv", field="en") == ["in", "no"]
 
 
 def test_quotes_can_be_text(tmp_path):
@@ -124,6 +134,14 @@ def test_entities_are_neither_expanded_nor_fetched(tmp_path):
         with pytest.raises(InputError, match=r"not expanded|not well-formed") as error:
             column(path, format="tmx", field="en")
         assert "hidden words" not in str(error.value)
+
+
+@pytest.mark.parametrize("around", [1, 9000])
+def test_an_undeclared_entity_is_named_with_its_line(tmp_path, around):
+    good = "<seg>a</seg>\n" * around
+    assert len(column(save(tmp_path / "f", f"<a>{good}</a>"), format="xml")) == around
+    with pytest.raises(InputError, match=f"line {around + 1}: .*nbsp"):
+        column(save(tmp_path / "f", f"<a>{good}<seg>&nbsp;</seg>{good}</a>"), format="xml")
 
 
 def test_xml_has_one_set_of_segments(tmp_path):

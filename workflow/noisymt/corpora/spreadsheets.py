@@ -34,8 +34,9 @@ def named_column(
             if _filled(row):
                 if not _filled(row) <= width <= len(row) <= len(header.names):
                     raise InputError(
-                        f"{name}, line {start}: {len(row)} fields, where the header has {width}; "
-                        f"add the missing one, or quote a sentence that holds {header.separator!r}."
+                        f"{name}, line {start}: {len(row)} fields, where the header has {width} "
+                        f"on line {header.line}; add the missing one, or quote a sentence that "
+                        f"holds {header.separator!r}."
                     )
                 if any("\t" in cell and "\n" in cell for cell in row):
                     raise csv.Error  # Stray quotes have joined whole rows.
@@ -71,7 +72,20 @@ def _find_header(top: list[str], field: str, separators: str, name: str) -> _Hea
         raise InputError(
             f"{name}, line {header.line}: two columns are headed '{field}'; rename one."
         )
+    # Were it in several rows, it would be a value, such as a language's code.
+    others = {row.line for row in found if row.line > header.line}
+    for row in found:
+        if others == {row.line} and row.line < len(top) and _could_replace(header, row):
+            raise InputError(
+                f"{name}: line {header.line} or line {row.line} could be the header; "
+                "delete the one that is not."
+            )
     return header
+
+
+def _could_replace(header: _Header, row: _Header) -> bool:
+    shared = {*header.names} & {*row.names} - {""}
+    return len(shared) > 1 if _is_a_table_row(header) else _is_a_table_row(row)
 
 
 def _is_a_table_row(row: _Header) -> bool:

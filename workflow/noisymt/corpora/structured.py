@@ -11,6 +11,7 @@ from noisymt.text import one_line
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _FORMATTING = ("{*}bpt", "{*}ept", "{*}it", "{*}ph", "{*}ut")  # TMX's marks for a tool's own codes.
+_MALFORMED = "this is not well-formed XML"
 
 
 def json_field(lines: Iterable[str], field: str, name: str) -> Iterator[str]:
@@ -67,15 +68,26 @@ def xml_segments(stream: IO[bytes], name: str) -> Iterator[str]:
 
 def _elements(stream: IO[bytes], tag: str, name: str) -> Iterator[Any]:
     """No entity that the file declares is expanded, and nothing is fetched."""
-    events = etree.iterparse(stream, tag=f"{{*}}{tag}", resolve_entities=False, no_network=True)
+    parser = etree.XMLPullParser(tag=f"{{*}}{tag}", resolve_entities=False, no_network=True)
     try:
-        for _, element in events:
-            yield element
-            for done in (element, *element.iterancestors()):  # So that memory does not grow.
-                while done.getparent() is not None and done.getprevious() is not None:
-                    del done.getparent()[0]
+        while block := stream.read(2**15):
+            parser.feed(block)
+            # After an undeclared entity, lxml raises nothing, and starts again at the next block.
+            for fault in parser.feed_error_log.filter_from_fatals():
+                raise InputError(f"{name}, line {fault.line}: {_MALFORMED}: {fault.message}.")
+            for _, element in parser.read_events():
+                yield element
+                _forget_what_precedes(element)
+        parser.close()
     except etree.XMLSyntaxError as error:
-        raise InputError(f"{name}: this is not well-formed XML: {error.msg}.") from None
+        raise InputError(f"{name}: {_MALFORMED}: {error.msg}.") from None
+
+
+def _forget_what_precedes(element: Any) -> None:
+    """So that memory does not grow."""
+    for done in (element, *element.iterancestors()):
+        while done.getparent() is not None and done.getprevious() is not None:
+            del done.getparent()[0]
 
 
 def _text(element: Any, place: str) -> str:
