@@ -82,6 +82,16 @@ def test_spans_are_found_whole_and_once():
     ]
 
 
+def test_a_closed_hashtag_ends_at_its_second_sign():
+    assert spans.mask("#天气#今天很好") == " 今天很好"
+
+
+def test_thai_is_measured_by_its_characters(tmp_path):
+    train, test = save(tmp_path / "train", "แมวเห็นหมา\n" * 9), save(tmp_path / "t", "หมาเห็นแมว\n")
+    measured = noisymt("noise", "--train", train, test, "--language", "Thai", "--json")
+    assert json.loads(measured.stdout)[0]["oov"] == 0
+
+
 def test_a_span_survives_only_whole_and_as_often_as_it_was_there():
     found = spans.survival(f"@a @b #x {FAMILY} 😀😀 12,5", "@a @a @bb #x 👩 😀😀😀 12.5")
     expected = {"handles": (1, 2), "hashtags": (1, 1), "emoji": (2, 3), "numbers": (2, 2)}
@@ -98,6 +108,8 @@ def test_a_span_survives_only_whole_and_as_often_as_it_was_there():
         ("un chat", "a cat and a dog and a hen and a cow", 0),
         ("mdr", "lol" + "ha" * 12, 11),
         ("n" + "o" * 9 + "n", "n" + "o" * 18, 0),
+        ("Grandfather said so.", "मेरे नाना ने यह कहा।", 0),
+        ("Grandfather", "नाना नाना नाना", 2),
         ("", "", 0),
     ],
 )

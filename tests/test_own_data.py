@@ -130,6 +130,12 @@ def test_the_tokeniser_follows_the_language(language, tokeniser):
     assert tokeniser_for(language) == tokeniser
 
 
+def test_a_pair_of_languages_is_not_taken_for_the_first():
+    with pytest.raises(package.InputError, match="a pair of languages"):
+        package.score(["a"], ["a"], language="zh-en")
+    assert "tok:zh" in package.score(["a"], ["a"], language="zh-tw")["bleu"].signature
+
+
 def test_scoring_unspaced_text_as_if_it_had_spaces_is_warned_of(tmp_path):
     text = save(tmp_path / "text", "แมวเห็นหมาตัวใหญ่\n")
     assert "set the tokeniser to `char`" in noisymt("score", "--ref", text, text).stderr
@@ -207,6 +213,12 @@ def test_an_empty_further_reference_spares_no_short_output(given):
     # Every n-gram matches, and the output has 8 words against 14.
     found = scores_in(given.parent / "results/given")["llm", "posts", "bleu"]
     assert found == pytest.approx(100 * math.exp(1 - 14 / 8))
+
+
+def test_the_report_warns_of_bleu_on_thai(given):
+    save(given, GIVEN.replace("English", "Thai"))
+    run(given.parent, given)
+    assert "BLEU means little here" in (given.parent / "results/given/report.html").read_text()
 
 
 def test_given_translations_need_their_format(given):

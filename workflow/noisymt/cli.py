@@ -85,17 +85,14 @@ def score(arguments: argparse.Namespace) -> None:
 
 
 def noise(arguments: argparse.Namespace) -> None:
-    from noisymt.experiment.languages import chosen_tokeniser
+    from noisymt.experiment.languages import chosen_tokeniser, measuring_tokeniser
     from noisymt.metrics.noise import measure_files
 
     if not 10 <= arguments.pieces <= 10**6:
         raise InputError("--pieces: give a number from 10 to 1000000.")
-    found = measure_files(
-        arguments.train,
-        arguments.test,
-        arguments.pieces,
-        chosen_tokeniser(arguments.language, arguments.tokeniser),
-    )
+    named = arguments.tokeniser or measuring_tokeniser(arguments.language)
+    tokeniser = chosen_tokeniser(arguments.language, named)
+    found = measure_files(arguments.train, arguments.test, arguments.pieces, tokeniser)
     objects = [{"file": str(file), **row} for file, row in zip(arguments.test, found, strict=True)]
     if arguments.json:
         return _print([json.dumps(objects, indent=2)])

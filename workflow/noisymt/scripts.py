@@ -7,6 +7,8 @@ import regex
 _SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
 # A class of characters, with the punctuation and the long vowel mark that those scripts share.
 UNSPACED = "[" + "".join(rf"\p{{{script}}}" for script in _SCRIPTS) + "\u3001-\u303fー！-？]"
+# A word's character in any other script.
+SPACED = rf"(?:(?!{UNSPACED})\w)"
 
 _IS_UNSPACED = regex.compile(UNSPACED).fullmatch
 _SPACE_AFTER_A_WIDE_MARK = regex.compile(rf"(?<=[、。，！？]) (?={UNSPACED})")

@@ -11,10 +11,13 @@ Tokeniser = Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"]
 
 # sacreBLEU's choices, by a language's codes and its names.
 _OWN: dict[Tokeniser, str] = {
-    "zh": "zh zho chi cmn chinese mandarin 中文",
-    "ja-mecab": "ja jpn japanese 日本語",
+    "zh": "zh zho chi cmn yue chinese mandarin cantonese 中文 简体中文 繁體中文 汉语 漢語",
+    "ja-mecab": "ja jp jpn japanese 日本語",
     "ko-mecab": "ko kor korean 한국어",
 }
+# These have no spaces between words either, and sacreBLEU has no tokeniser for them.
+_UNSPACED = "th tha thai lo lao km khm khmer my mya bur burmese bo bod tib tibetan"
+_PAIR = re.compile(r"(zh|ja|ko)-(?!cn|tw|hk|mo|sg|my|jp|kr|kp)[a-z]{2}")
 _PACKAGES = {"ja-mecab": "ipadic", "ko-mecab": "mecab_ko"}
 
 
@@ -24,7 +27,18 @@ def tokeniser_for(language: str) -> Tokeniser:
     return next((own for own, names in _OWN.items() if words & set(names.split())), "13a")
 
 
+def lacks_a_tokeniser(language: str) -> bool:
+    return re.split("[-_]", language.casefold())[0] in _UNSPACED.split()
+
+
+def measuring_tokeniser(language: str) -> Tokeniser:
+    """For measures of noise, which need not follow sacreBLEU."""
+    return "char" if lacks_a_tokeniser(language) else tokeniser_for(language)
+
+
 def chosen_tokeniser(language: str, named: str | None) -> Tokeniser:
+    if _PAIR.fullmatch(language):
+        raise InputError(f"'{language}' is a pair of languages; give that of the text alone.")
     if named and named not in (known := get_args(Tokeniser)):
         raise InputError(f"There is no tokeniser '{named}'; {suggest(named, known)}")
     return cast(Tokeniser, named) or tokeniser_for(language)
@@ -49,7 +63,7 @@ class Languages(Settings):
 
     @property
     def source_tokeniser(self) -> Tokeniser:
-        return tokeniser_for(self.source)
+        return measuring_tokeniser(self.source)
 
     @property
     def target_tokeniser(self) -> Tokeniser:

@@ -13,6 +13,8 @@ LONGEST_UNIT = 10  # Of words, or of characters.
 FEWEST_STRETCHED = 10
 
 _WORD = regex.compile(rf"{UNSPACED}|(?:(?!{UNSPACED})[\p{{L}}\p{{M}}])+")
+# With its marks, which are the vowels of Indian scripts.
+_WORD_OR_NUMBER = regex.compile(r"[\p{L}\p{N}_][\p{L}\p{N}\p{M}_]*")
 _STRETCH = re.compile(rf"(\S{{1,{LONGEST_UNIT}}}?)\1{{2,}}")
 
 
@@ -48,7 +50,7 @@ def runaway(source: str, output: str) -> int:
 
 def _word_copies(text: str) -> int:
     """The most times in a row that a word or a phrase occurs, whatever the punctuation."""
-    words = re.findall(r"\w+", text.casefold())
+    words = _WORD_OR_NUMBER.findall(text.casefold())
     most = 1
     for length in range(1, min(LONGEST_UNIT, len(words) // 2) + 1):
         run = 0

@@ -5,16 +5,17 @@ from functools import lru_cache
 
 import regex
 
-from noisymt.scripts import UNSPACED
+from noisymt.scripts import SPACED, UNSPACED
 
 _END = r"""(?<![.,;:!?)\]»”"'…])"""  # A sentence's punctuation is not part of its last link.
-_SPACED = rf"(?:(?!{UNSPACED})\w)"  # In the other scripts, a span may touch the words around it.
+# In a script with no spaces, a span may touch the words around it.
 PATTERNS = {
-    "links": rf"(?<!{_SPACED})(?:(?i:https?://|www\.)|pic\.twitter\.com/)"
+    "links": rf"(?<!{SPACED})(?:(?i:https?://|www\.)|pic\.twitter\.com/)"
     + rf"(?:(?!{UNSPACED})\S|(?<=[/=#_])\w+)+"
     + _END,
-    "handles": rf"(?<!{_SPACED}|@)@{_SPACED}+",
-    "hashtags": rf"(?<!{_SPACED}|[#&])#\d*[^\W\d]\w*",
+    "handles": rf"(?<!{SPACED}|@)@{SPACED}+",
+    # Chinese sites close a hashtag with a second sign.
+    "hashtags": rf"(?<!{SPACED}|[#&])#(?:(?=\w*{UNSPACED})\w+#|\d*[^\W\d]\w*)",
     "emoji": r"(?![©®™])(?=\p{Extended_Pictographic}|\p{Regional_Indicator}|.\ufe0f?\u20e3)\X",
     # Runs of digits, as languages differ in what separates them; but not the 2 of "2main".
     "numbers": r"(?<![\p{LC}\d])\d+(?![\p{LC}\d])",

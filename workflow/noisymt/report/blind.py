@@ -7,12 +7,12 @@ import regex
 
 from noisymt.corpora import store
 from noisymt.report.findings import Findings
-from noisymt.scripts import UNSPACED
+from noisymt.scripts import SPACED, UNSPACED
 
 RUN = 5  # Words in a row, so that a copy is found even if its names or links were changed.
 SHORT_RUNS = (3, 4)  # A shorter text may be a blind one without its handle.
 
-_WORD = regex.compile(rf"{UNSPACED}|(?:(?!{UNSPACED})\w)+")
+_WORD = regex.compile(rf"{UNSPACED}|{SPACED}+")
 
 
 def withheld(findings: Findings, test: str) -> set[int]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
+from noisymt.experiment.languages import lacks_a_tokeniser
 from noisymt.experiment.schema import COPY_SOURCE
 from noisymt.metrics import spans
 from noisymt.metrics.scores import MASKED
@@ -17,6 +18,10 @@ _VERDICTS = {
     REVERSED: ("is reversed", "are reversed"),
     UNDECIDED: ("is undecided", "are undecided"),
 }
+_UNSPACED = (
+    "BLEU means little here, since the target language has no spaces between words. "
+    "Read chrF, or set languages.tokeniser to char."
+)
 
 
 def summary(findings: Findings) -> list[str]:
@@ -25,6 +30,8 @@ def summary(findings: Findings) -> list[str]:
     tests = sorted(findings.tests, key=lambda test: "noisy" not in experiment.columns(test))
     blind = [name for name, test in experiment.tests.items() if test.blind]
     sentences = [sentence for test in tests + blind for sentence in _best(findings, test)]
+    if lacks_a_tokeniser(experiment.languages.target) and not experiment.languages.tokeniser:
+        sentences.insert(0, _UNSPACED)
     for test in tests[:1]:
         systems = [system for system in findings.systems_on(test) if system != COPY_SOURCE]
         if len(findings.ranking(systems, test, "runaway")) > 1:

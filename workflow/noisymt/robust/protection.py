@@ -11,26 +11,30 @@ from typing import Any, NamedTuple
 import regex
 
 from noisymt.metrics.spans import MASKED, PATTERNS
+from noisymt.scripts import SPACED
 from noisymt.subwords.pieces import SPACE, UNKNOWN, is_protected, join, protected_piece
 from noisymt.subwords.vocabulary import Subwords
 from noisymt.subwords.words import WholeWords
 
 HOLE = "\0"
 
+_NAME = rf"(?:{SPACED}|-)"
 _OTHERS = (
     # Emoticons
     r"(?<!\S)(?:[:;=]['\"]?-?(?:[()\[\]/\\|*$]{1,9}|[DPpOoSsXx3]{1,9}(?!\w))"
     r"|[xX]['-]?(?:\){1,9}|D{1,9}(?!\w))|\(['-]?:(?!\S)|[oO0T*>;-][_.]{1,9}[oO0T*<;-]['\"]?(?!\w))",
     r"(?<=\p{L})[:;]-?[()](?!\S)|\^[_.-]?\^+['\"]?|</?3+(?!\d)|\\o/|¯\\{1,3}_\(ツ\)_/¯",
     # Forum markup: names of users and boards, a link's address, tags, entities, code and emphasis.
-    r"(?<![\w/])/?[ru]/[\w-]+|\]\([^\s()]{1,500}\)|</?[A-Za-z]{1,20}(?: [^<>]{1,200})?/?>",
+    rf"(?<!{SPACED}|/)/?[ru]/{_NAME}+",
+    r"\]\([^\s()]{1,500}\)|</?[A-Za-z]{1,20}(?: [^<>]{1,200})?/?>",
     r"\[/?(?:[biu]|quote|url|img|code|spoiler)(?:=[^\[\]]{1,200})?\]|&#?\w{2,8};|`[^`]{1,200}`",
     r"(?<=\S)(?:\*{1,3}|~~)|(?:\*{1,3}|~~)(?=\S)|(?<!\S)/s(?!\S)|[<>]{2,}|^>",
     # Addresses of mail, links with no scheme, and names with underscores
-    r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}",
-    r"(?<![\w.-])(?:[a-z\d-]{1,63}\.){1,4}(?:[a-z]{2,12}/[\w/?=&%#~+-]*|(?:com|org|net)\b)",
+    rf"(?<!{_NAME}|[.+])(?:{_NAME}|[.+]){{1,64}}@{_NAME}{{1,63}}(?:\.{_NAME}{{1,63}}){{1,4}}",
+    rf"(?<!{_NAME}|\.)(?:[a-z\d-]{{1,63}}\.){{1,4}}"
+    rf"(?:[a-z]{{2,12}}/(?:{_NAME}|[/?=&%#~+])*|(?:com|org|net)(?!{SPACED}))",
     r"(?<!\w)[A-Za-z\d]{1,63}(?:_[A-Za-z\d]{1,63}){1,9}(?:\.[a-z]{1,4}\b)?",
-    r"(?<=\w)[@#]\w+",  # Handles and hashtags with no space before them.
+    rf"(?<=\w)[@#]{SPACED}+",  # Handles and hashtags with no space before them.
     HOLE,  # Text that looks like a hole is then safe too.
 )
 _SPAN = regex.compile("|".join([*(PATTERNS[kind] for kind in MASKED), *_OTHERS]))
