@@ -41,7 +41,7 @@ def decoding_threads(system, inputs):
 
 
 def gpus_for(system):
-    return 0 if EXPERIMENT.systems[system].kind == "phrase-based" else GPUS
+    return GPUS if EXPERIMENT.systems[system].kind in (*NEURAL, "pretrained") else 0
 
 
 def drop_the_default_rate_limit():

@@ -8,7 +8,7 @@ from noisymt.experiment.analysis import CLEAN, NOISED, VARIANTS
 from noisymt.experiment.data import Reading
 from noisymt.experiment.inheritance import FIXED
 from noisymt.experiment.schema import Experiment
-from noisymt.experiment.systems import Multitask, Trained, Translations
+from noisymt.experiment.systems import Multitask, Neural, Trained, Translations
 from noisymt.experiment.tables import (
     AblationTable,
     DenoiserTable,
@@ -79,7 +79,7 @@ def system_mistakes(experiment: Experiment) -> Iterator[str]:
                 yield f"{key}.train: '{system.train}' has no `{column}` column; `fill` one."
             if "clean" not in experiment.columns(system.dev):
                 yield f"{key}.dev: '{system.dev}' has no `clean` column; `fill` one."
-        if system.kind != "phrase-based" and system.parent:
+        if isinstance(system, Neural) and system.parent:
             for setting in FIXED:
                 if getattr(system, setting) != getattr(experiment.systems[system.parent], setting):
                     yield f"{key}.{setting}: it must be that of the parent, so leave it out."
