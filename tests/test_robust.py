@@ -100,7 +100,9 @@ def test_a_span_leaves_the_words_that_touch_it_in_chinese(span):
     assert protect(f"请看{span}然后回复") == (f"请看{HOLE}然后回复", (span,))
 
 
-@pytest.mark.parametrize("text", ["谢谢@小明带我去公园", "à 10:30 (ou 8)", "x = 3 ; y : Demain", "et/ou", "n°1, 5 < 34"])
+@pytest.mark.parametrize(
+    "text", ["谢谢@小明带我去公园", "à 10:30 (ou 8)", "x = 3 ; y : Demain", "et/ou", "n°1, 5 < 34"]
+)
 def test_ordinary_text_is_not_protected(text):
     assert protect(text).spans == ()
 
