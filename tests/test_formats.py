@@ -136,6 +136,12 @@ def test_entities_are_neither_expanded_nor_fetched(tmp_path):
         assert "hidden words" not in str(error.value)
 
 
+def test_a_fault_in_xml_is_told_in_one_line(tmp_path):
+    with pytest.raises(InputError, match=r"not well-formed XML: .*line 2") as error:
+        column(save(tmp_path / "f", "<a>\n<seg>a\0b</seg></a>"), format="xml")
+    assert "\n" not in str(error.value)
+
+
 @pytest.mark.parametrize("around", [1, 9000])
 def test_an_undeclared_entity_is_named_with_its_line(tmp_path, around):
     good = "<seg>a</seg>\n" * around

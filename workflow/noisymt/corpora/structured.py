@@ -80,7 +80,8 @@ def _elements(stream: IO[bytes], tag: str, name: str) -> Iterator[Any]:
                 _forget_what_precedes(element)
         parser.close()
     except etree.XMLSyntaxError as error:
-        raise InputError(f"{name}: {_MALFORMED}: {error.msg}.") from None
+        cause = "".join(error.msg.splitlines())
+        raise InputError(f"{name}: {_MALFORMED}: {cause}.") from None
 
 
 def _forget_what_precedes(element: Any) -> None:
