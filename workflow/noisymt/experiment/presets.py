@@ -14,7 +14,7 @@ PRESETS = RESOURCES / "presets.yaml"
 
 class Comparison(Settings):
     train: Name
-    """The corpus of pairs. Tests are removed from it, and 300 rows are held out."""
+    """The corpus of pairs. Tests are removed from it, and a tenth, up to 300 rows, is held out."""
     size: Size = "quick"
     """Of the neural systems and the vocabulary."""
 

@@ -74,7 +74,7 @@ class _System(Settings):
     direction: Direction = "forward"
     """`reverse` translates the target into the source, to fill a column. It is not scored."""
     max_pieces: int = Field(default=70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
-    """It trains on rows with 1 to this many pieces in every column."""
+    """A longer line is cut in parts. Training keeps rows of 1 to this many in every column."""
     decoding: Decoding
     """A change here retrains nothing."""
 
