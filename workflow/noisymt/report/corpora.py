@@ -1,6 +1,7 @@
 """Tables of corpora: how large they are, and how noisy."""
 
 from noisymt.experiment.tables import CorpusTable, NoiseTable
+from noisymt.metrics.noise import MOST_LINES
 from noisymt.report.findings import Findings
 from noisymt.report.published import add_published
 from noisymt.report.table import Table
@@ -37,7 +38,8 @@ def noise_table(spec: NoiseTable, name: str, findings: Findings) -> Table:
         "character 3-grams, in bits. OOV counts BLEU's tokens that the training text lacks. "
         "Perplexity is that of a word 3-gram model, for which all unknown words are one word. "
         "BPE stability is by the formula of Rosales Núñez et al. (2019), as printed; it falls as a "
-        "text grows, so compare only texts of like size."
+        f"text grows, so compare only texts of like size. A text of over {MOST_LINES:,} lines is "
+        "thinned evenly, and the lines are those measured."
     )
     found = read_json(file) if file else {}
     return _table(spec, findings, found, _NOISE, note, published=list(_NOISE)[1:])
