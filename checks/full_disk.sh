@@ -28,7 +28,8 @@ until snakemake --cores all --config "results=$folder/disk" > "$folder/$kilobyte
     mount -o "remount,size=${kilobytes}k" "$folder/disk"
 done
 
+# The table of costs holds times by the clock, which no two runs share.
 for name in corpora vocabularies translations tables scores.tsv; do
-    diff --recursive --brief "$undisturbed/demo/$name" "$folder/disk/demo/$name"
+    diff --recursive --brief --exclude 'cost.*' "$undisturbed/demo/$name" "$folder/disk/demo/$name"
 done
 echo "After $failures full disks, the results are the same, byte for byte."
