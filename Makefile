@@ -15,7 +15,7 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	PATH="$(BIN):$$PATH" $(BIN)/snakefmt --check Snakefile workflow/rules
+	PATH="$(BIN):$$PATH" $(BIN)/snakefmt --check Snakefile workflow
 
 # Against stock fairseq: see docs/speed.md.
 bench: install

@@ -11,11 +11,12 @@ from typing import Any
 
 from noisymt.corpora import store
 from noisymt.experiment.load import find_experiment, load_experiment
-from noisymt.experiment.systems import Sides, TransformerModel
+from noisymt.subwords.settings import Sides
+from noisymt.systems.transformer import TransformerModel
 from noisymt.paths import ROOT
 from noisymt.subwords.prepare import prepare, read_prepared
 from noisymt.subwords.vocabulary import Subwords
-from noisymt.systems import folder as layout
+from noisymt import layout
 from noisymt.systems.neural.data import binarise, load_dictionary
 from noisymt.systems.neural.train import train
 

@@ -18,7 +18,7 @@ import torch
 from speed_inputs import Inputs
 
 from noisymt.corpora.store import read_pairs, write_rows
-from noisymt.experiment.systems import Sides
+from noisymt.subwords.settings import Sides
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import DICTIONARY, MODEL
 from noisymt.systems.neural import compat

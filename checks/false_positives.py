@@ -11,7 +11,7 @@ import numpy as np
 from tqdm import trange
 
 from noisymt.metrics.scores import bulk_formula, count
-from noisymt.metrics.significance import LEVEL, p_value
+from noisymt.metrics.statistics import LEVEL, p_value
 from noisymt.text import read_in_step
 
 PAIRS = 500

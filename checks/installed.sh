@@ -26,7 +26,7 @@ python - <<'PYTHON'
 from pathlib import Path
 
 from noisymt.corpora.grammar import generate
-from noisymt.experiment.data import Generation
+from noisymt.corpora.settings import Generation
 from noisymt.paths import RESOURCES
 from noisymt.text import write_lines
 

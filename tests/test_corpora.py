@@ -13,7 +13,7 @@ from noisymt.corpora.grammar import generate
 from noisymt.corpora.steps import sample_rows
 from noisymt.corpora.store import RECORD, read_pairs
 from noisymt.errors import InputError
-from noisymt.experiment.data import Corpus, Generation, Source
+from noisymt.corpora.settings import Corpus, Generation, Source
 from noisymt.metrics.corpus import write_overlap, write_statistics
 from noisymt.text import read_json
 

@@ -4,7 +4,7 @@ from helpers import lines, save
 from noisymt.errors import InputError
 from noisymt.experiment import published
 from noisymt.experiment.load import find_experiment, load_experiment, load_machine
-from noisymt.experiment.systems import PhraseBased
+from noisymt.systems.phrase_based import PhraseBased
 
 VALID = """\
 languages: {source: no, target: en}

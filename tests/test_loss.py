@@ -4,7 +4,7 @@ import pytest
 import torch
 from pydantic import TypeAdapter
 
-from noisymt.experiment.systems import AnyNeural
+from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural.loss import FusedCriterion
 from noisymt.systems.neural.precision import train_in_bfloat16
 from noisymt.systems.neural.weights import build_model

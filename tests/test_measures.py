@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from helpers import noisymt, save
 from noisymt.metrics import spans
-from noisymt.metrics.failures import runaway
+from noisymt.text.repetition import runaway
 from noisymt.metrics.noise import END, START, Training, bpe_stability
 from noisymt.metrics.robustness import paired_cost
 from noisymt.metrics.scores import behaviour, count, omissions, value

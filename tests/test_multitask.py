@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from noisymt.errors import InputError
-from noisymt.experiment.systems import Multitask
+from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.multitask.criterion import MultitaskCriterion
 from noisymt.systems.neural.multitask.decoder import neighbours
 from noisymt.systems.neural.multitask.search import DualSteps, TwoPhaseSearch

@@ -14,8 +14,8 @@ from sacremoses import MosesTokenizer
 
 from helpers import Checkout, lines, save, scores_in
 from noisymt.corpora.grammar import generate
-from noisymt.experiment.data import Generation
-from noisymt.experiment.files import read_yaml
+from noisymt.corpora.settings import Generation
+from noisymt.validation import read_yaml
 from noisymt.experiment.load import find_experiment
 from noisymt.experiment.tables import BUILT_IN
 from noisymt.paths import RESOURCES

@@ -15,7 +15,7 @@ from subword_nmt.learn_bpe import learn_bpe
 
 from helpers import Checkout, lines, noisymt, save, scores_in
 from noisymt.errors import InputError
-from noisymt.experiment.data import Source
+from noisymt.corpora.settings import Source
 from noisymt.subwords.pieces import join
 from noisymt.subwords.words import WholeWords, as_pieces
 from noisymt.systems.neural.options import configuration

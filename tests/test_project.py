@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 
 from noisymt.experiment import reference
-from noisymt.experiment.files import read_yaml
+from noisymt.validation import read_yaml
 from noisymt.paths import RESOURCES, ROOT
 
 PACKAGE = ROOT / "workflow/noisymt"

@@ -9,7 +9,7 @@ from helpers import save
 from noisymt.corpora.archives import ALWAYS_ALLOWED_BYTES, lines_of
 from noisymt.corpora.readers import read_column
 from noisymt.errors import InputError
-from noisymt.experiment.data import Reading, Source
+from noisymt.corpora.settings import Reading, Source
 from noisymt.text import MAX_LINE_CHARACTERS, read_in_step, read_lines
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from helpers import Checkout, lines, noisymt
-from noisymt.experiment.languages import Languages
+from noisymt.languages import Languages
 from noisymt.metrics.robustness import noise_ratio
 from noisymt.text import read_json
 

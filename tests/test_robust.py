@@ -14,21 +14,25 @@ from hypothesis import strategies as st
 from helpers import lines, make_corpus, save
 from noisymt.corpora.grammar import generate
 from noisymt.errors import InputError
-from noisymt.experiment.data import Generation, Vocabulary
-from noisymt.experiment.languages import Languages
-from noisymt.experiment.systems import Augment, Sides, Transformer, TransformerDecoding
+from noisymt.corpora.settings import Generation
+from noisymt.subwords.settings import Vocabulary
+from noisymt.languages import Languages
+from noisymt.robust.settings import Augment
+from noisymt.subwords.settings import Sides
+from noisymt.systems.transformer import Transformer
+from noisymt.systems.transformer import TransformerDecoding
 from noisymt.metrics.failures import is_untranslated
-from noisymt.metrics.spans import spans
+from noisymt.text.spans import spans
 from noisymt.paths import RESOURCES
 from noisymt.robust import lexicon
 from noisymt.robust.augment import prepare_augmented
 from noisymt.robust.noise import Noise
 from noisymt.robust.protection import HOLE, protect
-from noisymt.robust.shield import Shield
+from noisymt.systems.pieces.shield import Shield
 from noisymt.robust.slang import read_slang
 from noisymt.robust.spelling import Speller
 from noisymt.subwords import vocabulary
-from noisymt.subwords.drafts import Segment
+from noisymt.systems.pieces.drafts import Segment
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import read_prepared
 from noisymt.systems.folder import write_manifest
@@ -70,7 +74,7 @@ def around(folder, model=list, **options):
     translator.system = translator.system.model_copy(update={"decoding": decoding})
 
     def decode(sources):
-        return [Segment(source, model(translator.subwords.mask(source)), []) for source in sources]
+        return [Segment(source, model(translator.subwords.as_known(source)), []) for source in sources]
 
     translator.decoder = SimpleNamespace(decode=decode)
     return lambda line: next(translator.finish(translator.draft([line]), Counter()))

@@ -9,7 +9,7 @@ import pytest
 from helpers import noisymt, save
 from noisymt.metrics.comparisons import p_over_seeds
 from noisymt.metrics.scores import bulk_formula, count, formula, summarise
-from noisymt.metrics.significance import holm, p_value
+from noisymt.metrics.statistics import holm, p_value
 
 REFERENCES = [f"line {n} has these {n * n} plain words in it" for n in range(80)]
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from helpers import save
-from noisymt.experiment.systems import AnyNeural
+from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural import ctranslate, decoder
 from noisymt.systems.neural.data import indices, load_dictionary
 from noisymt.systems.neural.export import export

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from helpers import lines, make_corpus
 from noisymt.corpora.store import RECORD
 from noisymt.errors import InputError
-from noisymt.experiment.data import Vocabulary
-from noisymt.experiment.systems import Sides
-from noisymt.subwords.drafts import cut
+from noisymt.subwords.settings import Vocabulary
+from noisymt.subwords.settings import Sides
+from noisymt.systems.pieces.drafts import cut
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import DICTIONARY, MODEL, Subwords, learn
@@ -75,8 +75,8 @@ def test_an_emoji_is_one_piece_even_if_its_parts_are_known(folder, emoji):
 def test_coverage_and_the_threshold_each_make_unknowns(folder, tmp_path):
     def rare_letter_is_known(folder):
         subwords = Subwords(folder)
-        assert UNKNOWN not in subwords.mask(subwords.split("le chat <3"))
-        return UNKNOWN not in subwords.mask(subwords.split("le ç"))
+        assert UNKNOWN not in subwords.as_known(subwords.split("le chat <3"))
+        return UNKNOWN not in subwords.as_known(subwords.split("le ç"))
 
     assert not rare_letter_is_known(folder)
     assert rare_letter_is_known(learnt(tmp_path, size=70, character_coverage=1))

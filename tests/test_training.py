@@ -14,9 +14,11 @@ import torch
 from helpers import lines, make_corpus
 from noisymt.alignment.fast_align import train_aligner
 from noisymt.corpora.store import write_rows
-from noisymt.experiment.data import Vocabulary
-from noisymt.experiment.schema import Languages
-from noisymt.experiment.systems import PhraseBased, Sides, Training
+from noisymt.subwords.settings import Vocabulary
+from noisymt.languages import Languages
+from noisymt.systems.phrase_based import PhraseBased
+from noisymt.subwords.settings import Sides
+from noisymt.systems.neural.settings import Training
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.vocabulary import learn
 from noisymt.systems.folder import CURVE, package

@@ -8,8 +8,8 @@ import sacrebleu
 from helpers import lines, noisymt, scores_in
 from noisymt.corpora.build import build
 from noisymt.corpora.store import read_rows, write_rows
-from noisymt.experiment.data import Corpus, Fill
-from noisymt.subwords.drafts import Segment
+from noisymt.corpora.settings import Corpus, Fill
+from noisymt.systems.pieces.drafts import Segment
 from noisymt.systems import jobs
 from noisymt.systems.neural.ctranslate import CpuDecoder
 from noisymt.systems.neural.output import to_segment

@@ -3,7 +3,7 @@ from collections import Counter
 from helpers import lines, noisymt, save
 from noisymt.subwords.pieces import UNKNOWN as U
 from noisymt.systems.repair import repair
-from noisymt.systems.unknowns import fill
+from noisymt.systems.pieces.unknowns import fill
 
 
 def test_a_link_then_the_next_unread_token_then_nothing():

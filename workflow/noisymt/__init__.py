@@ -12,24 +12,25 @@ from typing import TYPE_CHECKING
 from noisymt.errors import InputError
 
 if TYPE_CHECKING:
-    from noisymt.experiment.languages import Tokeniser
-    from noisymt.metrics.scores import Score
-    from noisymt.systems.translate import Translator
+    from noisymt.languages import Tokeniser
+    from noisymt.metrics.statistics import Score
+    from noisymt.systems.base import Translator
 
 __all__ = ["InputError", "load", "score"]
 
 
 def load(folder: str | Path, device: str = "auto", moses: str | Path | None = None) -> Translator:
-    """A trained system. Its `translate(lines)` yields one line for each.
+    """Opens a trained system. Its `translate(lines)` yields one line for each.
 
     `device` is auto, cpu or gpu. A Moses system needs `moses`, the folder of an install.
     """
+    from noisymt.systems.base import Runtime
+    from noisymt.systems.folder import open_system
     from noisymt.systems.moses.install import Moses
-    from noisymt.systems.translate import Translator
 
     if device not in ("auto", "cpu", "gpu"):
         raise InputError(f"device: there is no '{device}'; choose from: auto, cpu, gpu.")
-    return Translator(Path(folder), device, moses=Moses(folder=Path(moses)) if moses else None)
+    return open_system(Path(folder), Runtime(device, Moses(folder=Path(moses)) if moses else None))
 
 
 def score(
@@ -38,12 +39,12 @@ def score(
     language: str = "",
     tokeniser: Tokeniser | None = None,
 ) -> dict[str, Score]:
-    """By metric. Each of `references` has a line for every output.
+    """Returns a score for each metric. Each of `references` has a line for every output.
 
     BLEU's `tokeniser` is by default the one for the target `language`.
     """
-    from noisymt.experiment.languages import chosen_tokeniser
-    from noisymt.metrics.scores import count_texts, summarise
+    from noisymt.languages import chosen_tokeniser
+    from noisymt.metrics.inputs import count_texts
     from noisymt.text import as_lines
 
     if not references:
@@ -52,4 +53,4 @@ def score(
     texts = {"the output": outputs} | {f"reference {n}": r for n, r in enumerate(references, 1)}
     output, *named = ((name, as_lines(lines, name)) for name, lines in texts.items())
     [counts] = count_texts([output], named, tokeniser)
-    return {m: summarise(m, rows, len(references), tokeniser) for m, rows in counts.items()}
+    return {metric: statistics.score() for metric, statistics in counts.items()}

@@ -61,9 +61,9 @@ def errors_in(log: Path) -> list[str]:
     return re.findall(r"^[\d-]+ [\d:,]+ (Error: .*)", text, re.MULTILINE)
 
 
-def main(log: str, target: str, *words: str) -> None:
+def main(log: str, call: str, *words: str) -> None:
     redirect_output(Path(log))
-    module, name = target.split(":")
+    module, name = call.split(":")
     try:
         function = getattr(importlib.import_module(f"noisymt.{module}"), name)
         function(**parse_arguments(function, list(words)))

@@ -1,103 +1,62 @@
-# The experiment, and the helpers that all rules use.
+# The plan, and the names that all rules use.
 
-import atexit
-import functools
-import hashlib
 import json
-import re
 import shlex
 import sys
+from contextlib import contextmanager
+from functools import partial
 
-from noisymt import step
-from noisymt.errors import InputError, suggest
-from noisymt.experiment.analysis import CLEAN, NOISED, VARIANTS
-from noisymt.experiment.base import NAME_PATTERN
-from noisymt.experiment.load import find_experiment, load_experiment, load_machine
-from noisymt.experiment.schema import COPY_SOURCE
-from noisymt.experiment.tables import BUILT_IN
+from noisymt import sizing, step
+from noisymt.corpora.test_sets import CLEAN, NOISED, VARIANTS
+from noisymt.errors import InputError
+from noisymt.ownership import Ownership
+from noisymt.plan import Plan, one_of
+from noisymt.settings import NAME_PATTERN
+from noisymt.study import COPY_SOURCE
+from noisymt.text import fingerprint
 
-try:
-    MACHINE = load_machine(config)
-    EXPERIMENT_FILE = find_experiment(MACHINE.experiment)
-    EXPERIMENT = load_experiment(EXPERIMENT_FILE, MACHINE.engine)
-except InputError as error:
-    sys.exit(f"Error: {error}")
 
-for name in MACHINE.sources:
-    downloads = [known for known, source in EXPERIMENT.sources.items() if source.url]
-    if name not in downloads:
-        sys.exit(
-            f"Error: config: sources: there is no download '{name}'; {suggest(name, downloads)}"
-        )
+@contextmanager
+def stopping_at_a_mistake():
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"Error: {error}")
 
-OUT = (MACHINE.results / EXPERIMENT_FILE.stem).as_posix()
+
+with stopping_at_a_mistake():
+    PLAN = Plan(config)
+    OWNERSHIP = Ownership(PLAN)
+    OWNERSHIP.check()
+
+MACHINE, EXPERIMENT, LAYOUT = PLAN.machine, PLAN.experiment, PLAN.layout
+CORPORA, SYSTEMS = EXPERIMENT.corpora, EXPERIMENT.systems
+memory, minutes = sizing.memory, partial(sizing.minutes, limit=MACHINE.max_runtime)
 
 # Commands name these as variables, not params, so that changing them reruns nothing.
 STEP = f"{shlex.quote(sys.executable)} -m noisymt.step"
-DEVICE = MACHINE.device
-ENGINE = json.dumps(MACHINE.engine)
+OUT, DEVICE = LAYOUT.root.as_posix(), MACHINE.device
 THIS_MACHINE = MACHINE.as_json("mirror", "sources")
-
-NEURAL = ("seq2seq", "transformer", "multitask")
-
-TOKENISER = EXPERIMENT.languages.target_tokeniser
-BORROWERS = EXPERIMENT.borrowers()
-
 KEEP_MEMORY = " ".join(map("=".join, step.KEEP_MEMORY.items()))
+MOSES_JSON = "null"  # Unless Moses's rules find it.
+
+# The slang file is known by its content, and is no input: reinstalling must retrain nothing.
+SLANG = EXPERIMENT.slang or []
+SLANG_CONTENT = fingerprint(SLANG) if SLANG else ""
+
+# A kind's rules may add files that need the network, and checks of the jobs that are to run.
+NETWORK_FILES, BEFORE_ANY_JOB = [], []
 
 
-@functools.cache
-def fingerprint(path):
-    """Of the size and the first 64 MiB, so that planning stays quick."""
-    with path.open("rb") as file:
-        return f"{path.stat().st_size}-{hashlib.sha256(file.read(2**26)).hexdigest()[:16]}"
-
-
-def one_of(names):
-    """A wildcard constraint."""
-    return "|".join(map(re.escape, names)) or "(?!)"
-
-
-def systems_of(*kinds):
-    return one_of(name for name, system in EXPERIMENT.systems.items() if system.kind in kinds)
-
-
-def system_of(wildcards):
-    return EXPERIMENT.systems[wildcards.system]
-
-
-def has_model(name):
-    return name in EXPERIMENT.systems and EXPERIMENT.systems[name].kind != "translations"
-
-
-def training_seed(wildcards):
-    return EXPERIMENT.seed_of(wildcards.system)
-
-
-def systems_by(engine):
-    return [name for name, s in EXPERIMENT.systems.items() if getattr(s, "engine", None) == engine]
-
-
-def noise_rates(wildcards):
-    return EXPERIMENT.tests[wildcards.test].noise_rates
-
-
-def corpus_folder(name):
-    return f"{OUT}/corpora/{name}"
-
-
-def end_with_the_users_errors():
-    """Snakemake's own account of a failure buries them, and on a cluster they are only in logs."""
-    logs = [Path(log) for job in workflow.scheduler.failed for log in job.log]
-    if errors := sorted({error for log in logs for error in step.errors_in(log)}):
-        atexit.register(print, "", *errors, sep="\n", file=sys.stderr)
+def source_files(*names):
+    """A download is known by its checksum, so its date does not count."""
+    return [(ancient if name in PLAN.downloads else str)(PLAN.source_file(name)) for name in names]
 
 
 wildcard_constraints:
     source=NAME_PATTERN,
-    corpus=one_of(EXPERIMENT.corpora),
+    corpus=one_of(CORPORA),
     test=one_of(EXPERIMENT.tests),
-    vocabulary=one_of(EXPERIMENT.vocabularies),
     text=one_of(EXPERIMENT.texts()),
-    system=one_of(filter(has_model, EXPERIMENT.systems)),
-    table=one_of([*EXPERIMENT.tables, *BUILT_IN]),
+    vocabulary=one_of(EXPERIMENT.vocabularies),
+    system=one_of(PLAN.runnable),

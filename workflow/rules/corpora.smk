@@ -1,50 +1,13 @@
-# Sources to corpora.
-
-
-def source_file(name):
-    source = EXPERIMENT.sources[name]
-    # A download is known by its checksum, so its date does not count.
-    return source.path or ancient(f"{OUT}/sources/{name}/{source.file_name}")
-
-
-def source_identity(name):
-    """Without the credit, or the address of a file with a checksum, which change no row.
-
-    A fingerprint stands in for a local path: Snakemake alone would miss two swapped files,
-    or a file replaced by an older one.
-    """
-    source = EXPERIMENT.sources[name]
-    download = name if source.checksum else source.url
-    path = fingerprint(source.path) if source.path else download
-    return {"path": path, "sha256": source.sha256, "md5": source.md5, "encoding": source.encoding}
-
-
-def source_identities(names):
-    return json.dumps({name: source_identity(name) for name in names})
-
-
-def sources_of(wildcards):
-    return EXPERIMENT.corpora[wildcards.corpus].sources()
-
-
-def shard_files(wildcards):
-    fill = EXPERIMENT.corpora[wildcards.corpus].fill
-    shards = range(1, fill.shards + 1) if fill else []
-    return [f"{OUT}/work/fill/{wildcards.corpus}/{shard}.txt" for shard in shards]
-
-
-def seed_if_random(wildcards):
-    corpus = EXPERIMENT.corpora[wildcards.corpus]
-    return EXPERIMENT.seed if corpus.generate or corpus.sample else 0
+# Sources to corpora, a test's other texts, and vocabularies.
 
 
 rule download:
     output:
-        OUT + "/sources/{source}/{file}",
+        LAYOUT.download("{source}", "{file}"),
     log:
-        OUT + "/logs/download/{source}.{file}.log",
+        LAYOUT.log("download", "{source}.{file}"),
     benchmark:
-        OUT + "/benchmarks/download/{source}.{file}.tsv"
+        LAYOUT.benchmark("download", "{source}.{file}")
     localrule: True
     resources:
         mem_mb=500,
@@ -58,22 +21,122 @@ rule download:
 
 rule build_corpus:
     input:
-        files=lambda w: [source_file(name) for name in sources_of(w)],
-        shards=shard_files,
-        corpora=lambda w: [corpus_folder(c) for c in EXPERIMENT.corpora[w.corpus].corpora()],
+        files=lambda w: source_files(*CORPORA[w.corpus].sources()),
+        shards=lambda w: PLAN.shards(w.corpus),
+        corpora=lambda w: PLAN.corpora(CORPORA[w.corpus].corpora()),
     output:
-        directory(corpus_folder("{corpus}")),
+        directory(LAYOUT.corpus("{corpus}")),
     log:
-        OUT + "/logs/build_corpus/{corpus}.log",
+        LAYOUT.log("build_corpus", "{corpus}"),
     benchmark:
-        OUT + "/benchmarks/build_corpus/{corpus}.tsv"
+        LAYOUT.benchmark("build_corpus", "{corpus}")
     resources:
         mem_mb=memory(1000, per_gb=1000),
         runtime=minutes(10, per_gb=30),
     params:
-        corpus=lambda w: EXPERIMENT.corpora[w.corpus].as_json(),
-        sources=lambda w: source_identities(sources_of(w)),
-        seed=seed_if_random,
+        corpus=lambda w: CORPORA[w.corpus].as_json(),
+        sources=lambda w: PLAN.source_identities(CORPORA[w.corpus].sources()),
+        seed=lambda w: PLAN.seed_for(w.corpus),
     shell:
         "{STEP} {log:q} corpora.build:build --corpus {params.corpus:q} --sources {params.sources:q}"
         " --files {input.files:q} --shards {input.shards:q} --seed {params.seed} --folder {output:q}"
+
+
+rule write_clean_twin:
+    input:
+        LAYOUT.corpus("{test}"),
+    output:
+        directory(LAYOUT.corpus("{test}" + CLEAN)),
+    log:
+        LAYOUT.log("build_corpus", "{test}.clean"),
+    benchmark:
+        LAYOUT.benchmark("build_corpus", "{test}.clean")
+    localrule: True
+    resources:
+        mem_mb=200,
+        runtime=5,
+    shell:
+        "{STEP} {log:q} corpora.variants:write_clean_twin --test {input:q} --folder {output:q}"
+
+
+rule write_variants:
+    input:
+        corpus=lambda w: LAYOUT.corpus(EXPERIMENT.tests[w.test].variants.corpus),
+        marks=lambda w: source_files(EXPERIMENT.tests[w.test].variants.marks),
+    output:
+        directory(LAYOUT.corpus("{test}" + VARIANTS)),
+    log:
+        LAYOUT.log("build_corpus", "{test}.variants"),
+    benchmark:
+        LAYOUT.benchmark("build_corpus", "{test}.variants")
+    localrule: True
+    resources:
+        mem_mb=200,
+        runtime=5,
+    params:
+        settings=lambda w: EXPERIMENT.tests[w.test].variants.as_json(),
+        sources=lambda w: PLAN.source_identities([EXPERIMENT.tests[w.test].variants.marks]),
+    shell:
+        "{STEP} {log:q} corpora.variants:write_variants --corpus {input.corpus:q}"
+        " --settings {params.settings:q} --sources {params.sources:q} --files {input.marks:q}"
+        " --folder {output:q}"
+
+
+rule write_noised:
+    input:
+        test=LAYOUT.corpus("{test}"),
+    output:
+        directory(LAYOUT.corpus("{test}" + NOISED)),
+    log:
+        LAYOUT.log("build_corpus", "{test}.noised"),
+    benchmark:
+        LAYOUT.benchmark("build_corpus", "{test}.noised")
+    localrule: True
+    resources:
+        mem_mb=200,
+        runtime=5,
+    params:
+        rates=lambda w: EXPERIMENT.tests[w.test].noise_rates,
+        seed=EXPERIMENT.seed,
+        slang=SLANG_CONTENT,
+    shell:
+        "{STEP} {log:q} robust.noise:write_noised --test {input.test:q} --rates {params.rates}"
+        " --slang {SLANG:q} --seed {params.seed} --folder {output:q}"
+
+
+rule find_overlap:
+    input:
+        test=LAYOUT.corpus("{test}"),
+        corpus=LAYOUT.corpus("{corpus}"),
+    output:
+        LAYOUT.overlap("{corpus}", "{test}"),
+    log:
+        LAYOUT.log("find_overlap", "{corpus}.{test}"),
+    benchmark:
+        LAYOUT.benchmark("find_overlap", "{corpus}.{test}")
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(10, per_gb=15),
+    shell:
+        "{STEP} {log:q} corpora.overlap:write_overlap --test {input.test:q}"
+        " --corpus {input.corpus:q} --overlap {output:q}"
+
+
+rule learn_vocabulary:
+    input:
+        lambda w: LAYOUT.corpus(EXPERIMENT.vocabularies[w.vocabulary].corpus),
+    output:
+        directory(LAYOUT.vocabulary("{vocabulary}")),
+    log:
+        LAYOUT.log("learn_vocabulary", "{vocabulary}"),
+    benchmark:
+        LAYOUT.benchmark("learn_vocabulary", "{vocabulary}")
+    resources:
+        mem_mb=memory(1000, per_gb=10_000, most=3000),
+        runtime=minutes(15, per_gb=30),
+    params:
+        settings=lambda w: EXPERIMENT.vocabularies[w.vocabulary].as_json(),
+        seed=EXPERIMENT.seed,
+    shell:
+        "{STEP} {log:q} subwords.vocabulary:learn --corpus {input:q} --settings {params.settings:q}"
+        " --seed {params.seed} --folder {output:q}"

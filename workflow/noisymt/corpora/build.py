@@ -14,9 +14,9 @@ from noisymt.corpora.compression import compress_large
 from noisymt.corpora.download import located
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.readers import read_column
+from noisymt.corpora.settings import Corpus, Sample, Source, concatenated_columns
 from noisymt.corpora.store import REFERENCES, TAG, Row
 from noisymt.errors import InputError
-from noisymt.experiment.data import Corpus, Sample, Source, concatenated_columns
 from noisymt.progress import logger, progress
 from noisymt.text import in_step, read_lines, write_json
 

@@ -9,9 +9,9 @@ import pooch
 from filelock import FileLock
 
 from noisymt.corpora.archives import is_what_its_name_says
+from noisymt.corpora.settings import Source
 from noisymt.errors import InputError
-from noisymt.experiment.data import Source
-from noisymt.experiment.schema import Machine
+from noisymt.machine import Machine
 from noisymt.paths import cache_folder
 from noisymt.progress import logger, meter
 from noisymt.text import checksum, read_json, write_json

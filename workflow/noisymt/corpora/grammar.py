@@ -11,11 +11,11 @@ from pathlib import Path
 
 from pydantic import PositiveInt
 
+from noisymt.corpora.settings import Generation
 from noisymt.corpora.store import Row
 from noisymt.errors import InputError, suggest
-from noisymt.experiment.base import Settings
-from noisymt.experiment.data import Generation
-from noisymt.experiment.files import read_yaml, validate
+from noisymt.settings import Settings
+from noisymt.validation import read_yaml, validate
 
 _CHOICE = re.compile(r"\[(\w+):([^][]*)\]")
 _SYMBOL = re.compile(r"\{([\w-]+\*?)\}")

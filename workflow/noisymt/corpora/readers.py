@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import cast
 
 from noisymt.corpora.archives import display_name, lines_of, open_bytes
+from noisymt.corpora.settings import Groups, Reading, Source
 from noisymt.corpora.spreadsheets import SEPARATORS, named_column
 from noisymt.corpora.structured import json_field, tmx_language, xml_segments
 from noisymt.errors import InputError
-from noisymt.experiment.data import Groups, Reading, Source
 from noisymt.text import in_step
 
 # WMT's files only look like XML: they hold bare `<` and `&`.

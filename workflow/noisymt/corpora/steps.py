@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from sacrebleu import CHRF
 
+from noisymt.corpora.settings import Filter, source_column
 from noisymt.corpora.store import Row, references, texts
-from noisymt.experiment.data import Filter, source_column
 
 
 def sentences(row: Row) -> set[tuple[bool, str]]:

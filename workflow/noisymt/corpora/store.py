@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final, Literal, get_args
 
 from noisymt.corpora.compression import as_stored
-from noisymt.experiment.data import Column, source_column
+from noisymt.corpora.settings import Column, source_column
 from noisymt.text import create, read_in_step, read_json
 
 # These two are stored as a column is, but are not text. The second is a JSON list of texts.

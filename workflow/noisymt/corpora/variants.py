@@ -7,9 +7,9 @@ from pathlib import Path
 from noisymt.corpora import store
 from noisymt.corpora.download import located
 from noisymt.corpora.readers import read_column
+from noisymt.corpora.settings import Reading, Source
+from noisymt.corpora.test_sets import Variants, whole_test
 from noisymt.errors import InputError
-from noisymt.experiment.analysis import Variants, whole_test
-from noisymt.experiment.data import Reading, Source
 from noisymt.text import in_step, read_json, write_json
 
 ISOLATED = "isolated.json"

@@ -3,11 +3,11 @@
 from typing import Any
 
 from noisymt.errors import InputError, suggest
-from noisymt.experiment.base import mapping, merged
+from noisymt.parts import KINDS
+from noisymt.settings import mapping, merged
+from noisymt.systems.neural.settings import FIXED_BY_PARENT
 
-# The parent's weights have no meaning under other values of these.
-FIXED = ("kind", "vocabulary", "model", "direction")
-_DEFAULTS = (*FIXED, "max_pieces", "tag", "augment")
+_DEFAULTS = (*FIXED_BY_PARENT, "max_pieces", "tag", "augment")
 _TRAINING_DEFAULTS = ("batch_tokens", "label_smoothing", "denoising_weight")
 
 
@@ -27,7 +27,7 @@ def with_inherited_keys(experiment: Any, file: str) -> Any:
             cycle = " needs ".join([*children[children.index(name) :], name])
             raise InputError(f"{key}: it depends on itself ({cycle}).")
         parent = mapping(complete(parent_name, [*children, name]))
-        if parent.get("kind") in ("phrase-based", "pretrained", "translations"):
+        if (kind := KINDS.named_by(parent)) and "parent" not in kind.model_fields:
             raise InputError(f"{key}.parent: a {parent['kind']} system cannot be fine-tuned.")
         defaults = _only(_DEFAULTS, parent) | {
             "training": _only(_TRAINING_DEFAULTS, parent.get("training"))
@@ -46,7 +46,7 @@ def with_engine(experiment: Any, engine: str | None) -> Any:
     switched = {
         name: system | {"engine": engine}
         for name, system in systems.items()
-        if engine and mapping(system).get("kind") == "phrase-based"
+        if engine and (kind := KINDS.named_by(system)) and "engine" in kind.model_fields
     }
     return experiment | {"systems": systems | switched} if switched else experiment
 

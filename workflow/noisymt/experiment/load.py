@@ -1,35 +1,16 @@
-"""Finding and loading an experiment, and this machine's settings."""
+"""Finding and loading an experiment."""
 
 from pathlib import Path
-from typing import Any
 
 from noisymt.errors import InputError, suggest
-from noisymt.experiment.ablations import keys_as_written, with_ablations
+from noisymt.experiment.additions import keys_as_written, with_added_systems
 from noisymt.experiment.checks import first_mistake
-from noisymt.experiment.files import read_yaml, validate
 from noisymt.experiment.inheritance import with_engine, with_inherited_keys
 from noisymt.experiment.presets import with_comparison, with_sizes
-from noisymt.experiment.schema import Experiment, Machine
-from noisymt.experiment.seeds import add_replicas
-from noisymt.experiment.systems import Engine, Pretrained
+from noisymt.experiment.schema import Experiment
+from noisymt.machine import Engine
 from noisymt.paths import RESOURCES
-
-
-def load_machine(config: dict[str, Any]) -> Machine:
-    if "languages" in config:
-        raise InputError("--configfile is for a machine's settings; give --config experiment=FILE.")
-    machine = validate(Machine, config, "config")
-    if machine.gpus > 1 and machine.device != "gpu":
-        raise InputError("config: gpus: more than one needs `device=gpu`.")
-    if machine.mirror and not machine.mirror.is_dir():
-        raise InputError(f"config: mirror: there is no folder {machine.mirror}.")
-    for name, file in machine.sources.items():
-        if not file.is_file():
-            raise InputError(f"config: sources.{name}: there is no file {file}.")
-    # Snakemake would read braces as wildcards.
-    if any(brace in str(machine.results) for brace in "{}"):
-        raise InputError(f"config: results: a path cannot hold braces, as {machine.results} does.")
-    return machine
+from noisymt.validation import read_yaml, validate
 
 
 def find_experiment(name_or_path: str) -> Path:
@@ -55,7 +36,7 @@ def _as_input(path: Path) -> Path:
 def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     """`engine` takes the place of each phrase-based system's own."""
     declared = read_yaml(path)
-    for complete in (with_comparison, with_ablations, with_sizes, with_inherited_keys):
+    for complete in (with_comparison, with_added_systems, with_sizes, with_inherited_keys):
         declared = complete(declared, str(path))
     written = keys_as_written(declared)
     experiment = validate(Experiment, with_engine(declared, engine), str(path), written)
@@ -66,9 +47,16 @@ def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
         if source.path:
             experiment.sources[name] = source.model_copy(update={"path": path.parent / source.path})
     for name, system in experiment.systems.items():
-        if isinstance(system, Pretrained) and system.model.folder:
-            experiment.systems[name] = system.in_folder(path.parent / system.model.folder)
+        experiment.systems[name] = system.with_paths_from(path.parent)
     if mistake := first_mistake(experiment):
         raise InputError(f"{path}: {mistake}")
-    add_replicas(experiment)
+    _add_replicas(experiment)
     return experiment
+
+
+def _add_replicas(experiment: Experiment) -> None:
+    """Copies of each scored system for further seeds. The first seed alone fills any corpus."""
+    for name, system in list(experiment.systems.items()):
+        for index, replica in enumerate([] if system.is_reverse() else experiment.replicas(name)):
+            own = [{"parent": experiment.replicas(parent)[index]} for parent in system.parents()]
+            experiment.systems[replica] = system.model_copy(update=dict(*own))

@@ -4,10 +4,11 @@ from typing import Any
 
 from pydantic import Field
 
-from noisymt.experiment.base import Name, Settings, mapping, merged
-from noisymt.experiment.files import read_yaml, validate
-from noisymt.experiment.systems import Size
+from noisymt.parts import KINDS
 from noisymt.paths import RESOURCES
+from noisymt.settings import Name, Settings, mapping, merged
+from noisymt.systems.neural.settings import Size
+from noisymt.validation import read_yaml, validate
 
 PRESETS = RESOURCES / "presets.yaml"
 
@@ -16,7 +17,7 @@ class Comparison(Settings):
     train: Name
     """The corpus of pairs. Tests are removed from it, and a tenth, up to 300 rows, is held out."""
     size: Size = "quick"
-    """Of the neural systems and the vocabulary."""
+    """The size of the neural systems and of the vocabulary."""
 
 
 class _Declared(Settings, extra="ignore"):
@@ -56,7 +57,6 @@ def with_sizes(experiment: Any, file: str) -> Any:
         return experiment
     sizes = read_yaml(PRESETS)["sizes"]
     for name, system in sized.items():
-        kind = "seq2seq" if system.get("kind") == "seq2seq" else "transformer"
-        if system.get("kind") in ("seq2seq", "transformer", "multitask"):
-            systems[name] = merged(sizes.get(str(system["size"]), {}).get(kind, {}), system)
+        if kind := KINDS.named_by(system):
+            systems[name] = kind.with_presets(system, sizes)
     return experiment | {"systems": systems}

@@ -13,9 +13,9 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from noisymt.experiment.base import Settings
 from noisymt.experiment.schema import Experiment
 from noisymt.paths import RESOURCES, ROOT
+from noisymt.settings import Settings
 from noisymt.text import write_lines
 
 SCHEMA = RESOURCES / "experiment.schema.json"

@@ -1,1 +1,1 @@
-"""Measures of translations and of corpora."""
+"""Metrics, each in a file of its own, and the statistics that serve them all."""

@@ -1,44 +1,38 @@
-"""What a translation should carry over as it is."""
+"""The share of the source's spans of one kind that the output has, character for character."""
 
-from collections import Counter
-from functools import lru_cache
+import math
+from collections.abc import Sequence
 
-import regex
-
-from noisymt.scripts import SPACED, UNSPACED
-
-_END = r"""(?<![.,;:!?)\]»”"'…])"""  # A sentence's punctuation is not part of its last link.
-# In a script with no spaces, a span may touch the words around it.
-PATTERNS = {
-    "links": rf"(?<!{SPACED})(?:(?i:https?://|www\.)|pic\.twitter\.com/)"
-    + rf"(?:(?!{UNSPACED})\S|(?<=[/=#_])\w+)+"
-    + _END,
-    "handles": rf"(?<!{SPACED}|@)@{SPACED}+",
-    # Chinese sites close a hashtag with a second sign.
-    "hashtags": rf"(?<!{SPACED}|[#&])#(?:(?=\w*{UNSPACED})\w+#|\d*[^\W\d]\w*)",
-    "emoji": r"(?![©®™])(?=\p{Extended_Pictographic}|\p{Regional_Indicator}|.\ufe0f?\u20e3)\X",
-    # Runs of digits, as languages differ in what separates them; but not the 2 of "2main".
-    "numbers": r"(?<![\p{LC}\d])\d+(?![\p{LC}\d])",
-}
-KINDS = tuple(PATTERNS)
-MASKED = KINDS[:-1]
-_SPAN = regex.compile("|".join(f"(?<{kind}>{pattern})" for kind, pattern in PATTERNS.items()))
+from noisymt.metrics.base import Ratio
+from noisymt.text.spans import survival
 
 
-def spans(text: str) -> Counter[tuple[str, str]]:
-    """Each one's kind and text."""
-    return Counter((match.lastgroup, match[0]) for match in _SPAN.finditer(text))
+class SpansKept(Ratio):
+    needs_source, needs_references, style = True, False, ".0f"
+
+    def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
+        kept, given = survival(source, output)[self.name.removesuffix("-kept")]
+        return 100 * kept, given
+
+    def score(self, totals: Sequence[float]) -> float:
+        return totals[0] / totals[1] if totals[1] else math.nan
 
 
-def survival(source: str, output: str) -> dict[str, tuple[int, int]]:
-    """For each kind, how many of the source's are in the output, and how many it has."""
-    given = spans(source)
-    kept = given & spans(output) if given else given
-    found, wanted = (Counter(kind for kind, _ in some.elements()) for some in (kept, given))
-    return {kind: (found[kind], wanted[kind]) for kind in KINDS}
+class LinksKept(SpansKept):
+    name, label = "links-kept", "% of links"
 
 
-@lru_cache(2**15)  # Scoring masks each line of a test several times.
-def mask(text: str) -> str:
-    """Without what only has to be copied. Numbers stay."""
-    return str(_SPAN.sub(lambda match: " " if match.lastgroup in MASKED else match[0], text))
+class HandlesKept(SpansKept):
+    name, label = "handles-kept", "% of handles"
+
+
+class HashtagsKept(SpansKept):
+    name, label = "hashtags-kept", "% of hashtags"
+
+
+class EmojiKept(SpansKept):
+    name, label = "emoji-kept", "% of emoji"
+
+
+class NumbersKept(SpansKept):
+    name, label = "numbers-kept", "% of numbers"

@@ -1,1 +1,1 @@
-"""From scores to tables and the report page."""
+"""The page, the formats of tables and the style of figures. It knows no analysis by name."""

@@ -1,13 +1,15 @@
 """Writing a table as TSV, Markdown or LaTeX, in such a way that text stays text."""
 
+import base64
 import csv
 import re
+from functools import cache
 from pathlib import Path
 
 import jinja2
 
 from noisymt.paths import RESOURCES
-from noisymt.report.table import Bold, Table
+from noisymt.report.table import Entry, Number, Table, is_bold
 from noisymt.text import create, write_lines
 
 _LATEX = str.maketrans(
@@ -28,26 +30,35 @@ _LATEX = str.maketrans(
 )
 
 
-def latex(text: str) -> str:
-    escaped = " ".join(text.split()).translate(_LATEX)
+def latex(entry: Entry) -> str:
+    escaped = _one_line(entry).translate(_LATEX)
     # pdfLaTeX stops at a character that it does not know. The template defines \anychar.
     escaped = re.sub("[^ -~¡-ÿ]", lambda c: f"\\anychar{{{ord(c[0]):04X}}}{{{c[0]}}}", escaped)
-    return f"\\textbf{{{escaped}}}" if isinstance(text, Bold) else escaped
+    return f"\\textbf{{{escaped}}}" if is_bold(entry) else escaped
 
 
-def markdown(text: str) -> str:
-    escaped = re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", " ".join(text.split()))
-    return f"**{escaped}**" if isinstance(text, Bold) else escaped
+def markdown(entry: Entry) -> str:
+    escaped = re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", _one_line(entry))
+    return f"**{escaped}**" if is_bold(entry) else escaped
 
 
-def spreadsheet(text: str) -> str:
+def spreadsheet(entry: Entry) -> str:
     """No formula, and no thousands separator, which would make a number text."""
-    if re.fullmatch(r"\d{1,3}(,\d{3})+|[+-]\d+\.\d+", text):
-        return text.replace(",", "")
-    return re.sub(r"^(?=[=+\-@])", "'", " ".join(text.split()))
+    if isinstance(entry, Number) and not entry.detail:
+        return format(entry.value, entry.style.replace(",", ""))
+    return re.sub(r"^(?=[=+\-@])", "'", _one_line(entry))
+
+
+def _one_line(entry: Entry) -> str:
+    return " ".join(str(entry).split())
 
 
 def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(RESOURCES / "templates"),
         autoescape=jinja2.select_autoescape(["html"]),
@@ -55,18 +66,16 @@ def render(template: str, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"latex": latex, "markdown": markdown}
-    environment.filters["with_margins"] = lambda cell: re.split(
-        r"(?= (?:±|\[|\(sd))", cell, maxsplit=1
-    )
-    environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
-    return environment.get_template(template).render(values)
+    environment.filters |= {"latex": latex, "markdown": markdown, "base64": base64.b64encode}
+    environment.tests["bold"] = is_bold
+    return environment
 
 
 def save(table: Table, path: Path) -> None:
     if path.suffix == ".tsv":
         with create(path) as file:
             writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-            writer.writerows(map(spreadsheet, row) for row in [table.header, *table.rows])
+            writer.writerow(map(spreadsheet, table.header))
+            writer.writerows(map(spreadsheet, row) for row in table.rows)
     else:
         write_lines(path, [render(f"table{path.suffix}", table=table).rstrip()])

@@ -1,67 +1,33 @@
 """report.html: one file, which loads nothing from outside."""
 
-import base64
-from pathlib import Path
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
 
-from noisymt.experiment.systems import Engine
-from noisymt.experiment.tables import BUILT_IN
-from noisymt.report import browser, claims, provenance
-from noisymt.report.findings import CAPTIONS, Findings
 from noisymt.report.formats import render
-from noisymt.report.scores import margin_note
-from noisymt.report.summary import summary
-from noisymt.report.tables import build_table
-from noisymt.text import read_json, write_lines
-
-# The section for each kind of declared table. The rest say why.
-_SECTIONS = {"scores": "scores", "ablation": "scores", "corpora": "data", "noise": "data"}
 
 
-def write_page(
-    experiment: Path,
-    engine: Engine | None,
-    target: str,
-    results: Path,
-    files: list[Path],
-    page: Path,
-) -> None:
-    write_findings(Findings.read(experiment, engine, target, results, files), page)
+class Section(NamedTuple):
+    place: int  # Sections stand in this order.
+    anchor: str
+    title: str
 
 
-def write_findings(findings: Findings, page: Path) -> None:
-    experiment = findings.experiment
-    declared = experiment.tables_of(findings.target)
-    tables = {name: build_table(name, findings) for name in [*BUILT_IN, *declared]}
-    sections = {name: _SECTIONS.get(spec.kind, "why") for name, spec in declared.items()}
-    tests = browser.sentences(findings)
-    html = render(
-        "report.html",
-        name=findings.results.name,
-        experiment=experiment,
-        synthetic=any(map(experiment.is_synthetic, filter(findings.corpus, experiment.corpora))),
-        summary=summary(findings),
-        margin_note=margin_note(findings),
-        claims=claims.judgements(findings),
-        claims_rule=claims.RULE,
-        tables=tables,
-        sections=sections,
-        figures=_figures(findings),
-        tests=tests,
-        sentences=browser.packed(tests),
-        provenance=provenance.provenance(findings),
-        settings=provenance.settings(findings),
-    )
-    write_lines(page, [html])
+SCORES, DATA = Section(20, "scores", "Scores"), Section(30, "data", "The text")
+WHY, PROVENANCE = Section(40, "why", "Why"), Section(90, "provenance", "Provenance")
 
 
-def _figures(findings: Findings) -> dict[str, list[tuple[str, str]]]:
-    """By group, each one's caption and its SVG in Base64."""
-    if not (folder := findings.named("figures")):
-        return {}
-    return {
-        group: [
-            (caption, base64.b64encode((folder / f"{name}.svg").read_bytes()).decode())
-            for name, caption in captions.items()
-        ]
-        for group, captions in read_json(folder / CAPTIONS).items()
-    }
+class Block(NamedTuple):
+    """What one analysis puts on the page."""
+
+    section: Section
+    html: str
+    gallery: tuple[str, str]  # A title and a note for its figures.
+    figures: list[tuple[str, bytes]]  # Each figure's caption and SVG.
+
+
+def page(title: str, findings: list[str], blocks: Iterable[Block], **preamble: object) -> str:
+    shown = [block for block in blocks if block.html.strip() or block.figures]
+    in_order = groupby(sorted(shown, key=lambda block: block.section), lambda block: block.section)
+    sections = {section: list(own) for section, own in in_order}
+    return render("report.html", title=title, findings=findings, sections=sections, **preamble)

@@ -1,5 +1,6 @@
 """A table, apart from how it is written."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -8,14 +9,52 @@ NONE = "–"
 
 
 class Bold(str):
-    """A cell to be shown in bold."""
+    """Text to be shown in bold."""
+
+
+@dataclass(frozen=True)
+class Number:
+    """A figure that each format writes in its own way."""
+
+    value: float
+    style: str = ".1f"
+    margin: float = math.nan  # Half the width of its interval.
+    interval: tuple[float, float] = (math.nan, math.nan)
+    spread: float = math.nan  # The standard deviation over seeds.
+    marks: str = ""
+    is_bold: bool = False
+
+    @property
+    def figure(self) -> str:
+        return format(self.value, self.style)
+
+    @property
+    def detail(self) -> str:
+        """All that follows the figure."""
+        style, (low, high) = self.style, self.interval
+        details = {
+            f" ±{self.margin:{style}}": self.margin,
+            f" [{low:{style}}, {high:{style}}]": low,
+            f" (sd {self.spread:{style}})": self.spread,
+        }
+        return "".join(text for text, at in details.items() if not math.isnan(at)) + self.marks
+
+    def __str__(self) -> str:
+        return self.figure + self.detail
+
+
+Entry = str | Number
+
+
+def is_bold(entry: Entry) -> bool:
+    return entry.is_bold if isinstance(entry, Number) else isinstance(entry, Bold)
 
 
 @dataclass
 class Table:
     title: str
     header: list[str]
-    rows: list[list[str]]
+    rows: list[list[Entry]]
     text_columns: int = 1  # The rest hold numbers.
     wraps: bool = False  # Whether the last column holds sentences.
     notes: list[str] = field(default_factory=list)
@@ -23,13 +62,13 @@ class Table:
     grouped: dict[int, tuple[str, str]] = field(default_factory=dict)
 
     def add_column(
-        self, group: str, heading: str, cells: Iterable[str], main: bool = False
+        self, group: str, heading: str, entries: Iterable[Entry], main: bool = False
     ) -> None:
         """A `main` column goes by its heading alone, even where no group is shown."""
         self.grouped[len(self.header)] = group, heading
         self.header.append(heading if main else f"{heading} ({group})")
-        for row, cell in zip(self.rows, cells, strict=True):
-            row.append(cell)
+        for row, entry in zip(self.rows, entries, strict=True):
+            row.append(entry)
 
     @property
     def headings(self) -> list[str]:
@@ -37,7 +76,7 @@ class Table:
 
     @property
     def groups(self) -> list[tuple[str, int, int]]:
-        """Each one's label, its first column, counted from 1, and its last."""
+        """Each group's label, its first column, counted from 1, and its last."""
         runs = groupby(range(len(self.header)), lambda at: self.grouped.get(at, ("",))[0])
         columns = [(label, list(run)) for label, run in runs]
         return [(label, run[0] + 1, run[-1] + 1) for label, run in columns]

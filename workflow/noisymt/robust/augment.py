@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
-from noisymt.experiment.systems import Augment, Sides
 from noisymt.robust.lexicon import WORD
 from noisymt.robust.noise import Noise
 from noisymt.robust.protection import HOLE, as_pieces, unprotected
+from noisymt.robust.settings import Augment
 from noisymt.robust.slang import bare, read_slang
 from noisymt.subwords.prepare import prepare_with
+from noisymt.subwords.settings import Sides
 from noisymt.subwords.vocabulary import Subwords
 
 INSERTED = 0.3  # The share of placeholders that are added, and take no word's place.
@@ -58,8 +59,10 @@ class Augmenter:
 
     def _in_pieces(self, text: str) -> str:
         if HOLE not in text:
-            return self.subwords.masked_line(text)
-        return " ".join(self.subwords.mask(as_pieces(unprotected(text).merged(), self.subwords)))
+            return self.subwords.known_line(text)
+        return " ".join(
+            self.subwords.as_known(as_pieces(unprotected(text).merged(), self.subwords))
+        )
 
     def _sampled(self, pieces: list[str]) -> Iterator[str]:
         """SentencePiece's own sampling does not follow its seed."""

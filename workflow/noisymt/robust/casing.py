@@ -2,7 +2,7 @@
 
 import regex
 
-from noisymt.robust.lexicon import WORD, Lexicon, Side
+from noisymt.robust.lexicon import WORD, Lexicon, WordCounts
 from noisymt.robust.protection import HOLE
 from noisymt.subwords.pieces import is_protected, join
 
@@ -22,7 +22,7 @@ def case_of(text: str) -> str:
     return UNCAPITALISED if text[:1].islower() else ""
 
 
-def quietly(text: str, source: Side) -> str:
+def quietly(text: str, source: WordCounts) -> str:
     """With the capitals that training had. A word that begins with one is left as it is."""
     if not source.counts and case_of(text) == SHOUTED:
         text = text.lower()
@@ -46,7 +46,7 @@ def with_one_stop(text: str, lexicon: Lexicon) -> tuple[str, str | None]:
     return body + (kept[0] if kept else lexicon.stop), ending.strip()
 
 
-def as_written(pieces: list[str], case: str, ending: str | None, target: Side) -> str:
+def as_written(pieces: list[str], case: str, ending: str | None, target: WordCounts) -> str:
     if case == SHOUTED:
         pieces = [piece if is_protected(piece) else piece.upper() for piece in pieces]
     after_spans = max((at + 1 for at, p in enumerate(pieces) if is_protected(p)), default=0)

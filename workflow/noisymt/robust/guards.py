@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import regex
 
-from noisymt.metrics.failures import LONGEST_UNIT, runaway
 from noisymt.robust.lexicon import BREAK, WORD, Lexicon, key
-from noisymt.robust.protection import Masked
+from noisymt.robust.protection import Protected
+from noisymt.text.repetition import LONGEST_UNIT, runaway
 
 RETRIES = 3
 SHORTEST, LONGEST = 0.75, 1.5  # Of the length that the training pairs lead us to expect.
@@ -25,13 +25,13 @@ _SENTENCE_END = regex.compile(
 T = TypeVar("T")
 
 
-def sentences(masked: Masked) -> list[Masked]:
-    return list(masked.cut(*(match.end() for match in _SENTENCE_END.finditer(masked.text))))
+def sentences(protected: Protected) -> list[Protected]:
+    return list(protected.cut(*(match.end() for match in _SENTENCE_END.finditer(protected.text))))
 
 
-def halves(masked: Masked, lexicon: Lexicon) -> list[Masked]:
+def halves(protected: Protected, lexicon: Lexicon) -> list[Protected]:
     """Cut near the middle, where training most often had punctuation. A few words stay whole."""
-    words = masked.text.split(" ")
+    words = protected.text.split(" ")
 
     def surprise_of_a_break(at: int) -> float:
         last, first = (WORD.findall(key(word)) or [""] for word in words[at - 1 : at + 1])
@@ -44,8 +44,8 @@ def halves(masked: Masked, lexicon: Lexicon) -> list[Masked]:
 
     margin = max(FEWEST_WORDS, len(words) // 8)
     if not (places := range(margin, len(words) - margin + 1)):
-        return [masked]
-    return list(masked.cut(len(" ".join(words[: min(places, key=surprise_of_a_break)])) + 1))
+        return [protected]
+    return list(protected.cut(len(" ".join(words[: min(places, key=surprise_of_a_break)])) + 1))
 
 
 def has_failed(source: str, output: str, length_ratio: float) -> bool:

@@ -11,12 +11,12 @@ import regex
 from pydantic import Field
 
 from noisymt.corpora import store
-from noisymt.experiment.base import Settings
-from noisymt.experiment.systems import Sides
 from noisymt.progress import progress
 from noisymt.robust.slang import Slang, read_slang
-from noisymt.scripts import UNSPACED
+from noisymt.settings import Settings
+from noisymt.subwords.settings import Sides
 from noisymt.text import read_json, write_json
+from noisymt.text.scripts import UNSPACED
 
 FILE = "lexicon.json"
 MOST_ROWS = 1_000_000  # Larger corpora are thinned evenly.
@@ -33,7 +33,7 @@ def key(word: str) -> str:
     return word.lower().replace("’", "'")
 
 
-class Side(Settings):
+class WordCounts(Settings):
     counts: dict[str, int] = Field(default={})  # By `key`.
     capitals: dict[str, str] = Field(default={})  # Forms that have them inside a sentence too.
 
@@ -45,8 +45,8 @@ class Side(Settings):
 class Lexicon(Settings):
     """An empty one serves a system whose training text we do not have."""
 
-    source: Side = Side()
-    target: Side = Side()
+    source: WordCounts = WordCounts()
+    target: WordCounts = WordCounts()
     pairs: dict[str, int] = Field(default={})  # Of source words, with a space between them.
     apostrophe: str = "’"
     stop: str = ""  # The commonest end of a source line, if that is punctuation.
@@ -90,10 +90,10 @@ class _Tally:
         self.counts.update(keys[1:])
         return keys
 
-    def side(self) -> Side:
+    def counted(self) -> WordCounts:
         usual = {key(form): form for form, _ in reversed(self.inside.most_common())}
         capitals = {word: form for word, form in usual.items() if form != form.lower()}
-        return Side(counts=self.counts, capitals=capitals)
+        return WordCounts(counts=self.counts, capitals=capitals)
 
 
 def learn(corpora: list[Path], sides: Sides, slang: Path | None, folder: Path) -> None:
@@ -108,8 +108,8 @@ def learn(corpora: list[Path], sides: Sides, slang: Path | None, folder: Path) -
         curly += given.count("’") - given.count("'")
     [(stop, _)] = ends.most_common(1)
     lexicon = Lexicon(
-        source=source.side(),
-        target=target.side(),
+        source=source.counted(),
+        target=target.counted(),
         pairs=pairs,
         apostrophe="’" if curly > 0 else "'",
         stop=stop if regex.match(r"\p{Sentence_Terminal}", stop) else "",

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from noisymt.corpora import store
-from noisymt.experiment.analysis import whole_test
-from noisymt.experiment.data import source_column
+from noisymt.corpora.settings import source_column
+from noisymt.corpora.test_sets import whole_test
 from noisymt.robust.slang import Slang, read_slang, without_accents
 from noisymt.text import write_json
 

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import regex
 
-from noisymt.metrics.spans import MASKED, PATTERNS
-from noisymt.scripts import SPACED
 from noisymt.subwords.pieces import SPACE, UNKNOWN, is_protected, join, protected_piece
 from noisymt.subwords.vocabulary import Subwords
 from noisymt.subwords.words import WholeWords
+from noisymt.text.scripts import SPACED
+from noisymt.text.spans import ONLY_COPIED, PATTERNS
 
 HOLE = "\0"
 
@@ -37,13 +37,13 @@ _OTHERS = (
     rf"(?<=\w)[@#]{SPACED}+",  # Handles and hashtags with no space before them.
     HOLE,  # Text that looks like a hole is then safe too.
 )
-_SPAN = regex.compile("|".join([*(PATTERNS[kind] for kind in MASKED), *_OTHERS]))
+_SPAN = regex.compile("|".join([*(PATTERNS[kind] for kind in ONLY_COPIED), *_OTHERS]))
 _NEIGHBOURS = regex.compile(rf"{HOLE}(?:[ -]?{HOLE})++")
 _OPENING = {protected_piece(f" {mark}") for mark in ("*", "**", "***", "~~")}
 _JOINS = regex.compile(r"[\p{LC}\d_@#]")
 
 
-class Masked(NamedTuple):
+class Protected(NamedTuple):
     text: str  # With a HOLE for each span.
     spans: tuple[str, ...] = ()
 
@@ -51,15 +51,15 @@ class Masked(NamedTuple):
         spans = iter(self.spans)
         return str(regex.sub(HOLE, lambda _: next(spans), self.text))
 
-    def cut(self, *places: int) -> Iterator["Masked"]:
+    def cut(self, *places: int) -> Iterator["Protected"]:
         """At these positions of the text, which are in order."""
         taken = 0
         for start, end in zip((0, *places), (*places, len(self.text)), strict=True):
             holes = self.text.count(HOLE, start, end)
-            yield Masked(self.text[start:end], self.spans[taken : taken + holes])
+            yield Protected(self.text[start:end], self.spans[taken : taken + holes])
             taken += holes
 
-    def hide(self, pattern: Any, wanted: Callable[[str], bool] = bool) -> "Masked":
+    def hide(self, pattern: Any, wanted: Callable[[str], bool] = bool) -> "Protected":
         """With a hole for each wanted match too. A match takes in the holes that it has."""
         matches = [match.span() for match in pattern.finditer(self.text) if wanted(match[0])]
         texts: list[str] = []
@@ -67,32 +67,32 @@ class Masked(NamedTuple):
         for index, part in enumerate(self.cut(*(end for span in matches for end in span))):
             texts.append(HOLE if index % 2 else part.text)
             spans += [part.restored()] if index % 2 else part.spans
-        return Masked("".join(texts), tuple(spans))
+        return Protected("".join(texts), tuple(spans))
 
-    def merged(self) -> "Masked":
+    def merged(self) -> "Protected":
         """With one hole for spans that stand side by side."""
         return self.hide(_NEIGHBOURS)
 
 
-def unprotected(text: str) -> Masked:
-    return Masked(text, (HOLE,) * text.count(HOLE))
+def unprotected(text: str) -> Protected:
+    return Protected(text, (HOLE,) * text.count(HOLE))
 
 
-def protect(text: str) -> Masked:
+def protect(text: str) -> Protected:
     return unprotected(text).hide(_SPAN)
 
 
-def as_pieces(masked: Masked, subwords: Subwords | WholeWords) -> list[str]:
-    stretches = masked.text.split(HOLE)
+def as_pieces(protected: Protected, subwords: Subwords | WholeWords) -> list[str]:
+    stretches = protected.text.split(HOLE)
     pieces = subwords.split(stretches[0])
-    for index, span in enumerate(masked.spans):
+    for index, span in enumerate(protected.spans):
         spaced = stretches[index].endswith(" ") or not pieces
         pieces.append(protected_piece(" " * spaced + span))
         after = subwords.split(stretches[index + 1])
         if after and not stretches[index + 1].startswith(" "):
             # The splitter takes it for a word's start.
             attached = [*filter(None, [after[0].removeprefix(SPACE)])]
-            after[:1] = attached if subwords.mask(attached) == attached else after[:1]
+            after[:1] = attached if subwords.as_known(attached) == attached else after[:1]
         pieces += after
     return pieces
 

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from noisymt.experiment.analysis import Pattern
-from noisymt.experiment.base import Settings
-from noisymt.experiment.files import read_yaml, validate
+from noisymt.corpora.test_sets import Pattern
+from noisymt.settings import Settings
+from noisymt.validation import read_yaml, validate
 
 
 class Slang(Settings):

@@ -1,4 +1,4 @@
-"""Input repair: the likeliest clean reading of a sentence, by the words of the training source."""
+"""Input repair: the likeliest clean spelling of a sentence, by the words of the training source."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ LONGEST_WORD = 25  # Once its runs of one letter are cut. A longer one is left a
 SHORTEST_NEAR_MISS = 5
 COMMON = 2e-5  # An abbreviation with this share of the training text is a word as well.
 
-# What each change costs, in nats, against how surprising a reading is.
+# What each change costs, in nats, against how surprising a spelling is.
 ABBREVIATION, APOSTROPHE, ACCENT, SOUND, SPLIT, NEAR_MISS = 1, 1, 1, 4, 2, 7
 UNSEEN = 4  # For keeping a word that training never had.
 OVERRULING = 1  # For changing one that it had.
@@ -34,7 +34,7 @@ def is_edited(text: str) -> bool:
     return bool(_EDITED.fullmatch(text)) and case_of(text) != SHOUTED
 
 
-class Reading(NamedTuple):
+class Spelling(NamedTuple):
     words: tuple[str, ...]
     cost: float
     is_guess: bool = False
@@ -51,7 +51,7 @@ class Speller:
                 self.by_ear[lexicon.slang.by_ear(word)].append(word)
         self.letters = {letter for word in self.by_look for letter in word if letter.isalpha()}
         self.abbreviations = {bare(k): v for k, v in lexicon.slang.abbreviations.items()}
-        self.readings = lru_cache(2**16)(self._readings)
+        self.spellings = lru_cache(2**16)(self._spellings)
 
     def repair(self, text: str, in_edited_line: bool = False) -> str:
         """`text` may have holes, which stay."""
@@ -60,9 +60,9 @@ class Speller:
         shouted = case_of(text) == SHOUTED
         edited = in_edited_line or is_edited(text)
         options = [
-            self.readings(token[0], bool(at) and token[0][0].isupper() and not shouted, edited)
+            self.spellings(token[0], bool(at) and token[0][0].isupper() and not shouted, edited)
             if token[1]
-            else [Reading((HOLE if token[0] == HOLE else BREAK,), 0)]
+            else [Spelling((HOLE if token[0] == HOLE else BREAK,), 0)]
             for at, token in enumerate(tokens)
         ]
         parts, done = [], 0
@@ -85,83 +85,83 @@ class Speller:
         is_split = count(first + second) > 1 and not (count(first) and count(second))
         return str(match[1] if is_split and len(second) > 2 and not foreign else match[0])
 
-    def _in_context(self, options: list[list[Reading]]) -> Iterator[list[Reading]]:
+    def _in_context(self, options: list[list[Spelling]]) -> Iterator[list[Spelling]]:
         """A guess must make a pair that training had. An elision needs the pair after it."""
-        edge = [Reading((BREAK,), 0)]
+        edge = [Spelling((BREAK,), 0)]
 
-        def meet(firsts: list[Reading], seconds: list[Reading]) -> bool:
+        def meet(firsts: list[Spelling], seconds: list[Spelling]) -> bool:
             pairs = ((a.words[-1], b.words[0]) for a, b in product(firsts, seconds))
             return any(self.lexicon.count_pair(*pair) for pair in pairs)
 
         for before, own, after in zip(
             [edge, *options], options, [*options[1:], edge], strict=False
         ):
-            kept = [reading for reading in own if not reading.is_guess]
-            for guess in (reading for reading in own if reading.is_guess):
-                elides = any(reading.words[-1].endswith("'") for reading in (kept[0], guess))
+            kept = [spelling for spelling in own if not spelling.is_guess]
+            for guess in (spelling for spelling in own if spelling.is_guess):
+                elides = any(spelling.words[-1].endswith("'") for spelling in (kept[0], guess))
                 if meet([guess], after) or (
                     not elides and (guess.words[1:] or meet(before, [guess]))
                 ):
                     kept.append(guess)
             yield kept
 
-    def _likeliest(self, options: Iterable[list[Reading]]) -> list[tuple[str, ...]]:
-        """Viterbi's search. A path is its cost, its last reading, and the path before that."""
+    def _likeliest(self, options: Iterable[list[Spelling]]) -> list[tuple[str, ...]]:
+        """Viterbi's search. A path is its cost, its last spelling, and the path before that."""
 
-        def extended(path: Any, reading: Reading) -> Any:
-            surprises = map(self.lexicon.surprise, (path[1][-1], *reading.words), reading.words)
-            return path[0] + reading.cost + sum(surprises), reading.words, path
+        def extended(path: Any, spelling: Spelling) -> Any:
+            surprises = map(self.lexicon.surprise, (path[1][-1], *spelling.words), spelling.words)
+            return path[0] + spelling.cost + sum(surprises), spelling.words, path
 
         paths: list[Any] = [(0, (BREAK,), None)]
-        for readings in [*options, [Reading((BREAK,), 0)]]:
-            paths = [min((extended(p, r) for p in paths), key=lambda p: p[0]) for r in readings]
+        for spellings in [*options, [Spelling((BREAK,), 0)]]:
+            paths = [min((extended(p, r) for p in paths), key=lambda p: p[0]) for r in spellings]
         chosen, path = [], paths[0][2]
         while path[2]:
             chosen.append(path[1])
             path = path[2]
         return chosen[::-1]
 
-    def _readings(self, written: str, is_name: bool, edited: bool) -> list[Reading]:
+    def _spellings(self, written: str, is_name: bool, edited: bool) -> list[Spelling]:
         word, lexicon = key(written), self.lexicon
         seen, stretched = lexicon.count(word), bool(_STRETCHED.search(word))
         if (is_name and not stretched) or len(bare(word)) > LONGEST_WORD:
-            return [Reading((word,), 0)]
+            return [Spelling((word,), 0)]
         full = lexicon.slang.abbreviations.get(word)
         full = full or (self.abbreviations.get(bare(word)) if stretched and not seen else None)
         if full and max(seen, lexicon.count(word + "'")) < COMMON * lexicon.total:
-            return [Reading(_words(full), 0)]
+            return [Spelling(_words(full), 0)]
 
-        guesses = [Reading(_words(full), ABBREVIATION)] if full else []
+        guesses = [Spelling(_words(full), ABBREVIATION)] if full else []
         if lexicon.count(word + "'"):
-            guesses.append(Reading((word + "'",), APOSTROPHE))
-        found = [Reading((word,), 0 if seen else UNSEEN)]
+            guesses.append(Spelling((word + "'",), APOSTROPHE))
+        found = [Spelling((word,), 0 if seen else UNSEEN)]
         if word.rstrip("'").isalpha():
             for other in self.by_look.get(bare(word), []):
                 if seen:
-                    guesses.append(Reading((other,), ACCENT))
+                    guesses.append(Spelling((other,), ACCENT))
                 elif stretched or _lacks_only_accents(word, other):
-                    found.append(Reading((other,), 0))
+                    found.append(Spelling((other,), 0))
             if seen or not lexicon.target.counts.get(word):
                 guesses += self._guesses(
                     _STRETCHED.sub(r"\1\1", word), near_misses=not seen and written.islower()
                 )
         doubt = OVERRULING * bool(seen) + EDITED * edited
-        found += [Reading(words, cost + doubt, is_guess=True) for words, cost, _ in guesses]
-        return sorted(set(found), key=lambda reading: (reading.cost, reading.words))
+        found += [Spelling(words, cost + doubt, is_guess=True) for words, cost, _ in guesses]
+        return sorted(set(found), key=lambda spelling: (spelling.cost, spelling.words))
 
-    def _guesses(self, word: str, near_misses: bool) -> Iterator[Reading]:
+    def _guesses(self, word: str, near_misses: bool) -> Iterator[Spelling]:
         lexicon = self.lexicon
-        yield from (Reading((other,), SOUND) for other in self._sounding_like(word))
+        yield from (Spelling((other,), SOUND) for other in self._sounding_like(word))
         for at in range(1, len(word)):
             head, tail = word[:at], word[at:]
             heads = [head + "'"] if lexicon.count(word) else [head, head + "'"]
             heads += [full] if (full := lexicon.slang.abbreviations.get(head + "'")) else []
             for pair in product(filter(lexicon.count, heads), self._sounding_like(tail)):
                 if lexicon.count_pair(*pair) > 1:
-                    yield Reading(pair, SPLIT + SOUND / 2 * (without_accents(pair[1]) != tail))
+                    yield Spelling(pair, SPLIT + SOUND / 2 * (without_accents(pair[1]) != tail))
         if near_misses and len(look := bare(word)) >= SHORTEST_NEAR_MISS:
             for near in self._one_edit_from(look):
-                yield from (Reading((other,), NEAR_MISS) for other in self.by_look.get(near, []))
+                yield from (Spelling((other,), NEAR_MISS) for other in self.by_look.get(near, []))
 
     def _sounding_like(self, word: str) -> set[str]:
         heard = self.by_ear.get(self.lexicon.slang.by_ear(word), [])

@@ -1,4 +1,4 @@
-"""A corpus as a system trains on it: sides in pieces, with unknown pieces masked."""
+"""A corpus as a system trains on it: sides in pieces, with <unk> for each unknown piece."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,9 +9,9 @@ from pathlib import Path
 from noisymt.corpora import store
 from noisymt.corpora.compression import as_stored, compress_large
 from noisymt.errors import InputError
-from noisymt.experiment.systems import Side, Sides
 from noisymt.progress import progress
 from noisymt.subwords.pieces import is_tag, tag_piece
+from noisymt.subwords.settings import Side, Sides
 from noisymt.subwords.vocabulary import Subwords
 from noisymt.text import create, read_in_step, write_json
 
@@ -48,7 +48,7 @@ def prepare_with(
         files = [stack.enter_context(create(side_file(folder, side))) for side in written]
         places = [columns.index(column) for column in written.values()]
         for row in progress(store.read_cells(corpus), "splitting into pieces"):
-            lines = [*map(subwords.masked_line, row[: len(columns)])]
+            lines = [*map(subwords.known_line, row[: len(columns)])]
             if not all(lines):
                 dropped["an empty side"] += 1
             elif max(map(str.count, lines, repeat(" "))) >= max_pieces:

@@ -13,12 +13,12 @@ import sentencepiece
 
 from noisymt.corpora import store
 from noisymt.errors import InputError
-from noisymt.experiment.data import Vocabulary
 from noisymt.progress import progress
 from noisymt.subwords.pieces import SPACE, UNKNOWN, escape, percent_encode, tidy
+from noisymt.subwords.settings import Vocabulary
 from noisymt.text import batches, read_lines, write_lines
 
-MODEL = "sentencepiece.model"
+SPLITTER = "sentencepiece.model"
 DICTIONARY = "dictionary.txt"
 MAX_LINES_TO_LEARN_FROM = 5_000_000
 WORDS_REMEMBERED = 2**19
@@ -63,17 +63,17 @@ class Subwords(Splitter):
     """A learnt vocabulary's folder."""
 
     def __init__(self, folder: Path) -> None:
-        super().__init__((folder / MODEL).read_bytes())
+        super().__init__((folder / SPLITTER).read_bytes())
         self.known = {line.split()[0] for line in read_lines(folder / DICTIONARY)}
-        self._masked_word = lru_cache(WORDS_REMEMBERED)(
-            lambda word: " ".join(self.mask(self._split(word)))
+        self._known_word = lru_cache(WORDS_REMEMBERED)(
+            lambda word: " ".join(self.as_known(self._split(word)))
         )
 
-    def masked_line(self, text: str) -> str:
-        """The pieces of `mask(split(text))` between spaces, without making either list."""
-        return " ".join(filter(None, map(self._masked_word, text.split(" "))))
+    def known_line(self, text: str) -> str:
+        """The pieces of `as_known(split(text))` between spaces, without making either list."""
+        return " ".join(filter(None, map(self._known_word, text.split(" "))))
 
-    def mask(self, pieces: list[str]) -> list[str]:
+    def as_known(self, pieces: list[str]) -> list[str]:
         if self.known.issuperset(pieces):
             return pieces
         return [piece if piece in self.known else UNKNOWN for piece in pieces]
@@ -92,7 +92,7 @@ def learn(corpus: Path, settings: Vocabulary, seed: int, folder: Path) -> None:
         folder / DICTIONARY,
         (f"{p} {n}" for p, n in counts.most_common() if n >= settings.min_count and p in inventory),
     )
-    (folder / MODEL).write_bytes(model)
+    (folder / SPLITTER).write_bytes(model)
 
 
 def _texts(corpus: Path) -> Iterator[str]:

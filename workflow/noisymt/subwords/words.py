@@ -15,7 +15,7 @@ class WholeWords:
             for start in range(0, len(word), LONGEST_PIECE)
         ]
 
-    def mask(self, pieces: Iterable[str]) -> list[str]:
+    def as_known(self, pieces: Iterable[str]) -> list[str]:
         return list(pieces)
 
 

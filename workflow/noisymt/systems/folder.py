@@ -1,35 +1,34 @@
-"""A trained system's folder: all that is needed to translate, and no path to anything outside."""
+"""A system's folder: all that is needed to translate, and no path to anything outside."""
 
 import shutil
 from pathlib import Path
+from typing import Annotated
 
+from noisymt import extras
 from noisymt.errors import InputError
-from noisymt.experiment.base import Settings
-from noisymt.experiment.files import validate
-from noisymt.experiment.languages import Languages
-from noisymt.experiment.systems import System
-from noisymt.text import checksum, read_json, read_lines, write_json
+from noisymt.languages import Languages
+from noisymt.layout import MANIFEST, MODEL, VOCABULARY
+from noisymt.parts import KINDS
+from noisymt.settings import Settings
+from noisymt.systems.base import Runnable, Runtime, Translator
+from noisymt.text import checksum, read_json, write_json
+from noisymt.validation import validate
 
 FORMAT = 1
-MANIFEST = "system.json"
-VOCABULARY = "vocabulary"
-ALIGNER = "aligner"
-MODEL = "model"
-LEXICON = "lexicon"
-TAGS = "tags.txt"  # In the model's folder, in the order of their embeddings.
-CURVE = "dev-loss.json"  # In a neural model's folder.
+
+AnyRunnable = Annotated[Runnable, KINDS]
 
 
 class Manifest(Settings):
     format: int
     languages: Languages
-    system: System
+    system: AnyRunnable
     # Each file's SHA-256. This catches a cut copy, and makes a retrained system's manifest
     # differ: Snakemake would not decode again if it came out the same.
     files: dict[str, str]
 
 
-def package(system: System, languages: Languages, vocabulary: Path, manifest: Path) -> None:
+def package(system: AnyRunnable, languages: Languages, vocabulary: Path, manifest: Path) -> None:
     """Complete a folder that has its model and its aligner."""
     copy_part(vocabulary, manifest.parent / VOCABULARY)
     write_manifest(system, languages, manifest)
@@ -39,22 +38,31 @@ def copy_part(part: Path, copy: Path) -> None:
     shutil.copytree(part, copy, ignore=shutil.ignore_patterns(".*"))
 
 
-def write_manifest(system: System, languages: Languages, manifest: Path) -> None:
+def write_manifest(system: AnyRunnable, languages: Languages, manifest: Path) -> None:
     folder = manifest.parent
-    if system.direction == "reverse":
+    if system.is_reverse():
         languages = Languages(source=languages.target, target=languages.source)
     files = {
         file.relative_to(folder).as_posix(): checksum(file)
-        for part in (VOCABULARY, ALIGNER, MODEL, *[LEXICON] * system.decoding.is_shielded)
-        for file in sorted((folder / part).glob("[!.]*"))
+        for content in system.contents()
+        for file in sorted((folder / content).glob("[!.]*"))
     }
     described = Manifest(format=FORMAT, languages=languages, system=system, files=files)
     # With every default spelt out, so that the folder does not depend on a release's defaults.
     write_json(manifest, described.model_dump(mode="json"))
 
 
-def read_tags(model: Path) -> list[str]:
-    return list(read_lines(model / TAGS)) if (model / TAGS).exists() else []
+def open_system(
+    folder: Path, runtime: Runtime, tag: str | None = None, beam: int | None = None
+) -> Translator:
+    """`tag` and `beam` take the place of the system's own."""
+    manifest = read_manifest(folder)
+    _check_files(folder, manifest, of_model=True)
+    try:
+        return manifest.system.adjusted(folder, tag, beam).open(folder, runtime)
+    except ModuleNotFoundError:
+        extras.require(manifest.system.extra, str(folder))
+        raise
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -70,11 +78,11 @@ def read_manifest(folder: Path) -> Manifest:
     if version != FORMAT:
         raise InputError(f"{path} has format {version}, not {FORMAT}; upgrade noisymt.")
     manifest = validate(Manifest, stored, str(path))
-    check_parts(folder, manifest, VOCABULARY, ALIGNER, LEXICON)
+    _check_files(folder, manifest, of_model=False)
     return manifest
 
 
-def check_parts(folder: Path, manifest: Manifest, *parts: str) -> None:
+def _check_files(folder: Path, manifest: Manifest, of_model: bool) -> None:
     for name, expected in manifest.files.items():
-        if name.startswith(parts) and checksum(folder / name) != expected:
+        if name.startswith(MODEL) == of_model and checksum(folder / name) != expected:
             raise InputError(f"{folder / name} is damaged; copy the system's folder again.")

@@ -1,49 +1,22 @@
-"""The jobs that translate a corpus: a test set, or one shard of a missing column."""
+"""The jobs that translate a corpus with any system: a test, or one shard of a missing column."""
 
-import json
-from collections import Counter
 from itertools import islice
 from pathlib import Path
 
 from noisymt.corpora import store
 from noisymt.corpora.download import located
 from noisymt.corpora.readers import read_column
-from noisymt.errors import InputError
-from noisymt.experiment.data import Fill, Reading, Source
-from noisymt.subwords.drafts import read_drafts
+from noisymt.corpora.settings import Fill, Reading, Source
+from noisymt.systems.base import Runtime
+from noisymt.systems.folder import open_system
 from noisymt.systems.moses.install import Moses
-from noisymt.systems.translate import Translator
-from noisymt.systems.unknowns import OUTCOMES
-from noisymt.text import in_step, read_lines, write_json, write_lines
+from noisymt.text import Named, in_step, read_lines, write_lines
 
 
-def decode_test(manifest: Path, test: Path, device: str, moses: Moses | None, drafts: Path) -> None:
-    lines = read_lines(store.source_file(test))
-    found = Translator(manifest.parent, device, moses=moses).draft(lines, store.count_rows(test))
-    write_lines(drafts, map(json.dumps, found))
-
-
-def replace_unknowns(manifest: Path, drafts: Path, before: Path, after: Path, counts: Path) -> None:
-    translator = Translator(manifest.parent)
-    write_lines(before, map(translator.as_text, read_drafts(drafts)))
-    tally = Counter(dict.fromkeys(OUTCOMES, 0))
-    write_lines(after, translator.finish(read_drafts(drafts), tally))
-    write_json(counts, tally)
-
-
-def write_denoised(manifest: Path, drafts: Path, denoised: Path) -> None:
-    write_lines(denoised, Translator(manifest.parent).finish_denoised(read_drafts(drafts)))
-
-
-def translate_swapped(manifest: Path, test: Path, device: str, translation: Path) -> None:
-    """With the denoiser's states of other sentences, to show whether the translator uses them."""
-    lines = list(read_lines(store.source_file(test)))
-    translator = Translator(manifest.parent, device)
-    try:
-        drafts = translator.draft_with(translator.decoder.decode_swapped, lines)
-    except InputError as error:
-        raise InputError(f"tests.{test.name}: {error}") from None
-    write_lines(translation, translator.finish(drafts, Counter()))
+def translate_test(manifest: Path, test: Path, device: str, translation: Path) -> None:
+    translator = open_system(manifest.parent, Runtime(device))
+    outputs = translator.translate(read_lines(store.source_file(test)), store.count_rows(test))
+    _write_for(test, (f"the output of {manifest.parent.name}", outputs), translation)
 
 
 def copy_source(test: Path, translation: Path) -> None:
@@ -54,8 +27,11 @@ def import_translation(
     reading: Reading, sources: dict[str, Source], files: list[Path], test: Path, translation: Path
 ) -> None:
     """Another system's output. `files` are the local copies of `sources`."""
-    given = read_column(reading, located(sources, files))
-    rows = in_step([given, (f"the test '{test.name}'", read_lines(store.source_file(test)))])
+    _write_for(test, read_column(reading, located(sources, files)), translation)
+
+
+def _write_for(test: Path, outputs: Named, translation: Path) -> None:
+    rows = in_step([outputs, (f"the test '{test.name}'", read_lines(store.source_file(test)))])
     write_lines(translation, (line for line, _ in rows))
 
 
@@ -71,5 +47,5 @@ def fill_shard(
     start, end = store.shard_bounds(corpus, shard, fill.shards)
     forward = fill.column == "target"
     given = store.source_file(corpus) if forward else store.column_file(corpus, "target")
-    translator = Translator(manifest.parent, device, fill.tag, fill.beam, moses)
+    translator = open_system(manifest.parent, Runtime(device, moses), fill.tag, fill.beam)
     write_lines(written, translator.translate(islice(read_lines(given), start, end), end - start))

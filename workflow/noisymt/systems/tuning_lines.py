@@ -5,8 +5,8 @@ from pathlib import Path
 
 from noisymt.corpora import store
 from noisymt.errors import InputError
-from noisymt.experiment.systems import PhraseBased
 from noisymt.subwords.vocabulary import Subwords
+from noisymt.systems.phrase_based import PhraseBased
 
 
 def tuning_lines(

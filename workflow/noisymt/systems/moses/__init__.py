@@ -1,4 +1,4 @@
-"""Phrase-based systems that Moses trains and decodes. Training is in rules/moses.smk."""
+"""Phrase-based systems that Moses trains and decodes. Training is in rules.smk."""
 
 # Stands for an unknown piece, because `<unk>` aborts lmplz. No real piece holds a bare %.
-MASKED = "%%"
+MOSES_UNKNOWN = "%%"

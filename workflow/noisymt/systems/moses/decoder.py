@@ -7,14 +7,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from noisymt import layout
 from noisymt.errors import InputError
-from noisymt.experiment.systems import PhraseBased
 from noisymt.progress import logger, progress
-from noisymt.subwords.drafts import Segment
 from noisymt.subwords.pieces import UNKNOWN
-from noisymt.systems import folder as layout
-from noisymt.systems.moses import MASKED
+from noisymt.systems.moses import MOSES_UNKNOWN
 from noisymt.systems.moses.install import DECODER, FILTER, Moses
+from noisymt.systems.phrase_based import PhraseBased
+from noisymt.systems.pieces.drafts import Segment
 from noisymt.text import decode_lines, write_lines
 
 CONFIGURATION = "moses.ini"  # Its paths are relative to the model's folder.
@@ -32,7 +32,7 @@ class Decoder:
         self.options = [
             *("-search-algorithm", "1", "-cube-pruning-pop-limit", str(system.decoding.beam)),
             *("-threads", os.environ.get("OMP_NUM_THREADS", "1"), "-v", "0"),
-            *("-report-segmentation", "-mark-unknown", "-unknown-word-prefix", MASKED),
+            *("-report-segmentation", "-mark-unknown", "-unknown-word-prefix", MOSES_UNKNOWN),
         ]
 
     def decode(self, sources: list[list[str]]) -> list[Segment]:
@@ -66,7 +66,7 @@ def parse(source: list[str], line: str) -> Segment:
     links = []
     for phrase, first in _PHRASE.findall(line):
         for piece in phrase.split():
-            if piece == MASKED + source[int(first)]:  # Copied, for want of a translation.
+            if piece == MOSES_UNKNOWN + source[int(first)]:  # Copied, for want of a translation.
                 links.append((int(first), len(output)))
-            output.append(UNKNOWN if piece.startswith(MASKED) else piece)
+            output.append(UNKNOWN if piece.startswith(MOSES_UNKNOWN) else piece)
     return Segment(source, output, links)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from noisymt.alignment.fast_align import Aligner
 from noisymt.corpora.store import shard_bounds
-from noisymt.experiment.systems import PhraseBased
 from noisymt.progress import progress
 from noisymt.subwords.pieces import UNKNOWN
 from noisymt.subwords.prepare import read_prepared
 from noisymt.subwords.vocabulary import Subwords
-from noisymt.systems.moses import MASKED
+from noisymt.systems.moses import MOSES_UNKNOWN
+from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.tuning_lines import tuning_lines
 from noisymt.text import write_lines
 
@@ -44,4 +44,4 @@ def write_tuning_set(
 
 
 def _spelt(pieces: Iterable[str]) -> str:
-    return " ".join(MASKED if piece == UNKNOWN else piece for piece in pieces)
+    return " ".join(MOSES_UNKNOWN if piece == UNKNOWN else piece for piece in pieces)

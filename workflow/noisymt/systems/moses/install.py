@@ -1,5 +1,8 @@
 """Where Moses is: in a folder of this machine, or in a folder of an image."""
 
+import hashlib
+import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -7,7 +10,9 @@ import tempfile
 from pathlib import Path
 
 from noisymt.errors import InputError
-from noisymt.experiment.base import Settings
+from noisymt.machine import Machine
+from noisymt.paths import cache_folder
+from noisymt.settings import Settings
 
 DECODER = "bin/moses"
 FILTER = "scripts/training/filter-model-given-input.pl"
@@ -57,6 +62,48 @@ class Moses(Settings):
             raise InputError(f"{self.image} does not run: {found.stderr.strip()}")
         if missing := found.stdout.replace(self.path("") + "/", "").split():
             raise InputError(f"Moses, in {self.folder}, lacks: {' '.join(missing)}.")
+
+
+def find(machine: Machine, results: Path, apptainer_arguments: str | None) -> Moses | None:
+    """The arguments are None unless the run may use images."""
+    if machine.moses:
+        return Moses(folder=machine.moses.absolute())
+    if apptainer_arguments is None:
+        return None
+    # Snakemake binds only the checkout, and the results may lie elsewhere.
+    for variable in ("APPTAINER_BIND", "SINGULARITY_BIND"):
+        binds = [os.environ.get(variable), str(results.resolve()), os.path.abspath(results)]  # noqa: PTH100
+        os.environ[variable] = ",".join(dict.fromkeys(filter(None, binds)))
+    image = str(pulled_image(machine) or Path(machine.moses_image).expanduser())
+    return Moses(
+        folder=machine.moses_in_image, image=image, apptainer_arguments=apptainer_arguments
+    )
+
+
+def pulled_image(machine: Machine) -> Path | None:
+    """Where the image is kept, if it is given by its address."""
+    digest = hashlib.sha256(machine.moses_image.encode()).hexdigest()[:16]
+    return cache_folder() / f"images/moses-{digest}.sif" if "://" in machine.moses_image else None
+
+
+def require(moses: Moses | None, machine: Machine, results: Path) -> None:
+    """This is no rule: if one job needed its output again, all Moses systems would be retrained."""
+    if not moses:
+        raise InputError(
+            "this run needs Moses. Add `--sdm apptainer` to use an image, or name your "
+            "install with `--config moses=DIR`. `--config engine=thot` uses Thot in its place."
+        )
+    for key, path in (("results", results.resolve()), ("moses", moses.folder)):
+        if unsafe := re.search(r"[^\w/.+@-]", str(path)):
+            raise InputError(
+                f"config: {key}: Moses's scripts cannot work with the {unsafe[0]!r} in {path}; "
+                "name another folder."
+            )
+    if moses.image and not Path(moses.image).exists():
+        if not pulled_image(machine):
+            raise InputError(f"config: moses_image: there is no file {moses.image}.")
+        pull(machine.moses_image, Path(moses.image))
+    moses.check()
 
 
 def pull(address: str, image: Path) -> None:

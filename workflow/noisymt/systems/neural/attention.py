@@ -1,21 +1,23 @@
 """Where a trained model looked while it wrote a translation."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 
-from noisymt.experiment.systems import AnyNeural
-from noisymt.subwords.drafts import Draft, Segment
 from noisymt.subwords.pieces import tag_piece
+from noisymt.systems.folder import read_manifest
 from noisymt.systems.neural.data import indices
+from noisymt.systems.neural.settings import Neural
 from noisymt.systems.neural.weights import load_model
+from noisymt.systems.pieces.drafts import Draft, Segment
 
 
-class Attention:
+class AttentionReader:
     """By teacher forcing, which gives the weights that the search had for that output."""
 
-    def __init__(self, folder: Path, system: AnyNeural) -> None:
+    def __init__(self, folder: Path) -> None:
+        system = cast(Neural, read_manifest(folder).system)
         self.model = load_model(folder, system)
         self.start = [tag_piece(system.tag)] if system.tag else []
 

@@ -1,15 +1,12 @@
 """Translating pieces with a Transformer on a CPU, by CTranslate2 and without importing torch."""
 
-import importlib
 from pathlib import Path
 from typing import Any
 
 import ctranslate2
 
-from noisymt.experiment.systems import Transformer
-from noisymt.subwords.drafts import Segment
+from noisymt import layout
 from noisymt.subwords.pieces import UNKNOWN, tag_piece
-from noisymt.systems import folder as layout
 from noisymt.systems.neural.output import (
     END,
     Sources,
@@ -17,16 +14,20 @@ from noisymt.systems.neural.output import (
     longest_output,
     to_segment,
 )
+from noisymt.systems.neural.settings import read_tags
+from noisymt.systems.pieces.drafts import Segment
+from noisymt.systems.transformer import Transformer
 
 BATCH_PIECES = 5000  # Over all beams.
 
 
-def Decoder(folder: Path, system: Transformer, device: str) -> Any:
+def fastest_decoder(folder: Path, system: Transformer, device: str) -> Any:
     """A GPU is left to torch, because CTranslate2 needs CUDA libraries of its own."""
     on_gpu = device == "gpu" or (device == "auto" and ctranslate2.get_cuda_device_count())
     if on_gpu or not ctranslate2.contains_model(str(folder / layout.MODEL)):
-        in_torch = importlib.import_module("noisymt.systems.neural.decoder")
-        return in_torch.Decoder(folder, system, device)
+        from noisymt.systems.neural.decoder import TransformerDecoder
+
+        return TransformerDecoder(folder, system, device)
     return CpuDecoder(folder, system)
 
 
@@ -35,7 +36,7 @@ class CpuDecoder:
         precision = "int8" if system.decoding.precision == "int8" else "float32"
         self.translator = ctranslate2.Translator(str(folder / layout.MODEL), compute_type=precision)
         self.start = [tag_piece(system.tag)] if system.tag else []
-        self.tags = [[tag_piece(tag)] for tag in layout.read_tags(folder / layout.MODEL)]
+        self.tags = [[tag_piece(tag)] for tag in read_tags(folder / layout.MODEL)]
         self.beam, self.links = system.decoding.beam, system.decoding.unknowns == "attention"
 
     def decode(self, sources: Sources) -> list[Segment]:

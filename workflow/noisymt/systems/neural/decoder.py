@@ -1,5 +1,6 @@
 """Translating pieces in torch: the LSTM anywhere, and the Transformer on a GPU."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,8 +8,6 @@ from typing import Any
 
 import torch
 
-from noisymt.experiment.systems import AnyNeural
-from noisymt.subwords.drafts import Segment
 from noisymt.subwords.pieces import UNKNOWN, is_tag, tag_piece
 from noisymt.systems.neural.attention import attention_of
 from noisymt.systems.neural.data import indices
@@ -16,8 +15,10 @@ from noisymt.systems.neural.device import batch_pieces, torch_device
 from noisymt.systems.neural.lstm import LstmSteps
 from noisymt.systems.neural.output import Sources, sorted_batches, to_segment
 from noisymt.systems.neural.search import BeamSearch, Steps
+from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural.transformer import TransformerSteps, encode
 from noisymt.systems.neural.weights import load_model
+from noisymt.systems.pieces.drafts import Segment
 
 # isort: split
 from fairseq.data.data_utils import collate_tokens
@@ -50,23 +51,20 @@ class TorchDecoder:
         return [self.dictionary[token] for token in tokens]
 
 
-class Decoder(TorchDecoder):
+class BeamDecoder(TorchDecoder, ABC):
+    @abstractmethod
+    def _steps(self, rows: Any) -> Steps: ...
+
     def decode(self, sources: Sources) -> list[Segment]:
         search = BeamSearch(self.system.decoding.beam, banned=self.tags)
         segments: dict[int, Segment] = {}
         with self.searching():
             for batch in self.batches(sources, search.beam):
-                beams = search(self._steps([sources[i] for i in batch]))
+                rows = self.padded([sources[i] for i in batch], on_the_left=True)
+                beams = search(self._steps(rows))
                 for i, (best, *_) in zip(batch, beams, strict=True):
                     segments[i] = self._segment(sources[i], best.tokens)
         return [segments[i] for i in range(len(sources))]
-
-    def _steps(self, sources: Sources) -> Steps:
-        model, rows = self.model, self.padded(sources, on_the_left=True)
-        if self.system.kind == "transformer":
-            return TransformerSteps(model.decoder, encode(model.encoder, rows))
-        encoded = model.encoder(rows, rows.ne(self.dictionary.pad()).sum(dim=1))
-        return LstmSteps(model.decoder, encoded, self.system.decoding.beam)
 
     def _segment(self, source: list[str], tokens: list[int]) -> Segment:
         """Few outputs have an unknown, so the search keeps no attention."""
@@ -76,3 +74,14 @@ class Decoder(TorchDecoder):
         row = self.padded([source])
         attention = attention_of(self.model, row, row.new_tensor([tokens]))
         return to_segment(source, written, attention[:, len(self.start) :])
+
+
+class TransformerDecoder(BeamDecoder):
+    def _steps(self, rows: Any) -> Steps:
+        return TransformerSteps(self.model.decoder, encode(self.model.encoder, rows))
+
+
+class LstmDecoder(BeamDecoder):
+    def _steps(self, rows: Any) -> Steps:
+        encoded = self.model.encoder(rows, rows.ne(self.dictionary.pad()).sum(dim=1))
+        return LstmSteps(self.model.decoder, encoded, self.system.decoding.beam)

@@ -7,8 +7,8 @@ import torch
 from ctranslate2.converters import fairseq as converter
 from ctranslate2.specs import TransformerSpec
 
-from noisymt.experiment.systems import TransformerModel
 from noisymt.systems.neural.output import END
+from noisymt.systems.transformer import TransformerModel
 
 
 def export(model: Any, shape: TransformerModel, folder: Path) -> None:

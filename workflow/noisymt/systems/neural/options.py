@@ -1,46 +1,28 @@
 """A system's settings as fairseq's options."""
 
 import warnings
-from pathlib import Path
 from typing import Any
 
-from noisymt.experiment.systems import AnyNeural, LstmModel, MultitaskTraining, Training
-from noisymt.systems.neural import loss, multitask, optimiser
+from noisymt.systems.neural import loss, multitask, optimiser  # noqa: F401 (each registers itself)
+from noisymt.systems.neural.settings import AnyNeural, Options, Training
 
 # isort: split
 from fairseq import options
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 
-Options = dict[str, object]
 NEVER = 10**9
 
 
 def model_options(system: AnyNeural) -> Options:
     model = system.model
-    shared: Options = {
+    return {
         "encoder-layers": model.layers,
         "decoder-layers": model.layers,
         "encoder-embed-dim": model.embedding,
         "decoder-embed-dim": model.embedding,
         "dropout": model.dropout,
         "share-all-embeddings": True,
-    }
-    if isinstance(model, LstmModel):
-        return shared | {
-            "arch": "lstm",
-            "encoder-bidirectional": True,
-            "encoder-hidden-size": model.hidden // 2,  # In each direction.
-            "decoder-hidden-size": model.hidden,
-            "decoder-out-embed-dim": model.embedding,
-        }
-    return shared | {
-        "arch": multitask.model.ARCHITECTURE if system.kind == "multitask" else "transformer",
-        "encoder-ffn-embed-dim": model.feedforward,
-        "decoder-ffn-embed-dim": model.feedforward,
-        "encoder-attention-heads": model.heads,
-        "decoder-attention-heads": model.heads,
-        "encoder-normalize-before": model.pre_norm,
-        "decoder-normalize-before": model.pre_norm,
+        **system.architecture(),
     }
 
 
@@ -61,14 +43,6 @@ def training_options(training: Training) -> Options:
             "save-interval": 1,
         },
     }
-    objective: Options = {"criterion": loss.CRITERION}
-    if isinstance(training, MultitaskTraining):
-        objective = {
-            "user-dir": Path(multitask.__file__).parent,
-            "task": multitask.task.TASK,
-            "criterion": multitask.criterion.CRITERION,
-            "denoising-weight": training.denoising_weight,
-        }
     return {
         "optimizer": optimiser.OPTIMISER,
         "adam-betas": "(0.9, 0.98)",
@@ -83,7 +57,8 @@ def training_options(training: Training) -> Options:
         "save-interval-updates": training.validate_every,
         "keep-interval-updates": 1,
         "no-epoch-checkpoints": True,
-        **objective,
+        "criterion": loss.CRITERION,
+        **training.objective(),
         **schedules[training.schedule],
     }
 

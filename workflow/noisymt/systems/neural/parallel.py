@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from noisymt.systems.neural.options import Options
+from noisymt.systems.neural.settings import Options
 
 # isort: split
 from fairseq.trainer import Trainer

@@ -12,15 +12,14 @@ from filelock import FileLock
 
 from noisymt.corpora.store import RECORD
 from noisymt.errors import InputError
-from noisymt.experiment.systems import AnyNeural
+from noisymt.layout import CURVE, TAGS
 from noisymt.subwords.vocabulary import DICTIONARY
-from noisymt.systems.folder import CURVE, TAGS, read_tags
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.data import BINARISED, binarise, load_dictionary, side_files
 from noisymt.systems.neural.device import claim_devices
-from noisymt.systems.neural.options import Options
 from noisymt.systems.neural.parallel import run_on
 from noisymt.systems.neural.precision import cpu_has_bfloat16
+from noisymt.systems.neural.settings import AnyNeural, Options, read_tags
 from noisymt.systems.neural.trainer import EFFORT, run_fairseq
 from noisymt.systems.neural.weights import WEIGHTS, build_model, save_weights
 from noisymt.text import checksum, read_json, write_lines
@@ -74,13 +73,9 @@ def train(
         folder.mkdir(parents=True, exist_ok=True)
         weights = torch.load(run / "checkpoint_best.pt", map_location="cpu")["model"]
         save_weights(weights, folder)
-        if system.kind == "transformer":
-            # Only here, because CTranslate2's converters take a second to import.
-            from noisymt.systems.neural.export import export
-
-            model = build_model(system, dictionary)
-            model.load_state_dict(weights)
-            export(model, system.model, folder)
+        model = build_model(system, dictionary)
+        model.load_state_dict(weights)
+        system.export(model, folder)
         shutil.copy(run / CURVE, folder)
         shutil.copy(run / EFFORT, effort)
         if tags:

@@ -8,13 +8,13 @@ from unittest.mock import patch
 
 import torch
 
-from noisymt.experiment.systems import AnyNeural, LstmModel, Training
+from noisymt.layout import CURVE
 from noisymt.progress import logger, meter
-from noisymt.systems.folder import CURVE
 from noisymt.systems.neural.data import batches_in_an_epoch
-from noisymt.systems.neural.options import Options, configuration, model_options, training_options
+from noisymt.systems.neural.options import configuration, model_options, training_options
 from noisymt.systems.neural.parallel import SharedBatchTrainer, is_first_process
 from noisymt.systems.neural.precision import train_in_bfloat16
+from noisymt.systems.neural.settings import AnyNeural, Options, Training
 from noisymt.systems.neural.weights import inherit
 from noisymt.text import read_json, write_json
 
@@ -112,7 +112,7 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
         validate_and_save=after_update,
         Trainer=make_trainer,
     )
-    wide = isinstance(system.model, LstmModel) and system.model.unit_embeddings
+    wide = system.has_unit_embeddings()
     embeddings = patch.object(lstm, "Embedding", torch.nn.Embedding if wide else lstm.Embedding)
     with bar, hooks, embeddings:
         fairseq_train.main(configure(training))

@@ -6,11 +6,11 @@ from typing import Any
 
 import torch
 
-from noisymt.experiment.systems import AnyNeural
-from noisymt.systems import folder as layout
+from noisymt import layout
 from noisymt.systems.neural.compat import save_or_raise
 from noisymt.systems.neural.data import load_dictionary
 from noisymt.systems.neural.options import model_options
+from noisymt.systems.neural.settings import AnyNeural, read_tags
 
 # isort: split
 from fairseq.models import ARCH_MODEL_REGISTRY
@@ -46,7 +46,7 @@ def build_model(system: AnyNeural, dictionary: Any) -> Any:
 
 
 def load_model(folder: Path, system: AnyNeural) -> Any:
-    tags = layout.read_tags(folder / layout.MODEL)
+    tags = read_tags(folder / layout.MODEL)
     dictionary = load_dictionary(folder / layout.VOCABULARY, tags)
     model = build_model(system, dictionary)
     model.load_state_dict(read_weights(folder / layout.MODEL))

@@ -6,16 +6,16 @@ from typing import Any
 from thot.alignment import AlignmentModelType
 from thot.translation import SmtDecoder, SmtModel
 
+from noisymt import layout
 from noisymt.errors import InputError
-from noisymt.experiment.systems import PhraseBased, PhraseModel
-from noisymt.subwords.drafts import Segment
 from noisymt.subwords.pieces import UNKNOWN
-from noisymt.systems import folder as layout
+from noisymt.systems.phrase_based import PhraseBased, PhraseModel
+from noisymt.systems.pieces.drafts import Segment
 from noisymt.text import read_json
 
 TRANSLATION_MODEL = "thot"  # The prefix of several files.
 LANGUAGE_MODEL = "ngrams"
-WEIGHTS = "weights.json"
+FEATURE_WEIGHTS = "weights.json"
 # In Thot's order.
 FEATURES = (
     "word_penalty",
@@ -54,8 +54,8 @@ def stack_decoder(model: Any, weights: list[float], beam: int) -> Any:
 
 
 class Decoder:
-    def __init__(self, folder: Path, system: PhraseBased, device: str) -> None:
-        weights = read_json(folder / layout.MODEL / WEIGHTS)
+    def __init__(self, folder: Path, system: PhraseBased) -> None:
+        weights = read_json(folder / layout.MODEL / FEATURE_WEIGHTS)
         self.model = load_model(folder / layout.MODEL, system.model)
         self.decoder = stack_decoder(
             self.model, [weights[f] for f in FEATURES], system.decoding.beam

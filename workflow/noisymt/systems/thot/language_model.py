@@ -16,7 +16,7 @@ START, END = "<s>", "</s>"
 # From this order up, n-grams seen once are left out. They are most of the size and little use.
 PRUNED_ORDER = 4
 
-Counts = Counter[tuple[str, ...]]
+NgramCounts = Counter[tuple[str, ...]]
 
 
 def write_language_model(sentences: Iterable[list[str]], order: int, path: Path) -> None:
@@ -25,9 +25,9 @@ def write_language_model(sentences: Iterable[list[str]], order: int, path: Path)
     write_lines(path.with_name(f"{path.name}.weights"), [f"{order} {STEPS} 1 {lambdas}"])
 
 
-def _count(sentences: Iterable[list[str]], order: int) -> list[Counts]:
+def _count(sentences: Iterable[list[str]], order: int) -> list[NgramCounts]:
     """By length. Below the top order, an n-gram counts the distinct words that precede it."""
-    counts: list[Counts] = [Counter() for _ in range(order)]
+    counts: list[NgramCounts] = [Counter() for _ in range(order)]
     shared: dict[str, str] = {}
     for sentence in sentences:
         words = (START, *(shared.setdefault(word, word) for word in sentence), END)
@@ -39,7 +39,7 @@ def _count(sentences: Iterable[list[str]], order: int) -> list[Counts]:
     return counts
 
 
-def _discounts(counts: Counts) -> list[float]:
+def _discounts(counts: NgramCounts) -> list[float]:
     """Chen and Goodman's, for counts of 1, 2, and 3 or more. Tiny corpora get fixed ones."""
     n = Counter(counts.values())
     if all(n[k] for k in (1, 2, 3, 4)):
@@ -50,9 +50,9 @@ def _discounts(counts: Counts) -> list[float]:
     return [0.5, 1.0, 1.5]
 
 
-def _entries(counts: Counts) -> Iterator[str]:
+def _entries(counts: NgramCounts) -> Iterator[str]:
     discounts = _discounts(counts)
-    totals: Counts = Counter()
+    totals: NgramCounts = Counter()
     kept: dict[tuple[str, ...], dict[str, float]] = defaultdict(dict)
     for ngram, count in counts.items():
         totals[ngram[:-1]] += count

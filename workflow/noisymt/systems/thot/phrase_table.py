@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from noisymt.subwords.drafts import Link
 from noisymt.subwords.pieces import UNKNOWN
+from noisymt.systems.pieces.drafts import Link
 from noisymt.text import write_lines
 
 TRANSLATIONS_PER_PHRASE = 20

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from noisymt.alignment.fast_align import BACKWARD, FORWARD, Aligner
 from noisymt.corpora import store
-from noisymt.experiment.systems import PhraseBased
 from noisymt.progress import logger, progress
 from noisymt.subwords.prepare import read_prepared
 from noisymt.subwords.vocabulary import Subwords
+from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.thot import decoder
 from noisymt.systems.thot.language_model import write_language_model
 from noisymt.systems.thot.phrase_table import extract, write_phrase_table
@@ -56,4 +56,4 @@ def train(
     write_language_model(targets, system.model.ngram_order, folder / decoder.LANGUAGE_MODEL)
 
     weights = tune(decoder.load_model(folder, system.model), lines, system.tuning.rounds, seed)
-    write_json(folder / decoder.WEIGHTS, dict(zip(decoder.FEATURES, weights, strict=True)))
+    write_json(folder / decoder.FEATURE_WEIGHTS, dict(zip(decoder.FEATURES, weights, strict=True)))

@@ -9,9 +9,8 @@ from fairseq.criterions import FairseqCriterion, register_criterion
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
 
+from noisymt.systems.multitask import OBJECTIVE
 from noisymt.systems.neural.loss import smoothed_loss
-
-CRITERION = "multitask_cross_entropy"
 
 
 @dataclass
@@ -20,7 +19,7 @@ class MultitaskCriterionConfig(FairseqDataclass):  # type: ignore[misc]
     denoising_weight: float = 0.5
 
 
-@register_criterion(CRITERION, dataclass=MultitaskCriterionConfig)
+@register_criterion(OBJECTIVE, dataclass=MultitaskCriterionConfig)
 class MultitaskCriterion(FairseqCriterion):  # type: ignore[misc]
     def __init__(self, task: Any, label_smoothing: float, denoising_weight: float) -> None:
         super().__init__(task)

@@ -9,10 +9,10 @@ from fairseq.models import BaseFairseqModel, register_model, register_model_arch
 from fairseq.models.transformer import TransformerDecoder, TransformerModel, base_architecture
 from torch import Tensor, nn
 
+from noisymt.systems.multitask import ARCHITECTURE
 from noisymt.systems.neural import packed
 from noisymt.systems.neural.transformer import Memory, encode
 
-ARCHITECTURE = "multitask_transformer"
 # fairseq's options that the training pass and the search would ignore.
 FIXED = {
     "activation_fn": "relu",

@@ -9,7 +9,7 @@ from fairseq.tasks import register_task
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from numpy.typing import NDArray
 
-TASK = "multitask_translation"
+from noisymt.systems.multitask import TASK
 
 
 class TripleDataset(FairseqDataset):  # type: ignore[misc]

@@ -7,21 +7,21 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 from sacremoses import MosesDetokenizer, MosesTokenizer
+from subword_nmt.apply_bpe import BPE
 
+from noisymt import layout
 from noisymt.corpora.archives import open_tar
 from noisymt.corpora.download import verify
+from noisymt.corpora.settings import Source
 from noisymt.errors import InputError
-from noisymt.experiment.data import Source
-from noisymt.experiment.systems import Pretrained
 from noisymt.progress import logger
-from noisymt.subwords.drafts import Segment
 from noisymt.subwords.pieces import UNKNOWN, join
 from noisymt.subwords.words import as_pieces
-from noisymt.systems import folder as layout
 from noisymt.systems.neural import compat
-from noisymt.systems.neural.pretrained import optional
 from noisymt.systems.neural.pretrained.generator import Generator
 from noisymt.systems.neural.weights import read_weights, save_weights
+from noisymt.systems.pieces.drafts import Segment
+from noisymt.systems.pretrained import Pretrained
 from noisymt.text import read_json, write_json
 
 # isort: split
@@ -85,7 +85,7 @@ class Decoder:
         self.tokeniser = MosesTokenizer(source)
         self.detokeniser = MosesDetokenizer(target)
         with (folder / CODES).open(encoding="utf-8") as codes:
-            self.bpe = optional("subword_nmt.apply_bpe").BPE(codes)
+            self.bpe = BPE(codes)
 
         reads, writes = (Dictionary.load(str(folder / f"dict.{x}.txt")) for x in (source, target))
         task = Namespace(source_dictionary=reads, target_dictionary=writes)

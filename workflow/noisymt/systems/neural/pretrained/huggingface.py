@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import Any
 
+import transformers
+
+from noisymt import layout
 from noisymt.errors import InputError
-from noisymt.experiment.systems import Pretrained, PretrainedModel
 from noisymt.progress import progress
-from noisymt.subwords.drafts import Segment
 from noisymt.subwords.pieces import join
 from noisymt.subwords.words import as_pieces
-from noisymt.systems import folder as layout
 from noisymt.systems.neural.device import torch_device
-from noisymt.systems.neural.pretrained import optional
+from noisymt.systems.pieces.drafts import Segment
+from noisymt.systems.pretrained import Pretrained, PretrainedModel
 from noisymt.text import batches
 
 BATCH_BEAMS = 80
@@ -31,7 +32,6 @@ def fetch(model: PretrainedModel, saved: Path | None, folder: Path) -> None:
 
 
 def _load(place: str, revision: str = "main") -> tuple[Any, Any]:
-    transformers = optional("transformers")
     transformers.logging.disable_progress_bar()
     options = {"revision": revision, "trust_remote_code": False}
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(place, dtype="float32", **options)

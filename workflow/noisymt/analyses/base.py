@@ -1,0 +1,104 @@
+"""What an analysis is: plain functions from texts to a DataFrame, and how a report shows that."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import pandas as pd
+
+from noisymt.analyses.texts import Texts
+from noisymt.report.formats import render
+from noisymt.report.page import WHY, Section
+from noisymt.report.plots import Plot
+from noisymt.report.table import Table
+from noisymt.settings import Mention, Settings
+
+if TYPE_CHECKING:
+    from noisymt.analyses.results import Results
+    from noisymt.analyses.view import View
+
+Cell = tuple[str, str]  # A system and a test.
+# A plain function with its arguments. The stored texts and paths among them are its job's inputs.
+Call = partial[pd.DataFrame]
+
+
+class Contest(NamedTuple):
+    """Systems that are each tested against one of them: the `anchor`, or else the best."""
+
+    test: str
+    metric: str
+    systems: list[str]
+    anchor: str | None = None
+    lower_is_better: bool = False
+
+
+class Analysis(Settings):
+    """Every method is optional. An analysis with no `kind` is built into every report, and takes
+    any keys that it has from the top of the experiment.
+    """
+
+    name: ClassVar[str] = ""  # The name of a built-in analysis's table, if that is saved as files.
+    section: ClassVar[Section] = WHY
+    gallery: ClassVar[tuple[str, str]] = ("", "")  # A title and a note for its figures.
+
+    # Its settings
+
+    @classmethod
+    def new_systems(cls, declared: Any, systems: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+        """Before validation: the key, the name and the settings of each system that it declares."""
+        yield from ()
+
+    def changed_systems(self) -> dict[str, str]:
+        """Each system that it declares, with the one that it is a change of."""
+        return {}
+
+    def mentions(self, key: str) -> Iterator[Mention]:
+        yield from ()
+
+    def mistakes(self, key: str, view: "View") -> Iterator[str]:
+        """Each begins with the key at fault. All that `mentions` names is known to be there."""
+        yield from ()
+
+    def applies(self, view: "View") -> bool:
+        return True
+
+    # What it needs
+
+    def cells(self, view: "View") -> set[Cell]:
+        """The cells that it shows. These are scored even where a test is blind."""
+        return set()
+
+    def score(self, texts: Texts) -> Call | None:
+        """What to measure in each of its cells, or in every cell if it is built in.
+
+        The function returns `score_rows`, which join scores.tsv.
+        """
+        return None
+
+    def surveys(self, view: "View") -> dict[str, Call]:
+        """What else to measure, by the name of each job. The functions return any rows."""
+        return {}
+
+    def contests(self, view: "View") -> Iterator[Contest]:
+        """The differences that it needs tested."""
+        yield from ()
+
+    def reads(self, view: "View") -> list[Path]:
+        """The files that it reads when it is shown, apart from its surveys."""
+        return [view.reports.scores, view.reports.significance]
+
+    # What it shows
+
+    def table(self, results: "Results") -> Table | None:
+        return None
+
+    def html(self, results: "Results") -> str:
+        return render("table.html", table=self.table(results))
+
+    def figures(self, results: "Results") -> Iterator[Plot]:
+        yield from ()
+
+    def findings(self, results: "Results") -> Iterator[str]:
+        """Sentences for the top of the page."""
+        yield from ()

@@ -1,0 +1,154 @@
+"""Whether each declared claim holds, and what that rests on."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from noisymt.analyses.base import Analysis, Cell, Contest
+from noisymt.analyses.cost import curve_files, still_improving
+from noisymt.analyses.results import Results
+from noisymt.analyses.tables import Marks
+from noisymt.analyses.view import View
+from noisymt.analyses.wording import listed
+from noisymt.corpora.test_sets import whole_test
+from noisymt.metrics.base import metric_names, metrics
+from noisymt.metrics.statistics import LEVEL
+from noisymt.report.formats import render
+from noisymt.report.page import Section
+from noisymt.report.table import Bold, Table
+from noisymt.settings import Mention, Name, Settings
+
+HOLDS, REVERSED, UNDECIDED = "holds", "reversed", "undecided"
+RULE = (
+    "A claim holds if every one of its comparisons is significant in its direction, and is "
+    "reversed if every one is significant in the other. Otherwise it is undecided. The p-values "
+    "are from approximate randomisation, Holm-corrected within each test and metric."
+)
+_VERDICTS = {
+    HOLDS: ("holds", "hold"),
+    REVERSED: ("is reversed", "are reversed"),
+    UNDECIDED: ("is undecided", "are undecided"),
+}
+
+
+class Claim(Settings):
+    says: str
+    """The claim, in words."""
+    metric: Annotated[str, metric_names()] = "bleu"
+    """The metric that is compared."""
+    tests: list[str] = Field(min_length=1)
+    """The claim must hold on each of these tests or subsets."""
+    above: dict[Name, Annotated[list[Name], Field(min_length=1)]] = Field(min_length=1)
+    """Each system is said to be higher than those in its list."""
+
+    def comparisons(self) -> list[tuple[str, str, str]]:
+        """Each test, with a system that is said to be higher on it and one said to be lower."""
+        pairs = [(higher, lower) for higher, others in self.above.items() for lower in others]
+        return [(test, *pair) for test in self.tests for pair in pairs]
+
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(name for _, *pair in self.comparisons() for name in pair))
+
+    def cells(self) -> set[Cell]:
+        return {(system, whole_test(test)) for system in self.systems() for test in self.tests}
+
+
+class Judgement(NamedTuple):
+    says: str
+    verdict: str
+    evidence: list[str]
+    cautions: list[str]
+
+
+class Claims(Analysis):
+    name, section = "claims", Section(10, "claims", "Claims")
+
+    claims: dict[Name, Claim]
+
+    def within(self, view: View) -> dict[str, Claim]:
+        """The claims that a view's systems and tests can settle."""
+        possible = set(view.possible_cells)
+        return {name: claim for name, claim in self.claims.items() if claim.cells() <= possible}
+
+    def applies(self, view: View) -> bool:
+        return bool(self.within(view))
+
+    def mentions(self, key: str) -> Iterator[Mention]:
+        for name, claim in self.claims.items():
+            yield Mention(f"claims.{name}.above", "system", claim.systems())
+            yield Mention(f"claims.{name}.tests", "test or subset", claim.tests)
+
+    def mistakes(self, key: str, view: View) -> Iterator[str]:
+        for name, claim in self.claims.items():
+            for _, higher, lower in claim.comparisons():
+                if higher == lower:
+                    yield f"claims.{name}.above: '{higher}' is compared with itself."
+            for system, test in sorted(claim.cells()):
+                if metrics()[claim.metric].needs_references and not view.study.references(test):
+                    yield f"claims.{name}.tests: '{test}' has no `target` column to score against."
+                if not view.study.system(system).translates(test):
+                    yield f"claims.{name}: systems.{system}.files has no translation of '{test}'."
+
+    def cells(self, view: View) -> set[Cell]:
+        return set[Cell]().union(*(claim.cells() for claim in self.within(view).values()))
+
+    def contests(self, view: View) -> Iterator[Contest]:
+        for claim in self.within(view).values():
+            for test, higher, lower in claim.comparisons():
+                yield Contest(test, claim.metric, [higher, lower], anchor=higher)
+
+    def reads(self, view: View) -> list[Path]:
+        return [*super().reads(view), *curve_files(view)]
+
+    def judgements(self, results: Results) -> dict[str, Judgement]:
+        return {name: judge(claim, results) for name, claim in self.within(results.view).items()}
+
+    def table(self, results: Results) -> Table:
+        header = ["claim", "verdict", "what it says, and the evidence"]
+        table = Table("Do the claims hold?", header, [], 3, wraps=True, notes=[RULE])
+        for name, (says, verdict, evidence, cautions) in self.judgements(results).items():
+            table.rows.append([name, Bold(verdict), " ".join([says, *evidence, *cautions])])
+        return table
+
+    def html(self, results: Results) -> str:
+        return render("claims.html", claims=self.judgements(results).values(), rule=RULE)
+
+    def findings(self, results: Results) -> Iterator[str]:
+        found = Counter(judgement.verdict for judgement in self.judgements(results).values())
+        if counts := [f"{n} {forms[n > 1]}" for v, forms in _VERDICTS.items() if (n := found[v])]:
+            yield f"Of the declared claims, {listed(counts)}."
+
+
+def judge(claim: Claim, results: Results) -> Judgement:
+    outcomes, evidence = set(), []
+    label, style = metrics()[claim.metric].label, metrics()[claim.metric].style
+    for test, higher, lower in claim.comparisons():
+        if (p := results.p_holm(test, claim.metric, higher, lower)) is None:
+            absent = (results.entry(system, test, claim.metric) for system in (higher, lower))
+            reason = next((entry for entry in absent if isinstance(entry, str)), results.missing)
+            return Judgement(claim.says, reason, [], [])
+        mean = results.ranking([higher, lower], test, claim.metric)
+        outcomes.add(UNDECIDED if p >= LEVEL else HOLDS if mean[higher] > mean[lower] else REVERSED)
+        evidence.append(
+            f"{label} on {test}: {higher} {mean[higher]:{style}}, "
+            f"{lower} {mean[lower]:{style}} (p = {p:.2g})."
+        )
+    verdict = outcomes.pop() if len(outcomes) == 1 else UNDECIDED
+    return Judgement(claim.says, verdict, evidence, _cautions(claim, results))
+
+
+def _cautions(claim: Claim, results: Results) -> list[str]:
+    study, cautions = results.study, []
+    if improving := [system for system in claim.systems() if still_improving(results, system)]:
+        cautions.append(f"Rests on models that were still improving: {', '.join(improving)}.")
+    trained = [system for system in claim.systems() if system in study.systems]
+    corpora = [*claim.tests, *(name for system in trained for name in study.seen_by(system))]
+    if synthetic := sorted(set(filter(study.is_synthetic, corpora))):
+        cautions.append(f"Rests on synthetic text: {', '.join(synthetic)}.")
+    marks = Marks(results)
+    if seen := [s for s in trained if any(marks.of(s, test) for test in claim.tests)]:
+        cautions.append(f"Some of the test may have been in training or tuning: {', '.join(seen)}.")
+    return cautions

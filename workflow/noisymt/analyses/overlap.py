@@ -1,0 +1,53 @@
+"""How many of a test's lines a system has seen in training or tuning."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from noisymt.analyses.base import Analysis, Call
+from noisymt.analyses.measuring import Total, score_rows
+from noisymt.analyses.results import Results
+from noisymt.analyses.texts import Lines, Stored, Texts
+from noisymt.metrics.statistics import Statistics
+from noisymt.report.formats import render
+from noisymt.report.page import PROVENANCE
+from noisymt.report.table import NONE, Number, Table
+from noisymt.study import COPY_SOURCE
+from noisymt.systems.pieces.unknowns import OUTCOMES
+from noisymt.text import read_json
+
+
+def overlap(sources: Lines, seen: Sequence[Iterable[int]]) -> pd.DataFrame:
+    """`seen` has the positions of the lines that are in each corpus."""
+    positions = set[int]().union(*seen)
+    rows = np.array([[int(at in positions)] for at, _ in enumerate(sources)])
+    return score_rows({"overlap": Statistics(Total(), rows)})
+
+
+class Overlap(Analysis):
+    section = PROVENANCE
+
+    def score(self, texts: Texts) -> Call | None:
+        if not texts.study.system(texts.system).data_is_known:
+            return None
+        files = [texts.layout.overlap(c, texts.test) for c in texts.study.seen_by(texts.system)]
+        return partial(overlap, texts.source(), [Stored[int](file, read_json) for file in files])
+
+    def html(self, results: Results) -> str:
+        title = "Overlap with the training data, and how unknown tokens were replaced"
+        table = Table(title, ["system", "test", "overlap", *OUTCOMES], [], text_columns=2)
+        names = ["overlap", *(f"unknowns-{outcome}" for outcome in OUTCOMES)]
+        for system, test in results.view.with_replicas(results.view.cells):
+            counts = [results.value(system, test, name) for name in names]
+            if counts != [None] * len(counts) and system != COPY_SOURCE:
+                entries = (NONE if n is None else Number(n, ",.0f") for n in counts)
+                table.rows.append([system, results.study.label(test), *entries])
+        table.notes.append(
+            "Overlap counts test lines whose source or reference is in the system's training or "
+            "development data. An unknown token takes the source token that it is linked to; or "
+            "else, as a fallback, the next one that the system could not read; or else it is "
+            "dropped."
+        )
+        return render("folded.html", tables=[table])

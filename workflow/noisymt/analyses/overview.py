@@ -1,0 +1,81 @@
+"""Every metric for every system and test, and which system is best."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import pandas as pd
+
+from noisymt.analyses.base import Analysis, Call, Contest
+from noisymt.analyses.measuring import score_rows
+from noisymt.analyses.results import Results
+from noisymt.analyses.tables import Marks
+from noisymt.analyses.texts import Lines, Texts
+from noisymt.analyses.view import View
+from noisymt.analyses.wording import headline, listed, noisy_first
+from noisymt.languages import Tokeniser, lacks_a_tokeniser
+from noisymt.metrics.base import metrics
+from noisymt.metrics.inputs import warn_if_unspaced
+from noisymt.metrics.statistics import count
+from noisymt.study import COPY_SOURCE
+
+_UNSPACED = (
+    "BLEU means little here, since the target language has no spaces between words. "
+    "Read chrF, or set languages.tokeniser to char."
+)
+
+
+def all_metrics(
+    sources: Lines, outputs: Lines, references: Sequence[Lines], tokeniser: Tokeniser = "13a"
+) -> pd.DataFrame:
+    """With no references, it gives the metrics that need none."""
+    given, written, *wanted = map(list, (sources, outputs, *references))
+    for reference in wanted[:1]:
+        warn_if_unspaced(reference, tokeniser)
+    usable = [m(tokeniser) for m in metrics().values() if wanted or not m.needs_references]
+    return score_rows({m.name: count(m, written, wanted, given) for m in usable})
+
+
+class Overview(Analysis):
+    def score(self, texts: Texts) -> Call:
+        references = texts.references()
+        return partial(all_metrics, texts.source(), texts.output(), references, texts.tokeniser)
+
+    def contests(self, view: View) -> Iterator[Contest]:
+        return (Contest(test, "bleu", view.systems) for test in view.study.tests)
+
+    def findings(self, results: Results) -> Iterator[str]:
+        study = results.study
+        if lacks_a_tokeniser(study.languages.target) and not study.languages.tokeniser:
+            yield _UNSPACED
+        for test in noisy_first(results) + [name for name, t in study.tests.items() if t.blind]:
+            yield from _best(results, test)
+        for test, systems in headline(results):
+            yield from _copying(results, systems, test)
+
+
+def _best(results: Results, test: str) -> Iterator[str]:
+    for best in list(ranked := results.ranking(results.systems, test, "bleu"))[:1]:
+        sentence = f"On {results.study.label(test)}, {best} has the highest BLEU"
+        sentence += f", {results.entry(best, test, 'bleu')}"
+        if tied := results.leaders(Contest(test, "bleu", results.systems))[1:]:
+            sentence += f"; {listed(tied)} {'are' if tied[1:] else 'is'} not significantly behind"
+        elif not results.comparisons.empty and len(ranked) > 1:
+            sentence += ", significantly ahead of the others"
+        if Marks(results).of(best, test):
+            sentence += ". It may have been trained or tuned on some of this test"
+        yield f"{sentence}."
+
+
+def _copying(results: Results, systems: list[str], test: str) -> Iterator[str]:
+    bleu = results.ranking([*systems, COPY_SOURCE], test, "bleu")
+    if (copied := bleu.pop(COPY_SOURCE, None)) is not None and bleu:
+        masked, last = results.value(COPY_SOURCE, test, "bleu-masked"), list(bleu)[-1]
+        below = sum(value < copied for value in bleu.values())
+        yield (
+            f"Copying {test} untranslated scores {copied:.1f}, or {masked:.1f} without links, "
+            "handles, hashtags and emoji. "
+        ) + (
+            f"It beats {below} of the {len(bleu)} systems."
+            if below
+            else f"The weakest system, {last}, scores {bleu[last]:.1f}."
+        )

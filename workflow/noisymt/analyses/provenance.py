@@ -1,0 +1,128 @@
+"""What a reader needs in order to trust a report, or to repeat it."""
+
+import io
+import json
+import platform
+import shutil
+import subprocess
+from collections import Counter
+from importlib.metadata import distribution, distributions
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from noisymt.analyses.base import Analysis
+from noisymt.analyses.results import Results
+from noisymt.analyses.view import View
+from noisymt.corpora.store import RECORD
+from noisymt.layout import MANIFEST
+from noisymt.paths import ROOT
+from noisymt.report.formats import render
+from noisymt.report.page import PROVENANCE
+from noisymt.report.table import NONE, Entry, Number, Table
+from noisymt.study import Node
+from noisymt.systems.base import Runnable
+from noisymt.text import checksum, read_json, read_lines
+
+LIBRARIES = (
+    "noisymt",
+    "snakemake",
+    "sacrebleu",
+    "sentencepiece",
+    "torch",
+    "ctranslate2",
+    "sil-thot",
+)
+
+
+class Provenance(Analysis):
+    section = PROVENANCE
+
+    def reads(self, view: View) -> list[Path]:
+        study, layout, roots = view.study, view.layout, _roots(view)
+        scored = [name for sort, name in roots if sort == "system"]
+        trained = [s for s in study.lineage(roots, "system") if s not in study.borrowers()]
+        return [
+            view.reports.scores,
+            *map(layout.corpus, study.lineage(roots, "corpus")),
+            *(layout.work(s, "train") for s in trained if study.systems[s].filters_its_data),
+            *(layout.manifest(s) for s in scored if isinstance(study.system(s), Runnable)),
+        ]
+
+    def html(self, results: Results) -> str:
+        tables = [_signatures(results), _sources(results), _manifests(results), _dropped(results)]
+        settings, yaml = io.StringIO(), YAML(typ="safe", pure=True)
+        yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+        yaml.dump(results.study.settings(), settings)
+        shown = {"software": _software(), "settings": settings.getvalue()}
+        return render("provenance.html", tables=tables, **shown)
+
+
+def _roots(view: View) -> list[Node]:
+    """The systems and the corpora that the report shows."""
+    cells = view.with_replicas(view.cells)
+    mentions = [mention for analysis in view.analyses for mention in analysis.mentions("")]
+    corpora = [name for _, sort, names in mentions if sort == "corpus" for name in names]
+    nodes = [("corpus", name) for name in [*(test for _, test in cells), *corpora]]
+    return list(dict.fromkeys(nodes + [("system", system) for system, _ in cells]))
+
+
+def _software() -> Table:
+    [fairseq] = [s for s in read_lines(ROOT / "envs/fairseq.txt") if s.startswith("fairseq==")]
+    installed = {found.name: found.version for n in LIBRARIES for found in distributions(name=n)}
+    installed |= {"fairseq": fairseq.partition("==")[2]} if "torch" in installed else {}
+    versions = {"commit": _commit(), "Python": platform.python_version(), **installed}
+    rows: list[list[Entry]] = [list(pair) for pair in versions.items()]
+    note = "When this page was written. A system may have been trained earlier, by other versions."
+    return Table("Commit and versions", ["software", "version"], rows, 2, notes=[note])
+
+
+def _commit() -> str:
+    if not (shutil.which("git") and (ROOT / ".git").exists()):
+        installed_from = json.loads(distribution("noisymt").read_text("direct_url.json") or "{}")
+        return str(installed_from.get("vcs_info", {}).get("commit_id", "not known"))
+    command = ["git", "describe", "--always", "--abbrev=12", "--dirty=, with changes"]
+    found = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    return found.stdout.strip() or "not known"
+
+
+def _signatures(results: Results) -> Table:
+    signed = results.scores[results.scores["signature"] != ""].reset_index()
+    metrics = signed.groupby("signature", sort=False)["metric"].unique()
+    rows: list[list[Entry]] = [[", ".join(names), str(key)] for key, names in metrics.items()]
+    return Table("Signatures", ["metrics", "signature"], rows, text_columns=2)
+
+
+def _sources(results: Results) -> Table:
+    header = ["source", "file", "credit", "checksum"]
+    table = Table("Sources, credits and checksums", header, [], text_columns=4)
+    for name in results.study.lineage(_roots(results.view), "source"):
+        source = results.study.sources[name]
+        file = source.path or results.layout.download(name, source.file_name)
+        found = source.checksum or (("sha256", checksum(file)) if file.exists() else [NONE])
+        table.rows.append([name, source.file_name, source.credit, " ".join(found)])
+    return table
+
+
+def _manifests(results: Results) -> Table:
+    files = {name: results.layout.manifest(name) for name in results.study.systems}
+    rows: list[list[Entry]] = [[n, checksum(f)] for n, f in files.items() if f in results.files]
+    note = f"The {MANIFEST} holds a system's settings and the checksum of each of its files."
+    return Table("Systems", ["system", f"SHA-256 of {MANIFEST}"], rows, 2, notes=[note])
+
+
+def _dropped(results: Results) -> Table:
+    study, layout = results.study, results.layout
+    stages = {study.label(name): layout.corpus(name) for name in study.corpora}
+    stages |= {f"training pairs of {name}": layout.work(name, "train") for name in study.systems}
+    note = "Kept counts every noised copy of a pair. A system that shares a model has no row."
+    header = ["data", "reasons", "dropped", "kept"]
+    table = Table("What each filter removed", header, [], text_columns=2, notes=[note])
+    for stage, folder in stages.items():
+        if folder in results.files:
+            record = read_json(folder / RECORD)
+            dropped = Counter(record["dropped"])
+            reasons = "; ".join(f"{reason}: {count:,}" for reason, count in dropped.most_common())
+            counts = (Number(count, ",") for count in (dropped.total(), record["kept"]))
+            table.rows.append([stage, reasons, *counts])
+    return table

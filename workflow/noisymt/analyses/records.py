@@ -1,0 +1,68 @@
+"""DataFrames as files: one job's measurements, scores.tsv and significance.tsv."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from noisymt.errors import InputError
+from noisymt.metrics.base import metrics
+from noisymt.metrics.statistics import Statistics
+from noisymt.text import create
+
+SCORE_KEYS = ["system", "test", "metric"]
+SCORE_COLUMNS = [*SCORE_KEYS, "value", "ci_low", "ci_high", "signature"]
+COMPARISON_COLUMNS = ["test", "metric", "system", "other", "difference", "p", "p_holm"]
+_TEXT_COLUMNS = [*SCORE_KEYS, "other", "signature"]
+
+
+def write_measurement(frame: pd.DataFrame, path: Path) -> None:
+    """The rows are stored as JSON, and each row's statistics as an array, so nothing is pickled."""
+    rows = frame.drop(columns="statistics", errors="ignore").to_dict("split", index=False)
+    arrays = {
+        f"{row['test']} {row['metric']} {row['statistics'].metric.name}": row["statistics"].rows
+        for row in frame.to_dict("records")
+        if "test" in row and row.get("statistics")
+    }
+    np.savez_compressed(path, allow_pickle=False, rows=json.dumps(rows), **arrays)
+
+
+def read_measurements(paths: Iterable[Path]) -> pd.DataFrame:
+    frames = []
+    for path in paths:
+        with np.load(path) as arrays:
+            frames.append(pd.DataFrame(**json.loads(str(arrays["rows"]))))
+    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+
+def read_statistics(path: Path, test: str, name: str) -> Statistics | None:
+    """Only the statistics of a metric in the table of parts can be read back."""
+    with np.load(path) as arrays:
+        for metric in metrics().values():
+            if (key := f"{test} {name} {metric.name}") in arrays:
+                return Statistics(metric(), arrays[key])
+    return None
+
+
+def collect(measurements: list[Path], table: Path) -> None:
+    scores = read_measurements(measurements)[SCORE_COLUMNS].drop_duplicates()
+    for system, test, metric in scores[scores.duplicated(SCORE_KEYS)][SCORE_KEYS].to_numpy():
+        raise InputError(f"tables: two give different values of {metric} for {system} on {test}.")
+    write_tsv(scores, table)
+
+
+def write_tsv(frame: pd.DataFrame, table: Path) -> None:
+    def rounded(value: Any) -> str:
+        return f"{round(float(value), 6):.15g}"
+
+    with create(table) as file:
+        frame.to_csv(file, sep="\t", index=False, lineterminator="\n", float_format=rounded)
+
+
+def read_tsv(table: Path) -> pd.DataFrame:
+    """A system called `NA` or `007` keeps its name."""
+    text = dict.fromkeys(_TEXT_COLUMNS, str)
+    return pd.read_csv(table, sep="\t", converters=text, float_precision="round_trip")

@@ -1,0 +1,60 @@
+"""How many of the source's links, handles, hashtags, emoji and numbers survive."""
+
+from collections.abc import Iterator
+from functools import partial
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+
+from noisymt.analyses.base import Analysis, Call
+from noisymt.analyses.measuring import Total, score_rows
+from noisymt.analyses.results import Results
+from noisymt.analyses.tables import table_of_systems
+from noisymt.analyses.texts import Lines, Texts
+from noisymt.analyses.wording import extremes, headline, listed
+from noisymt.metrics.base import metrics
+from noisymt.metrics.statistics import Statistics
+from noisymt.report.table import Number, Table
+from noisymt.text.spans import KINDS, ONLY_COPIED, spans
+
+
+def span_counts(sources: Lines) -> pd.DataFrame:
+    found = [[kind for kind, _ in spans(line).elements()] for line in sources]
+    counts = {kind: np.array([[line.count(kind)] for line in found]) for kind in KINDS}
+    return score_rows({kind: Statistics(Total(), rows) for kind, rows in counts.items()})
+
+
+class Spans(Analysis):
+    name = "spans"
+
+    def score(self, texts: Texts) -> Call:
+        return partial(span_counts, texts.source())
+
+    def table(self, results: Results) -> Table:
+        title = "The share of links, handles, hashtags, emoji and numbers that survive"
+        table = table_of_systems(title, results.systems, results)
+        table.rows.append(["how many the source has"])
+        for kind in KINDS:
+            metric = metrics()[f"{kind}-kept"]
+            for test in results.tests:
+                if total := results.value(results.systems_on(test)[0], test, kind):
+                    kept = [results.entry(s, test, metric.name, ".0f") for s in results.systems]
+                    entries = [*kept, Number(total, ",.0f")]
+                    table.add_column(metric.label, results.study.label(test), entries)
+        table.notes.append(
+            "A span survives if the output has it, character for character. A number is a run of "
+            "digits outside a word; one that is rightly spelt out counts as lost. A test has a "
+            "column only for what it holds."
+        )
+        return table
+
+    def findings(self, results: Results) -> Iterator[str]:
+        for test, systems in headline(results):
+            if totals := {k: n for k in ONLY_COPIED if (n := results.value(systems[0], test, k))}:
+                kept = [results.ranking(systems, test, f"{kind}-kept") for kind in totals]
+                shares = {s: fmean([each[s] for each in kept], [*totals.values()]) for s in kept[0]}
+                yield (
+                    f"Of the {sum(totals.values()):,.0f} {listed(list(totals))} in {test}, the "
+                    f"share that survives is {extremes(shares, '.0f')}."
+                )

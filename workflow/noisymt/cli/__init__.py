@@ -1,0 +1,41 @@
+"""The `noisymt` command. Each subcommand imports late what it needs, so that --help is quick."""
+
+import argparse
+import logging
+import os
+import sys
+
+from noisymt.cli import init, noise, replace_unk, run, score, translate
+from noisymt.errors import InputError, describe
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="noisymt",
+        description="The pipeline, and its single steps. Files are UTF-8; - is standard input.",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (run, init, translate, score, noise, replace_unk):
+        name = module.__name__.rpartition(".")[2].replace("_", "-")
+        command = commands.add_parser(name, help=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+    return parser
+
+
+def main() -> None:
+    parser = _parser()
+    arguments = parser.parse_args(["run"] if sys.argv[1:2] == ["run"] else None)
+    if sys.argv.count("-") > 1:
+        parser.error("only one file can be standard input")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("noisymt").setLevel(logging.INFO)
+    try:
+        arguments.run(arguments)
+    except BrokenPipeError:  # As under `| head`. Python would fail again on flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (InputError, OSError) as error:
+        sys.exit(f"noisymt: {describe(error)}")
+    except KeyboardInterrupt:
+        sys.exit(130)

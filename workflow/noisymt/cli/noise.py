@@ -1,0 +1,51 @@
+"""Measures how far texts are from a training corpus."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from noisymt.cli.shared import add_language, print_lines
+from noisymt.errors import InputError
+from noisymt.text import read_lines, write_lines
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add_language(command)
+    command.add_argument("test", type=Path, metavar="TEST", nargs="+", help="source-side text")
+    command.add_argument("--train", type=Path, required=True, metavar="FILE")
+    command.add_argument(
+        "--pieces",
+        type=int,
+        default=4000,
+        metavar="N",
+        help="the most BPE pieces to learn from FILE, for BPE stability (default: %(default)s)",
+    )
+    command.add_argument("--json", action="store_true", help="a list of one object per file")
+
+
+def run(arguments: Namespace) -> None:
+    from noisymt.analyses.noise import noise, require_text
+    from noisymt.analyses.texts import Stored
+    from noisymt.languages import chosen_tokeniser, measuring_tokeniser
+    from noisymt.subwords.vocabulary import learn_splitter
+
+    if not 10 <= arguments.pieces <= 10**6:
+        raise InputError("--pieces: give a number from 10 to 1000000.")
+    named = arguments.tokeniser or measuring_tokeniser(arguments.language)
+    tokeniser = chosen_tokeniser(arguments.language, named)
+    with TemporaryDirectory() as folder:  # Each file is read more than once, and may be a pipe.
+        files = dict.fromkeys([arguments.train, *arguments.test])
+        copies = {file: Stored(Path(folder, str(at)), read_lines) for at, file in enumerate(files)}
+        for file, copy in copies.items():
+            write_lines(copy.path, read_lines(file))
+            require_text(str(file), copy)
+        train, texts = copies[arguments.train], {str(file): copies[file] for file in arguments.test}
+        found = noise(train, texts, learn_splitter(train, arguments.pieces), tokeniser)
+    measures = found.set_index("corpus").to_dict("index")
+    objects: list[dict[Any, Any]] = [{"file": str(f), **measures[str(f)]} for f in arguments.test]
+    if arguments.json:
+        return print_lines([json.dumps(objects, indent=2)])
+    cells = [[f"{v:.3f}" if isinstance(v, float) else str(v) for v in o.values()] for o in objects]
+    print_lines(map("\t".join, [list(objects[0]), *cells]))

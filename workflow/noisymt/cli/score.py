@@ -1,0 +1,51 @@
+"""Gives BLEU and chrF, with intervals, and p-values against the first file."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from noisymt.cli.shared import add_language, print_lines
+from noisymt.text import read_lines
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add_language(command)
+    command.add_argument("hyp", type=Path, metavar="HYP", nargs="+", help="detokenised output")
+    command.add_argument(
+        "--ref", type=Path, action="append", required=True, help="repeat for more references"
+    )
+    command.add_argument("--json", action="store_true", help="a list of one object per file")
+
+
+def run(arguments: Namespace) -> None:
+    from noisymt.languages import chosen_tokeniser
+    from noisymt.metrics.inputs import count_texts
+    from noisymt.metrics.statistics import holm, p_value
+
+    tokeniser = chosen_tokeniser(arguments.language, arguments.tokeniser)
+    named = [[(str(f), read_lines(f)) for f in files] for files in (arguments.hyp, arguments.ref)]
+    first, *others = counted = count_texts(named[0], named[1], tokeniser)
+    p = {m: [p_value(first[m], other[m]) for other in others] for m in first}
+    objects: list[dict[str, Any]] = []
+    for index, (file, counts) in enumerate(zip(arguments.hyp, counted, strict=True)):
+        scores = {metric: statistics.score() for metric, statistics in counts.items()}
+        objects.append(
+            {"file": str(file)}
+            | {metric: score.value for metric, score in scores.items()}
+            | {
+                "intervals": {m: [score.low, score.high] for m, score in scores.items()},
+                "p": {m: p[m][index - 1] for m in p if index},
+                "p_holm": {m: holm(p[m])[index - 1] for m in p if index},
+                "signatures": {m: score.signature for m, score in scores.items()},
+            }
+        )
+    if arguments.json:
+        return print_lines([json.dumps(objects, indent=2)])
+    rows = [["file", "metric", "value", "ci_low", "ci_high", "p", "p_holm", "signature"]]
+    for found, metric in product(objects, first):
+        numbers = [f"{number:.2f}" for number in (found[metric], *found["intervals"][metric])]
+        chances = [f"{found[key][metric]:.4f}" if found[key] else "" for key in ("p", "p_holm")]
+        rows.append([found["file"], metric, *numbers, *chances, found["signatures"][metric]])
+    print_lines(map("\t".join, rows))

@@ -1,0 +1,236 @@
+"""Sources and corpora, as an experiment declares them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import Any, Literal, Self
+from urllib.parse import unquote, urlsplit
+
+from pydantic import Field, PositiveInt, field_validator, model_validator
+
+from noisymt.settings import Name, Settings, UserPath
+
+Column = Literal["clean", "noisy", "target"]
+
+_FORMAT_IN_A_NAME = re.compile(r"\.(csv|tsv|jsonl?|tmx|xml|sgm)(\.gz|\.bz2|\.xz)?$")
+
+
+def source_column(columns: Iterable[Column]) -> Column:
+    """The column that a system reads."""
+    return "noisy" if "noisy" in columns else "clean"
+
+
+def concatenated_columns(parts: Sequence[set[Column]]) -> set[Column]:
+    """The columns that all parts have. Clean text joined to noisy text counts as noisy."""
+    shared = set.intersection(*parts)
+    mixed = not shared - {"target"} and all(part - {"target"} for part in parts)
+    return shared | {"noisy"} if mixed else shared
+
+
+class Source(Settings):
+    url: str | None = Field(default=None, pattern="^https?://.+/[^/]+$")
+    """A download, tried four times."""
+    sha256: str | None = Field(default=None, pattern="^[0-9a-fA-F]{64}$")
+    """The file's checksum. A download with none has the one first seen recorded, and checked from
+    then on.
+    """
+    md5: str | None = Field(default=None, pattern="^[0-9a-fA-F]{32}$")
+    """The file's MD5 checksum, in place of `sha256`."""
+    path: UserPath | None = None
+    """A local file, relative to the experiment file."""
+    encoding: str = "utf-8"
+    """The text's encoding, as Python names it. XML declares its own."""
+    credit: str = ""
+    """Who made the data. The report shows it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _not_a_bare_name(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            raise ValueError(f"write {{{'url' if '://' in given else 'path'}: {given}}}")
+        return given
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            "a".encode(encoding)
+        except LookupError:
+            raise ValueError(f"'{encoding}' is not a known encoding") from None
+        return encoding
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if (self.url is None) == (self.path is None):
+            raise ValueError("give either `url` or `path`")
+        if self.sha256 and self.md5:
+            raise ValueError("give only one of `sha256` and `md5`")
+        return self
+
+    @property
+    def checksum(self) -> tuple[str, str] | None:
+        """The declared algorithm and digest."""
+        digest = self.sha256 or self.md5
+        return ("sha256" if self.sha256 else "md5", digest.lower()) if digest else None
+
+    @property
+    def file_name(self) -> str:
+        return (self.path or PurePosixPath(unquote(urlsplit(self.url or "").path))).name
+
+
+class Groups(Settings):
+    """One row from each group, where another file marks the row that closes a group."""
+
+    marks: Name
+    """A source with a line for each row."""
+    closed_by: str
+    """The line of `marks` that stands for the last row of a group."""
+    take: Literal["first", "last"]
+    """Which row of each group to keep."""
+
+
+class Reading(Settings):
+    source: Name
+    """The source's name."""
+    member: str | None = None
+    """A file inside a zip or tar archive."""
+    format: Literal["lines", "csv", "tsv", "jsonl", "tmx", "xml", "sgm"] = "lines"
+    """`xml` is IWSLT's, and `sgm` is WMT's, with one `<seg>` a line."""
+    field: int | str | None = None
+    """A column's heading, a TSV field's number from 1, a JSON key, or a TMX language."""
+    quotes: bool = True
+    """In a table with headings, whether quotes enclose fields. If not, they are text."""
+    missing: list[str] = Field(default=[])
+    """A line that holds one of these is read as blank."""
+    detokenise: str | None = None
+    """For text in Moses's tokens: the code of the language whose rules join them."""
+    groups: Groups | None = None
+    """Takes one row from each group."""
+
+    @model_validator(mode="after")
+    def _field_suits_format(self) -> Self:
+        if (self.format in ("csv", "tsv", "jsonl", "tmx")) != (self.field is not None):
+            raise ValueError("`field` and a `format` of csv, tsv, jsonl or tmx go together")
+        if isinstance(self.field, int) and self.format != "tsv":
+            raise ValueError(f"in {self.format}, give `field` by its name, not its number")
+        if isinstance(self.field, int) and self.field < 1:
+            raise ValueError("`field` counts from 1")
+        return self
+
+    def sources(self) -> list[str]:
+        return [self.source, *([self.groups.marks] if self.groups else [])]
+
+    def mistakes(self, key: str, sources: Mapping[str, Source]) -> Iterator[str]:
+        file = self.member or sources[self.source].file_name
+        named = _FORMAT_IN_A_NAME.search(file.lower())
+        if named and "format" not in self.model_fields_set:
+            meant = "jsonl" if named[1] == "json" else named[1]
+            field = "" if meant in ("xml", "sgm") else " and a `field`"
+            yield f"{key}: to read {file}, give `format: {meant}`{field}."
+
+
+class Generation(Settings):
+    grammar: Name
+    """The source that holds the grammar."""
+    start: str
+    """The rule to expand."""
+    rows: PositiveInt
+    """How many rows to write."""
+    noise: bool = False
+    """Adds a `noisy` column."""
+
+
+class Fill(Settings):
+    """Another corpus, with a missing column written by a system."""
+
+    corpus: Name
+    """The corpus whose rows lack a column."""
+    column: Column
+    """The column to write."""
+    system: Name
+    """The system that writes the column."""
+    tag: Name | None = None
+    """The tag to translate with. By default, the system's own."""
+    beam: PositiveInt | None = None
+    """The search's width, where 1 is greedy. By default, the system's own."""
+    shards: int = Field(default=4, ge=1, le=1000)
+    """How many jobs share the work, each with a run of rows."""
+
+
+class Filter(Settings):
+    distinct: bool = False
+    """Drops repeated rows. Rows with an empty side are always dropped."""
+    max_words: PositiveInt | None = None
+    """Drops rows with more words, between spaces, on any side."""
+    min_chrf: float = Field(default=0, ge=0, le=100)
+    """Drops rows whose `noisy` text has under this chrF against their `clean` text."""
+
+
+class Sample(Settings):
+    rows: PositiveInt | None = None
+    """Keeps this many random rows."""
+    words_of: Name | None = None
+    """In place of `rows`: keeps random rows with as many source words as this corpus has."""
+    shortest: PositiveInt | None = None
+    """In place of `rows`: keeps this many rows with the fewest source words."""
+    most: float | None = Field(default=None, gt=0, le=1)
+    """Keeps no more than this share of the corpus."""
+
+    @model_validator(mode="after")
+    def _one_size(self) -> Self:
+        if sum(map(bool, (self.rows, self.words_of, self.shortest))) != 1:
+            raise ValueError("give exactly one of `rows`, `words_of` and `shortest`")
+        return self
+
+
+class Corpus(Settings):
+    """One origin, then the steps in the order that they are listed here."""
+
+    read: dict[Column, Reading] = Field(default={})
+    """An origin: each of `clean`, `noisy` and `target` that it has, from a source."""
+    references: list[Reading] = Field(default=[])
+    """Further translations of each row, beside `target`, to score against."""
+    generate: Generation | None = None
+    """An origin: synthetic rows from a grammar."""
+    concat: list[Name] = Field(default=[])
+    """An origin: these corpora's rows, in the columns that they all have. Clean text joined to
+    noisy text counts as noisy.
+    """
+    fill: Fill | None = None
+    """An origin: a corpus, with a missing column written by a system."""
+    filter: Filter | None = None
+    """Drops rows. A test may not have it."""
+    remove: list[Name] = Field(default=[])
+    """Drops rows that share a source or a target sentence with these corpora, whatever the spacing.
+    A test may not have it.
+    """
+    sample: Sample | None = None
+    """Keeps some rows, in their order."""
+    columns: list[Column] = Field(default=[])
+    """Keeps only these columns."""
+    tag: Name | None = None
+    """Tags every row, for good. The parts of a `concat` are all tagged, or none."""
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if sum(map(bool, (self.read, self.generate, self.concat, self.fill))) != 1:
+            raise ValueError("give exactly one of `read`, `generate`, `concat` and `fill`")
+        if self.references and "target" not in self.read:
+            raise ValueError("`references` are further ones; `read` the first as `target`")
+        return self
+
+    def readings(self) -> list[Reading]:
+        return [*self.read.values(), *self.references]
+
+    def sources(self) -> list[str]:
+        names = [name for reading in self.readings() for name in reading.sources()]
+        names += [self.generate.grammar] if self.generate else []
+        return sorted(set(names))
+
+    def parts(self) -> list[str]:
+        """The corpora that its rows come from."""
+        return [self.fill.corpus] if self.fill else self.concat
+
+    def corpora(self) -> list[str]:
+        yardstick = [self.sample.words_of] if self.sample and self.sample.words_of else []
+        return sorted({*self.parts(), *self.remove, *yardstick})

@@ -1,0 +1,75 @@
+"""The corpora that systems translate, as an experiment declares them."""
+
+import re
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from noisymt.settings import Name, Settings, Share
+
+# A test has up to four texts to translate: NAME, and NAME with each of these endings.
+CLEAN, VARIANTS, NOISED = ".clean", ".variants", ".noised"
+
+
+def whole_test(name: str) -> str:
+    """The TEST in TEST, in the name of one of its other texts, or in TEST/SUBSET."""
+    return re.split("[./]", name)[0]
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"this is not a regular expression: {error}") from None
+    return pattern
+
+
+Pattern = Annotated[str, AfterValidator(_compiles)]
+
+
+class Subset(Settings):
+    """The lines whose source has, or lacks, a match."""
+
+    matching: Pattern = ""
+    """A regular expression that the source must have."""
+    without: Pattern = "(?!)"
+    """A regular expression that the source must lack."""
+
+    def holds(self, source: str) -> bool:
+        return bool(re.search(self.matching, source)) and not re.search(self.without, source)
+
+
+class Variants(Settings):
+    """Partly corrected copies of sentences, in groups that each end with the full correction."""
+
+    corpus: Name
+    """The corpus of the partly corrected rows."""
+    marks: Name
+    """A source with a line for each row of `corpus`."""
+    closed_by: str
+    """The line of `marks` that ends a group. That row is the fully corrected sentence."""
+    label: Pattern
+    """A regular expression that finds each error's label in the other lines of `marks`."""
+    kinds: dict[Name, str] = Field(min_length=1)
+    """What each label means."""
+
+    @model_validator(mode="after")
+    def _label_is_one_text(self) -> Self:
+        if re.compile(self.label).groups > 1:
+            raise ValueError("`label` may have at most one group")
+        return self
+
+
+class Test(Settings):
+    blind: bool = False
+    """A blind test is scored only where a table or a claim names it, and its sentences are kept
+    out of the report.
+    """
+    subsets: dict[Name, Subset] = Field(default={})
+    """Sets of lines to score apart. A table or a claim names one as TEST/NAME."""
+    variants: Variants | None = None
+    """Rows with labelled errors, for a `noise-kinds` table."""
+    noise_rates: list[Share] = Field(default=[], max_length=10)
+    """For a `noise-rates` table: the shares of words that get synthetic noise."""
+    guided: list[Name] = Field(default=[])
+    """Systems whose options were chosen by their scores on this text. Tables mark them."""

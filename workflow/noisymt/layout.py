@@ -1,0 +1,90 @@
+"""Where every file of an experiment's results lies. A name here may be a Snakemake wildcard."""
+
+from pathlib import Path
+
+# In a system's folder.
+MANIFEST, MODEL = "system.json", "model"
+VOCABULARY, ALIGNER, LEXICON = "vocabulary", "aligner", "lexicon"
+# In a neural model's folder: its tags, in the order of their embeddings, and its development loss.
+TAGS, CURVE = "tags.txt", "dev-loss.json"
+# Endings of the texts that some systems write beside a translation.
+WITH_UNKNOWNS, DENOISED, SWAPPED = ".unk", ".denoised", ".swapped"
+
+
+class Reports:
+    """The files of one report. `prefix` is empty, or is a folder's name with its slash."""
+
+    def __init__(self, root: Path, prefix: str) -> None:
+        self.root, self.prefix = root, prefix
+        self.scores = root / f"{prefix}scores.tsv"
+        self.significance = root / f"{prefix}significance.tsv"
+        self.figures = root / f"{prefix}figures"
+        self.page = root / f"{prefix}report.html"
+
+    def tables(self, name: str) -> list[Path]:
+        return [self.root / f"{self.prefix}tables/{name}.{end}" for end in ("tsv", "md", "tex")]
+
+    def log(self, stage: str, job: str) -> Path:
+        return Layout(self.root).log(self.prefix + stage, job)
+
+    def benchmark(self, stage: str, job: str) -> Path:
+        return Layout(self.root).benchmark(self.prefix + stage, job)
+
+
+class Layout:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.experiment = root / "work/experiment.json"  # As it was when the run began.
+        self.lock, self.origin = root / "work/lock", root / "work/origin.json"
+        self.fairseq_installed = root / "work/fairseq.installed"
+        self.partial = Reports(root, "partial/")
+
+    def reports(self, goal: str = "") -> Reports:
+        return Reports(self.root, f"targets/{goal}/" if goal else "")
+
+    def download(self, source: str, file_name: str) -> Path:
+        return self.root / "sources" / source / file_name
+
+    def corpus(self, name: str) -> Path:
+        return self.root / "corpora" / name
+
+    def shard(self, corpus: str, shard: int | str) -> Path:
+        return self.root / f"work/fill/{corpus}/{shard}.txt"
+
+    def overlap(self, corpus: str, test: str) -> Path:
+        return self.root / f"work/overlap/{corpus}/{test}.json"
+
+    def vocabulary(self, name: str) -> Path:
+        return self.root / "vocabularies" / name
+
+    def system(self, name: str, content: str = "") -> Path:
+        return self.root / "systems" / name / content
+
+    def manifest(self, system: str) -> Path:
+        return self.system(system, MANIFEST)
+
+    def work(self, system: str, name: str) -> Path:
+        """An intermediate file of one system, such as its `train` text in pieces."""
+        return self.root / "work/systems" / system / name
+
+    def drafts(self, system: str, text: str) -> Path:
+        return self.work(system, f"drafts/{text}.jsonl")
+
+    def translation(self, system: str, text: str) -> Path:
+        return self.root / f"translations/{system}/{text}.txt"
+
+    def unknown_counts(self, system: str, text: str) -> Path:
+        return self.root / f"translations/{system}/{text}{WITH_UNKNOWNS}.json"
+
+    def measurement(self, job: str) -> Path:
+        return self.root / f"work/measurements/{job}.npz"
+
+    def log(self, stage: str, job: str) -> Path:
+        return self.root / f"logs/{stage}/{job}.log"
+
+    def benchmark(self, stage: str, job: str) -> Path:
+        return self.root / f"benchmarks/{stage}/{job}.tsv"
+
+    def effort(self, system: str) -> Path:
+        """A neural training's time. A system's folder stays the same from one run to the next."""
+        return self.root / f"benchmarks/train/{system}.json"

@@ -1,0 +1,80 @@
+"""What a metric is: statistics that add up over lines, and a score from their sum."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import GetPydanticSchema
+
+from noisymt.languages import Tokeniser
+from noisymt.parts import METRICS
+
+Floats = NDArray[np.float64]
+
+
+class Metric(ABC):
+    name: ClassVar[str]  # As in scores.tsv.
+    label: ClassVar[str]  # As in a table's heading.
+    better: ClassVar[Literal["higher", "lower"] | None] = "higher"
+    needs_source: ClassVar[bool] = False
+    needs_references: ClassVar[bool] = True
+    # A metric of quality gets an interval, and also scores a system's side texts.
+    is_quality: ClassVar[bool] = True
+    style: ClassVar[str] = ".1f"
+    meaning: ClassVar[str] = ""  # A sentence for a table's notes.
+    credit: ClassVar[str] = "noisymt"
+    beside: ClassVar[tuple[str, ...]] = ()  # Metrics that a table of this one shows too.
+
+    def __init__(self, tokeniser: Tokeniser = "13a") -> None:
+        self.tokeniser = tokeniser
+
+    @abstractmethod
+    def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
+        """Returns the same number of values for every line."""
+
+    @abstractmethod
+    def score(self, totals: Sequence[float]) -> float:
+        """The score from summed statistics, or NaN if the lines give it nothing to measure."""
+
+    def scores(self, totals: Floats) -> Floats:
+        """The score of each row. Resampling asks for thousands, so a metric may do this faster."""
+        return np.array([self.score(row) for row in totals.tolist()])
+
+    def signature(self, references: int, resamples: int, seed: int) -> str:
+        """All that a reader needs in order to get the same score and interval."""
+        return f"nrefs:{references}|bs:{resamples}|seed:{seed}"
+
+
+class Ratio(Metric):
+    """A numerator over a denominator. It has no interval, since ± a margin could go below 0."""
+
+    is_quality = False
+
+    def score(self, totals: Sequence[float]) -> float:
+        return totals[0] / totals[1] if totals[1] else 0
+
+    def scores(self, totals: Floats) -> Floats:
+        return divide(totals[:, 0], totals[:, 1])
+
+
+def divide(above: Floats, below: Floats) -> Floats:
+    """Zero where there is nothing to divide by."""
+    return np.divide(above, below, out=np.zeros(above.shape), where=below != 0)
+
+
+@cache
+def metrics() -> dict[str, type[Metric]]:
+    return {metric.name: metric for metric in METRICS.classes()}
+
+
+def quality_metrics(tokeniser: Tokeniser) -> list[Metric]:
+    return [metric(tokeniser) for metric in metrics().values() if metric.is_quality]
+
+
+def metric_names(suits: Callable[[type[Metric]], object] = bool) -> GetPydanticSchema:
+    """For a key of the experiment that names a metric."""
+    names: Any = tuple(name for name, metric in metrics().items() if suits(metric))
+    return GetPydanticSchema(lambda _, handler: handler.generate_schema(Literal[names]))

@@ -1,0 +1,48 @@
+"""Scoring outputs that a user gives without their source, with warnings of the usual slips."""
+
+from collections.abc import Sequence
+
+from noisymt.errors import InputError
+from noisymt.languages import Tokeniser
+from noisymt.metrics.base import quality_metrics
+from noisymt.metrics.statistics import Statistics, count
+from noisymt.progress import logger
+from noisymt.text import Named, in_step
+from noisymt.text.scripts import is_mostly_unspaced
+
+
+def count_texts(
+    outputs: Sequence[Named], references: Sequence[Named], tokeniser: Tokeniser
+) -> list[dict[str, Statistics]]:
+    columns = list(zip(*in_step([*references, *outputs]), strict=True))
+    if not columns:
+        raise InputError(f"{references[0][0]}: there are no lines to score.")
+    names, given = [name for name, _ in (*references, *outputs)], len(references)
+    for name, lines in zip(names, columns, strict=True):
+        _warn_if_structured(name, list(filter(None, lines)))
+    _warn_of_a_gap(names, columns[:given])
+    warn_if_unspaced(columns[0], tokeniser)
+    metrics = [metric for metric in quality_metrics(tokeniser) if not metric.needs_source]
+    return [{m.name: count(m, text, columns[:given]) for m in metrics} for text in columns[given:]]
+
+
+def _warn_if_structured(name: str, lines: Sequence[str]) -> None:
+    if lines and all("\t" in line for line in lines):
+        logger.warning("%s: every line has a tab; if it is a table, cut out one column.", name)
+    elif lines and all(line.startswith('{"') for line in lines):
+        logger.warning("%s: every line looks like JSON; give the text alone.", name)
+
+
+def _warn_of_a_gap(names: list[str], references: Sequence[Sequence[str]]) -> None:
+    for number, texts in enumerate(zip(*references, strict=True), 1):
+        if any(filled := [bool(text.strip()) for text in texts]) and not all(filled):
+            advice = "an empty reference flatters short outputs; repeat another one in its place"
+            return logger.warning("%s, line %d: %s.", names[filled.index(False)], number, advice)
+
+
+def warn_if_unspaced(reference: Sequence[str], tokeniser: Tokeniser) -> None:
+    if tokeniser == "13a" and is_mostly_unspaced("".join(reference)):
+        logger.warning(
+            "The references have no spaces between words, so 13a BLEU means little; "
+            "name the target language, or set the tokeniser to `char`."
+        )

@@ -1,0 +1,83 @@
+"""The table of parts: every kind of system, metric and analysis, as MODULE:CLASS.
+
+A new part is one file or folder, and one line here. CONTRIBUTING.md shows one of each.
+"""
+
+import operator
+from functools import reduce
+from pkgutil import resolve_name
+from typing import Annotated, Any, get_args
+
+from pydantic import Field, GetCoreSchemaHandler
+
+
+class Parts:
+    """Imports its classes on first use. `Annotated[Base, PARTS]` lets a file choose by `kind`."""
+
+    def __init__(self, *entries: str) -> None:
+        self.entries = entries
+
+    def classes(self) -> list[Any]:
+        return [resolve_name(f"noisymt.{entry}") for entry in self.entries]
+
+    def by_kind(self) -> dict[str, Any]:
+        declarable = [part for part in self.classes() if "kind" in part.model_fields]
+        return {get_args(part.model_fields["kind"].annotation)[0]: part for part in declarable}
+
+    def named_by(self, declared: object) -> Any:
+        """The class for an entry that has not been validated yet, or None."""
+        return self.by_kind().get(str(declared.get("kind"))) if isinstance(declared, dict) else None
+
+    def __get_pydantic_core_schema__(self, base: type, handler: GetCoreSchemaHandler) -> Any:
+        union = reduce(operator.or_, (p for p in self.by_kind().values() if issubclass(p, base)))
+        return handler.generate_schema(Annotated[union, Field(discriminator="kind")])
+
+
+KINDS = Parts(
+    "systems.phrase_based:PhraseBased",
+    "systems.seq2seq:Seq2Seq",
+    "systems.transformer:Transformer",
+    "systems.multitask:Multitask",
+    "systems.pretrained:Pretrained",
+    "systems.translations:Translations",
+)
+
+METRICS = Parts(
+    "metrics.bleu:Bleu",
+    "metrics.bleu:IntlBleu",
+    "metrics.chrf:Chrf",
+    "metrics.bleu:MaskedBleu",
+    "metrics.length:LengthRatio",
+    "metrics.length:Shortened",
+    "metrics.untranslated:Untranslated",
+    "metrics.runaway:Runaway",
+    "metrics.spans:LinksKept",
+    "metrics.spans:HandlesKept",
+    "metrics.spans:HashtagsKept",
+    "metrics.spans:EmojiKept",
+    "metrics.spans:NumbersKept",
+)
+
+# An analysis with a `kind` is declared under `tables`. The rest are in every report, in this order.
+ANALYSES = Parts(
+    "analyses.overview:Overview",
+    "analyses.failures:Failures",
+    "analyses.spans:Spans",
+    "analyses.unknowns:Unknowns",
+    "analyses.denoiser:DenoisedSource",
+    "analyses.claims:Claims",
+    "analyses.cost:Cost",
+    "analyses.attention:AttentionMaps",
+    "analyses.sentences:Sentences",
+    "analyses.provenance:Provenance",
+    "analyses.overlap:Overlap",
+    "analyses.corpora:CorpusTable",
+    "analyses.noise:NoiseTable",
+    "analyses.scores:ScoreTable",
+    "analyses.outputs:OutputTable",
+    "analyses.denoiser:DenoiserTable",
+    "analyses.noise_ratio:NoiseRatioTable",
+    "analyses.noise_kinds:NoiseKindsTable",
+    "analyses.noise_rates:NoiseRatesTable",
+    "analyses.ablation:AblationTable",
+)

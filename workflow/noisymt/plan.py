@@ -1,0 +1,122 @@
+"""What an experiment needs built, and from what. The rules only name these files and settings."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from noisymt import extras
+from noisymt.analyses.measuring import Measurement
+from noisymt.errors import InputError, suggest
+from noisymt.experiment.load import find_experiment, load_experiment
+from noisymt.layout import Layout
+from noisymt.machine import load_machine
+from noisymt.systems.base import Runnable
+from noisymt.text import fingerprint
+
+
+def one_of(names: Iterable[str]) -> str:
+    """A wildcard's constraint."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+class Plan:
+    def __init__(self, config: dict[str, Any]) -> None:
+        self.machine = load_machine(config)
+        self.file = find_experiment(self.machine.experiment)
+        self.experiment = experiment = load_experiment(self.file, self.machine.engine)
+        self.layout = Layout(self.machine.results / self.file.stem)
+        self.downloads = [name for name, source in experiment.sources.items() if source.url]
+        for name in set(self.machine.sources).difference(self.downloads):
+            near = suggest(name, self.downloads)
+            raise InputError(f"config: sources: there is no download '{name}'; {near}")
+        self.borrowers = experiment.borrowers()
+        self.runnable = [name for name, s in experiment.systems.items() if isinstance(s, Runnable)]
+        # By the `view` wildcard, which is the prefix of a report's files.
+        self.goals = {self.layout.reports(goal).prefix: goal for goal in ["", *experiment.targets]}
+        self.views = {at: experiment.view(self.layout, goal) for at, goal in self.goals.items()}
+
+    # Corpora
+
+    def source_file(self, name: str) -> Path:
+        source = self.experiment.sources[name]
+        return source.path or self.layout.download(name, source.file_name)
+
+    def source_identity(self, name: str) -> dict[str, str | None]:
+        """A source's settings, without those that change no row, such as its credit.
+
+        A fingerprint stands in for a local path: Snakemake alone would miss two swapped files,
+        or a file replaced by an older one.
+        """
+        source = self.experiment.sources[name]
+        download = name if source.checksum else source.url
+        path = fingerprint(source.path) if source.path else download
+        return {"path": path} | source.model_dump(include={"sha256", "md5", "encoding"})
+
+    def source_identities(self, names: Iterable[str]) -> str:
+        return json.dumps({name: self.source_identity(name) for name in names})
+
+    def corpora(self, names: Iterable[str]) -> list[Path]:
+        return [self.layout.corpus(name) for name in names]
+
+    def shards(self, corpus: str) -> list[Path]:
+        fill = self.experiment.corpora[corpus].fill
+        return [self.layout.shard(corpus, shard + 1) for shard in range(fill.shards if fill else 0)]
+
+    def seed_for(self, name: str) -> int:
+        """A corpus that draws nothing at random is not built again for another seed."""
+        corpus = self.experiment.corpora[name]
+        return self.experiment.seed if corpus.generate or corpus.sample else 0
+
+    # Systems
+
+    def rule_files(self) -> list[Path]:
+        names = [
+            name for system in self.experiment.systems.values() for name in system.rule_files()
+        ]
+        return [Path(__file__).with_name("systems") / f"{n}.smk" for n in dict.fromkeys(names)]
+
+    def using(self, rule_file: str) -> list[str]:
+        return [name for name, s in self.experiment.systems.items() if rule_file in s.rule_files()]
+
+    def trained_by(self, rule_file: str) -> list[str]:
+        """Without the systems that borrow another's model."""
+        return [name for name in self.using(rule_file) if name not in self.borrowers]
+
+    def from_parent(self, system: str, content: str) -> list[Path]:
+        return [self.layout.system(p, content) for p in self.experiment.systems[system].parents()]
+
+    def contents(self, system: str) -> list[Path]:
+        return [self.layout.system(system, c) for c in self.experiment.systems[system].contents()]
+
+    def gpus_for(self, system: str) -> int:
+        return int(self.machine.device == "gpu" and self.experiment.systems[system].uses_gpu)
+
+    def system_in(self, rule: str, wildcards: Any) -> str | None:
+        """The system that a job trains or runs."""
+        fill = self.experiment.corpora[wildcards.corpus].fill if rule == "fill_shard" else None
+        return fill.system if fill else wildcards.get("system")
+
+    def require_extras(self, systems: Iterable[str | None]) -> None:
+        for name in filter(set(systems).__contains__, self.experiment.systems):
+            extras.require(self.experiment.systems[name].extra, f"{self.file}: systems.{name}")
+
+    # Reports
+
+    @cached_property
+    def measurements(self) -> dict[str, Measurement]:
+        """By the names of their jobs."""
+        return {file.stem: job for file, job in self.experiment.measurements(self.layout).items()}
+
+    def table_inputs(self, view: str, table: str) -> list[Path]:
+        return self.views[view].files_for(self.views[view].tables[table])
+
+    def page_inputs(self, view: str) -> list[Path]:
+        return self.views[view].files_for(*self.views[view].analyses)
+
+    def report_files(self, view: str) -> list[Path]:
+        reports = self.views[view].reports
+        tables = [file for name in self.views[view].tables for file in reports.tables(name)]
+        return [reports.scores, reports.significance, reports.page, reports.figures, *tables]

@@ -1,0 +1,139 @@
+"""What a kind of system is, and all that the rest of noisymt may ask of one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+from noisymt.errors import InputError
+from noisymt.layout import Layout
+from noisymt.progress import progress
+from noisymt.settings import Mention, Settings
+from noisymt.subwords.settings import Direction
+from noisymt.systems.moses.install import Moses
+from noisymt.text import as_lines
+
+if TYPE_CHECKING:
+    from noisymt.study import Study
+
+
+class Runtime(NamedTuple):
+    """What this machine runs a system with."""
+
+    device: str = "auto"
+    moses: Moses | None = None
+
+
+class Translator(ABC):
+    def translate(self, lines: Iterable[str], total: int | None = None) -> Iterator[str]:
+        """Yields one line for each. `lines` may be an open file."""
+        return iter(progress(self.outputs(as_lines(lines, "the source")), "translating", total))
+
+    def denoise_and_translate(self, lines: Iterable[str]) -> Iterator[tuple[str, str]] | None:
+        """Each line's denoised source and its translation, if the system denoises."""
+        return None
+
+    @abstractmethod
+    def outputs(self, lines: Iterator[str]) -> Iterator[str]:
+        """Yields one line for each. The lines come without their ends."""
+
+
+class Learning(NamedTuple):
+    """How to read the curve of development loss in a system's model."""
+
+    dev: str
+    scale: str  # Losses on one `dev` can be compared only if they have the same scale.
+    patience: int
+
+
+class System(Settings):
+    extra: ClassVar[str] = ""  # The optional dependencies that it needs.
+    uses_gpu: ClassVar[bool] = False
+    data_is_known: ClassVar[bool] = False  # Whether `learns_from` is all that it has seen.
+    filters_its_data: ClassVar[bool] = False  # Into a `train` folder of its work, with a record.
+    has_attention: ClassVar[bool] = False
+    side_texts: ClassVar[tuple[str, ...]] = ()  # Endings of the texts beside its translation.
+
+    @classmethod
+    def with_presets(cls, declared: dict[str, Any], sizes: dict[str, Any]) -> dict[str, Any]:
+        """Writes out the presets that its keys name, before they are validated."""
+        return declared
+
+    def engine_name(self) -> str:
+        """What tables say that it runs on."""
+        return "–"
+
+    def rule_files(self) -> list[str]:
+        """The files of its own rules, under systems/ and without `.smk`."""
+        return []
+
+    def contents(self) -> list[str]:
+        """The folders that its rules put beside its manifest."""
+        return []
+
+    def mentions(self, key: str) -> Iterator[Mention]:
+        yield from ()
+
+    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+        """Each begins with the key at fault. All that `mentions` names is known to be there."""
+        yield from ()
+
+    def with_paths_from(self, folder: Path | None) -> Self:
+        """Makes its paths relative to `folder`. None leaves bare names, which show no machine."""
+        return self
+
+    def translates(self, text: str) -> bool:
+        return True
+
+    def is_reverse(self) -> bool:
+        return False
+
+    def most_threads(self) -> int:
+        return 1
+
+    def recipe(self) -> str:
+        """The settings that shape its model, if it is trained here. Equal recipes share one."""
+        return ""
+
+    def learns_from(self) -> list[str]:
+        """The corpora that it is trained or validated on, apart from its parent's."""
+        return []
+
+    def parents(self) -> list[str]:
+        """The system that it is fine-tuned from, if there is one."""
+        return []
+
+    def known_tags(self, study: "Study") -> list[str]:
+        return []
+
+    def learning(self) -> Learning | None:
+        return None
+
+    def effort(self, name: str, layout: Layout) -> tuple[str, float] | None:
+        """The hardware and the seconds that its training took, if they were recorded."""
+        return None
+
+
+class Runnable(System):
+    """A system that noisymt can run. It has a folder, which holds all that it needs."""
+
+    direction: Direction = "forward"
+    """`reverse` translates the target into the source, to fill a column. It is not scored."""
+
+    @abstractmethod
+    def open(self, folder: Path, runtime: Runtime) -> Translator: ...
+
+    def adjusted(self, folder: Path, tag: str | None, beam: int | None) -> Self:
+        """The same system with another tag or beam, for one use."""
+        if tag or beam:
+            raise InputError(f"{folder} has no {'tag' if tag else 'beam'} to set.")
+        return self
+
+    def is_reverse(self) -> bool:
+        return self.direction == "reverse"
+
+
+class CopySource(System):
+    """The untranslated source, which every report has as a yardstick."""
+
+    data_is_known = True

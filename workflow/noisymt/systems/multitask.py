@@ -1,0 +1,82 @@
+"""The denoising Transformer of Zhou et al. (2019), as a kind of system."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import Field
+
+from noisymt import layout
+from noisymt.subwords.settings import Sides
+from noisymt.systems.base import Learning, Runtime
+from noisymt.systems.neural.settings import Neural, NeuralDecoding, Options, Training
+from noisymt.systems.transformer import TransformerModel
+
+if TYPE_CHECKING:
+    from noisymt.study import Study
+
+# The names under which neural/multitask registers with fairseq.
+ARCHITECTURE, TASK = "multitask_transformer", "multitask_translation"
+OBJECTIVE = "multitask_cross_entropy"
+
+Weight = Annotated[float, Field(ge=0, le=1)]
+
+
+class MultitaskTraining(Training):
+    denoising_weight: Weight = 0.5
+    """The paper's λ: the share of the loss that is the denoiser's."""
+
+    def objective(self) -> Options:
+        return {"task": TASK, "criterion": OBJECTIVE, "denoising-weight": self.denoising_weight}
+
+
+class MultitaskDecoding(NeuralDecoding):
+    unknowns: Literal["attention", "fast_align"] = "attention"
+    """What links an unknown token to the source."""
+    denoising_weight: Weight | None = None
+    """λ in the search. By default, the training's."""
+    normalise_length: bool = True
+    """Divides each phase's score by its length."""
+
+
+class Multitask(Neural):
+    preset = "transformer"
+    side_texts = (*Neural.side_texts, layout.DENOISED, layout.SWAPPED)
+
+    kind: Literal["multitask"]
+    """A Transformer that denoises its source as it translates. It trains on all three columns."""
+    direction: Literal["forward"] = "forward"
+    """A multi-task system cannot be reversed."""
+    column: Literal["noisy"] | None = None
+    """A multi-task system always reads the noisy column."""
+    model: TransformerModel = TransformerModel()
+    """The model's shape. The defaults are Transformer base, which needs a GPU."""
+    training: MultitaskTraining = MultitaskTraining()
+    """How fairseq trains it."""
+    decoding: MultitaskDecoding = MultitaskDecoding()
+
+    @property
+    def sides(self) -> Sides:
+        return Sides(tag=self.tag, denoised=True)
+
+    def architecture(self) -> Options:
+        return {"arch": ARCHITECTURE, **self.model.options()}
+
+    def decoder(self, folder: Path, runtime: Runtime) -> Any:
+        from noisymt.systems.neural.multitask.decoder import Decoder
+
+        return Decoder(folder, self, runtime.device)
+
+    def rule_files(self) -> list[str]:
+        return [*super().rule_files(), "neural/multitask/rules"]
+
+    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+        for column in sorted({"clean", "noisy"} - study.columns(self.train)):
+            yield f"{key}.train: '{self.train}' has no `{column}` column; `fill` one."
+        if "clean" not in study.columns(self.dev):
+            yield f"{key}.dev: '{self.dev}' has no `clean` column; `fill` one."
+        yield from super().mistakes(key, study)
+
+    def learning(self) -> Learning:
+        """Its loss includes the denoiser's, so it has a scale of its own."""
+        return super().learning()._replace(scale=f"{self.vocabulary}-multitask")

@@ -1,0 +1,18 @@
+# fairseq, which pip cannot install as an ordinary dependency.
+
+NETWORK_FILES.append(LAYOUT.fairseq_installed)
+
+
+rule install_fairseq:
+    output:
+        touch(LAYOUT.fairseq_installed),
+    log:
+        LAYOUT.log("install", "fairseq"),
+    benchmark:
+        LAYOUT.benchmark("install", "fairseq")
+    localrule: True
+    resources:
+        mem_mb=2000,
+        runtime=15,
+    shell:
+        "{STEP} {log:q} systems.neural.install:install"

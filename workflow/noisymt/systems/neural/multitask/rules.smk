@@ -1,0 +1,46 @@
+# A multi-task system's denoised source, and its translation when that is another sentence's.
+
+from noisymt.layout import DENOISED, SWAPPED
+
+
+rule write_denoised:
+    input:
+        manifest=LAYOUT.manifest("{system}"),
+        drafts=LAYOUT.drafts("{system}", "{test}"),
+    output:
+        LAYOUT.translation("{system}", "{test}" + DENOISED),
+    log:
+        LAYOUT.log("write_denoised", "{system}.{test}"),
+    benchmark:
+        LAYOUT.benchmark("write_denoised", "{system}.{test}")
+    wildcard_constraints:
+        system=one_of(PLAN.using("neural/multitask/rules")),
+    localrule: True
+    resources:
+        mem_mb=1000,
+        runtime=30,
+    shell:
+        "{STEP} {log:q} systems.pieces.jobs:write_denoised --manifest {input.manifest:q}"
+        " --drafts {input.drafts:q} --denoised {output:q}"
+
+
+rule translate_swapped:
+    input:
+        manifest=LAYOUT.manifest("{system}"),
+        test=LAYOUT.corpus("{test}"),
+    output:
+        LAYOUT.translation("{system}", "{test}" + SWAPPED),
+    log:
+        LAYOUT.log("translate_swapped", "{system}.{test}"),
+    benchmark:
+        LAYOUT.benchmark("translate_swapped", "{system}.{test}")
+    wildcard_constraints:
+        system=one_of(PLAN.using("neural/multitask/rules")),
+    threads: 1
+    resources:
+        mem_mb=memory(2000, per_gb=3000),
+        runtime=minutes(30, per_gb=10),
+        gpu=lambda w: PLAN.gpus_for(w.system),
+    shell:
+        "{KEEP_MEMORY} {STEP} {log:q} systems.pieces.jobs:translate_swapped --manifest {input.manifest:q}"
+        " --test {input.test:q} --device {DEVICE} --translation {output:q}"

@@ -1,0 +1,28 @@
+# A Hugging Face model, copied into a system's folder.
+
+FROM_HUGGING_FACE = PLAN.using("neural/pretrained/huggingface")
+NETWORK_FILES += [LAYOUT.system(s, "model") for s in FROM_HUGGING_FACE if SYSTEMS[s].model.name]
+
+
+rule fetch_huggingface:
+    input:
+        saved=lambda w: ancient(SYSTEMS[w.system].model.folder or []),
+        files=lambda w: SYSTEMS[w.system].saved_files(),
+    output:
+        directory(LAYOUT.system("{system}", "model")),
+    log:
+        LAYOUT.log("fetch_pretrained", "{system}"),
+    benchmark:
+        LAYOUT.benchmark("fetch_pretrained", "{system}")
+    wildcard_constraints:
+        system=one_of(FROM_HUGGING_FACE),
+    localrule: True
+    resources:
+        mem_mb=4000,
+        runtime=120,
+    params:
+        model=lambda w: SYSTEMS[w.system].with_paths_from(None).model.as_json(),
+        files=lambda w: [fingerprint(file) for file in SYSTEMS[w.system].saved_files()],
+    shell:
+        "{STEP} {log:q} systems.neural.pretrained.huggingface:fetch --model {params.model:q}"
+        " --saved {input.saved:q} --folder {output:q}"

@@ -1,0 +1,93 @@
+"""The phrase-based kind. Its engines are the folders thot/ and moses/."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from noisymt.layout import Layout
+from noisymt.machine import Engine
+from noisymt.settings import Settings, merged
+from noisymt.systems.base import Runtime
+from noisymt.systems.effort import seconds_taken
+from noisymt.systems.pieces.settings import Decoding, Trained
+
+_ENGINE_DEFAULTS = {
+    "thot": {"model": {"distortion_limit": 0}, "tuning": {"rounds": 4}, "decoding": {"beam": 5}},
+    "moses": {"model": {"distortion_limit": 6}, "tuning": {"rounds": 6}, "decoding": {"beam": 400}},
+}
+
+
+class PhraseModel(Settings):
+    max_phrase_length: int = Field(default=7, ge=1, le=10)
+    """The most pieces in a phrase."""
+    ngram_order: int = Field(default=5, ge=2, le=6)
+    """The order of the language model."""
+    distortion_limit: NonNegativeInt
+    """How far a phrase may jump: by default 0 for Thot, and 6 for Moses."""
+
+
+class Tuning(Settings):
+    rounds: NonNegativeInt
+    """Rounds of tuning: by default 4 for Thot, and 6 for Moses. 0 is no tuning."""
+    lines: PositiveInt = 500
+    """The most lines of `dev` to tune on."""
+
+
+class PhraseDecoding(Decoding):
+    beam: PositiveInt
+    """Thot's stack size, by default 5; or Moses's pop limit, by default 400."""
+    unknowns: Literal["copy"] = "copy"
+    """A piece with no phrase is copied."""
+
+
+class PhraseBased(Trained):
+    aligner_pairs = 1_000_000
+
+    kind: Literal["phrase-based"]
+    """A phrase table and an n-gram model."""
+    engine: Engine = "thot"
+    """Thot is installed with noisymt. You supply Moses."""
+    model: PhraseModel
+    """The model's shape. Its defaults follow the engine."""
+    tuning: Tuning
+    """How to fit the features' weights. Its defaults follow the engine."""
+    decoding: PhraseDecoding
+    """How to translate. Its defaults follow the engine. A change here retrains nothing."""
+    shards: int = Field(default=2, ge=1, le=1000)
+    """Jobs that align the corpus for Moses."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_engine_defaults(cls, given: Any) -> Any:
+        return merged(
+            _ENGINE_DEFAULTS["moses" if given.get("engine") == "moses" else "thot"], given
+        )
+
+    def decoder(self, folder: Path, runtime: Runtime) -> Any:
+        from noisymt.systems.moses import decoder as moses
+        from noisymt.systems.thot import decoder as thot
+
+        if self.engine == "moses":
+            return moses.Decoder(folder, self, runtime.moses)
+        return thot.Decoder(folder, self)
+
+    def engine_name(self) -> str:
+        return self.engine.capitalize()
+
+    def rule_files(self) -> list[str]:
+        return [*super().rule_files(), f"{self.engine}/rules"]
+
+    def most_threads(self) -> int:
+        return 8 if self.engine == "moses" else 1
+
+    def lines_at_once(self) -> int:
+        """Moses reads through its whole tables for each batch."""
+        return 50_000 if self.engine == "moses" else 1
+
+    def effort(self, name: str, layout: Layout) -> tuple[str, float] | None:
+        jobs = [("train_aligner", name), ("train", name)]
+        if self.engine == "moses":
+            jobs += [("align", f"{name}.{shard + 1}") for shard in range(self.shards)]
+            jobs += [("estimate_moses", name)]
+        return ("CPU", seconds) if (seconds := seconds_taken(layout, jobs)) else None

@@ -1,0 +1,115 @@
+"""The settings of every kind that translates pieces."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from noisymt import layout
+from noisymt.settings import Mention, Name, Settings
+from noisymt.subwords.settings import Sides
+from noisymt.systems.base import Runnable, Runtime, Translator
+
+if TYPE_CHECKING:
+    from noisymt.study import Study
+
+
+class Decoding(Settings):
+    beam: PositiveInt = 5
+    """The search's width."""
+    cut_at: int | None = Field(default=None, ge=5)
+    """A line of more pieces is translated in parts, as one over `max_pieces` always is."""
+    spans: bool = False
+    """Protects links, handles, hashtags, emoji, emoticons and forum markup."""
+    copy_rare: NonNegativeInt = 0
+    """Protects words that the training source has fewer times than this, and numbers and foreign
+    words. 0 is off.
+    """
+    repair: bool = False
+    """Repairs the source's spelling."""
+    case: bool = False
+    """Reads each sentence with edited capitals and one stop, and gives the output the source's."""
+    guards: bool = False
+    """Translates a sentence again, in halves, if its output is too short or runs away."""
+
+    if TYPE_CHECKING:
+        unknowns: str  # Each kind has its own choices.
+
+    @property
+    def is_shielded(self) -> bool:
+        return any((self.spans, self.copy_rare, self.repair, self.case, self.guards))
+
+
+class PieceSystem(Runnable):
+    side_texts: ClassVar[tuple[str, ...]] = (layout.WITH_UNKNOWNS,)
+    first_batches: ClassVar[tuple[int, ...]] = ()  # Their lines, before `lines_at_once` holds.
+
+    max_pieces: int = Field(default=70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
+    """A longer line is cut in parts. Training keeps rows of 1 to this many in every column."""
+    decoding: Decoding
+    """How to translate. A change here retrains nothing."""
+
+    @abstractmethod
+    def decoder(self, folder: Path, runtime: Runtime) -> Any:
+        """Returns an object whose `decode` takes lists of pieces, and gives a Segment for each."""
+
+    def open(self, folder: Path, runtime: Runtime) -> Translator:
+        from noisymt.systems.pieces.translator import PieceTranslator
+
+        return PieceTranslator(folder, self, self.decoder(folder, runtime))
+
+    def adjusted(self, folder: Path, tag: str | None, beam: int | None) -> Self:
+        decoding = self.decoding.model_copy(update={"beam": beam or self.decoding.beam})
+        return super().adjusted(folder, tag, None).model_copy(update={"decoding": decoding})
+
+    def rule_files(self) -> list[str]:
+        return ["pieces/decoding"]
+
+    def piece_limit(self) -> int:
+        """The most pieces that are translated as one part."""
+        return min(self.max_pieces, self.decoding.cut_at or self.max_pieces)
+
+    def lines_at_once(self) -> int:
+        return 10_000
+
+
+class Trained(PieceSystem):
+    data_is_known = filters_its_data = True
+    aligner_pairs: ClassVar[int] = 50_000  # Enough to place unknowns.
+
+    train: Name
+    """The corpus to train on."""
+    dev: Name
+    """The corpus to tune or to stop early on."""
+    vocabulary: Name
+    """The vocabulary that splits its text into pieces."""
+    column: Literal["clean", "noisy"] | None = None
+    """The source column to train on. By default `noisy`, if there is one."""
+
+    @property
+    def sides(self) -> Sides:
+        return Sides(direction=self.direction, column=self.column)
+
+    def rule_files(self) -> list[str]:
+        return [*super().rule_files(), "pieces/training"]
+
+    def contents(self) -> list[str]:
+        lexicon = [layout.LEXICON] if self.decoding.is_shielded else []
+        return [layout.VOCABULARY, layout.ALIGNER, layout.MODEL, *lexicon]
+
+    def mentions(self, key: str) -> Iterator[Mention]:
+        yield Mention(f"{key}.train", "corpus", [self.train])
+        yield Mention(f"{key}.dev", "corpus", [self.dev])
+        yield Mention(f"{key}.vocabulary", "vocabulary", [self.vocabulary])
+
+    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+        if self.column and self.column not in study.columns(self.train):
+            yield f"{key}.column: '{self.train}' has no `{self.column}` column."
+
+    def recipe(self) -> str:
+        return self.model_dump_json(exclude_defaults=True, exclude={"decoding", "shards"})
+
+    def learns_from(self) -> list[str]:
+        return [self.train, self.dev]

@@ -1,0 +1,107 @@
+"""Lines to pieces, pieces through a decoder, and its drafts back to lines."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from noisymt import layout
+from noisymt.alignment.worker import align_in_subprocess
+from noisymt.progress import progress
+from noisymt.robust.casing import as_written
+from noisymt.robust.lexicon import Lexicon, read_lexicon
+from noisymt.robust.protection import put_right, without_doubled_unknowns
+from noisymt.subwords.pieces import UNKNOWN, is_protected, join
+from noisymt.subwords.vocabulary import Subwords
+from noisymt.subwords.words import WholeWords
+from noisymt.systems.base import Translator
+from noisymt.systems.pieces import unknowns
+from noisymt.systems.pieces.drafts import Draft, Segment, cut, denoised
+from noisymt.systems.pieces.settings import PieceSystem
+from noisymt.systems.pieces.shield import Decode, Shield
+from noisymt.text import batches
+from noisymt.text.scripts import join_parts
+
+
+class PieceTranslator(Translator):
+    def __init__(self, folder: Path, system: PieceSystem, decoder: Any) -> None:
+        self.folder, self.system, self.decoder = folder, system, decoder
+        has_vocabulary = layout.VOCABULARY in system.contents()
+        self.subwords = Subwords(folder / layout.VOCABULARY) if has_vocabulary else WholeWords()
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return read_lexicon(self.folder / layout.LEXICON)
+
+    @cached_property
+    def shield(self) -> Shield:
+        return Shield(self.system, self.subwords, self.lexicon)
+
+    def outputs(self, lines: Iterator[str]) -> Iterator[str]:
+        return self.finish(self.draft(lines), Counter())
+
+    def denoise_and_translate(self, lines: Iterable[str]) -> Iterator[tuple[str, str]] | None:
+        def pairs(drafts: list[Draft]) -> Iterator[tuple[str, str]]:
+            return zip(self.finish_denoised(drafts), self.finish(drafts, Counter()), strict=True)
+
+        drafts = batches(progress(self.draft(lines), "translating"), self.system.lines_at_once())
+        denoises = layout.DENOISED in self.system.side_texts
+        return chain.from_iterable(map(pairs, drafts)) if denoises else None
+
+    def draft(self, lines: Iterable[str]) -> Iterator[Draft]:
+        lines = iter(lines)
+        first = filter(None, (list(islice(lines, size)) for size in self.system.first_batches))
+        for batch in chain(first, batches(lines, self.system.lines_at_once())):
+            yield from self.draft_with(self.decoder.decode, batch)
+
+    def draft_with(self, decode: Decode, lines: list[str]) -> list[Draft]:
+        if self.system.decoding.is_shielded:
+            return self.shield.draft(decode, lines)
+        parts = [cut(self.subwords.split(line), self.system.piece_limit()) for line in lines]
+        segments = iter(decode([part for line in parts for part in line]))
+        return [[next(segments) for _ in line] for line in parts]
+
+    def finish(self, drafts: Iterable[Draft], counts: Counter[str]) -> Iterator[str]:
+        """Replace the unknowns, and add to `counts` how each was replaced."""
+        if self.system.decoding.unknowns == "fast_align":
+            linked = map(self._linked_by_aligner, batches(drafts, self.system.lines_at_once()))
+            drafts = chain.from_iterable(linked)
+        return (self._fill(draft, counts) for draft in drafts)
+
+    def finish_denoised(self, drafts: Iterable[Draft]) -> Iterator[str]:
+        """Always linked by attention, as the aligner knows only pairs in two languages."""
+        return (self._fill(denoised(draft), Counter()) for draft in drafts)
+
+    def _linked_by_aligner(self, drafts: list[Draft]) -> list[Draft]:
+        flawed = [segment for draft in drafts for segment in draft if UNKNOWN in segment.output]
+        pairs = [(self.subwords.as_known(s.source), s.output) for s in flawed]
+        links = iter(align_in_subprocess(pairs, model=self.folder / layout.ALIGNER))
+        return [
+            [s._replace(links=next(links)) if UNKNOWN in s.output else s for s in draft]
+            for draft in drafts
+        ]
+
+    def _fill(self, draft: Draft, counts: Counter[str]) -> str:
+        return self.as_text([s._replace(output=self._filled(s, counts)) for s in draft])
+
+    def _filled(self, segment: Segment, counts: Counter[str]) -> list[str]:
+        source, output, links, *_ = segment
+        known, protects = self.subwords.as_known(source), any(map(is_protected, source))
+        if protects:  # Its unknowns are then placeholders, which must not take a word.
+            output = without_doubled_unknowns(output, known.count(UNKNOWN))
+            links = [(i, j) for i, j in links if known[i] == output[j] == UNKNOWN]
+        fills = unknowns.fill(source, known, output, links, counts)
+        output = [fills.get(at, piece) for at, piece in enumerate(output)]
+        return put_right(source, output) if protects else output
+
+    def as_text(self, draft: Draft) -> str:
+        return join_parts(map(self._text_of, draft))
+
+    def _text_of(self, segment: Segment) -> str:
+        if not segment.look:
+            return join(segment.output)
+        before, case, ending, after = segment.look
+        text = as_written(segment.output, case, ending, self.lexicon.target)
+        return f"{before}{text}{after}".strip()

@@ -1,0 +1,75 @@
+"""The Transformer, as a kind of system."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import PositiveInt, model_validator
+
+from noisymt.settings import Settings, Share
+from noisymt.systems.base import Runtime
+from noisymt.systems.neural.settings import Neural, Options, Training
+from noisymt.systems.pieces.settings import Decoding
+
+
+class TransformerModel(Settings):
+    layers: PositiveInt = 6
+    """Layers in the encoder, and in the decoder."""
+    embedding: PositiveInt = 512
+    """The width of an embedding: a multiple of `heads`."""
+    feedforward: PositiveInt = 2048
+    """The width of the feed-forward layer."""
+    heads: PositiveInt = 8
+    """Heads of attention."""
+    dropout: Share = 0.1
+    """The share of units that is dropped in training."""
+    pre_norm: bool = False
+    """Normalises before each block, and not after it."""
+
+    @model_validator(mode="after")
+    def _heads_divide_embedding(self) -> Self:
+        if self.embedding % self.heads:
+            raise ValueError("`embedding` must be a multiple of `heads`")
+        return self
+
+    def options(self) -> Options:
+        return {
+            "encoder-ffn-embed-dim": self.feedforward,
+            "decoder-ffn-embed-dim": self.feedforward,
+            "encoder-attention-heads": self.heads,
+            "decoder-attention-heads": self.heads,
+            "encoder-normalize-before": self.pre_norm,
+            "decoder-normalize-before": self.pre_norm,
+        }
+
+
+class TransformerDecoding(Decoding):
+    unknowns: Literal["attention", "fast_align"] = "attention"
+    """What links an unknown token to the source."""
+    precision: Literal["auto", "float32", "int8"] = "auto"
+    """`auto` is float16 on a GPU. `int8` is for a CPU."""
+
+
+class Transformer(Neural):
+    preset = "transformer"
+    first_batches = (1, 30)  # It loads in a moment, so its first lines can come at once.
+
+    kind: Literal["transformer"]
+    """A Transformer."""
+    model: TransformerModel = TransformerModel()
+    """The model's shape. The defaults are Transformer base, which needs a GPU."""
+    training: Training = Training()
+    """How fairseq trains it."""
+    decoding: TransformerDecoding = TransformerDecoding()
+
+    def architecture(self) -> Options:
+        return {"arch": "transformer", **self.model.options()}
+
+    def export(self, model: Any, folder: Path) -> None:
+        from noisymt.systems.neural.export import export
+
+        export(model, self.model, folder)
+
+    def decoder(self, folder: Path, runtime: Runtime) -> Any:
+        from noisymt.systems.neural.ctranslate import fastest_decoder
+
+        return fastest_decoder(folder, self, runtime.device)

@@ -1,0 +1,41 @@
+"""Another system's output, given as files, as a kind of system."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from noisymt.corpora.settings import Reading
+from noisymt.errors import suggest
+from noisymt.settings import Mention
+from noisymt.systems.base import System
+
+if TYPE_CHECKING:
+    from noisymt.study import Study
+
+
+class Translations(System):
+    kind: Literal["translations"]
+    """Another system's output, with no model. It is scored like any other system."""
+    files: dict[str, Reading] = Field(min_length=1)
+    """Each output, under the name of the test, or of the test's other text, that it translates."""
+
+    def engine_name(self) -> str:
+        return "given as files"
+
+    def rule_files(self) -> list[str]:
+        return ["translations/rules"]
+
+    def mentions(self, key: str) -> Iterator[Mention]:
+        for reading in self.files.values():
+            yield Mention(f"{key}.files", "source", reading.sources())
+
+    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+        texts = study.texts()
+        for text, reading in self.files.items():
+            yield from reading.mistakes(f"{key}.files.{text}", study.sources)
+            if text not in texts:
+                yield f"{key}.files: there is no text '{text}'; {suggest(text, texts)}"
+
+    def translates(self, text: str) -> bool:
+        return text in self.files

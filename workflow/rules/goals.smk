@@ -1,0 +1,19 @@
+# What can be asked for by name.
+
+
+rule downloads:
+    """All that needs the network."""
+    input:
+        source_files(*PLAN.downloads),
+        NETWORK_FILES,
+
+
+for view, goal in list(PLAN.goals.items())[1:]:
+    if workflow.is_rule(goal) or goal == "all":
+        sys.exit(f"Error: {PLAN.file}: targets.{goal}: a rule has this name already.")
+
+    rule:
+        name:
+            goal
+        input:
+            PLAN.report_files(view),
