@@ -23,7 +23,7 @@ bench: install
 
 # The generated files. The graph needs Graphviz.
 docs: install
-	$(BIN)/python -m noisymt.experiment.reference
+	$(BIN)/python docs/write_reference.py
 	$(BIN)/snakemake --rulegraph | grep -v -e '"all"' -e '-> 0$$' | dot -Tsvg -Gnodesep=0.15 >docs/rules.svg
 
 install: $(INSTALLED)

@@ -9,16 +9,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from noisymt import layout
 from noisymt.corpora import store
 from noisymt.experiment.load import find_experiment, load_experiment
-from noisymt.subwords.settings import Sides
-from noisymt.systems.transformer import TransformerModel
 from noisymt.paths import ROOT
 from noisymt.subwords.prepare import prepare, read_prepared
+from noisymt.subwords.settings import Sides
 from noisymt.subwords.vocabulary import Subwords
-from noisymt import layout
+from noisymt.systems.folder import package
 from noisymt.systems.neural.data import binarise, load_dictionary
 from noisymt.systems.neural.train import train
+from noisymt.systems.transformer import TransformerModel
 
 LAPTOP = load_experiment(find_experiment("laptop"), None)
 SYSTEMS = {
@@ -121,5 +122,5 @@ class Inputs:
             self.train(kind, self.updates, "mixed", folder)
             shutil.rmtree(folder / layout.VOCABULARY, ignore_errors=True)  # After a kill.
             system = self.system(kind, self.updates)
-            layout.package(system, LAPTOP.languages, self.vocabulary, manifest)
+            package(system, LAPTOP.languages, self.vocabulary, manifest)
         return folder

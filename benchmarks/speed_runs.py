@@ -18,15 +18,16 @@ import torch
 from speed_inputs import Inputs
 
 from noisymt.corpora.store import read_pairs, write_rows
-from noisymt.subwords.settings import Sides
 from noisymt.subwords.prepare import prepare
-from noisymt.subwords.vocabulary import DICTIONARY, MODEL
+from noisymt.subwords.settings import Sides
+from noisymt.subwords.vocabulary import DICTIONARY, SPLITTER
+from noisymt.systems.base import Runtime
+from noisymt.systems.folder import open_system
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.data import binarise, load_dictionary
 from noisymt.systems.neural.options import as_words, model_options, training_options
 from noisymt.systems.neural.pretrained.generator import Generator
 from noisymt.systems.neural.weights import load_model
-from noisymt.systems.translate import Translator
 
 # isort: split
 from fairseq.trainer import Trainer
@@ -102,7 +103,7 @@ def our_model(inputs: Inputs, kind: str) -> Result:
 
 
 def our_decoding(inputs: Inputs, kind: str, precision: str) -> Result:
-    translator = Translator(inputs.trained(kind), inputs.device)
+    translator: Any = open_system(inputs.trained(kind), Runtime(inputs.device))
     decoding = translator.system.decoding.model_copy(update={"precision": precision})
     translator.system = translator.system.model_copy(update={"decoding": decoding})
     decoder, sources = translator.decoder, inputs.test_sources()
@@ -158,7 +159,7 @@ def our_preparing(inputs: Inputs) -> Result:
 
 def their_preparing(inputs: Inputs) -> Result:
     def run(corpus: Path, folder: Path) -> None:
-        encoder = sentencepiece.SentencePieceProcessor(str(inputs.vocabulary / MODEL))
+        encoder = sentencepiece.SentencePieceProcessor(str(inputs.vocabulary / SPLITTER))
         for _, (side, column) in product(
             range(PASSES), {"source": "clean", "target": "target"}.items()
         ):

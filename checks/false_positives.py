@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import trange
 
-from noisymt.metrics.scores import bulk_formula, count
+from noisymt.metrics import Bleu, count
 from noisymt.metrics.statistics import LEVEL, p_value
 from noisymt.text import read_in_step
 
@@ -23,12 +23,12 @@ def main() -> None:
     parser.add_argument("outputs", type=Path, nargs=2)
     files = parser.parse_args()
     reference, *outputs = zip(*read_in_step(files.reference, *files.outputs), strict=True)
-    first, second = (count("bleu", lines, [reference]) for lines in outputs)
+    first, second = (count(Bleu(), lines, [reference]) for lines in outputs)
     generator, significant = np.random.default_rng(1), 0
     for _ in trange(PAIRS):
-        swapped = generator.random((len(first), 1)) < 0.5
-        pair = np.where(swapped, first, second), np.where(swapped, second, first)
-        significant += p_value(*pair, bulk_formula("bleu")) < LEVEL
+        swapped = generator.random((len(reference), 1)) < 0.5
+        mixed = (np.where(swapped, a.rows, b.rows) for a, b in ((first, second), (second, first)))
+        significant += p_value(*(first._replace(rows=rows) for rows in mixed)) < LEVEL
     print(f"{significant} of {PAIRS} pairs, or {significant / PAIRS:.1%}, have p < {LEVEL}.")
 
 

@@ -13,7 +13,7 @@ from noisymt.errors import InputError
 
 if TYPE_CHECKING:
     from noisymt.languages import Tokeniser
-    from noisymt.metrics.statistics import Score
+    from noisymt.metrics import Score
     from noisymt.systems.base import Translator
 
 __all__ = ["InputError", "load", "score"]

@@ -27,9 +27,6 @@ class Reports:
     def log(self, stage: str, job: str) -> Path:
         return Layout(self.root).log(self.prefix + stage, job)
 
-    def benchmark(self, stage: str, job: str) -> Path:
-        return Layout(self.root).benchmark(self.prefix + stage, job)
-
 
 class Layout:
     def __init__(self, root: Path) -> None:
@@ -82,8 +79,10 @@ class Layout:
     def log(self, stage: str, job: str) -> Path:
         return self.root / f"logs/{stage}/{job}.log"
 
-    def benchmark(self, stage: str, job: str) -> Path:
-        return self.root / f"benchmarks/{stage}/{job}.tsv"
+    def benchmark_beside(self, log: Path | str) -> Path:
+        """The file of a job's time and memory, which is named as its log is."""
+        name = Path(log).relative_to(self.root / "logs")
+        return self.root / "benchmarks" / name.with_suffix(".tsv")
 
     def effort(self, system: str) -> Path:
         """A neural training's time. A system's folder stays the same from one run to the next."""

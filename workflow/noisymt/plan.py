@@ -34,9 +34,7 @@ class Plan:
             raise InputError(f"config: sources: there is no download '{name}'; {near}")
         self.borrowers = experiment.borrowers()
         self.runnable = [name for name, s in experiment.systems.items() if isinstance(s, Runnable)]
-        # By the `view` wildcard, which is the prefix of a report's files.
-        self.goals = {self.layout.reports(goal).prefix: goal for goal in ["", *experiment.targets]}
-        self.views = {at: experiment.view(self.layout, goal) for at, goal in self.goals.items()}
+        self.views = experiment.views(self.layout)
 
     # Corpora
 
@@ -86,7 +84,9 @@ class Plan:
         return [name for name in self.using(rule_file) if name not in self.borrowers]
 
     def from_parent(self, system: str, content: str) -> list[Path]:
-        return [self.layout.system(p, content) for p in self.experiment.systems[system].parents()]
+        return [
+            self.layout.system(p, content) for p in self.experiment.systems[system].named("system")
+        ]
 
     def contents(self, system: str) -> list[Path]:
         return [self.layout.system(system, c) for c in self.experiment.systems[system].contents()]

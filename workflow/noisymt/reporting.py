@@ -5,13 +5,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from noisymt.analyses import comparisons, records
-from noisymt.analyses.results import Results
-from noisymt.analyses.view import View
+from noisymt.analyses import Results, View, comparisons, records
 from noisymt.experiment.schema import Experiment
 from noisymt.layout import Layout
 from noisymt.report.formats import save
-from noisymt.report.page import Block, page
+from noisymt.report.page import Block, whole_page
 from noisymt.text import read_json, write_json, write_lines
 
 CAPTIONS = "captions.json"  # In the folder of figures.
@@ -21,8 +19,11 @@ def _experiment(layout: Layout) -> Experiment:
     return Experiment.model_validate_json(layout.experiment.read_bytes())
 
 
-def _view(results: Path, goal: str) -> View:
-    return _experiment(Layout(results)).view(Layout(results), goal)
+def _results(root: Path, files: list[Path], output: Path) -> Results:
+    """Those of the report that `output` belongs to."""
+    views = _experiment(Layout(root)).views(Layout(root))
+    [view] = [view for view in views.values() if view.reports.page.parent == output.parent]
+    return Results(view, files)
 
 
 def measure(results: Path, measurement: Path) -> None:
@@ -30,31 +31,31 @@ def measure(results: Path, measurement: Path) -> None:
     records.write_measurement(job.run(), measurement)
 
 
-def compare(results: Path, goal: str, files: list[Path], table: Path) -> None:
-    records.write_tsv(comparisons.compare(Results(_view(results, goal), files)), table)
+def compare(results: Path, files: list[Path], table: Path) -> None:
+    records.write_tsv(comparisons.compare(_results(results, files, table)), table)
 
 
-def write_table(results: Path, goal: str, files: list[Path], tables: list[Path]) -> None:
+def write_table(results: Path, files: list[Path], tables: list[Path]) -> None:
     """`tables` are one table's files, in each format."""
-    view = _view(results, goal)
-    if table := view.tables[tables[0].stem].table(Results(view, files)):
+    found = _results(results, files, tables[0].parent)
+    if table := found.view.tables[tables[0].stem].table(found):
         for file in tables:
             save(table, file)
 
 
-def write_figures(results: Path, goal: str, files: list[Path]) -> None:
-    found = Results(view := _view(results, goal), files)
-    view.reports.figures.mkdir(parents=True, exist_ok=True)
+def write_figures(results: Path, files: list[Path], folder: Path) -> None:
+    found = _results(results, files, folder)
+    folder.mkdir(parents=True, exist_ok=True)
     captions: dict[str, dict[str, str]] = {}
-    for analysis in view.analyses:
+    for analysis in found.view.analyses:
         for plot in analysis.figures(found):
-            plot.save(view.reports.figures)
-            captions.setdefault(view.name_of(analysis), {})[plot.name] = plot.caption
-    write_json(view.reports.figures / CAPTIONS, captions)
+            plot.save(folder)
+            captions.setdefault(found.view.name_of(analysis), {})[plot.name] = plot.caption
+    write_json(folder / CAPTIONS, captions)
 
 
-def write_page(results: Path, goal: str, files: list[Path]) -> None:
-    _write_page(Results(_view(results, goal), files))
+def write_page(results: Path, files: list[Path], page: Path) -> None:
+    _write_page(_results(results, files, page))
 
 
 def write_partial_report(view: View, done: Collection[Path], outdated: Collection[Path]) -> bool:
@@ -76,7 +77,7 @@ def _write_page(results: Results) -> None:
         own = captions.get(view.name_of(analysis), {}).items()
         figures = [(caption, (folder / f"{name}.svg").read_bytes()) for name, caption in own]
         blocks.append(Block(analysis.section, analysis.html(results), analysis.gallery, figures))
-    html = page(
+    html = whole_page(
         view.layout.root.name,
         [finding for analysis in view.analyses for finding in analysis.findings(results)],
         blocks,

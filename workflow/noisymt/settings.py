@@ -1,6 +1,7 @@
 """What all settings share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -13,20 +14,38 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
+class Names(NamedTuple):
+    """Marks a key whose value names other things of the experiment, which must be declared."""
+
+    sort: str  # As a message calls it, such as "corpus" or "test or subset".
+
+
+Mention = tuple[str, str, str]  # A key, a sort of thing, and the name that the key gives.
+
+
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    # Validators are built on first use, so a kind of system may import the study that lists it.
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
+    )
 
     def as_json(self, *only: str) -> str:
         """Leaves out defaults, so that a new optional key does not make finished work stale."""
         return self.model_dump_json(exclude_defaults=True, include=set(only) or None)
 
+    def mentions(self, key: str = "") -> Iterator[Mention]:
+        """Every name that its keys give, at any depth."""
+        for name, field in type(self).model_fields.items():
+            value, at = getattr(self, name) or [], f"{key}.{name}".lstrip(".")
+            items = value if isinstance(value, list | dict) else [value]
+            for sort in (mark.sort for mark in field.metadata if isinstance(mark, Names)):
+                yield from ((at, sort, item) for item in items)
+            for index, item in items.items() if isinstance(items, dict) else product([""], items):
+                if isinstance(item, Settings):
+                    yield from item.mentions(f"{at}.{index}".rstrip("."))
 
-class Mention(NamedTuple):
-    """A key whose value names other things of the experiment, which must all be declared."""
-
-    key: str
-    sort: str  # As a message calls it, such as "corpus" or "test or subset".
-    names: Iterable[str]
+    def named(self, sort: str) -> list[str]:
+        return sorted({name for _, own, name in self.mentions() if own == sort})
 
 
 def mapping(value: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from itertools import chain
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -10,14 +11,17 @@ from noisymt.corpora.settings import Column, Corpus, Source, concatenated_column
 from noisymt.corpora.test_sets import CLEAN, NOISED, VARIANTS, Test, whole_test
 from noisymt.languages import Languages
 from noisymt.parts import KINDS
-from noisymt.settings import Name, Settings, UserPath
+from noisymt.settings import Name, Names, Settings, UserPath
 from noisymt.subwords.settings import Vocabulary
 from noisymt.systems.base import CopySource, System
 
 COPY_SOURCE = "copy-source"
 REPLICA = re.compile(r".+-seed(\d+)")
 
-Node = tuple[str, str]  # A sort of thing, as a Mention has it, and the name of one.
+SECTIONS = {
+    "source": "sources", "corpus": "corpora", "vocabulary": "vocabularies", "system": "systems"
+}  # fmt: skip
+Node = tuple[str, str]  # A key of SECTIONS, and a name in that section.
 
 
 class Study(Settings):
@@ -37,7 +41,7 @@ class Study(Settings):
     """Files and downloads."""
     corpora: dict[Name, Corpus]
     """Line-aligned text, read from sources or made from other corpora."""
-    tests: dict[Name, Test] = Field(min_length=1)
+    tests: Annotated[dict[Name, Test], Names("corpus")] = Field(min_length=1)
     """The corpora that systems translate, by their names."""
     vocabularies: dict[Name, Vocabulary] = Field(default={})
     """SentencePiece models."""
@@ -77,24 +81,18 @@ class Study(Settings):
 
     def ancestry(self, name: str) -> list[str]:
         """A system, its parent, and so on."""
-        return [name, *(a for parent in self.system(name).parents() for a in self.ancestry(parent))]
+        return [name, *chain(*map(self.ancestry, self.system(name).named("system")))]
 
     def seen_by(self, name: str) -> list[str]:
         """The corpora that a system and its ancestors were trained or validated on."""
-        return sorted({c for own in self.ancestry(name) for c in self.system(own).learns_from()})
+        return sorted({c for own in self.ancestry(name) for c in self.system(own).named("corpus")})
 
     def needs(self) -> dict[Node, list[Node]]:
         """What each source, corpus, vocabulary and system is made from."""
-        graph: dict[Node, list[Node]] = {("source", name): [] for name in self.sources}
-        for name, corpus in self.corpora.items():
-            graph["corpus", name] = [("corpus", other) for other in corpus.corpora()]
-            graph["corpus", name] += [("source", source) for source in corpus.sources()]
-            graph["corpus", name] += [("system", corpus.fill.system)] if corpus.fill else []
-        for name, vocabulary in self.vocabularies.items():
-            graph["vocabulary", name] = [("corpus", vocabulary.corpus)]
-        for name, system in self.systems.items():
-            graph["system", name] = [("system", parent) for parent in system.parents()]
-            graph["system", name] += [(m.sort, n) for m in system.mentions("") for n in m.names]
+        graph: dict[Node, list[Node]] = {}
+        for sort, section in SECTIONS.items():
+            for name, settings in getattr(self, section).items():
+                graph[sort, name] = [(own.split()[-1], n) for _, own, n in settings.mentions()]
         return graph
 
     def lineage(self, nodes: Collection[Node], sort: str) -> list[str]:

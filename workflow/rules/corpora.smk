@@ -6,12 +6,7 @@ rule download:
         LAYOUT.download("{source}", "{file}"),
     log:
         LAYOUT.log("download", "{source}.{file}"),
-    benchmark:
-        LAYOUT.benchmark("download", "{source}.{file}")
     localrule: True
-    resources:
-        mem_mb=500,
-        runtime=240,
     params:
         source=lambda w: EXPERIMENT.sources[w.source].as_json("url", "sha256", "md5"),
     shell:
@@ -21,21 +16,19 @@ rule download:
 
 rule build_corpus:
     input:
-        files=lambda w: source_files(*CORPORA[w.corpus].sources()),
+        files=lambda w: source_files(*CORPORA[w.corpus].named("source")),
         shards=lambda w: PLAN.shards(w.corpus),
-        corpora=lambda w: PLAN.corpora(CORPORA[w.corpus].corpora()),
+        corpora=lambda w: PLAN.corpora(CORPORA[w.corpus].named("corpus")),
     output:
         directory(LAYOUT.corpus("{corpus}")),
     log:
         LAYOUT.log("build_corpus", "{corpus}"),
-    benchmark:
-        LAYOUT.benchmark("build_corpus", "{corpus}")
     resources:
         mem_mb=memory(1000, per_gb=1000),
         runtime=minutes(10, per_gb=30),
     params:
         corpus=lambda w: CORPORA[w.corpus].as_json(),
-        sources=lambda w: PLAN.source_identities(CORPORA[w.corpus].sources()),
+        sources=lambda w: PLAN.source_identities(CORPORA[w.corpus].named("source")),
         seed=lambda w: PLAN.seed_for(w.corpus),
     shell:
         "{STEP} {log:q} corpora.build:build --corpus {params.corpus:q} --sources {params.sources:q}"
@@ -49,12 +42,7 @@ rule write_clean_twin:
         directory(LAYOUT.corpus("{test}" + CLEAN)),
     log:
         LAYOUT.log("build_corpus", "{test}.clean"),
-    benchmark:
-        LAYOUT.benchmark("build_corpus", "{test}.clean")
     localrule: True
-    resources:
-        mem_mb=200,
-        runtime=5,
     shell:
         "{STEP} {log:q} corpora.variants:write_clean_twin --test {input:q} --folder {output:q}"
 
@@ -67,12 +55,7 @@ rule write_variants:
         directory(LAYOUT.corpus("{test}" + VARIANTS)),
     log:
         LAYOUT.log("build_corpus", "{test}.variants"),
-    benchmark:
-        LAYOUT.benchmark("build_corpus", "{test}.variants")
     localrule: True
-    resources:
-        mem_mb=200,
-        runtime=5,
     params:
         settings=lambda w: EXPERIMENT.tests[w.test].variants.as_json(),
         sources=lambda w: PLAN.source_identities([EXPERIMENT.tests[w.test].variants.marks]),
@@ -89,12 +72,7 @@ rule write_noised:
         directory(LAYOUT.corpus("{test}" + NOISED)),
     log:
         LAYOUT.log("build_corpus", "{test}.noised"),
-    benchmark:
-        LAYOUT.benchmark("build_corpus", "{test}.noised")
     localrule: True
-    resources:
-        mem_mb=200,
-        runtime=5,
     params:
         rates=lambda w: EXPERIMENT.tests[w.test].noise_rates,
         seed=EXPERIMENT.seed,
@@ -112,8 +90,6 @@ rule find_overlap:
         LAYOUT.overlap("{corpus}", "{test}"),
     log:
         LAYOUT.log("find_overlap", "{corpus}.{test}"),
-    benchmark:
-        LAYOUT.benchmark("find_overlap", "{corpus}.{test}")
     resources:
         mem_mb=memory(500),
         runtime=minutes(10, per_gb=15),
@@ -129,8 +105,6 @@ rule learn_vocabulary:
         directory(LAYOUT.vocabulary("{vocabulary}")),
     log:
         LAYOUT.log("learn_vocabulary", "{vocabulary}"),
-    benchmark:
-        LAYOUT.benchmark("learn_vocabulary", "{vocabulary}")
     resources:
         mem_mb=memory(1000, per_gb=10_000, most=3000),
         runtime=minutes(15, per_gb=30),

@@ -8,7 +8,7 @@ rule downloads:
         NETWORK_FILES,
 
 
-for view, goal in list(PLAN.goals.items())[1:]:
+for goal in EXPERIMENT.targets:
     if workflow.is_rule(goal) or goal == "all":
         sys.exit(f"Error: {PLAN.file}: targets.{goal}: a rule has this name already.")
 
@@ -16,4 +16,4 @@ for view, goal in list(PLAN.goals.items())[1:]:
         name:
             goal
         input:
-            PLAN.report_files(view),
+            PLAN.report_files(LAYOUT.reports(goal).prefix),

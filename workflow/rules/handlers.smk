@@ -1,4 +1,4 @@
-# What happens before the first job of a run, and after the last.
+# What every run does: it times each job, and acts before the first and after the last.
 
 import atexit
 import shutil
@@ -6,6 +6,11 @@ import shutil
 from noisymt.reporting import write_partial_report
 
 REPORT_RULES = "collect_scores compare_systems report_table report_figures report_page".split()
+
+
+for logged in workflow.rules:
+    if logged.log:
+        logged.benchmark = LAYOUT.benchmark_beside(logged.log[0])
 
 
 onstart:

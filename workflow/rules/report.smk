@@ -1,9 +1,11 @@
 # Measurements, and the scores, tables, figures and page of the whole experiment or of one goal.
 
+import hashlib
+
 from noisymt.layout import Reports
 
 REPORTS = Reports(LAYOUT.root, "{view}")
-SETTINGS = json.dumps(EXPERIMENT.settings())
+SETTINGS = hashlib.sha256(json.dumps(EXPERIMENT.settings()).encode()).hexdigest()
 
 
 wildcard_constraints:
@@ -19,8 +21,6 @@ rule run_analysis:
         LAYOUT.measurement("{job}"),
     log:
         LAYOUT.log("measure", "{job}"),
-    benchmark:
-        LAYOUT.benchmark("measure", "{job}")
     resources:
         mem_mb=memory(2000, per_gb=500),
         runtime=minutes(10, per_gb=60),
@@ -37,12 +37,7 @@ rule collect_scores:
         report(REPORTS.scores, category="Scores"),
     log:
         REPORTS.log("report", "scores"),
-    benchmark:
-        REPORTS.benchmark("report", "scores")
     localrule: True
-    resources:
-        mem_mb=500,
-        runtime=5,
     shell:
         "{STEP} {log:q} analyses.records:collect --measurements {input:q} --table {output:q}"
 
@@ -55,17 +50,13 @@ rule compare_systems:
         report(REPORTS.significance, category="Scores"),
     log:
         REPORTS.log("report", "significance"),
-    benchmark:
-        REPORTS.benchmark("report", "significance")
     resources:
         mem_mb=memory(3000),
         runtime=minutes(30),
     params:
-        settings=lambda w: SETTINGS,
-        goal=lambda w: PLAN.goals[w.view],
+        settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:compare --results {OUT:q} --goal={params.goal}"
-        " --files {input:q} --table {output:q}"
+        "{STEP} {log:q} reporting:compare --results {OUT:q} --files {input:q} --table {output:q}"
 
 
 rule report_table:
@@ -75,18 +66,11 @@ rule report_table:
         [report(file, category="Tables") for file in REPORTS.tables("{table}")],
     log:
         REPORTS.log("table", "{table}"),
-    benchmark:
-        REPORTS.benchmark("table", "{table}")
     localrule: True
-    resources:
-        mem_mb=500,
-        runtime=5,
     params:
-        settings=lambda w: SETTINGS,
-        goal=lambda w: PLAN.goals[w.view],
+        settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:write_table --results {OUT:q} --goal={params.goal}"
-        " --files {input:q} --tables {output:q}"
+        "{STEP} {log:q} reporting:write_table --results {OUT:q} --files {input:q} --tables {output:q}"
 
 
 rule report_figures:
@@ -96,17 +80,13 @@ rule report_figures:
         report(directory(REPORTS.figures), patterns=["{name}.pdf"], category="Figures"),
     log:
         REPORTS.log("report", "figures"),
-    benchmark:
-        REPORTS.benchmark("report", "figures")
     resources:
         mem_mb=memory(3000),
         runtime=minutes(20),
     params:
-        settings=lambda w: SETTINGS,
-        goal=lambda w: PLAN.goals[w.view],
+        settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:write_figures --results {OUT:q} --goal={params.goal}"
-        " --files {input:q}"
+        "{STEP} {log:q} reporting:write_figures --results {OUT:q} --files {input:q} --folder {output:q}"
 
 
 rule report_page:
@@ -117,15 +97,8 @@ rule report_page:
         report(REPORTS.page, category="Report"),
     log:
         REPORTS.log("report", "page"),
-    benchmark:
-        REPORTS.benchmark("report", "page")
     localrule: True
-    resources:
-        mem_mb=1000,
-        runtime=15,
     params:
-        settings=lambda w: SETTINGS,
-        goal=lambda w: PLAN.goals[w.view],
+        settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:write_page --results {OUT:q} --goal={params.goal}"
-        " --files {input:q}"
+        "{STEP} {log:q} reporting:write_page --results {OUT:q} --files {input:q} --page {output:q}"

@@ -8,14 +8,9 @@ rule write_manifest:
         LAYOUT.manifest("{system}"),
     log:
         LAYOUT.log("package_system", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("package_system", "{system}")
     wildcard_constraints:
         system=one_of(set(PLAN.runnable).difference(PLAN.using("pieces/training"))),
     localrule: True
-    resources:
-        mem_mb=200,
-        runtime=5,
     params:
         system=lambda w: SYSTEMS[w.system].with_paths_from(None).as_json(),
         languages=lambda w: EXPERIMENT.languages.as_json(),
@@ -32,8 +27,6 @@ rule translate_lines:
         LAYOUT.translation("{system}", "{text}"),
     log:
         LAYOUT.log("decode", "{system}.{text}"),
-    benchmark:
-        LAYOUT.benchmark("decode", "{system}.{text}")
     wildcard_constraints:
         system=one_of(set(PLAN.runnable).difference(PLAN.using("pieces/decoding"))),
     resources:
@@ -52,12 +45,7 @@ rule copy_source:
         LAYOUT.translation(COPY_SOURCE, "{text}"),
     log:
         LAYOUT.log("copy_source", "{text}"),
-    benchmark:
-        LAYOUT.benchmark("copy_source", "{text}")
     localrule: True
-    resources:
-        mem_mb=200,
-        runtime=5,
     shell:
         "{STEP} {log:q} systems.jobs:copy_source --test {input:q} --translation {output:q}"
 
@@ -71,8 +59,6 @@ rule fill_shard:
         LAYOUT.shard("{corpus}", "{shard,[0-9]+}"),
     log:
         LAYOUT.log("fill", "{corpus}.{shard}"),
-    benchmark:
-        LAYOUT.benchmark("fill", "{corpus}.{shard}")
     threads: lambda w, input: sizing.threads(input, SYSTEMS[CORPORA[w.corpus].fill.system].most_threads())
     resources:
         mem_mb=memory(2000, per_gb=3000, most=48_000),

@@ -10,7 +10,7 @@ from thot.alignment import FastAlignModel
 from noisymt.corpora.store import count_rows
 from noisymt.errors import InputError
 from noisymt.progress import meter
-from noisymt.subwords.prepare import Pair, read_prepared
+from noisymt.subwords import Pair, read_prepared
 
 ITERATIONS = 5
 FORWARD, BACKWARD = "forward", "backward"

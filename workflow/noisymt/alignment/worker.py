@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from noisymt.errors import InputError
-from noisymt.subwords.prepare import Pair
+from noisymt.subwords import Pair
 
 
 def align_in_subprocess(

@@ -2,19 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from noisymt.analyses.base import Contest
-from noisymt.analyses.results import Results
+from noisymt.analyses import Contest, Results, View
 from noisymt.analyses.tables import Marks, SystemTable
-from noisymt.analyses.view import View
-from noisymt.metrics.base import metrics
-from noisymt.metrics.statistics import LEVEL
-from noisymt.report.page import SCORES
-from noisymt.report.table import Entry, Number, Table
-from noisymt.settings import Mention, Name, mapping, merged
+from noisymt.metrics import LEVEL, metrics
+from noisymt.report import SCORES, Entry, Number, Table
+from noisymt.settings import Name, Names, mapping, merged
 
 SHOWN = ("bleu", "bleu-masked", "chrf")
 
@@ -24,7 +20,7 @@ class AblationTable(SystemTable):
 
     kind: Literal["ablation"]
     """What each change to one system gains or loses."""
-    system: Name
+    system: Annotated[Name, Names("system")]
     """The system to change."""
     changes: dict[Name, dict[str, Any]] = Field(min_length=1)
     """Each change is laid over the system's settings, and makes a system called SYSTEM-NAME."""
@@ -40,10 +36,6 @@ class AblationTable(SystemTable):
 
     def shown_systems(self, view: View) -> list[str]:
         return [self.system, *self.changed_systems()]
-
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield Mention(f"{key}.system", "system", [self.system, *self.changed_systems()])
-        yield from super().mentions(key)
 
     def mistakes(self, key: str, view: View) -> Iterator[str]:
         whole, *changed = (view.study.systems[name].as_json() for name in self.shown_systems(view))

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, PositiveInt
 
-from noisymt.analyses.base import Analysis
+from noisymt.analyses import Analysis, Results, View
 from noisymt.analyses.blind import withheld
 from noisymt.analyses.outputs import quoted_files
-from noisymt.analyses.results import Results
-from noisymt.analyses.view import View
 from noisymt.errors import InputError
 from noisymt.metrics.length import SHORTENED_BELOW
-from noisymt.report.page import Section
+from noisymt.report import Section
 from noisymt.report.plots import Plot, drawable, start
-from noisymt.settings import Mention, Name, Settings
-from noisymt.subwords.pieces import join, readable
+from noisymt.settings import Name, Names, Settings
+from noisymt.subwords import join, readable
 from noisymt.systems.neural.output import END
 from noisymt.systems.pieces.drafts import Draft, read_drafts
 from noisymt.text.repetition import runaway
@@ -25,9 +23,11 @@ LONGEST = 40  # Source pieces in a line that is chosen as the worst. More would 
 
 
 class Attention(Settings):
-    systems: list[Name] = Field(default=[])
+    systems: Annotated[list[Name], Names("system that is neural, forward and trained here")] = (
+        Field(default=[])
+    )
     """The systems to draw. By default, the first of each neural kind."""
-    lines: dict[Name, list[PositiveInt]] = Field(default={})
+    lines: Annotated[dict[Name, list[PositiveInt]], Names("test")] = Field(default={})
     """By test, lines to draw beside the worst outputs, counted from 1."""
 
 
@@ -48,15 +48,7 @@ class AttentionMaps(Analysis):
 
     attention: Attention
 
-    def mentions(self, key: str) -> Iterator[Mention]:
-        sort = "system that is neural and trained here"
-        yield Mention("attention.systems", sort, self.attention.systems)
-        yield Mention("attention.lines", "test", self.attention.lines)
-
     def mistakes(self, key: str, view: View) -> Iterator[str]:
-        for name in self.attention.systems:
-            if view.study.systems[name].is_reverse():
-                yield f"attention.systems: '{name}' translates in reverse, so no test can score it."
         for test in self.attention.lines:
             if view.study.tests[test].blind:
                 yield f"attention.lines: '{test}' is blind, so its lines are not shown."

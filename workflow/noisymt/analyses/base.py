@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import pandas as pd
 
 from noisymt.analyses.texts import Texts
-from noisymt.report.formats import render
+from noisymt.report import Plot, Table, render
 from noisymt.report.page import WHY, Section
-from noisymt.report.plots import Plot
-from noisymt.report.table import Table
-from noisymt.settings import Mention, Settings
+from noisymt.settings import Settings
 
 if TYPE_CHECKING:
     from noisymt.analyses.results import Results
@@ -53,11 +51,8 @@ class Analysis(Settings):
         """Each system that it declares, with the one that it is a change of."""
         return {}
 
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield from ()
-
     def mistakes(self, key: str, view: "View") -> Iterator[str]:
-        """Each begins with the key at fault. All that `mentions` names is known to be there."""
+        """Each begins with the key at fault. All that its keys name is known to be declared."""
         yield from ()
 
     def applies(self, view: "View") -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import regex
 
-from noisymt.analyses.results import Results
+from noisymt.analyses import Results
 from noisymt.corpora import store
 from noisymt.text.scripts import SPACED, UNSPACED
 

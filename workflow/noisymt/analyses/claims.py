@@ -7,19 +7,14 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from noisymt.analyses.base import Analysis, Cell, Contest
+from noisymt.analyses import Analysis, Cell, Contest, Results, View
 from noisymt.analyses.cost import curve_files, still_improving
-from noisymt.analyses.results import Results
 from noisymt.analyses.tables import Marks
-from noisymt.analyses.view import View
 from noisymt.analyses.wording import listed
 from noisymt.corpora.test_sets import whole_test
-from noisymt.metrics.base import metric_names, metrics
-from noisymt.metrics.statistics import LEVEL
-from noisymt.report.formats import render
-from noisymt.report.page import Section
-from noisymt.report.table import Bold, Table
-from noisymt.settings import Mention, Name, Settings
+from noisymt.metrics import LEVEL, metric_names, metrics
+from noisymt.report import Bold, Section, Table, render
+from noisymt.settings import Mention, Name, Names, Settings
 
 HOLDS, REVERSED, UNDECIDED = "holds", "reversed", "undecided"
 RULE = (
@@ -39,7 +34,7 @@ class Claim(Settings):
     """The claim, in words."""
     metric: Annotated[str, metric_names()] = "bleu"
     """The metric that is compared."""
-    tests: list[str] = Field(min_length=1)
+    tests: Annotated[list[str], Names("test or subset")] = Field(min_length=1)
     """The claim must hold on each of these tests or subsets."""
     above: dict[Name, Annotated[list[Name], Field(min_length=1)]] = Field(min_length=1)
     """Each system is said to be higher than those in its list."""
@@ -51,6 +46,10 @@ class Claim(Settings):
 
     def systems(self) -> list[str]:
         return list(dict.fromkeys(name for _, *pair in self.comparisons() for name in pair))
+
+    def mentions(self, key: str = "") -> Iterator[Mention]:
+        yield from ((f"{key}.above", "system", name) for name in self.systems())
+        yield from super().mentions(key)
 
     def cells(self) -> set[Cell]:
         return {(system, whole_test(test)) for system in self.systems() for test in self.tests}
@@ -75,11 +74,6 @@ class Claims(Analysis):
 
     def applies(self, view: View) -> bool:
         return bool(self.within(view))
-
-    def mentions(self, key: str) -> Iterator[Mention]:
-        for name, claim in self.claims.items():
-            yield Mention(f"claims.{name}.above", "system", claim.systems())
-            yield Mention(f"claims.{name}.tests", "test or subset", claim.tests)
 
     def mistakes(self, key: str, view: View) -> Iterator[str]:
         for name, claim in self.claims.items():

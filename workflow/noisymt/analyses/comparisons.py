@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import pandas as pd
 
+from noisymt.analyses import Results
 from noisymt.analyses.records import COMPARISON_COLUMNS
-from noisymt.analyses.results import Results
 from noisymt.metrics.statistics import Statistics, holm, p_over_seeds
 from noisymt.progress import meter
 

@@ -1,23 +1,18 @@
 """How large each corpus is."""
 
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import pandas as pd
 from pydantic import Field
 
-from noisymt.analyses.base import Analysis, Call
+from noisymt.analyses import Analysis, Call, Lines, Results, View, source_of
 from noisymt.analyses.published import Published
-from noisymt.analyses.results import Results
-from noisymt.analyses.texts import Lines, source_of
-from noisymt.analyses.view import View
 from noisymt.progress import progress
-from noisymt.report.page import DATA
-from noisymt.report.table import Number, Table
-from noisymt.settings import Mention, Name
+from noisymt.report import DATA, Number, Table
+from noisymt.settings import Name, Names
 
 # Each measure's heading and style.
 _SIZES = {
@@ -48,14 +43,10 @@ class ListedCorpora(Analysis):
     kind: str
     title: str
     """The table's title."""
-    corpora: list[Name] = Field(min_length=1)
+    corpora: Annotated[list[Name], Names("corpus")] = Field(min_length=1)
     """The corpora to show."""
     published: Published | None = None
     """Adds a paper's figures."""
-
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield Mention(f"{key}.corpora", "corpus", self.corpora)
-        yield from self.published.mentions(key) if self.published else ()
 
     def reads(self, view: View) -> list[Path]:
         return []

@@ -4,14 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from noisymt.analyses.base import Analysis
-from noisymt.analyses.results import Results
-from noisymt.analyses.view import View
+from noisymt.analyses import Analysis, Results, View
 from noisymt.corpora.store import count_rows
 from noisymt.layout import CURVE, MODEL
-from noisymt.report import plots
-from noisymt.report.page import Section
-from noisymt.report.table import NONE, Entry, Number, Table
+from noisymt.report import NONE, Entry, Number, Section, Table, plots
 from noisymt.systems.base import Runnable
 from noisymt.systems.effort import seconds_taken
 from noisymt.text import read_json
@@ -39,7 +35,7 @@ def still_improving(results: Results, name: str) -> bool:
         since_best = len(losses) - 1 - losses.index(min(losses)) if losses else 0
         if since_best < min(2, learning.patience):
             return True
-    return any(still_improving(results, parent) for parent in system.parents())
+    return any(still_improving(results, parent) for parent in system.named("system"))
 
 
 class Cost(Analysis):

@@ -7,18 +7,13 @@ from typing import Literal
 
 import pandas as pd
 
-from noisymt.analyses.base import Analysis, Call
-from noisymt.analyses.measuring import score_rows
-from noisymt.analyses.results import Results
+from noisymt.analyses import Analysis, Call, Lines, Results, Texts, View, score_rows
 from noisymt.analyses.tables import ListedSystems, Marks
-from noisymt.analyses.texts import Lines, Texts
-from noisymt.analyses.view import View
 from noisymt.languages import Tokeniser
 from noisymt.layout import DENOISED, SWAPPED
-from noisymt.metrics.base import quality_metrics
+from noisymt.metrics import count, quality_metrics
 from noisymt.metrics.chrf import Chrf
-from noisymt.metrics.statistics import count
-from noisymt.report.table import NONE, Table
+from noisymt.report import NONE, Table
 
 _COLUMNS = {
     "bleu": "BLEU",

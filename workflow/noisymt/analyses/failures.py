@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from noisymt.analyses.base import Analysis
-from noisymt.analyses.results import Results
+from noisymt.analyses import Analysis, Results, View
 from noisymt.analyses.tables import table_of_systems
-from noisymt.analyses.view import View
 from noisymt.analyses.wording import extremes, headline
-from noisymt.metrics.base import Floats, metrics
+from noisymt.metrics import Floats, metrics
 from noisymt.metrics.length import SHORTENED_BELOW
+from noisymt.report import Table
 from noisymt.report.plots import COLOURS, GUIDE, WIDTH, Plot, start
-from noisymt.report.table import Table
 
 SHOWN = ("shortened", "runaway", "untranslated", "length-ratio")
 LONGEST_RATIO = 2

@@ -9,8 +9,7 @@ import pandas as pd
 from noisymt.analyses.base import Call
 from noisymt.analyses.texts import Stored, Texts
 from noisymt.errors import InputError
-from noisymt.metrics.base import Metric
-from noisymt.metrics.statistics import Score, Statistics
+from noisymt.metrics import Metric, Score, Statistics
 
 
 class Total(Metric):

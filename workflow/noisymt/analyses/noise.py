@@ -1,24 +1,21 @@
 """How far each corpus is from the training text."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import pandas as pd
 
-from noisymt.analyses.base import Call
+from noisymt.analyses import Call, Lines, Results, View, source_of
 from noisymt.analyses.corpora import ListedCorpora
 from noisymt.analyses.distance import TrainingText, bpe_stability
-from noisymt.analyses.results import Results
-from noisymt.analyses.texts import Lines, source_of
-from noisymt.analyses.view import View
 from noisymt.errors import InputError
 from noisymt.languages import Tokeniser
-from noisymt.report.table import Table
-from noisymt.settings import Mention, Name
+from noisymt.report import Table
+from noisymt.settings import Name, Names
 from noisymt.subwords.vocabulary import Splitter, Subwords
 
 MOST_LINES = 20_000  # A longer text is thinned evenly before it is measured.
@@ -65,15 +62,10 @@ def _thinned(name: str, text: Lines) -> list[str]:
 class NoiseTable(ListedCorpora):
     kind: Literal["noise"]
     """How far each corpus is from the training text."""
-    train: Name
+    train: Annotated[Name, Names("corpus")]
     """The training corpus."""
-    vocabulary: Name
+    vocabulary: Annotated[Name, Names("vocabulary")]
     """The vocabulary whose pieces BPE stability counts."""
-
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield from super().mentions(key)
-        yield Mention(f"{key}.train", "corpus", [self.train])
-        yield Mention(f"{key}.vocabulary", "vocabulary", [self.vocabulary])
 
     def surveys(self, view: View) -> dict[str, Call]:
         layout, tokeniser = view.layout, view.study.languages.source_tokeniser

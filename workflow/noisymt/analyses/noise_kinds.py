@@ -4,24 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import cycle
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from noisymt.analyses.base import Call
-from noisymt.analyses.measuring import score_rows
-from noisymt.analyses.results import Results
+from noisymt.analyses import Call, Lines, Results, Stored, Texts, score_rows
 from noisymt.analyses.tables import OtherTextTable
-from noisymt.analyses.texts import Lines, Stored, Texts
 from noisymt.corpora.test_sets import VARIANTS
 from noisymt.corpora.variants import read_isolated
 from noisymt.languages import Tokeniser
-from noisymt.metrics.bleu import Bleu
+from noisymt.metrics import Bleu
 from noisymt.metrics.statistics import FEWEST_GROUPS, Score, count, paired_difference
+from noisymt.report import NONE, Number, Table
 from noisymt.report.plots import COLOURS, GUIDE, MARKERS, WIDTH, Plot, drawable, start
-from noisymt.report.table import NONE, Number, Table
+from noisymt.settings import Names
 
 COST, ROWS, GROUPS = "noise-cost-", "noise-rows-", "noise-groups-"  # Each is followed by a label.
 
@@ -53,7 +51,7 @@ class NoiseKindsTable(OtherTextTable):
 
     kind: Literal["noise-kinds"]
     """The BLEU that each kind of noise costs."""
-    tests: list[str] = Field(min_length=1, max_length=1)
+    tests: Annotated[list[str], Names("test")] = Field(min_length=1, max_length=1)
     """One test, which has `variants`."""
 
     def measure(self, texts: Texts) -> Call | None:

@@ -3,23 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from noisymt.analyses.base import Call
-from noisymt.analyses.measuring import score_rows
-from noisymt.analyses.results import Results
+from noisymt.analyses import Call, Lines, Results, Texts, score_rows
 from noisymt.analyses.tables import OtherTextTable
-from noisymt.analyses.texts import Lines, Texts
 from noisymt.corpora.test_sets import NOISED
 from noisymt.languages import Tokeniser
-from noisymt.metrics.bleu import Bleu
-from noisymt.metrics.statistics import count
-from noisymt.report import plots
-from noisymt.report.table import Table
+from noisymt.metrics import Bleu, count
+from noisymt.report import Table, plots
+from noisymt.settings import Names
 
 
 def bleu_by_rate(
@@ -36,7 +32,7 @@ class NoiseRatesTable(OtherTextTable):
 
     kind: Literal["noise-rates"]
     """BLEU against synthetic noise, as a table and a figure."""
-    tests: list[str] = Field(min_length=1, max_length=1)
+    tests: Annotated[list[str], Names("test")] = Field(min_length=1, max_length=1)
     """One test, which has `noise_rates`."""
 
     def measure(self, texts: Texts) -> Call:

@@ -1,25 +1,20 @@
 """How much a translation changes, divided by how much its source changed."""
 
-from collections.abc import Iterator
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 import pandas as pd
 from pydantic import Field
 
-from noisymt.analyses.base import Call
-from noisymt.analyses.measuring import score_rows
+from noisymt.analyses import Call, Lines, Results, Texts, score_rows
 from noisymt.analyses.published import Published
-from noisymt.analyses.results import Results
 from noisymt.analyses.tables import OtherTextTable
-from noisymt.analyses.texts import Lines, Texts
 from noisymt.corpora.test_sets import CLEAN
 from noisymt.errors import InputError
 from noisymt.languages import Languages, Tokeniser
-from noisymt.metrics.bleu import Bleu
-from noisymt.metrics.statistics import count
-from noisymt.report.table import Table
-from noisymt.settings import Mention
+from noisymt.metrics import Bleu, count
+from noisymt.report import Table
+from noisymt.settings import Names
 
 
 def noise_ratio(
@@ -40,17 +35,13 @@ class NoiseRatioTable(OtherTextTable):
 
     kind: Literal["noise-ratio"]
     """The noise that each system adds."""
-    tests: list[str] = Field(min_length=1)
+    tests: Annotated[list[str], Names("test")] = Field(min_length=1)
     """The tests to show. Each must have both `clean` and `noisy`."""
     published: Published | None = None
     """Adds a paper's figures."""
 
     def needs_references(self) -> bool:
         return False
-
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield from super().mentions(key)
-        yield from self.published.mentions(key) if self.published else ()
 
     def measure(self, texts: Texts) -> Call:
         given = texts.source(), texts.column("clean"), texts.output(), texts.output(CLEAN)

@@ -6,14 +6,12 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from noisymt.analyses.base import Cell
+from noisymt.analyses import Cell, Results, View
 from noisymt.analyses.blind import withheld
-from noisymt.analyses.results import Results
 from noisymt.analyses.tables import ListedSystems
-from noisymt.analyses.view import View
 from noisymt.corpora import store
 from noisymt.layout import DENOISED
-from noisymt.report.table import Table
+from noisymt.report import Table
 from noisymt.text import read_lines
 
 
@@ -61,6 +59,7 @@ class OutputTable(ListedSystems):
         return False
 
     def mistakes(self, key: str, view: View) -> Iterator[str]:
+        yield from super().mistakes(key, view)
         for test in self.tests:
             if view.study.tests[test].blind:
                 yield f"{key}.tests: '{test}' is blind, so its lines are not shown."

@@ -6,14 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from noisymt.analyses.base import Analysis, Call
-from noisymt.analyses.measuring import Total, score_rows
-from noisymt.analyses.results import Results
-from noisymt.analyses.texts import Lines, Stored, Texts
-from noisymt.metrics.statistics import Statistics
-from noisymt.report.formats import render
-from noisymt.report.page import PROVENANCE
-from noisymt.report.table import NONE, Number, Table
+from noisymt.analyses import Analysis, Call, Lines, Results, Stored, Texts, Total, score_rows
+from noisymt.metrics import Statistics
+from noisymt.report import NONE, PROVENANCE, Number, Table, render
 from noisymt.study import COPY_SOURCE
 from noisymt.systems.pieces.unknowns import OUTCOMES
 from noisymt.text import read_json

@@ -5,17 +5,12 @@ from functools import partial
 
 import pandas as pd
 
-from noisymt.analyses.base import Analysis, Call, Contest
-from noisymt.analyses.measuring import score_rows
-from noisymt.analyses.results import Results
+from noisymt.analyses import Analysis, Call, Contest, Lines, Results, Texts, View, score_rows
 from noisymt.analyses.tables import Marks
-from noisymt.analyses.texts import Lines, Texts
-from noisymt.analyses.view import View
 from noisymt.analyses.wording import headline, listed, noisy_first
 from noisymt.languages import Tokeniser, lacks_a_tokeniser
-from noisymt.metrics.base import metrics
+from noisymt.metrics import count, metrics
 from noisymt.metrics.inputs import warn_if_unspaced
-from noisymt.metrics.statistics import count
 from noisymt.study import COPY_SOURCE
 
 _UNSPACED = (

@@ -11,15 +11,11 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from noisymt.analyses.base import Analysis
-from noisymt.analyses.results import Results
-from noisymt.analyses.view import View
+from noisymt.analyses import Analysis, Results, View
 from noisymt.corpora.store import RECORD
 from noisymt.layout import MANIFEST
 from noisymt.paths import ROOT
-from noisymt.report.formats import render
-from noisymt.report.page import PROVENANCE
-from noisymt.report.table import NONE, Entry, Number, Table
+from noisymt.report import NONE, PROVENANCE, Entry, Number, Table, render
 from noisymt.study import Node
 from noisymt.systems.base import Runnable
 from noisymt.text import checksum, read_json, read_lines
@@ -61,8 +57,7 @@ class Provenance(Analysis):
 def _roots(view: View) -> list[Node]:
     """The systems and the corpora that the report shows."""
     cells = view.with_replicas(view.cells)
-    mentions = [mention for analysis in view.analyses for mention in analysis.mentions("")]
-    corpora = [name for _, sort, names in mentions if sort == "corpus" for name in names]
+    corpora = [name for analysis in view.analyses for name in analysis.named("corpus")]
     nodes = [("corpus", name) for name in [*(test for _, test in cells), *corpora]]
     return list(dict.fromkeys(nodes + [("system", system) for system, _ in cells]))
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Annotated
 
 import pandas as pd
 from pydantic import Field
 
 from noisymt.paths import RESOURCES
-from noisymt.report.table import NONE, Entry, Number, Table
-from noisymt.settings import Mention, Settings
+from noisymt.report import NONE, Entry, Number, Table
+from noisymt.settings import Mention, Names, Settings
 
 CITATIONS = {"rosales2019": "Rosales Núñez et al. 2019", "zhou2019": "Zhou et al. 2019"}
 
@@ -26,17 +27,17 @@ class Published(Settings):
     """The paper, by its name in resources/published.tsv."""
     table: str
     """The table's number in the paper."""
-    names: dict[str, str] = Field(default={})
+    names: Annotated[dict[str, str], Names("system or corpus")] = Field(default={})
     """Our name for a system or a corpus, with the paper's, where they differ."""
     others: list[str] = Field(default=[])
     """The paper's systems to show, though we have none like them."""
     comparable: bool = False
     """With `false`, the paper's columns are headed "not comparable"."""
 
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield Mention(f"{key}.published", "published table", [f"{self.paper} table {self.table}"])
-        yield Mention(f"{key}.published.names", "system or corpus", self.names)
-        yield Mention(f"{key}.published", "published name", [*self.names.values(), *self.others])
+    def mentions(self, key: str = "") -> Iterator[Mention]:
+        yield key, "published table", f"{self.paper} table {self.table}"
+        yield from super().mentions(key)
+        yield from ((key, "published name", name) for name in [*self.names.values(), *self.others])
 
     def add_to(self, table: Table, columns: dict[str, list[tuple[str, str, str]]]) -> None:
         """Adds columns of their own. Each row is given as our system, corpus and metric."""

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from noisymt.errors import InputError
-from noisymt.metrics.base import metrics
-from noisymt.metrics.statistics import Statistics
+from noisymt.metrics import Statistics, metrics
 from noisymt.text import create
 
 SCORE_KEYS = ["system", "test", "metric"]

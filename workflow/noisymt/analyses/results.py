@@ -11,9 +11,8 @@ from noisymt.analyses import records
 from noisymt.analyses.base import Analysis, Contest
 from noisymt.analyses.view import View
 from noisymt.corpora.test_sets import whole_test
-from noisymt.metrics.base import metrics
-from noisymt.metrics.statistics import LEVEL, Statistics
-from noisymt.report.table import NONE, Entry, Number
+from noisymt.metrics import LEVEL, Statistics, metrics
+from noisymt.report import NONE, Entry, Number
 
 
 class Results:

@@ -4,16 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from noisymt.analyses.base import Contest
+from noisymt.analyses import Contest, Results, View
 from noisymt.analyses.published import Published
-from noisymt.analyses.results import Results
 from noisymt.analyses.tables import ListedSystems, Marks
 from noisymt.analyses.unknowns import KEPT
-from noisymt.analyses.view import View
-from noisymt.metrics.base import Metric, metric_names, metrics
-from noisymt.report.page import SCORES
-from noisymt.report.table import NONE, Number, Table
-from noisymt.settings import Mention
+from noisymt.metrics import Metric, metric_names, metrics
+from noisymt.report import NONE, SCORES, Number, Table
 from noisymt.study import COPY_SOURCE
 
 _BOLD = (
@@ -50,10 +46,6 @@ class ScoreTable(ListedSystems):
 
     def shown_tests(self, view: View) -> list[str]:
         return self.tests or view.study.with_subsets(super().shown_tests(view))
-
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield from super().mentions(key)
-        yield from self.published.mentions(key) if self.published else ()
 
     def mistakes(self, key: str, view: View) -> Iterator[str]:
         yield from super().mistakes(key, view)

@@ -7,13 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from noisymt.analyses.base import Analysis
+from noisymt.analyses import Analysis, Results, View
 from noisymt.analyses.blind import withheld
 from noisymt.analyses.outputs import quoted_files, side_by_side
-from noisymt.analyses.results import Results
-from noisymt.analyses.view import View
-from noisymt.report.formats import render
-from noisymt.report.page import Section
+from noisymt.report import Section, render
 from noisymt.study import COPY_SOURCE
 from noisymt.text.spans import KINDS
 

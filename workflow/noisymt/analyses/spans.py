@@ -7,15 +7,11 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
-from noisymt.analyses.base import Analysis, Call
-from noisymt.analyses.measuring import Total, score_rows
-from noisymt.analyses.results import Results
+from noisymt.analyses import Analysis, Call, Lines, Results, Texts, Total, score_rows
 from noisymt.analyses.tables import table_of_systems
-from noisymt.analyses.texts import Lines, Texts
 from noisymt.analyses.wording import extremes, headline, listed
-from noisymt.metrics.base import metrics
-from noisymt.metrics.statistics import Statistics
-from noisymt.report.table import Number, Table
+from noisymt.metrics import Statistics, metrics
+from noisymt.report import Number, Table
 from noisymt.text.spans import KINDS, ONLY_COPIED, spans
 
 

@@ -4,17 +4,14 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from noisymt.analyses.base import Analysis, Call, Cell
-from noisymt.analyses.results import Results
-from noisymt.analyses.texts import Texts
-from noisymt.analyses.view import View
+from noisymt.analyses import Analysis, Call, Cell, Results, Texts, View
 from noisymt.corpora.test_sets import whole_test
-from noisymt.report.table import Entry, Number, Table
-from noisymt.settings import Mention, Name
+from noisymt.report import Entry, Number, Table
+from noisymt.settings import Name, Names
 
 
 class SystemTable(Analysis):
@@ -23,7 +20,7 @@ class SystemTable(Analysis):
     kind: str
     title: str
     """The table's title."""
-    tests: list[str] = Field(default=[])
+    tests: Annotated[list[str], Names("test or subset")] = Field(default=[])
     """The tests to show. By default, all that suit the table and are not blind."""
 
     def needs_references(self) -> bool:
@@ -37,13 +34,11 @@ class SystemTable(Analysis):
         usual = filter(view.study.references, tests) if self.needs_references() else tests
         return self.tests or list(usual)
 
-    def mentions(self, key: str) -> Iterator[Mention]:
-        sort = "test or subset" if self.takes_subsets else "test"
-        yield Mention(f"{key}.tests", sort, self.tests)
-
     def mistakes(self, key: str, view: View) -> Iterator[str]:
-        for test in self.tests if self.needs_references() else []:
-            if not view.study.references(test):
+        for test in self.tests:
+            if "/" in test and not self.takes_subsets:
+                yield f"{key}.tests: '{test}' is a subset, and this table shows only whole tests."
+            if self.needs_references() and not view.study.references(test):
                 yield f"{key}.tests: '{test}' has no `target` column to score against."
 
     def cells(self, view: View) -> set[Cell]:
@@ -51,15 +46,11 @@ class SystemTable(Analysis):
 
 
 class ListedSystems(SystemTable):
-    systems: list[Name] = Field(default=[])
+    systems: Annotated[list[Name], Names("system")] = Field(default=[])
     """The systems to show. By default, all that suit the table."""
 
     def shown_systems(self, view: View) -> list[str]:
         return list(dict.fromkeys(self.systems or view.usual_systems))
-
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield Mention(f"{key}.systems", "system", self.systems)
-        yield from super().mentions(key)
 
 
 class OtherTextTable(ListedSystems):

@@ -5,18 +5,13 @@ from functools import partial
 
 import pandas as pd
 
-from noisymt.analyses.base import Analysis, Call
-from noisymt.analyses.measuring import score_rows
-from noisymt.analyses.results import Results
+from noisymt.analyses import Analysis, Call, Lines, Results, Stored, Texts, score_rows
 from noisymt.analyses.tables import table_of_systems
-from noisymt.analyses.texts import Lines, Stored, Texts
 from noisymt.languages import Tokeniser
 from noisymt.layout import WITH_UNKNOWNS
-from noisymt.metrics.base import quality_metrics
-from noisymt.metrics.bleu import Bleu
-from noisymt.metrics.statistics import Statistics, count
-from noisymt.report.table import Entry, Number, Table
-from noisymt.subwords.pieces import UNKNOWN
+from noisymt.metrics import Bleu, Statistics, count, quality_metrics
+from noisymt.report import Entry, Number, Table
+from noisymt.subwords import UNKNOWN
 from noisymt.text import read_json
 
 KEPT, DELETED = "-unk-kept", "-unk-deleted"  # Endings of a metric's name.

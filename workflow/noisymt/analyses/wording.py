@@ -1,6 +1,6 @@
 """Phrases that findings share."""
 
-from noisymt.analyses.results import Results
+from noisymt.analyses import Results
 from noisymt.study import COPY_SOURCE
 
 

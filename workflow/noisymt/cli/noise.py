@@ -26,8 +26,8 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from noisymt.analyses import Stored
     from noisymt.analyses.noise import noise, require_text
-    from noisymt.analyses.texts import Stored
     from noisymt.languages import chosen_tokeniser, measuring_tokeniser
     from noisymt.subwords.vocabulary import learn_splitter
 

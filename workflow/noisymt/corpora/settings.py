@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from noisymt.settings import Name, Settings, UserPath
+from noisymt.settings import Name, Names, Settings, UserPath
 
 Column = Literal["clean", "noisy", "target"]
 
@@ -81,7 +81,7 @@ class Source(Settings):
 class Groups(Settings):
     """One row from each group, where another file marks the row that closes a group."""
 
-    marks: Name
+    marks: Annotated[Name, Names("source")]
     """A source with a line for each row."""
     closed_by: str
     """The line of `marks` that stands for the last row of a group."""
@@ -90,7 +90,7 @@ class Groups(Settings):
 
 
 class Reading(Settings):
-    source: Name
+    source: Annotated[Name, Names("source")]
     """The source's name."""
     member: str | None = None
     """A file inside a zip or tar archive."""
@@ -117,9 +117,6 @@ class Reading(Settings):
             raise ValueError("`field` counts from 1")
         return self
 
-    def sources(self) -> list[str]:
-        return [self.source, *([self.groups.marks] if self.groups else [])]
-
     def mistakes(self, key: str, sources: Mapping[str, Source]) -> Iterator[str]:
         file = self.member or sources[self.source].file_name
         named = _FORMAT_IN_A_NAME.search(file.lower())
@@ -130,7 +127,7 @@ class Reading(Settings):
 
 
 class Generation(Settings):
-    grammar: Name
+    grammar: Annotated[Name, Names("source")]
     """The source that holds the grammar."""
     start: str
     """The rule to expand."""
@@ -143,11 +140,11 @@ class Generation(Settings):
 class Fill(Settings):
     """Another corpus, with a missing column written by a system."""
 
-    corpus: Name
+    corpus: Annotated[Name, Names("corpus")]
     """The corpus whose rows lack a column."""
     column: Column
     """The column to write."""
-    system: Name
+    system: Annotated[Name, Names("trained system")]
     """The system that writes the column."""
     tag: Name | None = None
     """The tag to translate with. By default, the system's own."""
@@ -169,7 +166,7 @@ class Filter(Settings):
 class Sample(Settings):
     rows: PositiveInt | None = None
     """Keeps this many random rows."""
-    words_of: Name | None = None
+    words_of: Annotated[Name | None, Names("corpus")] = None
     """In place of `rows`: keeps random rows with as many source words as this corpus has."""
     shortest: PositiveInt | None = None
     """In place of `rows`: keeps this many rows with the fewest source words."""
@@ -192,7 +189,7 @@ class Corpus(Settings):
     """Further translations of each row, beside `target`, to score against."""
     generate: Generation | None = None
     """An origin: synthetic rows from a grammar."""
-    concat: list[Name] = Field(default=[])
+    concat: Annotated[list[Name], Names("corpus")] = Field(default=[])
     """An origin: these corpora's rows, in the columns that they all have. Clean text joined to
     noisy text counts as noisy.
     """
@@ -200,7 +197,7 @@ class Corpus(Settings):
     """An origin: a corpus, with a missing column written by a system."""
     filter: Filter | None = None
     """Drops rows. A test may not have it."""
-    remove: list[Name] = Field(default=[])
+    remove: Annotated[list[Name], Names("corpus")] = Field(default=[])
     """Drops rows that share a source or a target sentence with these corpora, whatever the spacing.
     A test may not have it.
     """
@@ -222,15 +219,6 @@ class Corpus(Settings):
     def readings(self) -> list[Reading]:
         return [*self.read.values(), *self.references]
 
-    def sources(self) -> list[str]:
-        names = [name for reading in self.readings() for name in reading.sources()]
-        names += [self.generate.grammar] if self.generate else []
-        return sorted(set(names))
-
     def parts(self) -> list[str]:
         """The corpora that its rows come from."""
         return [self.fill.corpus] if self.fill else self.concat
-
-    def corpora(self) -> list[str]:
-        yardstick = [self.sample.words_of] if self.sample and self.sample.words_of else []
-        return sorted({*self.parts(), *self.remove, *yardstick})

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from noisymt.settings import Name, Settings, Share
+from noisymt.settings import Name, Names, Settings, Share
 
 # A test has up to four texts to translate: NAME, and NAME with each of these endings.
 CLEAN, VARIANTS, NOISED = ".clean", ".variants", ".noised"
@@ -42,9 +42,9 @@ class Subset(Settings):
 class Variants(Settings):
     """Partly corrected copies of sentences, in groups that each end with the full correction."""
 
-    corpus: Name
+    corpus: Annotated[Name, Names("corpus")]
     """The corpus of the partly corrected rows."""
-    marks: Name
+    marks: Annotated[Name, Names("source")]
     """A source with a line for each row of `corpus`."""
     closed_by: str
     """The line of `marks` that ends a group. That row is the fully corrected sentence."""
@@ -71,5 +71,5 @@ class Test(Settings):
     """Rows with labelled errors, for a `noise-kinds` table."""
     noise_rates: list[Share] = Field(default=[], max_length=10)
     """For a `noise-rates` table: the shares of words that get synthetic noise."""
-    guided: list[Name] = Field(default=[])
+    guided: Annotated[list[Name], Names("system")] = Field(default=[])
     """Systems whose options were chosen by their scores on this text. Tables mark them."""

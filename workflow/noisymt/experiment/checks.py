@@ -4,18 +4,14 @@ from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from noisymt.analyses.base import Analysis
 from noisymt.analyses.published import published_figures
 from noisymt.errors import suggest
 from noisymt.experiment import usage
 from noisymt.experiment.schema import Experiment
 from noisymt.languages import missing_package
 from noisymt.layout import Layout
-from noisymt.settings import Mention
-from noisymt.study import COPY_SOURCE, REPLICA
+from noisymt.study import COPY_SOURCE, REPLICA, SECTIONS
 from noisymt.systems.base import Runnable
-
-_SECTIONS = {"corpus": "corpora", "vocabulary": "vocabularies", "system": "systems"}
 
 
 def first_mistake(experiment: Experiment) -> str | None:
@@ -23,7 +19,6 @@ def first_mistake(experiment: Experiment) -> str | None:
     for check in (
         _reserved_names,
         _unknown_names,
-        _comparison_mistakes,
         _cycles,
         usage.corpus_mistakes,
         _system_mistakes,
@@ -34,44 +29,6 @@ def first_mistake(experiment: Experiment) -> str | None:
         for mistake in check(experiment):
             return mistake
     return None
-
-
-def _analyses(experiment: Experiment) -> list[tuple[str, Analysis]]:
-    declared = [(f"tables.{name}", table) for name, table in experiment.tables.items()]
-    return declared + [("", analysis) for analysis in experiment.built_in_analyses()]
-
-
-def _mentions(experiment: Experiment) -> Iterator[Mention]:
-    if experiment.comparison:
-        yield Mention("comparison.train", "corpus", [experiment.comparison.train])
-    yield Mention("tests", "corpus", experiment.tests)
-    for name, corpus in experiment.corpora.items():
-        yield Mention(f"corpora.{name}", "source", corpus.sources())
-        yield Mention(f"corpora.{name}.concat", "corpus", corpus.concat)
-        if corpus.fill:
-            yield Mention(f"corpora.{name}.fill.corpus", "corpus", [corpus.fill.corpus])
-            yield Mention(f"corpora.{name}.fill.system", "trained system", [corpus.fill.system])
-        yield Mention(f"corpora.{name}.remove", "corpus", corpus.remove)
-        yield Mention(f"corpora.{name}.sample.words_of", "corpus", corpus.corpora())
-    for name, test in experiment.tests.items():
-        yield Mention(f"tests.{name}.guided", "system", test.guided)
-        if test.variants:
-            yield Mention(f"tests.{name}.variants.corpus", "corpus", [test.variants.corpus])
-            yield Mention(f"tests.{name}.variants.marks", "source", [test.variants.marks])
-    for name, vocabulary in experiment.vocabularies.items():
-        yield Mention(f"vocabularies.{name}.corpus", "corpus", [vocabulary.corpus])
-    for name, system in experiment.systems.items():
-        yield from system.mentions(f"systems.{name}")
-    yield from _reported(experiment)
-
-
-def _reported(experiment: Experiment) -> Iterator[Mention]:
-    for key, analysis in _analyses(experiment):
-        yield from analysis.mentions(key)
-    for name, goal in experiment.targets.items():
-        yield Mention(f"targets.{name}.systems", "system", goal.systems)
-        yield Mention(f"targets.{name}.tests", "test", goal.tests)
-        yield Mention(f"targets.{name}.tables", "table", goal.tables)
 
 
 def _reserved_names(experiment: Experiment) -> Iterator[str]:
@@ -89,6 +46,7 @@ def _reserved_names(experiment: Experiment) -> Iterator[str]:
 
 def _unknown_names(experiment: Experiment) -> Iterator[str]:
     systems, printed = experiment.systems.items(), published_figures()
+    attending = [name for name, s in systems if s.has_attention and not s.is_reverse()]
     declared: dict[str, Iterable[str]] = {
         "source": experiment.sources,
         "corpus": experiment.corpora,
@@ -96,21 +54,20 @@ def _unknown_names(experiment: Experiment) -> Iterator[str]:
         "vocabulary": experiment.vocabularies,
         "system": [*experiment.systems, COPY_SOURCE],
         "trained system": [name for name, system in systems if isinstance(system, Runnable)],
-        "system that is neural and trained here": [name for name, s in systems if s.has_attention],
+        "system that is neural, forward and trained here": attending,
         "test or subset": experiment.with_subsets(experiment.tests),
         "table": experiment.tables,
         "system or corpus": [*experiment.systems, *experiment.corpora],
         "published name": sorted({*printed["system"], *printed["corpus"]} - {""}),
         "published table": sorted({*(printed["paper"] + " table " + printed["table"])}),
     }
-    for key, sort, names in _mentions(experiment):
-        for name in names:
-            if name not in declared[sort]:
-                yield f"{key}: there is no {sort} '{name}'; {suggest(name, declared[sort])}"
-
-
-def _comparison_mistakes(experiment: Experiment) -> Iterator[str]:
-    """This comes before the checks that would blame the corpora that a comparison makes."""
+    # A comparison comes first, so that the corpora that it makes are not blamed for its mistake.
+    for key, sort, name in sorted(experiment.mentions(), key=lambda m: m[0] != "comparison.train"):
+        if name not in declared[sort]:
+            yield f"{key}: there is no {sort} '{name}'; {suggest(name, declared[sort])}"
+        reported = sort == "system" and key.startswith(("tables", "claims", "targets"))
+        if reported and experiment.system(name).is_reverse():
+            yield f"{key}: '{name}' translates in reverse, so no test can score it."
     if experiment.comparison and (train := experiment.comparison.train) in experiment.tests:
         yield f"comparison.train: '{train}' is a test; train on other text than you test on."
 
@@ -121,7 +78,7 @@ def _cycles(experiment: Experiment) -> Iterator[str]:
     except CycleError as error:
         cycle = error.args[1][::-1]
         names = " needs ".join(name for _, name in cycle)
-        yield f"{_SECTIONS[cycle[0][0]]}.{cycle[0][1]}: it depends on itself ({names})."
+        yield f"{SECTIONS[cycle[0][0]]}.{cycle[0][1]}: it depends on itself ({names})."
 
 
 def _system_mistakes(experiment: Experiment) -> Iterator[str]:
@@ -130,12 +87,9 @@ def _system_mistakes(experiment: Experiment) -> Iterator[str]:
 
 
 def _analysis_mistakes(experiment: Experiment) -> Iterator[str]:
-    for key, sort, names in _reported(experiment):
-        for name in names if sort == "system" else ():
-            if experiment.system(name).is_reverse():
-                yield f"{key}: '{name}' translates in reverse, so no test can score it."
     view = experiment.view(Layout(Path()))
-    for key, analysis in _analyses(experiment):
+    declared = [(f"tables.{name}", table) for name, table in experiment.tables.items()]
+    for key, analysis in [*declared, *(("", analysis) for analysis in view.built_in)]:
         yield from analysis.mistakes(key, view)
 
 

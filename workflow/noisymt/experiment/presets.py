@@ -1,12 +1,12 @@
 """Model sizes and the standard comparison, written out in full before validation."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from noisymt.parts import KINDS
 from noisymt.paths import RESOURCES
-from noisymt.settings import Name, Settings, mapping, merged
+from noisymt.settings import Name, Names, Settings, mapping, merged
 from noisymt.systems.neural.settings import Size
 from noisymt.validation import read_yaml, validate
 
@@ -14,7 +14,7 @@ PRESETS = RESOURCES / "presets.yaml"
 
 
 class Comparison(Settings):
-    train: Name
+    train: Annotated[Name, Names("corpus")]
     """The corpus of pairs. Tests are removed from it, and a tenth, up to 300 rows, is held out."""
     size: Size = "quick"
     """The size of the neural systems and of the vocabulary."""

@@ -5,26 +5,25 @@ from typing import Annotated
 
 from pydantic import Field
 
+from noisymt.analyses import Analysis, View
 from noisymt.analyses.attention import Attention
-from noisymt.analyses.base import Analysis
 from noisymt.analyses.claims import Claim
 from noisymt.analyses.measuring import Measurement
-from noisymt.analyses.view import View
 from noisymt.experiment.presets import Comparison
 from noisymt.layout import Layout
 from noisymt.parts import ANALYSES
-from noisymt.settings import Name, Settings
+from noisymt.settings import Name, Names, Settings
 from noisymt.study import COPY_SOURCE, Study
 
 
 class Goal(Settings):
     """A named target: a part of the experiment that has a report of its own."""
 
-    systems: list[Name] = Field(min_length=1)
+    systems: Annotated[list[Name], Names("system")] = Field(min_length=1)
     """The systems to build."""
-    tests: list[Name] = Field(default=[])
+    tests: Annotated[list[Name], Names("test")] = Field(default=[])
     """The tests to score. By default, all."""
-    tables: list[Name] = Field(default=[])
+    tables: Annotated[list[Name], Names("table")] = Field(default=[])
     """The tables to write. By default, all."""
 
 
@@ -63,7 +62,10 @@ class Experiment(Study):
             usual_systems=usual,
         )
 
+    def views(self, layout: Layout) -> dict[str, View]:
+        """The whole experiment's and each goal's, by the prefix of their reports' files."""
+        return {layout.reports(g).prefix: self.view(layout, g) for g in ["", *self.targets]}
+
     def measurements(self, layout: Layout) -> dict[Path, Measurement]:
         """Those of every goal too, since a goal may score a system that the whole does not."""
-        views = [self.view(layout, goal) for goal in ["", *self.targets]]
-        return {file: job for view in views for file, job in view.measurements().items()}
+        return {f: job for v in self.views(layout).values() for f, job in v.measurements().items()}

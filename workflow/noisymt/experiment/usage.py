@@ -7,10 +7,9 @@ from noisymt.experiment.schema import Experiment
 
 
 def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
-    paired = {name for system in experiment.systems.values() for name in system.learns_from()}
+    paired = {name for system in experiment.systems.values() for name in system.named("corpus")}
     paired |= {test.variants.corpus for test in experiment.tests.values() if test.variants}
-    mentions = [mention for table in experiment.tables.values() for mention in table.mentions("")]
-    measured = {name for _, sort, names in mentions if sort == "corpus" for name in names}
+    measured = {name for table in experiment.tables.values() for name in table.named("corpus")}
     measured |= {*experiment.tests}
     for name, corpus in experiment.corpora.items():
         if corpus.sample and corpus.sample.words_of:

@@ -4,7 +4,7 @@ from typing import Any
 
 from sacrebleu import CHRF
 
-from noisymt.metrics.base import Floats, divide
+from noisymt.metrics import Floats, divide
 from noisymt.metrics.sacre import SacreMetric
 
 _SCORER = CHRF()

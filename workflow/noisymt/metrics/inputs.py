@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from noisymt.errors import InputError
 from noisymt.languages import Tokeniser
-from noisymt.metrics.base import quality_metrics
-from noisymt.metrics.statistics import Statistics, count
+from noisymt.metrics import Statistics, count, quality_metrics
 from noisymt.progress import logger
 from noisymt.text import Named, in_step
 from noisymt.text.scripts import is_mostly_unspaced

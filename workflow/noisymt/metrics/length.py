@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from noisymt.metrics.base import Ratio
-from noisymt.metrics.bleu import Bleu
+from noisymt.metrics import Bleu, Ratio
 
 SHORTENED_BELOW = 0.4  # Of the reference's length: the first paper's "60% shorter".
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from noisymt.metrics.base import Ratio
+from noisymt.metrics import Ratio
 from noisymt.text.repetition import runaway
 
 

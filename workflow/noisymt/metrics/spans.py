@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from noisymt.metrics.base import Ratio
+from noisymt.metrics import Ratio
 from noisymt.text.spans import survival
 
 

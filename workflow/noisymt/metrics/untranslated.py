@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from noisymt.metrics.base import Ratio
+from noisymt.metrics import Ratio
 from noisymt.text.scripts import UNSPACED
 from noisymt.text.spans import mask
 

@@ -26,7 +26,7 @@ class Block(NamedTuple):
     figures: list[tuple[str, bytes]]  # Each figure's caption and SVG.
 
 
-def page(title: str, findings: list[str], blocks: Iterable[Block], **preamble: object) -> str:
+def whole_page(title: str, findings: list[str], blocks: Iterable[Block], **preamble: object) -> str:
     shown = [block for block in blocks if block.html.strip() or block.figures]
     in_order = groupby(sorted(shown, key=lambda block: block.section), lambda block: block.section)
     sections = {section: list(own) for section, own in in_order}

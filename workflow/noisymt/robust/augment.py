@@ -10,9 +10,9 @@ from noisymt.robust.noise import Noise
 from noisymt.robust.protection import HOLE, as_pieces, unprotected
 from noisymt.robust.settings import Augment
 from noisymt.robust.slang import bare, read_slang
+from noisymt.subwords import Subwords
 from noisymt.subwords.prepare import prepare_with
 from noisymt.subwords.settings import Sides
-from noisymt.subwords.vocabulary import Subwords
 
 INSERTED = 0.3  # The share of placeholders that are added, and take no word's place.
 STEM = 4  # Words that begin with this many letters in common are taken to translate each other.

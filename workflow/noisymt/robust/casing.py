@@ -4,7 +4,7 @@ import regex
 
 from noisymt.robust.lexicon import WORD, Lexicon, WordCounts
 from noisymt.robust.protection import HOLE
-from noisymt.subwords.pieces import is_protected, join
+from noisymt.subwords import is_protected, join
 
 SHOUTED, UNCAPITALISED = "shouted", "uncapitalised"
 

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import regex
 
+from noisymt.subwords import Subwords, WholeWords
 from noisymt.subwords.pieces import SPACE, UNKNOWN, is_protected, join, protected_piece
-from noisymt.subwords.vocabulary import Subwords
-from noisymt.subwords.words import WholeWords
 from noisymt.text.scripts import SPACED
 from noisymt.text.spans import ONLY_COPIED, PATTERNS
 

@@ -1,19 +1,19 @@
 """A vocabulary as an experiment declares it, and the columns that a system splits into pieces."""
 
 from collections.abc import Collection
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
 from noisymt.corpora.settings import Column, source_column
-from noisymt.settings import Name, Settings
+from noisymt.settings import Name, Names, Settings
 
 Direction = Literal["forward", "reverse"]
 Side = Literal["source", "target", "denoised"]
 
 
 class Vocabulary(Settings):
-    corpus: Name
+    corpus: Annotated[Name, Names("corpus")]
     """The corpus to learn from. One model is learnt for all its columns, from at most 5 million
     lines.
     """

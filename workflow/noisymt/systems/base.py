@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 from noisymt.errors import InputError
 from noisymt.layout import Layout
 from noisymt.progress import progress
-from noisymt.settings import Mention, Settings
+from noisymt.settings import Settings
 from noisymt.subwords.settings import Direction
 from noisymt.systems.moses.install import Moses
 from noisymt.text import as_lines
@@ -49,7 +49,7 @@ class Learning(NamedTuple):
 class System(Settings):
     extra: ClassVar[str] = ""  # The optional dependencies that it needs.
     uses_gpu: ClassVar[bool] = False
-    data_is_known: ClassVar[bool] = False  # Whether `learns_from` is all that it has seen.
+    data_is_known: ClassVar[bool] = False  # Whether it has seen only the corpora that it names.
     filters_its_data: ClassVar[bool] = False  # Into a `train` folder of its work, with a record.
     has_attention: ClassVar[bool] = False
     side_texts: ClassVar[tuple[str, ...]] = ()  # Endings of the texts beside its translation.
@@ -71,11 +71,8 @@ class System(Settings):
         """The folders that its rules put beside its manifest."""
         return []
 
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield from ()
-
     def mistakes(self, key: str, study: "Study") -> Iterator[str]:
-        """Each begins with the key at fault. All that `mentions` names is known to be there."""
+        """Each begins with the key at fault. All that its keys name is known to be declared."""
         yield from ()
 
     def with_paths_from(self, folder: Path | None) -> Self:
@@ -94,14 +91,6 @@ class System(Settings):
     def recipe(self) -> str:
         """The settings that shape its model, if it is trained here. Equal recipes share one."""
         return ""
-
-    def learns_from(self) -> list[str]:
-        """The corpora that it is trained or validated on, apart from its parent's."""
-        return []
-
-    def parents(self) -> list[str]:
-        """The system that it is fine-tuned from, if there is one."""
-        return []
 
     def known_tags(self, study: "Study") -> list[str]:
         return []

@@ -1,19 +1,16 @@
 """The denoising Transformer of Zhou et al. (2019), as a kind of system."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from noisymt import layout
+from noisymt.study import Study
 from noisymt.subwords.settings import Sides
-from noisymt.systems.base import Learning, Runtime
+from noisymt.systems.base import Learning
 from noisymt.systems.neural.settings import Neural, NeuralDecoding, Options, Training
 from noisymt.systems.transformer import TransformerModel
-
-if TYPE_CHECKING:
-    from noisymt.study import Study
 
 # The names under which neural/multitask registers with fairseq.
 ARCHITECTURE, TASK = "multitask_transformer", "multitask_translation"
@@ -62,15 +59,13 @@ class Multitask(Neural):
     def architecture(self) -> Options:
         return {"arch": ARCHITECTURE, **self.model.options()}
 
-    def decoder(self, folder: Path, runtime: Runtime) -> Any:
-        from noisymt.systems.neural.multitask.decoder import Decoder
-
-        return Decoder(folder, self, runtime.device)
+    def decoder(self) -> str:
+        return "neural.multitask.decoder:Decoder"
 
     def rule_files(self) -> list[str]:
         return [*super().rule_files(), "neural/multitask/rules"]
 
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+    def mistakes(self, key: str, study: Study) -> Iterator[str]:
         for column in sorted({"clean", "noisy"} - study.columns(self.train)):
             yield f"{key}.train: '{self.train}' has no `{column}` column; `fill` one."
         if "clean" not in study.columns(self.dev):

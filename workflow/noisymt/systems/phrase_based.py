@@ -1,6 +1,5 @@
 """The phrase-based kind. Its engines are the folders thot/ and moses/."""
 
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
@@ -8,7 +7,6 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from noisymt.layout import Layout
 from noisymt.machine import Engine
 from noisymt.settings import Settings, merged
-from noisymt.systems.base import Runtime
 from noisymt.systems.effort import seconds_taken
 from noisymt.systems.pieces.settings import Decoding, Trained
 
@@ -64,13 +62,8 @@ class PhraseBased(Trained):
             _ENGINE_DEFAULTS["moses" if given.get("engine") == "moses" else "thot"], given
         )
 
-    def decoder(self, folder: Path, runtime: Runtime) -> Any:
-        from noisymt.systems.moses import decoder as moses
-        from noisymt.systems.thot import decoder as thot
-
-        if self.engine == "moses":
-            return moses.Decoder(folder, self, runtime.moses)
-        return thot.Decoder(folder, self)
+    def decoder(self) -> str:
+        return f"{self.engine}.decoder:Decoder"
 
     def engine_name(self) -> str:
         return self.engine.capitalize()

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
 from noisymt import layout
-from noisymt.settings import Mention, Name, Settings, UserPath
-from noisymt.systems.base import Runtime
+from noisymt.settings import Name, Names, Settings, UserPath
+from noisymt.study import Study
 from noisymt.systems.pieces.settings import Decoding, PieceSystem
-
-if TYPE_CHECKING:
-    from noisymt.study import Study
 
 
 class PretrainedModel(Settings):
@@ -22,7 +19,7 @@ class PretrainedModel(Settings):
     """The model's branch on the Hub, or a commit to pin it."""
     folder: UserPath | None = None
     """In place of `name`: a model saved by `transformers`, relative to the experiment file."""
-    archive: Name | None = None
+    archive: Annotated[Name | None, Names("source")] = None
     """In place of `name`: the source that holds a fairseq model."""
     trusted: bool = False
     """Needed for an archive, as opening its checkpoint can run code."""
@@ -65,30 +62,23 @@ class Pretrained(PieceSystem):
     """Where the model is."""
     decoding: PretrainedDecoding = PretrainedDecoding()
 
-    def decoder(self, folder: Path, runtime: Runtime) -> Any:
-        if self.model.archive:
-            from noisymt.systems.neural.pretrained import archive
+    def _format(self) -> str:
+        return "archive" if self.model.archive else "huggingface"
 
-            return archive.Decoder(folder, self, runtime.device)
-        from noisymt.systems.neural.pretrained import huggingface
-
-        return huggingface.Decoder(folder, self, runtime.device)
+    def decoder(self) -> str:
+        return f"neural.pretrained.{self._format()}:Decoder"
 
     def engine_name(self) -> str:
         return "fairseq, pretrained" if self.model.archive else self.model.name or "Hugging Face"
 
     def rule_files(self) -> list[str]:
-        archive = ["neural/install", "neural/pretrained/archive"]
-        own = archive if self.model.archive else ["neural/pretrained/huggingface"]
-        return [*super().rule_files(), *own]
+        fairseq = ["neural/install"] if self.model.archive else []
+        return [*super().rule_files(), *fairseq, f"neural/pretrained/{self._format()}"]
 
     def contents(self) -> list[str]:
         return [layout.MODEL]
 
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield Mention(f"{key}.model.archive", "source", filter(None, [self.model.archive]))
-
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+    def mistakes(self, key: str, study: Study) -> Iterator[str]:
         if self.model.folder and not (config := self.model.folder / "config.json").is_file():
             yield f"{key}.model.folder: there is no file {config}."
 

@@ -1,12 +1,10 @@
 """The attentional LSTM, as a kind of system."""
 
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from noisymt.settings import Settings, Share
-from noisymt.systems.base import Runtime
 from noisymt.systems.neural.settings import Neural, NeuralDecoding, Options, Schedule, Training
 
 
@@ -56,7 +54,5 @@ class Seq2Seq(Neural):
     def has_unit_embeddings(self) -> bool:
         return self.model.unit_embeddings
 
-    def decoder(self, folder: Path, runtime: Runtime) -> Any:
-        from noisymt.systems.neural.decoder import LstmDecoder
-
-        return LstmDecoder(folder, self, runtime.device)
+    def decoder(self) -> str:
+        return "neural.decoder:LstmDecoder"

@@ -6,7 +6,6 @@ from typing import Any, Literal, Self
 from pydantic import PositiveInt, model_validator
 
 from noisymt.settings import Settings, Share
-from noisymt.systems.base import Runtime
 from noisymt.systems.neural.settings import Neural, Options, Training
 from noisymt.systems.pieces.settings import Decoding
 
@@ -69,7 +68,5 @@ class Transformer(Neural):
 
         export(model, self.model, folder)
 
-    def decoder(self, folder: Path, runtime: Runtime) -> Any:
-        from noisymt.systems.neural.ctranslate import fastest_decoder
-
-        return fastest_decoder(folder, self, runtime.device)
+    def decoder(self) -> str:
+        return "neural.ctranslate:fastest_decoder"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from noisymt.corpora import store
 from noisymt.errors import InputError
-from noisymt.subwords.vocabulary import Subwords
+from noisymt.subwords import Subwords
 from noisymt.systems.phrase_based import PhraseBased
 
 

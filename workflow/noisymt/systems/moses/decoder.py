@@ -10,9 +10,10 @@ from pathlib import Path
 from noisymt import layout
 from noisymt.errors import InputError
 from noisymt.progress import logger, progress
-from noisymt.subwords.pieces import UNKNOWN
+from noisymt.subwords import UNKNOWN
+from noisymt.systems.base import Runtime
 from noisymt.systems.moses import MOSES_UNKNOWN
-from noisymt.systems.moses.install import DECODER, FILTER, Moses
+from noisymt.systems.moses.install import DECODER, FILTER
 from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.pieces.drafts import Segment
 from noisymt.text import decode_lines, write_lines
@@ -22,8 +23,8 @@ _PHRASE = re.compile(r"(.*?) ?\|(\d+)-\d+\| ?")
 
 
 class Decoder:
-    def __init__(self, folder: Path, system: PhraseBased, moses: Moses | None) -> None:
-        if not moses:
+    def __init__(self, folder: Path, system: PhraseBased, runtime: Runtime) -> None:
+        if not (moses := runtime.moses):
             raise InputError(
                 f"{folder} is a Moses system; give --moses DIR or --moses-image IMAGE."
             )

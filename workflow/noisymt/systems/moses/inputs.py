@@ -9,9 +9,7 @@ from pathlib import Path
 from noisymt.alignment.fast_align import Aligner
 from noisymt.corpora.store import shard_bounds
 from noisymt.progress import progress
-from noisymt.subwords.pieces import UNKNOWN
-from noisymt.subwords.prepare import read_prepared
-from noisymt.subwords.vocabulary import Subwords
+from noisymt.subwords import UNKNOWN, Subwords, read_prepared
 from noisymt.systems.moses import MOSES_UNKNOWN
 from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.tuning_lines import tuning_lines

@@ -31,12 +31,7 @@ if MOSES_IMAGE and moses_install.pulled_image(MACHINE):
             MOSES_IMAGE,
         log:
             LAYOUT.log("install", "moses-image"),
-        benchmark:
-            LAYOUT.benchmark("install", "moses-image")
         localrule: True
-        resources:
-            mem_mb=2000,
-            runtime=60,
         shell:
             "{STEP} {log:q} systems.moses.install:pull --address {MACHINE.moses_image:q}"
             " --image {output:q}"
@@ -50,8 +45,6 @@ rule align_for_moses:
         temp(directory(LAYOUT.work("{system}", "moses/aligned/{shard,[0-9]+}"))),
     log:
         LAYOUT.log("align", "{system}.{shard}"),
-    benchmark:
-        LAYOUT.benchmark("align", "{system}.{shard}")
     resources:
         mem_mb=memory(1000, per_gb=5000, most=4000),
         runtime=minutes(15, per_gb=30),
@@ -74,8 +67,6 @@ rule estimate_moses:
         temp(directory(LAYOUT.work("{system}", "moses/untuned"))),
     log:
         LAYOUT.log("estimate_moses", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("estimate_moses", "{system}")
     container:
         MOSES_IMAGE
     threads: lambda wildcards, input: sizing.threads(input, most=8)
@@ -127,12 +118,7 @@ rule choose_tuning_lines:
         directory(LAYOUT.work("{system}", "moses/dev")),
     log:
         LAYOUT.log("choose_tuning_lines", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("choose_tuning_lines", "{system}")
     localrule: True
-    resources:
-        mem_mb=500,
-        runtime=5,
     params:
         system=lambda w: SYSTEMS[w.system].recipe(),
         seed=lambda w: EXPERIMENT.seed_of(w.system),
@@ -151,8 +137,6 @@ rule tune_moses:
         directory(LAYOUT.system("{system}", "model")),
     log:
         LAYOUT.log("train", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("train", "{system}")
     wildcard_constraints:
         system=one_of(PLAN.trained_by("moses/rules")),
     container:

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import torch
 
-from noisymt.subwords.pieces import tag_piece
+from noisymt.subwords import tag_piece
 from noisymt.systems.folder import read_manifest
 from noisymt.systems.neural.data import indices
 from noisymt.systems.neural.settings import Neural

@@ -6,7 +6,8 @@ from typing import Any
 import ctranslate2
 
 from noisymt import layout
-from noisymt.subwords.pieces import UNKNOWN, tag_piece
+from noisymt.subwords import UNKNOWN, tag_piece
+from noisymt.systems.base import Runtime
 from noisymt.systems.neural.output import (
     END,
     Sources,
@@ -21,13 +22,14 @@ from noisymt.systems.transformer import Transformer
 BATCH_PIECES = 5000  # Over all beams.
 
 
-def fastest_decoder(folder: Path, system: Transformer, device: str) -> Any:
+def fastest_decoder(folder: Path, system: Transformer, runtime: Runtime) -> Any:
     """A GPU is left to torch, because CTranslate2 needs CUDA libraries of its own."""
+    device = runtime.device
     on_gpu = device == "gpu" or (device == "auto" and ctranslate2.get_cuda_device_count())
     if on_gpu or not ctranslate2.contains_model(str(folder / layout.MODEL)):
         from noisymt.systems.neural.decoder import TransformerDecoder
 
-        return TransformerDecoder(folder, system, device)
+        return TransformerDecoder(folder, system, runtime)
     return CpuDecoder(folder, system)
 
 

@@ -11,10 +11,9 @@ import torch
 
 from noisymt.corpora.store import count_rows
 from noisymt.progress import progress
-from noisymt.subwords.pieces import tag_piece
+from noisymt.subwords import DICTIONARY, tag_piece
 from noisymt.subwords.prepare import side_file
 from noisymt.subwords.settings import Side
-from noisymt.subwords.vocabulary import DICTIONARY
 from noisymt.systems.neural import compat  # noqa: F401
 from noisymt.text import batches, read_lines
 

@@ -1,6 +1,5 @@
 """Translating pieces in torch: the LSTM anywhere, and the Transformer on a GPU."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import Any
 
 import torch
 
-from noisymt.subwords.pieces import UNKNOWN, is_tag, tag_piece
+from noisymt.subwords import UNKNOWN, is_tag, tag_piece
+from noisymt.systems.base import Runtime
 from noisymt.systems.neural.attention import attention_of
 from noisymt.systems.neural.data import indices
 from noisymt.systems.neural.device import batch_pieces, torch_device
@@ -27,8 +27,8 @@ from fairseq.data.data_utils import collate_tokens
 class TorchDecoder:
     """What the multi-task system's decoder shares with the others'."""
 
-    def __init__(self, folder: Path, system: AnyNeural, device: str) -> None:
-        self.system, self.device = system, torch_device(device)
+    def __init__(self, folder: Path, system: AnyNeural, runtime: Runtime) -> None:
+        self.system, self.device = system, torch_device(runtime.device)
         self.model = load_model(folder, system).to(self.device)
         self.dictionary = self.model.encoder.dictionary
         self.start = [tag_piece(system.tag)] if system.tag else []
@@ -51,9 +51,9 @@ class TorchDecoder:
         return [self.dictionary[token] for token in tokens]
 
 
-class BeamDecoder(TorchDecoder, ABC):
-    @abstractmethod
-    def _steps(self, rows: Any) -> Steps: ...
+class TransformerDecoder(TorchDecoder):
+    def _steps(self, rows: Any) -> Steps:
+        return TransformerSteps(self.model.decoder, encode(self.model.encoder, rows))
 
     def decode(self, sources: Sources) -> list[Segment]:
         search = BeamSearch(self.system.decoding.beam, banned=self.tags)
@@ -76,12 +76,7 @@ class BeamDecoder(TorchDecoder, ABC):
         return to_segment(source, written, attention[:, len(self.start) :])
 
 
-class TransformerDecoder(BeamDecoder):
-    def _steps(self, rows: Any) -> Steps:
-        return TransformerSteps(self.model.decoder, encode(self.model.encoder, rows))
-
-
-class LstmDecoder(BeamDecoder):
+class LstmDecoder(TransformerDecoder):
     def _steps(self, rows: Any) -> Steps:
         encoded = self.model.encoder(rows, rows.ne(self.dictionary.pad()).sum(dim=1))
         return LstmSteps(self.model.decoder, encoded, self.system.decoding.beam)

@@ -8,11 +8,6 @@ rule install_fairseq:
         touch(LAYOUT.fairseq_installed),
     log:
         LAYOUT.log("install", "fairseq"),
-    benchmark:
-        LAYOUT.benchmark("install", "fairseq")
     localrule: True
-    resources:
-        mem_mb=2000,
-        runtime=15,
     shell:
         "{STEP} {log:q} systems.neural.install:install"

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from noisymt.progress import meter
-from noisymt.subwords.pieces import UNKNOWN, is_tag
+from noisymt.subwords import UNKNOWN, is_tag
 from noisymt.systems.pieces.drafts import Segment
 from noisymt.text import batches
 

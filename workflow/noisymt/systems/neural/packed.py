@@ -14,27 +14,27 @@ from torch.nn import functional
 from noisymt.systems.neural.transformer import feed_forward
 
 
-class Layout:
+class Places:
     """Where a batch's real tokens are."""
 
     def __init__(self, real: Tensor) -> None:
         self.real = real
-        self.places = real.flatten().nonzero()[:, 0]
-        self.full = len(self.places) == real.numel()
+        self.positions = real.flatten().nonzero()[:, 0]
+        self.full = len(self.positions) == real.numel()
 
     def pack(self, batch: Tensor) -> Tensor:
         flat = batch.flatten(0, 1)
-        return flat if self.full else flat.index_select(0, self.places)
+        return flat if self.full else flat.index_select(0, self.positions)
 
     def pad(self, x: Tensor) -> Tensor:
         if not self.full:
-            x = x.new_zeros(self.real.numel(), x.shape[1]).index_copy_(0, self.places, x)
+            x = x.new_zeros(self.real.numel(), x.shape[1]).index_copy_(0, self.positions, x)
         return x.unflatten(0, self.real.shape)
 
 
 class Packed(NamedTuple):
     states: Tensor
-    layout: Layout
+    places: Places
 
 
 Attend = Callable[[Any, Packed], Tensor]  # From an attention's weights and its queries.
@@ -63,30 +63,30 @@ def decode(decoder: Any, previous: Tensor, to_memory: Attend) -> Packed:
 
 def attend(weights: Any, x: Packed, memory: Packed, causal: bool = False) -> Tensor:
     def heads(project: Any, of: Packed) -> Tensor:
-        batch = of.layout.pad(project(of.states))
+        batch = of.places.pad(project(of.states))
         return batch.unflatten(2, (weights.num_heads, -1)).transpose(1, 2)
 
     # Padding on the right is in every real token's future, so a causal mask hides it too.
-    mask = None if causal or memory.layout.full else memory.layout.real[:, None, None]
+    mask = None if causal or memory.places.full else memory.places.real[:, None, None]
     inputs = heads(weights.q_proj, x), heads(weights.k_proj, memory), heads(weights.v_proj, memory)
     attended = functional.scaled_dot_product_attention(*inputs, mask, is_causal=causal)
-    return weights.out_proj(x.layout.pack(attended.transpose(1, 2).flatten(2)))
+    return weights.out_proj(x.places.pack(attended.transpose(1, 2).flatten(2)))
 
 
 def _embed(coder: Any, tokens: Tensor) -> Packed:
-    layout = Layout(tokens.ne(coder.padding_idx))
-    x = coder.embed_scale * coder.embed_tokens(layout.pack(tokens))
-    return Packed(coder.dropout_module(x + layout.pack(coder.embed_positions(tokens))), layout)
+    places = Places(tokens.ne(coder.padding_idx))
+    x = coder.embed_scale * coder.embed_tokens(places.pack(tokens))
+    return Packed(coder.dropout_module(x + places.pack(coder.embed_positions(tokens))), places)
 
 
 def _residual(layer: Any, norm: Any, block: Callable[[Packed], Tensor], x: Packed) -> Packed:
     before, after = (norm, None) if layer.normalize_before else (None, norm)
     added = x.states + layer.dropout_module(block(_normalised(before, x)))
-    return _normalised(after, Packed(added, x.layout))
+    return _normalised(after, Packed(added, x.places))
 
 
 def _normalised(norm: Any, x: Packed) -> Packed:
-    return Packed(norm(x.states), x.layout) if norm else x
+    return Packed(norm(x.states), x.places) if norm else x
 
 
 def _to_self(layer: Any, causal: bool, x: Packed) -> Tensor:

@@ -13,8 +13,6 @@ rule train_neural:
         effort=LAYOUT.effort("{system}"),
     log:
         LAYOUT.log("train", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("train", "{system}")
     wildcard_constraints:
         system=one_of(PLAN.trained_by("neural/rules")),
     priority: 1

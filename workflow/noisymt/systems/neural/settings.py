@@ -11,14 +11,12 @@ from noisymt.errors import InputError, suggest
 from noisymt.layout import MODEL, TAGS, Layout
 from noisymt.parts import KINDS
 from noisymt.robust.settings import Augment
-from noisymt.settings import Name, Settings, Share, merged
+from noisymt.settings import Name, Names, Settings, Share, merged
+from noisymt.study import Study
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Learning
 from noisymt.systems.pieces.settings import Decoding, Trained
 from noisymt.text import read_json, read_lines
-
-if TYPE_CHECKING:
-    from noisymt.study import Study
 
 Schedule = Literal["inverse-sqrt", "linear", "plateau", "constant"]
 Size = Literal["toy", "quick", "laptop", "base"]
@@ -68,7 +66,7 @@ class Neural(Trained):
 
     size: Size | None = Field(default=None, exclude=True)
     """A preset for `model` and `training`. Your own keys are laid over it."""
-    parent: Name | None = None
+    parent: Annotated[Name | None, Names("system")] = None
     """The system to fine-tune."""
     tag: Name | None = None
     """With a tag, the system trains on each row's tag. It uses this one for rows that have none,
@@ -112,7 +110,7 @@ class Neural(Trained):
     def rule_files(self) -> list[str]:
         return [*super().rule_files(), "neural/install", "neural/rules"]
 
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+    def mistakes(self, key: str, study: Study) -> Iterator[str]:
         yield from super().mistakes(key, study)
         if self.parent:
             yield from self._fine_tuning_mistakes(key, study.systems[self.parent])
@@ -137,10 +135,7 @@ class Neural(Trained):
                 "`inverse-sqrt` schedule, and only then."
             )
 
-    def parents(self) -> list[str]:
-        return [self.parent] if self.parent else []
-
-    def known_tags(self, study: "Study") -> list[str]:
+    def known_tags(self, study: Study) -> list[str]:
         inherited = study.systems[self.parent].known_tags(study) if self.parent else []
         return sorted({*inherited, *(study.tags(self.train) if self.tag else [])})
 

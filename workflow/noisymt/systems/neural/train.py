@@ -13,7 +13,7 @@ from filelock import FileLock
 from noisymt.corpora.store import RECORD
 from noisymt.errors import InputError
 from noisymt.layout import CURVE, TAGS
-from noisymt.subwords.vocabulary import DICTIONARY
+from noisymt.subwords import DICTIONARY
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.data import BINARISED, binarise, load_dictionary, side_files
 from noisymt.systems.neural.device import claim_devices

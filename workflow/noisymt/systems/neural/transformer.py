@@ -85,16 +85,16 @@ class _MemoryAttention:
             for project in (weights.k_proj, weights.v_proj)
         )
         padding = memory.padding[:, None, None]
-        self.as_known = self.keys.new_zeros(padding.shape).masked_fill(padding, -math.inf)
+        self.mask = self.keys.new_zeros(padding.shape).masked_fill(padding, -math.inf)
 
     def __call__(self, x: Tensor) -> Tensor:
         queries = self._heads(self.weights.q_proj(x))
-        attended = scaled_dot_product_attention(queries, self.keys, self.values, self.as_known)
+        attended = scaled_dot_product_attention(queries, self.keys, self.values, self.mask)
         return self.weights.out_proj(attended.transpose(1, 2).flatten(2))
 
     def keep(self, rows: Tensor) -> None:
-        held = self.keys, self.values, self.as_known
-        self.keys, self.values, self.as_known = (part.index_select(0, rows) for part in held)
+        held = self.keys, self.values, self.mask
+        self.keys, self.values, self.mask = (part.index_select(0, rows) for part in held)
 
     def _heads(self, x: Tensor) -> Tensor:
         """rows × length × d, as rows × heads × length × d/heads."""

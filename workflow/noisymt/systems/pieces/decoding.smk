@@ -14,8 +14,6 @@ rule decode:
         counts=LAYOUT.unknown_counts("{system}", "{text}"),
     log:
         LAYOUT.log("decode", "{system}.{text}"),
-    benchmark:
-        LAYOUT.benchmark("decode", "{system}.{text}")
     wildcard_constraints:
         system=one_of(PLAN.using("pieces/decoding")),
     threads: lambda w, input: sizing.threads(input, SYSTEMS[w.system].most_threads())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from noisymt.subwords.pieces import SPACE
+from noisymt.subwords import SPACE
 
 Link = tuple[int, int]  # Positions in the source and in the output.
 

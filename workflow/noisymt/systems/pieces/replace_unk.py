@@ -10,9 +10,7 @@ import regex
 from noisymt import layout
 from noisymt.alignment.worker import align_in_subprocess
 from noisymt.errors import InputError
-from noisymt.subwords.pieces import UNKNOWN, join
-from noisymt.subwords.prepare import Pair
-from noisymt.subwords.vocabulary import Subwords
+from noisymt.subwords import UNKNOWN, Pair, Subwords, join
 from noisymt.systems.folder import read_manifest
 from noisymt.systems.pieces.unknowns import fill
 

@@ -3,17 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from noisymt import layout
-from noisymt.settings import Mention, Name, Settings
+from noisymt.settings import Name, Names, Settings
+from noisymt.study import Study
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Runnable, Runtime, Translator
-
-if TYPE_CHECKING:
-    from noisymt.study import Study
 
 
 class Decoding(Settings):
@@ -52,13 +51,14 @@ class PieceSystem(Runnable):
     """How to translate. A change here retrains nothing."""
 
     @abstractmethod
-    def decoder(self, folder: Path, runtime: Runtime) -> Any:
-        """Returns an object whose `decode` takes lists of pieces, and gives a Segment for each."""
+    def decoder(self) -> str:
+        """MODULE:CLASS under systems/, imported late. Its `decode` turns pieces into Segments."""
 
     def open(self, folder: Path, runtime: Runtime) -> Translator:
         from noisymt.systems.pieces.translator import PieceTranslator
 
-        return PieceTranslator(folder, self, self.decoder(folder, runtime))
+        decoder = resolve_name(f"noisymt.systems.{self.decoder()}")
+        return PieceTranslator(folder, self, decoder(folder, self, runtime))
 
     def adjusted(self, folder: Path, tag: str | None, beam: int | None) -> Self:
         decoding = self.decoding.model_copy(update={"beam": beam or self.decoding.beam})
@@ -79,11 +79,11 @@ class Trained(PieceSystem):
     data_is_known = filters_its_data = True
     aligner_pairs: ClassVar[int] = 50_000  # Enough to place unknowns.
 
-    train: Name
+    train: Annotated[Name, Names("corpus")]
     """The corpus to train on."""
-    dev: Name
+    dev: Annotated[Name, Names("corpus")]
     """The corpus to tune or to stop early on."""
-    vocabulary: Name
+    vocabulary: Annotated[Name, Names("vocabulary")]
     """The vocabulary that splits its text into pieces."""
     column: Literal["clean", "noisy"] | None = None
     """The source column to train on. By default `noisy`, if there is one."""
@@ -99,17 +99,9 @@ class Trained(PieceSystem):
         lexicon = [layout.LEXICON] if self.decoding.is_shielded else []
         return [layout.VOCABULARY, layout.ALIGNER, layout.MODEL, *lexicon]
 
-    def mentions(self, key: str) -> Iterator[Mention]:
-        yield Mention(f"{key}.train", "corpus", [self.train])
-        yield Mention(f"{key}.dev", "corpus", [self.dev])
-        yield Mention(f"{key}.vocabulary", "vocabulary", [self.vocabulary])
-
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+    def mistakes(self, key: str, study: Study) -> Iterator[str]:
         if self.column and self.column not in study.columns(self.train):
             yield f"{key}.column: '{self.train}' has no `{self.column}` column."
 
     def recipe(self) -> str:
         return self.model_dump_json(exclude_defaults=True, exclude={"decoding", "shards"})
-
-    def learns_from(self) -> list[str]:
-        return [self.train, self.dev]

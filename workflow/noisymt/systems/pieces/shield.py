@@ -9,9 +9,7 @@ from noisymt.robust import casing, guards, protection
 from noisymt.robust.lexicon import WORD, Lexicon, key
 from noisymt.robust.protection import HOLE, Protected
 from noisymt.robust.spelling import Speller, is_edited
-from noisymt.subwords.pieces import UNKNOWN, is_protected, join, tidy
-from noisymt.subwords.vocabulary import Subwords
-from noisymt.subwords.words import WholeWords
+from noisymt.subwords import UNKNOWN, Subwords, WholeWords, is_protected, join, tidy
 from noisymt.systems.pieces.drafts import Draft, Look, Segment, cut
 from noisymt.systems.pieces.settings import PieceSystem
 from noisymt.text.repetition import runaway

@@ -1,7 +1,7 @@
 # What every kind that trains on pieces needs. Each engine's own rules add the `model`.
 
 IN_PIECES, OWN_MODEL = PLAN.using("pieces/training"), PLAN.trained_by("pieces/training")
-FINE_TUNED = [name for name in OWN_MODEL if SYSTEMS[name].parents()]
+FINE_TUNED = [name for name in OWN_MODEL if SYSTEMS[name].named("system")]
 AUGMENTED = [name for name in IN_PIECES if getattr(SYSTEMS[name], "augment", None)]
 
 
@@ -16,8 +16,6 @@ rule apply_vocabulary:
         directory(LAYOUT.work("{system}", "{split,train|dev}")),
     log:
         LAYOUT.log("apply_vocabulary", "{system}.{split}"),
-    benchmark:
-        LAYOUT.benchmark("apply_vocabulary", "{system}.{split}")
     resources:
         mem_mb=memory(500),
         runtime=minutes(10, per_gb=40),
@@ -37,8 +35,6 @@ rule augment_training_data:
         directory(LAYOUT.work("{system}", "train")),
     log:
         LAYOUT.log("apply_vocabulary", "{system}.train"),
-    benchmark:
-        LAYOUT.benchmark("apply_vocabulary", "{system}.train")
     wildcard_constraints:
         system=one_of(AUGMENTED),
     resources:
@@ -64,8 +60,6 @@ rule learn_lexicon:
         directory(LAYOUT.work("{system}", "lexicon")),
     log:
         LAYOUT.log("learn_lexicon", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("learn_lexicon", "{system}")
     resources:
         mem_mb=memory(1000, per_gb=10_000, most=4000),
         runtime=minutes(15, per_gb=10),
@@ -84,8 +78,6 @@ rule train_aligner:
         directory(LAYOUT.system("{system}", "aligner")),
     log:
         LAYOUT.log("train_aligner", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("train_aligner", "{system}")
     wildcard_constraints:
         system=one_of(set(OWN_MODEL).difference(FINE_TUNED)),
     resources:
@@ -99,26 +91,6 @@ rule train_aligner:
         " --max_pairs {params.max_pairs} --folder {output:q}"
 
 
-rule inherit_aligner:
-    """Fine-tuning data is often too little to train an aligner on."""
-    input:
-        lambda w: PLAN.from_parent(w.system, "aligner"),
-    output:
-        directory(LAYOUT.system("{system}", "aligner")),
-    log:
-        LAYOUT.log("inherit_aligner", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("inherit_aligner", "{system}")
-    wildcard_constraints:
-        system=one_of(FINE_TUNED),
-    localrule: True
-    resources:
-        mem_mb=200,
-        runtime=5,
-    shell:
-        "{STEP} {log:q} systems.folder:copy_part --part {input:q} --copy {output:q}"
-
-
 rule borrow_part:
     """Systems that differ only in their decoding are trained once."""
     input:
@@ -127,16 +99,20 @@ rule borrow_part:
         directory(LAYOUT.system("{system}", "{part,model|aligner}")),
     log:
         LAYOUT.log("borrow_part", "{system}.{part}"),
-    benchmark:
-        LAYOUT.benchmark("borrow_part", "{system}.{part}")
     wildcard_constraints:
         system=one_of(PLAN.borrowers),
     localrule: True
-    resources:
-        mem_mb=200,
-        runtime=30,
     shell:
         "{STEP} {log:q} systems.folder:copy_part --part {input:q} --copy {output:q}"
+
+
+use rule borrow_part as inherit_aligner with:  # Fine-tuning data is often too little for one.
+    input:
+        lambda w: PLAN.from_parent(w.system, "aligner"),
+    output:
+        directory(LAYOUT.system("{system}", "{part,aligner}")),
+    wildcard_constraints:
+        system=one_of(FINE_TUNED),
 
 
 use rule borrow_part as add_lexicon with:
@@ -158,14 +134,9 @@ rule package_system:
         vocabulary=directory(LAYOUT.system("{system}", "vocabulary")),
     log:
         LAYOUT.log("package_system", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("package_system", "{system}")
     wildcard_constraints:
         system=one_of(IN_PIECES),
     localrule: True
-    resources:
-        mem_mb=200,
-        runtime=5,
     params:
         system=lambda w: SYSTEMS[w.system].as_json(),
         languages=lambda w: EXPERIMENT.languages.as_json(),

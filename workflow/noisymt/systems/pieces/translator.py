@@ -13,9 +13,7 @@ from noisymt.progress import progress
 from noisymt.robust.casing import as_written
 from noisymt.robust.lexicon import Lexicon, read_lexicon
 from noisymt.robust.protection import put_right, without_doubled_unknowns
-from noisymt.subwords.pieces import UNKNOWN, is_protected, join
-from noisymt.subwords.vocabulary import Subwords
-from noisymt.subwords.words import WholeWords
+from noisymt.subwords import UNKNOWN, Subwords, WholeWords, is_protected, join
 from noisymt.systems.base import Translator
 from noisymt.systems.pieces import unknowns
 from noisymt.systems.pieces.drafts import Draft, Segment, cut, denoised

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from noisymt.subwords.pieces import UNKNOWN
+from noisymt.subwords import UNKNOWN
 from noisymt.systems.pieces.drafts import Link
 
 LINKED, FALLBACK, DROPPED = OUTCOMES = ("linked", "fallback", "dropped")

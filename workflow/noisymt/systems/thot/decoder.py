@@ -8,7 +8,8 @@ from thot.translation import SmtDecoder, SmtModel
 
 from noisymt import layout
 from noisymt.errors import InputError
-from noisymt.subwords.pieces import UNKNOWN
+from noisymt.subwords import UNKNOWN
+from noisymt.systems.base import Runtime
 from noisymt.systems.phrase_based import PhraseBased, PhraseModel
 from noisymt.systems.pieces.drafts import Segment
 from noisymt.text import read_json
@@ -54,7 +55,7 @@ def stack_decoder(model: Any, weights: list[float], beam: int) -> Any:
 
 
 class Decoder:
-    def __init__(self, folder: Path, system: PhraseBased) -> None:
+    def __init__(self, folder: Path, system: PhraseBased, runtime: Runtime) -> None:
         weights = read_json(folder / layout.MODEL / FEATURE_WEIGHTS)
         self.model = load_model(folder / layout.MODEL, system.model)
         self.decoder = stack_decoder(

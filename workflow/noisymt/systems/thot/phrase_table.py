@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from noisymt.subwords.pieces import UNKNOWN
+from noisymt.subwords import UNKNOWN
 from noisymt.systems.pieces.drafts import Link
 from noisymt.text import write_lines
 

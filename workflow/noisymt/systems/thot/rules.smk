@@ -11,8 +11,6 @@ rule train_thot:
         directory(LAYOUT.system("{system}", "model")),
     log:
         LAYOUT.log("train", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("train", "{system}")
     wildcard_constraints:
         system=one_of(PLAN.trained_by("thot/rules")),
     resources:

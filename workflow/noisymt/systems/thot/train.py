@@ -6,8 +6,7 @@ from pathlib import Path
 from noisymt.alignment.fast_align import BACKWARD, FORWARD, Aligner
 from noisymt.corpora import store
 from noisymt.progress import logger, progress
-from noisymt.subwords.prepare import read_prepared
-from noisymt.subwords.vocabulary import Subwords
+from noisymt.subwords import Subwords, read_prepared
 from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.thot import decoder
 from noisymt.systems.thot.language_model import write_language_model

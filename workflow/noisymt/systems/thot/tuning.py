@@ -6,7 +6,7 @@ import numpy as np
 from sacrebleu import BLEU
 
 from noisymt.progress import logger, progress
-from noisymt.subwords.pieces import join
+from noisymt.subwords import join
 from noisymt.systems.thot.decoder import FEATURES, stack_decoder
 from noisymt.systems.thot.mert import Candidates, Floats, optimise, smoothed_bleu
 

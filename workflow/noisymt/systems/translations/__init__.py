@@ -8,10 +8,8 @@ from pydantic import Field
 from noisymt.corpora.settings import Reading
 from noisymt.errors import suggest
 from noisymt.settings import Mention
+from noisymt.study import Study
 from noisymt.systems.base import System
-
-if TYPE_CHECKING:
-    from noisymt.study import Study
 
 
 class Translations(System):
@@ -26,11 +24,7 @@ class Translations(System):
     def rule_files(self) -> list[str]:
         return ["translations/rules"]
 
-    def mentions(self, key: str) -> Iterator[Mention]:
-        for reading in self.files.values():
-            yield Mention(f"{key}.files", "source", reading.sources())
-
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+    def mistakes(self, key: str, study: Study) -> Iterator[str]:
         texts = study.texts()
         for text, reading in self.files.items():
             yield from reading.mistakes(f"{key}.files.{text}", study.sources)

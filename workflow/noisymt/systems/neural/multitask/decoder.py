@@ -5,6 +5,7 @@ from pathlib import Path
 from torch import Tensor
 
 from noisymt.errors import InputError
+from noisymt.systems.base import Runtime
 from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.decoder import TorchDecoder
 from noisymt.systems.neural.multitask.search import TwoPhaseSearch
@@ -14,8 +15,8 @@ from noisymt.systems.pieces.drafts import Segment
 
 
 class Decoder(TorchDecoder):
-    def __init__(self, folder: Path, system: Multitask, device: str) -> None:
-        super().__init__(folder, system, device)
+    def __init__(self, folder: Path, system: Multitask, runtime: Runtime) -> None:
+        super().__init__(folder, system, runtime)
         decoding, weight = system.decoding, system.decoding.denoising_weight
         self.search = TwoPhaseSearch(
             self.model,

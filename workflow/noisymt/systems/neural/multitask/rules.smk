@@ -11,14 +11,7 @@ rule write_denoised:
         LAYOUT.translation("{system}", "{test}" + DENOISED),
     log:
         LAYOUT.log("write_denoised", "{system}.{test}"),
-    benchmark:
-        LAYOUT.benchmark("write_denoised", "{system}.{test}")
-    wildcard_constraints:
-        system=one_of(PLAN.using("neural/multitask/rules")),
     localrule: True
-    resources:
-        mem_mb=1000,
-        runtime=30,
     shell:
         "{STEP} {log:q} systems.pieces.jobs:write_denoised --manifest {input.manifest:q}"
         " --drafts {input.drafts:q} --denoised {output:q}"
@@ -32,10 +25,6 @@ rule translate_swapped:
         LAYOUT.translation("{system}", "{test}" + SWAPPED),
     log:
         LAYOUT.log("translate_swapped", "{system}.{test}"),
-    benchmark:
-        LAYOUT.benchmark("translate_swapped", "{system}.{test}")
-    wildcard_constraints:
-        system=one_of(PLAN.using("neural/multitask/rules")),
     threads: 1
     resources:
         mem_mb=memory(2000, per_gb=3000),

@@ -15,8 +15,8 @@ from noisymt.corpora.download import verify
 from noisymt.corpora.settings import Source
 from noisymt.errors import InputError
 from noisymt.progress import logger
-from noisymt.subwords.pieces import UNKNOWN, join
-from noisymt.subwords.words import as_pieces
+from noisymt.subwords import UNKNOWN, as_pieces, join
+from noisymt.systems.base import Runtime
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.pretrained.generator import Generator
 from noisymt.systems.neural.weights import read_weights, save_weights
@@ -77,7 +77,7 @@ def _extract(archive: Path, folder: Path) -> None:
 
 
 class Decoder:
-    def __init__(self, folder: Path, system: Pretrained, device: str) -> None:
+    def __init__(self, folder: Path, system: Pretrained, runtime: Runtime) -> None:
         folder /= layout.MODEL
         settings = read_json(folder / SETTINGS)
         source, target = settings["languages"]
@@ -92,7 +92,7 @@ class Decoder:
         options = Namespace(**settings["options"])
         model = ARCH_MODEL_REGISTRY[settings["arch"]].build_model(options, task)
         model.load_state_dict(read_weights(folder))
-        self.generator = Generator(model, system.decoding.beam, device)
+        self.generator = Generator(model, system.decoding.beam, runtime.device)
 
     def decode(self, sources: list[list[str]]) -> list[Segment]:
         found = self.generator.outputs([self._split(join(source)) for source in sources])

@@ -9,8 +9,6 @@ rule unpack_fairseq:
         directory(LAYOUT.system("{system}", "model")),
     log:
         LAYOUT.log("fetch_pretrained", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("fetch_pretrained", "{system}")
     wildcard_constraints:
         system=one_of(PLAN.using("neural/pretrained/archive")),
     resources:

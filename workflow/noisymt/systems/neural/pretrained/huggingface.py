@@ -8,8 +8,8 @@ import transformers
 from noisymt import layout
 from noisymt.errors import InputError
 from noisymt.progress import progress
-from noisymt.subwords.pieces import join
-from noisymt.subwords.words import as_pieces
+from noisymt.subwords import as_pieces, join
+from noisymt.systems.base import Runtime
 from noisymt.systems.neural.device import torch_device
 from noisymt.systems.pieces.drafts import Segment
 from noisymt.systems.pretrained import Pretrained, PretrainedModel
@@ -39,10 +39,10 @@ def _load(place: str, revision: str = "main") -> tuple[Any, Any]:
 
 
 class Decoder:
-    def __init__(self, folder: Path, system: Pretrained, device: str) -> None:
+    def __init__(self, folder: Path, system: Pretrained, runtime: Runtime) -> None:
         self.settings = system.decoding
         self.model, self.tokeniser = _load(str((folder / layout.MODEL).absolute()))
-        self.model.to(torch_device(device)).eval()
+        self.model.to(torch_device(runtime.device)).eval()
         self.marks = set(self.tokeniser.all_special_ids) - {self.tokeniser.unk_token_id}
 
     def decode(self, sources: list[list[str]]) -> list[Segment]:

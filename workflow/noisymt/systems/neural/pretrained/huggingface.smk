@@ -12,14 +12,9 @@ rule fetch_huggingface:
         directory(LAYOUT.system("{system}", "model")),
     log:
         LAYOUT.log("fetch_pretrained", "{system}"),
-    benchmark:
-        LAYOUT.benchmark("fetch_pretrained", "{system}")
     wildcard_constraints:
         system=one_of(FROM_HUGGING_FACE),
     localrule: True
-    resources:
-        mem_mb=4000,
-        runtime=120,
     params:
         model=lambda w: SYSTEMS[w.system].with_paths_from(None).model.as_json(),
         files=lambda w: [fingerprint(file) for file in SYSTEMS[w.system].saved_files()],
