@@ -203,6 +203,11 @@ def test_a_write_that_fails_fails_its_job(data, tmp_path, job):
         command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit,) * 2)
     )
     assert result.returncode == 1
+    cause = "is the disk full?" if job == "aligner" else "File too large"
+    assert "] Error: " in result.stderr
+    assert cause in result.stderr.splitlines()[-1]
+    if job == "checkpoint":  # It got as far as one, and left it under a name that is never loaded.
+        assert any(tmp_path.glob("checkpoints/*/checkpoint*.pt.tmp"))
     assert not any(tmp_path.glob("checkpoints/*/checkpoint*.pt"))
 
 
