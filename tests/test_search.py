@@ -97,10 +97,20 @@ def test_the_search_runs_in_half_precision(tmp_path, monkeypatch, name):
     system, _ = tiny_system(tmp_path, name, 30)
     search = decoder.Decoder(tmp_path, system, "cpu")
     exact = search.decode(SOURCES)
-    monkeypatch.setattr(search, "searching", lambda: torch.autocast("cpu", torch.float16))
+    search.device = "cpu:0"  # The CPU, under a name that the decoder takes for a GPU's.
+    monkeypatch.setattr(decoder, "batch_pieces", lambda _: 20_000)
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # Its LSTM needs newer CPUs.
-    with torch.no_grad():
+    precisions = set()
+
+    def output_layer(states, embeddings):
+        logits = torch.nn.functional.linear(states, embeddings)
+        precisions.add(logits.dtype)
+        return logits
+
+    monkeypatch.setattr("noisymt.systems.neural.search.linear", output_layer)
+    with torch.autocast("cpu", torch.float16, enabled=False):  # Only sets a GPU's default type.
         rounded = search.decode(SOURCES)
+    assert precisions == {torch.float16}
     assert sum(a.output == b.output for a, b in zip(exact, rounded, strict=True)) > 10
 
 
