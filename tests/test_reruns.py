@@ -133,8 +133,9 @@ def test_a_dry_run_for_a_gpu_shows_the_gpu_and_mixed_precision(tmp_path):
         [job] = [j for j in jobs if j.startswith("train_neural") and f"system={kind}\n" in j]
         assert re.search("resources: .*gpu=1, .*precision=mixed,", job)
         assert "--device gpu --precision mixed " in job
-    assert all("gpu=1" in job for job in jobs if job.startswith("fill_shard"))
-    assert not any("gpu=1" in job for job in jobs if "system=pbsmt" in job)
+    fills = [job for job in jobs if "systems.jobs:fill_shard " in job]
+    assert {"gpu=1," in job and "--device gpu " in job for job in fills} == {True}
+    assert {"gpu=1" in job for job in jobs if "system=pbsmt" in job} == {False}
 
 
 def test_a_second_run_is_refused_while_one_is_working(moved_demo):
