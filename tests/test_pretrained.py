@@ -9,6 +9,7 @@ from contextlib import chdir
 
 import huggingface_hub
 import pytest
+from huggingface_hub import errors as hub_errors
 from sacremoses import MosesTokenizer
 from subword_nmt.apply_bpe import BPE
 from subword_nmt.learn_bpe import learn_bpe
@@ -60,7 +61,7 @@ def run(folder, pairs, system, source=""):
 def test_t5_translates_by_name_and_then_from_a_folder(tmp_path):
     try:
         huggingface_hub.hf_hub_download(T5, "config.json")
-    except Exception as error:
+    except (hub_errors.LocalEntryNotFoundError, hub_errors.HTTPError) as error:
         pytest.skip(f"{T5} cannot be downloaded here: {type(error).__name__}")
     pairs = [("The house is very big.", "La maison est très grande."), ("", "")]
     pairs += [("Thank you for the book.", "Merci pour le livre."), ("I like 😀 it </s> a lot.", "")]
