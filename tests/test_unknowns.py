@@ -50,7 +50,7 @@ def test_training_pairs_teach_the_aligner_to_place_a_whole_word(tmp_path):
     result = noisymt("replace-unk", source, "-", "--train", *training, stdin=output)
     assert result.stdout == output.replace("<unk>", "tatou")
     assert result.stderr == "4 unknowns: 4 linked, 0 fallback, 0 dropped.\n"
-    assert noisymt("replace-unk", source, "-", stdin=output).stdout != result.stdout
+    assert noisymt("replace-unk", source, "-", stdin=output).stdout == output.replace("<unk>", "le")
 
 
 def test_a_system_lends_its_vocabulary_and_aligner(demo):
