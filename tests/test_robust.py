@@ -258,6 +258,8 @@ def test_placeholders_are_on_both_sides_and_sampling_keeps_the_text(folder, tmp_
 
     plain, hidden = prepared("plain"), prepared("hidden", placeholders=0.5)
     assert sum(a != b for a, b in zip(plain, hidden, strict=True)) > len(plain) / 4
+    more = [h[1].count(UNKNOWN) > p[1].count(UNKNOWN) for p, h in zip(plain, hidden, strict=True)]
+    assert fmean(more) > 1 / 4
     # Neighbours become one, and two words may be neighbours on one side only.
     assert fmean(s.count(UNKNOWN) == t.count(UNKNOWN) for s, t in hidden) > 0.95
     sampled = prepared("sampled", subwords=0.3, copies=2)
