@@ -72,8 +72,12 @@ def test_so_are_those_of_a_batch_with_no_padding():
 @pytest.mark.parametrize("pre_norm", [False, True])
 def test_the_transformer_drops_out_where_fairseq_does(pre_norm, monkeypatch):
     # The two draw their masks in different shapes, so each place is marked by a fixed bend.
-    monkeypatch.setattr(FairseqDropout, "forward", lambda self, x: x + self.p * x.sin())
+    rates = set()
+    monkeypatch.setattr(
+        FairseqDropout, "forward", lambda self, x: rates.add(self.p) or x + self.p * x.sin()
+    )
     assert_as_fairseq(*build("transformer", TRANSFORMER | {"dropout": 0.3, "pre_norm": pre_norm}))
+    assert 0.3 in rates
 
 
 def test_bfloat16_only_rounds_training_and_leaves_validation_alone(task_model_batch):
