@@ -196,6 +196,7 @@ def test_markup_is_shown_as_text(page):
     expect(page.locator("article bdi").first).to_have_text(SCRIPT)
     expect(page.locator("table.wraps")).to_contain_text(SCRIPT)
     assert page.evaluate("window.ran") is None
+    expect(page.locator("#provenance table", has_text="<b>Credit</b>")).to_have_count(1)
     assert page.locator("#provenance b, img[src=x]").count() == 0
 
 
@@ -217,6 +218,7 @@ def test_the_latex_tables_compile(results, tmp_path):
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not on the PATH")
     tables = "\\clearpage\n".join(file.read_text() for file in results.glob("tables/*.tex"))
+    assert tables.count(r"\begin{tabular}") == len(list(results.glob("tables/*.tsv"))) > 0
     start = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs,graphicx}"
     save(tmp_path / "a.tex", rf"{start}\begin{{document}}" + "\n" + rf"{tables}\end{{document}}")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
