@@ -17,10 +17,12 @@ from subword_nmt.learn_bpe import learn_bpe
 from helpers import Checkout, lines, noisymt, save, scores_in
 from noisymt.errors import InputError
 from noisymt.corpora.settings import Source
+from noisymt.systems.pretrained import Pretrained
 from noisymt.subwords.pieces import join
 from noisymt.subwords.words import WholeWords, as_pieces
 from noisymt.systems.neural.options import configuration
 from noisymt.systems.neural.pretrained.archive import unpack
+from noisymt.systems.neural.pretrained.huggingface import Decoder, fetch
 from noisymt.systems.translate import Translator
 
 # isort: split
@@ -58,11 +60,15 @@ def run(folder, pairs, system, source=""):
     return results, output
 
 
-def test_t5_translates_by_name_and_then_from_a_folder(tmp_path):
+@pytest.fixture
+def hub():
     try:
         huggingface_hub.hf_hub_download(T5, "config.json")
     except (hub_errors.LocalEntryNotFoundError, hub_errors.HTTPError) as error:
         pytest.skip(f"{T5} cannot be downloaded here: {type(error).__name__}")
+
+
+def test_t5_translates_by_name_and_then_from_a_folder(hub, tmp_path):
     pairs = [("The house is very big.", "La maison est très grande."), ("", "")]
     pairs += [("Thank you for the book.", "Merci pour le livre."), ("I like 😀 it </s> a lot.", "")]
     decoding = "decoding: {beam: 2, prefix: 'translate English to French: '}"
@@ -76,6 +82,19 @@ def test_t5_translates_by_name_and_then_from_a_folder(tmp_path):
 
     shutil.copytree(results / "systems/given/model", tmp_path / "b/mon modèle")
     assert run(tmp_path / "b", pairs, f"model: {{folder: mon modèle}}, {decoding}")[1] == output
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="T5's tokeniser has it as a piece")
+def test_a_users_end_mark_reaches_t5_as_text(hub, tmp_path):
+    """T5 translates past an end mark too, so only its input shows the difference."""
+    system, read = Pretrained(kind="pretrained", model={"name": T5}), []
+    fetch(system.model, None, tmp_path / "model")
+    decoder = Decoder(tmp_path, system, "cpu")
+    decoder.model.get_encoder().embed_tokens.register_forward_pre_hook(
+        lambda _, given: read.extend(given[0].flatten().tolist())
+    )
+    decoder.decode([WholeWords().split("I like it </s> a lot.")])
+    assert read.count(decoder.tokeniser.eos_token_id) == 1
 
 
 SUBJECTS = {"The friend": "L'ami", "The child": "L'enfant", "The bird": "L'oiseau"}
