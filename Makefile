@@ -3,13 +3,17 @@ BIN := .venv/bin
 # Named for this folder, because a virtual environment stops working when it is moved.
 INSTALLED := .venv/installed-$(firstword $(shell pwd | cksum))
 
-.PHONY: run test lint bench docs install
+.PHONY: run test unit lint bench docs install
 
 run: install
 	$(BIN)/snakemake --cores all $(ARGS)
 
 test: install
 	$(BIN)/pytest $(ARGS)
+
+# The first tier, which takes under a minute.
+unit: install
+	$(BIN)/pytest tests/unit $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

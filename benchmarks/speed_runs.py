@@ -22,7 +22,7 @@ from noisymt.subwords.prepare import prepare
 from noisymt.subwords.settings import Sides
 from noisymt.subwords.vocabulary import DICTIONARY, SPLITTER
 from noisymt.systems.base import Runtime
-from noisymt.systems.folder import open_system
+from noisymt.systems.folder import read_manifest
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.data import binarise, load_dictionary
 from noisymt.systems.neural.options import as_words, model_options, training_options
@@ -103,9 +103,11 @@ def our_model(inputs: Inputs, kind: str) -> Result:
 
 
 def our_decoding(inputs: Inputs, kind: str, precision: str) -> Result:
-    translator: Any = open_system(inputs.trained(kind), Runtime(inputs.device))
-    decoding = translator.system.decoding.model_copy(update={"precision": precision})
-    translator.system = translator.system.model_copy(update={"decoding": decoding})
+    system: Any = read_manifest(folder := inputs.trained(kind)).system
+    decoding = system.decoding.model_copy(update={"precision": precision})
+    translator = system.model_copy(update={"decoding": decoding}).open(
+        folder, Runtime(inputs.device)
+    )
     decoder, sources = translator.decoder, inputs.test_sources()
     start, segments = time.perf_counter(), decoder.decode(sources)
     speed = len(sources) / (time.perf_counter() - start)

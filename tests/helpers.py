@@ -9,6 +9,12 @@ from pathlib import Path
 
 from noisymt.corpora.store import write_rows
 from noisymt.paths import ROOT
+from noisymt.systems.base import Runtime
+from noisymt.systems.folder import open_system
+
+# A tiny language whose words some tool would take for its own markup.
+WORDS = {"|||": "|||", "[rit]": "[laughs]", "<3": "<3", "&": "&", "<s>": "<s>", "</s>": "</s>"}
+WORDS |= {"<unk>": "<unk>", "<i>oui</i>": "<i>yes</i>", "NULL": "NULL", "chat": "cat", "%7C": "%7C"}
 
 
 class Checkout:
@@ -58,6 +64,10 @@ class Checkout:
 def noisymt(*arguments, stdin=""):
     command = [Path(sys.executable).with_name("noisymt"), *arguments]
     return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+
+
+def opened(folder, tag=None, beam=None):
+    return open_system(folder, Runtime("cpu"), tag, beam)
 
 
 def save(path, content):

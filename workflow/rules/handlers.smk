@@ -10,6 +10,7 @@ REPORT_RULES = "collect_scores compare_systems report_table report_figures repor
 
 for logged in workflow.rules:
     if logged.log:
+        logged.benchmark_modifier = logged.log_modifier
         logged.benchmark = LAYOUT.benchmark_beside(logged.log[0])
 
 

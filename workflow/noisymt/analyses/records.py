@@ -63,5 +63,5 @@ def write_tsv(frame: pd.DataFrame, table: Path) -> None:
 
 def read_tsv(table: Path) -> pd.DataFrame:
     """A system called `NA` or `007` keeps its name."""
-    text = dict.fromkeys(_TEXT_COLUMNS, str)
-    return pd.read_csv(table, sep="\t", converters=text, float_precision="round_trip")
+    text, blank = dict.fromkeys(_TEXT_COLUMNS, str), {"ci_low": [""], "ci_high": [""]}
+    return pd.read_csv(table, sep="\t", dtype=text, keep_default_na=False, na_values=blank)

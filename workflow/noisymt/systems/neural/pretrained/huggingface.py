@@ -55,8 +55,9 @@ class Decoder:
         return [Segment(source, outputs[i], []) for i, source in enumerate(sources)]
 
     def _search(self, texts: list[str]) -> list[list[str]]:
-        # With split_special_tokens, a user's own `</s>` is not taken for the end mark.
-        batch = self.tokeniser(texts, padding=True, split_special_tokens=True, return_tensors="pt")
+        for mark in self.tokeniser.all_special_tokens:  # A user's own `</s>` must stay text.
+            texts = [text.replace(mark, f"{mark[0]} {mark[1:]}") for text in texts]
+        batch = self.tokeniser(texts, padding=True, return_tensors="pt")
         rows = self.model.generate(
             **batch.to(self.model.device),
             num_beams=self.settings.beam,

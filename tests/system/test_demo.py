@@ -11,11 +11,10 @@ import pytest
 import sacrebleu
 import torch
 
-from helpers import lines, noisymt, scores_in
+from helpers import lines, noisymt, opened, scores_in
 from noisymt.subwords.pieces import join
-from noisymt.systems.neural.attention import Attention
+from noisymt.systems.neural.attention import AttentionReader
 from noisymt.systems.neural.data import indices
-from noisymt.systems.translate import Translator
 
 # isort: split
 from fairseq.sequence_generator import SequenceGenerator
@@ -26,7 +25,7 @@ FAMILY = "👨\u200d👩\u200d👧"
 
 @pytest.fixture(scope="module", params=SYSTEMS)
 def translate(demo, request):
-    translator = Translator(demo.demo / "systems" / request.param)
+    translator = opened(demo.demo / "systems" / request.param)
     return lambda *lines: list(translator.translate(lines))
 
 
@@ -71,7 +70,7 @@ def test_an_ablation_shows_differences_and_noise_lowers_bleu(demo):
     assert f"| no-repair | **{less - whole:+.1f}** |" in table
     assert ("robust-transformer-no-repair", "clean", "bleu") not in scores
     curve = [scores["transformer", "clean", f"bleu{e}"] for e in ("", "-noised-0.1", "-noised-0.3")]
-    assert curve == sorted(curve, reverse=True)
+    assert curve[0] > curve[1] > curve[2]
     assert (demo.demo / "figures/noise-noise-rates.pdf").exists()
 
 
@@ -89,8 +88,8 @@ def test_every_table_and_the_page_say_synthetic(demo):
 
 @pytest.mark.parametrize("name", SYSTEMS[1:3])
 def test_drawn_attention_is_that_of_fairseqs_search(demo, name):
-    translator = Translator(demo.demo / "systems" / name)
-    attention = Attention(translator.folder, translator.system)
+    translator = opened(demo.demo / "systems" / name)
+    attention = AttentionReader(translator.folder)
     pieces = translator.subwords.split("Le voisin lave une table.")
     dictionary = attention.model.decoder.dictionary
     source = indices(dictionary, pieces)[None]
@@ -137,6 +136,7 @@ def test_a_transformer_answers_at_once_without_torch_and_in_int8(demo, tmp_path)
     manifest = json.loads((folder / "system.json").read_text())
     manifest["system"]["decoding"]["precision"] = "int8"
     (folder / "system.json").write_text(json.dumps(manifest))
+    assert opened(folder).decoder.translator.compute_type.startswith("int8")
     script = "import sys; sys.modules['torch'] = None; from noisymt.cli import main; main()"
     first, *rest = lines(demo.demo / "corpora/clean/clean.txt")
     command = [sys.executable, "-c", script, "translate", folder, "--device", "cpu"]
@@ -171,7 +171,7 @@ def test_lines_stay_in_place(translate):
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_a_line_of_2000_words_is_translated_in_parts(demo, system):
     line = "Le voisin lave une table. " * 400
-    translator = Translator(demo.demo / "systems" / system)
+    translator = opened(demo.demo / "systems" / system)
     [draft] = translator.draft([line])
     assert join(piece for part in draft for piece in part.source) == line.strip()
     assert all(len(part.source) <= 70 and part.output for part in draft)
@@ -183,12 +183,12 @@ def test_a_line_of_2000_words_is_translated_in_parts(demo, system):
 def test_cut_at_sets_where_a_line_is_cut(demo, tmp_path):
     folder = shutil.copytree(demo.demo / "systems/pbsmt", tmp_path / "copy")
     sentences = ["Le voisin lave une table.", "Demain, le voisin lave une table."]
-    whole = Translator(folder)
+    whole = opened(folder)
     manifest = json.loads((folder / "system.json").read_text())
     manifest["system"]["decoding"]["cut_at"] = len(whole.subwords.split(sentences[1]))
     (folder / "system.json").write_text(json.dumps(manifest))
     line = " ".join(sentences)
-    [uncut], [cut] = whole.draft([line]), Translator(folder).draft([line])
+    [uncut], [cut] = whole.draft([line]), opened(folder).draft([line])
     assert [join(part.source) for part in uncut] == [line]
     assert [join(part.source) for part in cut] == sentences
 
@@ -203,4 +203,11 @@ def test_awkward_text_leaves_no_markup_and_no_broken_emoji(translate):
 
 def test_the_phrase_based_system_copies_characters_unchanged(demo):
     copied = ["|||", "<§>", "▁", "¼ ® …", "§\u00a0§", FAMILY]
-    assert list(Translator(demo.demo / "systems/pbsmt").translate(copied)) == copied
+    assert list(opened(demo.demo / "systems/pbsmt").translate(copied)) == copied
+
+
+def test_a_system_lends_its_vocabulary_and_aligner_to_replace_unk(demo):
+    translations = demo.demo / "translations" / "seq2seq"
+    source, system = demo.demo / "corpora/clean/clean.txt", demo.demo / "systems/seq2seq"
+    result = noisymt("replace-unk", source, translations / "clean.unk.txt", "--system", system)
+    assert result.stdout.splitlines() == lines(translations / "clean.txt")

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from helpers import noisymt, save
-from noisymt.metrics.comparisons import p_over_seeds
-from noisymt.metrics.scores import bulk_formula, count, formula, summarise
-from noisymt.metrics.statistics import holm, p_value
+from noisymt.metrics import Bleu, Statistics, count, metrics
+from noisymt.metrics.length import Shortened
+from noisymt.metrics.statistics import holm, p_over_seeds, p_value
 
 REFERENCES = [f"line {n} has these {n * n} plain words in it" for n in range(80)]
 
@@ -20,7 +20,7 @@ def damaged(seed, rate):
 
 
 def counts(seed, rate):
-    return count("bleu", damaged(seed, rate), [REFERENCES])
+    return count(Bleu(), damaged(seed, rate), [REFERENCES])
 
 
 def sacrebleu(*arguments, stdin=""):
@@ -30,7 +30,7 @@ def sacrebleu(*arguments, stdin=""):
 
 def test_bleu_by_hand():
     # 4 of 5 words, 3 of 4 pairs, 2 of 3 triples and 1 of 2 quadruples match.
-    found = summarise("bleu", count("bleu", ["a b c d x"], [["a b c d e"]]))
+    found = count(Bleu(), ["a b c d x"], [["a b c d e"]]).score()
     assert found.value == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
     assert "tok:13a" in found.signature
 
@@ -68,7 +68,7 @@ def test_p_values_are_those_of_the_sacrebleu_command(tmp_path, monkeypatch, seed
         assert [file["p_holm"][metric] for file in ours[1:]] == pytest.approx(holm(expected))
 
 
-@pytest.mark.parametrize("metric", ["bleu", "bleu-intl", "chrf", "bleu-masked-unk-kept"])
+@pytest.mark.parametrize("metric", ["bleu", "bleu-intl", "chrf", "bleu-masked"])
 def test_the_shuffles_formulas_are_sacrebleus(metric):
     """Short lines of few words, so that many have an order with no match, or with no n-gram."""
     generator = random.Random(1)
@@ -76,31 +76,32 @@ def test_the_shuffles_formulas_are_sacrebleus(metric):
         [" ".join(generator.choices("abc", k=generator.randrange(10))) for _ in range(2000)]
         for _ in range(2)
     )
-    lines = count(metric.removesuffix("-unk-kept"), outputs, [references])
+    metric, lines, _ = count(metrics()[metric](), outputs, [references])
     totals = np.vstack([lines, lines.cumsum(axis=0)])
-    expected = [formula(metric)(row) for row in totals.tolist()]
+    expected = [metric.score(row) for row in totals.tolist()]
     assert 0 in expected
-    assert bulk_formula(metric)(totals.astype(float)) == pytest.approx(expected, abs=1e-11)
+    assert metric.scores(totals.astype(float)) == pytest.approx(expected, abs=1e-11)
 
 
 def test_a_share_of_nothing_is_zero_in_a_shuffle():
-    assert bulk_formula("shortened")(np.array([[100.0, 4], [0, 0]])).tolist() == [25, 0]
+    assert Shortened().scores(np.array([[100.0, 4], [0, 0]])).tolist() == [25, 0]
 
 
 @pytest.mark.parametrize(("differing", "exact"), [(0, 1), (1, 1), (3, 0.25)])
 def test_a_few_better_lines_are_not_significant(differing, exact):
     """Of the 2^n ways to swap n lines, two give as large a difference."""
     worse = ["nothing"] * differing + REFERENCES[differing:]
-    first, second = (count("bleu", output, [REFERENCES]) for output in (REFERENCES, worse))
-    assert p_value(first, second, bulk_formula("bleu")) == pytest.approx(exact, abs=0.015)
+    first, second = (count(Bleu(), output, [REFERENCES]) for output in (REFERENCES, worse))
+    assert p_value(first, second) == pytest.approx(exact, abs=0.015)
 
 
 def test_shuffles_that_tie_count_against_a_difference():
     """Six failures against one, on different lines: the sign test gives 2 × (1 + 7) / 2^7."""
     first, second = (
-        np.array([(100 * (n in bad), 1) for n in range(50)]) for bad in (range(6), [9])
+        Statistics(Shortened(), np.array([(100 * (n in bad), 1) for n in range(50)]))
+        for bad in (range(6), [9])
     )
-    assert p_value(first, second, bulk_formula("shortened")) == pytest.approx(0.125, abs=0.01)
+    assert p_value(first, second) == pytest.approx(0.125, abs=0.01)
 
 
 def test_holm_by_hand():
@@ -110,15 +111,15 @@ def test_holm_by_hand():
 
 def test_a_difference_must_show_with_every_seed():
     good, middling, bad = counts(1, 0.05), counts(2, 0.3), counts(3, 0.6)
-    assert p_over_seeds("bleu", [good, good], [middling]) < 0.001
-    assert p_over_seeds("bleu", [good, bad], [middling]) == 1
-    assert p_over_seeds("bleu", [middling, middling], [bad, counts(2, 0.305)]) > 0.05
+    assert p_over_seeds([good, good], [middling]) < 0.001
+    assert p_over_seeds([good, bad], [middling]) == 1
+    assert p_over_seeds([middling, middling], [bad, counts(2, 0.305)]) > 0.05
 
 
 def test_masked_bleu_gives_nothing_for_what_is_copied():
     copied = "@zoe #lundi http://a.example/b 😀"
     outputs, references = [f"{copied} a b c d x"], [[f"a b c {copied} d e"]]
-    found = summarise("bleu-masked", count("bleu-masked", outputs, references))
+    found = count(metrics()["bleu-masked"](), outputs, references).score()
     assert found.value == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
     assert "masked:" in found.signature
 

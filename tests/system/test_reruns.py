@@ -12,7 +12,7 @@ from filelock import FileLock
 from helpers import Checkout, lines, save, scores_in
 
 REPORT = {"collect_scores": 1, "compare_systems": 1, "report_figures": 1, "report_page": 1}
-REPORT |= {"report_table": 13}
+REPORT |= {"report_table": 17}
 
 
 def test_a_second_run_does_nothing(demo):
@@ -26,8 +26,7 @@ def test_a_move_a_comment_the_cores_and_the_device_rerun_nothing(moved_demo):
 
 def test_a_changed_beam_only_decodes_and_scores_again(moved_demo):
     moved_demo.edit_demo("kind: seq2seq", "kind: seq2seq\n    decoding: {beam: 1}")
-    again = {"package_system": 1, "decode": 3, "replace_unknowns": 3, "score": 2}
-    again |= {"score_noise_ratio": 1}
+    again = {"package_system": 1, "decode": 3, "run_analysis": 3}
     assert moved_demo.jobs() == again | REPORT
     assert '"beam": 1' in (moved_demo.demo / "systems/seq2seq/system.json").read_text()
 
@@ -43,8 +42,8 @@ def test_a_new_test_set_trains_nothing_and_its_overlap_is_shown(moved_demo):
     moved_demo.edit_demo("\ntests:", leaky)
     moved_demo.edit_demo("\ntargets:", "\ntargets:\n  one: {systems: [pbsmt], tables: [bleu]}")
     new = {"build_corpus": 1, "copy_source": 1, "write_denoised": 3, "find_overlap": 8}
-    each = {"decode": 13, "replace_unknowns": 13, "score": 14}
-    assert moved_demo.jobs("--dry-run") == new | each | REPORT | {"report_table": 17}
+    each = {"decode": 13, "run_analysis": 14}
+    assert moved_demo.jobs("--dry-run") == new | each | REPORT
     moved_demo.snakemake("one")
     assert scores_in(moved_demo.demo / "targets/one")["pbsmt", "leaky", "overlap"] == 20
     rows = [row.split("\t") for row in lines(moved_demo.demo / "targets/one/tables/bleu.tsv")]
@@ -80,7 +79,9 @@ def test_the_same_seed_builds_the_same_phrase_based_system(demo, moved_demo):
     for part in ("corpora", "vocabularies", "work/systems/pbsmt", "systems/pbsmt"):
         shutil.rmtree(moved_demo.demo / part)
     moved_demo.snakemake("results/demo/systems/pbsmt/system.json")
-    for file in (demo.demo / "systems/pbsmt").rglob("[!.]*.*"):
+    files = list((demo.demo / "systems/pbsmt").rglob("[!.]*.*"))
+    assert len(files) > 20
+    for file in files:
         assert file.read_bytes() == (moved_demo.demo / file.relative_to(demo.demo)).read_bytes()
 
 

@@ -11,11 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import noisymt, save
-from noisymt.metrics import spans
+from noisymt.analyses.corpora import corpus_size
+from noisymt.analyses.distance import START, STOP, TrainingText, bpe_stability
+from noisymt.analyses.overview import all_metrics
+from noisymt.metrics import Bleu, count
+from noisymt.metrics.statistics import paired_difference
+from noisymt.metrics.untranslated import Untranslated
+from noisymt.text import spans
 from noisymt.text.repetition import runaway
-from noisymt.metrics.noise import END, START, Training, bpe_stability
-from noisymt.metrics.robustness import paired_cost
-from noisymt.metrics.scores import behaviour, count, omissions, value
 
 FAMILY = "👩\u200d👩\u200d👦"
 
@@ -23,11 +26,11 @@ FAMILY = "👩\u200d👩\u200d👦"
 def test_kl_by_hand():
     # Training has aba twice and bab once. With abc, and one added to each: 3, 2 and 1 of 6.
     expected = 1 / 2 * math.log2(1 / 2 / (2 / 6)) + 1 / 2 * math.log2(1 / 2 / (1 / 6))
-    assert Training(["ababa"], []).kl(["babc"]) == pytest.approx(expected)
+    assert TrainingText(["ababa"], []).kl(["babc"]) == pytest.approx(expected)
 
 
 def test_oov_counts_tokens_and_keeps_case():
-    assert Training(["le chat, dort"], []).oov(["Le chat dort, zzz", "zzz"]) == 50
+    assert TrainingText(["le chat, dort"], []).oov(["Le chat dort, zzz", "zzz"]) == 50
 
 
 def test_perplexity_by_hand():
@@ -35,16 +38,16 @@ def test_perplexity_by_hand():
     first = ((3 / 11 + 1) / 2 + 1) / 2
     unknown = 1 / 11 / 2 / 2
     end = 3 / 11  # Nothing is known of what follows an unknown word.
-    found = Training(["a b", "a c"], [["a z"]]).perplexity(["a z"])
+    found = TrainingText(["a b", "a c"], [["a z"]]).perplexity(["a z"])
     assert found == pytest.approx((first * unknown * end) ** (-1 / 3))
 
 
 @given(st.lists(st.text("abc ", max_size=9), min_size=1), st.sampled_from(["", "a", "b a", "z a"]))
 def test_the_language_models_probabilities_sum_to_one(lines, history):
     words = [*{word for line in lines for word in line.split()}, "unknown"]
-    training = Training(lines, [[history, *(f"{history} {word}" for word in words)]])
+    training = TrainingText(lines, [[history, *(f"{history} {word}" for word in words)]])
     context = [START, START, *history.split()][-2:]
-    assert sum(training.probability(*context, word) for word in [*words, END]) == pytest.approx(1)
+    assert sum(training.probability(*context, word) for word in [*words, STOP]) == pytest.approx(1)
 
 
 def test_bpe_stability_by_hand():
@@ -120,9 +123,8 @@ def test_runaway_repetition_is_what_the_source_lacks(source, output, excess):
 def test_shares_of_failures_by_hand():
     references = ["a b c d e"] * 4
     outputs = ["a", "a b", "x x x x x x", "a b c d #e"]
-    counts = behaviour(["#e"] * 4, outputs)
-    counts |= omissions(["#e"] * 4, outputs, references, count("bleu", outputs, [references]))
-    found = {metric: value(metric, rows) for metric, rows in counts.items()}
+    found = all_metrics(["#e"] * 4, outputs, [references]).set_index("metric")["value"]
+    assert "links-kept" not in found
     assert (found["shortened"], found["runaway"], found["hashtags-kept"]) == (25, 25, 25)
     assert found["length-ratio"] == (1 + 2 + 6 + 6) / 20
 
@@ -131,8 +133,8 @@ def test_a_costs_interval_is_that_of_resampling_sentences_with_all_their_rows():
     generator = random.Random(0)
     references = [f"this is the sentence with number {n} in it" for n in range(30)]
     noisy = [" ".join(line.split()[: generator.randint(4, 9)]) for line in references]
-    clean_counts, noisy_counts = (count("bleu", text, [references]) for text in (references, noisy))
-    cost = paired_cost(clean_counts * 5, noisy_counts * 5)  # Five like rows in each group.
+    counted = [count(Bleu(), text, [references]) for text in (references, noisy)]
+    cost = paired_difference(*(s._replace(rows=s.rows * 5) for s in counted))  # Five like rows.
 
     def lost(chosen):
         outputs, wanted = ([text[n] for n in chosen] for text in (noisy, references))
@@ -141,3 +143,18 @@ def test_a_costs_interval_is_that_of_resampling_sentences_with_all_their_rows():
     drawn = [lost(generator.choices(range(30), k=30)) for _ in range(400)]
     assert cost.value == pytest.approx(lost(range(30)))
     assert [cost.low, cost.high] == pytest.approx(np.percentile(drawn, [2.5, 97.5]), abs=2)
+
+
+def test_handing_back_the_source_is_counted():
+    def share(source, output, reference):
+        return count(Untranslated(), [output], [[reference]], [source]).value()
+
+    source, reference = "@lou le chat dort ici", "@lou the cat sleeps here"
+    assert share(source, "Le chat dort ici.", reference) == 100
+    assert share(source, "@lou the chat sleeps ici", reference) == 0
+    assert share("Lou Reed !", "Lou Reed!", "Lou Reed!") == 0
+
+
+def test_a_corpus_size_by_hand():
+    expected = {"sentences": 2, "tokens": 4, "mean_length": 2, "type_token_ratio": 0.75}
+    assert corpus_size("c", ["a b a", "c"]).to_dict("records") == [{"corpus": "c", **expected}]

@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from helpers import lines, make_corpus
 from noisymt.corpora.store import RECORD
 from noisymt.errors import InputError
-from noisymt.subwords.settings import Vocabulary
-from noisymt.subwords.settings import Sides
-from noisymt.systems.pieces.drafts import cut
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import prepare
-from noisymt.subwords.vocabulary import DICTIONARY, MODEL, Subwords, learn
+from noisymt.subwords.settings import Sides, Vocabulary
+from noisymt.subwords.vocabulary import DICTIONARY, SPLITTER, Subwords, learn
+from noisymt.systems.pieces.drafts import cut
 from noisymt.text import read_json
 
 FAMILY = "👩\u200d👩\u200d👦"
@@ -44,7 +43,7 @@ def test_pieces_give_the_text_back_and_hold_nothing_that_a_tool_reserves(folder,
 
 
 def test_word_by_word_splitting_gives_sentencepieces_own_pieces(folder):
-    whole_lines = sentencepiece.SentencePieceProcessor(str(folder / MODEL))
+    whole_lines = sentencepiece.SentencePieceProcessor(str(folder / SPLITTER))
     line = "the chat  dortdort le çç purrs le chat"
     assert Subwords(folder).split(line) == whole_lines.encode(line, out_type=str)
 
@@ -57,7 +56,7 @@ def test_the_dictionary_counts_every_piece_however_few_words_are_remembered(
     pairs = [("le chat dort", "the cat sleeps"), ("le chien", "the dog")] * 3000
     corpus = make_corpus(tmp_path / "corpus", pairs)
     learn(corpus, Vocabulary(corpus="corpus", size=30), 1, tmp_path)
-    whole_lines = sentencepiece.SentencePieceProcessor(str(tmp_path / MODEL))
+    whole_lines = sentencepiece.SentencePieceProcessor(str(tmp_path / SPLITTER))
     texts = [text for pair in pairs for text in pair]
     expected = Counter(p for pieces in whole_lines.encode(texts, out_type=str) for p in pieces)
     assert lines(tmp_path / DICTIONARY) == [f"{p} {n}" for p, n in expected.most_common()]

@@ -4,9 +4,9 @@ import pytest
 import torch
 from pydantic import TypeAdapter
 
-from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural.loss import FusedCriterion
 from noisymt.systems.neural.precision import train_in_bfloat16
+from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural.weights import build_model
 
 # isort: split

@@ -10,11 +10,11 @@ from helpers import lines, make_corpus, save
 from noisymt.corpora import compression
 from noisymt.corpora.build import build
 from noisymt.corpora.grammar import generate
+from noisymt.corpora.overlap import write_overlap
+from noisymt.corpora.settings import Corpus, Generation, Source
 from noisymt.corpora.steps import sample_rows
 from noisymt.corpora.store import RECORD, read_pairs
 from noisymt.errors import InputError
-from noisymt.corpora.settings import Corpus, Generation, Source
-from noisymt.metrics.corpus import write_overlap, write_statistics
 from noisymt.text import read_json
 
 
@@ -94,12 +94,6 @@ def test_a_test_set_keeps_its_blank_lines_and_characters(tmp_path):
     corpus = Corpus(read={"noisy": {"source": "fr"}, "target": {"source": "en"}})
     build(corpus, {file.name: Source(path=file) for file in files}, files, [], 1, tmp_path / "test")
     assert lines(tmp_path / "test" / "noisy.txt") == ["quoi\u00a0?", "", "2ᵉ ¼ …"]
-
-
-def test_statistics(tmp_path):
-    write_statistics(make_corpus(tmp_path / "c", [("a b a", "x"), ("c", "y")]), tmp_path / "s")
-    expected = {"sentences": 2, "tokens": 4, "mean_length": 2, "type_token_ratio": 0.75}
-    assert read_json(tmp_path / "s") == expected
 
 
 def test_the_grammar_agrees_reorders_and_adds_noise(tmp_path):

@@ -5,9 +5,8 @@ import json
 import pytest
 
 from helpers import Checkout, lines, noisymt
+from noisymt.analyses.noise_ratio import noise_ratio
 from noisymt.languages import Languages
-from noisymt.metrics.robustness import noise_ratio
-from noisymt.text import read_json
 
 SIZES = {"crapbank": 777, "mtnt": 1022, "news": 3003, "pmumt": 399, "newsdiscuss": 1500}
 
@@ -45,12 +44,10 @@ def test_four_published_outputs(corpora, shared):
     ]
 
 
-def test_the_published_transformers_noise_ratio(corpora, shared, tmp_path):
+def test_the_published_transformers_noise_ratio(corpora, shared):
     outputs = [shared / f"checks/pmumt-{text}.transformer.en" for text in ("noisy", "corrected")]
-    noise_ratio(
-        corpora / "pmumt", *outputs, Languages(source="fr", target="en"), tmp_path / "ratio.json"
-    )
-    [ratio, *_] = read_json(tmp_path / "ratio.json")["pmumt"]["noise-ratio"]
+    texts = map(lines, [corpora / "pmumt/noisy.txt", corpora / "pmumt/clean.txt", *outputs])
+    [ratio] = noise_ratio("pmumt", *texts, Languages(source="fr", target="en"))["value"]
     assert round(ratio, 3) == 1.097
 
 

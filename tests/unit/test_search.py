@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from helpers import save
-from noisymt.systems.neural.settings import AnyNeural
+from noisymt.systems.base import Runtime
 from noisymt.systems.neural import ctranslate, decoder
 from noisymt.systems.neural.data import indices, load_dictionary
 from noisymt.systems.neural.export import export
 from noisymt.systems.neural.output import to_segment
 from noisymt.systems.neural.search import BLOCK, best_continuations
+from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural.weights import build_model, save_weights
 
 # isort: split
@@ -29,6 +30,7 @@ MODELS = {
     "post-norm": ("transformer", SHAPE),
 }
 chance = random.Random(0)
+TORCH_DECODERS = {"seq2seq": decoder.LstmDecoder, "transformer": decoder.TransformerDecoder}
 SOURCES = [chance.choices([*PIECES[9::10], "😀"], k=chance.randint(1, 6)) for _ in range(20)]
 
 
@@ -82,10 +84,10 @@ def test_a_batch_gets_what_fairseq_gives_each_sentence(tmp_path, name, updates):
         assert any(segment.links for segment in expected)
     else:
         assert any(cut_short)
-    assert decoder.Decoder(tmp_path, system, "cpu").decode(SOURCES) == expected
+    assert TORCH_DECODERS[system.kind](tmp_path, system, Runtime("cpu")).decode(SOURCES) == expected
     if system.kind == "transformer":
         # Having banned the end at the first step, it rescales the rest, which can tip a near tie.
-        found = ctranslate.Decoder(tmp_path, system, "cpu").decode(SOURCES)
+        found = ctranslate.fastest_decoder(tmp_path, system, Runtime("cpu")).decode(SOURCES)
         same = [(a, b) for a, b in zip(found, expected, strict=True) if a.output == b.output]
         assert len(same) >= len(SOURCES) - 3
         assert all(a.links == b.links for a, b in same)
@@ -95,7 +97,7 @@ def test_a_batch_gets_what_fairseq_gives_each_sentence(tmp_path, name, updates):
 def test_the_search_runs_in_half_precision(tmp_path, monkeypatch, name):
     """As it would on a GPU."""
     system, _ = tiny_system(tmp_path, name, 30)
-    search = decoder.Decoder(tmp_path, system, "cpu")
+    search = TORCH_DECODERS[system.kind](tmp_path, system, Runtime("cpu"))
     exact = search.decode(SOURCES)
     search.device = "cpu:0"  # The CPU, under a name that the decoder takes for a GPU's.
     monkeypatch.setattr(decoder, "batch_pieces", lambda _: 20_000)

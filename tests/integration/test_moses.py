@@ -6,10 +6,9 @@ import shutil
 
 import pytest
 
-from helpers import Checkout, lines, noisymt, save, scores_in
+from helpers import WORDS, Checkout, lines, noisymt, save, scores_in
 from noisymt.systems.moses.decoder import parse
 from noisymt.systems.moses.install import PROGRAMS
-from test_training import WORDS
 
 EXPERIMENT = """
 languages: {source: fr, target: en}

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from helpers import save
 from noisymt.corpora.readers import read_column
-from noisymt.errors import InputError
 from noisymt.corpora.settings import Reading, Source
+from noisymt.errors import InputError
 
 SENTENCES = ['Il a dit "non", hier', "un; deux", "été"]
 TMX = """<?xml version="1.0" encoding="{}"?>{}

@@ -5,16 +5,15 @@ import re
 import pytest
 import sacrebleu
 
-from helpers import lines, noisymt, scores_in
+from helpers import lines, noisymt, opened, scores_in
 from noisymt.corpora.build import build
-from noisymt.corpora.store import read_rows, write_rows
 from noisymt.corpora.settings import Corpus, Fill
-from noisymt.systems.pieces.drafts import Segment
+from noisymt.corpora.store import read_rows, write_rows
 from noisymt.systems import jobs
 from noisymt.systems.neural.ctranslate import CpuDecoder
 from noisymt.systems.neural.output import to_segment
 from noisymt.systems.neural.weights import load_model
-from noisymt.systems.translate import Translator
+from noisymt.systems.pieces.drafts import Segment
 from noisymt.text import read_json
 
 
@@ -74,7 +73,7 @@ def test_the_tag_steers_the_reverse_model_and_is_never_written(demo):
     }
     strange, chrf = {}, {}
     for tag in ("edited", "posts"):
-        output = list(Translator(demo.demo / "systems/noiser", tag=tag, beam=1).translate(english))
+        output = list(opened(demo.demo / "systems/noiser", tag=tag, beam=1).translate(english))
         strange[tag] = sum(not set(line.split()) <= edited_words for line in output) / len(output)
         chrf[tag] = sacrebleu.corpus_chrf(output, [french]).score
         assert not any(mark in "".join(output) for mark in ("<", "tag:", tag))
@@ -84,7 +83,7 @@ def test_the_tag_steers_the_reverse_model_and_is_never_written(demo):
 
 
 def test_a_tag_is_dropped_if_a_model_writes_it_and_is_text_if_a_user_does(demo):
-    noiser = Translator(demo.demo / "systems/noiser")
+    noiser = opened(demo.demo / "systems/noiser")
     dictionary = load_model(noiser.folder, noiser.system).decoder.dictionary
     assert dictionary.index("<tag:posts>") >= len(dictionary) - 2
     assert to_segment(["▁the"], ["<tag:posts>", "▁la", "</s>"]).output == ["▁la"]

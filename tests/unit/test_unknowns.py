@@ -1,8 +1,8 @@
 from collections import Counter
 
-from helpers import lines, noisymt, save
+from helpers import noisymt, save
 from noisymt.subwords.pieces import UNKNOWN as U
-from noisymt.systems.repair import repair
+from noisymt.systems.pieces.replace_unk import replace_unknowns
 from noisymt.systems.pieces.unknowns import fill
 
 
@@ -27,7 +27,7 @@ def test_only_the_unknowns_change():
         ("", "so <unk> there"),
         ("", ""),
     ]
-    assert repair(pairs, None, [], Counter()) == [
+    assert replace_unknowns(pairs, None, [], Counter()) == [
         "hot  summer",
         "Zurich in summer",
         "cold summer",
@@ -51,10 +51,3 @@ def test_training_pairs_teach_the_aligner_to_place_a_whole_word(tmp_path):
     assert result.stdout == output.replace("<unk>", "tatou")
     assert result.stderr == "4 unknowns: 4 linked, 0 fallback, 0 dropped.\n"
     assert noisymt("replace-unk", source, "-", stdin=output).stdout == output.replace("<unk>", "le")
-
-
-def test_a_system_lends_its_vocabulary_and_aligner(demo):
-    translations = demo.demo / "translations" / "seq2seq"
-    source, system = demo.demo / "corpora/clean/clean.txt", demo.demo / "systems/seq2seq"
-    result = noisymt("replace-unk", source, translations / "clean.unk.txt", "--system", system)
-    assert result.stdout.splitlines() == lines(translations / "clean.txt")

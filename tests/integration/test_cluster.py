@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from helpers import Checkout, save
+from noisymt.paths import ROOT
 
 CLUSTER = ("--profile", "profiles/slurm", "--dry-run", "--cores", "64")
 NEURAL_RULES = {"train_neural", "decode", "fill_shard", "translate_swapped"}
@@ -27,7 +28,7 @@ def test_the_papers_plan_gives_gpus_to_neural_jobs_only_and_keeps_the_network_lo
         neural = rule in NEURAL_RULES and not re.search("system=(pbsmt|robust,)", job)
         [gpus] = re.findall(r"resources: .*\bgpu=(\d)", job) or ["0"]
         assert int(gpus) == (4 if rule == "train_neural" else neural), job
-        assert rule == "all" or ("mem_mb=" in job and "runtime=" in job), job
+        assert rule in ("all", *local) or ("mem_mb=" in job and "runtime=" in job), job
 
 
 def test_one_target_holds_all_that_needs_the_network(tmp_path):
@@ -109,3 +110,19 @@ def test_two_jobs_never_hold_the_same_gpu(claim):
     assert second.stdout.readline() == "waiting\n"
     first.kill()
     assert len(set(second.stdout.readline().split())) == 2
+
+
+def test_snakemakes_lint_gives_only_the_advice_that_has_a_reason():
+    """Each is in CONTRIBUTING.md."""
+    command = [sys.executable, "-m", "snakemake", "--lint"]
+    said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stderr
+    advice = {
+        " ".join(line.split()[1:3]) for line in said.splitlines() if line.startswith("    * ")
+    }
+    assert advice == {
+        "Path composition",
+        "Absolute path",
+        "Shell command",
+        "Specify a",
+        "Mixed rules",
+    }

@@ -7,8 +7,8 @@ import pytest
 
 from helpers import save
 from noisymt.corpora import download
-from noisymt.errors import InputError
 from noisymt.corpora.settings import Source
+from noisymt.errors import InputError
 
 DATA = b"bonjour\n" * 1000
 PAGE = b"<html>Please sign in</html>"

@@ -12,16 +12,15 @@ from itertools import islice
 import pytest
 from sacremoses import MosesTokenizer
 
+from fairseq_archive import make_archive
 from helpers import Checkout, lines, save, scores_in
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.settings import Generation
-from noisymt.validation import read_yaml
 from noisymt.experiment.load import find_experiment
-from noisymt.experiment.tables import BUILT_IN
 from noisymt.paths import RESOURCES
 from noisymt.systems.neural.install import install
 from noisymt.text import read_json
-from test_pretrained import make_archive
+from noisymt.validation import read_yaml
 
 TEST_ROWS = 4
 
@@ -172,7 +171,14 @@ def test_the_papers_run_to_their_last_table(server, tmp_path, monkeypatch):
     assert len(lines(results / "corpora/mtnt-dev/noisy.txt")) == 10 - TEST_ROWS
 
     tables = {file.stem: file.read_text() for file in results.glob("targets/*/tables/*.tsv")}
-    assert set(tables) == {*read_yaml(experiment)["tables"], *BUILT_IN}
+    assert set(tables) == {
+        *read_yaml(experiment)["tables"],
+        "claims",
+        "failures",
+        "spans",
+        "unknowns",
+        "cost",
+    }
     assert not any("not run" in table or "†" in table for table in tables.values())
     assert "pbsmt-large\tThot\t" in tables["blind"]
     assert "\t29.3\t30.5\n" in tables["blind"]

@@ -265,6 +265,7 @@ def test_a_translation_of_another_length_is_refused(tmp_path):
         ("good: [twin]", "good: [good]", "'good' is compared with itself"),
         ("posts.variants:", "posts.clean:", "systems.poor.files: there is no text 'posts.clean'"),
         ("  twin: {kind", "  reference: {kind", "systems.reference: a report gives this name"),
+        ("lines: [1, 2]", "tests: [posts/dry]", "is a subset, and this table shows only whole"),
         ("  quoted:", "  cost:", "tables.cost: every report has a table of this name"),
         ("noise-kinds", "noise-ratio", "'posts' needs both a `clean` and a `noisy` column"),
         ("claims:", "attention: {systems: [good]}\nclaims:", "no system that is neural"),

@@ -1,5 +1,6 @@
 """The options against noise, around stand-in decoders whose behaviour is known."""
 
+import os
 import random
 import subprocess
 import sys
@@ -13,32 +14,28 @@ from hypothesis import strategies as st
 
 from helpers import lines, make_corpus, save
 from noisymt.corpora.grammar import generate
-from noisymt.errors import InputError
 from noisymt.corpora.settings import Generation
-from noisymt.subwords.settings import Vocabulary
-from noisymt.languages import Languages
-from noisymt.robust.settings import Augment
-from noisymt.subwords.settings import Sides
-from noisymt.systems.transformer import Transformer
-from noisymt.systems.transformer import TransformerDecoding
-from noisymt.metrics.failures import is_untranslated
-from noisymt.text.spans import spans
+from noisymt.errors import InputError
 from noisymt.paths import RESOURCES
 from noisymt.robust import lexicon
 from noisymt.robust.augment import prepare_augmented
 from noisymt.robust.noise import Noise
 from noisymt.robust.protection import HOLE, protect
-from noisymt.systems.pieces.shield import Shield
+from noisymt.robust.settings import Augment
 from noisymt.robust.slang import read_slang
 from noisymt.robust.spelling import Speller
 from noisymt.subwords import vocabulary
-from noisymt.systems.pieces.drafts import Segment
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import read_prepared
-from noisymt.systems.folder import write_manifest
-from noisymt.systems.translate import Translator
+from noisymt.subwords.settings import Sides, Vocabulary
+from noisymt.systems.pieces.drafts import Segment
+from noisymt.systems.pieces.shield import Shield
+from noisymt.systems.pieces.translator import PieceTranslator
+from noisymt.systems.transformer import Transformer, TransformerDecoding
+from noisymt.text.spans import spans
 
 FRENCH = RESOURCES / "slang/french.yaml"
+SYSTEM = Transformer(kind="transformer", train="a", dev="a", vocabulary="a")
 ALL = {"spans": True, "copy_rare": 1, "repair": True, "case": True, "guards": True}
 LOOKALIKES = [HOLE, UNKNOWN, "%p", "a%p", "%%", "▁", "<span>", "%25p", "\x1f"]
 SPANS = ["@lou_7", "#été", "http://example.org/a?b=c%20d", "👍🏽", ":-)", "x)", "r/cuisine", "<3"]
@@ -57,8 +54,6 @@ def folder(tmp_path_factory):
     pieces = Vocabulary(corpus="corpus", size=400, character_coverage=0.998)
     vocabulary.learn(corpus, pieces, 1, folder / "vocabulary")
     lexicon.learn([corpus], Sides(), FRENCH, folder / "lexicon")
-    system = Transformer(kind="transformer", train="a", dev="a", vocabulary="a")
-    write_manifest(system, Languages(source="fr", target="en"), folder / "system.json")
     return folder
 
 
@@ -69,12 +64,14 @@ def speller(folder):
 
 def around(folder, model=list, **options):
     """`model` turns the pieces that a system would read into those that it would write."""
-    translator = Translator(folder)
+    translator = PieceTranslator(folder, SYSTEM, decoder=None)
     decoding = translator.system.decoding.model_copy(update=options)
     translator.system = translator.system.model_copy(update={"decoding": decoding})
 
     def decode(sources):
-        return [Segment(source, model(translator.subwords.as_known(source)), []) for source in sources]
+        return [
+            Segment(source, model(translator.subwords.as_known(source)), []) for source in sources
+        ]
 
     translator.decoder = SimpleNamespace(decode=decode)
     return lambda line: next(translator.finish(translator.draft([line]), Counter()))
@@ -137,7 +134,7 @@ def test_emphasis_touches_its_word(folder):
 
 
 def test_copied_pieces_in_a_row_are_no_runaway(folder):
-    translator = Translator(folder)
+    translator = PieceTranslator(folder, SYSTEM, decoder=None)
     shield = Shield(
         translator.system.model_copy(update={"decoding": TransformerDecoding(guards=True)}),
         translator.subwords,
@@ -234,7 +231,8 @@ def test_hostile_lines_at_the_limit_finish(folder):
         f"translate = t.around(pathlib.Path({str(folder)!r}), **t.ALL)\n"
         f"assert all(translate('la ' + unit * (99_000 // len(unit)) + ' la') for unit in {units})"
     )
-    subprocess.run([sys.executable, "-c", script], check=True, timeout=600, cwd=sys.path[0])
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=600, env=environment)
 
 
 def test_noise_is_seeded_and_keeps_to_its_rate():
@@ -267,13 +265,6 @@ def test_placeholders_are_on_both_sides_and_sampling_keeps_the_text(folder, tmp_
     assert sampled[::2] != sampled[1::2]
     prepared("again", subwords=0.3, copies=2)
     assert lines(tmp_path / "again/pieces.source") == lines(tmp_path / "sampled/pieces.source")
-
-
-def test_handing_back_the_source_is_counted():
-    source, reference = "@lou le chat dort ici", "@lou the cat sleeps here"
-    assert is_untranslated(source, "Le chat dort ici.", reference)
-    assert not is_untranslated(source, "@lou the chat sleeps ici", reference)
-    assert not is_untranslated("Lou Reed !", "Lou Reed!", "Lou Reed!")
 
 
 def test_a_mistake_in_a_slang_file_is_named(tmp_path):

@@ -1,18 +1,18 @@
 import csv
 
+import pandas as pd
 import pytest
 
 from helpers import lines
+from noisymt.analyses import Results, records, score_rows
+from noisymt.analyses.claims import judge
+from noisymt.analyses.cost import still_improving
+from noisymt.errors import InputError
 from noisymt.experiment.load import find_experiment, load_experiment
-from noisymt.metrics.records import Comparison
-from noisymt.metrics.scores import Score
-from noisymt.report.claims import judge
-from noisymt.report.findings import Findings
+from noisymt.layout import CURVE, Layout
+from noisymt.metrics import Score
 from noisymt.report.formats import save
-from noisymt.report.table import Bold, Table
-from noisymt.report.tables import build_table
-from noisymt.report.training import still_improving
-from noisymt.systems.folder import CURVE
+from noisymt.report.table import Number, Table, is_bold
 from noisymt.text import write_json
 
 HOSTILE = ["<script>", "=2+2", "9% & #a_b", "x|y"]
@@ -28,38 +28,42 @@ def cell(bleu, kept=0, overlap=0):
     return scores | {"overlap": Score(overlap)}
 
 
-def findings_of(experiment, scores, comparisons=()):
-    findings = Findings(experiment)
-    findings.scores = scores
-    findings.comparisons = [
-        Comparison(test, "bleu", a, b, 0, 0, p) for test, a, b, p in comparisons
-    ]
-    return findings
+def results_of(experiment, folder, scores, comparisons=()):
+    """By way of the files, as in a run."""
+    view = experiment.view(Layout(folder))
+    frames = [score_rows(own).assign(system=s, test=test) for (s, test), own in scores.items()]
+    records.write_tsv(pd.concat(frames)[records.SCORE_COLUMNS], view.reports.scores)
+    rows = [(test, "bleu", a, b, 0, 0, p) for test, a, b, p in comparisons]
+    tested = pd.DataFrame(rows, columns=records.COMPARISON_COLUMNS)
+    records.write_tsv(tested, view.reports.significance)
+    return Results(view, [view.reports.scores, view.reports.significance])
 
 
 def by_name(table):
-    return {row[0]: dict(zip(table.header, row, strict=True)) for row in table.rows}
+    return {row[0]: dict(zip(table.header, map(str, row), strict=True)) for row in table.rows}
 
 
-def test_cells_are_honest(laptop):
+def test_cells_are_honest(laptop, tmp_path):
     scores = {
         ("pbsmt-large", "mtnt"): cell(12.34),
         ("seq2seq-large", "mtnt"): cell(5, 4, overlap=3),
         ("transformer-large", "mtnt"): cell(11),
     }
     tested = {"seq2seq-large": 0.04, "transformer-large": 0.06}
-    findings = findings_of(laptop, scores, [("mtnt", "pbsmt-large", *p) for p in tested.items()])
-    table = build_table("bleu", findings)
+    results = results_of(
+        laptop, tmp_path, scores, [("mtnt", "pbsmt-large", *p) for p in tested.items()]
+    )
+    table = laptop.tables["bleu"].table(results)
     rows = by_name(table)
     assert rows["pbsmt-large"]["engine"] == "Thot"
-    bold = [c for row in table.rows for c in row if isinstance(c, Bold)]
+    bold = [str(entry) for row in table.rows for entry in row if is_bold(entry)]
     assert bold == ["12.3 ±1.5", "11.0 ±1.5"]
     assert rows["seq2seq-large"]["mtnt"] == "5.0 ±1.5 †"
     assert "3 of mtnt for seq2seq-large" in table.notes[2]
     assert "test sample only" in table.notes[0]
     assert rows["pbsmt-ted"]["mtnt"] == rows["copy-source"]["news (masked BLEU)"] == "not run"
     assert rows["pbsmt-ted"]["mtnt (paper, not comparable)"] == "21.2"
-    before = by_name(build_table("unknowns-kept", findings_of(laptop, scores)))
+    before = by_name(laptop.tables["unknowns-kept"].table(results_of(laptop, tmp_path, scores)))
     assert before["seq2seq-large"]["mtnt"] == "4.0 †"
     assert before["Michel and Neubig 2018"]["mtnt"] == "–"
     assert before["Michel and Neubig 2018"]["mtnt (paper, not comparable)"] == "23.27"
@@ -74,13 +78,13 @@ def test_cells_are_honest(laptop):
         ((5, 6), 0.05, "undecided"),
     ],
 )
-def test_a_verdict_needs_every_comparison(laptop, others, p, verdict):
+def test_a_verdict_needs_every_comparison(laptop, tmp_path, others, p, verdict):
     systems = ("pbsmt-large", "seq2seq-large", "transformer-large")
     scores = {(s, "crapbank"): cell(bleu) for s, bleu in zip(systems, (10, *others), strict=True)}
     tested = [("crapbank", *systems[:2], 0.01), ("crapbank", systems[2], systems[0], p)]
-    findings = findings_of(laptop, scores, tested)
-    assert judge(laptop.claims["phrase-based-on-noise"], findings).verdict == verdict
-    assert judge(laptop.claims["neural-in-domain"], findings).verdict == "not run"
+    results = results_of(laptop, tmp_path, scores, tested)
+    assert judge(laptop.claims["phrase-based-on-noise"], results).verdict == verdict
+    assert judge(laptop.claims["neural-in-domain"], results).verdict == "not run"
 
 
 @pytest.mark.parametrize(
@@ -98,7 +102,8 @@ def test_a_model_is_still_improving_if_it_or_its_parent_was(
     models = [tmp_path / "systems" / name / "model" for name in ("vanilla", "vanilla-synthetic")]
     for model, losses in zip(models, (parent, child), strict=True):
         write_json(model / CURVE, dict(enumerate(map(int, losses))))
-    assert still_improving(Findings(laptop, "", tmp_path, models), "vanilla-synthetic") == expected
+    results = Results(laptop.view(Layout(tmp_path)), models)
+    assert still_improving(results, "vanilla-synthetic") == expected
 
 
 @pytest.mark.parametrize(("title", "caption"), [("BLEU", "BLEU."), ("Why?", "Why?")])
@@ -116,3 +121,20 @@ def test_text_stays_text(tmp_path):
     assert r"| \<script\> | =2+2 | 9% \& \#a\_b | x\|y |" in lines(tmp_path / "t.md")
     latex = r"\textless{}script\textgreater{} & =2+2 & 9\% \& \#a\_b & x\textbar{}y \\"
     assert latex in lines(tmp_path / "t.tex")
+
+
+def test_a_spreadsheet_gets_plain_numbers_and_no_formula(tmp_path):
+    row = [Number(12345, ",.0f"), Number(-0.5), Number(-0.5, interval=(-1, 0)), "1,234"]
+    save(Table("T", ["a", "b", "c", "d"], [row]), tmp_path / "t.tsv")
+    assert lines(tmp_path / "t.tsv")[1] == "12345\t-0.5\t'-0.5 [-1.0, 0.0]\t1,234"
+
+
+def test_two_tables_may_repeat_a_score_but_not_disagree_on_it(tmp_path):
+    files = [tmp_path / f"{number}.npz" for number in range(3)]
+    for file, value in zip(files, (1.5, 1.5, 2), strict=True):
+        records.write_measurement(score_rows({"m": value}).assign(system="007", test="t"), file)
+    records.collect(files[:2], tmp_path / "scores.tsv")
+    assert lines(tmp_path / "scores.tsv")[1:] == ["007\tt\tm\t1.5\t\t\t"]
+    assert list(records.read_tsv(tmp_path / "scores.tsv")["system"]) == ["007"]
+    with pytest.raises(InputError, match="different values of m for 007 on t"):
+        records.collect(files, tmp_path / "scores.tsv")

@@ -11,29 +11,25 @@ import time
 import pytest
 import torch
 
-from helpers import lines, make_corpus
+from helpers import WORDS, lines, make_corpus, opened
 from noisymt.alignment.fast_align import train_aligner
 from noisymt.corpora.store import write_rows
-from noisymt.subwords.settings import Vocabulary
 from noisymt.languages import Languages
-from noisymt.systems.phrase_based import PhraseBased
-from noisymt.subwords.settings import Sides
-from noisymt.systems.neural.settings import Training
 from noisymt.subwords.prepare import prepare
+from noisymt.subwords.settings import Sides, Vocabulary
 from noisymt.subwords.vocabulary import learn
 from noisymt.systems.folder import CURVE, package
 from noisymt.systems.neural.data import binarise, load_dictionary
+from noisymt.systems.neural.settings import Training
 from noisymt.systems.neural.trainer import Curve, Effort
 from noisymt.systems.neural.weights import WEIGHTS
+from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.thot.train import train
-from noisymt.systems.translate import Translator
 from noisymt.text import read_json, write_json
 
 # isort: split
 from fairseq.data.indexed_dataset import make_builder
 
-WORDS = {"|||": "|||", "[rit]": "[laughs]", "<3": "<3", "&": "&", "<s>": "<s>", "</s>": "</s>"}
-WORDS |= {"<unk>": "<unk>", "<i>oui</i>": "<i>yes</i>", "NULL": "NULL", "chat": "cat", "%7C": "%7C"}
 NAMES = {"train": "corpus", "dev": "corpus", "vocabulary": "bpe"}
 LSTM = {"kind": "seq2seq", "model": {"layers": 2, "embedding": 16, "hidden": 16}}
 TRANSFORMER = {"kind": "transformer", "model": {"layers": 1, "embedding": 16, "feedforward": 16}}
@@ -94,7 +90,7 @@ def test_markup_in_training_text_is_learnt_as_ordinary_text(data, tmp_path):
     package(system, Languages(source="fr", target="en"), data / "bpe", tmp_path / "system.json")
     sources = ["chat ||| <3", "[rit] & <s>", "<unk> <i>oui</i> </s>", "NULL %7C chat"]
     expected = [" ".join(map(WORDS.get, source.split())) for source in sources]
-    assert list(Translator(tmp_path).translate(sources)) == expected
+    assert list(opened(tmp_path).translate(sources)) == expected
 
 
 @pytest.mark.parametrize("system", [LSTM, TRANSFORMER, MULTITASK], ids=lambda s: s["kind"])

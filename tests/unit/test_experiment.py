@@ -1,9 +1,11 @@
 import pytest
 
 from helpers import lines, save
+from noisymt.analyses.published import published_figures
 from noisymt.errors import InputError
-from noisymt.experiment import published
-from noisymt.experiment.load import find_experiment, load_experiment, load_machine
+from noisymt.experiment.load import find_experiment, load_experiment
+from noisymt.layout import Layout
+from noisymt.machine import load_machine
 from noisymt.systems.phrase_based import PhraseBased
 
 VALID = """\
@@ -104,6 +106,8 @@ def test_values_are_read_as_people_mean_them(tmp_path, text):
         ("train: triples", "train: base", "both.train: 'base' has no `noisy` column"),
         ("reverse}", "reverse, column: noisy}", "back.column: 'train' has no `noisy` column"),
         ("[lstm]", "[back]", "tables.main.systems: 'back' translates in reverse"),
+        ("T,", "T, metric: blue,", "tables.main.metric: Input should be 'bleu', 'bleu-intl'"),
+        ("T,", "T, metric: runaway, unknowns: kept,", "runaway is not measured with unknowns kept"),
         ("kind: scores", "kind: denoiser", "this table is of `multitask` systems only"),
         ("remove: [held]", "filter: {min_chrf: 9}", "min_chrf: it needs both"),
         ("remove: [held]", "columns: [noisy]", "train.columns: it has no `noisy` column"),
@@ -128,7 +132,7 @@ def test_an_ablation_can_change_a_size_and_be_claimed_on(tmp_path):
     experiment = load(tmp_path, text)
     assert [experiment.systems[s].model.hidden for s in ("lstm", "lstm-big")] == [128, 256]
     assert experiment.systems["lstm-big"].training.rate == 0.004
-    assert list(experiment.claims_of()) == ["c"]
+    assert "claims" in experiment.view(Layout(tmp_path)).tables
     with pytest.raises(InputError, match=r"changes\.big: it changes nothing in 'lstm'"):
         load(tmp_path, text.replace("size: quick", "decoding: {beam: 5}"))
 
@@ -166,7 +170,7 @@ def test_mistakes_in_the_config_are_named():
         find_experiment("latpop")
 
 
-def test_the_laptop_grid():
+def test_the_laptop_grid(tmp_path):
     laptop = load_experiment(find_experiment("laptop"))
     assert set(laptop.targets["rosales2019"].systems) == {
         f"{kind}-{condition}"
@@ -175,15 +179,22 @@ def test_the_laptop_grid():
     }
     for corpus in ("ted", "large"):
         assert set(laptop.corpora[corpus].remove) == {*laptop.tests, "newsdiscuss"}
-    blind = {system for system, test in laptop.cells() if test == "crapbank-blind"}
-    assert blind == {*laptop.systems_of("rosales2019"), "robust", "robust-transformer"}
+    blind = {
+        system for system, test in laptop.view(Layout(tmp_path)).cells if test == "crapbank-blind"
+    }
+    assert blind == {
+        *laptop.targets["rosales2019"].systems,
+        "copy-source",
+        "robust",
+        "robust-transformer",
+    }
 
 
 def test_an_engine_brings_its_own_defaults_and_keeps_what_is_given():
     def pbsmt(name, engine):
         system = load_experiment(find_experiment(name), engine).systems["pbsmt-large"]
         assert PhraseBased.model_validate_json(system.as_json()) == system
-        return system.engine_name, system.model.distortion_limit, system.tuning.rounds
+        return system.engine_name(), system.model.distortion_limit, system.tuning.rounds
 
     assert pbsmt("laptop", None) == ("Thot", 0, 4)
     assert pbsmt("laptop", "moses") == ("Moses", 6, 6)
@@ -193,7 +204,7 @@ def test_an_engine_brings_its_own_defaults_and_keeps_what_is_given():
 def test_published_figures_and_addresses_match_their_origin(shared):
     origin = set(lines(shared / "published.tsv"))
     origin |= {line.replace(", unknowns kept", "") for line in origin}
-    assert {"\t".join(figure) for figure in published.figures()} <= origin
+    assert {"\t".join(figure) for figure in published_figures().to_numpy()} <= origin
     sources = load_experiment(find_experiment("laptop")).sources.values()
     declared = {f"{source.file_name}\t{source.sha256}\t{source.url}" for source in sources}
     assert declared <= set(lines(shared / "mirror" / "SOURCES.tsv"))

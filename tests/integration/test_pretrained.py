@@ -1,33 +1,25 @@
 """Pretrained systems, through the real DAG: they fill a column, and are scored."""
 
-import io
-import itertools
 import json
 import shutil
 import tarfile
-from contextlib import chdir
 
 import huggingface_hub
 import pytest
 from huggingface_hub import errors as hub_errors
-from sacremoses import MosesTokenizer
-from subword_nmt.apply_bpe import BPE
-from subword_nmt.learn_bpe import learn_bpe
 
-from helpers import Checkout, lines, noisymt, save, scores_in
-from noisymt.errors import InputError
+from fairseq_archive import PAIRS, make_archive
+from helpers import Checkout, lines, noisymt, opened, save, scores_in
 from noisymt.corpora.settings import Source
-from noisymt.systems.pretrained import Pretrained
+from noisymt.errors import InputError
 from noisymt.subwords.pieces import join
 from noisymt.subwords.words import WholeWords, as_pieces
-from noisymt.systems.neural.options import configuration
+from noisymt.systems.base import Runtime
 from noisymt.systems.neural.pretrained.archive import unpack
 from noisymt.systems.neural.pretrained.huggingface import Decoder, fetch
-from noisymt.systems.translate import Translator
+from noisymt.systems.pretrained import Pretrained
 
 # isort: split
-from fairseq import options
-from fairseq_cli import preprocess, train
 
 T5 = "google-t5/t5-small"
 EXPERIMENT = """
@@ -84,69 +76,16 @@ def test_t5_translates_by_name_and_then_from_a_folder(hub, tmp_path):
     assert run(tmp_path / "b", pairs, f"model: {{folder: mon modèle}}, {decoding}")[1] == output
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="T5's tokeniser has it as a piece")
 def test_a_users_end_mark_reaches_t5_as_text(hub, tmp_path):
     """T5 translates past an end mark too, so only its input shows the difference."""
     system, read = Pretrained(kind="pretrained", model={"name": T5}), []
     fetch(system.model, None, tmp_path / "model")
-    decoder = Decoder(tmp_path, system, "cpu")
+    decoder = Decoder(tmp_path, system, Runtime("cpu"))
     decoder.model.get_encoder().embed_tokens.register_forward_pre_hook(
         lambda _, given: read.extend(given[0].flatten().tolist())
     )
     decoder.decode([WholeWords().split("I like it </s> a lot.")])
     assert read.count(decoder.tokeniser.eos_token_id) == 1
-
-
-SUBJECTS = {"The friend": "L'ami", "The child": "L'enfant", "The bird": "L'oiseau"}
-VERBS = {"sings": "chante", "doesn't sing": "ne chante pas", "eats": "mange"}
-ENDS = {
-    "over there.": "là-bas.",
-    "again & again.": "encore & encore.",
-    "here, today.": "ici, ce jour.",
-}
-PAIRS = [
-    tuple(" ".join(side) for side in zip(*parts, strict=True))
-    for parts in itertools.product(SUBJECTS.items(), VERBS.items(), ENDS.items())
-]
-
-
-def make_archive(folder):
-    """A model trained by fairseq's own commands, laid out as its WMT14 download is."""
-    folder.mkdir()
-    tokenised = {
-        language: [
-            MosesTokenizer(language).tokenize(line, aggressive_dash_splits=True, return_str=True)
-            for line in side
-        ]
-        for language, side in zip(("en", "fr"), zip(*PAIRS, strict=True), strict=True)
-    }
-    codes = io.StringIO()
-    learn_bpe(io.StringIO("\n".join(tokenised["en"] + tokenised["fr"])), codes, 45)
-    save(folder / "bpecodes", codes.getvalue())
-    for language, text in tokenised.items():
-        split = map(BPE(codes).process_line, text)
-        save(folder / f"text.{language}", "".join(f"{line}\n" for line in split))
-    assert "@@ " in (folder / "text.fr").read_text()
-    assert all(mark in " ".join(tokenised["fr"]) for mark in ("&apos;", "&amp;", "@-@"))
-    shape = {
-        f"{side}-{name}": value
-        for side in ("encoder", "decoder")
-        for name, value in {"layers": 1, "embed-dim": 32, "ffn-embed-dim": 32}.items()
-    }
-    with chdir(folder):
-        words = "-s en -t fr --trainpref text --validpref text --joined-dictionary --destdir ."
-        preprocess.main(options.get_preprocessing_parser().parse_args(words.split()))
-        settings = {"arch": "transformer_vaswani_wmt_en_fr_big", "dropout": 0, **shape}
-        settings |= {"encoder-attention-heads": 2, "decoder-attention-heads": 2, "cpu": True}
-        settings |= {"optimizer": "adam", "lr": 0.005, "max-update": 160, "max-tokens": 4000}
-        settings |= {"save-dir": ".", "save-interval": 999, "disable-validation": True}
-        settings |= {"num-workers": 0, "required-batch-size-multiple": 1, "log-format": "none"}
-        train.main(configuration(".", settings | {"source-lang": "en", "target-lang": "fr"}))
-    (folder / "checkpoint_last.pt").rename(folder / "model.pt")
-    with tarfile.open(folder / "en-fr.tar.bz2", "w:bz2") as archive:
-        for name in ("model.pt", "bpecodes", "dict.en.txt", "dict.fr.txt"):
-            archive.add(folder / name, f"toy.en-fr.joined-dict.transformer/{name}")
-    return folder / "en-fr.tar.bz2"
 
 
 @pytest.mark.filterwarnings("ignore")  # fairseq's own commands warn of many things.
@@ -160,7 +99,7 @@ def test_a_fairseq_archive_reads_and_writes_raw_text(tmp_path):
     folder = results / "systems/given"
     assert not (folder / "model/model.pt").exists()
     assert json.loads((folder / "model/settings.json").read_text())["languages"] == ["en", "fr"]
-    assert len(list(Translator(folder).translate(["\x01", "", "x" * 3000]))) == 3
+    assert len(list(opened(folder).translate(["\x01", "", "x" * 3000]))) == 3
     refused = noisymt("replace-unk", tmp_path / "en.txt", tmp_path / "fr.txt", "--system", folder)
     assert "has no aligner" in refused.stderr
 

@@ -8,8 +8,8 @@ import pytest
 from helpers import save
 from noisymt.corpora.archives import ALWAYS_ALLOWED_BYTES, lines_of
 from noisymt.corpora.readers import read_column
-from noisymt.errors import InputError
 from noisymt.corpora.settings import Reading, Source
+from noisymt.errors import InputError
 from noisymt.text import MAX_LINE_CHARACTERS, read_in_step, read_lines
 
 

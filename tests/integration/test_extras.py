@@ -1,0 +1,54 @@
+"""noisymt without its extras. checks/installed.sh tries a real installation."""
+
+import pytest
+
+from helpers import Checkout, noisymt, save
+from noisymt.extras import MODULES
+from noisymt.languages import Languages
+from noisymt.systems.folder import write_manifest
+from noisymt.systems.seq2seq import Seq2Seq
+
+EXPERIMENT = """
+languages: {source: French, target: English}
+sources: {text: {path: text}}
+corpora: {posts: {read: {noisy: {source: text}, target: {source: text}}}}
+tests: {posts: {}}
+vocabularies: {bpe: {corpus: posts, size: 50}}
+systems:
+  given: {kind: translations, files: {posts: {source: text}}}
+  lstm: {kind: seq2seq, train: posts, dev: posts, vocabulary: bpe}
+targets: {outside: {systems: [given]}}
+"""
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """No Python process that starts from it can import a module of the extras."""
+    checkout = Checkout.create(tmp_path)
+    hidden = f"import sys\nsys.modules.update(dict.fromkeys({MODULES['pretrained']}))\n"
+    monkeypatch.setenv(
+        "PYTHONPATH", str(save(tmp_path / "workflow/sitecustomize.py", hidden).parent)
+    )
+    save(tmp_path / "text", "a b c d\n")
+    save(tmp_path / "mine.yaml", EXPERIMENT)
+    return checkout
+
+
+def test_an_experiment_that_needs_an_extra_stops_before_any_job(checkout):
+    last = checkout.snakemake("--config", "experiment=mine.yaml", fails=True).splitlines()[-1]
+    assert last.startswith("Error: mine.yaml: systems.lstm needs torch, which is not installed")
+    assert last.endswith("-m pip install 'noisymt[neural]'")
+    assert not (checkout.root / "results/mine/corpora").exists()
+
+
+def test_a_target_that_needs_no_extra_runs_to_its_report(checkout):
+    checkout.snakemake("outside", "--config", "experiment=mine.yaml")
+    page = (checkout.root / "results/mine/targets/outside/report.html").read_text()
+    assert "given has the highest BLEU, 100.0" in page
+
+
+def test_a_system_that_needs_an_extra_says_so(checkout):
+    system = Seq2Seq(kind="seq2seq", train="a", dev="a", vocabulary="a")
+    write_manifest(system, Languages(source="fr", target="en"), checkout.root / "s/system.json")
+    [message] = noisymt("translate", checkout.root / "s").stderr.splitlines()
+    assert message.endswith("-m pip install 'noisymt[neural]'")

@@ -1,0 +1,86 @@
+"""What users stored with a release opens unchanged."""
+
+import json
+import re
+import subprocess
+import tarfile
+
+import pytest
+from ruamel.yaml import YAML
+
+import noisymt
+from helpers import Checkout, lines, save
+from noisymt.experiment.load import load_experiment
+from noisymt.paths import ROOT
+from noisymt.settings import merged
+
+RELEASES = ["0fe8117"]
+
+# All that the docs' examples name without declaring it.
+AROUND_AN_EXAMPLE = """
+languages: {source: French, target: English}
+sources: {text: {path: text}, service-output: {path: text}}
+corpora:
+  pairs: &pairs {read: {noisy: {source: text}, target: {source: text}}}
+  posts: *pairs
+  my-posts: *pairs
+  my-dev: *pairs
+tests: {posts: {}}
+comparison: {train: pairs}
+systems:
+  mine: {kind: transformer, train: pairs, dev: my-dev, vocabulary: standard}
+"""
+
+
+def released(release, *paths):
+    """The text of each file under `paths`, as it was in that release."""
+
+    def git(*words):
+        found = subprocess.run(["git", *words], cwd=ROOT, capture_output=True, encoding="utf-8")
+        if found.returncode:
+            pytest.skip(f"the history of this checkout does not reach {release}")
+        return found.stdout
+
+    names = git("ls-tree", "-r", "--name-only", release, *paths).split()
+    return {name: git("show", f"{release}:{name}") for name in names if not name.endswith(".png")}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_released_system_gives_its_recorded_output(release, shared, tmp_path):
+    with tarfile.open(shared / f"released/systems-{release}.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    systems = sorted(manifest.parent for manifest in tmp_path.glob("*/system.json"))
+    assert {s.name for s in systems} == {file.stem for file in tmp_path.glob("expected/*")} != set()
+    for system in systems:
+        output = noisymt.load(system, device="cpu").translate(lines(tmp_path / "source.txt"))
+        assert list(output) == lines(tmp_path / f"expected/{system.name}.txt"), system.name
+
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize(("name", "trained"), [("demo", 14), ("laptop", 20), ("papers", 15)])
+def test_a_released_experiment_loads_and_is_planned(release, name, trained, tmp_path):
+    for path, text in released(release, "resources").items():
+        save(tmp_path / "old" / path, text)
+    experiment = tmp_path / f"old/resources/experiments/{name}.yaml"
+    settings = ("--config", f"experiment={experiment}", "engine=thot")
+    planned = Checkout.create(tmp_path / "new").jobs("--dry-run", *settings)
+    assert planned["train_thot"] + planned["train_neural"] == trained
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_examples_of_the_released_docs_load(release, tmp_path):
+    yaml = YAML(typ="safe")
+    pages = released(release, "README.md", "docs", "resources/templates/experiment.yaml")
+    template = pages.pop("resources/templates/experiment.yaml")
+    examples = [e for page in pages.values() for e in re.findall(r"```yaml\n(.*?)```", page, re.S)]
+    assert len(examples) >= 8
+    so_far = yaml.load(AROUND_AN_EXAMPLE)
+    for example in [*examples, template]:
+        whole = given = yaml.load(example)
+        if "languages" not in given:
+            section = "corpora" if "concat" in example else "systems"
+            whole = so_far = merged(so_far, {section: given} if example[0] == " " else given)
+        for source in whole["sources"].values():
+            save(tmp_path / source["path"], "")
+        experiment = load_experiment(save(tmp_path / "example.yaml", json.dumps(whole)))
+        assert set(experiment.systems) >= set(whole.get("systems", []))

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+
+import pandas as pd
+
+from noisymt.analyses import Call, Lines, Results, Texts, score_rows
+from noisymt.analyses.tables import ListedSystems
+from noisymt.report import Plot, Table, plots
+
+
+def lost_questions(sources: Lines, outputs: Lines) -> pd.DataFrame:
+    pairs = zip(sources, outputs, strict=True)
+    return score_rows({"lost-questions": sum("?" in s and "?" not in o for s, o in pairs)})
+
+
+class Questions(ListedSystems):
+    kind: Literal["questions"]
+    """How many questions each system turns into statements."""
+
+    def score(self, texts: Texts) -> Call:
+        return partial(lost_questions, texts.source(), texts.output())
+
+    def table(self, results: Results) -> Table:
+        systems = self.shown_systems(results.view)
+        table = Table(self.title, ["system"], [[system] for system in systems])
+        for test in self.shown_tests(results.view):
+            lost = [results.entry(system, test, "lost-questions", ".0f") for system in systems]
+            table.add_column("questions lost", test, lost)
+        return table
+
+    def figures(self, results: Results) -> Iterator[Plot]:
+        for test in self.shown_tests(results.view):
+            lost = results.ranking(results.systems, test, "lost-questions")
+            figure, axes = plots.start(plots.WIDTH, 2, test)
+            axes.barh(list(lost), list(lost.values()))
+            yield Plot(f"questions-{test}", f"Questions lost on {test}.", figure)
+
+    def findings(self, results: Results) -> Iterator[str]:
+        for test in self.shown_tests(results.view):
+            for worst in list(results.ranking(results.systems, test, "lost-questions"))[:1]:
+                yield f"On {test}, {worst} loses the most questions."

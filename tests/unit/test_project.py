@@ -1,0 +1,100 @@
+"""The project's own shape: its imports, its generated files and its rules."""
+
+import ast
+import json
+import re
+import tomllib
+from collections import Counter
+
+import jsonschema
+import pytest
+
+import write_reference as reference
+from noisymt import extras, parts
+from noisymt.paths import RESOURCES, ROOT
+from noisymt.validation import read_yaml
+
+PACKAGE = ROOT / "workflow/noisymt"
+# Each may import those before it.
+LAYERS = """errors paths progress text parts settings validation languages layout extras machine
+    corpora subwords alignment robust systems.base study systems metrics report analyses experiment
+    plan sizing ownership reporting step cli __init__""".split()  # noqa: SIM905
+
+
+def modules():
+    for file in PACKAGE.rglob("*.py"):
+        yield file.relative_to(PACKAGE).with_suffix("").parts, ast.parse(file.read_text())
+
+
+def imports():
+    for place, module in modules():
+        for node in ast.walk(module):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                yield from ((place, (prefix + alias.name).split(".")) for alias in node.names)
+
+
+def layer(place):
+    return LAYERS.index("systems.base" if tuple(place[:2]) == ("systems", "base") else place[0])
+
+
+def test_imports_point_one_way():
+    ours = [(place, name) for place, name in imports() if name[0] == "noisymt"]
+    upward = {(".".join(p), n[-1]) for p, n in ours if layer(n[1:]) > layer(p)}
+    # A system is checked against its study, which is only a type here, and runs with Moses.
+    assert upward == {("systems.base", "Study"), ("systems.base", "Moses")}
+
+
+def test_no_module_outside_a_kind_or_an_analysis_asks_which_one_it_has():
+    names = {part.__name__ for table in (parts.KINDS, parts.ANALYSES) for part in table.classes()}
+    names |= {"Neural", "Trained", "PieceSystem", *parts.KINDS.by_kind(), *parts.ANALYSES.by_kind()}
+    texts = [
+        file.read_text() for file in ROOT.glob("workflow/**/*") if file.suffix in (".py", ".smk")
+    ]
+    tests = re.findall(r"isinstance\(.*|.*\.kind\b.*", "\n".join(texts))
+    assert len(tests) > 10
+    assert [
+        test for test in tests if ".kind" in test or names & set(re.findall(r"\w+", test))
+    ] == []
+
+
+def test_no_two_classes_share_a_name_but_the_engines_decoders():
+    classes = Counter(n.name for _, m in modules() for n in m.body if isinstance(n, ast.ClassDef))
+    assert [name for name, count in classes.items() if count > 1] == ["Decoder"]
+
+
+def test_rule_files_hold_few_functions():
+    rules = "".join(file.read_text() for file in ROOT.glob("workflow/**/*.smk"))
+    assert 0 < len(re.findall(r"^ *def ", rules, re.M)) <= 15
+
+
+def test_the_extras_that_are_checked_are_those_that_are_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    plain, declared = " ".join(project["dependencies"]), project["optional-dependencies"]
+    for extra in ("neural", "pretrained"):
+        listed = " ".join(declared["neural"] + declared[extra]).replace("-", "_")
+        assert all(module in listed and module not in plain for module in extras.MODULES[extra])
+
+
+def test_only_neural_systems_import_torch_and_nothing_imports_snakemake():
+    heavy = {"torch", "fairseq", "fairseq_cli", "ctranslate2", "transformers", "snakemake"}
+    found = {(place[:2], name[0]) for place, name in imports() if name[0] in heavy}
+    assert {place for place, _ in found} == {("systems", "neural")}
+    assert "snakemake" not in {name for _, name in found}
+
+
+def test_the_reference_and_the_schema_are_current():
+    """If not, run `make docs`."""
+    assert reference.PAGE.read_text() == reference.page() + "\n"
+    assert reference.SCHEMA.read_text() == reference.json_schema() + "\n"
+    assert "|  |\n" not in reference.PAGE.read_text(), "a key has no docstring"
+
+
+@pytest.mark.parametrize(
+    "file", [*RESOURCES.glob("experiments/*.yaml"), RESOURCES / "templates/experiment.yaml"]
+)
+def test_the_schema_takes_the_shipped_experiments_and_no_misspelt_key(file):
+    schema, text = json.loads(reference.SCHEMA.read_text()), json.dumps(read_yaml(file))
+    jsonschema.validate(json.loads(text), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(json.loads(text.replace('"train":', '"trian":')), schema)
