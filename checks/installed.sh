@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs noisymt outside the checkout, and runs a small experiment from `noisymt init` there.
+# Installs noisymt outside the checkout, first without extras and then with `neural`, and uses it.
 #
 #   checks/installed.sh        from a wheel that it builds
 #   checks/installed.sh git    from the checkout's last commit, by its git URL
@@ -19,6 +19,10 @@ else
     package=$(echo wheel/*.whl)
 fi
 pip install --quiet --constraint "$checkout/envs/constraints.txt" "$package"
+megabytes=$(du -sm installation | cut -f1)
+echo "Without extras, the installation takes $megabytes MB."
+test "$megabytes" -le 650
+test -z "$(pip list --format freeze 2>/dev/null | grep -iE '^(torch|ctranslate2)=')"
 touch installed
 
 noisymt init mine
@@ -36,6 +40,19 @@ for split, column, count in (("train", "clean", 2000), ("test", "noisy", 50)):
     write_lines(Path(f"mine/{split}.source.txt"), (row[column] for row in rows))
     write_lines(Path(f"mine/{split}.target.txt"), (row["target"] for row in rows))
 PYTHON
+noisymt score --ref mine/test.target.txt mine/test.source.txt | grep -w chrf
+sed '/^comparison/d' mine/experiment.yaml >mine/outside.yaml
+echo 'systems: {given: {kind: translations, files: {posts: {source: test-target}}}}' >>mine/outside.yaml
+noisymt run --quiet rules --config experiment=mine/outside.yaml
+grep -q 'given has the highest BLEU, 100.0' results/outside/report.html
+test -z "$(find installation -newer installed)"
+
+# Neural systems are refused before any job, and the command in the refusal installs their needs.
+refusal=$(noisymt run --quiet all --config experiment=mine/experiment.yaml 2>&1) && exit 1
+test ! -e results/experiment/corpora
+eval "${refusal##*run: }" --quiet --constraint "'$checkout/envs/constraints.txt'"
+touch installed
+
 sed -i 's/size: quick/size: toy/; s/^# slang/slang/' mine/experiment.yaml
 noisymt run --quiet rules --config experiment=mine/experiment.yaml
 noisymt run --dry-run --quiet all  # The demo is there too.

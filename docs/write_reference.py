@@ -53,7 +53,8 @@ def _meanings(model: type[Settings]) -> Iterator[tuple[str, str]]:
 
 
 def _described() -> dict[str, Any]:
-    return Experiment.model_json_schema(schema_generator=_WithMeanings)
+    whole = Experiment.model_json_schema(schema_generator=_WithMeanings)
+    return whole | {"$defs": dict(sorted(whole["$defs"].items()))}
 
 
 def json_schema() -> str:

@@ -119,10 +119,4 @@ def test_snakemakes_lint_gives_only_the_advice_that_has_a_reason():
     advice = {
         " ".join(line.split()[1:3]) for line in said.splitlines() if line.startswith("    * ")
     }
-    assert advice == {
-        "Path composition",
-        "Absolute path",
-        "Shell command",
-        "Specify a",
-        "Mixed rules",
-    }
+    assert advice == {"Shell command", "Specify a"}

@@ -57,7 +57,7 @@ def test_every_released_system_gives_its_recorded_output(release, shared, tmp_pa
 
 
 @pytest.mark.parametrize("release", RELEASES)
-@pytest.mark.parametrize(("name", "trained"), [("demo", 14), ("laptop", 20), ("papers", 15)])
+@pytest.mark.parametrize(("name", "trained"), [("demo", 14), ("laptop", 26), ("papers", 21)])
 def test_a_released_experiment_loads_and_is_planned(release, name, trained, tmp_path):
     for path, text in released(release, "resources").items():
         save(tmp_path / "old" / path, text)

@@ -15,10 +15,11 @@ from helpers import WORDS, lines, make_corpus, opened
 from noisymt.alignment.fast_align import train_aligner
 from noisymt.corpora.store import write_rows
 from noisymt.languages import Languages
+from noisymt.layout import CURVE
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.settings import Sides, Vocabulary
 from noisymt.subwords.vocabulary import learn
-from noisymt.systems.folder import CURVE, package
+from noisymt.systems.folder import package
 from noisymt.systems.neural.data import binarise, load_dictionary
 from noisymt.systems.neural.settings import Training
 from noisymt.systems.neural.trainer import Curve, Effort

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 
 import jsonschema
 import pytest
@@ -81,6 +81,22 @@ def test_only_neural_systems_import_torch_and_nothing_imports_snakemake():
     found = {(place[:2], name[0]) for place, name in imports() if name[0] in heavy}
     assert {place for place, _ in found} == {("systems", "neural")}
     assert "snakemake" not in {name for _, name in found}
+
+
+def test_a_module_that_imports_fairseq_reaches_its_fixes_whatever_was_imported_before():
+    """A second training process starts from a module of its own choosing."""
+    graph = defaultdict(set)
+    for place, module in modules():
+        for node in (node for node in module.body if isinstance(node, ast.ImportFrom)):
+            names = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+            graph[".".join(["noisymt", *place])].update(names)
+
+    def reaches_compat(name):
+        return name.endswith(".compat") or any(map(reaches_compat, graph.get(name, ())))
+
+    users = {p for p, name in imports() if name[0] == "fairseq" and "multitask" not in p}
+    assert len(users) > 5
+    assert [place for place in users if not reaches_compat(".".join(["noisymt", *place]))] == []
 
 
 def test_the_reference_and_the_schema_are_current():

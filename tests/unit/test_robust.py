@@ -1,18 +1,14 @@
 """The options against noise, around stand-in decoders whose behaviour is known."""
 
-import os
 import random
-import subprocess
-import sys
 from collections import Counter
 from statistics import fmean
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import lines, make_corpus, save
+from helpers import lines, save
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.settings import Generation
 from noisymt.errors import InputError
@@ -24,19 +20,16 @@ from noisymt.robust.protection import HOLE, protect
 from noisymt.robust.settings import Augment
 from noisymt.robust.slang import read_slang
 from noisymt.robust.spelling import Speller
-from noisymt.subwords import vocabulary
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import read_prepared
-from noisymt.subwords.settings import Sides, Vocabulary
+from noisymt.subwords.settings import Sides
 from noisymt.systems.pieces.drafts import Segment
 from noisymt.systems.pieces.shield import Shield
 from noisymt.systems.pieces.translator import PieceTranslator
-from noisymt.systems.transformer import Transformer, TransformerDecoding
+from noisymt.systems.transformer import TransformerDecoding
 from noisymt.text.spans import spans
+from shielded import ALL, FRENCH, SYSTEM, around, learn_folder
 
-FRENCH = RESOURCES / "slang/french.yaml"
-SYSTEM = Transformer(kind="transformer", train="a", dev="a", vocabulary="a")
-ALL = {"spans": True, "copy_rare": 1, "repair": True, "case": True, "guards": True}
 LOOKALIKES = [HOLE, UNKNOWN, "%p", "a%p", "%%", "▁", "<span>", "%25p", "\x1f"]
 SPANS = ["@lou_7", "#été", "http://example.org/a?b=c%20d", "👍🏽", ":-)", "x)", "r/cuisine", "<3"]
 fragments = st.sampled_from([*LOOKALIKES, *SPANS, " ", " ", "la", "TABLE", "!", ". ", "(", '"'])
@@ -45,36 +38,12 @@ texts = st.lists(fragments | st.text(max_size=4)).map("".join)
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """A system's folder, with all but its model."""
-    folder = tmp_path_factory.mktemp("system")
-    settings = Generation(grammar="grammar", start="any", rows=3000)
-    rows = generate(RESOURCES / "demo-grammar.yaml", settings, "robust")
-    corpus = make_corpus(folder / "corpus", [(row["clean"], row["target"]) for row in rows])
-    save(corpus / "record.json", '{"kept": 3000}')
-    pieces = Vocabulary(corpus="corpus", size=400, character_coverage=0.998)
-    vocabulary.learn(corpus, pieces, 1, folder / "vocabulary")
-    lexicon.learn([corpus], Sides(), FRENCH, folder / "lexicon")
-    return folder
+    return learn_folder(tmp_path_factory.mktemp("system"))
 
 
 @pytest.fixture(scope="module")
 def speller(folder):
     return Speller(lexicon.read_lexicon(folder / "lexicon"))
-
-
-def around(folder, model=list, **options):
-    """`model` turns the pieces that a system would read into those that it would write."""
-    translator = PieceTranslator(folder, SYSTEM, decoder=None)
-    decoding = translator.system.decoding.model_copy(update=options)
-    translator.system = translator.system.model_copy(update={"decoding": decoding})
-
-    def decode(sources):
-        return [
-            Segment(source, model(translator.subwords.as_known(source)), []) for source in sources
-        ]
-
-    translator.decoder = SimpleNamespace(decode=decode)
-    return lambda line: next(translator.finish(translator.draft([line]), Counter()))
 
 
 @given(texts)
@@ -221,18 +190,6 @@ def test_guards_mend_dropping_and_running_away(folder):
     assert around(folder, dropping, guards=True)(line) == line
     stuck = around(folder, lambda pieces: [*pieces, *["▁et", "▁la"] * 20], guards=True)
     assert stuck("une table") == "une table et la"
-
-
-def test_hostile_lines_at_the_limit_finish(folder):
-    """Not a measure of speed: in quadratic time, each would take hours."""
-    units = ["@", "#a ", ":)", "a", "! ", "<a ", "](", "a.", "a@", "😀", '")', "ab ", "*", ". a"]
-    script = (
-        "import pathlib, test_robust as t\n"
-        f"translate = t.around(pathlib.Path({str(folder)!r}), **t.ALL)\n"
-        f"assert all(translate('la ' + unit * (99_000 // len(unit)) + ' la') for unit in {units})"
-    )
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    subprocess.run([sys.executable, "-c", script], check=True, timeout=600, env=environment)
 
 
 def test_noise_is_seeded_and_keeps_to_its_rate():

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from noisymt.systems.neural import compat  # noqa: F401
 from noisymt.systems.neural.settings import Options
 
 # isort: split

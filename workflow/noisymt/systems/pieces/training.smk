@@ -5,6 +5,11 @@ FINE_TUNED = [name for name in OWN_MODEL if SYSTEMS[name].named("system")]
 AUGMENTED = [name for name in IN_PIECES if getattr(SYSTEMS[name], "augment", None)]
 
 
+localrules:
+    inherit_aligner,
+    add_lexicon,
+
+
 ruleorder: augment_training_data > apply_vocabulary
 
 
