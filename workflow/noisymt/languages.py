@@ -22,7 +22,7 @@ _PACKAGES = {"ja-mecab": "ipadic", "ko-mecab": "mecab_ko"}
 
 
 def tokeniser_for(language: str) -> Tokeniser:
-    """Of a name or a code, such as `Simplified Chinese` or `zh-Hans`."""
+    """`language` is a name or a code, such as `Simplified Chinese` or `zh-Hans`."""
     words = set(re.split(r"[\W_]+", language.casefold()))
     return next((own for own, names in _OWN.items() if words & set(names.split())), "13a")
 
@@ -32,7 +32,7 @@ def lacks_a_tokeniser(language: str) -> bool:
 
 
 def measuring_tokeniser(language: str) -> Tokeniser:
-    """For measures of noise, which need not follow sacreBLEU."""
+    """The tokeniser for measures of noise, which need not follow sacreBLEU."""
     return "char" if lacks_a_tokeniser(language) else tokeniser_for(language)
 
 
@@ -59,7 +59,7 @@ class Languages(Settings):
     target: str
     """A name or a code. Chinese, Japanese and Korean have tokenisers of their own."""
     tokeniser: Tokeniser | None = None
-    """For BLEU, in place of the target language's. Use `char` for Thai and the like."""
+    """BLEU's tokeniser, in place of the target language's. Use `char` for Thai and the like."""
 
     @property
     def source_tokeniser(self) -> Tokeniser:

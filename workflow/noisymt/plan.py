@@ -80,7 +80,7 @@ class Plan:
         return [name for name, s in self.experiment.systems.items() if rule_file in s.rule_files()]
 
     def trained_by(self, rule_file: str) -> list[str]:
-        """Without the systems that borrow another's model."""
+        """The systems that use a rule file, apart from those that borrow another's model."""
         return [name for name in self.using(rule_file) if name not in self.borrowers]
 
     def from_parent(self, system: str, content: str) -> list[Path]:
@@ -107,7 +107,7 @@ class Plan:
 
     @cached_property
     def measurements(self) -> dict[str, Measurement]:
-        """By the names of their jobs."""
+        """Every measurement, by the name of its job."""
         return {file.stem: job for file, job in self.experiment.measurements(self.layout).items()}
 
     def table_inputs(self, view: str, table: str) -> list[Path]:

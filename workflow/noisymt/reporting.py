@@ -20,7 +20,7 @@ def _experiment(layout: Layout) -> Experiment:
 
 
 def _results(root: Path, files: list[Path], output: Path) -> Results:
-    """Those of the report that `output` belongs to."""
+    """The results for the report that `output` is a file of."""
     views = _experiment(Layout(root)).views(Layout(root))
     [view] = [view for view in views.values() if view.reports.page.parent == output.parent]
     return Results(view, files)

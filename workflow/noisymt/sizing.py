@@ -11,7 +11,7 @@ COMPRESSED = (".gz", ".tgz", ".bz2", ".xz", ".zip")
 
 
 def grown(inputs: Iterable[str], least: float, per_gb: float, most: float) -> int:
-    """By the inputs' uncompressed size. A manifest stands for its system's whole folder."""
+    """Grows with the inputs' uncompressed size. A manifest stands for its system's folder."""
     paths = [path.parent if path.name == MANIFEST else path for path in map(Path, inputs)]
     files = [file for path in paths for file in [path, *path.rglob("*")] if file.is_file()]
     size = sum(f.stat().st_size * (COMPRESSION if f.suffix in COMPRESSED else 1) for f in files)
@@ -19,14 +19,14 @@ def grown(inputs: Iterable[str], least: float, per_gb: float, most: float) -> in
 
 
 def memory(least: int, per_gb: int = 0, most: float = math.inf) -> Callable[..., int]:
-    """In MB. A retry gets twice as much."""
+    """A job's memory in MB. A retry gets twice as much."""
     return lambda wildcards, input, attempt: grown(input, least, per_gb, most) * min(attempt, 2)
 
 
 def minutes(
     least: int, per_gb: int = 0, most: float = math.inf, *, limit: int
 ) -> Callable[..., int]:
-    """Doubled at each retry, up to the cluster's `limit`."""
+    """A job's time, which doubles at each retry, up to the cluster's `limit`."""
     return lambda wildcards, input, attempt: min(
         grown(input, least, per_gb, most) * 2 ** (attempt - 1), limit
     )

@@ -96,7 +96,7 @@ class Study(Settings):
         return graph
 
     def lineage(self, nodes: Collection[Node], sort: str) -> list[str]:
-        """Of these and all that they are made from, the names of one sort, in the file's order."""
+        """The names of one sort among `nodes` and all that they are made from, in file order."""
         graph, found = self.needs(), set(nodes)
         while new := {needed for node in found for needed in graph.get(node, [])} - found:
             found |= new
@@ -125,7 +125,7 @@ class Study(Settings):
         return int(replica[1]) if replica else self.seed
 
     def borrowers(self) -> dict[str, str]:
-        """Each system that trains just as an earlier one does, with that one."""
+        """Maps each system to an earlier one with the same recipe, whose model it can share."""
         first: dict[tuple[str, int], str] = {}
         return {
             name: lender

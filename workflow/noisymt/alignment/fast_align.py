@@ -78,7 +78,7 @@ def _is_whole(prefix: Path, model: Any) -> bool:
 
 
 def train_aligner(data: Path, max_pairs: int, seed: int, folder: Path) -> None:
-    """On a sample if the corpus is large, because fast_align keeps every word pair in memory."""
+    """Trains on a sample of a large corpus, because fast_align keeps all word pairs in memory."""
     share = max_pairs / count_rows(data)
     generator = random.Random(seed)
     Aligner.train(pair for pair in read_prepared(data) if generator.random() < share).save(folder)

@@ -48,11 +48,11 @@ class Analysis(Settings):
         yield from ()
 
     def changed_systems(self) -> dict[str, str]:
-        """Each system that it declares, with the one that it is a change of."""
+        """Maps each system that the analysis declares to the one that it is a change of."""
         return {}
 
     def mistakes(self, key: str, view: "View") -> Iterator[str]:
-        """Each begins with the key at fault. All that its keys name is known to be declared."""
+        """Yields messages that begin with the key at fault. Its names have been checked already."""
         yield from ()
 
     def applies(self, view: "View") -> bool:

@@ -13,7 +13,7 @@ from noisymt.metrics import Metric, Score, Statistics
 
 
 class Total(Metric):
-    """The sum of counts that an analysis made for each line, so that subsets get theirs too."""
+    """Counts lines, or sums the counts that an analysis made for each line."""
 
     name, label, is_quality = "total", "total", False
 

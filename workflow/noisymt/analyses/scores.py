@@ -32,7 +32,7 @@ class ScoreTable(ListedSystems):
     """Adds a paper's figures."""
 
     def shown_metrics(self) -> dict[str, type[Metric]]:
-        """By their names in scores.tsv."""
+        """The table's metrics, by their names in scores.tsv."""
         metric = metrics()[self.metric]
         if self.unknowns == "kept":
             return {self.metric + KEPT: metric}

@@ -12,7 +12,7 @@ from noisymt.analyses.blind import withheld
 from noisymt.analyses.outputs import quoted_files, side_by_side
 from noisymt.report import Section, render
 from noisymt.study import COPY_SOURCE
-from noisymt.text.spans import KINDS
+from noisymt.text.spans import SPAN_KINDS
 
 
 class Sentences(Analysis):
@@ -50,7 +50,7 @@ def _marks(results: Results, system: str, test: str, lines: int) -> list[list[An
         found = results.statistics(system, test, metric)
         return found.rows if found else np.zeros((lines, 2))
 
-    kept, given = np.sum([rows(f"{kind}-kept") for kind in KINDS], axis=0).T
+    kept, given = np.sum([rows(f"{kind}-kept") for kind in SPAN_KINDS], axis=0).T
     failed = {name: rows(name)[:, 0] for name in ("shortened", "runaway")}
     failed["lost"] = kept < 100 * given
     chrf = results.statistics(system, test, "chrf")

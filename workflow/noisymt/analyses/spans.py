@@ -12,12 +12,12 @@ from noisymt.analyses.tables import table_of_systems
 from noisymt.analyses.wording import extremes, headline, listed
 from noisymt.metrics import Statistics, metrics
 from noisymt.report import Number, Table
-from noisymt.text.spans import KINDS, ONLY_COPIED, spans
+from noisymt.text.spans import ONLY_COPIED, SPAN_KINDS, spans
 
 
 def span_counts(sources: Lines) -> pd.DataFrame:
     found = [[kind for kind, _ in spans(line).elements()] for line in sources]
-    counts = {kind: np.array([[line.count(kind)] for line in found]) for kind in KINDS}
+    counts = {kind: np.array([[line.count(kind)] for line in found]) for kind in SPAN_KINDS}
     return score_rows({kind: Statistics(Total(), rows) for kind, rows in counts.items()})
 
 
@@ -31,7 +31,7 @@ class Spans(Analysis):
         title = "The share of links, handles, hashtags, emoji and numbers that survive"
         table = table_of_systems(title, results.systems, results)
         table.rows.append(["how many the source has"])
-        for kind in KINDS:
+        for kind in SPAN_KINDS:
             metric = metrics()[f"{kind}-kept"]
             for test in results.tests:
                 if total := results.value(results.systems_on(test)[0], test, kind):

@@ -49,7 +49,7 @@ def _open(source: Source, member: str | None = None) -> tuple[str, Iterator[str]
 
 
 def _from_xml(path: Path, reading: Reading, name: str) -> Iterator[str]:
-    """As bytes, since XML declares its own encoding."""
+    """Reads the file as bytes, since XML declares its own encoding."""
     with open_bytes(path, reading.member) as stream:
         if reading.format == "tmx":
             yield from tmx_language(stream, str(reading.field), name)

@@ -62,7 +62,7 @@ def source_words(row: Row) -> int:
 
 
 def shortest_rows(rows: Iterable[Row], wanted: int, dropped: Counter[str]) -> Iterator[Row]:
-    """In their order. Of equally long rows, the earlier are kept."""
+    """Keeps the shortest rows, in their order. Of equally long rows, the earlier are kept."""
 
     def counted() -> Iterator[tuple[int, Row]]:
         for position, row in enumerate(rows):

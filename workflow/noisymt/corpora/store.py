@@ -41,7 +41,7 @@ def source_file(corpus: Path) -> Path:
 
 
 def count_rows(folder: Path) -> int:
-    """Of a corpus, or of one that has been split into pieces."""
+    """`folder` holds a corpus, or a corpus that has been split into pieces."""
     return int(read_json(folder / RECORD)["kept"])
 
 
@@ -72,7 +72,7 @@ def _without_gaps(texts: list[str]) -> list[str]:
 
 
 def read_cells(corpus: Path) -> Iterator[tuple[str, ...]]:
-    """In the order of `fields`."""
+    """Yields each row's cells, in the order of `fields`."""
     return read_in_step(*(column_file(corpus, field) for field in fields(corpus)))
 
 

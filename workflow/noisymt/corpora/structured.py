@@ -85,7 +85,7 @@ def _elements(stream: IO[bytes], tag: str, name: str) -> Iterator[Any]:
 
 
 def _forget_what_precedes(element: Any) -> None:
-    """So that memory does not grow."""
+    """Drops the elements that have been read, so that memory does not grow."""
     for done in (element, *element.iterancestors()):
         while done.getparent() is not None and done.getprevious() is not None:
             del done.getparent()[0]

@@ -15,7 +15,7 @@ from noisymt.systems.base import Runnable
 
 
 def first_mistake(experiment: Experiment) -> str | None:
-    """In order, because each check relies on those before it."""
+    """Runs the checks in order, because each relies on those before it."""
     for check in (
         _reserved_names,
         _unknown_names,

@@ -58,7 +58,6 @@ def _add_replicas(experiment: Experiment) -> None:
     """Copies of each scored system for further seeds. The first seed alone fills any corpus."""
     for name, system in list(experiment.systems.items()):
         for index, replica in enumerate([] if system.is_reverse() else experiment.replicas(name)):
-            own = [
-                {"parent": experiment.replicas(parent)[index]} for parent in system.named("system")
-            ]
-            experiment.systems[replica] = system.model_copy(update=dict(*own))
+            parents = [experiment.replicas(parent)[index] for parent in system.named("system")]
+            own = {"parent": parents[0]} if parents else {}
+            experiment.systems[replica] = system.model_copy(update=own)

@@ -13,7 +13,7 @@ from noisymt.validation import read_yaml, validate
 PRESETS = RESOURCES / "presets.yaml"
 
 
-class Comparison(Settings):
+class StandardComparison(Settings):
     train: Annotated[Name, Names("corpus")]
     """The corpus of pairs. Tests are removed from it, and a tenth, up to 300 rows, is held out."""
     size: Size = "quick"
@@ -21,7 +21,7 @@ class Comparison(Settings):
 
 
 class _Declared(Settings, extra="ignore"):
-    comparison: Comparison
+    comparison: StandardComparison
     tests: dict[Name, Any] = Field(min_length=1)
 
 

@@ -9,7 +9,7 @@ from noisymt.analyses import Analysis, View
 from noisymt.analyses.attention import Attention
 from noisymt.analyses.claims import Claim
 from noisymt.analyses.measuring import Measurement
-from noisymt.experiment.presets import Comparison
+from noisymt.experiment.presets import StandardComparison
 from noisymt.layout import Layout
 from noisymt.parts import ANALYSES
 from noisymt.settings import Name, Names, Settings
@@ -28,7 +28,7 @@ class Goal(Settings):
 
 
 class Experiment(Study):
-    comparison: Comparison | None = None
+    comparison: StandardComparison | None = None
     """Declares the standard systems, with their data, vocabulary and tables."""
     tables: dict[Name, Annotated[Analysis, ANALYSES]] = Field(default={})
     """The analyses to add to the report, each of one `kind`."""
@@ -67,5 +67,5 @@ class Experiment(Study):
         return {layout.reports(g).prefix: self.view(layout, g) for g in ["", *self.targets]}
 
     def measurements(self, layout: Layout) -> dict[Path, Measurement]:
-        """Those of every goal too, since a goal may score a system that the whole does not."""
+        """The measurements of every view, since a goal may score a system that others do not."""
         return {f: job for v in self.views(layout).values() for f, job in v.measurements().items()}

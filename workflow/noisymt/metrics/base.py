@@ -16,8 +16,8 @@ Floats = NDArray[np.float64]
 
 
 class Metric(ABC):
-    name: ClassVar[str]  # As in scores.tsv.
-    label: ClassVar[str]  # As in a table's heading.
+    name: ClassVar[str]  # What scores.tsv calls it.
+    label: ClassVar[str]  # What a table's heading calls it.
     better: ClassVar[Literal["higher", "lower"] | None] = "higher"
     needs_source: ClassVar[bool] = False
     needs_references: ClassVar[bool] = True
@@ -61,7 +61,7 @@ class Ratio(Metric):
 
 
 def divide(above: Floats, below: Floats) -> Floats:
-    """Zero where there is nothing to divide by."""
+    """Divides, and gives 0 where the divisor is 0."""
     return np.divide(above, below, out=np.zeros(above.shape), where=below != 0)
 
 
@@ -75,6 +75,6 @@ def quality_metrics(tokeniser: Tokeniser) -> list[Metric]:
 
 
 def metric_names(suits: Callable[[type[Metric]], object] = bool) -> GetPydanticSchema:
-    """For a key of the experiment that names a metric."""
+    """An annotation that lets a key of the experiment name any metric that suits it."""
     names: Any = tuple(name for name, metric in metrics().items() if suits(metric))
     return GetPydanticSchema(lambda _, handler: handler.generate_schema(Literal[names]))

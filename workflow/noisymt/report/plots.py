@@ -29,7 +29,7 @@ class Plot(NamedTuple):
     figure: Any
 
     def save(self, folder: Path) -> None:
-        """As PDF for papers, and as SVG for the page."""
+        """Saves the figure as PDF for papers, and as SVG for the page."""
         self.figure.savefig(folder / f"{self.name}.pdf", metadata={"CreationDate": None})
         self.figure.set_layout_engine("none")  # It is laid out now.
         self.figure.savefig(folder / f"{self.name}.svg", metadata={"Date": None})

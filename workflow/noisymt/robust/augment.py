@@ -26,7 +26,7 @@ class Augmenter:
         self._halves = cache(self._halves_of)
 
     def rewrite(self, texts: list[str]) -> list[str]:
-        """Each side in pieces, the source first."""
+        """Returns each augmented side in pieces, the source first."""
         for _ in range(MOST_PLACEHOLDERS):
             if self.random.random() >= self.settings.placeholders:
                 break
@@ -50,7 +50,7 @@ class Augmenter:
         return [t[:start] + HOLE + t[end:] for t, (start, end) in zip(texts, ends, strict=True)]
 
     def _inserted(self, texts: list[str]) -> list[str]:
-        """As far into each side."""
+        """Inserts a placeholder at the same relative position in each side."""
         share = self.random.random()
         sides = [text.split(" ") for text in texts]
         for words in sides:

@@ -23,7 +23,7 @@ def case_of(text: str) -> str:
 
 
 def quietly(text: str, source: WordCounts) -> str:
-    """With the capitals that training had. A word that begins with one is left as it is."""
+    """Gives words the capitals that training had. A capitalised word is left as it is."""
     if not source.counts and case_of(text) == SHOUTED:
         text = text.lower()
     shouted = case_of(text) == SHOUTED

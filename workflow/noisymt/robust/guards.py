@@ -57,7 +57,7 @@ def has_failed(source: str, output: str, length_ratio: float) -> bool:
 
 
 def unrepeated(pieces: list[T]) -> list[T]:
-    """With one copy of each run that follows itself."""
+    """Keeps one copy of each run of pieces that follows itself."""
     kept: list[T] = []
     for piece in pieces:
         kept.append(piece)

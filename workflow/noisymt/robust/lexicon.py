@@ -38,7 +38,7 @@ class WordCounts(Settings):
     capitals: dict[str, str] = Field(default={})  # Forms that have them inside a sentence too.
 
     def usual(self, word: str) -> str:
-        """As it is spelt inside a sentence. An unseen word stays as it is."""
+        """Spells a word as it is spelt inside a sentence. An unseen word stays as it is."""
         return self.capitals.get(key(word), word.lower()) if key(word) in self.counts else word
 
 
@@ -57,7 +57,7 @@ class Lexicon(Settings):
         return self.source.counts.get(word, 0)
 
     def is_foreign(self, word: str) -> bool:
-        """Or a name: it is not frequent, and the target has it as often."""
+        """A word is foreign, or a name, if it is not frequent and the target has it as often."""
         return self.count(word) <= min(FREQUENT, self.target.counts.get(word, 0))
 
     def count_pair(self, first: str, second: str) -> int:
@@ -68,7 +68,7 @@ class Lexicon(Settings):
         return sum(self.source.counts.values()) + 1
 
     def surprise(self, previous: str, word: str) -> float:
-        """In nats. An unseen word counts as seen once."""
+        """The surprise of `word` after `previous`, in nats. An unseen word counts as seen once."""
         alone = max(self.count(word), 1) / self.total
         if not (seen := self.count(previous)):
             return -math.log(alone)

@@ -20,7 +20,7 @@ class Noise:
         self.abbreviations = {full: short for short, full in reversed(slang.abbreviations.items())}
 
     def add(self, text: str, rate: float) -> str:
-        """To that share of the words. Each gets one of the kinds that would change it."""
+        """Adds noise to a share of the words. Each gets a kind of noise that would change it."""
 
         def perhaps(match: re.Match[str]) -> str:
             if self.random.random() >= rate:

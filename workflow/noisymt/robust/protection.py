@@ -51,7 +51,7 @@ class Protected(NamedTuple):
         return str(regex.sub(HOLE, lambda _: next(spans), self.text))
 
     def cut(self, *places: int) -> Iterator["Protected"]:
-        """At these positions of the text, which are in order."""
+        """Cuts the text at these positions, which are in order."""
         taken = 0
         for start, end in zip((0, *places), (*places, len(self.text)), strict=True):
             holes = self.text.count(HOLE, start, end)
@@ -59,7 +59,7 @@ class Protected(NamedTuple):
             taken += holes
 
     def hide(self, pattern: Any, wanted: Callable[[str], bool] = bool) -> "Protected":
-        """With a hole for each wanted match too. A match takes in the holes that it has."""
+        """Turns each wanted match into a hole too. A match takes in the holes that it has."""
         matches = [match.span() for match in pattern.finditer(self.text) if wanted(match[0])]
         texts: list[str] = []
         spans: list[str] = []
@@ -69,7 +69,7 @@ class Protected(NamedTuple):
         return Protected("".join(texts), tuple(spans))
 
     def merged(self) -> "Protected":
-        """With one hole for spans that stand side by side."""
+        """Gives spans that stand side by side one hole."""
         return self.hide(_NEIGHBOURS)
 
 

@@ -33,5 +33,5 @@ def without_accents(word: str) -> str:
 
 
 def bare(word: str) -> str:
-    """Without accents, and with each run of one letter cut to that letter."""
+    """Removes a word's accents, and cuts each run of one letter to that letter."""
     return re.sub(r"(\D)\1+", r"\1", without_accents(word))

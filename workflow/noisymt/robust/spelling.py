@@ -20,7 +20,7 @@ COMMON = 2e-5  # An abbreviation with this share of the training text is a word 
 # What each change costs, in nats, against how surprising a spelling is.
 ABBREVIATION, APOSTROPHE, ACCENT, SOUND, SPLIT, NEAR_MISS = 1, 1, 1, 4, 2, 7
 UNSEEN = 4  # For keeping a word that training never had.
-OVERRULING = 1  # For changing one that it had.
+OVERRULING = 1  # For changing a word that training had.
 EDITED = 11  # For a guess in a sentence or line that has its capital and its stop.
 
 _TOKEN = regex.compile(rf"(?V1)({WORD.pattern})|[\p{{P}}--[-]]+|{HOLE}")
@@ -175,7 +175,7 @@ class Speller:
 
 
 def _lacks_only_accents(word: str, other: str) -> bool:
-    """Or has wrong ones. An accent is never taken off, as that often makes another word."""
+    """Missing or wrong accents count. An extra one does not, as it often makes another word."""
     return without_accents(word) == without_accents(other) and not any(
         mine != theirs and theirs.isascii() for mine, theirs in zip(word, other, strict=False)
     )

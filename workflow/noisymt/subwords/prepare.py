@@ -72,6 +72,6 @@ def prepare_with(
 
 
 def read_prepared(folder: Path) -> Iterator[Pair]:
-    """Without tags."""
+    """Yields each pair's pieces, without its tag."""
     for source, target in read_in_step(side_file(folder, "source"), side_file(folder, "target")):
         yield [piece for piece in source.split() if not is_tag(piece)], target.split()

@@ -111,7 +111,7 @@ def _word_counts(texts: Iterable[str]) -> Iterator[tuple[str, int]]:
 
 
 def learn_splitter(texts: Iterable[str], most_pieces: int) -> Splitter:
-    """For measuring text, so it takes fewer pieces where the text is too small for these."""
+    """Learns pieces for measuring noise. A text too small for `most_pieces` gets fewer."""
     try:
         return Splitter(
             _train(texts, 1, vocab_size=most_pieces, hard_vocab_limit=False, minloglevel=2)

@@ -72,7 +72,7 @@ class System(Settings):
         return []
 
     def mistakes(self, key: str, study: "Study") -> Iterator[str]:
-        """Each begins with the key at fault. All that its keys name is known to be declared."""
+        """Yields messages that begin with the key at fault. Its names have been checked already."""
         yield from ()
 
     def with_paths_from(self, folder: Path | None) -> Self:

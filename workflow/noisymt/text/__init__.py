@@ -87,7 +87,7 @@ def one_line(text: str, place: str) -> str:
 
 
 def as_lines(lines: Iterable[str], name: str) -> Iterator[str]:
-    """From a caller in Python, whose lines may still have their ends and a byte-order mark."""
+    """Checks lines from a caller in Python, and removes their ends and byte-order marks."""
     if isinstance(lines, str | Path):
         raise InputError(f"{name}: give a list of lines or an open file, not one string or path.")
 
@@ -117,7 +117,7 @@ def read_json(path: Path) -> Any:
 
 
 def write_json(path: Path, value: object) -> None:
-    """Whole or not at all, since some of these files are read again after a kill."""
+    """Writes the file whole or not at all, since some are read again after a kill."""
     unfinished = path.with_name(f".{path.name}.tmp")
     write_lines(unfinished, [json.dumps(value, ensure_ascii=False, indent=1)])
     unfinished.replace(path)

@@ -15,7 +15,7 @@ _SPACE_AFTER_A_WIDE_MARK = regex.compile(rf"(?<=[、。，！？]) (?={UNSPACED}
 
 
 def join_parts(parts: Iterable[str]) -> str:
-    """With spaces, but for where both neighbours are of such a script."""
+    """Joins with a space, except between two characters of scripts that have no spaces."""
     joined: list[str] = []
     for part in filter(None, parts):
         if joined and not (_IS_UNSPACED(joined[-1][-1]) and _IS_UNSPACED(part[0])):

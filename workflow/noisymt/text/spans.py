@@ -20,8 +20,8 @@ PATTERNS = {
     # Runs of digits, as languages differ in what separates them; but not the 2 of "2main".
     "numbers": r"(?<![\p{LC}\d])\d+(?![\p{LC}\d])",
 }
-KINDS = tuple(PATTERNS)
-ONLY_COPIED = KINDS[:-1]
+SPAN_KINDS = tuple(PATTERNS)
+ONLY_COPIED = SPAN_KINDS[:-1]
 _SPAN = regex.compile("|".join(f"(?<{kind}>{pattern})" for kind, pattern in PATTERNS.items()))
 
 
@@ -36,7 +36,7 @@ def survival(source: str, output: str) -> dict[str, tuple[int, int]]:
     given = spans(source)
     kept = given & spans(output) if given else given
     found, wanted = (Counter(kind for kind, _ in some.elements()) for some in (kept, given))
-    return {kind: (found[kind], wanted[kind]) for kind in KINDS}
+    return {kind: (found[kind], wanted[kind]) for kind in SPAN_KINDS}
 
 
 @lru_cache(2**15)  # Scoring masks each line of a test several times.

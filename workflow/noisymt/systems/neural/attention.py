@@ -14,7 +14,7 @@ from noisymt.systems.pieces.drafts import Draft, Segment
 
 
 class AttentionReader:
-    """By teacher forcing, which gives the weights that the search had for that output."""
+    """Reads attention by teacher forcing, which gives the weights that the search had."""
 
     def __init__(self, folder: Path) -> None:
         system = cast(Neural, read_manifest(folder).system)

@@ -66,7 +66,7 @@ class CpuDecoder:
         ]
 
     def _attention(self, row: list[str], output: list[str]) -> list[list[float]] | None:
-        """By teacher forcing. In a batch, CTranslate2's beam search mixes up rows' first steps."""
+        """Forces the output, as CTranslate2's batched search mixes up the attention of rows."""
         if UNKNOWN not in output or not self.links:
             return None
         [forced] = self.translator.translate_batch(

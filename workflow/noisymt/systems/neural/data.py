@@ -42,7 +42,7 @@ def side_files(prepared: Path) -> dict[str, Path]:
 
 
 def binarise(splits: dict[str, Path], dictionary: Any, folder: Path) -> None:
-    """Once only, so that a resumed job starts training at once."""
+    """Writes fairseq's binary files only once, so that a resumed job starts training at once."""
     if (done := folder / BINARISED).exists():
         return
     folder.mkdir(parents=True, exist_ok=True)

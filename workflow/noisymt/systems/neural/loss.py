@@ -71,7 +71,7 @@ class FusedCriterionConfig(FairseqDataclass):  # type: ignore[misc]
 
 @register_criterion(CRITERION, dataclass=FusedCriterionConfig)
 class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
-    """For a model with one decoder, whose output layer is its embeddings."""
+    """The loss of a model with one decoder, whose output layer is its embeddings."""
 
     def __init__(self, task: Any, label_smoothing: float) -> None:
         super().__init__(task)
@@ -96,7 +96,7 @@ class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
-        """In bits per token, as fairseq's own losses are."""
+        """Logs the loss in bits per token, as fairseq logs its own."""
         loss, tokens = (sum(log[key] for log in logging_outputs) for key in ("loss", "ntokens"))
         metrics.log_scalar("loss", loss / tokens / math.log(2), tokens, round=3)
 

@@ -59,7 +59,7 @@ class LstmSteps:
         return self.values(weights).view_as(top).type_as(top)
 
     def _narrow(self, top: Tensor) -> Tensor:
-        """To the width of the embeddings."""
+        """Projects the top layer's state to the width of the embeddings."""
         if not hasattr(self.decoder, "additional_fc"):
             return top
         return self.decoder.dropout_out_module(self.decoder.additional_fc(top))

@@ -19,7 +19,7 @@ def cpu_has_bfloat16() -> bool:
 
 
 def as_multiplied(weights: Tensor) -> Tensor:
-    """In the precision that autocast, if it is on, gives matrix products."""
+    """Casts weights to the precision that autocast, if it is on, gives matrix products."""
     device = weights.device.type
     return (
         weights.to(torch.get_autocast_dtype(device))

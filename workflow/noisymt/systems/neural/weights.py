@@ -38,7 +38,7 @@ def inherit(model: Any, parent: Path) -> None:
 
 
 def build_model(system: AnyNeural, dictionary: Any) -> Any:
-    """Without fairseq's parser, which takes longer than the rest of loading."""
+    """Builds a model without fairseq's parser, which takes longer than the rest of loading."""
     chosen = {name.replace("-", "_"): value for name, value in model_options(system).items()}
     options = Namespace(criterion=None, **chosen)
     task = Namespace(source_dictionary=dictionary, target_dictionary=dictionary)

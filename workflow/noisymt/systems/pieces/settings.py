@@ -43,7 +43,7 @@ class Decoding(Settings):
 
 class PieceSystem(Runnable):
     side_texts: ClassVar[tuple[str, ...]] = (layout.WITH_UNKNOWNS,)
-    first_batches: ClassVar[tuple[int, ...]] = ()  # Their lines, before `lines_at_once` holds.
+    first_batches: ClassVar[tuple[int, ...]] = ()  # Sizes of the batches before full ones.
 
     max_pieces: int = Field(default=70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
     """A longer line is cut in parts. Training keeps rows of 1 to this many in every column."""

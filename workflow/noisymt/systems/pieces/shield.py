@@ -112,7 +112,7 @@ def _edges(part: Protected) -> Iterator[Protected]:
 
 
 def _texts(segment: Segment) -> tuple[str, str]:
-    """Without spans, and with each other unknown as the piece that it is linked to."""
+    """The source and output as text: without spans, and with each unknown as its linked piece."""
     source = ["" if is_protected(piece) else piece for piece in segment.source]
     linked = {at: source[origin] for origin, at in segment.links}
     output = (linked.get(at, "") if p == UNKNOWN else p for at, p in enumerate(segment.output))

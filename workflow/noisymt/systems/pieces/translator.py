@@ -69,7 +69,7 @@ class PieceTranslator(Translator):
         return (self._fill(draft, counts) for draft in drafts)
 
     def finish_denoised(self, drafts: Iterable[Draft]) -> Iterator[str]:
-        """Always linked by attention, as the aligner knows only pairs in two languages."""
+        """Fills a denoised source's unknowns by attention, as the aligner is for two languages."""
         return (self._fill(denoised(draft), Counter()) for draft in drafts)
 
     def _linked_by_aligner(self, drafts: list[Draft]) -> list[Draft]:

@@ -26,7 +26,7 @@ def write_language_model(sentences: Iterable[list[str]], order: int, path: Path)
 
 
 def _count(sentences: Iterable[list[str]], order: int) -> list[NgramCounts]:
-    """By length. Below the top order, an n-gram counts the distinct words that precede it."""
+    """Counts n-grams by length. Below the top order, a count is of distinct preceding words."""
     counts: list[NgramCounts] = [Counter() for _ in range(order)]
     shared: dict[str, str] = {}
     for sentence in sentences:

@@ -51,7 +51,7 @@ class MultitaskCriterion(FairseqCriterion):  # type: ignore[misc]
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
-        """In bits per token, as fairseq's own losses are."""
+        """Logs the losses in bits per token, as fairseq logs its own."""
         per = {"loss": "ntokens", "denoising_loss": "clean_tokens", "translation_loss": "ntokens"}
         for name, unit in per.items():
             loss, tokens = (sum(log[key] for log in logging_outputs) for key in (name, unit))

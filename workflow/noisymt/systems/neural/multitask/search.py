@@ -21,7 +21,7 @@ class Found(NamedTuple):
 
 
 class DualSteps(TransformerSteps):
-    """For the decoder whose layers have a `DualAttention`."""
+    """The steps of a decoder whose layers have a `DualAttention`."""
 
     def attentions(self, layer: Any) -> list[Any]:
         return [layer.encoder_attn.to_encoder, layer.encoder_attn.to_denoiser]

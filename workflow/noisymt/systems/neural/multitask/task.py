@@ -36,7 +36,7 @@ class TripleDataset(FairseqDataset):  # type: ignore[misc]
         return {"id": ids, "net_input": triple, "nsentences": len(samples), "ntokens": tokens}
 
     def size(self, index: int) -> int:
-        """That of the longest side."""
+        """The length of a triple's longest side."""
         return int(self.sizes[index])
 
     num_tokens = size

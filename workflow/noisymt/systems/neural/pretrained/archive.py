@@ -102,7 +102,7 @@ class Decoder:
         ]
 
     def _split(self, text: str) -> list[str]:
-        """As fairseq's hub does. Moses deletes control characters, which may leave nothing."""
+        """Splits as fairseq's hub does. Deleting control characters may leave no token."""
         tokens = self.tokeniser.tokenize(self.prefix + text, aggressive_dash_splits=True)
         return self.bpe.segment_tokens(tokens) or [UNKNOWN]
 

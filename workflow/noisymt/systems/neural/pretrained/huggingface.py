@@ -19,7 +19,7 @@ BATCH_BEAMS = 80
 
 
 def fetch(model: PretrainedModel, saved: Path | None, folder: Path) -> None:
-    """From the Hub, or from the folder `saved`."""
+    """Copies a model from the Hub, or from the folder `saved`."""
     try:
         parts = _load(str(saved or model.name), model.revision)
     except (OSError, ValueError) as error:
