@@ -65,7 +65,10 @@ def main(log: str, call: str, *words: str) -> None:
     redirect_output(Path(log))
     module, name = call.split(":")
     try:
+        gc.disable()  # Imports make little garbage, and many objects that need no second look.
         function = getattr(importlib.import_module(f"noisymt.{module}"), name)
+        gc.freeze()
+        gc.enable()
         function(**parse_arguments(function, list(words)))
     except (InputError, OSError) as error:
         logger.error("Error: %s", describe(error))
@@ -76,7 +79,8 @@ def main(log: str, call: str, *words: str) -> None:
 
 
 if __name__ == "__main__":
-    # Collecting garbage as torch loads, and again at exit, is a third of a short neural job.
     gc.set_threshold(10_000)
     main(*sys.argv[1:])
-    gc.freeze()
+    # The job's files are closed by now, and unloading torch or pandas would take a tenth of a job.
+    sys.stdout.flush()
+    os._exit(0)
