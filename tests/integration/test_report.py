@@ -247,6 +247,25 @@ def test_a_subset_with_no_lines_is_named_and_the_rest_is_reported(checkout, tmp_
     assert "failed or not run" in (moved.root / "results/mine/partial/report.html").read_text()
 
 
+def test_a_changed_subset_is_scored_afresh_even_without_snakemakes_hooks(checkout, tmp_path):
+    moved = Checkout(shutil.copytree(checkout.root, tmp_path / "moved"))
+    save(moved.root / "mine.yaml", EXPERIMENT.replace("without: pluie", "without: chats"))
+    moved.snakemake("results/mine/scores.tsv", "--no-hooks", "--config", "experiment=mine.yaml")
+    output, reference = ([text[1], *text[2::2]] for text in (POOR, REFERENCES))
+    found = scores_in(moved.root / "results/mine")["poor", "posts/dry", "bleu"]
+    assert found == pytest.approx(sacrebleu.corpus_bleu(output, [reference]).score)
+
+
+def test_an_experiment_with_nothing_to_score_still_gets_its_page(tmp_path):
+    checkout = Checkout.create(tmp_path)
+    write_experiment(
+        tmp_path, EXPERIMENT.partition("tests:\n")[0] + "tests: {hidden: {blind: true}}"
+    )
+    checkout.snakemake("--config", "experiment=mine.yaml")
+    assert scores_in(tmp_path / "results/mine") == {}
+    assert "Provenance" in (tmp_path / "results/mine/report.html").read_text()
+
+
 def test_a_translation_of_another_length_is_refused(tmp_path):
     checkout = Checkout.create(tmp_path)
     write_experiment(tmp_path)

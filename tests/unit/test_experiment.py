@@ -106,6 +106,11 @@ def test_values_are_read_as_people_mean_them(tmp_path, text):
         ("train: triples", "train: base", "both.train: 'base' has no `noisy` column"),
         ("reverse}", "reverse, column: noisy}", "back.column: 'train' has no `noisy` column"),
         ("[lstm]", "[back]", "tables.main.systems: 'back' translates in reverse"),
+        (
+            "scores, title: T, systems: [lstm]",
+            "ablation, title: T, system: copy-source, changes: {less: {}}",
+            "tables.main.system: 'copy-source' has no settings to change",
+        ),
         ("T,", "T, metric: blue,", "tables.main.metric: Input should be 'bleu', 'bleu-intl'"),
         ("T,", "T, metric: runaway, unknowns: kept,", "runaway is not measured with unknowns kept"),
         ("kind: scores", "kind: denoiser", "this table is of `multitask` systems only"),

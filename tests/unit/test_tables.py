@@ -4,9 +4,10 @@ import pandas as pd
 import pytest
 
 from helpers import lines
-from noisymt.analyses import Results, records, score_rows
+from noisymt.analyses import Results, Texts, records, score_rows
 from noisymt.analyses.claims import judge
 from noisymt.analyses.cost import still_improving
+from noisymt.corpora.store import write_rows
 from noisymt.errors import InputError
 from noisymt.experiment.load import find_experiment, load_experiment
 from noisymt.layout import CURVE, Layout
@@ -138,3 +139,10 @@ def test_two_tables_may_repeat_a_score_but_not_disagree_on_it(tmp_path):
     assert list(records.read_tsv(tmp_path / "scores.tsv")["system"]) == ["007"]
     with pytest.raises(InputError, match="different values of m for 007 on t"):
         records.collect(files, tmp_path / "scores.tsv")
+
+
+def test_an_analysis_gets_every_reference_that_the_built_corpus_has(laptop, tmp_path):
+    """The settings cannot tell how many: further references outlive `columns` and `fill`."""
+    write_rows(tmp_path / "corpora/mtnt", [{"noisy": "x", "target": "a", "references": '["b"]'}])
+    texts = Texts(laptop, Layout(tmp_path), "copy-source", "mtnt")
+    assert [list(reference) for reference in texts.references()] == [["a"], ["b"]]

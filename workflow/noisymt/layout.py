@@ -31,7 +31,6 @@ class Reports:
 class Layout:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.experiment = root / "work/experiment.json"  # As it was when the run began.
         self.lock, self.origin = root / "work/lock", root / "work/origin.json"
         self.fairseq_installed = root / "work/fairseq.installed"
         self.partial = Reports(root, "partial/")

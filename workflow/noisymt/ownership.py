@@ -40,14 +40,12 @@ class Ownership:
             )
 
     def claim(self) -> None:
-        """Takes the folder, and leaves the experiment there for this run's jobs to read."""
         try:
             self.lock.acquire()
         except Timeout:
             raise InputError(f"another run is working in {self.layout.root}.") from None
         if _has_flag("-F", "--forceall") or not self._differs_in("place"):
             write_json(self.layout.origin, self._origin())
-        write_json(self.layout.experiment, self.plan.experiment.model_dump(mode="json"))
 
     def _differs_in(self, key: str) -> bool:
         file = self.layout.origin

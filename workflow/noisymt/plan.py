@@ -1,5 +1,6 @@
 """What an experiment needs built, and from what. The rules only name these files and settings."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterable
@@ -14,12 +15,16 @@ from noisymt.experiment.load import find_experiment, load_experiment
 from noisymt.layout import Layout
 from noisymt.machine import load_machine
 from noisymt.systems.base import Runnable
-from noisymt.text import fingerprint
+from noisymt.text import fingerprint, write_json
 
 
 def one_of(names: Iterable[str]) -> str:
     """A wildcard's constraint."""
     return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
 
 
 class Plan:
@@ -79,6 +84,9 @@ class Plan:
     def using(self, rule_file: str) -> list[str]:
         return [name for name, s in self.experiment.systems.items() if rule_file in s.rule_files()]
 
+    def served_by(self, rule: str) -> list[str]:
+        return [s for s in self.runnable if rule not in self.experiment.systems[s].replaced_rules]
+
     def trained_by(self, rule_file: str) -> list[str]:
         """The systems that use a rule file, apart from those that borrow another's model."""
         return [name for name in self.using(rule_file) if name not in self.borrowers]
@@ -104,6 +112,13 @@ class Plan:
             extras.require(self.experiment.systems[name].extra, f"{self.file}: systems.{name}")
 
     # Reports
+
+    def snapshot(self) -> Path:
+        """Saves the experiment as it is now, under its checksum, for this run's jobs to read."""
+        whole = self.experiment.model_dump(mode="json")
+        if not (file := Path(f".snakemake/experiments/{digest(whole)}.json")).exists():
+            write_json(file, whole)
+        return file
 
     @cached_property
     def measurements(self) -> dict[str, Measurement]:

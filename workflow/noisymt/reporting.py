@@ -15,36 +15,32 @@ from noisymt.text import read_json, write_json, write_lines
 CAPTIONS = "captions.json"  # In the folder of figures.
 
 
-def _experiment(layout: Layout) -> Experiment:
-    return Experiment.model_validate_json(layout.experiment.read_bytes())
-
-
-def _results(root: Path, files: list[Path], output: Path) -> Results:
+def _results(experiment: Path, root: Path, files: list[Path], output: Path) -> Results:
     """The results for the report that `output` is a file of."""
-    views = _experiment(Layout(root)).views(Layout(root))
+    views = Experiment.model_validate_json(experiment.read_bytes()).views(Layout(root))
     [view] = [view for view in views.values() if view.reports.page.parent == output.parent]
     return Results(view, files)
 
 
-def measure(results: Path, measurement: Path) -> None:
-    job = _experiment(Layout(results)).measurements(Layout(results))[measurement]
-    records.write_measurement(job.run(), measurement)
+def measure(experiment: Path, root: Path, measurement: Path) -> None:
+    jobs = Experiment.model_validate_json(experiment.read_bytes()).measurements(Layout(root))
+    records.write_measurement(jobs[measurement].run(), measurement)
 
 
-def compare(results: Path, files: list[Path], table: Path) -> None:
-    records.write_tsv(comparisons.compare(_results(results, files, table)), table)
+def compare(experiment: Path, root: Path, files: list[Path], table: Path) -> None:
+    records.write_tsv(comparisons.compare(_results(experiment, root, files, table)), table)
 
 
-def write_table(results: Path, files: list[Path], tables: list[Path]) -> None:
+def write_table(experiment: Path, root: Path, files: list[Path], tables: list[Path]) -> None:
     """`tables` are one table's files, in each format."""
-    found = _results(results, files, tables[0].parent)
+    found = _results(experiment, root, files, tables[0].parent)
     if table := found.view.tables[tables[0].stem].table(found):
         for file in tables:
             save(table, file)
 
 
-def write_figures(results: Path, files: list[Path], folder: Path) -> None:
-    found = _results(results, files, folder)
+def write_figures(experiment: Path, root: Path, files: list[Path], folder: Path) -> None:
+    found = _results(experiment, root, files, folder)
     folder.mkdir(parents=True, exist_ok=True)
     captions: dict[str, dict[str, str]] = {}
     for analysis in found.view.analyses:
@@ -54,8 +50,8 @@ def write_figures(results: Path, files: list[Path], folder: Path) -> None:
     write_json(folder / CAPTIONS, captions)
 
 
-def write_page(results: Path, files: list[Path], page: Path) -> None:
-    _write_page(_results(results, files, page))
+def write_page(experiment: Path, root: Path, files: list[Path], page: Path) -> None:
+    _write_page(_results(experiment, root, files, page))
 
 
 def write_partial_report(view: View, done: Collection[Path], outdated: Collection[Path]) -> bool:

@@ -1,11 +1,11 @@
 # Measurements, and the scores, tables, figures and page of the whole experiment or of one goal.
 
-import hashlib
-
 from noisymt.layout import Reports
+from noisymt.plan import digest
 
 REPORTS = Reports(LAYOUT.root, "{view}")
-SETTINGS = hashlib.sha256(json.dumps(EXPERIMENT.settings()).encode()).hexdigest()
+SETTINGS = digest(EXPERIMENT.settings())
+RESULTS = shlex.join(["--experiment", str(PLAN.snapshot()), "--root", OUT])
 
 
 wildcard_constraints:
@@ -27,7 +27,7 @@ rule run_analysis:
     params:
         settings=lambda w: PLAN.measurements[w.job].settings(),
     shell:
-        "{STEP} {log:q} reporting:measure --results {OUT:q} --measurement {output:q}"
+        "{STEP} {log:q} reporting:measure {RESULTS} --measurement {output:q}"
 
 
 rule collect_scores:
@@ -56,7 +56,7 @@ rule compare_systems:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:compare --results {OUT:q} --files {input:q} --table {output:q}"
+        "{STEP} {log:q} reporting:compare {RESULTS} --files {input:q} --table {output:q}"
 
 
 rule report_table:
@@ -70,7 +70,7 @@ rule report_table:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:write_table --results {OUT:q} --files {input:q} --tables {output:q}"
+        "{STEP} {log:q} reporting:write_table {RESULTS} --files {input:q} --tables {output:q}"
 
 
 rule report_figures:
@@ -86,7 +86,7 @@ rule report_figures:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:write_figures --results {OUT:q} --files {input:q} --folder {output:q}"
+        "{STEP} {log:q} reporting:write_figures {RESULTS} --files {input:q} --folder {output:q}"
 
 
 rule report_page:
@@ -101,4 +101,4 @@ rule report_page:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:write_page --results {OUT:q} --files {input:q} --page {output:q}"
+        "{STEP} {log:q} reporting:write_page {RESULTS} --files {input:q} --page {output:q}"

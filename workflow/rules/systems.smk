@@ -9,7 +9,7 @@ rule write_manifest:
     log:
         LAYOUT.log("package_system", "{system}"),
     wildcard_constraints:
-        system=one_of(set(PLAN.runnable).difference(PLAN.using("pieces/training"))),
+        system=one_of(PLAN.served_by("write_manifest")),
     localrule: True
     params:
         system=lambda w: SYSTEMS[w.system].with_paths_from(None).as_json(),
@@ -28,7 +28,7 @@ rule translate_lines:
     log:
         LAYOUT.log("decode", "{system}.{text}"),
     wildcard_constraints:
-        system=one_of(set(PLAN.runnable).difference(PLAN.using("pieces/decoding"))),
+        system=one_of(PLAN.served_by("translate_lines")),
     resources:
         mem_mb=memory(2000, per_gb=3000, most=48_000),
         runtime=minutes(30, per_gb=10),

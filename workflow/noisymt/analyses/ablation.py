@@ -38,6 +38,8 @@ class AblationTable(SystemTable):
         return [self.system, *self.changed_systems()]
 
     def mistakes(self, key: str, view: View) -> Iterator[str]:
+        if self.system not in view.study.systems:
+            yield f"{key}.system: '{self.system}' has no settings to change."
         whole, *changed = (view.study.systems[name].as_json() for name in self.shown_systems(view))
         for change, settings in zip(self.changes, changed, strict=True):
             if settings == whole:

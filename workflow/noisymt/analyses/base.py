@@ -32,8 +32,8 @@ class Contest(NamedTuple):
 
 
 class Analysis(Settings):
-    """Every method is optional. An analysis with no `kind` is built into every report, and takes
-    any keys that it has from the top of the experiment.
+    """An analysis with a `kind` is declared under `tables`, and must have a `table`. One without is
+    built into every report, and takes any keys that it has from the top of the experiment.
     """
 
     name: ClassVar[str] = ""  # The name of a built-in analysis's table, if that is saved as files.

@@ -42,5 +42,5 @@ def _families(results: Results) -> dict[tuple[str, str], list[tuple[str, str]]]:
 def _by_seed(results: Results, system: str, test: str, metric: str) -> list[Statistics]:
     seeds = [results.statistics(name, test, metric) for name in results.study.replicas(system)]
     if not all(seeds):
-        raise ValueError(f"{metric} has no statistics for each line, so it cannot be tested.")
+        raise ValueError(f"{metric} cannot be tested: it has no statistics of a metric in METRICS.")
     return [seed for seed in seeds if seed]

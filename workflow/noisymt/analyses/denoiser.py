@@ -1,6 +1,6 @@
 """Whether a system's denoiser cleans its source, and whether its translator listens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import product
 from typing import Literal
@@ -30,7 +30,7 @@ def denoising(noisy: Lines, denoised: Lines, clean: Lines) -> pd.DataFrame:
 
 
 def swapped(
-    sources: Lines, outputs: Lines, references: Sequence[Lines], tokeniser: Tokeniser = "13a"
+    sources: Lines, outputs: Lines, references: Iterable[Lines], tokeniser: Tokeniser = "13a"
 ) -> pd.DataFrame:
     """`outputs` were translated with the denoiser's states for other sentences."""
     metrics = quality_metrics(tokeniser)

@@ -9,7 +9,7 @@ import pandas as pd
 from noisymt.analyses.base import Call
 from noisymt.analyses.texts import Stored, Texts
 from noisymt.errors import InputError
-from noisymt.metrics import Metric, Score, Statistics
+from noisymt.metrics import Metric, Score, Statistics, metrics
 
 
 class Total(Metric):
@@ -50,7 +50,8 @@ class Measurement(NamedTuple):
     def settings(self) -> str:
         """All that shapes its output, apart from its inputs' contents."""
         calls = [(call.func.__name__, call.args, call.keywords) for call in self.calls]
-        return repr([calls, self.texts and self.texts.study.tests[self.texts.test].subsets])
+        subsets = self.texts and self.texts.study.tests[self.texts.test].subsets
+        return repr([calls, subsets, list(metrics())])
 
     def run(self) -> pd.DataFrame:
         whole = pd.concat([call() for call in self.calls], ignore_index=True)

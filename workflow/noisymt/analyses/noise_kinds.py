@@ -1,7 +1,7 @@
 """The BLEU that one error of each kind costs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import cycle
 from typing import Annotated, Any, Literal
@@ -26,7 +26,7 @@ COST, ROWS, GROUPS = "noise-cost-", "noise-rows-", "noise-groups-"  # Each is fo
 
 def noise_costs(
     outputs: Lines,
-    references: Sequence[Lines],
+    references: Iterable[Lines],
     errors: Iterable[tuple[str, int, int]],
     tokeniser: Tokeniser = "13a",
 ) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """BLEU against the share of words that get synthetic noise."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Annotated, Literal
 
@@ -19,7 +19,7 @@ from noisymt.settings import Names
 
 
 def bleu_by_rate(
-    outputs: Lines, references: Sequence[Lines], rates: list[float], tokeniser: Tokeniser = "13a"
+    outputs: Lines, references: Iterable[Lines], rates: list[float], tokeniser: Tokeniser = "13a"
 ) -> pd.DataFrame:
     """The texts hold one copy of the test for each rate, one after another."""
     whole = count(Bleu(tokeniser), outputs, references)

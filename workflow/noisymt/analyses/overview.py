@@ -1,6 +1,6 @@
 """Every metric for every system and test, and which system is best."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import pandas as pd
@@ -20,7 +20,7 @@ _UNSPACED = (
 
 
 def all_metrics(
-    sources: Lines, outputs: Lines, references: Sequence[Lines], tokeniser: Tokeniser = "13a"
+    sources: Lines, outputs: Lines, references: Iterable[Lines], tokeniser: Tokeniser = "13a"
 ) -> pd.DataFrame:
     """With no references, it gives the metrics that need none."""
     given, written, *wanted = map(list, (sources, outputs, *references))

@@ -47,7 +47,7 @@ def read_statistics(path: Path, test: str, name: str) -> Statistics | None:
 
 
 def collect(measurements: list[Path], table: Path) -> None:
-    scores = read_measurements(measurements)[SCORE_COLUMNS].drop_duplicates()
+    scores = read_measurements(measurements).reindex(columns=SCORE_COLUMNS).drop_duplicates()
     for system, test, metric in scores[scores.duplicated(SCORE_KEYS)][SCORE_KEYS].to_numpy():
         raise InputError(f"tables: two give different values of {metric} for {system} on {test}.")
     write_tsv(scores, table)

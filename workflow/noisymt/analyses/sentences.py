@@ -32,7 +32,7 @@ class Sentences(Analysis):
 def _described(results: Results, test: str) -> dict[str, Any]:
     systems = [system for system in results.systems_on(test) if system != COPY_SOURCE]
     texts = {k: v for k, v in side_by_side(results, systems, test).items() if isinstance(v, list)}
-    marks = [_marks(results, system, test, len(texts["source"])) for system in systems]
+    marks = [_judged(results, system, test, len(texts["source"])) for system in systems]
     secret = withheld(results, test)
     lines = [
         {"number": at + 1, "texts": row, "marks": [own[at] for own in marks]}
@@ -43,7 +43,7 @@ def _described(results: Results, test: str) -> dict[str, Any]:
     return described | {"lines": lines, "withheld": len(secret)}
 
 
-def _marks(results: Results, system: str, test: str, lines: int) -> list[list[Any]]:
+def _judged(results: Results, system: str, test: str, lines: int) -> list[list[Any]]:
     """For each line, its chrF, if it has a reference, and then the names of its failures."""
 
     def rows(metric: str) -> Any:

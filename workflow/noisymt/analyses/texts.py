@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 from noisymt.corpora import store
 from noisymt.corpora.settings import Column
-from noisymt.corpora.test_sets import VARIANTS
 from noisymt.layout import Layout
 from noisymt.study import Study
 from noisymt.text import read_lines
@@ -49,14 +48,8 @@ class Texts:
             self.layout.corpus(self.test), lambda at: read_lines(store.column_file(at, column))
         )
 
-    def references(self, ending: str = "") -> list[Lines]:
-        def reference(index: int) -> Lines:
-            corpus = self.layout.corpus(self.test + ending)
-            return Stored(corpus, lambda folder: store.read_references(folder)[index])
-
-        variants = self.study.tests[self.test].variants if ending == VARIANTS else None
-        number = self.study.references(variants.corpus if variants else self.test)
-        return [reference(index) for index in range(number)]
+    def references(self, ending: str = "") -> Iterable[Lines]:
+        return Stored(self.layout.corpus(self.test + ending), store.read_references)
 
     def output(self, ending: str = "") -> Lines:
         return Stored(self.layout.translation(self.system, self.test + ending), read_lines)

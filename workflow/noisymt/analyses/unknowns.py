@@ -1,6 +1,6 @@
 """How many unknown tokens each system wrote, and what replacing them gained."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 
 import pandas as pd
@@ -20,7 +20,7 @@ KEPT, DELETED = "-unk-kept", "-unk-deleted"  # Endings of a metric's name.
 def with_unknowns(
     sources: Lines,
     outputs: Lines,
-    references: Sequence[Lines],
+    references: Iterable[Lines],
     outcomes: Iterable[tuple[str, int]] = (),
     tokeniser: Tokeniser = "13a",
 ) -> pd.DataFrame:

@@ -97,7 +97,11 @@ def _origin(
 
 def _concatenate(parts: list[Path]) -> Iterator[Row]:
     columns = sorted(concatenated_columns([set(store.columns(part)) for part in parts]))
-    shared = [f for f in store.extras(parts[0]) if all(f in store.extras(p) for p in parts)]
+    shared = [
+        f
+        for f in store.further_fields(parts[0])
+        if all(f in store.further_fields(p) for p in parts)
+    ]
     for part in parts:
         for row in store.read_rows(part):
             joined: Row = {column: row[column if column in row else "clean"] for column in columns}

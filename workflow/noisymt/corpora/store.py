@@ -27,13 +27,13 @@ def columns(corpus: Path) -> list[Column]:
     return [column for column in get_args(Column) if column_file(corpus, column).exists()]
 
 
-def extras(corpus: Path) -> list[Field]:
+def further_fields(corpus: Path) -> list[Field]:
     both: list[Field] = [REFERENCES, TAG]
     return [field for field in both if column_file(corpus, field).exists()]
 
 
 def fields(corpus: Path) -> list[Field]:
-    return [*columns(corpus), *extras(corpus)]
+    return [*columns(corpus), *further_fields(corpus)]
 
 
 def source_file(corpus: Path) -> Path:

@@ -56,10 +56,11 @@ class Statistics(NamedTuple):
 def count(
     metric: Metric,
     outputs: Iterable[str],
-    references: Sequence[Iterable[str]],
+    references: Iterable[Iterable[str]],
     sources: Iterable[str] | None = None,
 ) -> Statistics:
     """`references` holds all the lines of each reference."""
+    references = list(references)
     lines = zip(sources or repeat(""), zip(outputs, *references, strict=True), strict=bool(sources))
     rows = [metric.statistics(source, output, wanted) for source, (output, *wanted) in lines]
     return Statistics(metric, np.array(rows), len(references))

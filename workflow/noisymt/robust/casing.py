@@ -37,7 +37,7 @@ def quietly(text: str, source: WordCounts) -> str:
 
 
 def with_one_stop(text: str, lexicon: Lexicon) -> tuple[str, str | None]:
-    """And the ending that it had, unless that is of another kind, such as a bracket."""
+    """Returns the text with one stop, and its own ending, unless that is a bracket or the like."""
     start = _ENDING.search(text).start()
     body, ending = text[:start], text[start:]
     if (not ending.strip() and _CLOSED.search(body)) or not body.strip(HOLE):

@@ -97,7 +97,7 @@ def as_pieces(protected: Protected, subwords: Subwords | WholeWords) -> list[str
 
 
 def without_doubled_unknowns(output: list[str], expected: int) -> list[str]:
-    """If it has too many. An empty piece keeps the place of each that goes."""
+    """Drops repeated unknowns if there are too many. An empty piece keeps each one's place."""
     if output.count(UNKNOWN) <= expected:
         return output
     return ["" if last == piece == UNKNOWN else piece for last, piece in pairwise(["", *output])]

@@ -41,7 +41,7 @@ def prepare_with(
     """
     columns = store.columns(corpus)
     written = sides.columns(columns)
-    is_tagged = store.TAG in store.extras(corpus)
+    is_tagged = store.TAG in store.further_fields(corpus)
     kept, tags = 0, set()
     dropped: Counter[str] = Counter()
     with ExitStack() as stack:

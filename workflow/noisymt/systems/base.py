@@ -52,6 +52,7 @@ class System(Settings):
     data_is_known: ClassVar[bool] = False  # Whether it has seen only the corpora that it names.
     filters_its_data: ClassVar[bool] = False  # Into a `train` folder of its work, with a record.
     has_attention: ClassVar[bool] = False
+    replaced_rules: ClassVar[tuple[str, ...]] = ()  # General rules that its own stand in for.
     side_texts: ClassVar[tuple[str, ...]] = ()  # Endings of the texts beside its translation.
 
     @classmethod

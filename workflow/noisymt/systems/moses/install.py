@@ -87,7 +87,7 @@ def pulled_image(machine: Machine) -> Path | None:
 
 
 def require(moses: Moses | None, machine: Machine, results: Path) -> None:
-    """This is no rule: if one job needed its output again, all Moses systems would be retrained."""
+    """Checks Moses before a run. As a rule, the check would retrain systems whenever it reran."""
     if not moses:
         raise InputError(
             "this run needs Moses. Add `--sdm apptainer` to use an image, or name your "

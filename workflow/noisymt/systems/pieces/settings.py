@@ -42,6 +42,7 @@ class Decoding(Settings):
 
 
 class PieceSystem(Runnable):
+    replaced_rules: ClassVar[tuple[str, ...]] = ("translate_lines",)
     side_texts: ClassVar[tuple[str, ...]] = (layout.WITH_UNKNOWNS,)
     first_batches: ClassVar[tuple[int, ...]] = ()  # Sizes of the batches before full ones.
 
@@ -77,6 +78,7 @@ class PieceSystem(Runnable):
 
 class Trained(PieceSystem):
     data_is_known = filters_its_data = True
+    replaced_rules = ("translate_lines", "write_manifest")
     aligner_pairs: ClassVar[int] = 50_000  # Enough to place unknowns.
 
     train: Annotated[Name, Names("corpus")]
