@@ -52,7 +52,8 @@ class Cost(Analysis):
     def table(self, results: Results) -> Table:
         header = ["system", "trained on", "still improving", "training, minutes", "lines a second"]
         systems = [s for s in results.systems if isinstance(results.study.system(s), Runnable)]
-        rows = [_row(results, name) for name in systems]
+        borrowers = results.study.borrowers()
+        rows = [_row(results, name, borrowers.get(name, name)) for name in systems]
         note = (
             "By the clock, on the machine that ran the jobs, while it may have been running "
             "others. Training includes a phrase-based system's alignment and tuning, and leaves "
@@ -81,12 +82,9 @@ class Cost(Analysis):
             )
 
 
-def _row(results: Results, name: str) -> list[Entry]:
+def _row(results: Results, name: str, trained_as: str) -> list[Entry]:
     system, layout = results.study.system(name), results.layout
-    hardware, seconds = system.effort(results.study.borrowers().get(name, name), layout) or (
-        NONE,
-        0,
-    )
+    hardware, seconds = system.effort(trained_as, layout) or (NONE, 0)
     improving = ("yes" if still_improving(results, name) else "no") if system.learning() else NONE
     tests = [test for test in results.tests if results.is_scored(name, test)]
     lines = sum(count_rows(layout.corpus(test)) for test in tests)

@@ -37,7 +37,8 @@ class Provenance(Analysis):
     def reads(self, view: View) -> list[Path]:
         study, layout, roots = view.study, view.layout, _roots(view)
         scored = [name for sort, name in roots if sort == "system"]
-        trained = [s for s in study.lineage(roots, "system") if s not in study.borrowers()]
+        borrowers = study.borrowers()
+        trained = [s for s in study.lineage(roots, "system") if s not in borrowers]
         return [
             view.reports.scores,
             *map(layout.corpus, study.lineage(roots, "corpus")),
