@@ -122,5 +122,5 @@ class Inputs:
             self.train(kind, self.updates, "mixed", folder)
             shutil.rmtree(folder / layout.VOCABULARY, ignore_errors=True)  # After a kill.
             system = self.system(kind, self.updates)
-            package(system, LAPTOP.languages, self.vocabulary, manifest)
+            package(system, LAPTOP.languages, self.vocabulary, [folder / layout.MODEL], manifest)
         return folder

@@ -56,9 +56,17 @@ class Checkout:
         return started
 
     def edit_demo(self, old, new):
-        path = self.root / "resources" / "experiments" / "demo.yaml"
-        assert old in path.read_text()
-        path.write_text(path.read_text().replace(old, new))
+        edit(self.root / "resources/experiments/demo.yaml", old, new)
+
+    def raise_revision(self, stage):
+        table = self.root / "workflow/noisymt/stages.toml"
+        before, heading, after = table.read_text().partition(f"[{stage}]")
+        table.write_text(before + heading + after.replace("revision = ", "revision = 100", 1))
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
 
 
 def noisymt(*arguments, stdin=""):

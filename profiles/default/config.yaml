@@ -3,4 +3,3 @@ keep-going: true        # One failed system does not stop the others.
 rerun-incomplete: true  # After a kill, redo the jobs that were cut short.
 nolock: true            # Snakemake's lock outlives a kill; the Snakefile takes one that does not.
 scheduler: greedy
-rerun-triggers: [code, input, mtime, params]  # Not software-env: moving Moses retrains nothing.

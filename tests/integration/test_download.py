@@ -40,8 +40,7 @@ def server(tmp_path, monkeypatch):
 def test_a_cut_download_and_a_wrong_page_are_retried_and_then_cached(server, tmp_path):
     server.answers = [(DATA[:100], len(DATA)), (PAGE, len(PAGE)), (DATA, len(DATA))]
     for link in (tmp_path / "first", tmp_path / "second"):
-        download.fetch(server.source, [], link)
-        assert link.read_bytes() == DATA
+        assert download.fetch(server.source, [], link).read_bytes() == DATA
         assert server.answers == []
 
 
@@ -57,21 +56,18 @@ def test_a_wrong_page_is_never_taken_as_data(server, tmp_path):
 def test_the_mirror_comes_first_and_is_checked_too(server, tmp_path):
     server.answers = [(DATA, len(DATA))]
     mirrored = save(tmp_path / "mirror" / "data.txt", DATA)
-    download.fetch(server.source, [mirrored], tmp_path / "link")
-    assert (tmp_path / "link").resolve() == mirrored
+    assert download.fetch(server.source, [mirrored], tmp_path / "link") == mirrored
     save(mirrored, PAGE)
     with pytest.raises(InputError, match=r"mirror/data\.txt: its SHA-256 is"):
         download.fetch(server.source, [mirrored], tmp_path / "link")
     mirrored.unlink()
-    download.fetch(server.source, [mirrored], tmp_path / "link")
-    assert (tmp_path / "link").read_bytes() == DATA
+    assert download.fetch(server.source, [mirrored], tmp_path / "link").read_bytes() == DATA
 
 
 def test_an_md5_is_checked(server, tmp_path):
     source = Source(url=server.source.url, md5=hashlib.md5(DATA).hexdigest())
     server.answers = [(PAGE, len(PAGE)), (DATA, len(DATA))]
-    download.fetch(source, [], tmp_path / "link")
-    assert (tmp_path / "link").read_bytes() == DATA
+    assert download.fetch(source, [], tmp_path / "link").read_bytes() == DATA
 
 
 def test_the_first_checksum_seen_is_checked_from_then_on(server, tmp_path):

@@ -49,6 +49,6 @@ def test_a_target_that_needs_no_extra_runs_to_its_report(checkout):
 
 def test_a_system_that_needs_an_extra_says_so(checkout):
     system = Seq2Seq(kind="seq2seq", train="a", dev="a", vocabulary="a")
-    write_manifest(system, Languages(source="fr", target="en"), checkout.root / "s/system.json")
+    write_manifest(system, Languages(source="fr", target="en"), [], checkout.root / "s/system.json")
     [message] = noisymt("translate", checkout.root / "s").stderr.splitlines()
     assert message.endswith("-m pip install 'noisymt[neural]'")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import tarfile
 
@@ -10,6 +11,7 @@ from ruamel.yaml import YAML
 
 import noisymt
 from helpers import Checkout, lines, save
+from histories import Project, fresh
 from noisymt.experiment.load import load_experiment
 from noisymt.paths import ROOT
 from noisymt.settings import merged
@@ -84,3 +86,47 @@ def test_the_examples_of_the_released_docs_load(release, tmp_path):
             save(tmp_path / source["path"], "")
         experiment = load_experiment(save(tmp_path / "example.yaml", json.dumps(whole)))
         assert set(experiment.systems) >= set(whole.get("systems", []))
+
+
+@pytest.fixture(scope="module")
+def old_project(tmp_path_factory):
+    """A results folder that the last release's own code has built."""
+    checkout = Checkout(Project(tmp_path_factory.mktemp("old")).folder)
+    parts = ("Snakefile", "config.yaml", "envs", "profiles", "resources", "workflow")
+    for path, text in released(RELEASES[-1], *parts).items():
+        save(checkout.root / path, text)
+    goals = ("all", "small", "results/experiment/corpora/filled")
+    checkout.snakemake(*goals, "--config", "experiment=experiment.yaml")
+    return checkout
+
+
+@pytest.mark.parametrize(
+    ("change", "is_kept"),
+    [("swap", True), ("decoding", True), ("rename a table", True), ("a reader's revision", True),
+     ("training", False), ("edit the training text", False), ("training's revision", False)],
+)  # fmt: skip
+def test_a_released_folder_keeps_the_systems_that_match(old_project, tmp_path, change, is_kept):
+    project = Project(tmp_path / "new", [change])
+    shutil.copytree(old_project.root / "results", project.results.parent, copy_function=shutil.copy)
+    note, before = save(project.results / "tables/mine.tex", "mine"), project.models()
+    code, output, _ = project.run("all", "small", "results/experiment/corpora/filled")
+    assert code == 0, output
+    assert ("Estimating the language model" not in output) == is_kept
+    assert ("systems/own is moved to" in output) == (not is_kept or "revision" in change)
+    assert project.models() >= before
+    note.unlink()
+    assert project.contents() == fresh(tmp_path, [change]).contents()
+    assert "Nothing to be done" in project.run().output
+
+
+def test_a_released_folder_that_hid_a_change_from_its_system_is_mended(old_project, tmp_path):
+    old = Checkout(shutil.copytree(old_project.root, tmp_path / "old"))
+    project = Project(old.root, ["edit the training text"])
+    old.snakemake(
+        "results/experiment/corpora/posts", "-f", "--config", "experiment=experiment.yaml"
+    )
+    assert (
+        "came out differently"
+        in project.run("all", "small", "results/experiment/corpora/filled").output
+    )
+    assert project.contents() == fresh(tmp_path, project.changes).contents()

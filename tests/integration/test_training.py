@@ -88,7 +88,10 @@ def test_markup_in_training_text_is_learnt_as_ordinary_text(data, tmp_path):
     train_aligner(data / "train", 1000, 1, tmp_path / "aligner")
     parts = data / "train", tmp_path / "aligner", data / "corpus", data / "bpe"
     train(system, *parts, 1, tmp_path / "model")
-    package(system, Languages(source="fr", target="en"), data / "bpe", tmp_path / "system.json")
+    made = [tmp_path / "aligner", tmp_path / "model"]
+    package(
+        system, Languages(source="fr", target="en"), data / "bpe", made, tmp_path / "system.json"
+    )
     sources = ["chat ||| <3", "[rit] & <s>", "<unk> <i>oui</i> </s>", "NULL %7C chat"]
     expected = [" ".join(map(WORDS.get, source.split())) for source in sources]
     assert list(opened(tmp_path).translate(sources)) == expected

@@ -1,6 +1,7 @@
 """What the real DAG does again, and what it leaves alone."""
 
 import os
+import random
 import re
 import shutil
 import signal
@@ -145,7 +146,8 @@ def test_a_second_run_is_refused_while_one_is_working(moved_demo):
         assert "another run is working" in moved_demo.snakemake(fails=True)
 
 
-def test_the_same_command_carries_on_after_a_kill(tmp_path):
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_a_killed_training_carries_on_unless_its_revision_has_risen(tmp_path, upgraded):
     checkout = Checkout.create(tmp_path)
     checkout.edit_demo("rows: 4000", "rows: 400")
     briefly = "training: {updates: 60, validate_every: 10}"
@@ -155,7 +157,10 @@ def test_the_same_command_carries_on_after_a_kill(tmp_path):
         while run.poll() is None and not any(checkout.demo.rglob("checkpoint_last.pt")):
             time.sleep(0.05)
         os.killpg(run.pid, signal.SIGKILL)
-    assert "Resuming from update" in checkout.snakemake(target)
+    if upgraded:
+        checkout.raise_revision("neural")
+    assert ("Resuming from update" in checkout.snakemake(target)) != upgraded
+    assert any(tmp_path.glob("results/demo.set-aside/**/checkpoint_last.pt")) == upgraded
     assert (tmp_path / target / "weights.pt").exists()
 
 
@@ -165,13 +170,39 @@ def test_a_system_that_was_retrained_and_packaged_earlier_is_decoded_again(moved
     assert moved_demo.jobs("--dry-run")["decode"] == 5  # Two are of `robust`.
 
 
-def test_results_made_elsewhere_are_used_only_if_the_experiment_is_unchanged(moved_demo):
-    shutil.rmtree(moved_demo.root / ".snakemake")
+def test_results_are_judged_without_snakemakes_records_or_the_files_times(demo, tmp_path):
+    moved = Checkout.create(tmp_path / "checkout")
+    shutil.copytree(demo.demo, tmp_path / "elsewhere/demo", copy_function=shutil.copy)
+    generator = random.Random(1)
+    for file in tmp_path.rglob("*"):
+        os.utime(file, (moment := generator.uniform(0, 4e9), moment))
+    assert moved.jobs("--config", f"results={tmp_path}/elsewhere") == {}
+    moved.edit_demo("updates: 600", "updates: 500")
+    assert moved.jobs("--dry-run", "--config", f"results={tmp_path}/elsewhere")["train_neural"] > 0
+
+
+def test_deleted_intermediate_files_retrain_nothing(moved_demo):
+    for part in ("work", "corpora", "vocabularies"):
+        shutil.rmtree(moved_demo.demo / part)
     assert moved_demo.jobs() == {}
-    moved_demo.edit_demo("updates: 600", "updates: 500")
-    assert "was made from another checkout" in moved_demo.snakemake(fails=True)
-    assert "Undo the change" in moved_demo.snakemake("--touch", "--forceall", fails=True)
-    assert moved_demo.jobs("--dry-run", "--forceall")["train_neural"] == 13
+    (moved_demo.demo / "report.html").unlink()
+    planned = moved_demo.jobs("--dry-run")
+    assert planned["build_corpus"] > 0
+    assert planned["train_thot"] == planned["train_aligner"] == 0
+
+
+def test_a_comment_in_the_training_code_only_scores_again(moved_demo):
+    file = moved_demo.root / "workflow/noisymt/systems/neural/train.py"
+    file.write_text(f"# A comment\n{file.read_text()}")
+    assert moved_demo.jobs("--dry-run").keys() == {*REPORT, "run_analysis", "copy_source"}
+
+
+def test_the_slang_file_trains_only_the_systems_that_are_augmented(moved_demo):
+    file = moved_demo.root / "resources/slang/french.yaml"
+    file.write_text(f"# A comment\n{file.read_text()}")
+    planned = moved_demo.jobs("--dry-run")
+    assert (planned["learn_lexicon"], planned["write_noised"]) == (2, 1)
+    assert (planned["train_neural"], planned["train_thot"]) == (1, 0)
 
 
 def test_a_users_own_files_are_read_again_when_they_are_swapped(tmp_path):

@@ -19,7 +19,7 @@ from noisymt.text import read_json
 
 
 def derive(folder, seed=1, **declaration):
-    build(Corpus(**declaration), {}, [], [], seed, folder)
+    build(Corpus(**declaration), {}, [], [], seed, folder.parent, folder)
     return list(read_pairs(folder))
 
 
@@ -81,7 +81,7 @@ def test_memory_does_not_grow_with_the_corpus(tmp_path):
         numbered(tmp_path / "all", rows)
         declaration = Corpus(concat=["all"], filter={"max_words": 5}, sample={"rows": rows // 2})
         tracemalloc.start()
-        build(declaration, {}, [], [], 1, tmp_path / "sample")
+        build(declaration, {}, [], [], 1, tmp_path, tmp_path / "sample")
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
@@ -92,7 +92,15 @@ def test_memory_does_not_grow_with_the_corpus(tmp_path):
 def test_a_test_set_keeps_its_blank_lines_and_characters(tmp_path):
     files = [save(tmp_path / "fr", "quoi\u00a0?\n\n2ᵉ ¼ …\n"), save(tmp_path / "en", "a\n \nb\n")]
     corpus = Corpus(read={"noisy": {"source": "fr"}, "target": {"source": "en"}})
-    build(corpus, {file.name: Source(path=file) for file in files}, files, [], 1, tmp_path / "test")
+    build(
+        corpus,
+        {file.name: Source(path=file) for file in files},
+        files,
+        [],
+        1,
+        tmp_path,
+        tmp_path / "test",
+    )
     assert lines(tmp_path / "test" / "noisy.txt") == ["quoi\u00a0?", "", "2ᵉ ¼ …"]
 
 

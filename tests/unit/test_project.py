@@ -3,22 +3,25 @@
 import ast
 import json
 import re
+import shutil
 import tomllib
 from collections import Counter, defaultdict
 
 import jsonschema
 import pytest
 
+import stage_code
 import write_reference as reference
 from noisymt import extras, parts
 from noisymt.paths import RESOURCES, ROOT
+from noisymt.stages import STAGES
 from noisymt.validation import read_yaml
 
 PACKAGE = ROOT / "workflow/noisymt"
 # Each may import those before it.
-LAYERS = """errors paths progress text parts settings validation languages layout extras machine
-    corpora subwords alignment robust systems.base study systems metrics report analyses experiment
-    plan sizing ownership reporting step cli __init__""".split()  # noqa: SIM905
+LAYERS = """errors paths progress text stages parts settings validation languages layout extras
+    machine corpora subwords alignment robust systems.base study systems metrics report analyses
+    experiment plan sizing reporting step freshness cli __init__""".split()  # noqa: SIM905
 
 
 def modules():
@@ -66,6 +69,38 @@ def test_no_two_classes_share_a_name_but_the_engines_decoders():
 def test_rule_files_hold_few_functions():
     rules = "".join(file.read_text() for file in ROOT.glob("workflow/**/*.smk"))
     assert 0 < len(re.findall(r"^ *def ", rules, re.M)) <= 15
+
+
+def test_somebody_has_said_what_each_change_to_a_costly_stage_does():
+    changed = [name for name, stage in STAGES.items() if stage["code"] != stage_code.checksum(name)]
+    assert not changed, (
+        f"The code of these stages has changed: {' '.join(changed)}. Say whether their outputs "
+        "have: python tests/stage_code.py --same STAGE... --changed STAGE..."
+    )
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "stages"),
+    [
+        ("systems/thot/mert.py", "\nimport", "\n# A comment\nimport", set()),
+        ("systems/thot/mert.py", '"""', '"""Other words. ', set()),
+        ("systems/thot/mert.py", "\nimport", "\nimport os\nimport", {"thot", "decoding"}),
+        ("systems/neural/trainer.py", "return", "return -", {"neural", "decoding"}),
+        ("systems/moses/rules.smk", "limit 400", "limit 40", {"moses"}),
+        ("systems/moses/rules.smk", "minutes(60,", "minutes(90,", set()),
+        ("metrics/length.py", "= 0.4", "= 0.5", set()),
+    ],
+)
+def test_a_change_of_code_shows_in_the_stages_that_run_it(file, old, new, stages, tmp_path):
+    for folder in ("workflow", "envs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    package = tmp_path / "workflow/noisymt"
+    text = (package / file).read_text()
+    assert old in text
+    (package / file).write_text(text.replace(old, new, 1))
+    assert {
+        s for s in STAGES if stage_code.checksum(s, package) != stage_code.checksum(s)
+    } == stages
 
 
 def test_the_extras_that_are_checked_are_those_that_are_declared():

@@ -9,6 +9,8 @@ VOCABULARY, ALIGNER, LEXICON = "vocabulary", "aligner", "lexicon"
 TAGS, CURVE = "tags.txt", "dev-loss.json"
 # Endings of the texts that some systems write beside a translation.
 WITH_UNKNOWNS, DENOISED, SWAPPED = ".unk", ".denoised", ".swapped"
+RECORDS = ".made"  # Beside each result: the folder that says what it was made from.
+_TRAINED = ("systems", "work/fill", "benchmarks/train")
 
 
 class Reports:
@@ -31,15 +33,35 @@ class Reports:
 class Layout:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.lock, self.origin = root / "work/lock", root / "work/origin.json"
+        self.lock, self.owner = root / "work/lock", root / RECORDS / "owner"
+        self.runs = root / "work/running"  # A run's settings, and its jobs' unfinished outputs.
+        self.aside = Path(f"{root}.set-aside")
         self.fairseq_installed = root / "work/fairseq.installed"
         self.partial = Reports(root, "partial/")
+
+    def name(self, path: Path) -> str:
+        """A path as records give it, which is the same wherever the folder lies."""
+        return path.relative_to(self.root).as_posix()
+
+    def is_trained(self, output: Path) -> bool:
+        """Whether it belongs to a system, or is a column that a system has filled."""
+        return any(output.is_relative_to(self.root / top) for top in _TRAINED)
+
+    def took_hours(self, output: Path) -> bool:
+        """Such an output is set aside, and never deleted. A system's other parts are quick."""
+        is_part = output.is_relative_to(self.root / "systems")
+        return output.name == MODEL if is_part else self.is_trained(output)
 
     def reports(self, goal: str = "") -> Reports:
         return Reports(self.root, f"targets/{goal}/" if goal else "")
 
     def download(self, source: str, file_name: str) -> Path:
         return self.root / "sources" / source / file_name
+
+    @staticmethod
+    def seen(download: Path) -> Path:
+        """The checksum that was first seen, if the download declares none."""
+        return download.with_name(f"{download.name}.seen.json")
 
     def corpus(self, name: str) -> Path:
         return self.root / "corpora" / name
@@ -62,6 +84,9 @@ class Layout:
     def work(self, system: str, name: str) -> Path:
         """An intermediate file of one system, such as its `train` text in pieces."""
         return self.root / "work/systems" / system / name
+
+    def checkpoints(self, system: str) -> Path:
+        return self.work(system, "checkpoints")
 
     def drafts(self, system: str, text: str) -> Path:
         return self.work(system, f"drafts/{text}.jsonl")

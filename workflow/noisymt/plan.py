@@ -1,6 +1,5 @@
 """What an experiment needs built, and from what. The rules only name these files and settings."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterable
@@ -11,11 +10,10 @@ from typing import Any
 from noisymt import extras
 from noisymt.analyses.measuring import Measurement
 from noisymt.errors import InputError, suggest
-from noisymt.experiment.load import find_experiment, load_experiment
+from noisymt.experiment.schema import Experiment
 from noisymt.layout import Layout
-from noisymt.machine import load_machine
+from noisymt.machine import Machine
 from noisymt.systems.base import Runnable
-from noisymt.text import fingerprint, write_json
 
 
 def one_of(names: Iterable[str]) -> str:
@@ -23,15 +21,9 @@ def one_of(names: Iterable[str]) -> str:
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
-
-
 class Plan:
-    def __init__(self, config: dict[str, Any]) -> None:
-        self.machine = load_machine(config)
-        self.file = find_experiment(self.machine.experiment)
-        self.experiment = experiment = load_experiment(self.file, self.machine.engine)
+    def __init__(self, machine: Machine, file: Path, experiment: Experiment) -> None:
+        self.machine, self.file, self.experiment = machine, file, experiment
         self.layout = Layout(self.machine.results / self.file.stem)
         self.downloads = [name for name, source in experiment.sources.items() if source.url]
         for name in set(self.machine.sources).difference(self.downloads):
@@ -47,16 +39,21 @@ class Plan:
         source = self.experiment.sources[name]
         return source.path or self.layout.download(name, source.file_name)
 
-    def source_identity(self, name: str) -> dict[str, str | None]:
-        """A source's settings, without those that change no row, such as its credit.
+    def source_files(self, *names: str) -> list[Path]:
+        return [self.source_file(name) for name in names]
 
-        A fingerprint stands in for a local path: Snakemake alone would miss two swapped files,
-        or a file replaced by an older one.
-        """
+    def download(self, source: str, file_name: str) -> str:
+        """What shapes a download. Its checksum says all, whatever address it comes from."""
+        own = self.experiment.sources[source]
+        if self.source_file(source) != self.layout.download(source, file_name):
+            raise KeyError(file_name)
+        return ":".join(own.checksum or [str(own.url)])
+
+    def source_identity(self, name: str) -> dict[str, str | None]:
+        """A source's settings, without those that change no row, such as its credit or folder."""
         source = self.experiment.sources[name]
-        download = name if source.checksum else source.url
-        path = fingerprint(source.path) if source.path else download
-        return {"path": path} | source.model_dump(include={"sha256", "md5", "encoding"})
+        endings = "".join(Path(source.file_name).suffixes[-2:])
+        return {"path": name + endings} | source.model_dump(include={"sha256", "md5", "encoding"})
 
     def source_identities(self, names: Iterable[str]) -> str:
         return json.dumps({name: self.source_identity(name) for name in names})
@@ -112,13 +109,6 @@ class Plan:
             extras.require(self.experiment.systems[name].extra, f"{self.file}: systems.{name}")
 
     # Reports
-
-    def snapshot(self) -> Path:
-        """Saves the experiment as it is now, under its checksum, for this run's jobs to read."""
-        whole = self.experiment.model_dump(mode="json")
-        if not (file := Path(f".snakemake/experiments/{digest(whole)}.json")).exists():
-            write_json(file, whole)
-        return file
 
     @cached_property
     def measurements(self) -> dict[str, Measurement]:

@@ -1,6 +1,7 @@
 """Progress as plain log lines, which stay readable when several jobs share a terminal."""
 
 import logging
+import sys
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
@@ -19,6 +20,12 @@ class _ToLog:
 
     def flush(self) -> None:
         pass
+
+
+def say(*lines: str) -> None:
+    """Tells the user at once, from a process that has no log."""
+    for line in lines:
+        print(line, file=sys.stderr, flush=True)
 
 
 def meter(label: str, **options: Any) -> Any:

@@ -1,6 +1,5 @@
 """The jobs that run an experiment's analyses, and write its tables, figures and page."""
 
-import shutil
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -15,32 +14,33 @@ from noisymt.text import read_json, write_json, write_lines
 CAPTIONS = "captions.json"  # In the folder of figures.
 
 
-def _results(experiment: Path, root: Path, files: list[Path], output: Path) -> Results:
-    """The results for the report that `output` is a file of."""
-    views = Experiment.model_validate_json(experiment.read_bytes()).views(Layout(root))
-    [view] = [view for view in views.values() if view.reports.page.parent == output.parent]
-    return Results(view, files)
+def _results(experiment: Path, root: Path, view: str, files: list[Path]) -> Results:
+    return Results(
+        Experiment.model_validate_json(experiment.read_bytes()).views(Layout(root))[view], files
+    )
 
 
 def measure(experiment: Path, root: Path, measurement: Path) -> None:
     jobs = Experiment.model_validate_json(experiment.read_bytes()).measurements(Layout(root))
-    records.write_measurement(jobs[measurement].run(), measurement)
+    records.write_measurement(jobs[Layout(root).measurement(measurement.stem)].run(), measurement)
 
 
-def compare(experiment: Path, root: Path, files: list[Path], table: Path) -> None:
-    records.write_tsv(comparisons.compare(_results(experiment, root, files, table)), table)
+def compare(experiment: Path, root: Path, view: str, files: list[Path], table: Path) -> None:
+    records.write_tsv(comparisons.compare(_results(experiment, root, view, files)), table)
 
 
-def write_table(experiment: Path, root: Path, files: list[Path], tables: list[Path]) -> None:
+def write_table(
+    experiment: Path, root: Path, view: str, files: list[Path], tables: list[Path]
+) -> None:
     """`tables` are one table's files, in each format."""
-    found = _results(experiment, root, files, tables[0].parent)
+    found = _results(experiment, root, view, files)
     if table := found.view.tables[tables[0].stem].table(found):
         for file in tables:
             save(table, file)
 
 
-def write_figures(experiment: Path, root: Path, files: list[Path], folder: Path) -> None:
-    found = _results(experiment, root, files, folder)
+def write_figures(experiment: Path, root: Path, view: str, files: list[Path], folder: Path) -> None:
+    found = _results(experiment, root, view, files)
     folder.mkdir(parents=True, exist_ok=True)
     captions: dict[str, dict[str, str]] = {}
     for analysis in found.view.analyses:
@@ -50,22 +50,22 @@ def write_figures(experiment: Path, root: Path, files: list[Path], folder: Path)
     write_json(folder / CAPTIONS, captions)
 
 
-def write_page(experiment: Path, root: Path, files: list[Path], page: Path) -> None:
-    _write_page(_results(experiment, root, files, page))
+def write_page(experiment: Path, root: Path, view: str, files: list[Path], page: Path) -> None:
+    _write_page(_results(experiment, root, view, files), page)
 
 
-def write_partial_report(view: View, done: Collection[Path], outdated: Collection[Path]) -> bool:
-    """After a failure, replaces the outdated report with one of the work that is current."""
+def write_partial_report(view: View, done: Collection[Path]) -> bool:
+    """After a failure, reports the work that is current."""
     view = replace(view, reports=view.layout.partial)
-    for path in [view.reports.page.parent, *outdated]:
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
     if scored := [file for file in view.scoring if file in done]:
         records.collect(scored, view.reports.scores)
-        _write_page(Results(view, [view.reports.scores, *done], "failed or not run"))
+        _write_page(
+            Results(view, [view.reports.scores, *done], "failed or not run"), view.reports.page
+        )
     return bool(scored)
 
 
-def _write_page(results: Results) -> None:
+def _write_page(results: Results, page: Path) -> None:
     view, study, folder = results.view, results.study, results.view.reports.figures
     captions = read_json(folder / CAPTIONS) if folder in results.files else {}
     blocks = []
@@ -81,4 +81,4 @@ def _write_page(results: Results) -> None:
         note=results.margin_note(),
         synthetic=any(map(study.is_synthetic, filter(results.corpus, study.corpora))),
     )
-    write_lines(view.reports.page, [html])
+    write_lines(page, [html])

@@ -30,8 +30,8 @@ class Settings(BaseModel):
     )
 
     def as_json(self, *only: str) -> str:
-        """Leaves out defaults, so that a new optional key does not make finished work stale."""
-        return self.model_dump_json(exclude_defaults=True, include=set(only) or None)
+        """With its defaults filled in, so that a changed default counts as a change."""
+        return self.model_dump_json(include=set(only) or None)
 
     def mentions(self, key: str = "") -> Iterator[Mention]:
         """Every name that its keys give, at any depth."""

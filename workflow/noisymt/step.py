@@ -13,8 +13,11 @@ import logging
 import os
 import re
 import sys
+import threading
+import time
 import typing
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +28,7 @@ from noisymt.progress import logger
 
 # A neural job's environment. glibc would otherwise map and unmap every large tensor at every step.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
+RUN_VARIABLE = "NOISYMT_RUN"  # Names a file that is there for as long as the job's run lasts.
 
 
 def parse_arguments(function: Callable[..., None], words: list[str]) -> dict[str, Any]:
@@ -61,6 +65,19 @@ def errors_in(log: Path) -> list[str]:
     return re.findall(r"^[\d-]+ [\d:,]+ (Error: .*)", text, re.MULTILINE)
 
 
+def log_error(log: Path, error: InputError | OSError) -> None:
+    """Adds an error from outside the job, in the form that `errors_in` finds."""
+    with suppress(OSError), log.open("a", encoding="utf-8") as file:
+        print(time.strftime("%Y-%m-%d %H:%M:%S"), f"Error: {describe(error)}", file=file)
+
+
+def end_with_the_run(saved: Path) -> None:
+    """A job that outlives its run could write no result, so it frees its core or GPU."""
+    while saved.exists():
+        time.sleep(2)
+    os._exit(1)
+
+
 def main(log: str, call: str, *words: str) -> None:
     redirect_output(Path(log))
     module, name = call.split(":")
@@ -80,6 +97,8 @@ def main(log: str, call: str, *words: str) -> None:
 
 if __name__ == "__main__":
     gc.set_threshold(10_000)
+    if saved := os.environ.get(RUN_VARIABLE):
+        threading.Thread(target=end_with_the_run, args=[Path(saved)], daemon=True).start()
     main(*sys.argv[1:])
     # The job's files are closed by now, and unloading torch or pandas would take a tenth of a job.
     sys.stdout.flush()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from itertools import chain
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -133,6 +134,12 @@ class Study(Settings):
             if system.recipe()
             and (lender := first.setdefault((system.recipe(), self.seed_of(name)), name)) != name
         }
+
+    def own_files(self) -> list[Path]:
+        """All the user's files that jobs read."""
+        files = [self.slang, *(source.path for source in self.sources.values())]
+        files += [file for system in self.systems.values() for file in system.own_files()]
+        return [file for file in files if file]
 
     def settings(self) -> dict[str, Any]:
         """All that was declared, but for where the sources lie."""

@@ -8,15 +8,16 @@ rule download:
         LAYOUT.log("download", "{source}.{file}"),
     localrule: True
     params:
-        source=lambda w: EXPERIMENT.sources[w.source].as_json("url", "sha256", "md5"),
+        source=lambda w: PLAN.download(w.source, w.file),
+        unrecorded=lambda w: EXPERIMENT.sources[w.source].as_json("url", "sha256", "md5"),
     shell:
         "{STEP} {log:q} corpora.download:fetch_source --name {wildcards.source}"
-        " --source {params.source:q} --machine {THIS_MACHINE:q} --link {output:q}"
+        " --source {params.unrecorded:q} --machine {THIS_MACHINE:q} --root {OUT:q} --link {output:q}"
 
 
 rule build_corpus:
     input:
-        files=lambda w: source_files(*CORPORA[w.corpus].named("source")),
+        files=lambda w: PLAN.source_files(*CORPORA[w.corpus].named("source")),
         shards=lambda w: PLAN.shards(w.corpus),
         corpora=lambda w: PLAN.corpora(CORPORA[w.corpus].named("corpus")),
     output:
@@ -32,7 +33,8 @@ rule build_corpus:
         seed=lambda w: PLAN.seed_for(w.corpus),
     shell:
         "{STEP} {log:q} corpora.build:build --corpus {params.corpus:q} --sources {params.sources:q}"
-        " --files {input.files:q} --shards {input.shards:q} --seed {params.seed} --folder {output:q}"
+        " --files {input.files:q} --shards {input.shards:q} --seed {params.seed}"
+        " --corpora {OUT:q}/corpora --folder {output:q}"
 
 
 rule write_clean_twin:
@@ -50,7 +52,7 @@ rule write_clean_twin:
 rule write_variants:
     input:
         corpus=lambda w: LAYOUT.corpus(EXPERIMENT.tests[w.test].variants.corpus),
-        marks=lambda w: source_files(EXPERIMENT.tests[w.test].variants.marks),
+        marks=lambda w: PLAN.source_files(EXPERIMENT.tests[w.test].variants.marks),
     output:
         directory(LAYOUT.corpus("{test}" + VARIANTS)),
     log:
@@ -68,6 +70,7 @@ rule write_variants:
 rule write_noised:
     input:
         test=LAYOUT.corpus("{test}"),
+        slang=SLANG,
     output:
         directory(LAYOUT.corpus("{test}" + NOISED)),
     log:
@@ -76,10 +79,9 @@ rule write_noised:
     params:
         rates=lambda w: EXPERIMENT.tests[w.test].noise_rates,
         seed=EXPERIMENT.seed,
-        slang=SLANG_CONTENT,
     shell:
         "{STEP} {log:q} robust.noise:write_noised --test {input.test:q} --rates {params.rates}"
-        " --slang {SLANG:q} --seed {params.seed} --folder {output:q}"
+        " --slang {input.slang:q} --seed {params.seed} --folder {output:q}"
 
 
 rule find_overlap:

@@ -4,7 +4,7 @@
 rule downloads:
     """All that needs the network."""
     input:
-        source_files(*PLAN.downloads),
+        PLAN.source_files(*PLAN.downloads),
         NETWORK_FILES,
 
 

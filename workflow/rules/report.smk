@@ -1,11 +1,11 @@
 # Measurements, and the scores, tables, figures and page of the whole experiment or of one goal.
 
+from noisymt.analyses.provenance import software
 from noisymt.layout import Reports
-from noisymt.plan import digest
 
 REPORTS = Reports(LAYOUT.root, "{view}")
-SETTINGS = digest(EXPERIMENT.settings())
-RESULTS = shlex.join(["--experiment", str(PLAN.snapshot()), "--root", OUT])
+SETTINGS = RUN.digest
+RESULTS = shlex.join(["--experiment", str(RUN.saved_for_reports), "--root", OUT])
 
 
 wildcard_constraints:
@@ -25,7 +25,7 @@ rule run_analysis:
         mem_mb=memory(2000, per_gb=500),
         runtime=minutes(10, per_gb=60),
     params:
-        settings=lambda w: PLAN.measurements[w.job].settings(),
+        settings=lambda w: PLAN.measurements[w.job].settings(LAYOUT.root),
     shell:
         "{STEP} {log:q} reporting:measure {RESULTS} --measurement {output:q}"
 
@@ -56,7 +56,8 @@ rule compare_systems:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:compare {RESULTS} --files {input:q} --table {output:q}"
+        "{STEP} {log:q} reporting:compare {RESULTS} --view={wildcards.view}"
+        " --files {input:q} --table {output:q}"
 
 
 rule report_table:
@@ -70,7 +71,8 @@ rule report_table:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:write_table {RESULTS} --files {input:q} --tables {output:q}"
+        "{STEP} {log:q} reporting:write_table {RESULTS} --view={wildcards.view}"
+        " --files {input:q} --tables {output:q}"
 
 
 rule report_figures:
@@ -86,7 +88,8 @@ rule report_figures:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:write_figures {RESULTS} --files {input:q} --folder {output:q}"
+        "{STEP} {log:q} reporting:write_figures {RESULTS} --view={wildcards.view}"
+        " --files {input:q} --folder {output:q}"
 
 
 rule report_page:
@@ -100,5 +103,8 @@ rule report_page:
     localrule: True
     params:
         settings=SETTINGS,
+        title=lambda w: LAYOUT.root.name,
+        software=lambda w: software(),
     shell:
-        "{STEP} {log:q} reporting:write_page {RESULTS} --files {input:q} --page {output:q}"
+        "{STEP} {log:q} reporting:write_page {RESULTS} --view={wildcards.view}"
+        " --files {input:q} --page {output:q}"

@@ -16,7 +16,7 @@ rule write_manifest:
         languages=lambda w: EXPERIMENT.languages.as_json(),
     shell:
         "{STEP} {log:q} systems.folder:write_manifest --system {params.system:q}"
-        " --languages {params.languages:q} --manifest {output:q}"
+        " --languages {params.languages:q} --parts {input:q} --manifest {output:q}"
 
 
 rule translate_lines:
@@ -66,7 +66,8 @@ rule fill_shard:
         gpu=lambda w: PLAN.gpus_for(CORPORA[w.corpus].fill.system),
     params:
         fill=lambda w: CORPORA[w.corpus].fill.as_json(),
+        shard=lambda w: int(w.shard),
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.jobs:fill_shard --manifest {input.manifest:q}"
-        " --corpus {input.corpus:q} --fill {params.fill:q} --shard {wildcards.shard}"
+        " --corpus {input.corpus:q} --fill {params.fill:q} --shard {params.shard}"
         " --device {DEVICE} --moses {MOSES_JSON:q} --written {output:q}"

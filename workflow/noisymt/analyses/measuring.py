@@ -9,7 +9,7 @@ import pandas as pd
 from noisymt.analyses.base import Call
 from noisymt.analyses.texts import Stored, Texts
 from noisymt.errors import InputError
-from noisymt.metrics import Metric, Score, Statistics, metrics
+from noisymt.metrics import Metric, Score, Statistics
 
 
 class Total(Metric):
@@ -47,11 +47,11 @@ class Measurement(NamedTuple):
         given += [self.texts.source()] if self.texts else []
         return list(dict.fromkeys(_paths_in(given)))
 
-    def settings(self) -> str:
-        """All that shapes its output, apart from its inputs' contents."""
-        calls = [(call.func.__name__, call.args, call.keywords) for call in self.calls]
+    def settings(self, root: Path) -> str:
+        """All that shapes its output, apart from its code and its inputs' contents."""
+        calls = [[call.func.__name__, list(call.args), call.keywords] for call in self.calls]
         subsets = self.texts and self.texts.study.tests[self.texts.test].subsets
-        return repr([calls, subsets, list(metrics())])
+        return repr(_with_paths_from(root, [calls, subsets]))
 
     def run(self) -> pd.DataFrame:
         whole = pd.concat([call() for call in self.calls], ignore_index=True)
@@ -75,3 +75,11 @@ def _paths_in(value: object) -> Iterator[Path]:
     elif isinstance(value, list | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _paths_in(item)
+
+
+def _with_paths_from(root: Path, value: object) -> object:
+    if isinstance(value, Stored | Path):
+        return next(_paths_in(value)).relative_to(root).as_posix()
+    if isinstance(value, dict):
+        return {key: _with_paths_from(root, item) for key, item in value.items()}
+    return [_with_paths_from(root, item) for item in value] if isinstance(value, list) else value

@@ -6,6 +6,7 @@ import platform
 import shutil
 import subprocess
 from collections import Counter
+from functools import cache
 from importlib.metadata import distribution, distributions
 from pathlib import Path
 
@@ -63,12 +64,16 @@ def _roots(view: View) -> list[Node]:
     return list(dict.fromkeys(nodes + [("system", system) for system, _ in cells]))
 
 
-def _software() -> Table:
+@cache
+def software() -> dict[str, str]:
     [fairseq] = [s for s in read_lines(ROOT / "envs/fairseq.txt") if s.startswith("fairseq==")]
     installed = {found.name: found.version for n in LIBRARIES for found in distributions(name=n)}
     installed |= {"fairseq": fairseq.partition("==")[2]} if "torch" in installed else {}
-    versions = {"commit": _commit(), "Python": platform.python_version(), **installed}
-    rows: list[list[Entry]] = [list(pair) for pair in versions.items()]
+    return {"commit": _commit(), "Python": platform.python_version(), **installed}
+
+
+def _software() -> Table:
+    rows: list[list[Entry]] = [list(pair) for pair in software().items()]
     note = "When this page was written. A system may have been trained earlier, by other versions."
     return Table("Commit and versions", ["software", "version"], rows, 2, notes=[note])
 
@@ -94,8 +99,10 @@ def _sources(results: Results) -> Table:
     table = Table("Sources, credits and checksums", header, [], text_columns=4)
     for name in results.study.lineage(_roots(results.view), "source"):
         source = results.study.sources[name]
-        file = source.path or results.layout.download(name, source.file_name)
-        found = source.checksum or (("sha256", checksum(file)) if file.exists() else [NONE])
+        seen = results.layout.seen(results.layout.download(name, source.file_name))
+        found = source.checksum or (
+            ("sha256", read_json(seen)["sha256"]) if seen.exists() else [NONE]
+        )
         table.rows.append([name, source.file_name, source.credit, " ".join(found)])
     return table
 

@@ -24,9 +24,6 @@ class Stored(Generic[T]):
     def __iter__(self) -> Iterator[T]:
         return iter(self.read(self.path))
 
-    def __repr__(self) -> str:
-        return str(self.path)
-
 
 def source_of(corpus: Path) -> Lines:
     return Stored(corpus, lambda folder: read_lines(store.source_file(folder)))

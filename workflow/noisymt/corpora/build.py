@@ -27,29 +27,30 @@ def build(
     files: list[Path],
     shards: list[Path],
     seed: int,
+    corpora: Path,
     folder: Path,
 ) -> None:
     """`files` are the local copies of `sources`, and `shards` hold a filled column, in order.
 
-    Other corpora lie beside `folder`.
+    Other corpora lie in `corpora`.
     """
     sources = located(sources, files)
     # Each corpus has its own random stream, or two samples would share their rows.
     seed_text = f"{seed} {folder.name}"
 
     def selected(dropped: Counter[str]) -> Iterable[Row]:
-        rows = progress(_origin(corpus, sources, shards, folder.parent, seed_text), "reading")
+        rows = progress(_origin(corpus, sources, shards, corpora, seed_text), "reading")
         if corpus.filter:
             rows = steps.filter_rows(rows, corpus.filter, dropped)
         if corpus.remove:
-            held_out = {name: store.read_rows(folder.parent / name) for name in corpus.remove}
+            held_out = {name: store.read_rows(corpora / name) for name in corpus.remove}
             rows = steps.remove_rows(rows, held_out, dropped)
         return rows
 
     dropped: Counter[str] = Counter()
     rows = selected(dropped)
     if corpus.sample:
-        size, wanted, unit = _sample_size(corpus.sample, folder.parent)
+        size, wanted, unit = _sample_size(corpus.sample, corpora)
         available = sum(map(size, selected(Counter())))
         if corpus.sample.most:
             wanted = min(wanted, math.ceil(corpus.sample.most * available))

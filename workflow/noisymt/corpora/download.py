@@ -11,6 +11,7 @@ from filelock import FileLock
 from noisymt.corpora.archives import is_what_its_name_says
 from noisymt.corpora.settings import Source
 from noisymt.errors import InputError
+from noisymt.layout import Layout
 from noisymt.machine import Machine
 from noisymt.paths import cache_folder
 from noisymt.progress import logger, meter
@@ -20,17 +21,18 @@ ATTEMPTS = 4
 ALGORITHMS = {"sha256": "SHA-256", "md5": "MD5"}
 
 
-def fetch_source(name: str, source: Source, machine: Machine, link: Path) -> None:
+def fetch_source(name: str, source: Source, machine: Machine, root: Path, link: Path) -> None:
     copies = machine.sources.get(name), machine.mirror and machine.mirror / source.file_name
-    fetch(source, [copy for copy in copies if copy], link)
+    place = Layout(root).download(name, source.file_name)
+    link.symlink_to(fetch(source, [copy for copy in copies if copy], place).resolve())
 
 
-def fetch(source: Source, copies: list[Path], link: Path) -> None:
-    """Point `link` at the first of `copies` that exists, or else at a download.
+def fetch(source: Source, copies: list[Path], link: Path) -> Path:
+    """The first of `copies` that exists, or else a download.
 
-    A source with no checksum has the first one seen recorded beside `link`.
+    A source with no checksum has the first one seen recorded beside `link`, its place in results.
     """
-    record = _record_of(link)
+    record = Layout.seen(link)
     if not source.checksum and record.exists() and read_json(record)["url"] != source.url:
         record.unlink()
     file = next(filter(Path.is_file, copies), None) or _download(source, link)
@@ -38,8 +40,7 @@ def fetch(source: Source, copies: list[Path], link: Path) -> None:
     if not _expected(source, link):
         write_json(record, {"url": source.url, "sha256": (seen := checksum(file))})
         logger.info("It has no declared checksum. Its SHA-256 is %s, which is now recorded.", seen)
-    link.unlink(missing_ok=True)
-    link.symlink_to(file.resolve())
+    return file
 
 
 def located(sources: dict[str, Source], files: list[Path]) -> dict[str, Source]:
@@ -51,7 +52,7 @@ def located(sources: dict[str, Source], files: list[Path]) -> dict[str, Source]:
 
 
 def verify(file: Path, source: Source) -> None:
-    """`file` is a local source, or the link that `fetch` made."""
+    """`file` is a local source, or the link that `fetch_source` made."""
     _verify(file, source, file)
 
 
@@ -65,17 +66,13 @@ def _verify(file: Path, source: Source, link: Path) -> None:
             )
 
 
-def _record_of(link: Path) -> Path:
-    return link.with_name(f"{link.name}.seen.json")
-
-
 def _expected(source: Source, link: Path) -> tuple[str, str] | None:
-    record = _record_of(link)
+    record = Layout.seen(link)
     return source.checksum or (("sha256", read_json(record)["sha256"]) if record.exists() else None)
 
 
 def _origin(source: Source, link: Path) -> str:
-    return "declared" if source.checksum else f"recorded in {_record_of(link)}"
+    return "declared" if source.checksum else f"recorded in {Layout.seen(link)}"
 
 
 def _download(source: Source, link: Path) -> Path:

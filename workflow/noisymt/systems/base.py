@@ -80,6 +80,10 @@ class System(Settings):
         """Makes its paths relative to `folder`. None leaves bare names, which show no machine."""
         return self
 
+    def own_files(self) -> list[Path]:
+        """The user's files that its rules read, apart from sources."""
+        return []
+
     def translates(self, text: str) -> bool:
         return True
 

@@ -10,7 +10,11 @@ from noisymt.text import read_lines
 
 def seconds_taken(layout: Layout, jobs: Iterable[tuple[str, str]]) -> float:
     """Each job is a stage and a name. The sum is 0 if any record is missing."""
-    files = [layout.benchmark_beside(layout.log(*job)) for job in jobs]
-    if not all(map(Path.exists, files)):
-        return 0
-    return sum(float(next(csv.DictReader(read_lines(f), delimiter="\t"))["s"]) for f in files)
+    seconds = [seconds_in(layout.benchmark_beside(layout.log(*job))) for job in jobs]
+    return sum(seconds) if all(seconds) else 0
+
+
+def seconds_in(benchmark: Path) -> float:
+    """0 if the record is missing, or was cut short."""
+    rows = list(csv.DictReader(read_lines(benchmark), delimiter="\t")) if benchmark.exists() else []
+    return float(rows[0]["s"]) if rows else 0

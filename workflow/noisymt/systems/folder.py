@@ -24,29 +24,28 @@ class Manifest(Settings):
     languages: Languages
     system: AnyRunnable
     # Each file's SHA-256. This catches a cut copy, and makes a retrained system's manifest
-    # differ: Snakemake would not decode again if it came out the same.
+    # differ, so that it translates again.
     files: dict[str, str]
 
 
-def package(system: AnyRunnable, languages: Languages, vocabulary: Path, manifest: Path) -> None:
-    """Complete a folder that has its model and its aligner."""
-    copy_part(vocabulary, manifest.parent / VOCABULARY)
-    write_manifest(system, languages, manifest)
+def package(
+    system: AnyRunnable, languages: Languages, vocabulary: Path, parts: list[Path], manifest: Path
+) -> None:
+    """Adds the vocabulary and the manifest to the system's other `parts`."""
+    copy_part(vocabulary, copy := manifest.with_name(VOCABULARY))
+    write_manifest(system, languages, [copy, *parts], manifest)
 
 
 def copy_part(part: Path, copy: Path) -> None:
     shutil.copytree(part, copy, ignore=shutil.ignore_patterns(".*"))
 
 
-def write_manifest(system: AnyRunnable, languages: Languages, manifest: Path) -> None:
-    folder = manifest.parent
+def write_manifest(
+    system: AnyRunnable, languages: Languages, parts: list[Path], manifest: Path
+) -> None:
     if system.is_reverse():
         languages = Languages(source=languages.target, target=languages.source)
-    files = {
-        file.relative_to(folder).as_posix(): checksum(file)
-        for content in system.contents()
-        for file in sorted((folder / content).glob("[!.]*"))
-    }
+    files = {f"{p.name}/{f.name}": checksum(f) for p in parts for f in sorted(p.glob("[!.]*"))}
     described = Manifest(format=FORMAT, languages=languages, system=system, files=files)
     # With every default spelt out, so that the folder does not depend on a release's defaults.
     write_json(manifest, described.model_dump(mode="json"))

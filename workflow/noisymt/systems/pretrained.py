@@ -88,6 +88,6 @@ class Pretrained(PieceSystem):
         model = self.model.model_copy(update={"folder": folder / own if folder else Path(own.name)})
         return self.model_copy(update={"model": model})
 
-    def saved_files(self) -> list[Path]:
+    def own_files(self) -> list[Path]:
         folder = self.model.folder
         return sorted(file for file in folder.iterdir() if file.is_file()) if folder else []

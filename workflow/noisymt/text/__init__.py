@@ -128,11 +128,9 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-@cache
-def fingerprint(path: Path) -> str:
-    """The file's size and a checksum of its first 64 MiB, so that planning stays quick."""
-    with path.open("rb") as file:
-        return f"{path.stat().st_size}-{hashlib.sha256(file.read(2**26)).hexdigest()[:16]}"
+def digest(value: object) -> str:
+    """A short checksum of plain data."""
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
 
 
 def in_step(named: Sequence[tuple[str, Iterable[Any]]]) -> Iterator[tuple[Any, ...]]:

@@ -50,9 +50,10 @@ rule align_for_moses:
         runtime=minutes(15, per_gb=30),
     params:
         shards=lambda w: SYSTEMS[w.system].shards,
+        shard=lambda w: w.shard,
     shell:
         "{STEP} {log:q} systems.moses.inputs:align_shard --data {input.data:q}"
-        " --aligner {input.aligner:q} --shard {wildcards.shard} --shards {params.shards}"
+        " --aligner {input.aligner:q} --shard {params.shard} --shards {params.shards}"
         " --folder {output:q}"
 
 

@@ -5,9 +5,9 @@ NETWORK_FILES.append(LAYOUT.fairseq_installed)
 
 rule install_fairseq:
     output:
-        touch(LAYOUT.fairseq_installed),
+        LAYOUT.fairseq_installed,
     log:
         LAYOUT.log("install", "fairseq"),
     localrule: True
     shell:
-        "{STEP} {log:q} systems.neural.install:install"
+        "{STEP} {log:q} systems.neural.install:install && touch {output:q}"

@@ -28,10 +28,10 @@ rule train_neural:
             "kind", "train", "dev", "vocabulary", "model", "training"
         ),
         seed=lambda w: EXPERIMENT.seed_of(w.system),
-    # Checkpoints lie outside the outputs, which Snakemake deletes when a job is killed.
+        unrecorded=lambda w: LAYOUT.checkpoints(w.system),  # They outlast a killed job.
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.neural.train:train --system {params.system:q}"
         " --data {input.data:q} --dev {input.dev:q} --vocabulary {input.vocabulary:q}"
         " --parent {input.parent:q} --seed {params.seed} --device {DEVICE}"
         " --precision {resources.precision} --processes {resources.gpu} --folder {output.model:q}"
-        " --effort {output.effort:q} --checkpoints {OUT:q}/work/systems/{wildcards.system}/checkpoints"
+        " --effort {output.effort:q} --checkpoints {params.unrecorded:q}"

@@ -13,6 +13,7 @@ from filelock import FileLock
 from noisymt.corpora.store import RECORD
 from noisymt.errors import InputError
 from noisymt.layout import CURVE, TAGS
+from noisymt.stages import REVISIONS
 from noisymt.subwords import DICTIONARY
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.data import BINARISED, binarise, load_dictionary, side_files
@@ -49,8 +50,8 @@ def train(
     tags += [tag for tag in read_json(data / RECORD)["tags"] if tag not in tags]
     inputs = [vocabulary / DICTIONARY, *side_files(data).values(), *side_files(dev).values()]
     inputs += [parent / WEIGHTS] if parent else []
-    # Keyed by all that shapes the weights, so that a changed setting never resumes stale state.
-    settings = f"{seed} {system.as_json('kind', 'model', 'training')}"
+    # Keyed by all that shapes the weights, so that no stale state is ever resumed.
+    settings = f"{REVISIONS['train_neural']} {seed} {system.as_json('kind', 'model', 'training')}"
     run = (checkpoints / _fingerprint(settings, inputs)).resolve()
 
     dictionary = load_dictionary(vocabulary, tags)

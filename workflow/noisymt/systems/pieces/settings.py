@@ -106,4 +106,4 @@ class Trained(PieceSystem):
             yield f"{key}.column: '{self.train}' has no `{self.column}` column."
 
     def recipe(self) -> str:
-        return self.model_dump_json(exclude_defaults=True, exclude={"decoding", "shards"})
+        return self.model_dump_json(exclude={"decoding", "shards"})

@@ -35,6 +35,7 @@ rule apply_vocabulary:
 rule augment_training_data:
     input:
         corpus=lambda w: LAYOUT.corpus(SYSTEMS[w.system].train),
+        slang=SLANG,
         vocabulary=lambda w: LAYOUT.vocabulary(SYSTEMS[w.system].vocabulary),
     output:
         directory(LAYOUT.work("{system}", "train")),
@@ -50,17 +51,17 @@ rule augment_training_data:
         sides=lambda w: SYSTEMS[w.system].sides.as_json(),
         settings=lambda w: SYSTEMS[w.system].augment.as_json(),
         seed=lambda w: EXPERIMENT.seed_of(w.system),
-        slang=SLANG_CONTENT,
     shell:
         "{STEP} {log:q} robust.augment:prepare_augmented --corpus {input.corpus:q}"
         " --sides {params.sides:q} --vocabulary {input.vocabulary:q} --seed {params.seed}"
-        " --max_pieces {params.max_pieces} --settings {params.settings:q} --slang {SLANG:q}"
+        " --max_pieces {params.max_pieces} --settings {params.settings:q} --slang {input.slang:q}"
         " --folder {output:q}"
 
 
 rule learn_lexicon:
     input:
         corpora=lambda w: PLAN.corpora(SYSTEMS[s].train for s in EXPERIMENT.ancestry(w.system)),
+        slang=SLANG,
     output:
         directory(LAYOUT.work("{system}", "lexicon")),
     log:
@@ -70,10 +71,9 @@ rule learn_lexicon:
         runtime=minutes(15, per_gb=10),
     params:
         sides=lambda w: SYSTEMS[w.system].sides.as_json(),
-        slang=SLANG_CONTENT,
     shell:
         "{STEP} {log:q} robust.lexicon:learn --corpora {input.corpora:q} --sides {params.sides:q}"
-        " --slang {SLANG:q} --folder {output:q}"
+        " --slang {input.slang:q} --folder {output:q}"
 
 
 rule train_aligner:
@@ -126,7 +126,7 @@ use rule borrow_part as add_lexicon with:
     output:
         directory(LAYOUT.system("{system}", "{part,lexicon}")),
     wildcard_constraints:
-        system=one_of(IN_PIECES),
+        system=one_of(name for name in IN_PIECES if "lexicon" in SYSTEMS[name].contents()),
 
 
 rule package_system:
@@ -148,4 +148,4 @@ rule package_system:
     shell:
         "{STEP} {log:q} systems.folder:package --system {params.system:q}"
         " --languages {params.languages:q} --vocabulary {input.vocabulary:q}"
-        " --manifest {output.manifest:q}"
+        " --parts {input.made:q} --manifest {output.manifest:q}"

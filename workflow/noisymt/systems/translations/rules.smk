@@ -3,7 +3,7 @@
 
 rule import_translation:
     input:
-        files=lambda w: source_files(*SYSTEMS[w.system].files[w.text].named("source")),
+        files=lambda w: PLAN.source_files(*SYSTEMS[w.system].files[w.text].named("source")),
         test=LAYOUT.corpus("{text}"),
     output:
         LAYOUT.translation("{system}", "{text}"),

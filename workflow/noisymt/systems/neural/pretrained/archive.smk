@@ -3,7 +3,7 @@
 
 rule unpack_fairseq:
     input:
-        archive=lambda w: source_files(SYSTEMS[w.system].model.archive),
+        archive=lambda w: PLAN.source_files(SYSTEMS[w.system].model.archive),
         fairseq=ancient(LAYOUT.fairseq_installed),
     output:
         directory(LAYOUT.system("{system}", "model")),

@@ -7,7 +7,7 @@ NETWORK_FILES += [LAYOUT.system(s, "model") for s in FROM_HUGGING_FACE if SYSTEM
 rule fetch_huggingface:
     input:
         saved=lambda w: ancient(SYSTEMS[w.system].model.folder or []),
-        files=lambda w: SYSTEMS[w.system].saved_files(),
+        files=lambda w: SYSTEMS[w.system].own_files(),
     output:
         directory(LAYOUT.system("{system}", "model")),
     log:
@@ -17,7 +17,7 @@ rule fetch_huggingface:
     localrule: True
     params:
         model=lambda w: SYSTEMS[w.system].with_paths_from(None).model.as_json(),
-        files=lambda w: [fingerprint(file) for file in SYSTEMS[w.system].saved_files()],
+        files=lambda w: [file.name for file in SYSTEMS[w.system].own_files()],
     shell:
         "{STEP} {log:q} systems.neural.pretrained.huggingface:fetch --model {params.model:q}"
         " --saved {input.saved:q} --folder {output:q}"

@@ -1,0 +1,331 @@
+"""Ways to leave an outdated number in the results. `posts.a` scores 81.7, and `posts.b` 33.8."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+import warm
+from helpers import Checkout, edit, lines, opened, save, scores_in
+from histories import INPUTS, History, Project, fresh
+from noisymt.freshness import checksums
+
+SETTINGS = ("--config", "experiment=experiment.yaml")
+RESULTS = "results/experiment"
+
+
+def run(folder, *arguments, fails=False, **options):
+    settings = () if "--config" in arguments else SETTINGS
+    ended = warm.snakemake(folder, *arguments, *settings, **options)
+    assert bool(ended.code) == fails, ended.output
+    assert "Traceback" not in ended.output
+    return ended.output
+
+
+def swap(folder):
+    for old, new in [("posts.a", "posts.x"), ("posts.b", "posts.a"), ("posts.x", "posts.b")]:
+        edit(folder / "experiment.yaml", old, new)
+
+
+def alpha(folder, results=RESULTS):
+    return round(scores_in(folder / results)["alpha", "posts", "bleu"], 1)
+
+
+def holding(folder, text):
+    files = [file for file in folder.rglob("*") if file.suffix in (".tsv", ".md", ".tex")]
+    return [file for file in files if "benchmarks" not in file.parts and text in file.read_text()]
+
+
+def state(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def after_a_job(rule, action):
+    """Code that acts as a job of this rule ends, while the run goes on."""
+    return (
+        "import noisymt.freshness.writing as w, pathlib\nwrite = w.Writer.write\n"
+        "def then(self, command):\n    seconds = write(self, command)\n"
+        f"    if self.job.rule == {rule!r}:\n        {action}\n    return seconds\n"
+        "w.Writer.write = then"
+    )
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = shutil.copytree(INPUTS, tmp_path_factory.mktemp("stale") / "project")
+    run(folder, "all", "small")
+    assert alpha(folder) == 81.7
+    return folder
+
+
+@pytest.fixture
+def folder(built, tmp_path):
+    return shutil.copytree(built, tmp_path / "project")
+
+
+@pytest.fixture(scope="module")
+def builds(tmp_path_factory):
+    return tmp_path_factory.mktemp("fresh")
+
+
+@pytest.fixture
+def trained(builds, tmp_path):
+    """A finished project with a trained system, `own`."""
+    return Project(shutil.copytree(fresh(builds, ()).folder, tmp_path / "project"))
+
+
+def test_changed_code_and_a_changed_default_are_noticed(tmp_path):
+    checkout = Checkout.create(shutil.copytree(INPUTS, tmp_path / "project"))
+    package, target = checkout.root / "workflow/noisymt", f"{RESULTS}/scores.tsv"
+    checkout.snakemake(target, *SETTINGS)
+    assert scores_in(checkout.root / RESULTS)["alpha", "posts", "shortened"] == 0
+    edit(package / "metrics/length.py", "SHORTENED_BELOW = 0.4", "SHORTENED_BELOW = 9")
+    assert checkout.jobs(target, *SETTINGS)["build_corpus"] == 0
+    assert scores_in(checkout.root / RESULTS)["alpha", "posts", "shortened"] == 100
+    edit(package / "corpora/settings.py", 'encoding: str = "utf-8"', 'encoding: str = "latin-1"')
+    checkout.snakemake(corpus := f"{RESULTS}/corpora/posts", *SETTINGS)
+    assert "Ã©" in (checkout.root / corpus / "target.txt").read_text()
+    assert not (checkout.root / target).exists()
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_part_of_a_run_and_then_a_lost_snakemake_folder(folder, interrupted):
+    swap(folder)
+    if interrupted:
+        run(folder, kill=warm.Kill(2, leaves_orphan=False), fails=True)
+    else:
+        run(folder, f"{RESULTS}/translations/beta/posts.txt")
+    assert holding(folder / "results", "81.7") == []
+    shutil.rmtree(folder / ".snakemake")
+    run(folder)
+    assert alpha(folder) == 33.8
+
+
+def test_a_changed_tokeniser_reaches_every_score(folder):
+    edit(folder / "experiment.yaml", "target: English", "target: English, tokeniser: char")
+    run(folder, f"{RESULTS}/work/measurements/alpha.posts.npz")
+    shutil.rmtree(folder / ".snakemake")
+    run(folder)
+    rows = [row for row in lines(folder / RESULTS / "scores.tsv") if "\tbleu\t" in row]
+    assert ["tok:char" in row for row in rows] == [True] * 3
+
+
+@pytest.mark.parametrize("over", [False, True])
+def test_a_copy_that_is_put_back(folder, over):
+    shutil.copytree(folder / "results", folder / "copy")
+    swap(folder)
+    run(folder)
+    if not over:
+        shutil.rmtree(folder / "results")
+    shutil.copytree(
+        folder / "copy", folder / "results", dirs_exist_ok=True, copy_function=shutil.copy
+    )
+    run(folder)
+    assert alpha(folder) == 33.8
+    assert "\tholds" not in (folder / RESULTS / "tables/claims.tsv").read_text()
+
+
+def test_two_copies_of_a_project_with_one_results_folder(folder, tmp_path):
+    other = shutil.copytree(INPUTS, tmp_path / "other")
+    shared = (*SETTINGS, f"results={folder}/results")
+    for project in (folder, other):
+        assert "Nothing to be done" in run(project, *shared)
+    swap(other)
+    assert f"another experiment, {folder}/experiment.yaml" in run(other, *shared, fails=True)
+    assert alpha(folder) == 81.7
+    (folder / RESULTS / ".made/owner").unlink()
+    run(other, *shared)
+    assert alpha(folder) == 33.8
+    assert "another experiment" in run(folder, *shared, fails=True)
+
+
+def test_two_experiments_of_one_name(tmp_path):
+    for name in ("one", "two"):
+        shutil.copytree(INPUTS, tmp_path / name)
+    swap(tmp_path / "two")
+    run(tmp_path, f"{RESULTS}/scores.tsv", "--config", "experiment=one/experiment.yaml")
+    output = run(tmp_path, "--config", "experiment=two/experiment.yaml", fails=True)
+    assert "add results=FOLDER to --config" in output
+    assert alpha(tmp_path) == 81.7
+
+
+def test_a_job_that_outlives_its_run_writes_no_result(folder):
+    (folder / RESULTS / "scores.tsv").unlink()
+    (folder / RESULTS / "translations/alpha/posts.txt").unlink()
+    target, log = f"{RESULTS}/translations/alpha/posts.txt", folder / RESULTS / "work/running"
+    run(folder, target, kill=warm.Kill(1, leaves_orphan=True), fails=True)
+    swap(folder)
+    run(folder)
+    save(folder / warm.RELEASE, "")
+    while not any(log.rglob("posts.txt")):
+        time.sleep(0.05)
+    assert lines(folder / target) == lines(folder / "posts.b")
+    assert "Nothing to be done" in run(folder)
+    assert (alpha(folder), log.exists()) == (33.8, False)
+
+
+def test_a_job_ends_when_its_run_has(tmp_path):
+    os.mkfifo(source := tmp_path / "clean.txt")
+    call = ["systems.jobs:copy_source", "--test", source.parent, "--translation", tmp_path / "out"]
+    command = [sys.executable, "-m", "noisymt.step", tmp_path / "log", *call]
+    saved = save(tmp_path / "run.json", "")
+    environment = os.environ | {"NOISYMT_RUN": str(saved)}
+    with subprocess.Popen(command, env=environment) as job, source.open("w"):
+        saved.unlink()
+        assert job.wait(60) == 1
+
+
+def test_a_clusters_job_uses_its_runs_experiment_and_does_nothing_once_that_run_has_ended(folder):
+    target = folder / RESULTS / "translations/alpha/posts.txt"
+    target.unlink()
+    run(folder, f"{RESULTS}/translations/alpha/posts.txt", kill=warm.Kill(1, False), fails=True)
+    [saved] = folder.glob(f"{RESULTS}/work/running/*/run.json")
+    swap(folder)
+    job = ["--mode", "remote", "--target-jobs", "import_translation:system=alpha,text=posts"]
+    job += ["--force", "--allowed-rules", "import_translation"]
+    in_that_run = f"import os; os.environ['NOISYMT_RUN'] = {str(saved)!r}"
+    run(folder, *job, before=in_that_run)
+    assert lines(target) == lines(folder / "posts.a")
+    run(folder)
+    assert "has ended" in run(folder, *job, before=in_that_run, fails=True)
+    assert lines(target) == lines(folder / "posts.b")
+
+
+def test_what_is_renamed_leaves_nothing_behind_but_the_users_own_files(folder):
+    names = ["tables/mine.tex", "figures/mine.pdf", "targets/small/notes", "corpora/posts/notes"]
+    own = [save(folder / RESULTS / name, "mine") for name in names]
+    backup = state(shutil.copytree(folder / RESULTS / "tables", folder / RESULTS / "tables-may"))
+    for old, new in [("bleu", "main"), ("beta", "gamma"), ("small", "tiny")]:
+        edit(folder / "experiment.yaml", old, new)
+    edit(folder / "posts.a", "a", "x")
+    before = state(folder / "results")
+    plan = run(folder, "--dry-run")
+    assert "tables/bleu.tex would be removed, because the experiment no longer declares" in plan
+    assert state(folder / "results") == before
+    run(folder)
+    assert {file.parent.name for file in holding(folder / "results", "81.7")} == {"tables-may"}
+    left = [
+        str(file.relative_to(folder)) for file in state(folder / "results") if file not in backup
+    ]
+    assert [name for name in left if "beta" in name or "bleu" in name] == []
+    assert [name for name in left if "small" in name] == [f"{RESULTS}/targets/small/notes"]
+    assert [file.read_text() for file in own] == ["mine"] * 4
+    assert state(folder / RESULTS / "tables-may") == backup
+
+
+def test_an_edited_table_is_set_aside_and_written_again(folder):
+    table = folder / RESULTS / "tables/bleu.tex"
+    right = table.read_text()
+    edit(table, "81.7", "99.9")
+    assert "is outdated" in run(folder, "--report", "own.html", fails=True)
+    assert "because it has been edited" in run(folder)
+    assert table.read_text() == right
+    assert [file.name for file in holding(folder / "results", "99.9")] == ["bleu.tex"]
+
+
+def test_an_experiment_that_is_edited_during_a_run_counts_from_the_next(tmp_path):
+    folder = shutil.copytree(INPUTS, tmp_path / "project")
+    action = (
+        "f = pathlib.Path('experiment.yaml'); f.write_text(f.read_text().replace('s.a', 's.b'))"
+    )
+    run(folder, before=after_a_job("build_corpus", action))
+    assert alpha(folder) == 81.7
+    assert "posts.a" in (folder / RESULTS / "report.html").read_text()
+    run(folder)
+    assert alpha(folder) == 33.8
+    assert "posts.a" not in (folder / RESULTS / "report.html").read_text()
+
+
+def test_a_source_that_is_edited_during_a_run_is_not_scored(tmp_path):
+    folder = shutil.copytree(INPUTS, tmp_path / "project")
+    action = "pathlib.Path('posts.a').write_text(pathlib.Path('posts.b').read_text())"
+    output = run(folder, before=after_a_job("build_corpus", action), fails=True)
+    assert "posts.a has changed since the run began" in output
+    assert {system for system, _, _ in scores_in(folder / RESULTS / "partial")} == {
+        "beta",
+        "copy-source",
+    }
+
+
+def test_an_edit_far_into_a_source_that_keeps_its_size_and_time(tmp_path):
+    folder = shutil.copytree(INPUTS, tmp_path / "project")
+    edit(
+        folder / "experiment.yaml",
+        "  posts:\n",
+        "  big: {read: {clean: {source: big}}}\n  posts:\n",
+    )
+    edit(folder / "experiment.yaml", "sources:\n", "sources:\n  big: {path: big}\n")
+    edit(folder / "experiment.yaml", "{source: big}}", "{source: big}}, sample: {shortest: 1}")
+    for last in ("un", "le"):
+        os.utime(save(folder / "big", ("a " * 32_767 + "a\n") * 1030 + f"{last}\n"), (1e9, 1e9))
+        run(folder, f"{RESULTS}/corpora/big", before="import time; time.sleep(2)")
+        assert lines(folder / RESULTS / "corpora/big/clean.txt") == [last]
+
+
+def test_an_unchanged_file_is_read_once(tmp_path, monkeypatch):
+    file, read = save(tmp_path / "corpus", "text"), []
+    monkeypatch.setattr(checksums, "checksum", lambda path: read.append(path) or "sum")
+    for settled, times in [(10**12, 1), (10**12, 2), (0, 3), (0, 3)]:
+        monkeypatch.setattr(checksums, "SETTLED_NANOSECONDS", settled)
+        known = checksums.Checksums(tmp_path / "memory.json")
+        assert (known.of(file), len(read)) == ("sum", times)
+        known.remember()
+
+
+def test_a_failure_leaves_no_number_of_the_old_input(folder):
+    save(folder / "posts.a", "one line\n")
+    run(folder, fails=True)
+    assert holding(folder / "results", "81.7") == []
+    assert holding(folder / RESULTS / "partial", "33.8")
+
+
+def test_a_new_revision_of_training_sets_the_system_aside_first(trained, builds):
+    old = trained.models()
+    trained.changes = {"training's revision"}
+    assert "systems/own would be moved to" in trained.run("--dry-run").output
+    assert not list(trained.folder.glob("results/*aside"))
+    output = trained.run().output
+    assert output.index("noisymt has changed how systems/own/model") < output.index(
+        "rule train_thot"
+    )
+    assert len(trained.models() - old) == 1 and trained.models() > old
+    [aside] = trained.folder.glob("results/experiment.set-aside/*/systems/own")
+    translated = opened(aside).translate(lines(trained.folder / "posts.fr"))
+    assert list(translated) == lines(fresh(builds, ()).results / "translations/own/posts.txt")
+
+
+@pytest.mark.parametrize("change", ["a reader's revision", "rename the trained system", "training"])
+def test_a_system_comes_back_when_nothing_that_shapes_it_has_changed(trained, change):
+    then = lines(trained.results / "benchmarks/train/own.tsv")[1].split()[0]
+    trained.changes = {change}
+    trained.write()
+    if change == "training":
+        assert "/model comes back from" not in trained.run().output
+        trained.changes = set()
+        trained.write()
+    assert "/model comes back from" in trained.run().output
+    [now] = trained.results.glob("benchmarks/train/*.tsv")
+    assert lines(now)[1].split()[0] == then
+
+
+def test_a_forced_system_is_trained_again(trained):
+    output = trained.run("--forcerun", "train_thot").output
+    assert "Estimating the language model" in (trained.results / "logs/train/own.log").read_text()
+    assert "because it is trained again" in output
+    assert "comes back from" not in output
+
+
+def test_what_was_made_from_a_system_goes_when_it_is_trained_again_and_differs(trained):
+    another = "import noisymt.systems.thot.train as t\nt._SMALL_MODELS['lambda'] = '0.5 0.5'"
+    run(trained.folder, "--force", f"{RESULTS}/systems/own/model", before=another)
+    assert not (trained.results / "scores.tsv").exists()
+    assert not (trained.results / "translations/own").exists()
+    assert (trained.results / "translations/alpha/posts.txt").exists()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_random_history(builds, tmp_path, seed):
+    History(tmp_path / "project", builds, seed).play()

@@ -1,0 +1,1 @@
+"""Keeping every file of a results folder current, or absent. See docs/reruns.md."""

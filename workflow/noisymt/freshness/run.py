@@ -1,0 +1,111 @@
+"""One run: the experiment, the user's files and the code, as they were when it began."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from noisymt.errors import InputError
+from noisymt.experiment.load import find_experiment, load_experiment
+from noisymt.experiment.schema import Experiment
+from noisymt.freshness.checksums import Checksums
+from noisymt.machine import Machine, load_machine
+from noisymt.plan import Plan
+from noisymt.settings import Settings
+from noisymt.stages import code_checksum
+from noisymt.step import RUN_VARIABLE
+from noisymt.text import digest, write_json
+
+
+class Beginning(Settings):
+    """Its file is the jobs' right to write. The end of the run, or the next run, deletes it."""
+
+    name: str
+    machine: Machine
+    file: Path
+    experiment: Experiment
+    given: dict[Path, str]  # The user's files, with their checksums.
+    code: str
+    forced: set[Path] = set()  # noqa: RUF012
+
+
+class Run:
+    def __init__(self, beginning: Beginning, checksums: Checksums) -> None:
+        self.beginning, self.checksums = beginning, checksums
+        self.plan = Plan(beginning.machine, beginning.file, beginning.experiment)
+        self.layout = self.plan.layout
+        self.folder = self.layout.runs / beginning.name
+        self.saved, self.saved_for_reports = self.folder / "run.json", self.folder / "shown.json"
+
+    @cached_property
+    def shown(self) -> Experiment:
+        """The experiment for reports: with each local source's checksum, and no machine's paths."""
+        own, given = self.beginning.experiment, self.beginning.given
+        sources = dict(own.sources)
+        for name, source in own.sources.items():
+            if source.path:
+                pin = {} if source.checksum else {"sha256": given[source.path]}
+                sources[name] = source.model_copy(update={"path": Path(source.path.name), **pin})
+        systems = {name: system.with_paths_from(None) for name, system in own.systems.items()}
+        slang = own.slang and Path(own.slang.name)
+        return own.model_copy(update={"sources": sources, "systems": systems, "slang": slang})
+
+    @cached_property
+    def digest(self) -> str:
+        return digest([self.shown.model_dump(mode="json"), list(self.beginning.given.values())])
+
+    @contextmanager
+    def owning_the_folder(self) -> Iterator[None]:
+        """Keeps other runs out, and ends the right of an earlier run's jobs to write."""
+        lock = FileLock(self.layout.lock, timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"another run is working in {self.layout.root}.") from None
+        try:
+            self._dismiss_jobs()
+            yield
+        finally:
+            self._dismiss_jobs()
+            lock.release()
+
+    def open_to_jobs(self, forced: set[Path]) -> None:
+        self.beginning = self.beginning.model_copy(update={"forced": forced})
+        write_json(self.saved_for_reports, self.shown.model_dump(mode="json"))
+        write_json(self.saved, self.beginning.model_dump(mode="json"))
+        os.environ[RUN_VARIABLE] = str(self.saved.absolute())
+
+    def _dismiss_jobs(self) -> None:
+        for saved in self.layout.runs.glob(f"*/{self.saved.name}"):
+            saved.unlink()
+        shutil.rmtree(self.layout.runs, ignore_errors=True)
+
+
+def begin(config: dict[str, Any]) -> Run:
+    machine = load_machine(config)
+    file = find_experiment(machine.experiment)
+    experiment = load_experiment(file, machine.engine)
+    checksums = _checksums(machine, file)
+    given = {own: checksums.of(own) for own in experiment.own_files()}
+    known: dict[str, Any] = {"machine": machine, "file": file, "experiment": experiment}
+    name, code = uuid.uuid4().hex[:8], code_checksum()
+    return Run(Beginning(name=name, given=given, code=code, **known), checksums)
+
+
+def join() -> Run:
+    """A cluster's job reads the Snakefile again, but not the experiment, which may be edited."""
+    if not (saved := Path(os.environ.get(RUN_VARIABLE, ""))).is_file():
+        raise InputError("the run that submitted this job has ended, so the job does nothing.")
+    beginning = Beginning.model_validate_json(saved.read_bytes())
+    return Run(beginning, _checksums(beginning.machine, beginning.file))
+
+
+def _checksums(machine: Machine, file: Path) -> Checksums:
+    root = machine.results / file.stem
+    return Checksums(Path(f".snakemake/checksums/{digest(str(root.absolute()))}.json"))

@@ -1,0 +1,153 @@
+"""Taking over a results folder of a release that kept no records."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from noisymt.errors import InputError
+from noisymt.freshness.recipes import Job, Recipes
+from noisymt.freshness.records import (
+    SNAKEMAKES_MARK,
+    Record,
+    new_record,
+    walk,
+    with_files,
+)
+from noisymt.freshness.run import Run
+from noisymt.layout import MANIFEST, Layout
+from noisymt.stages import REVISIONS
+from noisymt.systems.effort import seconds_in
+from noisymt.systems.folder import read_manifest
+from noisymt.text import read_json
+
+ORIGIN = "work/origin.json"  # The settings and sources that the folder's last run began with.
+_OLD = "0" * 16  # The lineage of a file that an earlier revision made.
+_REPORT = r"(targets/[^/]+/|partial/)?"
+# The names of all that the release wrote. Tables, figures and translations have a further test.
+_WRITTEN = re.compile(
+    rf"{_REPORT}(report\.html|(scores|significance)\.tsv|figures/(captions\.json|{SNAKEMAKES_MARK}))"
+    rf"|corpora/[^/]+/((clean|noisy|target|references|tag)\.txt(\.gz)?|(record|isolated)\.json)"
+    rf"|(corpora|vocabularies)/[^/]+/({SNAKEMAKES_MARK}|dictionary\.txt|sentencepiece\.model)"
+    r"|systems/[^/]+/(system\.json|(model|aligner|vocabulary|lexicon)/.+)"
+    r"|work/[^/]+/.+|logs/[^/]+/.+\.log|benchmarks/[^/]+/.+\.(tsv|json)"
+)
+_TOGETHER = {"tables": (".tsv", ".md", ".tex"), "figures": (".pdf", ".svg")}
+
+
+def is_needed(layout: Layout) -> bool:
+    is_unclaimed = (layout.root / "logs").is_dir() and not layout.owner.exists()
+    return is_unclaimed or (layout.root / ORIGIN).exists()
+
+
+def adopt(
+    run: Run, recipes: Recipes, records: Mapping[Path, list[Record]]
+) -> dict[Path, list[Record]]:
+    """Records for the systems whose settings and data are as they were, and for their inputs."""
+    if not (run.layout.root / ORIGIN).exists():
+        return {}
+    folder = _OldFolder(run, recipes)
+    files = [file for name in run.plan.runnable for file in run.plan.contents(name)]
+    files += map(run.layout.manifest, run.plan.runnable)
+    files += [shard for name in run.plan.experiment.corpora for shard in run.plan.shards(name)]
+    for file in files:
+        folder.record(file)
+    return {file: [own] for file, own in folder.found.items() if file not in records}
+
+
+def leftovers(layout: Layout, records: Mapping[Path, list[Record]]) -> Iterator[Path]:
+    """The release's files that have no record now."""
+    known = {f for own in records.values() for record in own for f in record.paths(layout.root)}
+    for file in walk(layout.root):
+        if file not in known and _is_the_releases(layout, file):
+            yield file
+
+
+def _is_the_releases(layout: Layout, file: Path) -> bool:
+    name = layout.name(file)
+    if found := re.fullmatch(rf"{_REPORT}(tables|figures)/[^/]+\.(tsv|md|tex|pdf|svg)", name):
+        endings = _TOGETHER[found[2]]
+        return file.suffix in endings and all(file.with_suffix(e).exists() for e in endings)
+    if found := re.fullmatch(r"translations/[^/]+/([^/.]+)[a-z.]*\.(txt|json)", name):
+        return layout.corpus(found[1]).is_dir()
+    return bool(_WRITTEN.fullmatch(name))
+
+
+class _OldFolder:
+    def __init__(self, run: Run, recipes: Recipes) -> None:
+        self.run, self.recipes, self.layout = run, recipes, run.layout
+        self.experiment, self.now = run.plan.experiment, run.plan.experiment.settings()
+        self.then, fingerprints = read_json(self.layout.root / ORIGIN)["experiment"]
+        local = [name for name, source in self.then["sources"].items() if "url" not in source]
+        self.fingerprints = dict(zip(local, fingerprints, strict=True))
+        self.found: dict[Path, Record] = {}
+        self.record, self.is_same_source = cache(self._record), cache(self._is_same_source)
+        # A plain copy gives all files about the same time, which then says nothing of their order.
+        times = [file.stat().st_mtime for file in self.layout.root.glob("logs/*/*.log")]
+        seconds = map(seconds_in, self.layout.root.glob("benchmarks/*/*.tsv"))
+        self.has_times = bool(times) and max(times) - min(times) > max(seconds, default=0) / 2
+
+    def _record(self, output: Path) -> Record | None:
+        """None if the file may not be what this experiment asks for. An absent one has no files."""
+        if not (job := self.recipes.job_of(output)) or not self._has_same_settings(job):
+            return None
+        inputs = {file: self.record(file) for file in self.recipes.made_inputs(job)}
+        usable = {file: record for file, record in inputs.items() if record}
+        if usable != inputs or any(self._is_later(file, output) for file in inputs):
+            return None
+        record = new_record(self.recipes, job, output, {f: r.checksum() for f, r in usable.items()})
+        # The release's code is revision 1 of every stage.
+        if REVISIONS.get(job.rule) != 1 or any(r.lineage == _OLD for r in usable.values()):
+            record = record.model_copy(update={"code": "revision 1", "lineage": _OLD})
+        for own in job.outputs:
+            sibling = record.model_copy(update={"output": self.layout.name(own)})
+            if record.lineage != _OLD:
+                sibling = sibling.model_copy(update={"lineage": self.recipes.lineage(own)})
+            if own.exists():
+                self.found[own] = with_files(sibling, self.layout.root, self.run.checksums)
+        return self.found.get(output, record)
+
+    def _is_later(self, file: Path, output: Path) -> bool:
+        """Whether a run was cut short between making a file and making what follows from it."""
+        first, second = (own / SNAKEMAKES_MARK if own.is_dir() else own for own in (file, output))
+        if not (self.has_times and first.exists() and second.exists()) or file.is_symlink():
+            return False
+        return first.stat().st_mtime > second.stat().st_mtime
+
+    def _has_same_settings(self, job: Job) -> bool:
+        names, sections = job.wildcards, {"corpus": "corpora", "vocabulary": "vocabularies"}
+        if any(self.then.get(key) != self.now.get(key) for key in ("seed", "slang")):
+            return False
+        if "system" in names:
+            return self._is_same_system(names["system"], job.outputs[0].name == MANIFEST)
+        declared = [(sections[sort], names[sort]) for sort in sections.keys() & names]
+        sources = (
+            self.experiment.corpora[names["corpus"]].named("source") if "corpus" in names else []
+        )
+        is_same = all(self.then.get(key, {}).get(n) == self.now[key][n] for key, n in declared)
+        return is_same and all(map(self.is_same_source, sources))
+
+    def _is_same_system(self, name: str, wholly: bool) -> bool:
+        own, folder = self.experiment.systems[name].with_paths_from(None), self.layout.system(name)
+        with suppress(InputError, OSError):
+            stored = read_manifest(folder)
+            if any(self.run.checksums.of(folder / n) != sha for n, sha in stored.files.items()):
+                return False
+            if wholly and self.then["languages"] != self.now["languages"]:
+                return False
+            if wholly or not own.recipe():
+                has_same_files = not self.experiment.systems[name].own_files()
+                has_same_files &= all(map(self.is_same_source, own.named("source")))
+                return stored.system.as_json() == own.as_json() and has_same_files
+            return stored.system.recipe() == own.recipe()
+        return False
+
+    def _is_same_source(self, name: str) -> bool:
+        then, now = (own["sources"].get(name, {}) | {"credit": ""} for own in (self.then, self.now))
+        if then != now or not (path := self.experiment.sources[name].path):
+            return bool(then == now)
+        with path.open("rb") as file:
+            start = hashlib.sha256(file.read(2**26)).hexdigest()[:16]
+        return self.fingerprints.get(name) == f"{path.stat().st_size}-{start}"

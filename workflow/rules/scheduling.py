@@ -1,0 +1,200 @@
+"""Makes Snakemake schedule by the results folder's records, and not by times or by `.snakemake`.
+
+Snakemake has no hooks for this, so all that touches its insides is here, and its version is pinned.
+"""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from snakemake.dag import DAG
+from snakemake.exceptions import InputFunctionException, WorkflowError
+from snakemake.jobs import Job as SnakemakeJob
+
+from noisymt.errors import InputError, describe
+from noisymt.freshness import owner
+from noisymt.freshness.recipes import Job, Recipes, settings_in
+from noisymt.freshness.run import Run
+from noisymt.freshness.sweep import Sweep
+from noisymt.freshness.writing import Writer
+from noisymt.progress import say
+from noisymt.step import RUN_VARIABLE, log_error
+
+BENCHMARK_ARGUMENT = 11  # Among the arguments of a rule's function that follow its output.
+
+
+@contextmanager
+def stopping_at_a_mistake() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {describe(error)}")
+
+
+class Scheduling:
+    """`checks` are called with the jobs that are to run, before anything is changed."""
+
+    def __init__(self, workflow: Any, run: Run, checks: list[Callable[[list[Any]], None]]) -> None:
+        self.workflow, self.run, self.checks = workflow, run, checks
+        self.rules = [r for r in workflow.rules if r.output and self._is_ours(r.output[0])]
+        self.recipes = Recipes(run.layout, self._jobs_for, run.beginning.given, run.beginning.code)
+        self.has_begun = False
+        for rule in self.rules:
+            rule.run_func = self._writing(rule, rule.run_func)
+        # Outputs arrive whole, so Snakemake need not delete any. It would take users' files too.
+        SnakemakeJob.remove_existing_output = SnakemakeJob.cleanup = _nothing
+        DAG.check_incomplete = DAG.check_output_mtime = _nothing
+        if workflow.is_main_process:
+            DAG.update_needrun = self._choose_jobs
+            self._execute, workflow.execute = workflow.execute, self._sweep_and_execute
+            self._build_dag, self._report = workflow._build_dag, workflow.create_report
+            workflow.create_report = self._report_if_current
+
+    def sweep(self) -> Sweep:
+        """After jobs have run: one may have given a new result that others were made from."""
+        found = Sweep(self.run, self.recipes, is_first=False)
+        say(*found.account(is_dry=False))
+        found.carry_out()
+        return found
+
+    # Rules as recipes
+
+    def _is_ours(self, file: str) -> bool:
+        return Path(file).is_relative_to(self.run.layout.root)
+
+    def _jobs_for(self, output: Path) -> Iterator[Job]:
+        name = output.as_posix()
+        rules = [rule for rule in self.rules if any(own.match(name) for own in rule.output)]
+        for rule in sorted(rules, reverse=True):
+            wildcards = rule.get_wildcards(name)
+            try:
+                inputs, outputs = rule.expand_input(wildcards)[0], rule.expand_output(wildcards)[0]
+                params = rule.expand_params(wildcards, inputs, outputs, None)[0]
+            except InputFunctionException:  # The experiment has nothing of that name.
+                continue
+            settings = {key: settings_in(own) for key, own in params.items() if key != "unrecorded"}
+            shaping = [Path(file) for file in inputs if not file.is_ancient]
+            log = Path(rule.expand_log(wildcards)[0])
+            yield Job(rule.name, wildcards, settings, shaping, list(map(Path, outputs)), log)
+
+    def _writing(self, rule: Any, run_rule: Callable[..., None]) -> Callable[..., None]:
+        def run_elsewhere(inputs: Any, outputs: Any, *rest: Any) -> None:
+            def command(root: Path) -> None:
+                def moved(file: str) -> str:
+                    return str(root / self.run.layout.name(Path(file)))
+
+                run_rule(inputs, type(outputs)(toclone=outputs, custom_map=moved), *rest)
+
+            job = self.recipes.job_of(Path(outputs[0]))
+            assert job, f"the experiment does not declare {outputs[0]}"
+            try:
+                seconds = Writer(self.run, self.recipes, job).write(command)
+            except (InputError, OSError) as error:
+                if self.run.saved.exists():
+                    log_error(job.log, error)
+                raise WorkflowError(describe(error)) from None
+            if seconds is not None:  # The time of the job that really did the work.
+                benchmark = rest[BENCHMARK_ARGUMENT]
+                benchmark.running_time, benchmark.process_gone = seconds, True
+
+        return run_elsewhere
+
+    # Which jobs run
+
+    async def _choose_jobs(self, create_inventory: bool = False) -> None:
+        dag, self.found = self.workflow.dag, Sweep(self.run, self.recipes, is_first=True)
+        forced = {j for j in dag.jobs if j.rule in dag.forcerules or dag.forcefiles & set(j.output)}
+        self.forced = {Path(file) for job in forced for file in job.output}
+        chosen = forced | {job for job in dag.jobs if self._is_wanted(job)}
+        while new := self._with_neighbours(chosen, forced) - chosen:
+            chosen |= new
+        for job in chosen:
+            reason, before = dag.reason(job), dag.dependencies[job]
+            reason.forced = job in forced
+            reason.missing_output.update(self._lacking(job.output))
+            reason.updated_input_run.update(*(before[own] for own in chosen.intersection(before)))
+            dag._n_until_ready[job] = len(chosen.intersection(before))
+        dag._needrun, dag._len = chosen, len(chosen)
+
+    def _lacking(self, files: Iterable[str]) -> list[str]:
+        current = self.found.current
+        return [
+            f for f in files if not (Path(f) in current if self._is_ours(f) else Path(f).exists())
+        ]
+
+    def _is_wanted(self, job: Any) -> bool:
+        dag = self.workflow.dag
+        if job in dag.targetjobs:
+            whole = job.rule in dag.targetrules
+            asked = [file for file in job.output if whole or file in dag.targetfiles]
+            made = [file for files in dag.dependencies[job].values() for file in files]
+            if self._lacking(asked if job.output else made):
+                return True
+        return any(Path(file) in self.found.outputs for file in job.output)
+
+    def _with_neighbours(self, chosen: set[Any], forced: set[Any]) -> set[Any]:
+        """Adds the jobs whose outputs the chosen lack, and those that follow from the chosen.
+
+        A trained system does not follow from data that is only made again as it was.
+        """
+        dag = self.workflow.dag
+        trained = {
+            j for j in dag.jobs if any(self.run.layout.is_trained(Path(f)) for f in j.output)
+        }
+        before = {j for job in chosen for j, f in dag.dependencies[job].items() if self._lacking(f)}
+        after = {
+            later
+            for job in chosen
+            for later, files in dag.depending[job].items()
+            if later not in trained and not all(file.is_ancient for file in files)
+        }
+        return before | after | set(dag.bfs(dag.depending, *forced | (chosen & trained)))
+
+    # A whole run
+
+    def _sweep_and_execute(self, **arguments: Any) -> None:
+        is_dry = arguments["executor_plugin"].common_settings.dryrun_exec
+        self.workflow._build_dag = lambda: self._begin(is_dry)
+        with stopping_at_a_mistake(), ExitStack() as stack:
+            stack.callback(self.run.checksums.remember)
+            if not is_dry:
+                stack.enter_context(self.run.owning_the_folder())
+            owner.check(self.run)
+            if self._execute_once(arguments):
+                say("Some data came out differently, so what was made from it is made again.")
+                self._execute_once(arguments)
+
+    def _execute_once(self, arguments: dict[str, Any]) -> bool:
+        """Returns whether the sweep at its end took something that was asked for."""
+        self.has_begun = False
+        try:
+            self._execute(**arguments)
+        finally:
+            taken = self.sweep().outputs if self.has_begun else set()
+        return any(Path(file) in taken for job in self.workflow.dag.jobs for file in job.output)
+
+    def _begin(self, is_dry: bool) -> None:
+        self._build_dag()
+        jobs = list(self.workflow.dag.needrun_jobs())
+        for check in [] if is_dry else self.checks:
+            check(jobs)
+        say(*self.found.account(is_dry))
+        if not is_dry:
+            self.found.carry_out()
+            self.workflow.iocache.deactivate()  # It still lists the files that have gone.
+            owner.claim(self.run)
+            if jobs:
+                self.run.open_to_jobs(self.forced)
+                self.workflow.register_envvars(RUN_VARIABLE)
+                self.has_begun = True
+
+    def _report_if_current(self, *arguments: Any, **options: Any) -> None:
+        if outdated := Sweep(self.run, self.recipes, is_first=True).outputs:
+            sys.exit(f"Error: {min(outdated)} is outdated; run the workflow before its --report.")
+        self._report(*arguments, **options)
+
+
+async def _nothing(*arguments: Any, **options: Any) -> None:
+    pass
