@@ -52,6 +52,7 @@ EDITS = {
     "rename a system": (r"\bbeta\b", "gamma"),
     "rename the trained system": (r"\bown\b", "mine"),
     "drop the target": (r"targets: .*", ""),
+    "rename a corpus": (r"\bfrench\b", "unpaired"),
     "tokeniser": ("target: English", "target: English, tokeniser: char"),
     "training": ("max_phrase_length: 2", "max_phrase_length: 1"),
     "decoding": ("beam: 2", "beam: 1, case: true"),
@@ -69,6 +70,7 @@ CHANGES = [*EDITS, *UPGRADES, "edit an output", "edit the training text", "break
 FILES = ["scores.tsv", "corpora/posts", "corpora/filled", "translations/alpha/posts.txt"]
 FILES += ["tables/claims.md", "vocabularies/bpe"]
 NOTES = ["notes.txt", "tables/mine.tex", "figures/mine.pdf", "translations/beta/notes.txt"]
+NOTES += ["systems/own/model/NOTES", "corpora/posts/notes", "work/mine/notes"]
 EVENTS = {"change": 9, "run": 4, "kill": 3, "copy aside": 1, "put back": 2, "lay over": 2}
 EVENTS |= dict.fromkeys(["lose .snakemake", "reset times", "delete", "tamper", "add notes"], 1)
 
@@ -111,8 +113,11 @@ class Project:
 
     def models(self):
         """The trained models, whether in the folder or set aside."""
-        folders = self.results.parent.glob("experiment*/**/systems/*/model")
-        return {b"".join(f.read_bytes() for f in sorted(own.glob("[!.]*"))) for own in folders}
+        folders = [*self.results.glob("systems/*/model")]
+        folders += self.results.parent.glob("experiment.set-aside/*/systems/*/model")
+        return {b"".join(f.read_bytes() for f in sorted(own.glob("[!.N]*"))) for own in folders} - {
+            b""
+        }
 
 
 def fresh(builds, changes):

@@ -311,6 +311,61 @@ def test_a_system_comes_back_when_nothing_that_shapes_it_has_changed(trained, ch
     assert lines(now)[1].split()[0] == then
 
 
+def test_another_name_or_tokeniser_fills_no_column_again(trained):
+    trained.changes = {"rename the trained system", "tokeniser"}
+    trained.write()
+    assert trained.run(f"{RESULTS}/corpora/filled").output.count(".txt comes back from") == 2
+
+
+def test_an_edited_file_stays_aside_when_its_system_comes_back(trained):
+    save(trained.results / "systems/own/system.json", "mine")
+    for changes in ({"training"}, set()):
+        trained.changes = changes
+        trained.write()
+        assert trained.run(f"{RESULTS}/systems/own/model").code == 0
+    assert b"mine" in state(trained.folder / "results/experiment.set-aside").values()
+
+
+def test_a_users_file_in_a_model_is_no_part_of_the_system(trained):
+    note = save(trained.results / "systems/own/model/notes/may.txt", "mine")
+    (trained.results / "systems/own/system.json").unlink()
+    save(trained.results / ".made/owner", "")
+    assert trained.run(f"{RESULTS}/systems/own/system.json").code == 0
+    assert "notes" not in (trained.results / "systems/own/system.json").read_text()
+    assert note.read_text() == "mine"
+
+
+def test_a_folder_that_is_a_link_to_another_disk_is_swept(folder):
+    (own := folder / RESULTS / "translations/alpha").rename(folder / "scratch")
+    own.symlink_to(folder / "scratch")
+    (folder / RESULTS / "translations/loop").symlink_to(folder)
+    swap(folder)
+    run(folder, f"{RESULTS}/corpora/posts")
+    assert not (own / "posts.txt").exists()
+
+
+def test_a_copy_that_lacks_the_hidden_files_keeps_only_the_users_own(folder):
+    shutil.rmtree(folder / RESULTS / ".made")
+    note = save(folder / RESULTS / "figures/mine.pdf", "mine")
+    assert "scores.tsv is moved to" in run(folder, f"{RESULTS}/corpora/posts")
+    assert list(note.parent.iterdir()) == [note]
+
+
+def test_another_copy_of_a_download_that_has_no_checksum_is_refused(folder):
+    edit(folder / "experiment.yaml", "{path: posts.a}", "{url: 'http://127.0.0.1/posts.a'}")
+    run(folder, f"{RESULTS}/scores.tsv", *SETTINGS, "sources={pa: posts.a}")
+    output = run(folder, *SETTINGS, "sources={pa: posts.b}", fails=True)
+    assert "posts.b is not the file that results/experiment was made from" in output
+
+
+def test_snakemakes_own_ways_to_change_results_change_nothing(folder):
+    before = state(folder / "results")
+    swap(folder)
+    assert "--touch does nothing" in run(folder, "--touch", "--forceall")
+    assert "would delete trained systems" in run(folder, "--delete-all-output", fails=True)
+    assert state(folder / "results") == before
+
+
 def test_a_forced_system_is_trained_again(trained):
     output = trained.run("--forcerun", "train_thot").output
     assert "Estimating the language model" in (trained.results / "logs/train/own.log").read_text()

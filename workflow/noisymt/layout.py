@@ -10,6 +10,8 @@ TAGS, CURVE = "tags.txt", "dev-loss.json"
 # Endings of the texts that some systems write beside a translation.
 WITH_UNKNOWNS, DENOISED, SWAPPED = ".unk", ".denoised", ".swapped"
 RECORDS = ".made"  # Beside each result: the folder that says what it was made from.
+FOLDERS = {"sources", "corpora", "vocabularies", "systems", "translations", "tables", "figures"}
+FOLDERS |= {"targets", "partial", "work", "logs", "benchmarks", RECORDS}
 _TRAINED = ("systems", "work/fill", "benchmarks/train")
 
 

@@ -25,6 +25,11 @@ class Machine(Settings):
     moses_in_image: Path = Path("/opt/moses")
     max_runtime: PositiveInt = 1440
 
+    def copies(self, source: str, file_name: str) -> list[Path]:
+        """Where this machine may have a download already, in order."""
+        places = self.sources.get(source), self.mirror and self.mirror / file_name
+        return [place for place in places if place]
+
 
 def load_machine(config: dict[str, Any]) -> Machine:
     if "languages" in config:

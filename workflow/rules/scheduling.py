@@ -5,7 +5,7 @@ Snakemake has no hooks for this, so all that touches its insides is here, and it
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -51,12 +51,14 @@ class Scheduling:
             self._execute, workflow.execute = workflow.execute, self._sweep_and_execute
             self._build_dag, self._report = workflow._build_dag, workflow.create_report
             workflow.create_report = self._report_if_current
+            self._delete, workflow.delete_output = workflow.delete_output, self._delete_if_temporary
 
     def sweep(self) -> Sweep:
         """After jobs have run: one may have given a new result that others were made from."""
         found = Sweep(self.run, self.recipes, is_first=False)
         say(*found.account(is_dry=False))
         found.carry_out()
+        self.run.checksums.remember()
         return found
 
     # Rules as recipes
@@ -81,11 +83,11 @@ class Scheduling:
 
     def _writing(self, rule: Any, run_rule: Callable[..., None]) -> Callable[..., None]:
         def run_elsewhere(inputs: Any, outputs: Any, *rest: Any) -> None:
-            def command(root: Path) -> None:
-                def moved(file: str) -> str:
-                    return str(root / self.run.layout.name(Path(file)))
+            def command(places: dict[Path, Path]) -> None:
+                def placed(files: Any) -> Any:
+                    return type(files)(files, custom_map=lambda f: str(places.get(Path(f), f)))
 
-                run_rule(inputs, type(outputs)(toclone=outputs, custom_map=moved), *rest)
+                run_rule(placed(inputs), placed(outputs), *rest)
 
             job = self.recipes.job_of(Path(outputs[0]))
             assert job, f"the experiment does not declare {outputs[0]}"
@@ -155,16 +157,21 @@ class Scheduling:
     # A whole run
 
     def _sweep_and_execute(self, **arguments: Any) -> None:
-        is_dry = arguments["executor_plugin"].common_settings.dryrun_exec
-        self.workflow._build_dag = lambda: self._begin(is_dry)
-        with stopping_at_a_mistake(), ExitStack() as stack:
-            stack.callback(self.run.checksums.remember)
-            if not is_dry:
-                stack.enter_context(self.run.owning_the_folder())
+        executor = arguments["executor_plugin"].common_settings
+        if executor.touch_exec:
+            say("--touch does nothing: results are judged by their contents, and not their times.")
+            return
+        self.workflow._build_dag = lambda: self._begin(executor.dryrun_exec)
+        with stopping_at_a_mistake():
             owner.check(self.run)
-            if self._execute_once(arguments):
-                say("Some data came out differently, so what was made from it is made again.")
-                self._execute_once(arguments)
+            self.run.check_copies()
+            with nullcontext() if executor.dryrun_exec else self.run.owning_the_folder():
+                if self._execute_once(arguments):
+                    say("Some data came out differently, so what was made from it is made again.")
+                    if self._execute_once(arguments):
+                        raise InputError(
+                            f"{self.run.layout.root} changed during the run; run again."
+                        )
 
     def _execute_once(self, arguments: dict[str, Any]) -> bool:
         """Returns whether the sweep at its end took something that was asked for."""
@@ -177,6 +184,7 @@ class Scheduling:
 
     def _begin(self, is_dry: bool) -> None:
         self._build_dag()
+        self.run.checksums.remember()
         jobs = list(self.workflow.dag.needrun_jobs())
         for check in [] if is_dry else self.checks:
             check(jobs)
@@ -194,6 +202,12 @@ class Scheduling:
         if outdated := Sweep(self.run, self.recipes, is_first=True).outputs:
             sys.exit(f"Error: {min(outdated)} is outdated; run the workflow before its --report.")
         self._report(*arguments, **options)
+
+    def _delete_if_temporary(self, only_temp: bool = False, dryrun: bool = False) -> None:
+        if not only_temp:
+            root = self.run.layout.root
+            sys.exit(f"Error: that would delete trained systems. To start afresh, delete {root}.")
+        self._delete(only_temp, dryrun)
 
 
 async def _nothing(*arguments: Any, **options: Any) -> None:

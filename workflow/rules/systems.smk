@@ -13,7 +13,7 @@ rule write_manifest:
     localrule: True
     params:
         system=lambda w: SYSTEMS[w.system].with_paths_from(None).as_json(),
-        languages=lambda w: EXPERIMENT.languages.as_json(),
+        languages=lambda w: EXPERIMENT.languages.as_json("source", "target"),
     shell:
         "{STEP} {log:q} systems.folder:write_manifest --system {params.system:q}"
         " --languages {params.languages:q} --parts {input:q} --manifest {output:q}"

@@ -22,9 +22,8 @@ ALGORITHMS = {"sha256": "SHA-256", "md5": "MD5"}
 
 
 def fetch_source(name: str, source: Source, machine: Machine, root: Path, link: Path) -> None:
-    copies = machine.sources.get(name), machine.mirror and machine.mirror / source.file_name
     place = Layout(root).download(name, source.file_name)
-    link.symlink_to(fetch(source, [copy for copy in copies if copy], place).resolve())
+    link.symlink_to(fetch(source, machine.copies(name, source.file_name), place).resolve())
 
 
 def fetch(source: Source, copies: list[Path], link: Path) -> Path:

@@ -5,8 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from noisymt.freshness.checksums import Checksums
+from noisymt.freshness.names import SNAKEMAKES_MARK, looks_like_ours
 from noisymt.freshness.recipes import Recipes
-from noisymt.freshness.records import SNAKEMAKES_MARK, Record, files_in, walk
+from noisymt.freshness.records import Record, files_in, walk
 from noisymt.layout import MANIFEST, MODEL
 
 
@@ -24,8 +25,8 @@ class Audit:
         # An absent file's record stays, to say what the file must be when it is made again.
         self.kept = {f: own for f, own in right.items() if f in self.current or own.is_absent(root)}
         self.outdated = [file for file, own in records.items() if own != [self.kept.get(file)]]
-        # Files that lie where a job would write, and that no record vouches for.
-        self.unrecorded = list(self._unrecorded())
+        # What lies where a job would write, with no record to vouch for it: each output's files.
+        self.unrecorded = dict(self._unrecorded())
 
     def _matching(self, output: Path) -> Record | None:
         own = self.records.get(output, [])
@@ -47,15 +48,16 @@ class Audit:
         parts = [f for f in [*job.inputs, *job.outputs] if f.parent == output.parent] if job else []
         return not self.current.issuperset(parts)
 
-    def _unrecorded(self) -> Iterator[Path]:
+    def _unrecorded(self) -> Iterator[tuple[Path, list[Path]]]:
         finished = {file for file, own in self.records.items() if any(r.files for r in own)}
         for file in walk(self.layout.root):
             output = file.parent if file.name == SNAKEMAKES_MARK else file
             if finished.isdisjoint((output, file.parent)) and self.recipes.job_of(output):
-                yield from {file, *files_in(output)}
+                ours = [own for own in files_in(output) if looks_like_ours(self.layout, own)]
+                yield output, sorted({file, *ours})
         for folder in sorted(self.layout.root.glob(self.layout.name(self.layout.checkpoints("*")))):
             if self.layout.system(folder.parent.name, MODEL) not in self.kept:
-                yield from files_in(folder)
+                yield folder, files_in(folder)
 
     def _cause(self, output: Path) -> str:
         """Why a recorded file is not current, from the earliest change that led to it."""

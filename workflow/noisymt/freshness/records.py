@@ -11,12 +11,14 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, JsonValue, ValidationError
 
 from noisymt.freshness.checksums import Checksums
+from noisymt.freshness.names import SNAKEMAKES_MARK
 from noisymt.freshness.recipes import Job, Recipes
-from noisymt.layout import RECORDS, Layout
+from noisymt.layout import FOLDERS, RECORDS, Layout
 from noisymt.settings import Settings
 from noisymt.text import digest, write_json
 
-SNAKEMAKES_MARK = ".snakemake_timestamp"  # It lies in each folder that a job has written.
+# Settings that only name another thing. An input's checksum stands for that thing.
+_NAMING = ("train", "dev", "vocabulary", "parent", "system", "corpus")
 
 
 def _stays_inside(name: str) -> str:
@@ -47,8 +49,12 @@ class Record(Settings):
         return digest(inside) if inside else ""
 
     def work(self) -> tuple[object, ...]:
-        """Two jobs that have the same work write the same."""
-        return self.rule, self.code, self.settings, [checksum for _, checksum in self.inputs]
+        """Two jobs that have the same work write the same, whatever things are called."""
+        settings = [
+            {k: v for k, v in own.items() if k not in _NAMING} if isinstance(own, dict) else own
+            for own in self.settings.values()
+        ]
+        return self.rule, self.code, settings, [checksum for _, checksum in self.inputs]
 
     def is_absent(self, root: Path) -> bool:
         return not any((root / name).exists() for name in self.files)
@@ -114,13 +120,15 @@ def all_records(root: Path) -> dict[Path, list[Record]]:
 
 
 def walk(root: Path) -> Iterator[Path]:
-    """Every file of a results folder. A folder at its top may be a link to another disk."""
-    for top in sorted(root.glob("*")):
-        yield from [] if top.is_dir() else [top]
-        for folder, inside, names in os.walk(top):
-            if Path(folder) == Layout(root).runs:
-                inside.clear()
-            yield from (Path(folder, name) for name in sorted(names))
+    """The files in noisymt's own folders. Any of those may be a link to another disk."""
+    runs = Layout(root).runs
+    for folder, inside, names in os.walk(root, followlinks=True):
+        here = Path(folder)
+        links = [name for name in inside if (here / name).is_symlink()]
+        skipped = [name for name in links if here.resolve().is_relative_to((here / name).resolve())]
+        skipped += [name for name in inside if here == root and name not in FOLDERS]
+        inside[:] = [] if here == runs else sorted(set(inside).difference(skipped))
+        yield from (Path(folder, name) for name in sorted(names))
 
 
 def _place(output: Path, lineage: str) -> Path:

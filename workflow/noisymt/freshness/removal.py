@@ -1,5 +1,6 @@
 """Taking files out of a results folder. Only what is cheap and surely noisymt's is deleted."""
 
+import os
 import shutil
 import time
 import uuid
@@ -18,12 +19,8 @@ class Removal:
     def __init__(
         self, layout: Layout, checksums: Checksums, records: Mapping[Path, list[Record]]
     ) -> None:
-        self.layout, self.root, self.checksums, self.records = (
-            layout,
-            layout.root,
-            checksums,
-            records,
-        )
+        self.layout, self.root = layout, layout.root
+        self.checksums, self.records = checksums, records
         self.aside = layout.aside / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{uuid.uuid4().hex[:4]}"
         self.deleted: list[Path] = []
         self.moved: list[Path] = []
@@ -51,10 +48,19 @@ class Removal:
         systems = {model.parent for model in self.models}
         parts = [r for output, own in self.records.items() if output.parent in systems for r in own]
         rest = {file for record in parts for file in record.paths(self.root)}.difference(self.moved)
-        for files, carry in ((rest, shutil.copy2), ([*self.moved, *self.edited], shutil.move)):
-            for file in filter(is_there, files):
-                carry(file, make_room(self.aside / file.relative_to(self.root)))
-        delete(self.deleted)
+        moved = {*self.moved, *self.edited}
+        # Nothing goes until all is in its new place, so that a kill cannot split a model.
+        for file in filter(is_there, rest | moved):
+            copy = make_room(self.aside / file.relative_to(self.root))
+            _link_or_copy(file, copy) if file in moved else shutil.copy2(file, copy)
+        delete([*self.moved, *self.deleted])
+
+
+def _link_or_copy(file: Path, copy: Path) -> None:
+    try:
+        os.link(file, copy, follow_symlinks=False)
+    except OSError:  # It is on another disk.
+        shutil.copy2(file, copy, follow_symlinks=False)
 
 
 def is_there(file: Path) -> bool:

@@ -20,7 +20,7 @@ from noisymt.plan import Plan
 from noisymt.settings import Settings
 from noisymt.stages import code_checksum
 from noisymt.step import RUN_VARIABLE
-from noisymt.text import digest, write_json
+from noisymt.text import digest, read_json, write_json
 
 
 class Beginning(Settings):
@@ -74,6 +74,27 @@ class Run:
         finally:
             self._dismiss_jobs()
             lock.release()
+
+    def check_copies(self) -> None:
+        """The user's copy of a download with no checksum must be the file that was first seen."""
+        for name in self.plan.downloads:
+            source, seen = (
+                self.plan.experiment.sources[name],
+                self.layout.seen(self.plan.source_file(name)),
+            )
+            copy = next(
+                filter(Path.is_file, self.plan.machine.copies(name, source.file_name)), None
+            )
+            first = read_json(seen) if copy and not source.checksum and seen.exists() else {}
+            if (
+                copy
+                and first.get("url") == source.url
+                and first["sha256"] != self.checksums.of(copy)
+            ):
+                raise InputError(
+                    f"{copy} is not the file that {self.layout.root} was made from. To use it, "
+                    f"give its checksum as sources.{name}.sha256 in {self.plan.file}."
+                )
 
     def open_to_jobs(self, forced: set[Path]) -> None:
         self.beginning = self.beginning.model_copy(update={"forced": forced})

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from noisymt.freshness import upgrade
 from noisymt.freshness.audit import Audit
+from noisymt.freshness.names import SNAKEMAKES_MARK
 from noisymt.freshness.recipes import Recipes
-from noisymt.freshness.records import SNAKEMAKES_MARK, all_records
-from noisymt.freshness.removal import Removal, delete, is_there, prune
+from noisymt.freshness.records import all_records
+from noisymt.freshness.removal import Removal, delete, prune
 from noisymt.freshness.run import Run
 from noisymt.layout import MODEL
-
-UNNAMED = ("work", "logs", "benchmarks")  # Too many to list, and of no interest.
 
 
 class Sweep:
@@ -23,31 +23,37 @@ class Sweep:
     def __init__(self, run: Run, recipes: Recipes, is_first: bool) -> None:
         self.layout = layout = run.layout
         records = all_records(layout.root)
-        self.is_upgrade = upgrade.is_needed(layout)
+        self.is_upgrade = upgrade.is_needed(layout, records)
         self.adopted = upgrade.adopt(run, recipes, records) if self.is_upgrade else {}
         self.audit = audit = Audit(recipes, run.checksums, records | self.adopted)
         self.removal = removal = Removal(layout, run.checksums, audit.records)
         for output in audit.outdated:
             removal.add(output, audit.kept.get(output))
             removal.deleted += [] if recipes.job_of(output) else [layout.seen(output)]
+        removal.deleted += [layout.partial.page, layout.partial.scores] * is_first
+
         # An adopted system's data is made again, and so checked against what it was trained on.
         unchecked = {file for file in self.adopted if not layout.is_trained(file)} & audit.current
         removal.deleted += [layout.root / n for file in unchecked for n in audit.kept[file].files]
         removal.deleted += [file / SNAKEMAKES_MARK for file in unchecked]
-        removal.deleted += [layout.partial.page, layout.partial.scores] * is_first
-        strays = upgrade.leftovers(layout, audit.records) if self.is_upgrade else []
-        self.unrecorded = sorted({*audit.unrecorded, *strays})
-        removal.moved += self.unrecorded
-        removal.models += sorted({f.parent for f in self.unrecorded if f.parent.name == MODEL})
+
+        unrecorded = {file for files in audit.unrecorded.values() for file in files}
+        unrecorded.update(upgrade.leftovers(layout, audit.records) if self.is_upgrade else [])
+        removal.moved += unrecorded
+        removal.models += sorted(
+            {f.parent for f in unrecorded if f.parent.name == MODEL} - audit.current
+        )
+
         self.current = audit.current - unchecked
-        going = {file for file in [*removal.deleted, *removal.moved] if is_there(file)}
+        outdated = [file for file in audit.outdated if file not in self.current]
+        self.outdated = [
+            f for f in outdated if not all(r.is_absent(layout.root) for r in audit.records[f])
+        ]
         self.outputs = {
-            output
-            for output in [*audit.outdated, *unchecked]
-            if any(
-                layout.root / n in going for record in audit.records[output] for n in record.files
-            )
-        }.union(own for file in self.unrecorded for own in (file, file.parent)) - self.current
+            *self.outdated,
+            *unchecked,
+            *audit.unrecorded,
+        }  # All that jobs wrote, and go.
 
     def carry_out(self) -> None:
         for [record] in self.adopted.values():
@@ -60,26 +66,29 @@ class Sweep:
 
     def account(self, is_dry: bool) -> Iterator[str]:
         """Lines for the user. A dry run names each result that would go."""
-        aside, audit, name = self.removal.aside, self.audit, self.layout.name
+        root, name, audit, removal = self.layout.root, self.layout.name, self.audit, self.removal
         verb = "would be" if is_dry else "is"
+
+        def moved(path: Path, cause: str) -> str:
+            return f"{path} {verb} moved to {removal.aside / name(path)}, because {cause}."
+
         if self.is_upgrade:
             kept = sum(file.name == MODEL for file in self.current)
-            yield f"{self.layout.root} is from an earlier release. Trained systems kept: {kept}."
-        for model in self.removal.models:
-            to = aside / name(model.parent)
-            yield f"{model.parent} {verb} moved to {to}, because {audit.cause(model)}."
-        if self.removal.models:
+            yield f"{root} is from an earlier release. Trained systems that are kept: {kept}."
+            yield f"All else that the release wrote {verb} moved to {removal.aside}."
+        yield from (moved(model.parent, audit.cause(model)) for model in removal.models)
+        if any(model in audit.records for model in removal.models):
             yield "A system that is moved aside comes back if its settings and data do."
-        for file in self.removal.edited:
-            yield f"{file} {verb} moved to {aside / name(file)}, because it has been edited."
-        if self.unrecorded:
-            count = len(self.unrecorded)
-            files = str(self.unrecorded[0]) + f", with {count - 1:,} more files," * (count > 1)
-            yield f"{files} {verb} moved to {aside}, because no record says how it was made."
-        removed = [f for f in sorted(self.outputs) if f in audit.outdated and f.name != MODEL]
-        if is_dry:
-            named = [file for file in removed if name(file).split("/")[0] not in UNNAMED]
-            yield from (f"{file} would be removed, because {audit.cause(file)}." for file in named)
+        dear = [file for file in self.outdated if self.layout.took_hours(file)]
+        yield from (moved(f, audit.cause(f)) for f in dear if f.is_relative_to(root / "work"))
+        yield from (moved(file, "it has been edited") for file in removal.edited)
+        for output in [] if self.is_upgrade else audit.unrecorded.keys() - removal.models:
+            yield moved(output, "no record shows that it is current")
+
+        removed = sorted(set(self.outdated).difference(dear, removal.edited))
+        for file in removed if is_dry else []:
+            if not file.is_relative_to(root / "work"):
+                yield f"{file} would be removed, because {audit.cause(file)}."
         if removed:
-            total = f"Outdated or undeclared results in {self.layout.root}: {len(removed):,}."
+            total = f"Outdated or undeclared results in {root}: {len(removed):,}."
             yield f"{total} They {'would be' if is_dry else 'are'} removed."

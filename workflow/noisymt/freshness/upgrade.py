@@ -1,16 +1,15 @@
 """Taking over a results folder of a release that kept no records."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from noisymt.errors import InputError
+from noisymt.freshness.names import SNAKEMAKES_MARK, looks_like_ours
 from noisymt.freshness.recipes import Job, Recipes
 from noisymt.freshness.records import (
-    SNAKEMAKES_MARK,
     Record,
     new_record,
     walk,
@@ -25,21 +24,11 @@ from noisymt.text import read_json
 
 ORIGIN = "work/origin.json"  # The settings and sources that the folder's last run began with.
 _OLD = "0" * 16  # The lineage of a file that an earlier revision made.
-_REPORT = r"(targets/[^/]+/|partial/)?"
-# The names of all that the release wrote. Tables, figures and translations have a further test.
-_WRITTEN = re.compile(
-    rf"{_REPORT}(report\.html|(scores|significance)\.tsv|figures/(captions\.json|{SNAKEMAKES_MARK}))"
-    rf"|corpora/[^/]+/((clean|noisy|target|references|tag)\.txt(\.gz)?|(record|isolated)\.json)"
-    rf"|(corpora|vocabularies)/[^/]+/({SNAKEMAKES_MARK}|dictionary\.txt|sentencepiece\.model)"
-    r"|systems/[^/]+/(system\.json|(model|aligner|vocabulary|lexicon)/.+)"
-    r"|work/[^/]+/.+|logs/[^/]+/.+\.log|benchmarks/[^/]+/.+\.(tsv|json)"
-)
-_TOGETHER = {"tables": (".tsv", ".md", ".tex"), "figures": (".pdf", ".svg")}
 
 
-def is_needed(layout: Layout) -> bool:
-    is_unclaimed = (layout.root / "logs").is_dir() and not layout.owner.exists()
-    return is_unclaimed or (layout.root / ORIGIN).exists()
+def is_needed(layout: Layout, records: Mapping[Path, list[Record]]) -> bool:
+    has_lost_all = (layout.root / "logs").is_dir() and not (records or layout.owner.exists())
+    return has_lost_all or (layout.root / ORIGIN).exists()
 
 
 def adopt(
@@ -61,18 +50,8 @@ def leftovers(layout: Layout, records: Mapping[Path, list[Record]]) -> Iterator[
     """The release's files that have no record now."""
     known = {f for own in records.values() for record in own for f in record.paths(layout.root)}
     for file in walk(layout.root):
-        if file not in known and _is_the_releases(layout, file):
+        if file not in known and looks_like_ours(layout, file):
             yield file
-
-
-def _is_the_releases(layout: Layout, file: Path) -> bool:
-    name = layout.name(file)
-    if found := re.fullmatch(rf"{_REPORT}(tables|figures)/[^/]+\.(tsv|md|tex|pdf|svg)", name):
-        endings = _TOGETHER[found[2]]
-        return file.suffix in endings and all(file.with_suffix(e).exists() for e in endings)
-    if found := re.fullmatch(r"translations/[^/]+/([^/.]+)[a-z.]*\.(txt|json)", name):
-        return layout.corpus(found[1]).is_dir()
-    return bool(_WRITTEN.fullmatch(name))
 
 
 class _OldFolder:
@@ -135,7 +114,9 @@ class _OldFolder:
             stored = read_manifest(folder)
             if any(self.run.checksums.of(folder / n) != sha for n, sha in stored.files.items()):
                 return False
-            if wholly and self.then["languages"] != self.now["languages"]:
+            if wholly and any(
+                self.then["languages"][k] != self.now["languages"][k] for k in ("source", "target")
+            ):
                 return False
             if wholly or not own.recipe():
                 has_same_files = not self.experiment.systems[name].own_files()

@@ -7,8 +7,15 @@ from pathlib import Path
 
 from noisymt.errors import InputError
 from noisymt.freshness.recipes import Job, Recipes
-from noisymt.freshness.records import Record, all_records, new_record, records_of, with_files
-from noisymt.freshness.removal import Removal, delete, make_room, prune
+from noisymt.freshness.records import (
+    Record,
+    all_records,
+    files_in,
+    new_record,
+    records_of,
+    with_files,
+)
+from noisymt.freshness.removal import Removal, delete, is_there, make_room, prune
 from noisymt.freshness.run import Run
 from noisymt.layout import MODEL, Layout
 from noisymt.progress import say
@@ -24,8 +31,8 @@ class Writer:
         made = {file: record.checksum() for file, record in self.inputs.items()}
         self.records = [new_record(recipes, job, output, made) for output in job.outputs]
 
-    def write(self, command: Callable[[Path], None]) -> float | None:
-        """`command` writes the outputs under the root that it is given.
+    def write(self, command: Callable[[dict[Path, Path]], None]) -> float | None:
+        """`command` is given the places to use instead of its outputs, and of some inputs.
 
         If the same work has been done before, it is not done again, and its seconds are returned.
         """
@@ -35,13 +42,12 @@ class Writer:
             return seconds_in(self.layout.benchmark_beside(self.job.log))
         with tempfile.TemporaryDirectory(dir=self.run.folder, ignore_cleanup_errors=True) as name:
             scratch = Path(name)
-            for record in self.records:
-                make_room(scratch / record.output)
+            places = {self.root / r.output: make_room(scratch / r.output) for r in self.records}
             earlier = None if is_forced else self._set_aside()
             self._make_way()
             seconds = self._copy_back(*earlier, scratch) if earlier else None
             if not earlier:
-                command(scratch)
+                command(places | self._without_users_files(scratch / "inputs"))
             self._check_inputs()
             self._move_in(scratch)
         if earlier:
@@ -53,6 +59,16 @@ class Writer:
             if record.lineage == self.recipes.lineage(output) and record.files:
                 return record
         raise InputError(f"{output} has lost its record during the run; run again.")
+
+    def _without_users_files(self, scratch: Path) -> dict[Path, Path]:
+        """Links to an input's own files, if the user has put others in its folder."""
+        places = {}
+        for folder, record in self.inputs.items() if self.job.rule in REVISIONS else []:
+            if len(files_in(folder)) > len(record.files):
+                places[folder] = scratch / record.output
+                for name in record.files:
+                    make_room(scratch / name).symlink_to((self.root / name).absolute())
+        return places
 
     def _is_in_place(self, wanted: Record) -> bool:
         found = records_of(self.root, self.root / wanted.output)
@@ -70,7 +86,8 @@ class Writer:
             removal.add(output)
         removal.carry_out()
         for model in removal.models:
-            say(f"{model.parent} is moved to {removal.aside}, because it is trained again.")
+            to = removal.aside / self.layout.name(model.parent)
+            say(f"{model.parent} is moved to {to}, because it is trained again.")
         make_room(self.job.log).unlink(missing_ok=True)
         make_room(self.layout.benchmark_beside(self.job.log))
         for record in self.records:
@@ -100,6 +117,8 @@ class Writer:
         in_the_way = Removal(self.layout, self.checksums, {})
         in_the_way.moved += [self.root / name for record in records for name in record.files]
         self._check_right_to_write()
+        for file in filter(is_there, in_the_way.moved):
+            say(f"{file} is moved to {in_the_way.aside}, because a job writes a file of that name.")
         in_the_way.carry_out()
         for record in records:
             record.save(self.root)
@@ -146,5 +165,6 @@ class Writer:
         rest = [
             r for file, own in all_records(folder).items() if file.parent == system for r in own
         ]
-        delete(files := [file for record in [*earlier, *rest] for file in record.paths(folder)])
+        whole = [record for record in [*earlier, *rest] if record.is_whole(folder, self.checksums)]
+        delete(files := [file for record in whole for file in record.paths(folder)])
         prune(files, self.layout.aside)

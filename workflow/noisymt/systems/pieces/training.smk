@@ -144,7 +144,7 @@ rule package_system:
     localrule: True
     params:
         system=lambda w: SYSTEMS[w.system].as_json(),
-        languages=lambda w: EXPERIMENT.languages.as_json(),
+        languages=lambda w: EXPERIMENT.languages.as_json("source", "target"),
     shell:
         "{STEP} {log:q} systems.folder:package --system {params.system:q}"
         " --languages {params.languages:q} --vocabulary {input.vocabulary:q}"
