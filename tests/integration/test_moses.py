@@ -97,3 +97,23 @@ def test_copied_pieces_are_linked_to_their_source():
     segment = parse(["😀", "▁le", "▁chat", "▁un"], line)
     assert segment.output == ["▁the", "▁cat", "<unk>", "▁a", "<unk>"]
     assert segment.links == [(0, 2)]
+
+
+def test_estimation_is_not_repeated_when_its_training_text_is_only_made_again(checkout, tmp_path):
+    """These programs stand in for Moses's, and write files of the right names."""
+    tables = "for f in phrase-table reordering-table.x; do echo $$ | gzip >model/$f.gz; done"
+    bodies = {"lmplz": "touch ngrams.arpa", "build_binary": "touch model/ngrams.bin"}
+    bodies["train-model.perl"] = f"{tables}; touch model/moses.ini"
+    for program in PROGRAMS:
+        body = bodies.get(program.rpartition("/")[2], "exit 1")
+        save(tmp_path / "moses" / program, f"#!/bin/sh\n{body}\n").chmod(0o755)
+    save(tmp_path / "toy.yaml", EXPERIMENT.replace("rounds: 2", "rounds: 0"))
+    settings = config(tmp_path, "engine=moses", f"moses={tmp_path}/moses")
+    system, work = tmp_path / "out/toy/systems/pbsmt", tmp_path / "out/toy/work/systems/pbsmt"
+    assert checkout.jobs(system / "system.json", *settings)["estimate_moses"] == 1
+    assert (system / "model/phrase-table.gz").exists()
+    assert not (work / "moses/untuned").exists()
+    shutil.rmtree(work / "train")
+    assert checkout.jobs(system / "system.json", work / "train", *settings) == {
+        "apply_vocabulary": 1
+    }

@@ -139,7 +139,8 @@ class Scheduling:
     def _with_neighbours(self, chosen: set[Any], forced: set[Any]) -> set[Any]:
         """Adds the jobs whose outputs the chosen lack, and those that follow from the chosen.
 
-        A trained system does not follow from data that is only made again as it was.
+        Data that is made again comes out as it was, so no training follows from it, and no job
+        whose output is absent. All follows from a new training, which may come out differently.
         """
         dag = self.workflow.dag
         trained = {
@@ -150,7 +151,8 @@ class Scheduling:
             later
             for job in chosen
             for later, files in dag.depending[job].items()
-            if later not in trained and not all(file.is_ancient for file in files)
+            if later not in trained and not self._lacking(later.output)
+            if not all(file.is_ancient for file in files)
         }
         return before | after | set(dag.bfs(dag.depending, *forced | (chosen & trained)))
 
