@@ -19,11 +19,14 @@ def checksum(name, package=PACKAGE):
 
 
 def rule_text(name, package):
-    """Without its comments, and what it asks of a scheduler."""
+    """Without its comments, what it asks of a scheduler, and which names it takes."""
     text = "\n".join(file.read_text() for file in package.parent.rglob("*.smk"))
     [rule] = re.findall(rf"^ *(?:use rule \w+ as|rule) {name}\b.*\n((?:  .*\n|\n)+)", text, re.M)
     rule = re.sub(
-        r'\A *""".*"""|^ *#.*|  # .*|^    resources:\n(        .*\n)+', "", rule, flags=re.M
+        r'\A *""".*"""|^ *#.*|  # .*|^    (resources|wildcard_constraints):\n(        .*\n)+',
+        "",
+        rule,
+        flags=re.M,
     )
     return " ".join(rule.split())
 

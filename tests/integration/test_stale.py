@@ -366,6 +366,14 @@ def test_snakemakes_own_ways_to_change_results_change_nothing(folder):
     assert state(folder / "results") == before
 
 
+def test_an_intermediate_file_goes_when_nothing_can_need_it(trained):
+    for changes in ({"decoding"}, set()):
+        trained.changes = changes
+        trained.write()
+        assert trained.run(f"{RESULTS}/systems/own/system.json").code == 0
+        assert len(list(trained.results.rglob("lexicon.json"))) == 2 * len(changes)
+
+
 def test_a_forced_system_is_trained_again(trained):
     output = trained.run("--forcerun", "train_thot").output
     assert "Estimating the language model" in (trained.results / "logs/train/own.log").read_text()

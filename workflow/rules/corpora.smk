@@ -92,6 +92,8 @@ rule find_overlap:
         LAYOUT.overlap("{corpus}", "{test}"),
     log:
         LAYOUT.log("find_overlap", "{corpus}.{test}"),
+    wildcard_constraints:
+        corpus=one_of({name for system in SYSTEMS for name in EXPERIMENT.seen_by(system)}),
     resources:
         mem_mb=memory(500),
         runtime=minutes(10, per_gb=15),

@@ -2,7 +2,8 @@
 
 IN_PIECES, OWN_MODEL = PLAN.using("pieces/training"), PLAN.trained_by("pieces/training")
 FINE_TUNED = [name for name in OWN_MODEL if SYSTEMS[name].named("system")]
-AUGMENTED = [name for name in IN_PIECES if getattr(SYSTEMS[name], "augment", None)]
+AUGMENTED = [name for name in OWN_MODEL if getattr(SYSTEMS[name], "augment", None)]
+SHIELDED = [name for name in IN_PIECES if "lexicon" in SYSTEMS[name].contents()]
 
 
 localrules:
@@ -21,6 +22,8 @@ rule apply_vocabulary:
         directory(LAYOUT.work("{system}", "{split,train|dev}")),
     log:
         LAYOUT.log("apply_vocabulary", "{system}.{split}"),
+    wildcard_constraints:
+        system=one_of(OWN_MODEL),
     resources:
         mem_mb=memory(500),
         runtime=minutes(10, per_gb=40),
@@ -66,6 +69,8 @@ rule learn_lexicon:
         directory(LAYOUT.work("{system}", "lexicon")),
     log:
         LAYOUT.log("learn_lexicon", "{system}"),
+    wildcard_constraints:
+        system=one_of(PLAN.borrowers.get(name, name) for name in SHIELDED),
     resources:
         mem_mb=memory(1000, per_gb=10_000, most=4000),
         runtime=minutes(15, per_gb=10),
@@ -126,7 +131,7 @@ use rule borrow_part as add_lexicon with:
     output:
         directory(LAYOUT.system("{system}", "{part,lexicon}")),
     wildcard_constraints:
-        system=one_of(name for name in IN_PIECES if "lexicon" in SYSTEMS[name].contents()),
+        system=one_of(SHIELDED),
 
 
 rule package_system:
