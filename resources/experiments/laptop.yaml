@@ -92,6 +92,7 @@ corpora:
   # Training
   ted:
     read: {clean: {source: ted-fr}, target: {source: ted-en}}
+    filter: {}  # Drops each talk's lines of metadata.
     remove: &held-out [newsdiscuss, crapbank, crapbank-blind, mtnt, news, subtitles, pmumt]
   large:
     concat: [tatoeba, subtitles-all]

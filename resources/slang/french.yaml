@@ -1,6 +1,8 @@
 # Informal written French. Model-written, from general knowledge of the language: no speaker has
 # checked it, and it was not fitted to a test set. docs/robustness.md explains the two sections.
 
+language: French
+
 abbreviations:
   "2m1": demain
   "2main": demain

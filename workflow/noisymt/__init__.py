@@ -36,7 +36,7 @@ def load(folder: str | Path, device: str = "auto", moses: str | Path | None = No
 def score(
     outputs: Iterable[str],
     *references: Iterable[str],
-    language: str = "",
+    language: str | None = None,
     tokeniser: Tokeniser | None = None,
 ) -> dict[str, Score]:
     """Returns a score for each metric. Each of `references` has a line for every output.

@@ -1,7 +1,10 @@
 """The one error that users see."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from pickle import UnpicklingError
 
 
 class InputError(Exception):
@@ -12,6 +15,27 @@ def describe(error: InputError | OSError) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
     return str(error)
+
+
+@contextmanager
+def explaining_a_lack_of_memory() -> Iterator[None]:
+    """torch and CTranslate2 report it as a RuntimeError, and a library may fail to load."""
+    try:
+        yield
+    except (MemoryError, RuntimeError, ImportError) as error:
+        signs = "out of memory|allocate memory|bad_alloc|failed to map segment"
+        if not (isinstance(error, MemoryError) or re.search(signs, str(error))):
+            raise
+        raise InputError("there is not enough memory; free some, or give it more.") from None
+
+
+@contextmanager
+def refusing_pickled_code(name: object) -> Iterator[None]:
+    try:
+        yield
+    except UnpicklingError:
+        cause = "it holds more than weights, and loading it could run code"
+        raise InputError(f"{name}: {cause}; get a copy with weights alone.") from None
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

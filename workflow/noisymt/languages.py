@@ -1,47 +1,106 @@
 """An experiment's languages, and how BLEU finds their words."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from typing import Literal, cast, get_args
+
+from langcodes import Language, find, tag_is_valid
 
 from noisymt.errors import InputError, suggest
 from noisymt.settings import Settings
 
 Tokeniser = Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"]
 
-# sacreBLEU's choices, by a language's codes and its names.
-_OWN: dict[Tokeniser, str] = {
-    "zh": "zh zho chi cmn yue chinese mandarin cantonese 中文 简体中文 繁體中文 汉语 漢語",
-    "ja-mecab": "ja jp jpn japanese 日本語",
-    "ko-mecab": "ko kor korean 한국어",
+# By ISO 15924's codes. sacreBLEU has tokenisers for the first few, and the rest have no spaces.
+_BY_SCRIPT: dict[str | None, Tokeniser] = {
+    **dict.fromkeys(["Hans", "Hant", "Hani"], "zh"),
+    **dict.fromkeys(["Jpan", "Hira", "Kana"], "ja-mecab"),
+    **dict.fromkeys(["Kore", "Hang"], "ko-mecab"),
+    **dict.fromkeys(["Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Lana", "Yiii"], "char"),
 }
-# These have no spaces between words either, and sacreBLEU has no tokeniser for them.
-_UNSPACED = "th tha thai lo lao km khm khmer my mya bur burmese bo bod tib tibetan"
-_PAIR = re.compile(r"(zh|ja|ko)-(?!cn|tw|hk|mo|sg|my|jp|kr|kp)[a-z]{2}")
+_NOT_IN_CLDR = {"汉语": "zh", "漢語": "zh"}
+_TAG = re.compile(r"[a-z]{2,3}([-_][a-z\d]{2,8})*", re.IGNORECASE)
+_BETWEEN_TWO = re.compile(r"\s*(?:-+>|[-–—_→>/2]| to | into )\s*")
 _PACKAGES = {"ja-mecab": "ipadic", "ko-mecab": "mecab_ko"}
 
 
+@cache
+def _language(text: str) -> Language | None:
+    """`text` is a code, such as `zh-Hans`, or holds a name, as `informal Thai` does."""
+    text = text.strip()
+    if _TAG.fullmatch(text) and tag_is_valid(text):
+        return Language.get(text)
+    words = re.findall(r"[^\W_]+", text)
+    names = [name for name in (text, *words) if len(name) > 2 or not name.isascii()]
+    if named := [own for name in names for own in _named(name) if _speakers(own)]:
+        return max(named, key=_speakers)
+    return _language(words[0]) if words and words[0] != text else _spoken_in(text)
+
+
+def _named(name: str) -> Iterator[Language]:
+    with suppress(LookupError):
+        yield Language.get(_NOT_IN_CLDR[name]) if name in _NOT_IN_CLDR else find(name)
+
+
+def _speakers(language: Language) -> int:
+    return Language.make(language.language).speaking_population()
+
+
+def _spoken_in(country: str) -> Language | None:
+    """People write `jp` for Japanese."""
+    likely = Language.make(territory=country.upper()).maximize()
+    is_spoken = Language.make(likely.language, territory=country.upper()).speaking_population()
+    return Language.make(likely.language) if country and is_spoken else None
+
+
+def code_of(language: str) -> str:
+    """The code without a script or a region, or nothing for a language that is not known."""
+    found = _language(language)
+    return (found and found.prefer_macrolanguage().language) or ""
+
+
 def tokeniser_for(language: str) -> Tokeniser:
-    """`language` is a name or a code, such as `Simplified Chinese` or `zh-Hans`."""
-    words = set(re.split(r"[\W_]+", language.casefold()))
-    return next((own for own, names in _OWN.items() if words & set(names.split())), "13a")
+    found = _language(language)
+    return _BY_SCRIPT.get(found.maximize().script, "13a") if found else "13a"
 
 
-def lacks_a_tokeniser(language: str) -> bool:
-    return re.split("[-_]", language.casefold())[0] in _UNSPACED.split()
+def mistake_in(language: str) -> str | None:
+    if _is_a_pair(language.strip()):
+        return f"'{language}' is a pair of languages; give that of the text alone."
+    meant = _spoken_in(language) if language.isascii() and tag_is_valid(language) else None
+    if meant and tokeniser_for(language) != tokeniser_for(str(meant)) not in ("13a", "char"):
+        own = Language.get(language).display_name()
+        return f"'{language}' is the code of {own}; for {meant.display_name()}, write '{meant}'."
+    return None
 
 
-def measuring_tokeniser(language: str) -> Tokeniser:
-    """The tokeniser for measures of noise, which need not follow sacreBLEU."""
-    return "char" if lacks_a_tokeniser(language) else tokeniser_for(language)
+def _is_a_pair(text: str) -> bool:
+    for gap in _BETWEEN_TWO.finditer(text):
+        first, second = _language(text[: gap.start()]), _language(rest := text[gap.end() :])
+        if not (first and second) or first.language == second.language:
+            continue
+        if not (_TAG.fullmatch(text) and tag_is_valid(text)):  # Serbo-Croatian is one language.
+            return not any(text.casefold() == own.display_name().casefold() for own in _named(text))
+        if (tag := Language.get(text)).territory != rest.upper() or not tag_is_valid(rest):
+            return bool(tag.extlangs)
+        # `pt-br` and `en-DE` name a region, but `zh-de` and `en-de` are pairs.
+        is_its_home = rest.islower() and second.maximize().territory == tag.territory
+        return (
+            is_its_home
+            or not Language.make(first.language, territory=tag.territory).speaking_population()
+        )
+    return False
 
 
-def chosen_tokeniser(language: str, named: str | None) -> Tokeniser:
-    if _PAIR.fullmatch(language):
-        raise InputError(f"'{language}' is a pair of languages; give that of the text alone.")
+def chosen_tokeniser(language: str | None, named: str | None) -> Tokeniser:
+    if mistake := mistake_in(language or ""):
+        raise InputError(mistake)
     if named and named not in (known := get_args(Tokeniser)):
         raise InputError(f"There is no tokeniser '{named}'; {suggest(named, known)}")
-    return cast(Tokeniser, named) or tokeniser_for(language)
+    return cast(Tokeniser, named) or tokeniser_for(language or "")
 
 
 def missing_package(tokeniser: Tokeniser) -> str | None:
@@ -57,13 +116,13 @@ class Languages(Settings):
     source: str
     """A name or a code."""
     target: str
-    """A name or a code. Chinese, Japanese and Korean have tokenisers of their own."""
+    """A name or a code. It chooses BLEU's tokeniser."""
     tokeniser: Tokeniser | None = None
-    """BLEU's tokeniser, in place of the target language's. Use `char` for Thai and the like."""
+    """BLEU's tokeniser, in place of the target language's."""
 
     @property
     def source_tokeniser(self) -> Tokeniser:
-        return measuring_tokeniser(self.source)
+        return tokeniser_for(self.source)
 
     @property
     def target_tokeniser(self) -> Tokeniser:

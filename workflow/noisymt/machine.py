@@ -25,6 +25,10 @@ class Machine(Settings):
     moses_in_image: Path = Path("/opt/moses")
     max_runtime: PositiveInt = 1440
 
+    def folder_for(self, experiment: Path) -> Path:
+        """Snakemake would read braces as wildcards."""
+        return self.results / experiment.stem.replace("{", "(").replace("}", ")")
+
     def copies(self, source: str, file_name: str) -> list[Path]:
         """Where this machine may have a download already, in order."""
         places = self.sources.get(source), self.mirror and self.mirror / file_name

@@ -52,10 +52,15 @@ METRICS = Parts(
     "metrics.untranslated:Untranslated",
     "metrics.runaway:Runaway",
     "metrics.spans:LinksKept",
+    "metrics.spans:MailKept",
     "metrics.spans:HandlesKept",
     "metrics.spans:HashtagsKept",
+    "metrics.spans:CashtagsKept",
     "metrics.spans:EmojiKept",
+    "metrics.spans:EmoticonsKept",
+    "metrics.spans:MarkupKept",
     "metrics.spans:NumbersKept",
+    "metrics.spans:NumbersChanged",
 )
 
 # An analysis with a `kind` is declared under `tables`. The rest are in every report, in this order.

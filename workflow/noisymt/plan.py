@@ -24,7 +24,7 @@ def one_of(names: Iterable[str]) -> str:
 class Plan:
     def __init__(self, machine: Machine, file: Path, experiment: Experiment) -> None:
         self.machine, self.file, self.experiment = machine, file, experiment
-        self.layout = Layout(self.machine.results / self.file.stem)
+        self.layout = Layout(machine.folder_for(file))
         self.downloads = [name for name, source in experiment.sources.items() if source.url]
         for name in set(self.machine.sources).difference(self.downloads):
             near = suggest(name, self.downloads)
@@ -103,6 +103,15 @@ class Plan:
         """The system that a job trains or runs."""
         fill = self.experiment.corpora[wildcards.corpus].fill if rule == "fill_shard" else None
         return fill.system if fill else wildcards.get("system")
+
+    def require_gpu(self, to_train: Iterable[str]) -> None:
+        for name in sorted(to_train) if self.machine.device == "auto" else []:
+            if self.experiment.systems[name].lacks_a_gpu():
+                raise InputError(
+                    f"{self.file}: systems.{name}: it is of the size `base`, which takes weeks "
+                    "without a GPU, and there is none here. Give it a smaller `size`, or add "
+                    "--config device=gpu on a cluster, or device=cpu to train it anyway."
+                )
 
     def require_extras(self, systems: Iterable[str | None]) -> None:
         for name in filter(set(systems).__contains__, self.experiment.systems):

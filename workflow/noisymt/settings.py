@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 # Names become file names and Snakemake wildcards.
 NAME_PATTERN = "[A-Za-z0-9][A-Za-z0-9_-]*"
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME_PATTERN}$")]
+SystemName = Annotated[str, StringConstraints(pattern=rf"^{NAME_PATTERN}(\.{NAME_PATTERN})*$")]
 Share = Annotated[float, Field(ge=0, lt=1)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 

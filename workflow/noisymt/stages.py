@@ -13,7 +13,8 @@ TABLE = PACKAGE / "stages.toml"
 STAGES = tomllib.loads(TABLE.read_text("utf-8"))
 REVISIONS: dict[str, int] = {r: s["revision"] for s in STAGES.values() for r in s["rules"]}
 # Those that can change a score, a table or a figure.
-LIBRARIES = ("jinja2", "matplotlib", "numpy", "pandas", "regex", "sacrebleu", "sacremoses")
+LIBRARIES = ["jinja2", "matplotlib", "numpy", "pandas", "regex", "sacrebleu", "sacremoses"]
+LIBRARIES += ["langcodes", "tlds", "unicode-rbnf"]
 
 
 def code_checksum() -> str:

@@ -23,7 +23,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from noisymt.errors import InputError, describe
+from noisymt.errors import InputError, describe, explaining_a_lack_of_memory
 from noisymt.progress import logger
 
 # A neural job's environment. glibc would otherwise map and unmap every large tensor at every step.
@@ -83,10 +83,11 @@ def main(log: str, call: str, *words: str) -> None:
     module, name = call.split(":")
     try:
         gc.disable()  # Imports make little garbage, and many objects that need no second look.
-        function = getattr(importlib.import_module(f"noisymt.{module}"), name)
-        gc.freeze()
-        gc.enable()
-        function(**parse_arguments(function, list(words)))
+        with explaining_a_lack_of_memory():
+            function = getattr(importlib.import_module(f"noisymt.{module}"), name)
+            gc.freeze()
+            gc.enable()
+            function(**parse_arguments(function, list(words)))
     except (InputError, OSError) as error:
         logger.error("Error: %s", describe(error))
         sys.exit(1)

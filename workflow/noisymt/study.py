@@ -12,7 +12,7 @@ from noisymt.corpora.settings import Column, Corpus, Source, concatenated_column
 from noisymt.corpora.test_sets import CLEAN, NOISED, VARIANTS, Test, whole_test
 from noisymt.languages import Languages
 from noisymt.parts import KINDS
-from noisymt.settings import Name, Names, Settings, UserPath
+from noisymt.settings import Name, Names, Settings, SystemName, UserPath
 from noisymt.subwords.settings import Vocabulary
 from noisymt.systems.base import CopySource, System
 
@@ -46,7 +46,7 @@ class Study(Settings):
     """The corpora that systems translate, by their names."""
     vocabularies: dict[Name, Vocabulary] = Field(default={})
     """SentencePiece models."""
-    systems: dict[Name, Annotated[System, KINDS]] = Field(default={})
+    systems: dict[SystemName, Annotated[System, KINDS]] = Field(default={})
     """The systems, each of one `kind`."""
 
     def columns(self, name: str) -> set[Column]:

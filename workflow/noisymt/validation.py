@@ -54,7 +54,8 @@ def validate(
         case "string_pattern_mismatch" if key[-1] == "source" and "." in fault["input"]:
             cause = f"declare {fault['input']} under `sources`, and give its name there."
         case "string_pattern_mismatch" if NAME_PATTERN in context["pattern"]:
-            cause = "a name may hold only letters from A to Z, digits, - and _."
+            dots = ", and dots between those" if context["pattern"].count(NAME_PATTERN) > 1 else ""
+            cause = f"a name may hold only letters from A to Z, digits, - and _{dots}."
         case "string_pattern_mismatch":
             cause = f"'{fault['input']}' is not a valid {key[-1]}."
         case "missing":

@@ -11,6 +11,7 @@ from typing import Any
 
 from snakemake.dag import DAG
 from snakemake.exceptions import InputFunctionException, WorkflowError
+from snakemake.io import _IOFile
 from snakemake.jobs import Job as SnakemakeJob
 
 from noisymt.errors import InputError, describe
@@ -22,6 +23,7 @@ from noisymt.freshness.writing import Writer
 from noisymt.progress import say
 from noisymt.step import RUN_VARIABLE, log_error
 
+TRAINING = "train_neural"
 BENCHMARK_ARGUMENT = 11  # Among the arguments of a rule's function that follow its output.
 
 
@@ -46,6 +48,7 @@ class Scheduling:
         # Outputs arrive whole, so Snakemake need not delete any. It would take users' files too.
         SnakemakeJob.remove_existing_output = SnakemakeJob.cleanup = _nothing
         DAG.check_incomplete = DAG.check_output_mtime = _nothing
+        _take_literally([*run.beginning.given, *run.plan.source_files(*run.plan.downloads)])
         if workflow.is_main_process:
             DAG.update_needrun = self._choose_jobs
             self._execute, workflow.execute = workflow.execute, self._sweep_and_execute
@@ -188,6 +191,7 @@ class Scheduling:
         self._build_dag()
         self.run.checksums.remember()
         jobs = list(self.workflow.dag.needrun_jobs())
+        self.run.plan.require_gpu(job.wildcards.system for job in jobs if job.name == TRAINING)
         for check in [] if is_dry else self.checks:
             check(jobs)
         say(*self.found.account(is_dry))
@@ -210,6 +214,12 @@ class Scheduling:
             root = self.run.layout.root
             sys.exit(f"Error: that would delete trained systems. To start afresh, delete {root}.")
         self._delete(only_temp, dryrun)
+
+
+def _take_literally(files: list[Path]) -> None:
+    """Snakemake would read braces in these files' names as wildcards, and has no way to escape."""
+    names, apply = {file.as_posix() for file in files}, _IOFile.apply_wildcards
+    _IOFile.apply_wildcards = lambda file, given: file if str(file) in names else apply(file, given)
 
 
 async def _nothing(*arguments: Any, **options: Any) -> None:

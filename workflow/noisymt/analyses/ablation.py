@@ -10,7 +10,7 @@ from noisymt.analyses import Contest, Results, View
 from noisymt.analyses.tables import Marks, SystemTable
 from noisymt.metrics import LEVEL, metrics
 from noisymt.report import SCORES, Entry, Number, Table
-from noisymt.settings import Name, Names, mapping, merged
+from noisymt.settings import Name, Names, SystemName, mapping, merged
 
 SHOWN = ("bleu", "bleu-masked", "chrf")
 
@@ -20,7 +20,7 @@ class AblationTable(SystemTable):
 
     kind: Literal["ablation"]
     """What each change to one system gains or loses."""
-    system: Annotated[Name, Names("system")]
+    system: Annotated[SystemName, Names("system")]
     """The system to change."""
     changes: dict[Name, dict[str, Any]] = Field(min_length=1)
     """Each change is laid over the system's settings, and makes a system called SYSTEM-NAME."""

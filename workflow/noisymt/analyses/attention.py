@@ -13,7 +13,7 @@ from noisymt.errors import InputError
 from noisymt.metrics.length import SHORTENED_BELOW
 from noisymt.report import Section
 from noisymt.report.plots import Plot, drawable, start
-from noisymt.settings import Name, Names, Settings
+from noisymt.settings import Name, Names, Settings, SystemName
 from noisymt.subwords import join, readable
 from noisymt.systems.neural.output import END
 from noisymt.systems.pieces.drafts import Draft, read_drafts
@@ -23,9 +23,9 @@ LONGEST = 40  # Source pieces in a line that is chosen as the worst. More would 
 
 
 class Attention(Settings):
-    systems: Annotated[list[Name], Names("system that is neural, forward and trained here")] = (
-        Field(default=[])
-    )
+    systems: Annotated[
+        list[SystemName], Names("system that is neural, forward and trained here")
+    ] = Field(default=[])
     """The systems to draw. By default, the first of each neural kind."""
     lines: Annotated[dict[Name, list[PositiveInt]], Names("test")] = Field(default={})
     """By test, lines to draw beside the worst outputs, counted from 1."""

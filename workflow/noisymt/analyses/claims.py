@@ -14,7 +14,7 @@ from noisymt.analyses.wording import listed
 from noisymt.corpora.test_sets import whole_test
 from noisymt.metrics import LEVEL, metric_names, metrics
 from noisymt.report import Bold, Section, Table, render
-from noisymt.settings import Mention, Name, Names, Settings
+from noisymt.settings import Mention, Name, Names, Settings, SystemName
 
 HOLDS, REVERSED, UNDECIDED = "holds", "reversed", "undecided"
 RULE = (
@@ -36,7 +36,7 @@ class Claim(Settings):
     """The metric that is compared."""
     tests: Annotated[list[str], Names("test or subset")] = Field(min_length=1)
     """The claim must hold on each of these tests or subsets."""
-    above: dict[Name, Annotated[list[Name], Field(min_length=1)]] = Field(min_length=1)
+    above: dict[SystemName, Annotated[list[SystemName], Field(min_length=1)]] = Field(min_length=1)
     """Each system is said to be higher than those in its list."""
 
     def comparisons(self) -> list[tuple[str, str, str]]:

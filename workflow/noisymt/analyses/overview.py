@@ -8,40 +8,39 @@ import pandas as pd
 from noisymt.analyses import Analysis, Call, Contest, Lines, Results, Texts, View, score_rows
 from noisymt.analyses.tables import Marks
 from noisymt.analyses.wording import headline, listed, noisy_first
-from noisymt.languages import Tokeniser, lacks_a_tokeniser
+from noisymt.languages import Tokeniser, code_of
 from noisymt.metrics import count, metrics
 from noisymt.metrics.inputs import warn_if_unspaced
 from noisymt.study import COPY_SOURCE
 
-_UNSPACED = (
-    "BLEU means little here, since the target language has no spaces between words. "
-    "Read chrF, or set languages.tokeniser to char."
-)
-
 
 def all_metrics(
-    sources: Lines, outputs: Lines, references: Iterable[Lines], tokeniser: Tokeniser = "13a"
+    sources: Lines,
+    outputs: Lines,
+    references: Iterable[Lines],
+    tokeniser: Tokeniser = "13a",
+    language: str = "",
 ) -> pd.DataFrame:
     """With no references, it gives the metrics that need none."""
     given, written, *wanted = map(list, (sources, outputs, *references))
     for reference in wanted[:1]:
         warn_if_unspaced(reference, tokeniser)
-    usable = [m(tokeniser) for m in metrics().values() if wanted or not m.needs_references]
-    return score_rows({m.name: count(m, written, wanted, given) for m in usable})
+    usable = [m for m in metrics().values() if wanted or not m.needs_references]
+    return score_rows(
+        {m.name: count(m(tokeniser, language), written, wanted, given) for m in usable}
+    )
 
 
 class Overview(Analysis):
     def score(self, texts: Texts) -> Call:
-        references = texts.references()
-        return partial(all_metrics, texts.source(), texts.output(), references, texts.tokeniser)
+        given = texts.source(), texts.output(), texts.references()
+        return partial(all_metrics, *given, texts.tokeniser, code_of(texts.study.languages.target))
 
     def contests(self, view: View) -> Iterator[Contest]:
         return (Contest(test, "bleu", view.systems) for test in view.study.tests)
 
     def findings(self, results: Results) -> Iterator[str]:
         study = results.study
-        if lacks_a_tokeniser(study.languages.target) and not study.languages.tokeniser:
-            yield _UNSPACED
         for test in noisy_first(results) + [name for name, t in study.tests.items() if t.blind]:
             yield from _best(results, test)
         for test, systems in headline(results):
@@ -67,8 +66,8 @@ def _copying(results: Results, systems: list[str], test: str) -> Iterator[str]:
         masked, last = results.value(COPY_SOURCE, test, "bleu-masked"), list(bleu)[-1]
         below = sum(value < copied for value in bleu.values())
         yield (
-            f"Copying {test} untranslated scores {copied:.1f}, or {masked:.1f} without links, "
-            "handles, hashtags and emoji. "
+            f"Copying {test} untranslated scores {copied:.1f}, or {masked:.1f} without its "
+            "links, handles, emoji and the like. "
         ) + (
             f"It beats {below} of the {len(bleu)} systems."
             if below

@@ -1,4 +1,4 @@
-"""How many of the source's links, handles, hashtags, emoji and numbers survive."""
+"""How many of the source's links, handles, numbers and other spans survive."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,11 +12,12 @@ from noisymt.analyses.tables import table_of_systems
 from noisymt.analyses.wording import extremes, headline, listed
 from noisymt.metrics import Statistics, metrics
 from noisymt.report import Number, Table
+from noisymt.text.looks import undisguised
 from noisymt.text.spans import ONLY_COPIED, SPAN_KINDS, spans
 
 
 def span_counts(sources: Lines) -> pd.DataFrame:
-    found = [[kind for kind, _ in spans(line).elements()] for line in sources]
+    found = [[span.kind for span in spans(undisguised(line))] for line in sources]
     counts = {kind: np.array([[line.count(kind)] for line in found]) for kind in SPAN_KINDS}
     return score_rows({kind: Statistics(Total(), rows) for kind, rows in counts.items()})
 
@@ -28,20 +29,20 @@ class Spans(Analysis):
         return partial(span_counts, texts.source())
 
     def table(self, results: Results) -> Table:
-        title = "The share of links, handles, hashtags, emoji and numbers that survive"
+        title = "The share of links, handles, emoji, numbers and other spans that survive"
         table = table_of_systems(title, results.systems, results)
         table.rows.append(["how many the source has"])
-        for kind in SPAN_KINDS:
-            metric = metrics()[f"{kind}-kept"]
+        for name in [*(f"{kind}-kept" for kind in SPAN_KINDS), "numbers-changed"]:
+            metric, kind = metrics()[name], name.partition("-")[0]
             for test in results.tests:
                 if total := results.value(results.systems_on(test)[0], test, kind):
-                    kept = [results.entry(s, test, metric.name, ".0f") for s in results.systems]
+                    kept = [results.entry(s, test, name, metric.style) for s in results.systems]
                     entries = [*kept, Number(total, ",.0f")]
                     table.add_column(metric.label, results.study.label(test), entries)
         table.notes.append(
-            "A span survives if the output has it, character for character. A number is a run of "
-            "digits outside a word; one that is rightly spelt out counts as lost. A test has a "
-            "column only for what it holds."
+            "A span survives if the output has it, or if the reference does without it too. A "
+            "number survives if its value does, however it is written. It is changed if the output "
+            "has another number in its place. A test has a column only for what it holds."
         )
         return table
 

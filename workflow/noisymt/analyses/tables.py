@@ -11,7 +11,7 @@ from pydantic import Field
 from noisymt.analyses import Analysis, Call, Cell, Results, Texts, View
 from noisymt.corpora.test_sets import whole_test
 from noisymt.report import Entry, Number, Table
-from noisymt.settings import Name, Names
+from noisymt.settings import Names, SystemName
 
 
 class SystemTable(Analysis):
@@ -46,7 +46,7 @@ class SystemTable(Analysis):
 
 
 class ListedSystems(SystemTable):
-    systems: Annotated[list[Name], Names("system")] = Field(default=[])
+    systems: Annotated[list[SystemName], Names("system")] = Field(default=[])
     """The systems to show. By default, all that suit the table."""
 
     def shown_systems(self, view: View) -> list[str]:

@@ -6,18 +6,20 @@ import os
 import sys
 
 from noisymt.cli import init, noise, replace_unk, run, score, translate
-from noisymt.errors import InputError, describe
+from noisymt.cli.shared import FILES
+from noisymt.errors import InputError, describe, explaining_a_lack_of_memory
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="noisymt",
-        description="The pipeline, and its single steps. Files are UTF-8; - is standard input.",
+        description="The pipeline, and its single steps.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (run, init, translate, score, noise, replace_unk):
         name = module.__name__.rpartition(".")[2].replace("_", "-")
-        command = commands.add_parser(name, help=module.__doc__)
+        epilog = None if module in (run, init) else FILES
+        command = commands.add_parser(name, help=module.__doc__, epilog=epilog)
         command.set_defaults(run=module.run)
         module.add_arguments(command)
     return parser
@@ -31,7 +33,8 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("noisymt").setLevel(logging.INFO)
     try:
-        arguments.run(arguments)
+        with explaining_a_lack_of_memory():
+            arguments.run(arguments)
     except BrokenPipeError:  # As under `| head`. Python would fail again on flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -13,8 +13,8 @@ from noisymt.text import read_lines, write_lines
 
 def add_arguments(command: ArgumentParser) -> None:
     add_language(command)
-    command.add_argument("test", type=Path, metavar="TEST", nargs="+", help="source-side text")
-    command.add_argument("--train", type=Path, required=True, metavar="FILE")
+    command.add_argument("test", metavar="TEST", nargs="+", help="source-side text")
+    command.add_argument("--train", required=True, metavar="FILE")
     command.add_argument(
         "--pieces",
         type=int,
@@ -28,18 +28,18 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from noisymt.analyses import Stored
     from noisymt.analyses.noise import noise, require_text
-    from noisymt.languages import chosen_tokeniser, measuring_tokeniser
+    from noisymt.corpora.arguments import file_text
+    from noisymt.languages import chosen_tokeniser
     from noisymt.subwords.vocabulary import learn_splitter
 
     if not 10 <= arguments.pieces <= 10**6:
         raise InputError("--pieces: give a number from 10 to 1000000.")
-    named = arguments.tokeniser or measuring_tokeniser(arguments.language)
-    tokeniser = chosen_tokeniser(arguments.language, named)
+    tokeniser = chosen_tokeniser(arguments.language, arguments.tokeniser)
     with TemporaryDirectory() as folder:  # Each file is read more than once, and may be a pipe.
         files = dict.fromkeys([arguments.train, *arguments.test])
         copies = {file: Stored(Path(folder, str(at)), read_lines) for at, file in enumerate(files)}
         for file, copy in copies.items():
-            write_lines(copy.path, read_lines(file))
+            write_lines(copy.path, file_text(file))
             require_text(str(file), copy)
         train, texts = copies[arguments.train], {str(file): copies[file] for file in arguments.test}
         found = noise(train, texts, learn_splitter(train, arguments.pieces), tokeniser)

@@ -3,29 +3,30 @@
 import json
 from argparse import ArgumentParser, Namespace
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 from noisymt.cli.shared import add_language, print_lines
-from noisymt.text import read_lines
 
 
 def add_arguments(command: ArgumentParser) -> None:
     add_language(command)
-    command.add_argument("hyp", type=Path, metavar="HYP", nargs="+", help="detokenised output")
-    command.add_argument(
-        "--ref", type=Path, action="append", required=True, help="repeat for more references"
-    )
+    command.add_argument("hyp", metavar="HYP", nargs="+", help="detokenised output")
+    command.add_argument("--ref", action="append", required=True, help="repeat for more references")
     command.add_argument("--json", action="store_true", help="a list of one object per file")
 
 
 def run(arguments: Namespace) -> None:
+    from noisymt.corpora.arguments import file_text
+    from noisymt.corpora.readers import require_one_order
     from noisymt.languages import chosen_tokeniser
     from noisymt.metrics.inputs import count_texts
     from noisymt.metrics.statistics import holm, p_value
 
     tokeniser = chosen_tokeniser(arguments.language, arguments.tokeniser)
-    named = [[(str(f), read_lines(f)) for f in files] for files in (arguments.hyp, arguments.ref)]
+    outputs = [file_text(file, "output") for file in arguments.hyp]
+    references = [file_text(file, "reference") for file in arguments.ref]
+    require_one_order([*references, *outputs])
+    named = [[(text.name, text) for text in texts] for texts in (outputs, references)]
     first, *others = counted = count_texts(named[0], named[1], tokeniser)
     p = {m: [p_value(first[m], other[m]) for other in others] for m in first}
     objects: list[dict[str, Any]] = []

@@ -4,6 +4,11 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable
 
+FILES = (
+    "A file's extension gives its format, and - is standard input. To read one field, write "
+    "FILE:FIELD, as in posts.csv:text. Other keys go there too: posts.tsv:field=2,quotes=true."
+)
+
 
 def add_language(command: ArgumentParser) -> None:
     command.add_argument("--language", default="", help="the text's, which chooses the tokeniser")

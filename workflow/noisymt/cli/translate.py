@@ -5,16 +5,14 @@ from pathlib import Path
 
 from noisymt.cli.shared import print_lines
 from noisymt.errors import InputError
-from noisymt.text import read_lines
+from noisymt.text import MAX_LINE_CHARACTERS, fitted
 
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "system", type=Path, metavar="SYSTEM_DIR", help="a trained system's folder"
     )
-    command.add_argument(
-        "file", type=Path, metavar="FILE", nargs="?", default="-", help="default: -"
-    )
+    command.add_argument("file", metavar="FILE", nargs="?", default="-", help="default: -")
     command.add_argument("--device", choices=["auto", "cpu", "gpu"], default="auto")
     command.add_argument("--tag", help="write in the style of the corpus with this tag")
     command.add_argument(
@@ -35,21 +33,25 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from noisymt.corpora.arguments import file_text
     from noisymt.systems.base import Runtime
     from noisymt.systems.folder import open_system
     from noisymt.systems.moses.install import Moses
 
-    if str(arguments.file) != "-" and not arguments.file.exists():
-        raise InputError(f"{arguments.file}: there is no such file; name one, or pipe the text in.")
+    try:
+        lines = file_text(arguments.file)
+    except FileNotFoundError:
+        advice = "there is no such file; name one, or pipe the text in"
+        raise InputError(f"{arguments.file}: {advice}.") from None
     moses = None
     if arguments.moses_image:
         moses = Moses(folder=arguments.moses_in_image, image=arguments.moses_image)
     elif arguments.moses:
         moses = Moses(folder=arguments.moses)
     translator = open_system(arguments.system, Runtime(arguments.device, moses), arguments.tag)
-    lines = read_lines(arguments.file)
     if not arguments.denoised:
         return print_lines(translator.translate(lines))
     if (pairs := translator.denoise_and_translate(lines)) is None:
         raise InputError(f"{arguments.system}: only a multitask system denoises its source.")
-    print_lines(map("\t".join, pairs))  # No output holds a tab.
+    half = MAX_LINE_CHARACTERS // 2 - 1
+    print_lines("\t".join(fitted(text, half) for text in pair) for pair in pairs)  # None has a tab.

@@ -1,6 +1,7 @@
 """Reading a file, or one member of an archive. Nothing is ever written where an archive says."""
 
 import io
+import sys
 import tarfile
 import zipfile
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from noisymt.text import DECOMPRESSORS, decode_lines, refusing_damage
 MAX_EXPANSION = 100
 ALWAYS_ALLOWED_BYTES = 16 * 2**20
 
+_OTHERWISE = ", or name its encoding, as in `encoding: utf-16`"
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 
@@ -25,31 +27,33 @@ def display_name(path: Path, member: str | None) -> str:
 def lines_of(path: Path, member: str | None = None, encoding: str = "utf-8") -> Iterator[str]:
     try:
         with open_bytes(path, member) as stream:
-            yield from decode_lines(stream, display_name(path, member), encoding)
+            yield from decode_lines(stream, display_name(path, member), encoding, _OTHERWISE)
     except UnicodeError as error:
         raise InputError(f"{display_name(path, member)}: {error}.") from None
 
 
 @contextmanager
 def open_bytes(path: Path, member: str | None) -> Iterator[IO[bytes]]:
+    """The path `-` is standard input."""
     with _refusing_damage(path), ExitStack() as stack:
-        yield io.BufferedReader(_Limited(stack.enter_context(_open(path, member, stack)), path))
+        stream = stack.enter_context(_open(path, member, stack))
+        is_packed = member or path.suffix.lower() in DECOMPRESSORS
+        yield io.BufferedReader(_Limited(stream, path)) if is_packed else stream
 
 
 class _Limited(io.RawIOBase):
     """A compressed file does not declare its size, so this counts."""
 
     def __init__(self, stream: IO[bytes], path: Path) -> None:
-        self.stream, self.path, self.left = stream, path, _limit(path)
+        self.stream, self.path, self.size, self.expanded = stream, path, path.stat().st_size, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         data = self.stream.read(len(buffer))
-        self.left -= len(data)
-        if self.left < 0:
-            raise _too_large(self.path)
+        self.expanded += len(data)
+        require_bounded(self.expanded, self.size, self.path)
         buffer[: len(data)] = data
         return len(data)
 
@@ -78,8 +82,10 @@ def _open(path: Path, member: str | None, stack: ExitStack) -> IO[bytes]:
         raise InputError(f"{path}: only a zip or tar archive has a `member`.")
     if name.endswith((".zst", ".7z", ".rar")):
         raise InputError(f"{path}: only gzip, bzip2, xz, zip and tar are read; unpack it.")
-    if name.endswith((".xlsx", ".xls", ".ods")):
-        raise InputError(f"{path}: a workbook is not read; save its sheet as CSV, in UTF-8.")
+    if name.endswith((".xls", ".ods", ".numbers")):
+        raise InputError(f"{path}: this kind of workbook is not read; save it as .xlsx.")
+    if str(path) == "-":
+        return sys.stdin.buffer
     return cast(IO[bytes], DECOMPRESSORS.get(Path(name).suffix, open)(path, "rb"))
 
 
@@ -87,8 +93,7 @@ def _zip_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> IO[
     files = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
     if member not in files:
         raise _no_such_member(path, member, files)
-    if archive.getinfo(member).file_size > _limit(path):
-        raise _too_large(path)
+    require_bounded(archive.getinfo(member).file_size, path.stat().st_size, path)
     try:
         return archive.open(member)
     except RuntimeError:
@@ -107,26 +112,22 @@ def _tar_member(path: Path, archive: tarfile.TarFile, member: str | None) -> IO[
 def _tar_files(path: Path, archive: tarfile.TarFile) -> Iterator[tuple[str, IO[bytes]]]:
     for entry in archive:
         # Passing over a member means expanding it too.
-        if entry.offset_data + entry.size > _limit(path):
-            raise _too_large(path)
+        require_bounded(entry.offset_data + entry.size, path.stat().st_size, path)
         if entry.isfile():
             yield entry.name, cast(IO[bytes], archive.extractfile(entry))
 
 
-def _limit(path: Path) -> int:
-    return max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * path.stat().st_size)
+def require_bounded(expanded: int, packed: int, name: Path | str) -> None:
+    if expanded > max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * packed):
+        raise InputError(
+            f"{name}: it expands past the limit of {MAX_EXPANSION} times its size; "
+            "if you trust it, unpack it and name the unpacked file."
+        )
 
 
 def _refusing_damage(path: Path) -> AbstractContextManager[None]:
     message = f"{path}: the archive is damaged, or is not what its name says."
     return refusing_damage(message, zipfile.BadZipFile, tarfile.TarError)
-
-
-def _too_large(path: Path) -> InputError:
-    return InputError(
-        f"{path}: it expands past the limit of {MAX_EXPANSION} times its size; "
-        "if you trust it, unpack it and name the unpacked file."
-    )
 
 
 def _no_such_member(path: Path, member: str | None, files: list[str]) -> InputError:

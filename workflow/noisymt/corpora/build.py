@@ -13,12 +13,12 @@ from noisymt.corpora import steps, store
 from noisymt.corpora.compression import compress_large
 from noisymt.corpora.download import located
 from noisymt.corpora.grammar import generate
-from noisymt.corpora.readers import read_column
+from noisymt.corpora.readers import side_by_side, texts_read
 from noisymt.corpora.settings import Corpus, Sample, Source, concatenated_columns
 from noisymt.corpora.store import REFERENCES, TAG, Row
 from noisymt.errors import InputError
 from noisymt.progress import logger, progress
-from noisymt.text import in_step, read_lines, write_json
+from noisymt.text import read_lines, write_json
 
 
 def build(
@@ -79,7 +79,7 @@ def _origin(
     corpus: Corpus, sources: dict[str, Source], shards: list[Path], corpora: Path, seed: str
 ) -> Iterator[Row]:
     if corpus.read:
-        for cells in in_step([read_column(reading, sources) for reading in corpus.readings()]):
+        for cells in side_by_side(texts_read(corpus, sources)):
             row: Row = dict(zip(corpus.read, cells, strict=False))
             further = cells[len(row) :]
             yield row | {REFERENCES: json.dumps(further)} if further else row

@@ -1,95 +1,147 @@
-"""One column of a corpus, out of the layouts that corpora come in."""
+"""One column of text out of a file in any format, for the pipeline and for every command."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
 from pathlib import Path
-from typing import cast
+from typing import IO, cast
 
 from noisymt.corpora.archives import display_name, lines_of, open_bytes
-from noisymt.corpora.settings import Groups, Reading, Source
-from noisymt.corpora.spreadsheets import SEPARATORS, named_column
-from noisymt.corpora.structured import json_field, tmx_language, xml_segments
+from noisymt.corpora.segments import WITH_SIDES, Entry, Role, sgm_entries, xml_entries
+from noisymt.corpora.settings import XML_FORMATS, Corpus, Groups, Reading, Source
+from noisymt.corpora.spreadsheets import table_column
+from noisymt.corpora.structured import json_field, root_tag
 from noisymt.errors import InputError
 from noisymt.text import in_step
 
-# WMT's files only look like XML: they hold bare `<` and `&`.
-_SEGMENT = re.compile(r"\s*<seg\b[^>]*>(.*)</seg>\s*", re.IGNORECASE)
+# sacremoses takes these for words, and leaves a space on each side of them.
+_INSIDE_CURLY_QUOTES = re.compile(r"(?<=“) (?=[^“”]*”)| (?=”)")
+_BEFORE_A_CURLY_QUOTE = re.compile(r"(?<=[^\s(\[])“(?=[^“”]*”)")
 
 
-def read_column(reading: Reading, sources: dict[str, Source]) -> tuple[str, Iterator[str]]:
-    """The column's name for messages, and its lines. Every source must have its local path."""
-    name, lines = _open(sources[reading.source], reading.member)
-    match reading.format, reading.field:
-        case "tsv", int(position):
-            lines = _tsv_field(lines, position, name)
-        case "csv" | "tsv", str(heading):
-            lines = named_column(lines, heading, SEPARATORS[reading.format], reading.quotes, name)
-        case "jsonl", str(key):
-            lines = json_field(lines, key, name)
-        case "tmx" | "xml", _:
-            lines = _from_xml(cast(Path, sources[reading.source].path), reading, name)
-        case "sgm", _:
-            lines = _sgm_segments(lines, name)
-    if reading.groups:
-        marked = in_step([(name, lines), _open(sources[reading.groups.marks])])
-        lines = _one_per_group(marked, reading.groups, name)
-    if reading.missing:
-        lines = ("" if any(mark in line for mark in reading.missing) else line for line in lines)
-    if reading.detokenise:
-        from sacremoses import MosesDetokenizer  # Slow to import, and seldom needed.
+@dataclass(frozen=True)
+class FileText:
+    """`role` chooses among the texts of a bilingual file. To be read, a source needs its path."""
 
-        detokeniser = MosesDetokenizer(reading.detokenise)
-        lines = (detokeniser.detokenize(line.split()) for line in lines)
-    return name, lines
+    reading: Reading
+    sources: dict[str, Source]
+    role: Role = "source"
+
+    @property
+    def _source(self) -> Source:
+        return self.sources[self.reading.source]
+
+    @property
+    def path(self) -> Path:
+        return cast(Path, self._source.path)
+
+    @property
+    def name(self) -> str:
+        return display_name(self.path, self.reading.member)
+
+    @property
+    def format(self) -> str:
+        return self.reading.format_of(self.path.name)
+
+    def __iter__(self) -> Iterator[str]:
+        reading, lines = self.reading, self._cells()
+        if groups := reading.groups:
+            marks = FileText(Reading(source=groups.marks, format="lines"), self.sources)
+            marked = in_step([(self.name, lines), (marks.name, marks)])
+            lines = _one_per_group(marked, groups, self.name)
+        if reading.missing:
+            lines = ("" if any(m in line for m in reading.missing) else line for line in lines)
+        return _detokenised(lines, reading.detokenise) if reading.detokenise else lines
+
+    def _cells(self) -> Iterator[str]:
+        reading, name = self.reading, self.name
+        if mistake := reading.mistake_for(self.path.name):
+            raise InputError(f"{name}: {mistake}.")
+        match self.format:
+            case "csv" | "tsv":
+                return table_column(self._lines(), reading, self.format, name)
+            case "xlsx":
+                from noisymt.corpora.workbooks import workbook_column  # Slow to import.
+
+                return workbook_column(self.open, reading, name)
+            case "jsonl":
+                return json_field(self._lines(), str(reading.field), name)
+            case "lines":
+                return self._lines()
+        return (entry.text for entry in self.entries())
+
+    def entries(self) -> Iterator[Entry]:
+        """Its segments with their ids, if the format has segments."""
+        if self.format in XML_FORMATS:
+            field = self.reading.field and str(self.reading.field)
+            return xml_entries(self.open, self.role, field or None, self.name)
+        return sgm_entries(self._lines(), self.name) if self.format == "sgm" else iter(())
+
+    def is_same_as(self, other: "FileText") -> bool:
+        """Whether the two give one text whatever their roles. A download is not opened."""
+        if self._place() != other._place():
+            return False
+        if self.reading.field or self.reading.format_of(self._source.file_name) not in XML_FORMATS:
+            return True
+        has_one_side = self._source.path and root_tag(self.open, self.name) not in WITH_SIDES
+        return bool(has_one_side)
+
+    def _place(self) -> object:
+        file = self._source.url or self.path.resolve()
+        return (
+            file,
+            self.reading.member,
+            str(self.reading.field).casefold(),
+            self.reading.sheet,
+            self.reading.groups,
+        )
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        return open_bytes(self.path, self.reading.member)
+
+    def _lines(self) -> Iterator[str]:
+        return lines_of(self.path, self.reading.member, self._source.encoding)
 
 
-def _open(source: Source, member: str | None = None) -> tuple[str, Iterator[str]]:
-    path = cast(Path, source.path)
-    return display_name(path, member), lines_of(path, member, source.encoding)
+def texts_read(corpus: Corpus, sources: dict[str, Source]) -> list[FileText]:
+    """The columns that a corpus reads, and then its further references."""
+    named = [*corpus.read.items(), *(("target", reading) for reading in corpus.references)]
+    return [FileText(r, sources, "reference" if c == "target" else "source") for c, r in named]
 
 
-def _from_xml(path: Path, reading: Reading, name: str) -> Iterator[str]:
-    """Reads the file as bytes, since XML declares its own encoding."""
-    with open_bytes(path, reading.member) as stream:
-        if reading.format == "tmx":
-            yield from tmx_language(stream, str(reading.field), name)
-        else:
-            yield from xml_segments(stream, name)
+def side_by_side(texts: Sequence[FileText]) -> Iterator[tuple[str, ...]]:
+    require_one_order(texts)
+    return in_step([(text.name, text) for text in texts])
 
 
-def _tsv_field(lines: Iterable[str], field: int, name: str) -> Iterator[str]:
-    """Quotes are text here: a CSV reader would merge rows at an unbalanced one."""
-    fewest = most = 0
-    has_text = False
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            yield ""
-            continue
-        fields = line.split("\t")
-        filled = line.rstrip().count("\t") + 1  # Empty fields at the end may come and go.
-        fewest, most = fewest or filled, most or len(fields)
-        if len(fields) < field:
-            raise InputError(
-                f"{name}, line {number}: field {field} is wanted, "
-                f"but the row has only {len(fields)} (fields are separated by tabs)."
-            )
-        if len(fields) < fewest or filled > most:
-            raise InputError(
-                f"{name}, line {number}: {len(fields)} fields, where the first row has {most}; "
-                "a tab is missing, or there is one inside a sentence."
-            )
-        has_text = has_text or not fields[field - 1].isdigit()
-        yield fields[field - 1]
-    if most and not has_text:
-        raise InputError(f"{name}: field {field} holds only numbers; `field` counts from 1.")
+def require_one_order(texts: Iterable[FileText]) -> None:
+    """Rows are paired by their places, so files with ids must have those in the same order."""
+    having = [text for text in texts if text.format in ("sgm", "xml", "xliff")]
+    if len({text.name for text in having}) < 2:
+        return
+    ids = {text.name: [entry[1:] for entry in text.entries()] for text in having}
+    for (name, own), (other, theirs) in combinations(ids.items(), 2):
+        documents = {document for document, _ in own} & {document for document, _ in theirs}
+        is_shuffled = sorted(own) == sorted(theirs)
+        for row, (one, two) in enumerate(zip(own, theirs, strict=False), 1):
+            if one != two and (is_shuffled or (one[0] != two[0] and documents & {one[0], two[0]})):
+                place = partial(str.format, "segment {1} of the document '{0}'")
+                raise InputError(
+                    f"{name} and {other} are in different orders: row {row} is {place(*one)} in "
+                    f"the first, and {place(*two)} in the second. Put them in one order."
+                )
 
 
-def _sgm_segments(lines: Iterable[str], name: str) -> Iterator[str]:
-    for number, line in enumerate(lines, 1):
-        if (segment := _SEGMENT.fullmatch(line)) and "</seg>" not in segment[1]:
-            yield segment[1]
-        elif "<seg" in line.lower():
-            raise InputError(f"{name}, line {number}: expected one whole <seg>...</seg> here.")
+def _detokenised(lines: Iterable[str], language: str) -> Iterator[str]:
+    from sacremoses import MosesDetokenizer  # Slow to import, and seldom needed.
+
+    detokeniser = MosesDetokenizer(language)
+    for line in lines:
+        joined = _INSIDE_CURLY_QUOTES.sub("", detokeniser.detokenize(line.split()))
+        yield _BEFORE_A_CURLY_QUOTE.sub(" “", joined)
 
 
 def _one_per_group(marked: Iterable[tuple[str, ...]], groups: Groups, name: str) -> Iterator[str]:

@@ -8,11 +8,23 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from noisymt.settings import Name, Names, Settings, UserPath
+from noisymt.settings import Name, Names, Settings, SystemName, UserPath
 
 Column = Literal["clean", "noisy", "target"]
 
-_FORMAT_IN_A_NAME = re.compile(r"\.(csv|tsv|jsonl?|tmx|xml|sgm)(\.gz|\.bz2|\.xz)?$")
+Format = Literal["lines", "csv", "tsv", "xlsx", "jsonl", "tmx", "xliff", "xml", "sgm"]
+
+XML_FORMATS = ("tmx", "xliff", "xml")
+_EXTENSIONS: dict[Format, str] = {
+    "csv": "csv",
+    "tsv": "tsv",
+    "xlsx": "xls[xm]",
+    "jsonl": "jsonl?|ndjson",
+    "tmx": "tmx",
+    "xliff": "xlf|(?:sdl|mq|m)?xliff",
+    "xml": "xml",
+    "sgm": "sgml?",
+}
 
 
 def source_column(columns: Iterable[Column]) -> Column:
@@ -94,12 +106,18 @@ class Reading(Settings):
     """The source's name."""
     member: str | None = None
     """A file inside a zip or tar archive."""
-    format: Literal["lines", "csv", "tsv", "jsonl", "tmx", "xml", "sgm"] = "lines"
-    """`xml` is IWSLT's, and `sgm` is WMT's, with one `<seg>` a line."""
+    format: Format | None = None
+    """By default, the one that the file's extension names, or else `lines`."""
     field: int | str | None = None
-    """A column's heading, a TSV field's number from 1, a JSON key, or a TMX language."""
-    quotes: bool = True
-    """In a table with headings, whether quotes enclose fields. If not, they are text."""
+    """A column's heading, or its number from 1 in TSV or a workbook; a JSON key; a TMX language;
+    `source` or `target` in XLIFF; or a translator or a system in WMT's XML.
+    """
+    quotes: bool | None = None
+    """In CSV or TSV, whether quotes enclose fields. If not, they are text. It is needed only for a
+    file that could be read both ways.
+    """
+    sheet: str | None = None
+    """A workbook's sheet. It is needed only if several have the column."""
     missing: list[str] = Field(default=[])
     """A line that holds one of these is read as blank."""
     detokenise: str | None = None
@@ -107,23 +125,31 @@ class Reading(Settings):
     groups: Groups | None = None
     """Takes one row from each group."""
 
-    @model_validator(mode="after")
-    def _field_suits_format(self) -> Self:
-        if (self.format in ("csv", "tsv", "jsonl", "tmx")) != (self.field is not None):
-            raise ValueError("`field` and a `format` of csv, tsv, jsonl or tmx go together")
-        if isinstance(self.field, int) and self.format != "tsv":
-            raise ValueError(f"in {self.format}, give `field` by its name, not its number")
+    def format_of(self, file_name: str) -> Format:
+        name = (self.member or file_name).lower()
+        named = (
+            f for f, e in _EXTENSIONS.items() if re.search(rf"\.({e})(\.gz|\.bz2|\.xz)?$", name)
+        )
+        return self.format or next(named, "lines")
+
+    def mistake_for(self, file_name: str) -> str | None:
+        kind = self.format_of(file_name)
+        if self.field is None and kind in ("csv", "tsv", "xlsx", "jsonl", "tmx"):
+            example = {"tsv": "2", "tmx": "en"}.get(kind, "text")
+            return f"to read {kind}, name the text's field, as in `field: {example}`"
+        if self.field is not None and kind in ("lines", "sgm"):
+            return (
+                f"it is read as {kind}, which has no fields; name its format, as in `format: csv`"
+            )
+        if isinstance(self.field, int) and kind in ("csv", "jsonl", "tmx"):
+            return f"in {kind}, give `field` by its name, not its number"
         if isinstance(self.field, int) and self.field < 1:
-            raise ValueError("`field` counts from 1")
-        return self
+            return "`field` counts from 1"
+        return "only a workbook has a `sheet`" if self.sheet and kind != "xlsx" else None
 
     def mistakes(self, key: str, sources: Mapping[str, Source]) -> Iterator[str]:
-        file = self.member or sources[self.source].file_name
-        named = _FORMAT_IN_A_NAME.search(file.lower())
-        if named and "format" not in self.model_fields_set:
-            meant = "jsonl" if named[1] == "json" else named[1]
-            field = "" if meant in ("xml", "sgm") else " and a `field`"
-            yield f"{key}: to read {file}, give `format: {meant}`{field}."
+        if mistake := self.mistake_for(file := sources[self.source].file_name):
+            yield f"{key}: {self.member or file}: {mistake}."
 
 
 class Generation(Settings):
@@ -144,7 +170,7 @@ class Fill(Settings):
     """The corpus whose rows lack a column."""
     column: Column
     """The column to write."""
-    system: Annotated[Name, Names("trained system")]
+    system: Annotated[SystemName, Names("trained system")]
     """The system that writes the column."""
     tag: Name | None = None
     """The tag to translate with. By default, the system's own."""
@@ -156,7 +182,7 @@ class Fill(Settings):
 
 class Filter(Settings):
     distinct: bool = False
-    """Drops repeated rows. Rows with an empty side are always dropped."""
+    """Drops repeated rows."""
     max_words: PositiveInt | None = None
     """Drops rows with more words, between spaces, on any side."""
     min_chrf: float = Field(default=0, ge=0, le=100)
@@ -196,7 +222,9 @@ class Corpus(Settings):
     fill: Fill | None = None
     """An origin: a corpus, with a missing column written by a system."""
     filter: Filter | None = None
-    """Drops rows. A test may not have it."""
+    """Drops rows. Any filter, even `{}`, drops rows with an empty side, and TED's lines of
+    metadata, such as `<talkid>1</talkid>`. A test may not have it.
+    """
     remove: Annotated[list[Name], Names("corpus")] = Field(default=[])
     """Drops rows that share a source or a target sentence with these corpora, whatever the spacing.
     A test may not have it.

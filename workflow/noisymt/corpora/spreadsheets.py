@@ -1,71 +1,178 @@
-"""Tables with named columns, as spreadsheets save them."""
+"""Tables of text, as spreadsheets and scripts save them."""
 
 import csv
-from collections.abc import Iterable, Iterator
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from noisymt.corpora.settings import Reading
 from noisymt.errors import InputError, suggest
 from noisymt.text import one_line
 
 SEPARATORS = {"csv": ",;\t", "tsv": "\t;,"}  # Where the header allows several, the first.
 HEADER_WITHIN = 30  # Lines, so that a title and empty rows may come before it.
 
+# What spreadsheets, in their commoner languages, make of a post that begins with =, + or -.
+_FORMULA_ERROR = re.compile(
+    r"#(?:¿?(?:NAME|NOM|NOME|NOMBRE|NAAM|NAMN|NAVN|NAZWA|NÁZEV|NIMI|NÉV|AD|ИМЯ)\?|N/A|DIV/0!"
+    r"|¡?(?:VALUE|VALEUR|VALOR|VALORE|WERT|WAARDE|ЗНАЧ|REF|BEZUG|NUM|NULL|SPILL|ERROR)!)|Err:5\d\d"
+)
+_ENCLOSED = re.compile(r'"((?:[^"]|"")*+)"')
+_NEEDS_QUOTES = re.compile('[",;]')
 
-class _Header(NamedTuple):
+Row = tuple[int, list[str]]  # The line that it begins on, and its cells.
+
+
+class Header(NamedTuple):
     line: int
     separator: str
     names: list[str]
 
 
-def named_column(
-    lines: Iterator[str], field: str, separators: str, quotes: bool, name: str
-) -> Iterator[str]:
-    """Empty rows are left out."""
-    top = list(islice(lines, HEADER_WITHIN))
-    header = _find_header(top, field, separators, name)
-    column, width = header.names.index(_folded(field)), _filled(header.names)
-    below = (f"{line}\n" for line in chain(top[header.line :], lines))
-    quoting: Any = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    reader = csv.reader(below, delimiter=header.separator, quoting=quoting, strict=True)
-    start = header.line + 1
+def table_column(lines: Iterator[str], reading: Reading, kind: str, name: str) -> Iterator[str]:
+    if isinstance(reading.field, int):
+        rows = _rows(lines, 1, "\t", True, name) if reading.quotes else _split(lines)
+        rows = _unless_quoted(rows, name) if reading.quotes is None else rows
+        cells = _numbered_column(rows, reading.field, name)
+    else:
+        cells = _named_column(lines, str(reading.field), SEPARATORS[kind], reading.quotes, name)
+    return (checked_cell(cell, reading, f"{name}, line {line}") for line, cell in cells)
+
+
+def checked_cell(cell: str, reading: Reading, place: str) -> str:
+    if _FORMULA_ERROR.fullmatch(cell) and not any(mark in cell for mark in reading.missing):
+        raise InputError(
+            f"{place}: a spreadsheet took this text for a formula, and left {cell} in its place; "
+            "import the original again, with the column's type set to text."
+        )
+    return one_line(cell, place)
+
+
+def _split(lines: Iterable[str]) -> Iterator[Row]:
+    return ((number, line.split("\t")) for number, line in enumerate(lines, 1))
+
+
+def _rows(
+    lines: Iterable[str], start: int, separator: str, quotes: bool | None, name: str, width: int = 0
+) -> Iterator[Row]:
+    """Unless `quotes` is given, a cell of several lines is refused if each could be a whole row."""
+    taken: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield f"{line}\n"
+
+    quoting: Any = csv.QUOTE_NONE if quotes is False else csv.QUOTE_MINIMAL
+    options = {"quoting": quoting, "strict": True, "skipinitialspace": True}
     try:
-        for row in reader:
-            if _filled(row):
-                if not _filled(row) <= width <= len(row) <= len(header.names):
-                    raise InputError(
-                        f"{name}, line {start}: {len(row)} fields, where the header has {width} "
-                        f"on line {header.line}; add the missing one, or quote a sentence that "
-                        f"holds {header.separator!r}."
-                    )
-                if any("\t" in cell and "\n" in cell for cell in row):
-                    raise csv.Error  # Stray quotes have joined whole rows.
-                yield one_line(row[column], f"{name}, line {start}")
-            start = header.line + reader.line_num + 1
+        for row in csv.reader(feed(), delimiter=separator, **options):
+            counts = [line.count(separator) + 1 for line in taken if line.strip()]
+            are_rows = set(counts) == {width} or any("\t" in c and "\n" in c for c in row)
+            if quotes is None and len(counts) > 1 and are_rows:
+                raise InputError(
+                    f"{name}, line {start}: a quote here joins {len(counts)} lines that could be "
+                    "rows; give `quotes: false` if quotes are only text, or `quotes: true` if a "
+                    "cell has several lines."
+                )
+            yield start, row
+            start += len(taken)
+            taken.clear()
     except csv.Error:
         raise InputError(
             f"{name}, line {start}: a quoted field does not end where its quote does; double the "
-            "quotes inside it, or give the column `quotes: false` if quotes are only text."
+            "quotes inside it, or give `quotes: false` if quotes are only text."
         ) from None
 
 
-def _find_header(top: list[str], field: str, separators: str, name: str) -> _Header:
-    rows = [
-        _Header(
-            number, separator, [*map(_folded, next(csv.reader([line], delimiter=separator), []))]
+def _unless_quoted(rows: Iterable[Row], name: str) -> Iterator[Row]:
+    """Refuses a file whose every quote stands where a spreadsheet would have put it."""
+    first, is_text, has_bare_text, has_needless_quotes = 0, False, False, False
+    for line, cells in rows:
+        for cell in [] if is_text else cells:
+            if enclosed := _ENCLOSED.fullmatch(cell):
+                first = first or line
+                has_needless_quotes |= not _NEEDS_QUOTES.search(enclosed[1])
+            else:
+                is_text |= '"' in cell
+                has_bare_text |= any(map(str.isalpha, cell))
+        yield line, cells
+    if first and not is_text and not (has_bare_text and has_needless_quotes):
+        raise InputError(
+            f"{name}, line {first}: quotes enclose a field, as a spreadsheet saves it; give "
+            "`quotes: true` to remove them, or `quotes: false` if they are part of the text."
         )
+
+
+def _numbered_column(rows: Iterable[Row], field: int, name: str) -> Iterator[tuple[int, str]]:
+    fewest = most = 0
+    has_text = False
+    for number, cells in rows:
+        if not (filled := _filled(cells)):  # Empty fields at the end may come and go.
+            yield number, ""
+            continue
+        fewest, most = fewest or filled, most or len(cells)
+        if len(cells) < field:
+            raise InputError(
+                f"{name}, line {number}: field {field} is wanted, "
+                f"but the row has only {len(cells)} (fields are separated by tabs)."
+            )
+        if len(cells) < fewest or filled > most:
+            raise InputError(
+                f"{name}, line {number}: {len(cells)} fields, where the first row has {most}; "
+                "a tab is missing, or there is one inside a sentence."
+            )
+        has_text = has_text or not cells[field - 1].isdigit()
+        yield number, cells[field - 1]
+    if most and not has_text:
+        raise InputError(f"{name}: field {field} holds only numbers; `field` counts from 1.")
+
+
+def _named_column(
+    lines: Iterator[str], field: str, separators: str, quotes: bool | None, name: str
+) -> Iterator[tuple[int, str]]:
+    """Empty rows are left out."""
+    top = list(islice(lines, HEADER_WITHIN))
+    candidates = [
+        as_header(number, next(csv.reader([line], delimiter=s, skipinitialspace=True), []), s)
         for number, line in enumerate(top, 1)
-        for separator in separators
+        for s in separators
     ]
+    header, column = find_header(candidates, field, name)
+    width, most = _filled(header.names), len(header.names)
+    below = chain(top[header.line :], lines)
+    for start, row in _rows(below, header.line + 1, header.separator, quotes, name, most):
+        if _filled(row):
+            if not _filled(row) <= width <= len(row) <= most:
+                raise InputError(
+                    f"{name}, line {start}: {len(row)} fields, where the header has {width} "
+                    f"on line {header.line}; add the missing one, or quote a sentence that "
+                    f"holds {header.separator!r}."
+                )
+            yield start, row[column]
+
+
+def as_header(line: int, cells: Iterable[str], separator: str = "") -> Header:
+    return Header(line, separator, [*map(_folded, cells)])
+
+
+def has_heading(rows: Iterable[Header], field: str) -> bool:
+    return any(_folded(field) in row.names for row in rows)
+
+
+def find_header(rows: Sequence[Header], field: str, name: str) -> tuple[Header, int]:
+    """The header among a table's first rows, and the place of the column that `field` heads."""
     if not (found := [row for row in rows if _folded(field) in row.names]):
-        _, _, names = max(rows, key=_is_a_table_row, default=_Header(0, "", []))
+        _, _, names = max(rows, key=_is_a_table_row, default=Header(0, "", []))
         near = suggest(_folded(field), filter(None, names))
         raise InputError(f"{name}: no column is headed '{field}'; {near}")
     # A title may be the column's name, but it stands alone, with only empty rows below it.
-    filled = (
-        n for n, line in enumerate(top, 1) if n > found[0].line and line.strip(f" {separators}")
+    empty = {row.line for row in rows if not any(row.names)}
+    below = next(
+        (row.line for row in rows if row.line > found[0].line and row.line not in empty), 0
     )
-    below = next(filled, 0)
     first = max((row for row in found if row.line in (found[0].line, below)), key=_is_a_table_row)
     header = max((row for row in found if row.line == first.line), key=lambda row: len(row.names))
     if header.names.count(_folded(field)) > 1:
@@ -75,20 +182,20 @@ def _find_header(top: list[str], field: str, separators: str, name: str) -> _Hea
     # Were it in several rows, it would be a value, such as a language's code.
     others = {row.line for row in found if row.line > header.line}
     for row in found:
-        if others == {row.line} and row.line < len(top) and _could_replace(header, row):
+        if others == {row.line} and row.line < rows[-1].line and _could_replace(header, row):
             raise InputError(
                 f"{name}: line {header.line} or line {row.line} could be the header; "
                 "delete the one that is not."
             )
-    return header
+    return header, header.names.index(_folded(field))
 
 
-def _could_replace(header: _Header, row: _Header) -> bool:
+def _could_replace(header: Header, row: Header) -> bool:
     shared = {*header.names} & {*row.names} - {""}
     return len(shared) > 1 if _is_a_table_row(header) else _is_a_table_row(row)
 
 
-def _is_a_table_row(row: _Header) -> bool:
+def _is_a_table_row(row: Header) -> bool:
     return sum(map(bool, row.names)) > 1
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import heapq
 import random
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -11,6 +12,11 @@ from sacrebleu import CHRF
 
 from noisymt.corpora.settings import Filter, source_column
 from noisymt.corpora.store import Row, references, texts
+
+# IWSLT's training files have these lines before each talk.
+_TALK_METADATA = re.compile(
+    r"\s*<(url|keywords|speaker|talkid|title|description|translator|reviewer)\b.*</\1>\s*"
+)
 
 
 def sentences(row: Row) -> set[tuple[bool, str]]:
@@ -29,6 +35,8 @@ def filter_rows(rows: Iterable[Row], settings: Filter, dropped: Counter[str]) ->
         lengths = [len(text.split()) for text in texts(row).values()]
         if min(lengths) == 0:
             dropped["an empty side"] += 1
+        elif all(map(_TALK_METADATA.fullmatch, texts(row).values())):
+            dropped["a talk's metadata"] += 1
         elif settings.max_words and max(lengths) > settings.max_words:
             dropped[f"over {settings.max_words} words"] += 1
         elif settings.min_chrf and chrf(row["noisy"], [row["clean"]]).score < settings.min_chrf:

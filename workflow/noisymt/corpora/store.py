@@ -62,13 +62,7 @@ def references(row: Row) -> list[str]:
 
 def read_references(corpus: Path) -> list[tuple[str, ...]]:
     """All the lines of each reference that it has, to score against."""
-    return list(zip(*(_without_gaps(references(row)) for row in read_rows(corpus)), strict=True))
-
-
-def _without_gaps(texts: list[str]) -> list[str]:
-    """An empty reference would spare short outputs BLEU's penalty. A repeated one does nothing."""
-    given = next(filter(str.strip, texts), "")
-    return [text if text.strip() else given for text in texts]
+    return list(zip(*map(references, read_rows(corpus)), strict=True))
 
 
 def read_cells(corpus: Path) -> Iterator[tuple[str, ...]]:

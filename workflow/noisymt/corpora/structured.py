@@ -1,17 +1,25 @@
-"""JSON Lines, TMX, and the XML of IWSLT's tests."""
+"""JSON Lines, and XML as a stream of elements."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import IO, Any
 
+import regex
 from lxml import etree
 
 from noisymt.errors import InputError, suggest
 from noisymt.text import one_line
+from noisymt.text.scripts import SPACED
 
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
-_FORMATTING = ("{*}bpt", "{*}ept", "{*}it", "{*}ph", "{*}ut")  # TMX's marks for a tool's own codes.
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+
 _MALFORMED = "this is not well-formed XML"
+# TMX's and XLIFF's marks for a tool's own codes. One that stands alone, as a line break does,
+# parts two words.
+_PAIRED_CODES = ("bpt", "ept", "it", "bx", "ex", "sc", "ec")
+_LONE_CODES = ("ph", "ut", "x", "br")
+_BETWEEN_WORDS = regex.compile(rf"(?<=[^\s\p{{Ps}}'’\0])\0++(?={SPACED}|[\p{{Ps}}\p{{Pi}}])")
 
 
 def json_field(lines: Iterable[str], field: str, name: str) -> Iterator[str]:
@@ -36,48 +44,28 @@ def json_field(lines: Iterable[str], field: str, name: str) -> Iterator[str]:
         yield one_line(value or "", place)
 
 
-def tmx_language(stream: IO[bytes], language: str, name: str) -> Iterator[str]:
-    """A unit without that language gives a blank line. `fr` also finds `fr-CA`."""
-    seen: set[str] = set()
-    wanted, found = _code(language), False
-    for unit in _elements(stream, "tu", name):
-        place = f"{name}, line {unit.sourceline}"
-        sides = [(_code(v.get(_LANGUAGE) or v.get("lang", "")), v) for v in unit.findall("{*}tuv")]
-        seen.update(code for code, _ in sides)
-        chosen = [side for code, side in sides if code == wanted]
-        chosen = chosen or [side for code, side in sides if code.startswith(f"{wanted}-")]
-        if chosen[1:]:
-            raise InputError(f"{place}: several texts are in '{language}'; give `field` in full.")
-        found |= bool(chosen)
-        etree.strip_elements(unit, *_FORMATTING, with_tail=False)
-        yield "".join(_text(seg, place) for side in chosen for seg in side.findall("{*}seg"))
-    if not found:
-        raise InputError(f"{name}: no text is in '{language}'; {suggest(wanted, sorted(seen))}")
+def root_tag(opener: Opener, name: str) -> str:
+    return next((tag_of(root) for root in elements(opener, ["*"], name, "start")), "")
 
 
-def xml_segments(stream: IO[bytes], name: str) -> Iterator[str]:
-    first_set = None
-    for segment in _elements(stream, "seg", name):
-        place = f"{name}, line {segment.sourceline}"
-        own_set = next(segment.iterancestors("srcset", "refset", "tstset", "src", "ref"), None)
-        first_set = own_set if first_set is None else first_set
-        if own_set is not first_set:
-            raise InputError(f"{place}: a second set of segments starts; keep one in each file.")
-        yield _text(segment, place)
+def tag_of(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
 
 
-def _elements(stream: IO[bytes], tag: str, name: str) -> Iterator[Any]:
+def elements(opener: Opener, tags: list[str], name: str, event: str = "end") -> Iterator[Any]:
     """No entity that the file declares is expanded, and nothing is fetched."""
-    parser = etree.XMLPullParser(tag=f"{{*}}{tag}", resolve_entities=False, no_network=True)
+    wanted = [f"{{*}}{tag}" for tag in tags]
+    parser = etree.XMLPullParser([event], tag=wanted, resolve_entities=False, no_network=True)
     try:
-        while block := stream.read(2**15):
-            parser.feed(block)
-            # After an undeclared entity, lxml raises nothing, and starts again at the next block.
-            for fault in parser.feed_error_log.filter_from_fatals():
-                raise InputError(f"{name}, line {fault.line}: {_MALFORMED}: {fault.message}.")
-            for _, element in parser.read_events():
-                yield element
-                _forget_what_precedes(element)
+        with opener() as stream:
+            while block := stream.read(2**15):
+                parser.feed(block)
+                # After an undeclared entity, lxml raises nothing, and restarts at the next block.
+                for fault in parser.feed_error_log.filter_from_fatals():
+                    raise InputError(f"{name}, line {fault.line}: {_MALFORMED}: {fault.message}.")
+                for _, element in parser.read_events():
+                    yield element
+                    _forget_what_precedes(element)
         parser.close()
     except etree.XMLSyntaxError as error:
         cause = "".join(error.msg.splitlines())
@@ -91,11 +79,22 @@ def _forget_what_precedes(element: Any) -> None:
             del done.getparent()[0]
 
 
-def _text(element: Any, place: str) -> str:
+def text_of(element: Any, name: str) -> str:
+    """An element's text without its formatting codes. A missing element has none."""
+    if element is None:
+        return ""
+    place = f"{name}, line {element.sourceline}"
     for entity in element.iter(etree.Entity):
         raise InputError(f"{place}: {entity.text} is not expanded; write its text in its place.")
-    return one_line("".join(element.itertext()).strip(), place)
+    text = _BETWEEN_WORDS.sub(" ", "".join(_stretches(element))).replace("\0", "")
+    return one_line(text.strip(), place)
 
 
-def _code(language: str) -> str:
-    return language.casefold().replace("_", "-")
+def _stretches(element: Any) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        if tag_of(child) in _LONE_CODES:
+            yield "\0"
+        elif isinstance(child.tag, str) and tag_of(child) not in _PAIRED_CODES:
+            yield from _stretches(child)
+        yield child.tail or ""

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from noisymt.settings import Name, Names, Settings, Share
+from noisymt.settings import Name, Names, Settings, Share, SystemName
 
 # A test has up to four texts to translate: NAME, and NAME with each of these endings.
 CLEAN, VARIANTS, NOISED = ".clean", ".variants", ".noised"
@@ -71,5 +71,5 @@ class Test(Settings):
     """Rows with labelled errors, for a `noise-kinds` table."""
     noise_rates: list[Share] = Field(default=[], max_length=10)
     """For a `noise-rates` table: the shares of words that get synthetic noise."""
-    guided: Annotated[list[Name], Names("system")] = Field(default=[])
+    guided: Annotated[list[SystemName], Names("system")] = Field(default=[])
     """Systems whose options were chosen by their scores on this text. Tables mark them."""

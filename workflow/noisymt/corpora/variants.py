@@ -6,7 +6,7 @@ from pathlib import Path
 
 from noisymt.corpora import store
 from noisymt.corpora.download import located
-from noisymt.corpora.readers import read_column
+from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import Reading, Source
 from noisymt.corpora.test_sets import Variants, whole_test
 from noisymt.errors import InputError
@@ -27,13 +27,14 @@ def write_variants(
 ) -> None:
     """Keeps each row with one error of a known kind, and then its group's full correction."""
     key = f"tests.{whole_test(folder.name)}.variants"
-    marks = read_column(Reading(source=settings.marks), located(sources, files))
+    marks = FileText(Reading(source=settings.marks, format="lines"), located(sources, files))
     isolated: list[tuple[str, int, int]] = []
 
     def chosen() -> Iterator[store.Row]:
         waiting: list[tuple[str, store.Row]] = []
         written = 0
-        for mark, row in in_step([marks, (f"corpora.{corpus.name}", store.read_rows(corpus))]):
+        rows = f"corpora.{corpus.name}", store.read_rows(corpus)
+        for mark, row in in_step([(marks.name, marks), rows]):
             if mark.strip() != settings.closed_by:
                 labels = re.findall(settings.label, mark)
                 if len(labels) == 1 and labels[0] in settings.kinds:

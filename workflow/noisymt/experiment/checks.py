@@ -8,8 +8,9 @@ from noisymt.analyses.published import published_figures
 from noisymt.errors import suggest
 from noisymt.experiment import usage
 from noisymt.experiment.schema import Experiment
-from noisymt.languages import missing_package
+from noisymt.languages import code_of, missing_package, mistake_in
 from noisymt.layout import Layout
+from noisymt.robust.slang import read_slang
 from noisymt.study import COPY_SOURCE, REPLICA, SECTIONS
 from noisymt.systems.base import Runnable
 
@@ -25,6 +26,8 @@ def first_mistake(experiment: Experiment) -> str | None:
         usage.fill_mistakes,
         _analysis_mistakes,
         _missing_files,
+        usage.reading_mistakes,
+        _language_mistakes,
     ):
         for mistake in check(experiment):
             return mistake
@@ -94,10 +97,6 @@ def _analysis_mistakes(experiment: Experiment) -> Iterator[str]:
 
 
 def _missing_files(experiment: Experiment) -> Iterator[str]:
-    languages = experiment.languages
-    for tokeniser in (languages.target_tokeniser, languages.source_tokeniser):
-        if advice := missing_package(tokeniser):
-            yield f"languages: {advice}."
     if experiment.slang and not experiment.slang.is_file():
         yield f"slang: there is no file {experiment.slang}, and only `french` is shipped."
     for name, source in experiment.sources.items():
@@ -106,3 +105,16 @@ def _missing_files(experiment: Experiment) -> Iterator[str]:
                 f"sources.{name}.path: there is no file {source.path}; "
                 "give its path from the experiment file's folder."
             )
+
+
+def _language_mistakes(experiment: Experiment) -> Iterator[str]:
+    languages = experiment.languages
+    for key, language in {"source": languages.source, "target": languages.target}.items():
+        if mistake := mistake_in(language):
+            yield f"languages.{key}: {mistake}"
+    for tokeniser in (languages.target_tokeniser, languages.source_tokeniser):
+        if advice := missing_package(tokeniser):
+            yield f"languages: {advice}."
+    own = read_slang(experiment.slang).language
+    if len({code_of(own), code_of(languages.source)} - {""}) > 1:
+        yield f"slang: it is for {own}, but the source is {languages.source}; delete this key."

@@ -12,14 +12,14 @@ from noisymt.analyses.measuring import Measurement
 from noisymt.experiment.presets import StandardComparison
 from noisymt.layout import Layout
 from noisymt.parts import ANALYSES
-from noisymt.settings import Name, Names, Settings
+from noisymt.settings import Name, Names, Settings, SystemName
 from noisymt.study import COPY_SOURCE, Study
 
 
 class Goal(Settings):
     """A named target: a part of the experiment that has a report of its own."""
 
-    systems: Annotated[list[Name], Names("system")] = Field(min_length=1)
+    systems: Annotated[list[SystemName], Names("system")] = Field(min_length=1)
     """The systems to build."""
     tests: Annotated[list[Name], Names("test")] = Field(default=[])
     """The tests to score. By default, all."""

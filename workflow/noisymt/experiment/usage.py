@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from noisymt.corpora.readers import FileText
+from noisymt.corpora.settings import source_column
 from noisymt.errors import suggest
 from noisymt.experiment.schema import Experiment
 
@@ -33,10 +35,20 @@ def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
             yield f"{key}.concat: '{untagged[0]}' has no `tag`, though other parts have."
         if name in experiment.tests and len({*map(experiment.references, corpus.concat)}) > 1:
             yield f"{key}.concat: its parts differ in how many references they have."
-        for reading in corpus.readings():
-            yield from reading.mistakes(f"{key}.read", experiment.sources)
         if name in experiment.tests and (corpus.filter or corpus.remove):
             yield f"{key}: a test set is never filtered; delete `filter` and `remove`."
+
+
+def reading_mistakes(experiment: Experiment) -> Iterator[str]:
+    for name, corpus in experiment.corpora.items():
+        key = f"corpora.{name}.read"
+        for reading in corpus.readings():
+            yield from reading.mistakes(key, experiment.sources)
+        sides = [corpus.read.get(column) for column in (source_column(corpus.read), "target")]
+        texts = [FileText(reading, experiment.sources) for reading in sides if reading]
+        if len(texts) == 2 and texts[0].is_same_as(texts[1]):
+            file = experiment.sources[texts[0].reading.source].file_name
+            yield f"{key}: it reads the same text of {file} as both its source and its `target`."
 
 
 def fill_mistakes(experiment: Experiment) -> Iterator[str]:

@@ -128,5 +128,5 @@ def join() -> Run:
 
 
 def _checksums(machine: Machine, file: Path) -> Checksums:
-    root = machine.results / file.stem
+    root = machine.folder_for(file)
     return Checksums(Path(f".snakemake/checksums/{digest(str(root.absolute()))}.json"))

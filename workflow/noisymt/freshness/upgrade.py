@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from noisymt.errors import InputError
 from noisymt.freshness.names import SNAKEMAKES_MARK, looks_like_ours
@@ -52,6 +53,14 @@ def leftovers(layout: Layout, records: Mapping[Path, list[Record]]) -> Iterator[
     for file in walk(layout.root):
         if file not in known and looks_like_ours(layout, file):
             yield file
+
+
+def _as_then(settings: Any) -> Any:
+    """The release left these values out, as they were its defaults."""
+    if not isinstance(settings, dict):
+        return list(map(_as_then, settings)) if isinstance(settings, list) else settings
+    defaults = [("format", "lines"), ("quotes", True)]
+    return {key: _as_then(own) for key, own in settings.items() if (key, own) not in defaults}
 
 
 class _OldFolder:
@@ -105,7 +114,7 @@ class _OldFolder:
         sources = (
             self.experiment.corpora[names["corpus"]].named("source") if "corpus" in names else []
         )
-        is_same = all(self.then.get(key, {}).get(n) == self.now[key][n] for key, n in declared)
+        is_same = all(self.then.get(k, {}).get(n) == _as_then(self.now[k][n]) for k, n in declared)
         return is_same and all(map(self.is_same_source, sources))
 
     def _is_same_system(self, name: str, wholly: bool) -> bool:

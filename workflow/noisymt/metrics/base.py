@@ -28,8 +28,9 @@ class Metric(ABC):
     credit: ClassVar[str] = "noisymt"
     beside: ClassVar[tuple[str, ...]] = ()  # Metrics that a table of this one shows too.
 
-    def __init__(self, tokeniser: Tokeniser = "13a") -> None:
-        self.tokeniser = tokeniser
+    def __init__(self, tokeniser: Tokeniser = "13a", language: str = "") -> None:
+        """`language` is the code of the output's language, if that is known."""
+        self.tokeniser, self.language = tokeniser, language
 
     @abstractmethod
     def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:

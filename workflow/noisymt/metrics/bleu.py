@@ -12,6 +12,7 @@ from noisymt.languages import Tokeniser, missing_package
 from noisymt.metrics.base import Floats, divide
 from noisymt.metrics.sacre import SacreMetric
 from noisymt.text import spans
+from noisymt.text.looks import undisguised
 
 
 @cache
@@ -46,10 +47,11 @@ class IntlBleu(Bleu):
 
 class MaskedBleu(Bleu):
     name, label = "bleu-masked", "masked BLEU"
-    meaning = "Masked BLEU is BLEU without links, handles, hashtags and emoji."
+    meaning = "Masked BLEU is BLEU without what is only copied, such as links, handles and emoji."
 
     def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
-        return super().statistics(source, spans.mask(output), [*map(spans.mask, references)])
+        output, *masked = (spans.mask(undisguised(text)) for text in (output, *references))
+        return super().statistics(source, output, masked)
 
     def signature(self, references: int, resamples: int, seed: int) -> str:
         masked = ",".join(spans.ONLY_COPIED)

@@ -19,7 +19,6 @@ def count_texts(
     names, given = [name for name, _ in (*references, *outputs)], len(references)
     for name, lines in zip(names, columns, strict=True):
         _warn_if_structured(name, list(filter(None, lines)))
-    _warn_of_a_gap(names, columns[:given])
     warn_if_unspaced(columns[0], tokeniser)
     metrics = [metric for metric in quality_metrics(tokeniser) if not metric.needs_source]
     return [{m.name: count(m, text, columns[:given]) for m in metrics} for text in columns[given:]]
@@ -27,16 +26,11 @@ def count_texts(
 
 def _warn_if_structured(name: str, lines: Sequence[str]) -> None:
     if lines and all("\t" in line for line in lines):
-        logger.warning("%s: every line has a tab; if it is a table, cut out one column.", name)
+        logger.warning(
+            "%s: every line has a tab; if it is a table, name its format and field.", name
+        )
     elif lines and all(line.startswith('{"') for line in lines):
-        logger.warning("%s: every line looks like JSON; give the text alone.", name)
-
-
-def _warn_of_a_gap(names: list[str], references: Sequence[Sequence[str]]) -> None:
-    for number, texts in enumerate(zip(*references, strict=True), 1):
-        if any(filled := [bool(text.strip()) for text in texts]) and not all(filled):
-            advice = "an empty reference flatters short outputs; repeat another one in its place"
-            return logger.warning("%s, line %d: %s.", names[filled.index(False)], number, advice)
+        logger.warning("%s: every line looks like JSON; name its format and field.", name)
 
 
 def warn_if_unspaced(reference: Sequence[str], tokeniser: Tokeniser) -> None:

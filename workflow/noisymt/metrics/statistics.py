@@ -5,8 +5,9 @@ draw again for every score and every pair, which would double a report's time.
 """
 
 import os
+import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import cycle, repeat
 from typing import Any, NamedTuple
 
@@ -24,6 +25,8 @@ TIE = 1e-9
 GROUP_SEED = 12345
 FEWEST_GROUPS = 10  # With fewer, a bootstrap interval is far too narrow.
 
+_composed = partial(unicodedata.normalize, "NFC")
+
 
 class Score(NamedTuple):
     value: float
@@ -36,6 +39,7 @@ class Statistics(NamedTuple):
     metric: Metric
     rows: NDArray[Any]  # One for each line.
     references: int = 1
+    is_composed: bool = False  # Whether composing its Unicode changed a line.
 
     def of_lines(self, lines: Sequence[int]) -> "Statistics":
         return self._replace(rows=self.rows[list(lines)])
@@ -50,6 +54,7 @@ class Statistics(NamedTuple):
         totals = _resamples(len(self.rows), seed := _seed()) @ self.rows
         mean, margin = map(float, estimate_ci(self.metric.scores(totals)))
         signature = self.metric.signature(self.references, RESAMPLES, seed)
+        signature += "|unicode:nfc" * self.is_composed
         return Score(self.value(), signature, mean - margin, mean + margin)
 
 
@@ -60,10 +65,19 @@ def count(
     sources: Iterable[str] | None = None,
 ) -> Statistics:
     """`references` holds all the lines of each reference."""
-    references = list(references)
+    references, rows, is_composed = list(references), [], False
     lines = zip(sources or repeat(""), zip(outputs, *references, strict=True), strict=bool(sources))
-    rows = [metric.statistics(source, output, wanted) for source, (output, *wanted) in lines]
-    return Statistics(metric, np.array(rows), len(references))
+    for source, written in lines:
+        output, *wanted = composed = tuple(map(_composed, written))
+        is_composed |= composed != written
+        rows.append(metric.statistics(_composed(source), output, _without_gaps(wanted)))
+    return Statistics(metric, np.array(rows), len(references), is_composed)
+
+
+def _without_gaps(references: list[str]) -> list[str]:
+    """An empty reference would spare short outputs BLEU's penalty. A repeated one does nothing."""
+    given = next(filter(str.strip, references), "")
+    return [text if text.strip() else given for text in references]
 
 
 def paired_difference(first: Statistics, second: Statistics) -> Score:

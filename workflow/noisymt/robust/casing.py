@@ -2,11 +2,12 @@
 
 import regex
 
-from noisymt.robust.lexicon import WORD, Lexicon, WordCounts
+from noisymt.robust.lexicon import WORD, Lexicon, WordCounts, key
 from noisymt.robust.protection import HOLE
 from noisymt.subwords import is_protected, join
 
 SHOUTED, UNCAPITALISED = "shouted", "uncapitalised"
+SHORTEST_TITLE = 3  # In words. Two may well be a name.
 
 # Searched from the end, or a long run of marks inside the text would be tried at each of them.
 _ENDING = regex.compile(r"(?r)(?: ?[.!?…,;:])*+ ?$")
@@ -20,6 +21,25 @@ def case_of(text: str) -> str:
     if upper >= 4 and upper > 2 * lower:
         return SHOUTED
     return UNCAPITALISED if text[:1].islower() else ""
+
+
+def without_title_case(text: str, lexicon: Lexicon) -> str:
+    """A title has capitals on all its long words, and most of those words are no names."""
+    words = [word for word in WORD.findall(text) if word[0].isalpha()]
+    if len(words) < SHORTEST_TITLE or any(len(w) > 3 and w[0].islower() for w in words):
+        return text
+    capitalised = [word for word in words[1:] if word[0].isupper()]
+    ordinary = {
+        word
+        for word in capitalised
+        if lexicon.source.usual(word).islower() and not lexicon.is_foreign(key(word))
+    }
+    if len(ordinary) < 2 or 2 * len(ordinary) <= len({*capitalised}) or case_of(text) == SHOUTED:
+        return text
+    first = WORD.search(text).end()
+    return text[:first] + str(
+        WORD.sub(lambda w: w[0].lower() if w[0] in ordinary else w[0], text[first:])
+    )
 
 
 def quietly(text: str, source: WordCounts) -> str:

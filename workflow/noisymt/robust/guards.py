@@ -26,7 +26,8 @@ T = TypeVar("T")
 
 
 def sentences(protected: Protected) -> list[Protected]:
-    return list(protected.cut(*(match.end() for match in _SENTENCE_END.finditer(protected.text))))
+    ends = _SENTENCE_END.finditer(protected.outline())
+    return list(protected.cut(*(match.end() for match in ends)))
 
 
 def halves(protected: Protected, lexicon: Lexicon) -> list[Protected]:

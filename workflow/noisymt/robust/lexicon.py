@@ -48,7 +48,7 @@ class Lexicon(Settings):
     source: WordCounts = WordCounts()
     target: WordCounts = WordCounts()
     pairs: dict[str, int] = Field(default={})  # Of source words, with a space between them.
-    apostrophe: str = "’"
+    apostrophe: str = "'"
     stop: str = ""  # The commonest end of a source line, if that is punctuation.
     length_ratio: float = 0  # Target characters for each of the source's.
     slang: Slang = Slang()

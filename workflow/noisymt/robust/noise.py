@@ -9,7 +9,7 @@ from noisymt.corpora import store
 from noisymt.corpora.settings import source_column
 from noisymt.corpora.test_sets import whole_test
 from noisymt.robust.slang import Slang, read_slang, without_accents
-from noisymt.text import write_json
+from noisymt.text import fitted, write_json
 
 _WORD = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)?)( ?)")
 
@@ -28,7 +28,7 @@ class Noise:
             changed = [text for text in self._misspellings(*match.groups()) if text != match[0]]
             return self.random.choice(changed)
 
-        return _WORD.sub(perhaps, text)
+        return fitted(_WORD.sub(perhaps, text))
 
     def _misspellings(self, word: str, space: str) -> Iterator[str]:
         at = self.random.randrange(len(word))

@@ -4,42 +4,29 @@ Each becomes one piece that no vocabulary has, so the system reads and writes it
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import regex
 
 from noisymt.subwords import Subwords, WholeWords
-from noisymt.subwords.pieces import SPACE, UNKNOWN, is_protected, join, protected_piece
-from noisymt.text.scripts import SPACED
-from noisymt.text.spans import ONLY_COPIED, PATTERNS
+from noisymt.subwords.pieces import (
+    SPACE,
+    UNKNOWN,
+    is_opening,
+    is_protected,
+    join,
+    protected_piece,
+)
+from noisymt.text.spans import Span, is_a_number, spans
 
 HOLE = "\0"
 
-_NAME = rf"(?:{SPACED}|-)"
-_OTHERS = (
-    # Emoticons
-    r"(?<!\S)(?:[:;=]['\"]?-?(?:[()\[\]/\\|*$]{1,9}|[DPpOoSsXx3]{1,9}(?!\w))"
-    r"|[xX]['-]?(?:\){1,9}|D{1,9}(?!\w))|\(['-]?:(?!\S)|[oO0T*>;-][_.]{1,9}[oO0T*<;-]['\"]?(?!\w))",
-    r"(?<=\p{L})[:;]-?[()](?!\S)|\^[_.-]?\^+['\"]?|</?3+(?!\d)|\\o/|¯\\{1,3}_\(ツ\)_/¯",
-    # Forum markup: names of users and boards, a link's address, tags, entities, code and emphasis.
-    rf"(?<!{SPACED}|/)/?[ru]/{_NAME}+",
-    r"\]\([^\s()]{1,500}\)|</?[A-Za-z]{1,20}(?: [^<>]{1,200})?/?>",
-    r"\[/?(?:[biu]|quote|url|img|code|spoiler)(?:=[^\[\]]{1,200})?\]|&#?\w{2,8};|`[^`]{1,200}`",
-    r"(?<=\S)(?:\*{1,3}|~~)|(?:\*{1,3}|~~)(?=\S)|(?<!\S)/s(?!\S)|[<>]{2,}|^>",
-    # Addresses of mail, links with no scheme, and names with underscores
-    rf"(?<!{_NAME}|[.+])(?:{_NAME}|[.+]){{1,64}}@{_NAME}{{1,63}}(?:\.{_NAME}{{1,63}}){{1,4}}",
-    rf"(?<!{_NAME}|\.)(?:[a-z\d-]{{1,63}}\.){{1,4}}"
-    rf"(?:[a-z]{{2,12}}/(?:{_NAME}|[/?=&%#~+])*|(?:com|org|net)(?!{SPACED}))",
-    r"(?<!\w)[A-Za-z\d]{1,63}(?:_[A-Za-z\d]{1,63}){1,9}(?:\.[a-z]{1,4}\b)?",
-    rf"(?<=\w)[@#]{SPACED}+",  # Handles and hashtags with no space before them.
-    HOLE,  # Text that looks like a hole is then safe too.
-)
-_SPAN = regex.compile("|".join([*(PATTERNS[kind] for kind in ONLY_COPIED), *_OTHERS]))
 _NEIGHBOURS = regex.compile(rf"{HOLE}(?:[ -]?{HOLE})++")
-_OPENING = {protected_piece(f" {mark}") for mark in ("*", "**", "***", "~~")}
-_JOINS = regex.compile(r"[\p{LC}\d_@#]")
+_PAIRED = regex.compile(r'^\W{0,2}[*_~|<>\[\]"]|[*_~|<>\[\]"]\W{0,2}$')
+_JOINS = regex.compile(r"[\p{LC}\d@#]{2}")
+_CONTEXT = 100  # Characters of a word that decide where a span in it ends.
 
 
 class Protected(NamedTuple):
@@ -49,6 +36,11 @@ class Protected(NamedTuple):
     def restored(self) -> str:
         spans = iter(self.spans)
         return str(regex.sub(HOLE, lambda _: next(spans), self.text))
+
+    def outline(self) -> str:
+        """The text with a digit for each number, since a number is a word of its sentence."""
+        shown = ("0" if is_a_number(span) else HOLE for span in self.spans)
+        return str(regex.sub(HOLE, lambda _: next(shown), self.text))
 
     def cut(self, *places: int) -> Iterator["Protected"]:
         """Cuts the text at these positions, which are in order."""
@@ -60,7 +52,11 @@ class Protected(NamedTuple):
 
     def hide(self, pattern: Any, wanted: Callable[[str], bool] = bool) -> "Protected":
         """Turns each wanted match into a hole too. A match takes in the holes that it has."""
-        matches = [match.span() for match in pattern.finditer(self.text) if wanted(match[0])]
+        return self.hide_at(
+            match.span() for match in pattern.finditer(self.text) if wanted(match[0])
+        )
+
+    def hide_at(self, matches: Iterable[tuple[int, int]]) -> "Protected":
         texts: list[str] = []
         spans: list[str] = []
         for index, part in enumerate(self.cut(*(end for span in matches for end in span))):
@@ -77,8 +73,8 @@ def unprotected(text: str) -> Protected:
     return Protected(text, (HOLE,) * text.count(HOLE))
 
 
-def protect(text: str) -> Protected:
-    return unprotected(text).hide(_SPAN)
+def protect(text: str, wanted: Callable[[Span], bool] = bool) -> Protected:
+    return unprotected(text).hide_at((s.start, s.end) for s in spans(text) if wanted(s))
 
 
 def as_pieces(protected: Protected, subwords: Subwords | WholeWords) -> list[str]:
@@ -86,7 +82,8 @@ def as_pieces(protected: Protected, subwords: Subwords | WholeWords) -> list[str
     pieces = subwords.split(stretches[0])
     for index, span in enumerate(protected.spans):
         spaced = stretches[index].endswith(" ") or not pieces
-        pieces.append(protected_piece(" " * spaced + span))
+        opens = stretches[index + 1][:1].isalpha()
+        pieces.append(protected_piece(" " * spaced + span, opens))
         after = subwords.split(stretches[index + 1])
         if after and not stretches[index + 1].startswith(" "):
             # The splitter takes it for a word's start.
@@ -115,14 +112,29 @@ def put_right(source: list[str], output: list[str]) -> list[str]:
             gaps.append(len(output) - (closed and at + 1 < len(source)))
             aim = at / len(source) * (len(output) + 1)
             output.insert(min((abs(gap - aim), gap) for gap in gaps)[1], piece)
-    return [_spaced(last, piece) for last, piece in pairwise(["", *output])]
+    marks = filter(_is_paired, source)
+    return list(_spaced(next(marks, piece) if _is_paired(piece) else piece for piece in output))
 
 
-def _spaced(last: str, piece: str) -> str:
-    """A span must not merge with a word, but a mark that opens emphasis must touch one."""
-    if not (is_protected(last) or is_protected(piece)):
-        return piece
-    if last in _OPENING:
-        return piece.removeprefix(SPACE)
-    merges = _JOINS.match(join([last])[-1:]) and _JOINS.match(join([piece]))
-    return SPACE + piece if merges else piece
+def _is_paired(piece: str) -> bool:
+    """Such marks must keep their order."""
+    return is_protected(piece) and bool(_PAIRED.search(join([piece])))
+
+
+def _spaced(pieces: Iterable[str]) -> Iterator[str]:
+    """A span must not merge with what is beside it, but an opening mark must touch its word."""
+    last = word = ""
+    for piece in pieces:
+        text = join([piece])
+        if is_opening(last) and _is_paired(last):
+            piece = piece.removeprefix(SPACE)
+        elif not piece.startswith(SPACE) and (is_protected(last) or is_protected(piece)):
+            piece = SPACE * _merges(word, text) + piece
+        last, word = piece, text if piece.startswith(SPACE) else word[-_CONTEXT:] + text
+        yield piece
+
+
+def _merges(before: str, after: str) -> bool:
+    apart = {span.text for text in (before, after) for span in spans(text)}
+    together = {span.text for span in spans(before + after)}
+    return bool(_JOINS.match(before[-1:] + after[:1]) or apart - together)

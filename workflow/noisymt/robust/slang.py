@@ -13,6 +13,7 @@ from noisymt.validation import read_yaml, validate
 
 
 class Slang(Settings):
+    language: str = Field(default="", exclude=True)  # Only an experiment is checked against it.
     abbreviations: dict[Annotated[str, AfterValidator(str.lower)], str] = Field(default={})
     sounds: dict[Pattern, str] = Field(default={})  # Spellings, to others that sound the same.
 

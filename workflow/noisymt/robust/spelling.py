@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import regex
 
 from noisymt.robust.casing import SHOUTED, case_of
+from noisymt.robust.forms import Forms
 from noisymt.robust.lexicon import BREAK, WORD, Lexicon, key
 from noisymt.robust.protection import HOLE
 from noisymt.robust.slang import bare, without_accents
@@ -21,17 +22,20 @@ COMMON = 2e-5  # An abbreviation with this share of the training text is a word 
 ABBREVIATION, APOSTROPHE, ACCENT, SOUND, SPLIT, NEAR_MISS = 1, 1, 1, 4, 2, 7
 UNSEEN = 4  # For keeping a word that training never had.
 OVERRULING = 1  # For changing a word that training had.
-EDITED = 11  # For a guess in a sentence or line that has its capital and its stop.
+EDITED = 11  # For a guess in an edited line.
 
 _TOKEN = regex.compile(rf"(?V1)({WORD.pattern})|[\p{{P}}--[-]]+|{HOLE}")
 _TWO_WORDS = regex.compile(r"(?V1)(?<!\w)(\p{L}++) (?=(\p{Ll}++)(?!\w))")
-_EDITED = regex.compile(r"[^\p{Ll}].*\p{Sentence_Terminal}\W?\W?")
+_STOP = regex.compile(r"(?r)[\p{Sentence_Terminal}…]\W{0,3}$")
 _GAP = regex.compile(" ?['’´]?")
 _STRETCHED = regex.compile(r"(\p{L})\1\1+")
 
 
-def is_edited(text: str) -> bool:
-    return bool(_EDITED.fullmatch(text)) and case_of(text) != SHOUTED
+class Care(NamedTuple):
+    """How carefully a line seems to be written."""
+
+    is_edited: bool  # It has its capital and its stop.
+    is_careless: bool  # Only then is a word changed that could be right as it is.
 
 
 class Spelling(NamedTuple):
@@ -49,25 +53,35 @@ class Speller:
             if word != BREAK and not lexicon.is_foreign(word):
                 self.by_look[bare(word)].append(word)
                 self.by_ear[lexicon.slang.by_ear(word)].append(word)
+        self.forms = Forms(word for words in self.by_look.values() for word in words)
         self.letters = {letter for word in self.by_look for letter in word if letter.isalpha()}
         self.abbreviations = {bare(k): v for k, v in lexicon.slang.abbreviations.items()}
         self.spellings = lru_cache(2**16)(self._spellings)
 
-    def repair(self, text: str, in_edited_line: bool = False) -> str:
+    def care_in(self, text: str, is_a_post: bool = False) -> Care:
+        """A post is a line with a handle, a hashtag or the like."""
+        is_shouted = case_of(text) == SHOUTED
+        is_edited = bool(_STOP.search(text)) and not (is_shouted or text[:1].islower())
+        is_bare = text[:1].islower() and not _STOP.search(text)
+        if not is_edited and (is_a_post or is_shouted or is_bare):
+            return Care(is_edited, is_careless=True)
+        return Care(is_edited, self.repair(text, Care(is_edited, is_careless=False)) != text)
+
+    def repair(self, text: str, care: Care) -> str:
         """`text` may have holes, which stay."""
         text = _TWO_WORDS.sub(self._joined, text)
         tokens = list(_TOKEN.finditer(text))
         shouted = case_of(text) == SHOUTED
-        edited = in_edited_line or is_edited(text)
         options = [
-            self.spellings(token[0], bool(at) and token[0][0].isupper() and not shouted, edited)
+            self.spellings(token[0], bool(at) and token[0][0].isupper() and not shouted, care)
             if token[1]
             else [Spelling((HOLE if token[0] == HOLE else BREAK,), 0)]
             for at, token in enumerate(tokens)
         ]
         parts, done = [], 0
         for token, words in zip(tokens, self._likeliest(self._in_context(options)), strict=True):
-            if token[1] and words != (key(token[0]),):
+            is_elided = text.startswith(("'\"", '’"'), token.end())
+            if token[1] and words != (key(token[0]),) and not is_elided:
                 spelt = _like(token[0], " ".join(words).replace("' ", "'"))
                 parts += [text[done : token.start()], spelt]
                 done = token.end()
@@ -121,7 +135,7 @@ class Speller:
             path = path[2]
         return chosen[::-1]
 
-    def _spellings(self, written: str, is_name: bool, edited: bool) -> list[Spelling]:
+    def _spellings(self, written: str, is_name: bool, care: Care) -> list[Spelling]:
         word, lexicon = key(written), self.lexicon
         seen, stretched = lexicon.count(word), bool(_STRETCHED.search(word))
         if (is_name and not stretched) or len(bare(word)) > LONGEST_WORD:
@@ -134,32 +148,41 @@ class Speller:
         guesses = [Spelling(_words(full), ABBREVIATION)] if full else []
         if lexicon.count(word + "'"):
             guesses.append(Spelling((word + "'",), APOSTROPHE))
+        could_be_right = not stretched and (seen or self.forms.is_regular(word))
         found = [Spelling((word,), 0 if seen else UNSEEN)]
         if word.rstrip("'").isalpha():
             for other in self.by_look.get(bare(word), []):
-                if seen:
+                # An accent on the ending often makes another form, as in `savoure` and `savouré`.
+                if seen or (could_be_right and word[-2:] != other[-2:]):
                     guesses.append(Spelling((other,), ACCENT))
-                elif stretched or _lacks_only_accents(word, other):
+                elif (stretched and bare(word)[1:]) or _lacks_only_accents(word, other):
                     found.append(Spelling((other,), 0))
             if seen or not lexicon.target.counts.get(word):
-                guesses += self._guesses(
-                    _STRETCHED.sub(r"\1\1", word), near_misses=not seen and written.islower()
-                )
-        doubt = OVERRULING * bool(seen) + EDITED * edited
+                short = _STRETCHED.sub(r"\1\1", word)
+                guesses += self._splits(short, by_ear=not care.is_edited)
+                if not (care.is_edited and could_be_right):
+                    is_odd = not could_be_right and written.islower()
+                    guesses += self._near(short, misses=is_odd and care.is_careless)
+        if could_be_right and not care.is_careless and not word.endswith("'"):
+            guesses = []
+        doubt = OVERRULING * bool(seen) + EDITED * care.is_edited
         found += [Spelling(words, cost + doubt, is_guess=True) for words, cost, _ in guesses]
         return sorted(set(found), key=lambda spelling: (spelling.cost, spelling.words))
 
-    def _guesses(self, word: str, near_misses: bool) -> Iterator[Spelling]:
+    def _splits(self, word: str, by_ear: bool) -> Iterator[Spelling]:
         lexicon = self.lexicon
-        yield from (Spelling((other,), SOUND) for other in self._sounding_like(word))
         for at in range(1, len(word)):
             head, tail = word[:at], word[at:]
             heads = [head + "'"] if lexicon.count(word) else [head, head + "'"]
             heads += [full] if (full := lexicon.slang.abbreviations.get(head + "'")) else []
             for pair in product(filter(lexicon.count, heads), self._sounding_like(tail)):
-                if lexicon.count_pair(*pair) > 1:
-                    yield Spelling(pair, SPLIT + SOUND / 2 * (without_accents(pair[1]) != tail))
-        if near_misses and len(look := bare(word)) >= SHORTEST_NEAR_MISS:
+                is_respelt = without_accents(pair[1]) != without_accents(tail)
+                if lexicon.count_pair(*pair) > 1 and (by_ear or not is_respelt):
+                    yield Spelling(pair, SPLIT + SOUND / 2 * is_respelt)
+
+    def _near(self, word: str, misses: bool) -> Iterator[Spelling]:
+        yield from (Spelling((other,), SOUND) for other in self._sounding_like(word))
+        if misses and len(look := bare(word)) >= SHORTEST_NEAR_MISS:
             for near in self._one_edit_from(look):
                 yield from (Spelling((other,), NEAR_MISS) for other in self.by_look.get(near, []))
 

@@ -12,9 +12,8 @@ from urllib.parse import unquote
 SPACE = "▁"
 UNKNOWN = "<unk>"
 _TAG_START = "<tag:"
-_PROTECTED = (
-    "%p"  # No other piece has this, as a percent sign is followed by two capitals or digits.
-)
+# No other piece has these, as a percent sign is followed by two capitals or digits.
+_PROTECTED, _OPENING = "%p", "%o"
 
 _SPACES = re.compile("[ \t\n\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]+")
 # NULL and UNKNOWN_WORD are reserved by Thot. No-break spaces would split a piece in two.
@@ -47,8 +46,13 @@ def spell(text: str) -> str:
     return escape(text).replace(SPACE, percent_encode(SPACE)).replace(" ", SPACE)
 
 
-def protected_piece(text: str) -> str:
-    return spell(text) + _PROTECTED
+def protected_piece(text: str, opens: bool) -> str:
+    """`opens` says that a word follows the text, with no space between."""
+    return spell(text) + _OPENING * opens + _PROTECTED
+
+
+def is_opening(piece: str) -> bool:
+    return piece.endswith(_OPENING + _PROTECTED)
 
 
 def is_protected(piece: str) -> bool:
@@ -56,7 +60,7 @@ def is_protected(piece: str) -> bool:
 
 
 def readable(piece: str) -> str:
-    return unquote(piece.replace(_PROTECTED, ""))
+    return unquote(piece.replace(_PROTECTED, "").replace(_OPENING, ""))
 
 
 def join(pieces: Iterable[str]) -> str:

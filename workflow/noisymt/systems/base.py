@@ -11,7 +11,7 @@ from noisymt.progress import progress
 from noisymt.settings import Settings
 from noisymt.subwords.settings import Direction
 from noisymt.systems.moses.install import Moses
-from noisymt.text import as_lines
+from noisymt.text import as_lines, fitted
 
 if TYPE_CHECKING:
     from noisymt.study import Study
@@ -27,7 +27,8 @@ class Runtime(NamedTuple):
 class Translator(ABC):
     def translate(self, lines: Iterable[str], total: int | None = None) -> Iterator[str]:
         """Yields one line for each. `lines` may be an open file."""
-        return iter(progress(self.outputs(as_lines(lines, "the source")), "translating", total))
+        outputs = self.outputs(as_lines(lines, "the source"))
+        return iter(progress(map(fitted, outputs), "translating", total))
 
     def denoise_and_translate(self, lines: Iterable[str]) -> Iterator[tuple[str, str]] | None:
         """Each line's denoised source and its translation, if the system denoises."""
@@ -88,6 +89,10 @@ class System(Settings):
         return True
 
     def is_reverse(self) -> bool:
+        return False
+
+    def lacks_a_gpu(self) -> bool:
+        """Whether its training needs one, and this machine has none."""
         return False
 
     def most_threads(self) -> int:

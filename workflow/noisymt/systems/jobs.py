@@ -5,7 +5,7 @@ from pathlib import Path
 
 from noisymt.corpora import store
 from noisymt.corpora.download import located
-from noisymt.corpora.readers import read_column
+from noisymt.corpora.readers import FileText, require_one_order
 from noisymt.corpora.settings import Fill, Reading, Source
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import open_system
@@ -24,10 +24,20 @@ def copy_source(test: Path, translation: Path) -> None:
 
 
 def import_translation(
-    reading: Reading, sources: dict[str, Source], files: list[Path], test: Path, translation: Path
+    readings: tuple[Reading, ...],
+    sources: dict[str, Source],
+    files: list[Path],
+    test: Path,
+    translation: Path,
 ) -> None:
-    """Another system's output. `files` are the local copies of `sources`."""
-    _write_for(test, read_column(reading, located(sources, files)), translation)
+    """The first reading is another system's output, and any others are the test's own.
+
+    `files` are the local copies of `sources`.
+    """
+    sources = located(sources, files)
+    output = FileText(readings[0], sources, "output")
+    require_one_order([output, *(FileText(reading, sources) for reading in readings[1:])])
+    _write_for(test, (output.name, output), translation)
 
 
 def _write_for(test: Path, outputs: Named, translation: Path) -> None:

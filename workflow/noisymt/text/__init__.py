@@ -8,7 +8,6 @@ import io
 import json
 import lzma
 import re
-import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -33,7 +32,9 @@ T = TypeVar("T")
 Named = tuple[str, Iterable[str]]  # Lines, with what a message calls them.
 
 
-def decode_lines(stream: IO[bytes], name: str, encoding: str = "utf-8") -> Iterator[str]:
+def decode_lines(
+    stream: IO[bytes], name: str, encoding: str = "utf-8", otherwise: str = ""
+) -> Iterator[str]:
     """Lines without their ends. Only a line feed ends one; other breaks become spaces."""
     with io.TextIOWrapper(stream, encoding, errors="nul", newline="\n") as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 3), ""), 1):
@@ -46,7 +47,7 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str = "utf-8") -> Itera
             if "\0" in line:
                 raise InputError(
                     f"{name}, line {number}: this is not {encoding} text; "
-                    "save it as UTF-8, or declare the source's `encoding` in the experiment."
+                    f"save it as UTF-8{otherwise}."
                 )
             if len(line) > MAX_LINE_CHARACTERS:
                 raise InputError(
@@ -57,12 +58,9 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str = "utf-8") -> Itera
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """The path `-` is standard input, and a compressed file is known by its name."""
-    opener = DECOMPRESSORS.get(path.suffix, open)
+    """For noisymt's own files. A compressed one is known by its name."""
     with refusing_damage(f"{path}: it is damaged, or is not what its name says."):
-        yield from decode_lines(
-            sys.stdin.buffer if str(path) == "-" else opener(path, "rb"), str(path)
-        )
+        yield from decode_lines(DECOMPRESSORS.get(path.suffix, open)(path, "rb"), str(path))
 
 
 @contextmanager
@@ -84,6 +82,11 @@ def one_line(text: str, place: str) -> str:
     if _NOT_TEXT.search(text):
         raise InputError(f"{place}: it holds a NUL or half of a character; delete that.")
     return _BREAKS.sub(" ", text).replace("\n", " ")
+
+
+def fitted(text: str, limit: int = MAX_LINE_CHARACTERS) -> str:
+    """Makes what a model or a rule wrote into a line that every reader accepts."""
+    return one_line(_NOT_TEXT.sub("", text)[:limit], "")
 
 
 def as_lines(lines: Iterable[str], name: str) -> Iterator[str]:

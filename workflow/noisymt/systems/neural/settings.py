@@ -2,6 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
@@ -11,7 +13,7 @@ from noisymt.errors import InputError, suggest
 from noisymt.layout import MODEL, TAGS, Layout
 from noisymt.parts import KINDS
 from noisymt.robust.settings import Augment
-from noisymt.settings import Name, Names, Settings, Share, merged
+from noisymt.settings import Name, Names, Settings, Share, SystemName, merged
 from noisymt.study import Study
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Learning
@@ -66,7 +68,7 @@ class Neural(Trained):
 
     size: Size | None = Field(default=None, exclude=True)
     """A preset for `model` and `training`. Your own keys are laid over it."""
-    parent: Annotated[Name | None, Names("system")] = None
+    parent: Annotated[SystemName | None, Names("system")] = None
     """The system to fine-tune."""
     tag: Name | None = None
     """With a tag, the system trains on each row's tag. It uses this one for rows that have none,
@@ -103,6 +105,10 @@ class Neural(Trained):
         if tag and tag not in (tags := read_tags(folder / MODEL)):
             raise InputError(f"{folder} has no tag '{tag}'; {suggest(tag, tags)}")
         return super().adjusted(folder, None, beam).model_copy(update={"tag": tag or self.tag})
+
+    def lacks_a_gpu(self) -> bool:
+        is_base = self.size == "base" or self.model_fields_set.isdisjoint({"model", "training"})
+        return is_base and not (find_spec("torch") and import_module("torch").cuda.is_available())
 
     def engine_name(self) -> str:
         return "fairseq"

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from noisymt import layout
+from noisymt.errors import refusing_pickled_code
 from noisymt.systems.neural.compat import save_or_raise
 from noisymt.systems.neural.data import load_dictionary
 from noisymt.systems.neural.options import model_options
@@ -27,7 +28,8 @@ def save_weights(weights: dict[str, Any], model_folder: Path) -> None:
 
 
 def read_weights(model_folder: Path) -> Any:
-    return torch.load(model_folder / WEIGHTS, weights_only=True)
+    with refusing_pickled_code(model_folder / WEIGHTS):
+        return torch.load(model_folder / WEIGHTS, weights_only=True)
 
 
 def inherit(model: Any, parent: Path) -> None:

@@ -13,6 +13,7 @@ from noisymt.errors import InputError
 from noisymt.subwords import UNKNOWN, Pair, Subwords, join
 from noisymt.systems.folder import read_manifest
 from noisymt.systems.pieces.unknowns import fill
+from noisymt.text import fitted
 
 # An unknown, with the rest of its word on either side.
 _HOLE = regex.compile(rf"( ?)(?<=(\w*)){UNKNOWN}(?=(\w*))")
@@ -100,4 +101,4 @@ def _substitute(line: str, fills: list[str]) -> str:
         is_word = not line[hole.end() :][:1].strip()
         return f"{space}{text}" if text or not is_word else ""
 
-    return str(_HOLE.sub(replace, line)).strip(" ")
+    return fitted(_HOLE.sub(replace, line).strip(" "))

@@ -8,17 +8,20 @@ import regex
 from noisymt.robust import casing, guards, protection
 from noisymt.robust.lexicon import WORD, Lexicon, key
 from noisymt.robust.protection import HOLE, Protected
-from noisymt.robust.spelling import Speller, is_edited
+from noisymt.robust.spelling import Speller
 from noisymt.subwords import UNKNOWN, Subwords, WholeWords, is_protected, join, tidy
 from noisymt.systems.pieces.drafts import Draft, Look, Segment, cut
 from noisymt.systems.pieces.settings import PieceSystem
+from noisymt.text.looks import undisguised, with_plain_quotes
 from noisymt.text.repetition import runaway
+from noisymt.text.spans import Span
 
 Decode = Callable[[list[list[str]]], list[Segment]]
 
 _LEADING = regex.compile(rf'(?:{HOLE}[,:]?|[-"(\[ ])*+')
 _TRAILING = regex.compile(rf'(?r)(?:[")\]][.!?…,;:]*+|[{HOLE} ])*+$')
 _WORD_OR_SYMBOL = regex.compile(rf"(?V1){WORD.pattern}|[&\p{{Sm}}\p{{So}}]")
+_SYMBOL = regex.compile(r"(?V1)[[\p{P}\p{S}]--[\p{Terminal_Punctuation}…'’-]]")
 _AFTER_A_SPAN = regex.compile(rf"(?<={HOLE}) ?+(?=[^{HOLE}])")
 
 
@@ -29,6 +32,7 @@ class Shield:
         self.options, self.subwords, self.lexicon = system.decoding, subwords, lexicon
         self.limit, self.max_pieces = system.piece_limit(), system.max_pieces
         self.reads_unknowns = isinstance(subwords, Subwords)
+        self.copies_symbols = bool(self.options.spans or self.options.copy_rare)
         self.speller = Speller(lexicon) if self.options.repair else None
 
     def draft(self, decode: Decode, lines: list[str]) -> list[Draft]:
@@ -37,9 +41,9 @@ class Shield:
         return _regrouped(self._translate(decode, list(chain(*parts)), retries), parts)
 
     def _parts(self, line: str) -> Iterator[Protected]:
-        protected = (protection.protect if self.options.spans else protection.unprotected)(
-            tidy(line)
-        )
+        protected = protection.protect(tidy(undisguised(line)), self._is_protected)
+        plain = with_plain_quotes(protected.text, self.lexicon.apostrophe)
+        protected = protected._replace(text=plain)
         parts = (
             guards.sentences(protected) if self.options.case or self.options.guards else [protected]
         )
@@ -47,14 +51,25 @@ class Shield:
             ends = ([match.end() for match in _AFTER_A_SPAN.finditer(p.text)] for p in parts)
             parts = [new for part, at in zip(parts, ends, strict=True) for new in part.cut(*at)]
         # A part that a colon or a bracket cut off lacks its capital or its stop.
-        _, whole, _ = _edges(protected)
-        edited = is_edited(whole.text)
+        _, whole, after = _edges(protected)
+        is_a_post = HOLE in protected.outline()
+        judged = whole.text + after.text.strip(f"{HOLE} ")
+        care = self.speller and self.speller.care_in(judged, is_a_post)
         for part in parts:
-            if self.speller:
+            if self.options.case:
+                part = part._replace(text=casing.without_title_case(part.text, self.lexicon))
+            if self.speller and care:
                 before, core, after = _edges(part)
-                repaired = self.speller.repair(core.text, edited)
+                repaired = self.speller.repair(core.text, care)
                 part = part._replace(text=before.text + repaired + after.text)
             yield from self._short_enough(part) if part.text else []
+
+    def _is_protected(self, span: Span) -> bool:
+        if span.kind != "numbers":
+            return self.options.spans
+        # A model that reads no unknowns would have its sentence cut at each number.
+        is_a_word = key(span.text) in self.lexicon.slang.abbreviations
+        return self.copies_symbols and self.reads_unknowns and not is_a_word
 
     def _short_enough(self, part: Protected) -> list[Protected]:
         if not self.options.guards or len(self._as_read(part)[0]) <= self.limit:
@@ -68,6 +83,8 @@ class Shield:
         look = Look(before.restored(), after=after.restored())
         if self.options.case:
             look = look._replace(case=casing.case_of(core.text))
+        if self.copies_symbols:
+            core = core.hide(_SYMBOL, self._is_unknown)
         if self.options.copy_rare:
             core = core.hide(_WORD_OR_SYMBOL, self._is_rare)
         if self.options.case:
@@ -77,6 +94,9 @@ class Shield:
         if not any(map(str.isalpha, core.text)):
             return [], Look(part.restored())
         return protection.as_pieces(core.merged(), self.subwords), look
+
+    def _is_unknown(self, symbol: str) -> bool:
+        return UNKNOWN in self.subwords.as_known(self.subwords.split(symbol))
 
     def _is_rare(self, written: str) -> bool:
         word = key(written)
@@ -107,8 +127,8 @@ class Shield:
 
 def _edges(part: Protected) -> Iterator[Protected]:
     """The spans and brackets that open it, its text, and those that close it."""
-    start = _LEADING.match(part.text).end()
-    return part.cut(start, max(start, _TRAILING.search(part.text).start()))
+    start = _LEADING.match(outline := part.outline()).end()
+    return part.cut(start, max(start, _TRAILING.search(outline).start()))
 
 
 def _texts(segment: Segment) -> tuple[str, str]:

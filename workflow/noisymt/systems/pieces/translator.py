@@ -19,7 +19,7 @@ from noisymt.systems.pieces import unknowns
 from noisymt.systems.pieces.drafts import Draft, Segment, cut, denoised
 from noisymt.systems.pieces.settings import PieceSystem
 from noisymt.systems.pieces.shield import Decode, Shield
-from noisymt.text import batches
+from noisymt.text import batches, fitted
 from noisymt.text.scripts import join_parts
 
 
@@ -95,7 +95,7 @@ class PieceTranslator(Translator):
         return put_right(source, output) if protects else output
 
     def as_text(self, draft: Draft) -> str:
-        return join_parts(map(self._text_of, draft))
+        return fitted(join_parts(map(self._text_of, draft)))
 
     def _text_of(self, segment: Segment) -> str:
         if not segment.look:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from noisymt.corpora.settings import Reading
+from noisymt.corpora.settings import Reading, source_column
+from noisymt.corpora.test_sets import CLEAN
 from noisymt.errors import suggest
 from noisymt.settings import Mention
 from noisymt.study import Study
@@ -33,3 +34,15 @@ class Translations(System):
 
     def translates(self, text: str) -> bool:
         return text in self.files
+
+    def readings_as_json(self, text: str, study: Study) -> str:
+        return f"[{','.join(reading.as_json() for reading in self._readings(text, study))}]"
+
+    def sources_of(self, text: str, study: Study) -> list[str]:
+        return sorted({name for own in self._readings(text, study) for name in own.named("source")})
+
+    def _readings(self, text: str, study: Study) -> list[Reading]:
+        """The output's, and the source's if the two should have the same ids."""
+        corpus = study.corpora.get(text.removesuffix(CLEAN))
+        source = corpus and not corpus.sample and corpus.read.get(source_column(corpus.read))
+        return [self.files[text], source] if source else [self.files[text]]

@@ -3,7 +3,7 @@
 
 rule import_translation:
     input:
-        files=lambda w: PLAN.source_files(*SYSTEMS[w.system].files[w.text].named("source")),
+        files=lambda w: PLAN.source_files(*SYSTEMS[w.system].sources_of(w.text, EXPERIMENT)),
         test=LAYOUT.corpus("{text}"),
     output:
         LAYOUT.translation("{system}", "{text}"),
@@ -13,9 +13,9 @@ rule import_translation:
         system=one_of(PLAN.using("translations/rules")),
     localrule: True
     params:
-        reading=lambda w: SYSTEMS[w.system].files[w.text].as_json(),
-        sources=lambda w: PLAN.source_identities(SYSTEMS[w.system].files[w.text].named("source")),
+        readings=lambda w: SYSTEMS[w.system].readings_as_json(w.text, EXPERIMENT),
+        sources=lambda w: PLAN.source_identities(SYSTEMS[w.system].sources_of(w.text, EXPERIMENT)),
     shell:
-        "{STEP} {log:q} systems.jobs:import_translation --reading {params.reading:q}"
+        "{STEP} {log:q} systems.jobs:import_translation --readings {params.readings:q}"
         " --sources {params.sources:q} --files {input.files:q} --test {input.test:q}"
         " --translation {output:q}"

@@ -6,7 +6,7 @@ from typing import Any
 import transformers
 
 from noisymt import layout
-from noisymt.errors import InputError
+from noisymt.errors import InputError, refusing_pickled_code
 from noisymt.progress import progress
 from noisymt.subwords import as_pieces, join
 from noisymt.systems.base import Runtime
@@ -34,7 +34,10 @@ def fetch(model: PretrainedModel, saved: Path | None, folder: Path) -> None:
 def _load(place: str, revision: str = "main") -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     options = {"revision": revision, "trust_remote_code": False}
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(place, dtype="float32", **options)
+    with refusing_pickled_code(place):
+        model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+            place, dtype="float32", **options
+        )
     return model, transformers.AutoTokenizer.from_pretrained(place, **options)
 
 

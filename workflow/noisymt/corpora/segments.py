@@ -1,0 +1,168 @@
+"""Files of segments: WMT's SGML and XML, IWSLT's XML, TMX and XLIFF."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from noisymt.corpora.structured import Opener, elements, root_tag, tag_of, text_of
+from noisymt.errors import InputError, suggest
+
+Role = Literal["source", "reference", "output"]
+
+WITH_SIDES = ("dataset", "xliff", "tmx")  # The roots of XML files that hold several languages.
+
+# WMT's older files only look like XML: they hold bare `<` and `&`.
+_SEGMENT = re.compile(r"\s*<seg\b([^>]*)>(.*)</seg>\s*", re.IGNORECASE)
+_DOCUMENT = re.compile(r"""\s*<doc\b[^>]*\bdocid=["']?([^"'>]*)""", re.IGNORECASE)
+_ID = re.compile(r"""\bid=["']?([^"'\s>]*)""", re.IGNORECASE)
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_WMT_ROLES: dict[str, Role] = {"src": "source", "ref": "reference", "hyp": "output"}
+
+
+class Entry(NamedTuple):
+    text: str
+    document: str = ""
+    number: str = ""
+
+
+def sgm_entries(lines: Iterable[str], name: str) -> Iterator[Entry]:
+    document = ""
+    for number, line in enumerate(lines, 1):
+        if (segment := _SEGMENT.fullmatch(line)) and "</seg>" not in segment[2]:
+            yield Entry(segment[2], document, "".join(_ID.findall(segment[1])))
+        elif "<seg" in line.lower():
+            raise InputError(f"{name}, line {number}: expected one whole <seg>...</seg> here.")
+        elif opening := _DOCUMENT.match(line):
+            document = opening[1]
+
+
+def xml_entries(opener: Opener, role: Role, field: str | None, name: str) -> Iterator[Entry]:
+    match root_tag(opener, name), field:
+        case "tmx", None:
+            raise InputError(f"{name}: this is TMX; name one of its languages, as in `field: en`.")
+        case "tmx", str(language):
+            return _tmx(opener, _code(language), name)
+        case "xliff", None | "source" | "target":
+            return _xliff(opener, field or ("source" if role == "source" else "target"), name)
+        case "xliff", _:
+            raise InputError(f"{name}: in XLIFF, give `field: source` or `field: target`.")
+        case "dataset", _:
+            return _wmt(opener, role, field, name)
+        case root, str():
+            raise InputError(
+                f"{name}: <{root}> is not TMX, XLIFF or WMT's XML, so it has no field."
+            )
+    return _one_set(opener, name)
+
+
+def _one_set(opener: Opener, name: str) -> Iterator[Entry]:
+    first_set = None
+    for segment in elements(opener, ["seg"], name):
+        own_set = next(segment.iterancestors("srcset", "refset", "tstset", "src", "ref"), None)
+        first_set = own_set if first_set is None else first_set
+        if own_set is not first_set:
+            place = f"{name}, line {segment.sourceline}"
+            raise InputError(f"{place}: a second set of segments starts; keep one in each file.")
+        document = "".join(doc.get("docid", "") for doc in segment.iterancestors("doc"))
+        yield Entry(text_of(segment, name), document, segment.get("id", ""))
+
+
+def _tmx(opener: Opener, language: str, name: str) -> Iterator[Entry]:
+    """A unit without that language gives a blank line. `fr` also finds `fr-CA`."""
+    seen: set[str] = set()
+    found = False
+    for unit in elements(opener, ["tu"], name):
+        place = f"{name}, line {unit.sourceline}"
+        sides = [(_code(v.get(_LANGUAGE) or v.get("lang", "")), v) for v in unit.findall("{*}tuv")]
+        seen.update(code for code, _ in sides)
+        chosen = [side for code, side in sides if code == language]
+        chosen = chosen or [side for code, side in sides if code.startswith(f"{language}-")]
+        if chosen[1:]:
+            raise InputError(f"{place}: several texts are in '{language}'; give `field` in full.")
+        if any(side.find("{*}seg") is None for side in chosen):
+            raise InputError(f"{place}: a <tuv> has no <seg>, which TMX needs; export it again.")
+        found |= bool(chosen)
+        yield Entry("".join(text_of(s, name) for side in chosen for s in side.findall("{*}seg")))
+    if not found:
+        raise InputError(f"{name}: no text is in '{language}'; {suggest(language, sorted(seen))}")
+
+
+def _code(language: str) -> str:
+    return language.casefold().replace("_", "-")
+
+
+def _xliff(opener: Opener, side: str, name: str) -> Iterator[Entry]:
+    """A segment with no target gives a blank line. A unit with translate=no gives none."""
+    languages: set[str] = set()
+    found = False
+    for unit in elements(opener, ["trans-unit", "unit"], name):
+        outer = [unit, *unit.iterancestors()]
+        if next(filter(None, (each.get("translate") for each in outer)), "") == "no":
+            continue
+        languages.update(_code(code) for each in outer if (code := each.get("target-language")))
+        if len(languages) > 1:
+            place = f"{name}, line {unit.sourceline}"
+            raise InputError(f"{place}: a second target language starts; keep one in each file.")
+        document = "".join(each.get("original", "") for each in outer)
+        for source, target in _xliff_pairs(unit):
+            text = text_of(source if side == "source" else target, name)
+            found |= bool(text)
+            yield Entry(text, document, unit.get("id", ""))
+    if not found:
+        raise InputError(f"{name}: no unit has a <{side}> with text.")
+
+
+def _xliff_pairs(unit: Any) -> list[tuple[Any, Any]]:
+    """Version 2 has <segment>s. In version 1, a tool may mark the sentences on both sides."""
+    marked = "//{*}mrk[@mtype='seg']"
+    targets = {mark.get("mid"): mark for mark in unit.iterfind("{*}target" + marked)}
+    is_translated_whole = not targets and unit.find("{*}target") is not None
+    if (marks := unit.findall("{*}seg-source" + marked)) and not is_translated_whole:
+        return [(mark, targets.get(mark.get("mid"))) for mark in marks]
+    parts = unit.findall("{*}segment") if tag_of(unit) == "unit" else [unit]
+    return [(part.find("{*}source"), part.find("{*}target")) for part in parts]
+
+
+def _wmt(opener: Opener, role: Role, field: str | None, name: str) -> Iterator[Entry]:
+    """As in sacreBLEU, a file with references loses its test suites and untranslated rows."""
+    present = {key: None for doc in elements(opener, ["doc"], name) for key in _wmt_sets(doc, name)}
+    wanted = _wmt_choice(list(present), role, field, name)
+    has_references = any(own == "reference" for own, _ in present)
+    for doc in elements(opener, ["doc"], name):
+        sets = _wmt_sets(doc, name)
+        references = [segments for (own, _), segments in sets.items() if own == "reference"]
+        for number in sets.get(("source", "source")) or sets.get(wanted, {}):
+            is_translated = any(text_of(segments.get(number), name) for segments in references)
+            if not has_references or (is_translated and "testsuite" not in doc.attrib):
+                text = text_of(sets.get(wanted, {}).get(number), name)
+                yield Entry(text, doc.get("id", ""), number)
+
+
+def _wmt_sets(doc: Any, name: str) -> dict[tuple[Role, str], dict[str, Any]]:
+    """A document's segments by their ids, for each role and author."""
+    sets: dict[tuple[Role, str], dict[str, Any]] = {}
+    for part in doc.iterchildren(*_WMT_ROLES):
+        role = _WMT_ROLES[part.tag]
+        key = role, part.get("translator") or part.get("system") or role
+        segments = {seg.get("id", str(at)): seg for at, seg in enumerate(part.iter("seg"), 1)}
+        if key in sets or len(segments) < len(part.findall(".//seg")):
+            place = f"{name}, line {part.sourceline}"
+            raise InputError(f"{place}: the document has a segment of '{key[1]}' twice.")
+        sets[key] = segments
+    return sets
+
+
+def _wmt_choice(
+    present: list[tuple[Role, str]], role: Role, field: str | None, name: str
+) -> tuple[Role, str]:
+    named = [key for key in present if key[1] == field]
+    own = [key for key in (named if field else present) if key[0] == role] or named
+    if len(own) == 1:
+        return own[0]
+    authors = [author for _, author in own or present]
+    if field:
+        raise InputError(f"{name}: it has no text by '{field}'; {suggest(field, authors)}")
+    if not own:
+        raise InputError(f"{name}: it holds no {role}.")
+    advice = f"choose one, as in `field: {authors[0]}`"
+    raise InputError(f"{name}: it holds {role}s by {', '.join(authors)}; {advice}.")

@@ -1,0 +1,101 @@
+"""A column of an Excel workbook."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import openpyxl
+from lxml import etree
+from openpyxl.utils.escape import unescape
+
+from noisymt.corpora.archives import require_bounded
+from noisymt.corpora.settings import Reading
+from noisymt.corpora.spreadsheets import (
+    HEADER_WITHIN,
+    Header,
+    as_header,
+    checked_cell,
+    find_header,
+    has_heading,
+)
+from noisymt.corpora.structured import Opener
+from noisymt.errors import InputError, suggest
+from noisymt.text import refusing_damage
+
+_DAMAGE = (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, etree.Error)
+
+
+def workbook_column(opener: Opener, reading: Reading, name: str) -> Iterator[str]:
+    """Empty rows are left out."""
+    with opener() as stream:
+        content = stream.read()
+    with refusing_damage(f"{name}: it is damaged, has a password, or is no workbook.", *_DAMAGE):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            require_bounded(sum(part.file_size for part in archive.infolist()), len(content), name)
+        # One view has each formula's last value, and the other shows that it is a formula.
+        values, formulas = (_load(content, data_only) for data_only in (True, False))
+        sheet = _chosen_sheet(values, reading, name)
+        name = f"{name}, sheet '{sheet.title}'"
+        if isinstance(reading.field, int):
+            start, column = 0, reading.field - 1
+        else:
+            (start, _, _), column = find_header(_top(sheet), str(reading.field), name)
+        rows = enumerate(zip(sheet.rows, formulas[sheet.title].rows, strict=True), 1)
+        for number, (cells, written) in islice(rows, start, None):
+            if any(str(cell.value).strip() for cell in written if cell.value is not None):
+                place = f"{name}, row {number}"
+                text = _text(cells[column], written[column], place) if cells[column:] else ""
+                yield checked_cell(text, reading, place)
+
+
+def _load(content: bytes, data_only: bool) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # They are about styles.
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # Some programs declare too few rows.
+    return book
+
+
+def _top(sheet: Any) -> list[Header]:
+    rows = enumerate(islice(sheet.values, HEADER_WITHIN), 1)
+    return [as_header(number, (str(value or "") for value in row)) for number, row in rows]
+
+
+def _chosen_sheet(book: Any, reading: Reading, name: str) -> Any:
+    sheets = {sheet.title: sheet for sheet in book.worksheets}
+    if reading.sheet:
+        if reading.sheet not in sheets:
+            near = suggest(reading.sheet, sheets)
+            raise InputError(f"{name}: it has no sheet '{reading.sheet}'; {near}")
+        return sheets[reading.sheet]
+    tops = {title: _top(own) for title, own in sheets.items() if own.sheet_state == "visible"}
+    titles = [title for title, top in tops.items() if any(any(row.names) for row in top)]
+    if isinstance(reading.field, str):
+        titles = [title for title in titles if has_heading(tops[title], reading.field)] or titles[
+            :1
+        ]
+    if len(titles) > 1:
+        raise InputError(
+            f"{name}: the sheets {', '.join(titles)} each have that column; "
+            f"choose one, as in `sheet: {titles[0]}`."
+        )
+    return sheets[titles[0]] if titles else book.worksheets[0]
+
+
+def _text(cell: Any, written: Any, place: str) -> str:
+    """A spreadsheet turns `1/2` into a date and `50%` into 0.5, and what was typed is then lost."""
+    if cell.value is None and written.data_type == "f" and cell.data_type != "str":
+        raise InputError(
+            f"{place}: this cell is a formula with no saved value; make it a cell of text."
+        )
+    if cell.value is None or isinstance(cell.value, str):
+        return str(unescape(cell.value or ""))
+    if type(cell.value) is not int or cell.number_format not in ("General", "@", "0"):
+        raise InputError(
+            f"{place}: the spreadsheet turned this text into the value {cell.value}; set the "
+            "column's type to text, and enter it again."
+        )
+    return str(cell.value)

@@ -1,0 +1,96 @@
+"""What became of each span of a source in a translation."""
+
+import html
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, lru_cache, partial
+from typing import Literal, NamedTuple
+
+import regex
+
+from noisymt.text import numbers
+from noisymt.text.looks import undisguised
+from noisymt.text.spans import Span, spans
+
+Fate = Literal["kept", "lost", "changed"]
+
+_HOST = regex.compile(r"(?:\w+://)?[^/?#]*")
+_MARKS = regex.compile(r"([*_~|])\1*+|[^\p{L}\d ]")
+
+
+class Outcome(NamedTuple):
+    span: Span
+    fate: Fate
+
+
+@lru_cache(2**15)  # Each kind's metric asks again.
+def outcomes(source: str, output: str, *references: str, language: str = "") -> list[Outcome]:
+    """A span counts as kept if a reference does without it too. `language` is the output's code."""
+    source, output, *others = map(undisguised, (source, output, *references))
+    if not (given := _spans(source)):
+        return []
+    missing = _missing(given, output, language)
+    for reference in others if missing else []:
+        excused = _missing(given, reference, language)
+        if _new_hashtags(given, reference) > _new_hashtags(given, output):
+            excused = {span for span in excused if span.kind != "hashtags"}  # It translated them.
+        missing -= excused
+    changed = _changed([s for s in given if s in missing and s.kind == "numbers"], source, output)
+    return [
+        Outcome(span, "changed" if span in changed else "lost" if span in missing else "kept")
+        for span in given
+    ]
+
+
+@lru_cache(2**15)
+def _spans(text: str) -> list[Span]:
+    return list(spans(text))
+
+
+def _missing(given: list[Span], text: str, language: str) -> set[Span]:
+    """Each span of the text stands for one span of the source."""
+    present = Counter(map(_identity, _spans(text)))
+    # A mark survives even if a space has parted it from its word, and `&amp;` survives as `&`.
+    present |= Counter(("markup", match[0]) for match in _MARKS.finditer(text))
+    missing = set(_missing_numbers([s for s in given if s.kind == "numbers"], text, language))
+    for span in given:
+        present[identity := _identity(span)] -= 1
+        if present[identity] < 0 and span.kind != "numbers":
+            missing.add(span)
+    return missing
+
+
+def _identity(span: Span) -> tuple[str, str]:
+    """The same for all the ways of writing a span that work alike."""
+    kind, text = span.kind, span.text
+    if kind == "links":
+        return kind, _HOST.sub(lambda host: host[0].lower(), text, count=1)
+    if kind == "markup":
+        return kind, html.unescape(text)
+    return kind, regex.sub("[\ufe0e\ufe0f]", "", text.casefold())
+
+
+def _missing_numbers(given: list[Span], text: str, language: str) -> Iterator[Span]:
+    present = numbers.readings_in(text) if given else Counter()
+    is_spelt_out = cache(partial(numbers.is_spelt_out, text=text, language=language))
+    for span in given:
+        readings = numbers.readings(span.text)
+        if found := [reading for reading in readings if present[reading] > 0]:
+            present.subtract(found)
+        elif not any(all(map(is_spelt_out, reading)) for reading in readings):
+            yield span
+
+
+def _new_hashtags(given: list[Span], text: str) -> int:
+    own = {_identity(span) for span in _spans(text) if span.kind == "hashtags"}
+    return len(own.difference(map(_identity, given)))
+
+
+def _changed(missing: list[Span], source: str, output: str) -> set[Span]:
+    """Each number that is new in the output stands for a missing one, if possible a similar one."""
+    if not missing:
+        return set()
+    known = numbers.readings_in(source).keys()
+    new = [n for n in numbers.numbers_in(output) if known.isdisjoint(numbers.readings(n))]
+    beginnings = {number.lstrip("-")[:2] for number in new}
+    return set(sorted(missing, key=lambda s: s.text.lstrip("-")[:2] not in beginnings)[: len(new)])
