@@ -7,6 +7,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from noisymt.corpora.readers import FileText
+from noisymt.corpora.settings import Reading, Source
 from noisymt.corpora.store import write_rows
 from noisymt.paths import ROOT
 from noisymt.systems.base import Runtime
@@ -15,6 +17,8 @@ from noisymt.systems.folder import open_system
 # A tiny language whose words some tool would take for its own markup.
 WORDS = {"|||": "|||", "[rit]": "[laughs]", "<3": "<3", "&": "&", "<s>": "<s>", "</s>": "</s>"}
 WORDS |= {"<unk>": "<unk>", "<i>oui</i>": "<i>yes</i>", "NULL": "NULL", "chat": "cat", "%7C": "%7C"}
+
+INPUTS = Path(__file__).with_name("inputs")
 
 
 class Checkout:
@@ -86,6 +90,12 @@ def save(path, content):
 
 def lines(path):
     return path.read_bytes().decode().split("\n")[:-1]
+
+
+def column(path, encoding="utf-8", role="source", **reading):
+    """Reads a file as an experiment does. Its groups' marks are in the file `m` beside it."""
+    sources = {"f": Source(path=path, encoding=encoding), "marks": Source(path=path.parent / "m")}
+    return list(FileText(Reading(source="f", **reading), sources, role))
 
 
 def make_corpus(folder, pairs):

@@ -1,5 +1,5 @@
 # Informal written French. Model-written, from general knowledge of the language: no speaker has
-# checked it, and it was not fitted to a test set. docs/robustness.md explains the two sections.
+# checked it, and it was not fitted to a test set. docs/robustness.md explains the keys.
 
 language: French
 

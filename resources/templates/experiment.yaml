@@ -9,7 +9,7 @@ sources:  # Paths are relative to this file. Each file here has one sentence on 
   test-source: {path: test.source.txt}
   test-target: {path: test.target.txt}
 
-corpora:  # For a column of a table, write {source: NAME, format: csv, field: HEADING}.
+corpora:  # For a column of a table, write {source: NAME, field: HEADING}.
   train:
     read: {clean: {source: train-source}, target: {source: train-target}}
   posts:  # With no translations of these, delete `target` here and test-target above.

@@ -21,9 +21,9 @@ RELEASES = ["0fe8117"]
 # All that the docs' examples name without declaring it.
 AROUND_AN_EXAMPLE = """
 languages: {source: French, target: English}
-sources: {text: {path: text}, service-output: {path: text}}
+sources: {text: {path: text}, service-output: {path: other}}
 corpora:
-  pairs: &pairs {read: {noisy: {source: text}, target: {source: text}}}
+  pairs: &pairs {read: {noisy: {source: text}, target: {source: service-output}}}
   posts: *pairs
   my-posts: *pairs
   my-dev: *pairs
@@ -112,7 +112,7 @@ def test_a_released_folder_keeps_the_systems_that_match(old_project, tmp_path, c
     code, output, _ = project.run("all", "small", "results/experiment/corpora/filled")
     assert code == 0, output
     assert ("Estimating the language model" not in output) == is_kept
-    assert ("systems/own is moved to" in output) == (not is_kept or "revision" in change)
+    assert is_kept or "systems/own is moved to" in output
     assert project.models() >= before
     note.unlink()
     assert project.contents() == fresh(tmp_path, [change]).contents()

@@ -39,6 +39,17 @@ def test_each_dropped_row_is_counted_under_its_reason(tmp_path):
     }
 
 
+def test_a_talks_metadata_is_filtered_and_counted(tmp_path):
+    rows = [
+        ("<talkid>7</talkid>",) * 2,
+        ("<title>Un</title>", "<title>A</title>"),
+        ("<b>a</b>",) * 2,
+    ]
+    make_corpus(tmp_path / "ted", rows)
+    assert derive(tmp_path / "c", concat=["ted"], filter={}) == rows[2:]
+    assert read_json(tmp_path / "c" / RECORD)["dropped"] == {"a talk's metadata": 2}
+
+
 def test_holding_out_splits_a_corpus(tmp_path):
     everything = list(read_pairs(numbered(tmp_path / "all", 200)))
     test = derive(tmp_path / "test", concat=["all"], sample={"rows": 30})

@@ -84,6 +84,15 @@ def test_values_are_read_as_people_mean_them(tmp_path, text):
         ("{path: text.tsv}", "{url: 'http://localhost/a', md5: ab}", "'ab' is not a valid md5"),
         ("      target:", "      noisy:", "corpora.base: to train on, it needs a `target`"),
         ("  lstm:", "  my lstm:", "systems.my lstm: a name may hold only"),
+        (
+            "  held: {concat",
+            "  a.b: {concat: [base]}\n  held: {concat",
+            "a.b: a name may hold only",
+        ),
+        ("field: 2", "field: 1", "base.read: it reads the same text of text.tsv as both"),
+        ("format: tsv, field: 2", "format: tsv", "text.tsv: to read tsv, name the text's field"),
+        ("target: en", "target: zh_en", "languages.target: 'zh_en' is a pair of languages"),
+        ("sources:", "slang: french\nsources:", "slang: it is for French, but the source is no"),
         ("  lstm:", "  copy-source:", "kept for the untranslated source"),
         ("parent: back", "parent: bakc", "tuned.parent: there is no system 'bakc'; did you mean"),
         (

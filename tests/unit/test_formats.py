@@ -10,9 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import save
-from noisymt.corpora.readers import read_column
-from noisymt.corpora.settings import Reading, Source
+from helpers import column, save
 from noisymt.errors import InputError
 
 SENTENCES = ['Il a dit "non", hier', "un; deux", "été"]
@@ -22,10 +20,6 @@ TMX = """<?xml version="1.0" encoding="{}"?>{}
 <hi>toi</hi></seg></tuv><tuv xml:lang="en"><seg>a summer</seg></tuv></tu>
 <tu><tuv xml:lang="en"><seg>alone{}</seg></tuv></tu>
 </body></tmx>"""
-
-
-def column(path, **reading):
-    return list(read_column(Reading(source="s", **reading), {"s": Source(path=path)})[1])
 
 
 def table(rows, **dialect):
@@ -44,10 +38,9 @@ def test_a_spreadsheets_file_reads_as_a_clean_one(tmp_path, format, separator, a
 
 @given(st.lists(st.text(st.sampled_from('a,;"\t\n é'), max_size=8)), st.sampled_from(",;"))
 def test_any_cell_comes_back_as_one_line(tmp_path_factory, cells, separator):
-    cells = [cell.replace("\t", " ") if "\n" in cell else cell for cell in cells]
     saved = table([["id", "text"], *enumerate(cells)], delimiter=separator)
-    found = column(save(tmp_path_factory.mktemp("csv") / "f", saved), format="csv", field="text")
-    assert found == [cell.replace("\n", " ") for cell in cells]
+    found = column(save(tmp_path_factory.mktemp("csv") / "f.csv", saved), field="text", quotes=True)
+    assert [*map(str.lstrip, found)] == [cell.replace("\n", " ").lstrip() for cell in cells]
 
 
 @pytest.mark.parametrize(
@@ -61,10 +54,11 @@ def test_any_cell_comes_back_as_one_line(tmp_path_factory, cells, separator):
         ("id,text,\n1,oui, bon\n", "line 2: 3 fields, where the header has 2"),
         ("id,text,note\n1,oui, bon,\n", "line 2: 4 fields, where the header has 3"),
         ("text\nun\nok, text\n", "line 3: 2 fields, where the header has 1"),
-        ('text\tid\n"un\t1\ndeux"\t2\n', "line 2: a quoted field does not end"),
+        ('text\tid\n"un\t1\ndeux"\t2\n', "line 2: a quote here joins 2 lines"),
         ("Pair,text,note\n,,\nid,note,text\n1,a,b\n", "line 1 or line 3 could be the header"),
         ("Text\nFrom 2019\n\ntext;note\na;b\n", "line 1 or line 4 could be the header"),
         ("A, text, 2019;;\nid;text;note\n1;a;b\n", "where the header has 3 on line 1"),
+        ("id,text\n1,#NOM?\n", "line 2: a spreadsheet took this text for a formula"),
         ("", "no column is headed 'text'"),
     ],
 )

@@ -17,10 +17,7 @@ from noisymt.analyses.overview import all_metrics
 from noisymt.metrics import Bleu, count
 from noisymt.metrics.statistics import paired_difference
 from noisymt.metrics.untranslated import Untranslated
-from noisymt.text import spans
 from noisymt.text.repetition import runaway
-
-FAMILY = "👩\u200d👩\u200d👦"
 
 
 def test_kl_by_hand():
@@ -69,36 +66,10 @@ def test_the_noise_command(tmp_path):
     assert "blank: there is no text" in refused.stderr
 
 
-def test_spans_are_found_whole_and_once():
-    text = (
-        f"(http://a.example/p#top_1), @zoe_2 zoe@a.example #été #1 C# {FAMILY}👍🏽 🇫🇷 © 3,50 2m1 7️⃣"
-    )
-    assert list(spans.spans(text).elements()) == [
-        ("links", "http://a.example/p#top_1"),
-        ("handles", "@zoe_2"),
-        ("hashtags", "#été"),
-        ("numbers", "1"),
-        *(("emoji", emoji) for emoji in (FAMILY, "👍🏽", "🇫🇷")),
-        ("numbers", "3"),
-        ("numbers", "50"),
-        ("emoji", "7️⃣"),
-    ]
-
-
-def test_a_closed_hashtag_ends_at_its_second_sign():
-    assert spans.mask("#天气#今天很好") == " 今天很好"
-
-
 def test_thai_is_measured_by_its_characters(tmp_path):
     train, test = save(tmp_path / "train", "แมวเห็นหมา\n" * 9), save(tmp_path / "t", "หมาเห็นแมว\n")
     measured = noisymt("noise", "--train", train, test, "--language", "Thai", "--json")
     assert json.loads(measured.stdout)[0]["oov"] == 0
-
-
-def test_a_span_survives_only_whole_and_as_often_as_it_was_there():
-    found = spans.survival(f"@a @b #x {FAMILY} 😀😀 12,5", "@a @a @bb #x 👩 😀😀😀 12.5")
-    expected = {"handles": (1, 2), "hashtags": (1, 1), "emoji": (2, 3), "numbers": (2, 2)}
-    assert found == expected | {"links": (0, 0)}
 
 
 @pytest.mark.parametrize(
@@ -121,7 +92,7 @@ def test_runaway_repetition_is_what_the_source_lacks(source, output, excess):
 
 
 def test_shares_of_failures_by_hand():
-    references = ["a b c d e"] * 4
+    references = ["a b c #e"] * 4
     outputs = ["a", "a b", "x x x x x x", "a b c d #e"]
     found = all_metrics(["#e"] * 4, outputs, [references]).set_index("metric")["value"]
     assert "links-kept" not in found

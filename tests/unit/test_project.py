@@ -54,7 +54,7 @@ def test_no_module_outside_a_kind_or_an_analysis_asks_which_one_it_has():
     texts = [
         file.read_text() for file in ROOT.glob("workflow/**/*") if file.suffix in (".py", ".smk")
     ]
-    tests = re.findall(r"isinstance\(.*|.*\.kind\b.*", "\n".join(texts))
+    tests = re.findall(r"isinstance\(.*|.*(?<!span)\.kind\b.*", "\n".join(texts))
     assert len(tests) > 10
     assert [
         test for test in tests if ".kind" in test or names & set(re.findall(r"\w+", test))

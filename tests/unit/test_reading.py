@@ -5,20 +5,10 @@ import zipfile
 
 import pytest
 
-from helpers import save
+from helpers import column, save
 from noisymt.corpora.archives import ALWAYS_ALLOWED_BYTES, lines_of
-from noisymt.corpora.readers import read_column
-from noisymt.corpora.settings import Reading, Source
 from noisymt.errors import InputError
 from noisymt.text import MAX_LINE_CHARACTERS, read_in_step, read_lines
-
-
-def column(path, encoding="utf-8", **reading):
-    sources = {
-        "file": Source(path=path, encoding=encoding),
-        "marks": Source(path=path.parent / "m"),
-    }
-    return list(read_column(Reading(source="file", **reading), sources)[1])
 
 
 def archive(path, members):

@@ -27,6 +27,8 @@ from noisymt.systems.pieces.drafts import Segment
 from noisymt.systems.pieces.shield import Shield
 from noisymt.systems.pieces.translator import PieceTranslator
 from noisymt.systems.transformer import TransformerDecoding
+from noisymt.text import MAX_LINE_CHARACTERS, fitted, read_lines, write_lines
+from noisymt.text.looks import undisguised, with_plain_quotes
 from noisymt.text.spans import spans
 from shielded import ALL, FRENCH, SYSTEM, around, learn_folder
 
@@ -57,7 +59,9 @@ def test_protecting_and_restoring_gives_any_text_back(text):
 def test_a_model_that_copies_gives_any_text_back(folder, text):
     """But for spaces, which the model has a say in."""
     output = around(folder, spans=True)(text)
-    assert "".join(output.split()) == "".join(tidy(text).split())
+    assert "".join(output.split()) == "".join(
+        with_plain_quotes(fitted(tidy(undisguised(text))), "'").split()
+    )
 
 
 @pytest.mark.parametrize("span", [*SPANS, "^^", "[b]", "&gt;", "`a b`", "lou@example.org", "-_-"])
@@ -74,7 +78,7 @@ def test_a_span_leaves_the_words_that_touch_it_in_chinese(span):
     "text", ["谢谢@小明带我去公园", "à 10:30 (ou 8)", "x = 3 ; y : Demain", "et/ou", "n°1, 5 < 34"]
 )
 def test_ordinary_text_is_not_protected(text):
-    assert protect(text).spans == ()
+    assert protect(text, lambda span: span.kind != "numbers").spans == ()
 
 
 @pytest.mark.parametrize(
@@ -113,7 +117,7 @@ def test_copied_pieces_in_a_row_are_no_runaway(folder):
     def copying(sources):
         return [Segment(s, [UNKNOWN] * len(s), [(i, i) for i in range(len(s))]) for s in sources]
 
-    line = "“Xavier zigzague”"
+    line = "‹Xavier zigzague›"
     assert list(translator.finish(shield.draft(copying, [line]), Counter())) == [line]
 
 
@@ -122,7 +126,7 @@ def test_a_span_is_not_glued_to_a_word(folder):
         return ["▁the", UNKNOWN, "s", "▁table"]
 
     output = around(folder, model, spans=True)("la table d'@lou est sale")
-    assert spans(output) == Counter([("handles", "@lou")])
+    assert [span.text for span in spans(output)] == ["@lou"]
 
 
 @pytest.mark.parametrize(
@@ -141,14 +145,14 @@ def test_a_span_is_not_glued_to_a_word(folder):
     ],
 )
 def test_input_is_repaired(speller, noisy, clean):
-    assert speller.repair(noisy) == clean
+    assert speller.repair(noisy, speller.care_in(noisy)) == clean
 
 
 def test_clean_text_and_names_are_left_alone(speller):
     settings = Generation(grammar="grammar", start="any", rows=300)
     clean = [row["clean"] for row in generate(RESOURCES / "demo-grammar.yaml", settings, "other")]
     clean += ["on lave la Guitarre avec Fenetre", "Le voisin lave une cithare."]
-    assert [speller.repair(line) for line in clean] == clean
+    assert [speller.repair(line, speller.care_in(line)) for line in clean] == clean
 
 
 @pytest.mark.parametrize(
@@ -172,6 +176,25 @@ def test_a_part_of_an_edited_line_is_not_guessed_at(folder):
     repair = around(folder, repair=True, case=True)
     assert repair("demain : le voisin lave une tabel").endswith("une table")
     assert repair("Demain : le voisin lave une tabel.").endswith("une tabel.")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Le voisin regarde les fenêtres lavées.", "Les voisins regardent le voisin, puis lavent"],
+)
+def test_a_regular_form_that_training_lacks_is_left_alone(speller, line):
+    assert speller.repair(line, speller.care_in(line)) == line
+
+
+@given(texts, st.sampled_from([list, lambda pieces: [UNKNOWN, *pieces * 3]]), st.booleans())
+def test_any_output_is_accepted_as_input(folder, tmp_path_factory, text, model, is_shielded):
+    output = around(folder, model, **(ALL if is_shielded else {}))(text)
+    write_lines(file := tmp_path_factory.mktemp("out") / "f", [output])
+    assert list(read_lines(file)) == [output.removeprefix("\ufeff")]
+
+
+def test_an_output_is_cut_at_the_limit_of_a_line(folder):
+    assert len(around(folder, lambda pieces: pieces * 9)("a" * 13_000)) == MAX_LINE_CHARACTERS
 
 
 def test_rare_words_and_numbers_are_copied(folder):

@@ -37,7 +37,8 @@ def _language(text: str) -> Language | None:
     names = [name for name in (text, *words) if len(name) > 2 or not name.isascii()]
     if named := [own for name in names for own in _named(name) if _speakers(own)]:
         return max(named, key=_speakers)
-    return _language(words[0]) if words and words[0] != text else _spoken_in(text)
+    has_a_code = words and words[0] != text and not text.startswith(("my ", "My "))  # Not Burmese.
+    return _language(words[0]) if has_a_code else _spoken_in(text)
 
 
 def _named(name: str) -> Iterator[Language]:

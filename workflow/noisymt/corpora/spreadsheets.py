@@ -70,7 +70,10 @@ def _rows(
     try:
         for row in csv.reader(feed(), delimiter=separator, **options):
             counts = [line.count(separator) + 1 for line in taken if line.strip()]
-            are_rows = set(counts) == {width} or any("\t" in c and "\n" in c for c in row)
+            has_one_pair = sum(line.replace('""', "").count('"') for line in taken) == 2
+            are_rows = (has_one_pair and set(counts) == {width}) or any(
+                "\t" in c and "\n" in c for c in row
+            )
             if quotes is None and len(counts) > 1 and are_rows:
                 raise InputError(
                     f"{name}, line {start}: a quote here joins {len(counts)} lines that could be "

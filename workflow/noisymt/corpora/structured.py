@@ -87,7 +87,7 @@ def text_of(element: Any, name: str) -> str:
     for entity in element.iter(etree.Entity):
         raise InputError(f"{place}: {entity.text} is not expanded; write its text in its place.")
     text = _BETWEEN_WORDS.sub(" ", "".join(_stretches(element))).replace("\0", "")
-    return one_line(text.strip(), place)
+    return one_line(" ".join(filter(None, map(str.strip, text.split("\n")))), place)
 
 
 def _stretches(element: Any) -> Iterator[str]:

@@ -28,7 +28,7 @@ class Noise:
             changed = [text for text in self._misspellings(*match.groups()) if text != match[0]]
             return self.random.choice(changed)
 
-        return fitted(_WORD.sub(perhaps, text))
+        return _WORD.sub(perhaps, text)
 
     def _misspellings(self, word: str, space: str) -> Iterator[str]:
         at = self.random.randrange(len(word))
@@ -54,7 +54,7 @@ def write_noised(
     """A copy of the test for each rate, one after another. The references stay as they are."""
     noise = Noise(read_slang(slang), random.Random(f"{seed} {whole_test(test.name)}"))
     rows: Iterator[store.Row] = (
-        row | {"noisy": noise.add(row[source_column(store.texts(row))], rate)}
+        row | {"noisy": fitted(noise.add(row[source_column(store.texts(row))], rate))}
         for rate in rates
         for row in store.read_rows(test)
     )

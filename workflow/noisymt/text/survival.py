@@ -35,7 +35,7 @@ def outcomes(source: str, output: str, *references: str, language: str = "") -> 
         if _new_hashtags(given, reference) > _new_hashtags(given, output):
             excused = {span for span in excused if span.kind != "hashtags"}  # It translated them.
         missing -= excused
-    changed = _changed([s for s in given if s in missing and s.kind == "numbers"], source, output)
+    changed = _changed([span for span in _numbers(given) if span in missing], source, output)
     return [
         Outcome(span, "changed" if span in changed else "lost" if span in missing else "kept")
         for span in given
@@ -47,12 +47,19 @@ def _spans(text: str) -> list[Span]:
     return list(spans(text))
 
 
+def _numbers(given: list[Span]) -> list[Span]:
+    return [span for span in given if span.kind == "numbers"]
+
+
 def _missing(given: list[Span], text: str, language: str) -> set[Span]:
     """Each span of the text stands for one span of the source."""
     present = Counter(map(_identity, _spans(text)))
     # A mark survives even if a space has parted it from its word, and `&amp;` survives as `&`.
     present |= Counter(("markup", match[0]) for match in _MARKS.finditer(text))
-    missing = set(_missing_numbers([s for s in given if s.kind == "numbers"], text, language))
+    # An emoticon survives even if it now touches a stop.
+    faces = {_identity(span) for span in given if span.kind == "emoticons"}
+    present |= Counter({face: text.casefold().count(face[1]) for face in faces})
+    missing = set(_missing_numbers(_numbers(given), text, language))
     for span in given:
         present[identity := _identity(span)] -= 1
         if present[identity] < 0 and span.kind != "numbers":
@@ -67,6 +74,8 @@ def _identity(span: Span) -> tuple[str, str]:
         return kind, _HOST.sub(lambda host: host[0].lower(), text, count=1)
     if kind == "markup":
         return kind, html.unescape(text)
+    if kind == "emoticons":
+        return kind, regex.sub(r"(.)\1\1+$", r"\1\1", text.casefold())
     return kind, regex.sub("[\ufe0e\ufe0f]", "", text.casefold())
 
 

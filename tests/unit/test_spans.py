@@ -1,0 +1,102 @@
+"""What a span is, and when it has survived."""
+
+import emoji
+import pytest
+
+from noisymt.analyses.overview import all_metrics
+from noisymt.text.looks import undisguised
+from noisymt.text.spans import mask, spans
+from noisymt.text.survival import outcomes
+
+FAMILY = "👩\u200d👩\u200d👦"
+EXAMPLES = {
+    "links": "http://a.example/p#top_1 bit.ly/3xYz guitare.fr Guitare.com a.example/wiki/A_(b)",
+    "mail": "zoe@a.example jean.dupont+x@mail.example.fr",
+    "handles": "@zoe_2 @lampe@guitare.example @la.guitare.rouge @lampe.bsky.social r/cuisine",
+    "hashtags": "#été #lampe·table #1er",
+    "cashtags": "$TABLE $BRK.B",
+    "emoji": f"{FAMILY} 👍🏽 🇫🇷 7️⃣ :guitare_rouge:",
+    "emoticons": ":-) xD ^^ <3",
+    "markup": "&gt; <b> [b] my_notes.txt",
+    "numbers": "-40 391,74 2.300.114 14:30 14h30 12/03/2020 3/4 3-1 $3.50 12,5% +33123456789 17th",
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"), [(kind, text) for kind, texts in EXAMPLES.items() for text in texts.split()]
+)
+@pytest.mark.parametrize(
+    "sentence", ["{}", "la {} table", "(la table {} oui)", "la table {}, oui", "voir {}."]
+)
+def test_a_span_is_found_whole(kind, text, sentence):
+    assert [span[:2] for span in spans(sentence.format(text))] == [(kind, text)]
+
+
+@pytest.mark.parametrize("text", ["fini.Demain", "f!@#ing", "C# © et/ou", "2m1", "x : Demain"])
+def test_ordinary_text_has_no_span(text):
+    assert list(spans(text)) == []
+
+
+def test_every_fully_qualified_emoji_is_one_span():
+    wanted = emoji.STATUS["fully_qualified"]
+    every = [text for text, data in emoji.EMOJI_DATA.items() if data["status"] == wanted]
+    assert len(every) > 3700
+    assert [e for e in every if [s[:2] for s in spans(f"a{e}{e}b")] != [("emoji", e)] * 2] == []
+
+
+def test_masking_leaves_words_and_numbers():
+    assert mask("#天气#今天很好") == " 今天很好"
+    assert mask("❤️#tag [la lampe](https://a.example) à 3,50").split() == [
+        "la",
+        "lampe",
+        "à",
+        "3,50",
+    ]
+
+
+def test_text_that_only_looks_different_is_made_plain():
+    assert (
+        undisguised("\u200fn&#39;e\u0301te\u0301\u00a0lam\u00adp&eacute; &gt;")
+        == "n'été lampé &gt;"
+    )
+    assert undisguised(f"{FAMILY} می\u200cخواهم") == f"{FAMILY} می\u200cخواهم"
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "references", "fate"),
+    [
+        ("391,74 lampes", "391.74 lamps", [], "kept"),
+        ("2.300.114 lampes", "2,300,114 lamps", [], "kept"),
+        ("10 000 euros", "€10,000", [], "kept"),
+        ("17 janvier", "17th January", [], "kept"),
+        ("à 14h30", "at 2:30 pm", [], "kept"),
+        ("le 25/12/2020", "on 12/25/2020", [], "kept"),
+        ("3 chats", "three cats", [], "kept"),
+        ("+33 1 23 45 67 89", "+33123456789", [], "kept"),
+        ("go 2 bed", "geh ins Bett", ["geh schlafen"], "kept"),
+        ("go 2 bed", "geh ins Bett", [], "lost"),
+        ("-40 lampes", "40 lamps", ["-40 lamps"], "changed"),
+        ("391,74 lampes", "391 some 74 lamps", [], "changed"),
+        ("à 14:30", "at 14 lamp 30", [], "changed"),
+        ("à 14h30", "at 2:30 am", [], "changed"),
+        ("#été", "#summer", ["#summer"], "kept"),
+        ("#été", "summer", ["#summer"], "lost"),
+        ("#été", "#summer", ["#été"], "lost"),
+        ("non :') ", "no.:')", [], "kept"),
+        ("non :(((((", "no :((((", [], "kept"),
+        ("non :-(", "no :- (", [], "lost"),
+        ("@Lou", "@lou", [], "kept"),
+        ("@lou", "@ lou", [], "lost"),
+        ("bit.ly/Ab", "bit.ly/ab", [], "lost"),
+        (FAMILY, "👩", [], "lost"),
+    ],
+)
+def test_survival_is_judged_by_meaning(source, output, references, fate):
+    assert [found.fate for found in outcomes(source, output, *references, language="en")] == [fate]
+
+
+def test_the_measures_count_each_span_as_often_as_it_was_there():
+    found = all_metrics(["@a @b 😀😀 12,5 7 8 9"], ["@a @a @bb 😀😀😀 12.5 7 80"], [])
+    values = found.set_index("metric")["value"].to_dict()
+    expected = {"handles-kept": 50, "emoji-kept": 100, "numbers-kept": 50, "numbers-changed": 25}
+    assert values == expected | {"runaway": 0}
