@@ -45,10 +45,14 @@ def test_text_that_only_looks_different_translates_the_same(translate):
     assert (entities, [bikes]) == ([control] * 2, translate(["Karim répare les vélos."]))
     title, shouted, control = translate(given("titlecase"))
     assert (title, shouted) == (control, control.upper())
+    same = ["Les Voisins N'inspectent Pas La Table.", "Les voisins n`inspectent pas la table."]
+    assert len({*translate(same)}) == 1
     marked, named, hyphenated, control = translate(given("invisible"))
     assert (marked, named, hyphenated) == (control, f"@zorba {control}", control)
     straight, curly, french, _, control = translate(given("quotes"))
     assert (french, curly) == (straight, control)
+    same = ["Nadia regarde ‘la lampe rouge’.", "Nadia regarde &quot;la lampe rouge&quot;."]
+    assert translate(same) == [straight] * 2
     assert straight.count('"') == curly.count('"') == 2
     assert len({*translate(["Karim répare les vélos.", "Karim re\u0301pare\u00a0les vélos."])}) == 1
 

@@ -36,7 +36,8 @@ XLIFF = {
         <target>a <bpt id="1">&lt;b></bpt>black<ept id="1">&lt;/b></ept> cat</target>
         <alt-trans><source>non</source><target>no</target></alt-trans><note>n</note></trans-unit>
         </group><trans-unit id="2" translate="no"><source>v1</source></trans-unit>
-        <trans-unit id="3"><source>seul</source></trans-unit></body></file>""",
+        <trans-unit id="3"><source>seul</source>
+        <target state="new">seul</target></trans-unit></body></file>""",
     "1.2 in sentences": """<file><body><trans-unit id="1"><source>un chat noir seul</source>
         <seg-source><g id="1"><mrk mtype="seg" mid="1">un chat noir</mrk></g>
         <mrk mtype="seg" mid="2">seul</mrk></seg-source>
@@ -44,7 +45,7 @@ XLIFF = {
         </target></trans-unit></body></file>""",
     "2.0": """<file><unit id="1"><originalData><data id="d">&lt;br/></data></originalData>
         <segment><source>un <pc id="1">chat</pc><ph id="2" dataRef="d"/>noir</source>
-        <target>a <mrk id="m">black</mrk> cat</target></segment>
+        <target>a <mrk mtype="x-sdl-deleted">red</mrk><mrk id="m">black</mrk> cat</target></segment>
         <ignorable><source> </source></ignorable><segment><source>seul</source></segment>
         </unit></file>""",
 }
@@ -171,6 +172,8 @@ def test_wmts_xml_by_translator_and_by_system(tmp_path):
         list(file_text(path, "reference"))
     with pytest.raises(InputError, match=r"did you mean 'ONLINE-1\.5'"):
         column(path, field="ONLINE-1")
+    with pytest.raises(InputError, match="source has no segment 0"):
+        column(save(path, WMT.replace('"1">a<', '"0">a<')), role="output")
 
 
 @pytest.mark.parametrize("version", XLIFF)
@@ -188,6 +191,8 @@ def test_a_workbook_reads_as_a_clean_table(tmp_path):
     assert column(path, field=1, sheet="notes") == ["read me"]
     with pytest.raises(InputError, match="the sheets notes, posts each have that column"):
         column(path, field=1)
+    with pytest.raises(InputError, match="the column '9' holds no text"):
+        column(path, field=9, sheet="posts")
     with pytest.raises(InputError, match="is no workbook"):
         column(save(path, "text\n"), field="text")
 
@@ -230,7 +235,8 @@ def test_an_empty_line_in_a_second_reference_is_left_out():
     ("tokeniser", "languages"),
     [
         ("char", "Thai,th,Lao,Khmer,km,Burmese,mya,Tibetan,tha_Thai,informal Thai,dz"),
-        ("zh", "zh,zho,zh_CN,zh-tw,cmn_Hans,yue,Simplified Chinese,Chinese (Traditional),汉语,cn"),
+        ("zh", "zh,zho,zh_CN,zh-tw,cmn_Hans,yue,cn"),
+        ("zh", "Mandarin,Cantonese,Simplified Chinese,Chinese (Traditional),汉语"),
         ("ja-mecab", "ja,jp,ja-jp,jpn_Jpan,Japanese,日本語"),
         ("ko-mecab", "ko,ko-KR,Korean,한국어"),
         ("13a", ",no,la,pt-br,fr-ca,en-DE,Serbo-Croatian,français,Kanuri,my own"),
@@ -243,7 +249,18 @@ def test_a_language_chooses_its_tokeniser(tokeniser, languages):
 
 
 @pytest.mark.parametrize(
-    "pair", ["zho-eng", "zh_en", "en-zh", "ZH-EN", "en-de", "zh-CN-en", "Chinese to English"]
+    "pair",
+    [
+        "zho-eng",
+        "zh_en",
+        "en-zh",
+        "ZH-EN",
+        "en-de",
+        "en-cs",
+        "en.zh",
+        "zh-CN-en",
+        "Chinese to English",
+    ],
 )
 def test_a_pair_of_languages_is_refused(pair):
     with pytest.raises(InputError, match="is a pair of languages"):
@@ -258,7 +275,7 @@ def test_a_country_is_not_taken_for_a_language():
 def test_advice_on_an_encoding_fits_a_command(tmp_path):
     path = save(tmp_path / "out.txt", "déjà vu\n".encode("utf-16"))
     refused = noisymt("score", "--ref", path, path).stderr
-    assert refused.endswith(f"as in {path}:encoding=utf-16.\n") and "experiment" not in refused
+    assert refused.endswith(f" or {path}:encoding=utf-16.\n") and "experiment" not in refused
     assert list(file_text(f"{path}:encoding=utf-16")) == ["déjà vu"]
 
 

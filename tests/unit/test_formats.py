@@ -59,6 +59,7 @@ def test_any_cell_comes_back_as_one_line(tmp_path_factory, cells, separator):
         ("Text\nFrom 2019\n\ntext;note\na;b\n", "line 1 or line 4 could be the header"),
         ("A, text, 2019;;\nid;text;note\n1;a;b\n", "where the header has 3 on line 1"),
         ("id,text\n1,#NOM?\n", "line 2: a spreadsheet took this text for a formula"),
+        ("id,kind,post\n1,link,a\n2,text,b\n3,link,c\n", "no column is headed 'text'"),
         ("", "no column is headed 'text'"),
     ],
 )

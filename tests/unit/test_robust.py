@@ -117,7 +117,7 @@ def test_copied_pieces_in_a_row_are_no_runaway(folder):
     def copying(sources):
         return [Segment(s, [UNKNOWN] * len(s), [(i, i) for i in range(len(s))]) for s in sources]
 
-    line = "‹Xavier zigzague›"
+    line = "⟦Xavier zigzague⟧"
     assert list(translator.finish(shield.draft(copying, [line]), Counter())) == [line]
 
 

@@ -5,9 +5,12 @@ import sys
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from helpers import noisymt, save
 from noisymt.metrics import Bleu, Statistics, count, metrics
+from noisymt.metrics.draws import resampled, swapped
 from noisymt.metrics.length import Shortened
 from noisymt.metrics.statistics import holm, p_over_seeds, p_value
 
@@ -44,7 +47,7 @@ def test_two_references_score_as_the_sacrebleu_command_does(tmp_path, metric, fl
     first = save(
         tmp_path / "1", "The kettle is on, I think.\nHello\nWe left a bit of the pie!\n" * 5
     )
-    second = save(tmp_path / "2", "I think the kettle—it’s on…\n\nThey left ¼ of the pie\n" * 5)
+    second = save(tmp_path / "2", "I think the kettle—it’s on…\nHi\nThey left ¼ of the pie\n" * 5)
     theirs = sacrebleu(first, second, *flags, "--confidence", stdin=output)
     result = noisymt("score", "--ref", first, "--ref", second, "-", "--json", stdin=output)
     [ours] = json.loads(result.stdout)
@@ -68,7 +71,7 @@ def test_p_values_are_those_of_the_sacrebleu_command(tmp_path, monkeypatch, seed
         assert [file["p_holm"][metric] for file in ours[1:]] == pytest.approx(holm(expected))
 
 
-@pytest.mark.parametrize("metric", ["bleu", "bleu-intl", "chrf", "bleu-masked"])
+@pytest.mark.parametrize("metric", ["bleu", "bleu-intl", "chrf", "chrf++", "bleu-masked"])
 def test_the_shuffles_formulas_are_sacrebleus(metric):
     """Short lines of few words, so that many have an order with no match, or with no n-gram."""
     generator = random.Random(1)
@@ -76,11 +79,38 @@ def test_the_shuffles_formulas_are_sacrebleus(metric):
         [" ".join(generator.choices("abc", k=generator.randrange(10))) for _ in range(2000)]
         for _ in range(2)
     )
-    metric, lines, _ = count(metrics()[metric](), outputs, [references])
+    metric, lines, *_ = count(metrics()[metric](), outputs, [references])
     totals = np.vstack([lines, lines.cumsum(axis=0)])
     expected = [metric.score(row) for row in totals.tolist()]
     assert 0 in expected
     assert metric.scores(totals.astype(float)) == pytest.approx(expected, abs=1e-11)
+
+
+odd_lines = st.lists(
+    st.sampled_from([*"ab5.,-$é' \u00a0\t中😀", " ", " ", "&amp;", "<skipped>", "ab"]), max_size=14
+).map("".join)
+
+
+@settings(max_examples=300)
+@given(
+    st.integers(1, 3).flatmap(lambda n: st.lists(st.tuples(*[odd_lines] * (n + 1)), min_size=1)),
+    st.sampled_from(["13a", "intl", "char", "zh", "none"]),
+)
+def test_each_lines_statistics_are_sacrebleus(rows, tokeniser):
+    outputs, *references = zip(*rows, strict=True)
+    for name in ("bleu", "chrf", "chrf++"):
+        metric = metrics()[name](tokeniser)
+        expected = metric.scorer()._extract_corpus_statistics(outputs, references)
+        assert metric.rows(outputs, outputs, tuple(references)).tolist() == expected
+
+
+@pytest.mark.parametrize("lines", [1, 33, 4999])
+def test_draws_made_a_few_at_a_time_are_sacrebleus(lines):
+    rows = np.random.default_rng(0).integers(9000, size=(lines, 1))
+    chosen = np.random.default_rng(12345).choice(lines, size=(1000, lines))
+    assert (resampled([rows])[0] == rows[chosen].sum(axis=1)).all()
+    swaps = np.random.default_rng(12345).integers(2, size=(10_000, lines), dtype=bool)
+    assert (swapped([rows])[0] == swaps @ rows).all()
 
 
 def test_a_share_of_nothing_is_zero_in_a_shuffle():

@@ -23,7 +23,7 @@ _BY_SCRIPT: dict[str | None, Tokeniser] = {
 }
 _NOT_IN_CLDR = {"汉语": "zh", "漢語": "zh"}
 _TAG = re.compile(r"[a-z]{2,3}([-_][a-z\d]{2,8})*", re.IGNORECASE)
-_BETWEEN_TWO = re.compile(r"\s*(?:-+>|[-–—_→>/2]| to | into )\s*")
+_BETWEEN_TWO = re.compile(r"\s*(?:-+>|[-–—_→>/2.:,]| to | into |(?<=^\w\w) (?=\w\w$))\s*")
 _PACKAGES = {"ja-mecab": "ipadic", "ko-mecab": "mecab_ko"}
 
 
@@ -47,7 +47,7 @@ def _named(name: str) -> Iterator[Language]:
 
 
 def _speakers(language: Language) -> int:
-    return Language.make(language.language).speaking_population()
+    return Language.make(language.prefer_macrolanguage().language).speaking_population()
 
 
 def _spoken_in(country: str) -> Language | None:
@@ -85,12 +85,13 @@ def _is_a_pair(text: str) -> bool:
             continue
         if not (_TAG.fullmatch(text) and tag_is_valid(text)):  # Serbo-Croatian is one language.
             return not any(text.casefold() == own.display_name().casefold() for own in _named(text))
-        if (tag := Language.get(text)).territory != rest.upper() or not tag_is_valid(rest):
+        if not ((tag := Language.get(text)).territory and tag_is_valid(rest)):
             return bool(tag.extlangs)
         # `pt-br` and `en-DE` name a region, but `zh-de` and `en-de` are pairs.
-        is_its_home = rest.islower() and second.maximize().territory == tag.territory
+        is_a_language = rest.islower() and second.maximize().territory == tag.territory
+        is_a_language |= tag.territory != rest.upper()  # CS, for one, is a region no more.
         return (
-            is_its_home
+            is_a_language
             or not Language.make(first.language, territory=tag.territory).speaking_population()
         )
     return False

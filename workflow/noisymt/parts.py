@@ -46,6 +46,7 @@ METRICS = Parts(
     "metrics.bleu:Bleu",
     "metrics.bleu:IntlBleu",
     "metrics.chrf:Chrf",
+    "metrics.chrf:ChrfPlusPlus",
     "metrics.bleu:MaskedBleu",
     "metrics.length:LengthRatio",
     "metrics.length:Shortened",

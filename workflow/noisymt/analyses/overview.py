@@ -9,7 +9,7 @@ from noisymt.analyses import Analysis, Call, Contest, Lines, Results, Texts, Vie
 from noisymt.analyses.tables import Marks
 from noisymt.analyses.wording import headline, listed, noisy_first
 from noisymt.languages import Tokeniser, code_of
-from noisymt.metrics import count, metrics
+from noisymt.metrics import count_all, metrics
 from noisymt.metrics.inputs import warn_if_unspaced
 from noisymt.study import COPY_SOURCE
 
@@ -25,10 +25,10 @@ def all_metrics(
     given, written, *wanted = map(list, (sources, outputs, *references))
     for reference in wanted[:1]:
         warn_if_unspaced(reference, tokeniser)
-    usable = [m for m in metrics().values() if wanted or not m.needs_references]
-    return score_rows(
-        {m.name: count(m(tokeniser, language), written, wanted, given) for m in usable}
-    )
+    usable = [
+        m(tokeniser, language) for m in metrics().values() if wanted or not m.needs_references
+    ]
+    return score_rows(*count_all(usable, [written], wanted, given))
 
 
 class Overview(Analysis):

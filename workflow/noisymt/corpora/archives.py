@@ -16,7 +16,7 @@ from noisymt.text import DECOMPRESSORS, decode_lines, refusing_damage
 MAX_EXPANSION = 100
 ALWAYS_ALLOWED_BYTES = 16 * 2**20
 
-_OTHERWISE = ", or name its encoding, as in `encoding: utf-16`"
+_OTHERWISE = ", or name its encoding, as in `encoding: cp1252` or `encoding: utf-16`"
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 
@@ -82,8 +82,6 @@ def _open(path: Path, member: str | None, stack: ExitStack) -> IO[bytes]:
         raise InputError(f"{path}: only a zip or tar archive has a `member`.")
     if name.endswith((".zst", ".7z", ".rar")):
         raise InputError(f"{path}: only gzip, bzip2, xz, zip and tar are read; unpack it.")
-    if name.endswith((".xls", ".ods", ".numbers")):
-        raise InputError(f"{path}: this kind of workbook is not read; save it as .xlsx.")
     if str(path) == "-":
         return sys.stdin.buffer
     return cast(IO[bytes], DECOMPRESSORS.get(Path(name).suffix, open)(path, "rb"))

@@ -48,6 +48,8 @@ def file_text(argument: str | Path, role: Role = "source") -> FileText:
         Path(path).stat()  # A missing file is named before any slow work.
     pairs = filter(None, re.split(r",(?=\w+=)", rest))
     given = dict(pair.split("=", 1) if "=" in pair else ["field", pair] for pair in pairs)
-    keys = {k: int(v) if k == "field" and v.isdecimal() else v for k, v in given.items()}
+    keys = {
+        k: int(v) if k == "field" and re.fullmatch(r"\d\d?", v) else v for k, v in given.items()
+    }
     source = validate(Source, {"path": path, "encoding": keys.pop("encoding", "utf-8")}, text)
     return Argument(validate(Reading, keys | {"source": "file"}, text), {"file": source}, role)

@@ -16,6 +16,7 @@ _SEGMENT = re.compile(r"\s*<seg\b([^>]*)>(.*)</seg>\s*", re.IGNORECASE)
 _DOCUMENT = re.compile(r"""\s*<doc\b[^>]*\bdocid=["']?([^"'>]*)""", re.IGNORECASE)
 _ID = re.compile(r"""\bid=["']?([^"'\s>]*)""", re.IGNORECASE)
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_PHRASE_CODES = re.compile(r"\{\w{1,2}>|<\w{1,2}\}|\{\d+\}")  # Phrase's files have them as text.
 _WMT_ROLES: dict[str, Role] = {"src": "source", "ref": "reference", "hyp": "output"}
 
 
@@ -106,10 +107,20 @@ def _xliff(opener: Opener, side: str, name: str) -> Iterator[Entry]:
         document = "".join(each.get("original", "") for each in outer)
         for source, target in _xliff_pairs(unit):
             text = text_of(source if side == "source" else target, name)
+            if side == "target" and text == text_of(source, name) and _is_waiting(target):
+                text = ""
+            if ".mxliff" in name.lower():
+                text = _PHRASE_CODES.sub("", text)
             found |= bool(text)
             yield Entry(text, document, unit.get("id", ""))
     if not found:
         raise InputError(f"{name}: no unit has a <{side}> with text.")
+
+
+def _is_waiting(target: Any) -> bool:
+    """Tools fill a target that has not been translated with a copy of its source."""
+    outer = [] if target is None else [target, *target.iterancestors()]
+    return any(each.get("state") in ("new", "needs-translation", "initial") for each in outer)
 
 
 def _xliff_pairs(unit: Any) -> list[tuple[Any, Any]]:
@@ -131,7 +142,11 @@ def _wmt(opener: Opener, role: Role, field: str | None, name: str) -> Iterator[E
     for doc in elements(opener, ["doc"], name):
         sets = _wmt_sets(doc, name)
         references = [segments for (own, _), segments in sets.items() if own == "reference"]
-        for number in sets.get(("source", "source")) or sets.get(wanted, {}):
+        numbers = sets.get(("source", "source")) or sets.get(wanted, {})
+        for stray in sorted(sets.get(wanted, {}).keys() - numbers):
+            place = f"{name}, line {sets[wanted][stray].sourceline}"
+            raise InputError(f"{place}: the document's source has no segment {stray}.")
+        for number in numbers:
             is_translated = any(text_of(segments.get(number), name) for segments in references)
             if not has_references or (is_translated and "testsuite" not in doc.attrib):
                 text = text_of(sets.get(wanted, {}).get(number), name)

@@ -134,6 +134,8 @@ class Reading(Settings):
 
     def mistake_for(self, file_name: str) -> str | None:
         kind = self.format_of(file_name)
+        if (self.member or file_name).lower().endswith((".xls", ".ods", ".numbers")):
+            return "this kind of workbook is not read; save it as .xlsx"
         if self.field is None and kind in ("csv", "tsv", "xlsx", "jsonl", "tmx"):
             example = {"tsv": "2", "tmx": "en"}.get(kind, "text")
             return f"to read {kind}, name the text's field, as in `field: {example}`"

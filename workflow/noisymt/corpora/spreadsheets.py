@@ -16,7 +16,7 @@ HEADER_WITHIN = 30  # Lines, so that a title and empty rows may come before it.
 
 # What spreadsheets, in their commoner languages, make of a post that begins with =, + or -.
 _FORMULA_ERROR = re.compile(
-    r"#(?:¿?(?:NAME|NOM|NOME|NOMBRE|NAAM|NAMN|NAVN|NAZWA|NÁZEV|NIMI|NÉV|AD|ИМЯ)\?|N/A|DIV/0!"
+    r"#(?:¿?(?:NAME|NOM|NOME|NOMBRE|NAAM|NAMN|NAVN|NAZWA|NÁZEV|NIMI|NÉV|AD|ИМЯ)\?|N/A|NV|DIV/0!"
     r"|¡?(?:VALUE|VALEUR|VALOR|VALORE|WERT|WAARDE|ЗНАЧ|REF|BEZUG|NUM|NULL|SPILL|ERROR)!)|Err:5\d\d"
 )
 _ENCLOSED = re.compile(r'"((?:[^"]|"")*+)"')
@@ -167,7 +167,10 @@ def has_heading(rows: Iterable[Header], field: str) -> bool:
 
 def find_header(rows: Sequence[Header], field: str, name: str) -> tuple[Header, int]:
     """The header among a table's first rows, and the place of the column that `field` heads."""
-    if not (found := [row for row in rows if _folded(field) in row.names]):
+    found = [row for row in rows if _folded(field) in row.names]
+    # In a row that follows another as wide, it is a value and no heading.
+    above = (row for row in rows if found and row[:2] == (found[0].line - 1, found[0].separator))
+    if not found or any(sum(map(bool, row.names)) >= _filled(found[0].names) > 1 for row in above):
         _, _, names = max(rows, key=_is_a_table_row, default=Header(0, "", []))
         near = suggest(_folded(field), filter(None, names))
         raise InputError(f"{name}: no column is headed '{field}'; {near}")

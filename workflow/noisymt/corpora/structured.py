@@ -18,7 +18,7 @@ _MALFORMED = "this is not well-formed XML"
 # TMX's and XLIFF's marks for a tool's own codes. One that stands alone, as a line break does,
 # parts two words.
 _PAIRED_CODES = ("bpt", "ept", "it", "bx", "ex", "sc", "ec")
-_LONE_CODES = ("ph", "ut", "x", "br")
+_LONE_CODES = ("ph", "ut", "x", "br", "cp")
 _BETWEEN_WORDS = regex.compile(rf"(?<=[^\s\p{{Ps}}'’\0])\0++(?={SPACED}|[\p{{Ps}}\p{{Pi}}])")
 
 
@@ -96,5 +96,5 @@ def _stretches(element: Any) -> Iterator[str]:
         if tag_of(child) in _LONE_CODES:
             yield "\0"
         elif isinstance(child.tag, str) and tag_of(child) not in _PAIRED_CODES:
-            yield from _stretches(child)
+            yield from [] if child.get("mtype") == "x-sdl-deleted" else _stretches(child)
         yield child.tail or ""

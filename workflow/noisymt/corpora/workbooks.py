@@ -44,11 +44,15 @@ def workbook_column(opener: Opener, reading: Reading, name: str) -> Iterator[str
         else:
             (start, _, _), column = find_header(_top(sheet), str(reading.field), name)
         rows = enumerate(zip(sheet.rows, formulas[sheet.title].rows, strict=True), 1)
+        has_text = False
         for number, (cells, written) in islice(rows, start, None):
             if any(str(cell.value).strip() for cell in written if cell.value is not None):
                 place = f"{name}, row {number}"
                 text = _text(cells[column], written[column], place) if cells[column:] else ""
+                has_text |= bool(text)
                 yield checked_cell(text, reading, place)
+    if not has_text:
+        raise InputError(f"{name}: the column '{reading.field}' holds no text.")
 
 
 def _load(content: bytes, data_only: bool) -> Any:

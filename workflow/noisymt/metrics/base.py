@@ -13,6 +13,7 @@ from noisymt.languages import Tokeniser
 from noisymt.parts import METRICS
 
 Floats = NDArray[np.float64]
+Block = tuple[str, ...]  # Consecutive lines of one text.
 
 
 class Metric(ABC):
@@ -23,6 +24,7 @@ class Metric(ABC):
     needs_references: ClassVar[bool] = True
     # A metric of quality gets an interval, and also scores a system's side texts.
     is_quality: ClassVar[bool] = True
+    is_basic: ClassVar[bool] = True  # Whether `noisymt score` gives it, if it is of quality.
     style: ClassVar[str] = ".1f"
     meaning: ClassVar[str] = ""  # A sentence for a table's notes.
     credit: ClassVar[str] = "noisymt"
@@ -36,6 +38,15 @@ class Metric(ABC):
     def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
         """Returns the same number of values for every line."""
 
+    def rows(self, sources: Block, outputs: Block, references: tuple[Block, ...]) -> NDArray[Any]:
+        """The statistics of each line."""
+        lines = zip(sources, outputs, *references, strict=True)
+        return np.array([self.statistics(s, output, wanted) for s, output, *wanted in lines])
+
+    def sizes(self, rows: NDArray[Any]) -> NDArray[Any]:
+        """How much each line weighs in the score."""
+        return np.ones(len(rows))
+
     @abstractmethod
     def score(self, totals: Sequence[float]) -> float:
         """The score from summed statistics, or NaN if the lines give it nothing to measure."""
@@ -47,6 +58,18 @@ class Metric(ABC):
     def signature(self, references: int, resamples: int, seed: int) -> str:
         """All that a reader needs in order to get the same score and interval."""
         return f"nrefs:{references}|bs:{resamples}|seed:{seed}"
+
+
+class InBlocks(Metric):
+    """A metric that is faster on many lines at once."""
+
+    @abstractmethod
+    def rows(
+        self, sources: Block, outputs: Block, references: tuple[Block, ...]
+    ) -> NDArray[Any]: ...
+
+    def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
+        return list(self.rows((source,), (output,), tuple((text,) for text in references))[0])
 
 
 class Ratio(Metric):

@@ -1,18 +1,23 @@
 """BLEU, with the language's tokeniser, with the international one, and without spans."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sacrebleu import BLEU
 
 from noisymt.errors import InputError
 from noisymt.languages import Tokeniser, missing_package
-from noisymt.metrics.base import Floats, divide
+from noisymt.metrics.base import Block, Floats, divide
+from noisymt.metrics.ngrams import Ints, Ngrams, ngram_counts
 from noisymt.metrics.sacre import SacreMetric
 from noisymt.text import spans
 from noisymt.text.looks import undisguised
+
+ORDERS = 4
 
 
 @cache
@@ -22,11 +27,47 @@ def bleu_scorer(tokeniser: Tokeniser) -> Any:
     return BLEU(tokenize=tokeniser)
 
 
+@cache
+def _splitter(tokeniser: Tokeniser) -> Callable[[str], list[str]]:
+    """13a and intl look no further than the next space, so each word is tokenised only once."""
+    tokenise = bleu_scorer(tokeniser).tokenizer
+    if tokeniser not in ("13a", "intl"):
+        return lambda line: list(tokenise(line.rstrip()).split())
+
+    @lru_cache(2**17)
+    def of_word(word: str) -> list[str]:
+        return list((word if word.strip().isalpha() else tokenise(word)).split())
+
+    return lambda line: [*chain(*map(of_word, line.rstrip().replace(" ", " \0 ").split("\0")))]
+
+
+@lru_cache(4)
+def _reference_ngrams(tokeniser: Tokeniser, references: tuple[Block, ...]) -> Ngrams:
+    return Ngrams([[*map(_splitter(tokeniser), lines)] for lines in references], ORDERS)
+
+
+@lru_cache(4)  # The metrics of length ask again.
+def bleu_rows(tokeniser: Tokeniser, outputs: Block, references: tuple[Block, ...]) -> Ints:
+    """The output's length, the nearest reference's, each order's matches, and its n-grams."""
+    wanted = _reference_ngrams(tokeniser, references)
+    lengths, [matches] = wanted.matches([*map(_splitter(tokeniser), outputs)], pooled=True)
+    ordered = np.sort(wanted.lengths, axis=0)  # Of two that are as near, the shorter counts.
+    nearest = ordered[abs(ordered - lengths).argmin(axis=0), np.arange(len(lengths))]
+    return np.column_stack([lengths, nearest, matches, ngram_counts(lengths, ORDERS)])
+
+
 class Bleu(SacreMetric):
     name, label, beside = "bleu", "BLEU", ("bleu-masked",)
+    own_tokeniser: Tokeniser | None = None
 
     def scorer(self) -> Any:
-        return bleu_scorer(self.tokeniser)
+        return bleu_scorer(self.own_tokeniser or self.tokeniser)
+
+    def rows(self, sources: Block, outputs: Block, references: tuple[Block, ...]) -> NDArray[Any]:
+        return bleu_rows(self.own_tokeniser or self.tokeniser, outputs, references)
+
+    def sizes(self, rows: NDArray[Any]) -> NDArray[Any]:
+        return rows[:, 1]
 
     def scores(self, totals: Floats) -> Floats:
         length, reference_length = totals[:, 0], totals[:, 1]
@@ -40,19 +81,21 @@ class Bleu(SacreMetric):
 
 class IntlBleu(Bleu):
     name, label = "bleu-intl", "BLEU (intl tokeniser)"
+    own_tokeniser = "intl"
 
-    def scorer(self) -> Any:
-        return bleu_scorer("intl")
+
+@lru_cache(8)
+def masked(lines: Block) -> Block:
+    return tuple(spans.mask(undisguised(line)) for line in lines)
 
 
 class MaskedBleu(Bleu):
     name, label = "bleu-masked", "masked BLEU"
     meaning = "Masked BLEU is BLEU without what is only copied, such as links, handles and emoji."
 
-    def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
-        output, *masked = (spans.mask(undisguised(text)) for text in (output, *references))
-        return super().statistics(source, output, masked)
+    def rows(self, sources: Block, outputs: Block, references: tuple[Block, ...]) -> NDArray[Any]:
+        return super().rows(sources, masked(outputs), tuple(map(masked, references)))
 
     def signature(self, references: int, resamples: int, seed: int) -> str:
-        masked = ",".join(spans.ONLY_COPIED)
-        return f"{super().signature(references, resamples, seed)}|masked:{masked}"
+        kinds = ",".join(spans.ONLY_COPIED)
+        return f"{super().signature(references, resamples, seed)}|masked:{kinds}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from noisymt.errors import InputError
 from noisymt.languages import Tokeniser
-from noisymt.metrics import Statistics, count, quality_metrics
+from noisymt.metrics import Statistics, count_all, quality_metrics
 from noisymt.progress import logger
 from noisymt.text import Named, in_step
 from noisymt.text.scripts import is_mostly_unspaced
@@ -20,8 +20,8 @@ def count_texts(
     for name, lines in zip(names, columns, strict=True):
         _warn_if_structured(name, list(filter(None, lines)))
     warn_if_unspaced(columns[0], tokeniser)
-    metrics = [metric for metric in quality_metrics(tokeniser) if not metric.needs_source]
-    return [{m.name: count(m, text, columns[:given]) for m in metrics} for text in columns[given:]]
+    metrics = [m for m in quality_metrics(tokeniser) if m.is_basic and not m.needs_source]
+    return count_all(metrics, columns[given:], columns[:given])
 
 
 def _warn_if_structured(name: str, lines: Sequence[str]) -> None:
@@ -34,7 +34,7 @@ def _warn_if_structured(name: str, lines: Sequence[str]) -> None:
 
 
 def warn_if_unspaced(reference: Sequence[str], tokeniser: Tokeniser) -> None:
-    if tokeniser == "13a" and is_mostly_unspaced("".join(reference)):
+    if tokeniser == "13a" and is_mostly_unspaced("".join(reference[:: len(reference) // 200 + 1])):
         logger.warning(
             "The references have no spaces between words, so 13a BLEU means little; "
             "name the target language, or set the tokeniser to `char`."

@@ -2,21 +2,33 @@
 
 import math
 from collections.abc import Sequence
-from typing import ClassVar
+from functools import lru_cache
+from typing import Any, ClassVar
 
-from noisymt.metrics import Ratio
-from noisymt.text.survival import outcomes
+import numpy as np
+from numpy.typing import NDArray
+
+from noisymt.metrics import Block, InBlocks, Ratio
+from noisymt.text.survival import Outcome, outcomes
 
 
-class SpansKept(Ratio):
+@lru_cache(2)  # Each kind's metric asks again.
+def _outcomes(language: str, *texts: Block) -> list[tuple[int, Outcome]]:
+    lines = enumerate(zip(*texts, strict=True))
+    return [(at, found) for at, line in lines for found in outcomes(*line, language=language)]
+
+
+class SpansKept(Ratio, InBlocks):
     needs_source, needs_references = True, False
     style: ClassVar[str] = ".0f"
 
-    def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
+    def rows(self, sources: Block, outputs: Block, references: tuple[Block, ...]) -> NDArray[Any]:
         kind, counted = self.name.split("-")
-        found = outcomes(source, output, *references, language=self.language)
-        fates = [fate for span, fate in found if span.kind == kind]
-        return 100 * sum(fate == counted for fate in fates), len(fates)
+        rows = np.zeros((len(sources), 2), int)
+        for at, (span, fate) in _outcomes(self.language, sources, outputs, *references):
+            if span.kind == kind:
+                rows[at] += 100 * (fate == counted), 1
+        return rows
 
     def score(self, totals: Sequence[float]) -> float:
         return totals[0] / totals[1] if totals[1] else math.nan

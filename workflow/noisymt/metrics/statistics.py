@@ -1,13 +1,8 @@
-"""Scores, intervals, subsets and paired tests, from any metric's statistics for each line.
+"""Scores, intervals, subsets and paired tests, from any metric's statistics for each line."""
 
-The bootstrap and the approximate randomisation are sacreBLEU's, with its draws. Its own functions
-draw again for every score and every pair, which would double a report's time.
-"""
-
-import os
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import cycle, repeat
 from typing import Any, NamedTuple
 
@@ -15,15 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sacrebleu.significance import estimate_ci
 
-from noisymt.errors import InputError
-from noisymt.metrics.base import Metric
+from noisymt.metrics.base import Block, Floats, Metric
+from noisymt.metrics.draws import RESAMPLES, TRIALS, resampled, seed, swapped
+from noisymt.progress import meter
+from noisymt.text import batches
 
-RESAMPLES = 1000
-TRIALS = 10_000
 LEVEL = 0.05
 TIE = 1e-9
 GROUP_SEED = 12345
 FEWEST_GROUPS = 10  # With fewer, a bootstrap interval is far too narrow.
+BLOCK_LINES = 2000
 
 _composed = partial(unicodedata.normalize, "NFC")
 
@@ -49,13 +45,23 @@ class Statistics(NamedTuple):
 
     def score(self) -> Score:
         """A metric of quality gets its signature, and sacreBLEU's μ ± margin at 95%."""
-        if not self.metric.is_quality:
-            return Score(self.value())
-        totals = _resamples(len(self.rows), seed := _seed()) @ self.rows
-        mean, margin = map(float, estimate_ci(self.metric.scores(totals)))
-        signature = self.metric.signature(self.references, RESAMPLES, seed)
+        return (
+            self.score_by(*resampled_scores([self]))
+            if self.metric.is_quality
+            else Score(self.value())
+        )
+
+    def score_by(self, resamples: Floats) -> Score:
+        mean, margin = map(float, estimate_ci(resamples))
+        signature = self.metric.signature(self.references, RESAMPLES, seed())
         signature += "|unicode:nfc" * self.is_composed
         return Score(self.value(), signature, mean - margin, mean + margin)
+
+
+def resampled_scores(counted: Sequence[Statistics]) -> list[Floats]:
+    """Each one's score on the same resamples of their lines."""
+    totals = resampled([own.rows for own in counted])
+    return [own.metric.scores(sums) for own, sums in zip(counted, totals, strict=True)]
 
 
 def count(
@@ -65,19 +71,53 @@ def count(
     sources: Iterable[str] | None = None,
 ) -> Statistics:
     """`references` holds all the lines of each reference."""
-    references, rows, is_composed = list(references), [], False
-    lines = zip(sources or repeat(""), zip(outputs, *references, strict=True), strict=bool(sources))
-    for source, written in lines:
-        output, *wanted = composed = tuple(map(_composed, written))
-        is_composed |= composed != written
-        rows.append(metric.statistics(_composed(source), output, _without_gaps(wanted)))
-    return Statistics(metric, np.array(rows), len(references), is_composed)
+    return count_all([metric], [outputs], references, sources)[0][metric.name]
 
 
-def _without_gaps(references: list[str]) -> list[str]:
+def count_all(
+    metrics: Sequence[Metric],
+    outputs: Sequence[Iterable[str]],
+    references: Iterable[Iterable[str]],
+    sources: Iterable[str] | None = None,
+) -> list[dict[str, Statistics]]:
+    """Each output's statistics by each metric. They share the work on the references."""
+    references, is_composed = list(references), [False] * len(outputs)
+    parts: list[list[list[NDArray[Any]]]] = [[[] for _ in metrics] for _ in outputs]
+    texts = zip(*outputs, *references, strict=True)
+    with meter("scoring", unit=" lines") as bar:
+        for batch in batches(zip(sources or repeat(""), texts, strict=bool(sources)), BLOCK_LINES):
+            given = tuple(_composed(source) for source, _ in batch)
+            blocks = list(zip(*(line for _, line in batch), strict=True))
+            plain = [tuple(map(_composed, block)) for block in blocks]
+            wanted = _without_gaps(plain[len(outputs) :])
+            for at, own in enumerate(parts):
+                is_composed[at] |= plain[at] != blocks[at]
+                is_composed[at] |= plain[len(outputs) :] != blocks[len(outputs) :]
+                for metric, rows in zip(metrics, own, strict=True):
+                    rows.append(metric.rows(given, plain[at], wanted))
+                bar.update(len(batch))
+    return [
+        {
+            metric.name: Statistics(metric, _joined(rows), len(references), changed)
+            for metric, rows in zip(metrics, own, strict=True)
+        }
+        for own, changed in zip(parts, is_composed, strict=True)
+    ]
+
+
+def _joined(blocks: list[NDArray[Any]]) -> NDArray[Any]:
+    rows = np.concatenate(blocks) if blocks else np.zeros(0)
+    blocks.clear()
+    return rows
+
+
+def _without_gaps(references: list[Block]) -> tuple[Block, ...]:
     """An empty reference would spare short outputs BLEU's penalty. A repeated one does nothing."""
-    given = next(filter(str.strip, references), "")
-    return [text if text.strip() else given for text in references]
+
+    def filled(texts: tuple[str, ...]) -> list[str]:
+        return [text if text.strip() else next(filter(str.strip, texts), "") for text in texts]
+
+    return tuple(zip(*map(filled, zip(*references, strict=True)), strict=True))
 
 
 def paired_difference(first: Statistics, second: Statistics) -> Score:
@@ -87,22 +127,28 @@ def paired_difference(first: Statistics, second: Statistics) -> Score:
         return Score(difference)
     generator = np.random.default_rng(GROUP_SEED)
     draws = generator.multinomial(groups, [1 / groups] * groups, RESAMPLES).astype(float)
-    resampled = metric.scores(draws @ first.rows) - metric.scores(draws @ second.rows)
+    gaps = metric.scores(draws @ first.rows) - metric.scores(draws @ second.rows)
     signature = f"tok:{metric.tokeniser}|resampled:groups|bs:{RESAMPLES}|seed:{GROUP_SEED}"
-    return Score(difference, signature, *np.percentile(resampled, [2.5, 97.5]).tolist())
+    return Score(difference, signature, *np.percentile(gaps, [2.5, 97.5]).tolist())
 
 
 def p_value(first: Statistics, second: Statistics) -> float:
-    formula = first.metric.scores
-    one, other = (s.rows.sum(axis=0, keepdims=True, dtype=float) for s in (first, second))
-    real = abs(formula(one) - formula(other))
-    # As floats, and a few trials at a time, the sums are fast, small, and still exact.
-    gaps = (first.rows - second.rows).astype(float)
-    moved = np.vstack([some @ gaps for some in np.split(_swaps(len(gaps), _seed()), 100)])
-    shuffled = abs(formula(other + moved) - formula(one - moved))
-    # sacreBLEU leaves out the shuffles that equal the real difference, which makes p too small.
-    # A shuffle with no score counts against the difference too.
-    return (TRIALS - int((shuffled <= real - TIE).sum()) + 1) / (TRIALS + 1)
+    return p_values([(first, second)])[0]
+
+
+def p_values(pairs: Sequence[tuple[Statistics, Statistics]]) -> list[float]:
+    """By approximate randomisation. All the pairs have the same lines."""
+    found = []
+    gaps = swapped([first.rows - second.rows for first, second in pairs])
+    for (first, second), moved in zip(pairs, gaps, strict=True):
+        formula = first.metric.scores
+        one, other = (s.rows.sum(axis=0, keepdims=True, dtype=float) for s in (first, second))
+        real = abs(formula(one) - formula(other))
+        shuffled = abs(formula(other + moved) - formula(one - moved))
+        # sacreBLEU leaves out the shuffles that equal the real difference, which makes p too small.
+        # A shuffle with no score counts against the difference too.
+        found.append((TRIALS - int((shuffled <= real - TIE).sum()) + 1) / (TRIALS + 1))
+    return found
 
 
 def p_over_seeds(first: list[Statistics], second: list[Statistics]) -> float:
@@ -111,32 +157,13 @@ def p_over_seeds(first: list[Statistics], second: list[Statistics]) -> float:
     pairs = list(zip(more, cycle(fewer)))
     if len({a.value() > b.value() for a, b in pairs}) > 1:
         return 1.0
-    return max(p_value(a, b) for a, b in pairs)
+    return max(p_values(pairs))
 
 
-@lru_cache(1)
-def _resamples(lines: int, seed: int) -> NDArray[np.float64]:
-    """How often each resample holds each line."""
-    drawn = np.random.default_rng(seed).choice(lines, size=(RESAMPLES, lines))
-    return np.array([np.bincount(row, minlength=lines) for row in drawn], dtype=float)
-
-
-@lru_cache(1)
-def _swaps(lines: int, seed: int) -> NDArray[np.bool_]:
-    """Which lines each trial swaps between the two systems."""
-    return np.random.default_rng(seed).integers(2, size=(TRIALS, lines), dtype=bool)
-
-
-def _seed() -> int:
-    if not (seed := os.environ.get("SACREBLEU_SEED", "12345")).isdecimal():
-        raise InputError(f"SACREBLEU_SEED: '{seed}' is not a whole number.")
-    return int(seed)
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
+def holm(chances: Sequence[float]) -> list[float]:
     """Corrects p-values, so that any false finding among them is no likelier than the level."""
-    corrected, highest = list(p_values), 0.0
-    for rank, index in enumerate(np.argsort(p_values)):
-        highest = max(highest, (len(p_values) - rank) * p_values[index])
+    corrected, highest = list(chances), 0.0
+    for rank, index in enumerate(np.argsort(chances)):
+        highest = max(highest, (len(chances) - rank) * chances[index])
         corrected[index] = min(1.0, highest)
     return corrected

@@ -2,15 +2,10 @@
 
 from collections.abc import Sequence
 
-import regex
-
 from noisymt.metrics import Ratio
-from noisymt.text.scripts import UNSPACED
-from noisymt.text.spans import mask
+from noisymt.text.likeness import words_of
 
 UNTRANSLATED_FROM = 0.8
-
-_WORD = regex.compile(rf"{UNSPACED}|(?:(?!{UNSPACED})[\p{{L}}\p{{M}}])+")
 
 
 class Untranslated(Ratio):
@@ -21,14 +16,11 @@ class Untranslated(Ratio):
     )
 
     def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
-        given = set(_words(source))
-
-        def copied(text: str) -> float:
-            words = _words(text)
-            return sum(word in given for word in words) / max(len(words), 1)
-
-        return 100 * (copied(output) >= UNTRANSLATED_FROM and copied(references[0]) < 0.5), 1
+        is_copy = copied_share(source, output) >= UNTRANSLATED_FROM
+        return 100 * (is_copy and copied_share(source, references[0]) < 0.5), 1
 
 
-def _words(text: str) -> list[str]:
-    return list(_WORD.findall(mask(text).casefold()))
+def copied_share(source: str, text: str) -> float:
+    """The share of the text's words that the source has."""
+    given, words = set(words_of(source)), words_of(text)
+    return sum(word in given for word in words) / max(len(words), 1)

@@ -11,6 +11,8 @@ SHORTEST_TITLE = 3  # In words. Two may well be a name.
 
 # Searched from the end, or a long run of marks inside the text would be tried at each of them.
 _ENDING = regex.compile(r"(?r)(?: ?[.!?…,;:])*+ ?$")
+# A title may leave small the word after an apostrophe or a hyphen.
+_TITLED = regex.compile(rf"(?V1)(?<=\w['’-])\p{{Ll}}\w*(*SKIP)(*FAIL)|{WORD.pattern}")
 _FULL_WIDTH = str.maketrans("。！？，；：", ".!?,;:")
 _CLOSED = regex.compile(r"(?r)[\p{Terminal_Punctuation}\p{Pe}\p{Quotation_Mark}]$")
 _LAST_MARKS = regex.compile(r"(?r)[\s\p{Terminal_Punctuation}…]*+$")
@@ -25,7 +27,7 @@ def case_of(text: str) -> str:
 
 def without_title_case(text: str, lexicon: Lexicon) -> str:
     """A title has capitals on all its long words, and most of those words are no names."""
-    words = [word for word in WORD.findall(text) if word[0].isalpha()]
+    words = [word for word in _TITLED.findall(text) if word[0].isalpha()]
     if len(words) < SHORTEST_TITLE or any(len(w) > 3 and w[0].islower() for w in words):
         return text
     capitalised = [word for word in words[1:] if word[0].isupper()]

@@ -2,6 +2,7 @@
 
 import html
 import unicodedata
+from functools import lru_cache
 from typing import Any
 
 import regex
@@ -14,14 +15,18 @@ _DISGUISED = regex.compile(
     rf"(?V1)(?:{CODE_OR_TAG}|{EMOJI}|{_SPELLING_JOINER}|(?<=\d)\p{{Zs}}(?=\d))(*SKIP)(*FAIL)"
     rf"|(?<entity>{ENTITY})|(?<space>[\p{{Zs}}--[ ]])|\p{{Default_Ignorable_Code_Point}}"
 )
-_SPELT = regex.compile(r"[\p{L}\p{M}'’\xad]")
+_SPELT = regex.compile(r"[\p{L}\p{M}\p{Quotation_Mark}\xad]")
 # French sets a space inside its quotes.
-_DOUBLE_QUOTE = regex.compile(r"(?<![\w.!?])« ?| ?»(?!\w)|[«»“”„‟]")
-_SINGLE_QUOTE = regex.compile(r"(?<inside>(?<=\p{L})['’‘´ʼ](?=[\p{L}\0]))|[‘’]")
+_DOUBLE_QUOTE = regex.compile(r"(?<![\w.!?])[«‹] ?| ?[»›](?!\w)|[«»‹›“”„‟]")
+_SINGLY_QUOTED = regex.compile(r"(?<!\S)['‘](\w(?:[^'‘’]|\b['’]\b){1,300}+)['’](?!\w)")
+_SINGLE_QUOTE = regex.compile(r"(?<inside>(?<=\p{L})['’‘´ʼ`](?=[\p{L}\0]))|[‘’]")
 
 
+@lru_cache(2**13)
 def undisguised(text: str) -> str:
-    """Composes accents, and undoes odd spaces, invisible marks and entities for letters."""
+    """Composes accents, and undoes odd spaces, invisible marks, and entities for plain text."""
+    if text.isascii() and "&" not in text:
+        return text
     return unicodedata.normalize("NFC", _DISGUISED.sub(_plain, text))
 
 
@@ -34,5 +39,5 @@ def _plain(match: Any) -> str:
 
 def with_plain_quotes(text: str, apostrophe: str) -> str:
     """Makes quotes straight, and gives each apostrophe inside a word the one shape."""
-    text = _DOUBLE_QUOTE.sub('"', text)
+    text = _SINGLY_QUOTED.sub(r'"\1"', _DOUBLE_QUOTE.sub('"', text))
     return str(_SINGLE_QUOTE.sub(lambda match: apostrophe if match["inside"] else "'", text))

@@ -32,7 +32,15 @@ _TIME = regex.compile(
     rf"(?!\d|[.,:/-]\d)(?:{_HALF_DAY})?|{_HALF_DAY}|h\b)",
     regex.IGNORECASE,
 )
-_WRITTEN = regex.compile(rf"(?V1)(?<!\d)(?:(?i:{_TIME.pattern})|{NUMERAL}(?:[kK]\b)?)")
+_SCALES = {
+    10**3: r"k\b|thousand|tausend|mil(?:le|a)?\b|тыс|tisíc",
+    10**4: "[万萬만]",
+    10**8: "[亿億억]",
+    10**9: r"billion|bn\b|mrd\b|mil[lj]?iard|milliarde|м[иі]л[ль]?[ия]а?рд|млрд",
+    10**6: r"mil[lhj]?i?[oóõã]|mio\b|м[иі]л[ль][ий]он|млн",
+}
+_SCALE = regex.compile(f" ?(?:{'|'.join(f'({words})' for words in _SCALES.values())})", regex.I)
+_WRITTEN = regex.compile(rf"(?V1)(?<!\d)(?:(?i:{_TIME.pattern})|{NUMERAL}(?i:{_SCALE.pattern})?)")
 # Thousands come in threes, or in India in twos.
 _QUANTITY = regex.compile(
     r"(?<whole>[1-9]\d{0,2}(?<gap>[.,])(?:\d{2,3}\g<gap>)*\d{3}|\d*)(?:(?!\g<gap>)[.,](?<tail>\d+))?"
@@ -50,6 +58,12 @@ def readings(number: str) -> set[Reading]:
     if regex.fullmatch(r"\d\d?-[0-5]\d", number):  # German writes the score 3-10 as a time.
         found.add((number.replace("-", ":"),))
     return found | _as_digits(number, len(parts))
+
+
+def with_scale(text: str, start: int, end: int) -> str:
+    """The number at this place, with any word such as `million` that follows it."""
+    scale = _SCALE.match(text, end)
+    return text[start : scale.end() if scale else end]
 
 
 def numbers_in(text: str) -> list[str]:
@@ -80,18 +94,19 @@ def _as_digits(number: str, parts: int) -> set[Reading]:
 @lru_cache(2**12)
 def _parts(number: str) -> list[set[Value]]:
     """The possible values of each part, such as the two ends of a range."""
-    if len(number) > LONGEST_NUMBER:
+    if len(number) > LONGEST_NUMBER or regex.search("[⁰¹²³⁴-⁹]", number):
         return [{number}]
     if time := _TIME.fullmatch(number):
         return [{*_times(time), *_quantities(number)}]
     # NFKC writes ½ as 1⁄2.
     plain = unicodedata.normalize("NFKC", regex.sub(rf"(?<=\d)(?={_FRACTION})", "-", number))
-    if (ends := regex.split(r"(?<=\d)[/⁄–-](?=\d)", plain))[1:]:
+    if (ends := regex.split(r"(?<=\d) ?[/⁄–-] ?(?=\d)", plain))[1:]:
         return [part for end in ends for part in _parts(end)]
     scale = -1 if regex.match(r"\p{Sc}?[-−–]", number) else 1
-    scales = (scale, 1000 * scale) if number[-1] in "kK" else (scale,)
+    if word := _SCALE.search(number):
+        scale *= list(_SCALES)[word.lastindex - 1]
     if values := _quantities(regex.sub(r"[^\d.,:]", "", plain)):
-        return [{value * scale for value in values for scale in scales}]
+        return [{value * scale for value in values}]
     return [{Decimal(digits)} for digits in regex.findall(r"\d+", plain)]
 
 
@@ -113,30 +128,45 @@ def _quantities(text: str) -> set[Decimal]:
     return found
 
 
-def is_spelt_out(value: Value, text: str, language: str) -> bool:
-    """Whether `text` has the value in words, or has the word for its minus sign before it."""
-    pattern = _spellings(value, language) if isinstance(value, Decimal) else None
-    return bool(pattern and pattern.search(text))
-
-
-@lru_cache(2**12)
-def _spellings(value: Decimal, language: str) -> Any:
-    """People spell out only small or round numbers. A long word may begin a compound."""
-    _, digits, exponent = value.normalize().as_tuple()
-    if not (engine := _speller(language)) or len(digits) > 2 or not 0 <= int(exponent) < 9:
-        return None
-    words = set()
-    for purpose in (FormatPurpose.CARDINAL, FormatPurpose.ORDINAL):
-        with suppress(ValueError, RbnfError):  # Some languages lack ordinals.
-            words |= set(engine.format_number(int(value), purpose).text_by_ruleset.values())
-    words |= {f"{word.split()[0]} {-value:f}" for word in words if value < 0}
-    forms = ["[ -]?".join(map(regex.escape, regex.split("[ \xad-]", word))) for word in words]
-    whole = [rf"{form}(?!{SPACED})" if len(form) < 4 else form for form in forms]
-    return regex.compile(rf"(?i)(?<!{SPACED})(?:{'|'.join(whole)})") if whole else None
+def spelt_out(text: str, language: str) -> Counter[Value]:
+    """The values that `text` has in words, or with a word for their minus sign."""
+    values, pattern = _spellings(language)
+    found: Counter[Value] = Counter()
+    for match in pattern.finditer(text.casefold()) if values else []:
+        value = (
+            Decimal(match["digits"].replace(",", "."))
+            if match["digits"]
+            else values[_joined(match["words"])]
+        )
+        found[-value if match["minus"] else value] += 1
+    return found
 
 
 @cache
-def _speller(language: str) -> Any:
-    """CLDR's rules for writing numbers in words."""
-    is_known = language in RbnfEngine.get_supported_languages()
-    return RbnfEngine.for_language(language) if is_known else None
+def _spellings(language: str) -> tuple[dict[str, Decimal], Any]:
+    """By CLDR's rules. People spell out only small or round numbers."""
+    if language not in RbnfEngine.get_supported_languages():
+        return {}, None
+    engine = RbnfEngine.for_language(language)
+
+    def words(value: int, *purposes: FormatPurpose) -> Iterator[str]:
+        for purpose in purposes:
+            with suppress(ValueError, RbnfError):  # Some languages lack ordinals.
+                yield from engine.format_number(value, purpose).text_by_ruleset.values()
+
+    rounds = [digit * 10**power for power in (2, 3, 4, 5, 6) for digit in range(1, 10)]
+    kinds = FormatPurpose.CARDINAL, FormatPurpose.ORDINAL
+    named = {word: value for value in [*range(100), *rounds] for word in words(value, *kinds)}
+    named |= {w.split()[1]: v for w, v in named.items() if v in (100, 1000, 10**6) and " " in w}
+    forms = {word.casefold().replace("\xad", "") for word in named}
+    forms |= {form.replace(old, new) for form in forms for old, new in ("- ", " -")}
+    signs = {word.split()[0] for word in words(-1, kinds[0]) if " " in word} or {"\0"}
+    number = rf"(?<words>\L<forms>)(?!{SPACED})|(?<digits>(?(minus)\d+(?:[.,]\d+)?|(?!)))"
+    pattern = regex.compile(
+        rf"(?<!{SPACED})(?<minus>\L<signs> )?(?:{number})", forms=forms, signs=signs
+    )
+    return {_joined(word.casefold()): Decimal(value) for word, value in named.items()}, pattern
+
+
+def _joined(words: str) -> str:
+    return str(regex.sub("[ \xad-]", "", words))

@@ -23,19 +23,21 @@ class Outcome(NamedTuple):
     fate: Fate
 
 
-@lru_cache(2**15)  # Each kind's metric asks again.
 def outcomes(source: str, output: str, *references: str, language: str = "") -> list[Outcome]:
     """A span counts as kept if a reference does without it too. `language` is the output's code."""
-    source, output, *others = map(undisguised, (source, output, *references))
-    if not (given := _spans(source)):
+    if not (given := _spans(source := undisguised(source))):
         return []
-    missing = _missing(given, output, language)
+    output, *others = map(undisguised, (output, *references))
+    missing = _missing(given, source, output, language)
+    unexplained = [span for span in _numbers(given) if span in missing]
     for reference in others if missing else []:
-        excused = _missing(given, reference, language)
+        excused = _missing(given, source, reference, language)
         if _new_hashtags(given, reference) > _new_hashtags(given, output):
             excused = {span for span in excused if span.kind != "hashtags"}  # It translated them.
+        if _new_numbers(source, reference):  # It converted a unit, as the output may have.
+            unexplained = [span for span in unexplained if span not in excused]
         missing -= excused
-    changed = _changed([span for span in _numbers(given) if span in missing], source, output)
+    changed = _changed(unexplained, _new_numbers(source, output)) if unexplained else set()
     return [
         Outcome(span, "changed" if span in changed else "lost" if span in missing else "kept")
         for span in given
@@ -51,20 +53,24 @@ def _numbers(given: list[Span]) -> list[Span]:
     return [span for span in given if span.kind == "numbers"]
 
 
-def _missing(given: list[Span], text: str, language: str) -> set[Span]:
+def _missing(given: list[Span], source: str, text: str, language: str) -> set[Span]:
     """Each span of the text stands for one span of the source."""
     present = Counter(map(_identity, _spans(text)))
     # A mark survives even if a space has parted it from its word, and `&amp;` survives as `&`.
     present |= Counter(("markup", match[0]) for match in _MARKS.finditer(text))
     # An emoticon survives even if it now touches a stop.
     faces = {_identity(span) for span in given if span.kind == "emoticons"}
-    present |= Counter({face: text.casefold().count(face[1]) for face in faces})
-    missing = set(_missing_numbers(_numbers(given), text, language))
+    present |= Counter({face: _occurrences(face[1], text) for face in faces})
+    missing = set(_missing_numbers(_numbers(given), source, text, language))
     for span in given:
         present[identity := _identity(span)] -= 1
         if present[identity] < 0 and span.kind != "numbers":
             missing.add(span)
     return missing
+
+
+def _occurrences(emoticon: str, text: str) -> int:
+    return len(regex.findall(rf"{regex.escape(emoticon)}(?![\w/])", text.casefold()))
 
 
 def _identity(span: Span) -> tuple[str, str]:
@@ -79,14 +85,16 @@ def _identity(span: Span) -> tuple[str, str]:
     return kind, regex.sub("[\ufe0e\ufe0f]", "", text.casefold())
 
 
-def _missing_numbers(given: list[Span], text: str, language: str) -> Iterator[Span]:
+def _missing_numbers(given: list[Span], source: str, text: str, language: str) -> Iterator[Span]:
     present = numbers.readings_in(text) if given else Counter()
-    is_spelt_out = cache(partial(numbers.is_spelt_out, text=text, language=language))
+    in_words = cache(partial(numbers.spelt_out, text, language))
     for span in given:
-        readings = numbers.readings(span.text)
+        readings = numbers.readings(numbers.with_scale(source, span.start, span.end))
         if found := [reading for reading in readings if present[reading] > 0]:
             present.subtract(found)
-        elif not any(all(map(is_spelt_out, reading)) for reading in readings):
+        elif found := [reading for reading in readings if all(in_words()[v] > 0 for v in reading)]:
+            in_words().subtract({value for reading in found for value in reading})
+        else:
             yield span
 
 
@@ -95,11 +103,12 @@ def _new_hashtags(given: list[Span], text: str) -> int:
     return len(own.difference(map(_identity, given)))
 
 
-def _changed(missing: list[Span], source: str, output: str) -> set[Span]:
-    """Each number that is new in the output stands for a missing one, if possible a similar one."""
-    if not missing:
-        return set()
+def _new_numbers(source: str, text: str) -> list[str]:
     known = numbers.readings_in(source).keys()
-    new = [n for n in numbers.numbers_in(output) if known.isdisjoint(numbers.readings(n))]
+    return [n for n in numbers.numbers_in(text) if known.isdisjoint(numbers.readings(n))]
+
+
+def _changed(missing: list[Span], new: list[str]) -> set[Span]:
+    """Each new number stands for a missing one, if possible a similar one."""
     beginnings = {number.lstrip("-")[:2] for number in new}
     return set(sorted(missing, key=lambda s: s.text.lstrip("-")[:2] not in beginnings)[: len(new)])

@@ -21,7 +21,7 @@ Decode = Callable[[list[list[str]]], list[Segment]]
 _LEADING = regex.compile(rf'(?:{HOLE}[,:]?|[-"(\[ ])*+')
 _TRAILING = regex.compile(rf'(?r)(?:[")\]][.!?…,;:]*+|[{HOLE} ])*+$')
 _WORD_OR_SYMBOL = regex.compile(rf"(?V1){WORD.pattern}|[&\p{{Sm}}\p{{So}}]")
-_SYMBOL = regex.compile(r"(?V1)[[\p{P}\p{S}]--[\p{Terminal_Punctuation}…'’-]]")
+_SYMBOL = regex.compile(r"(?V1)[[\p{P}\p{S}\p{No}]--[\p{Terminal_Punctuation}…'’-]]")
 _AFTER_A_SPAN = regex.compile(rf"(?<={HOLE}) ?+(?=[^{HOLE}])")
 
 

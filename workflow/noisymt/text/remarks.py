@@ -1,0 +1,77 @@
+"""What a chat model says about its task, in place of a translation or beside one.
+
+A phrase alone proves nothing, since a post may say it too. It counts only in a sentence that
+neither the source nor a trusted translation has.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import regex
+
+from noisymt.paths import RESOURCES
+from noisymt.text import read_lines
+from noisymt.text.likeness import likeness, share_in
+
+TRANSLATES_FROM = 0.3  # The likeness to a trusted translation at which a text counts as one.
+ECHOED_FROM = 0.5  # A sentence is no remark if a trusted text holds this much of it.
+ADDED_FROM = 10  # Characters by which an output with a remark outgrows the trusted texts.
+LONGEST = 3000  # Characters that are searched at each end of an output.
+
+_SENTENCE_END = regex.compile(
+    r"(?<=[.!?:][\"”»*]{0,2}) ++|(?<=[。！？：])| {2,}+| (?=[(\[<]|Note\b|Translation\b)"
+)
+
+
+class Remark(NamedTuple):
+    text: str
+    is_refusal: bool  # No translation stands beside it.
+
+
+@cache
+def _phrases() -> dict[str, Any]:
+    sections: dict[str, list[str]] = {}
+    for line in read_lines(RESOURCES / "remarks.txt"):
+        if line.startswith("== "):
+            patterns = sections[line[3:]] = []
+        elif line and not line.startswith("#"):
+            patterns.append(line.replace("'", "['’]"))
+    return {name: regex.compile("|".join(own)) for name, own in sections.items()}
+
+
+def _says(kind: str, text: str) -> bool:
+    return bool(_phrases()[kind].search(text.lower()))
+
+
+def remark_in(source: str, output: str, trusted: Sequence[str]) -> Remark | None:
+    """`trusted` are references, or other systems' translations. There may be none."""
+    if len(output) > 2 * LONGEST:
+        output = f"{output[:LONGEST]}  {output[-LONGEST:]}"
+    given = [source, *trusted]
+    own = [
+        kind
+        for kind in ("task", "aside", "declining")
+        if _says(kind, output) and not any(_says(kind, text) for text in given)
+    ]
+
+    def is_remark(sentence: str) -> bool:
+        has_a_phrase = any(_says(kind, sentence) for kind in own)
+        return has_a_phrase and all(share_in(sentence, text) < ECHOED_FROM for text in given)
+
+    def translates(text: str) -> bool:
+        return any(likeness(text, other) >= TRANSLATES_FROM for other in trusted)
+
+    sentences = [text for text in _SENTENCE_END.split(output) if text.strip()] if own else []
+    if not (remarks := list(filter(is_remark, sentences))):
+        return None
+    rest = [sentence for sentence in sentences if sentence not in remarks]
+    is_unable = any(_says(kind, text) for kind in ("declining", "unable") for text in remarks)
+    if is_unable and not any(map(translates, [output, " ".join(rest), *rest])):
+        # With nothing to compare with, what stands before the remark is taken for a translation.
+        return Remark(remarks[0], is_refusal=bool(trusted) or len(output.split(remarks[0])[0]) < 30)
+    is_added = len(output) >= ADDED_FROM + max(map(len, trusted or given))
+    is_marked = "aside" in own or any(text.rstrip("* ").endswith((":", "：")) for text in remarks)
+    return (
+        Remark(remarks[0], is_refusal=False) if is_marked or (is_added and "task" in own) else None
+    )
