@@ -49,7 +49,7 @@ function card(line) {
     text.append(element("bdi", line.texts[at]));
     const [chrf, ...failures] = marks(line, label) ?? [];
     if (typeof chrf === "number") text.append(element("small", chrf));
-    text.append(...failures.map((name) => element("small", name === "lost" ? "lost a span" : name, "failed")));
+    text.append(...failures.map((name) => element("small", name, "failed")));
     const compared = [byId("ahead").value, byId("behind").value].includes(label);
     list.append(element("dt", label, compared ? "compared" : ""), text);
   });
@@ -66,6 +66,8 @@ function showMore() {
 }
 
 byId("test").append(...tests.map((test) => new Option(test.name)));
+const failures = new Set(lines.flatMap((line) => line.marks.flatMap((found) => found.slice(1))));
+byId("failure").append(...[...failures].sort().map((name) => new Option(name)));
 const systems = [...new Set(tests.flatMap((test) => test.systems))];
 for (const id of ["failing", "ahead", "behind"]) {
   byId(id).append(...systems.map((system) => new Option(system)));

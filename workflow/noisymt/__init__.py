@@ -1,6 +1,6 @@
 """Which translation system survives noisy user text, and why.
 
-`load` and `score` are the Python interface. They import late, so that the command starts quickly.
+`compare`, `load` and `score` are the Python interface. They import late, for a quick command.
 """
 
 from __future__ import annotations
@@ -12,11 +12,20 @@ from typing import TYPE_CHECKING
 from noisymt.errors import InputError
 
 if TYPE_CHECKING:
+    from noisymt.comparison.request import compare
     from noisymt.languages import Tokeniser
     from noisymt.metrics import Score
     from noisymt.systems.base import Translator
 
-__all__ = ["InputError", "load", "score"]
+__all__ = ["InputError", "compare", "load", "score"]
+
+
+def __getattr__(name: str) -> object:
+    if name != "compare":
+        raise AttributeError(f"module 'noisymt' has no attribute '{name}'")
+    from noisymt.comparison.request import compare
+
+    return compare
 
 
 def load(folder: str | Path, device: str = "auto", moses: str | Path | None = None) -> Translator:

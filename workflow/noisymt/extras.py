@@ -8,6 +8,7 @@ from noisymt.errors import InputError
 
 _NEURAL = ("torch", "ctranslate2", "bitarray", "cffi", "hydra", "omegaconf")
 MODULES = {"": (), "neural": _NEURAL, "pretrained": (*_NEURAL, "subword_nmt", "transformers")}
+MODULES["bertscore"] = ("torch", "bert_score")
 
 
 def require(extra: str, user: str) -> None:

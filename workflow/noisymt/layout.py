@@ -25,6 +25,9 @@ class Reports:
         self.figures = root / f"{prefix}figures"
         self.page = root / f"{prefix}report.html"
 
+    def sheet(self, name: str) -> Path:
+        return self.root / f"{self.prefix}{name}.tsv"
+
     def tables(self, name: str) -> list[Path]:
         return [self.root / f"{self.prefix}tables/{name}.{end}" for end in ("tsv", "md", "tex")]
 
@@ -98,6 +101,13 @@ class Layout:
 
     def unknown_counts(self, system: str, text: str) -> Path:
         return self.root / f"translations/{system}/{text}{WITH_UNKNOWNS}.json"
+
+    def labels(self, test: str) -> Path:
+        return self.root / f"work/labels/{test}.txt"
+
+    def imported(self, system: str, text: str, metric: str) -> Path:
+        """A score for each line, which the user brought."""
+        return self.root / f"work/imported/{system}/{text}/{metric}.txt"
 
     def measurement(self, job: str) -> Path:
         return self.root / f"work/measurements/{job}.npz"

@@ -67,6 +67,10 @@ METRICS = Parts(
 # An analysis with a `kind` is declared under `tables`. The rest are in every report, in this order.
 ANALYSES = Parts(
     "analyses.overview:Overview",
+    "analyses.examination:FurtherScores",
+    "analyses.examination:Drops",
+    "analyses.examination:LabelCosts",
+    "analyses.examination:Flags",
     "analyses.failures:Failures",
     "analyses.spans:Spans",
     "analyses.unknowns:Unknowns",

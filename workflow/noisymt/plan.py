@@ -133,4 +133,5 @@ class Plan:
     def report_files(self, view: str) -> list[Path]:
         reports = self.views[view].reports
         tables = [file for name in self.views[view].tables for file in reports.tables(name)]
-        return [reports.scores, reports.significance, reports.page, reports.figures, *tables]
+        sheets = map(reports.sheet, ("scores", "significance", "robustness", "flags"))
+        return [*sheets, reports.page, reports.figures, *tables]

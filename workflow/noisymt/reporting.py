@@ -7,7 +7,7 @@ from pathlib import Path
 from noisymt.analyses import Results, View, comparisons, records
 from noisymt.experiment.schema import Experiment
 from noisymt.layout import Layout
-from noisymt.report.formats import save
+from noisymt.report.formats import save, write_tsv
 from noisymt.report.page import Block, whole_page
 from noisymt.text import read_json, write_json, write_lines
 
@@ -26,7 +26,7 @@ def measure(experiment: Path, root: Path, measurement: Path) -> None:
 
 
 def compare(experiment: Path, root: Path, view: str, files: list[Path], table: Path) -> None:
-    records.write_tsv(comparisons.compare(_results(experiment, root, view, files)), table)
+    write_tsv(comparisons.compare(_results(experiment, root, view, files)), table)
 
 
 def write_table(
@@ -58,7 +58,7 @@ def write_partial_report(view: View, done: Collection[Path]) -> bool:
     """After a failure, reports the work that is current."""
     view = replace(view, reports=view.layout.partial)
     if scored := [file for file in view.scoring if file in done]:
-        records.collect(scored, view.reports.scores)
+        records.collect(scored, [], view.reports.scores)
         _write_page(
             Results(view, [view.reports.scores, *done], "failed or not run"), view.reports.page
         )
@@ -77,7 +77,8 @@ def _write_page(results: Results, page: Path) -> None:
         view.layout.root.name,
         [finding for analysis in view.analyses for finding in analysis.findings(results)],
         blocks,
-        study=study,
+        subject=f"{study.languages.source} to {study.languages.target}",
+        description=study.description,
         note=results.margin_note(),
         synthetic=any(map(study.is_synthetic, filter(results.corpus, study.corpora))),
     )

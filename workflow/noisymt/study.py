@@ -38,6 +38,8 @@ class Study(Settings):
     """Trains each forward system this many times, with `seed` and the numbers after it."""
     slang: UserPath | None = None
     """The source language's informal spellings: `french`, or the path of your own file."""
+    metrics: list[str] | None = None
+    """Learnt metrics to compute too: `bertscore` or `comet`, with `=MODEL` if you choose one."""
     sources: dict[Name, Source]
     """Files and downloads."""
     corpora: dict[Name, Corpus]
@@ -56,6 +58,8 @@ class Study(Settings):
         corpus = self.corpora[name]
         if corpus.generate:
             return {"clean", "noisy", "target"} if corpus.generate.noise else {"clean", "target"}
+        if corpus.sacrebleu:
+            return {"noisy", "target"}
         if corpus.fill:
             return self.columns(corpus.fill.corpus) | {corpus.fill.column}
         return set(corpus.read) or concatenated_columns([*map(self.columns, corpus.concat)])

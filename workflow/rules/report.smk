@@ -14,6 +14,24 @@ wildcard_constraints:
     table=one_of(PLAN.views[""].tables),
 
 
+rule import_labels:
+    input:
+        files=lambda w: PLAN.source_files(*EXPERIMENT.tests[w.test].labels.named("source")),
+        test=LAYOUT.corpus("{test}"),
+    output:
+        LAYOUT.labels("{test}"),
+    log:
+        LAYOUT.log("import_labels", "{test}"),
+    localrule: True
+    params:
+        labels=lambda w: EXPERIMENT.tests[w.test].labels.as_json(),
+        sources=lambda w: PLAN.source_identities(EXPERIMENT.tests[w.test].labels.named("source")),
+    shell:
+        "{STEP} {log:q} corpora.labels:import_labels --labels {params.labels:q}"
+        " --sources {params.sources:q} --files {input.files:q} --test {input.test:q}"
+        " --file {output:q}"
+
+
 rule run_analysis:
     input:
         lambda w: PLAN.measurements[w.job].inputs(),
@@ -32,20 +50,34 @@ rule run_analysis:
 
 rule collect_scores:
     input:
-        lambda w: list(PLAN.views[w.view].scoring),
+        measurements=lambda w: list(PLAN.views[w.view].scoring),
+        surveys=lambda w: PLAN.views[w.view].sheet_surveys,
     output:
         report(REPORTS.scores, category="Scores"),
     log:
         REPORTS.log("report", "scores"),
     localrule: True
     shell:
-        "{STEP} {log:q} analyses.records:collect --measurements {input:q} --table {output:q}"
+        "{STEP} {log:q} analyses.records:collect --measurements {input.measurements:q}"
+        " --surveys {input.surveys:q} --table {output:q}"
+
+
+rule write_sheet:
+    input:
+        lambda w: PLAN.views[w.view].sheet_surveys,
+    output:
+        report(REPORTS.sheet("{sheet,robustness|flags}"), category="Scores"),
+    log:
+        REPORTS.log("report", "{sheet}"),
+    localrule: True
+    shell:
+        "{STEP} {log:q} analyses.records:write_sheet --surveys {input:q} --table {output:q}"
 
 
 rule compare_systems:
     input:
         REPORTS.scores,
-        lambda w: list(PLAN.views[w.view].scoring),
+        lambda w: [*PLAN.views[w.view].scoring, *PLAN.views[w.view].sheet_surveys],
     output:
         report(REPORTS.significance, category="Scores"),
     log:

@@ -37,6 +37,7 @@ class Analysis(Settings):
     """
 
     name: ClassVar[str] = ""  # The name of a built-in analysis's table, if that is saved as files.
+    adds_to_sheets: ClassVar[bool] = False  # Whether its surveys have rows for scores.tsv and such.
     section: ClassVar[Section] = WHY
     gallery: ClassVar[tuple[str, str]] = ("", "")  # A title and a note for its figures.
 
@@ -72,7 +73,10 @@ class Analysis(Settings):
         return None
 
     def surveys(self, view: "View") -> dict[str, Call]:
-        """What else to measure, by the name of each job. The functions return any rows."""
+        """What else to measure, by the name of each job. The functions return any rows.
+
+        Analyses share a job whose name has a `+`.
+        """
         return {}
 
     def contests(self, view: "View") -> Iterator[Contest]:

@@ -10,10 +10,10 @@ from pydantic import Field
 from noisymt.analyses import Analysis, Cell, Contest, Results, View
 from noisymt.analyses.cost import curve_files, still_improving
 from noisymt.analyses.tables import Marks
-from noisymt.analyses.wording import listed
 from noisymt.corpora.test_sets import whole_test
 from noisymt.metrics import LEVEL, metric_names, metrics
 from noisymt.report import Bold, Section, Table, render
+from noisymt.report.wording import listed
 from noisymt.settings import Mention, Name, Names, Settings, SystemName
 
 HOLDS, REVERSED, UNDECIDED = "holds", "reversed", "undecided"

@@ -8,7 +8,6 @@ import numpy as np
 
 from noisymt.analyses import Analysis, Results, View
 from noisymt.analyses.tables import table_of_systems
-from noisymt.analyses.wording import extremes, headline
 from noisymt.metrics import Floats, metrics
 from noisymt.metrics.length import SHORTENED_BELOW
 from noisymt.report import Table
@@ -48,18 +47,6 @@ class Failures(Analysis):
                     ratios[system] = output[reference > 0] / reference[reference > 0]
             label = results.study.label(test)
             yield Plot(f"lengths-{test}", f"Output lengths on {label}.", _histograms(label, ratios))
-
-    def findings(self, results: Results) -> Iterator[str]:
-        for test, systems in headline(results):
-            shortened, runaway = (results.ranking(systems, test, name) for name in SHOWN[:2])
-            repeating = extremes(runaway, ".1f")
-            yield (
-                f"On {test}, the share of badly shortened outputs is {extremes(shortened, '.1f')}. "
-                f"That of runaway repetition is {repeating}."
-                if shortened
-                else f"On {test}, which has no reference, the share of runaway repetition is "
-                f"{repeating}."
-            )
 
 
 def _histograms(title: str, ratios: Mapping[str, Floats]) -> Any:

@@ -7,10 +7,10 @@ import pandas as pd
 
 from noisymt.analyses import Analysis, Call, Contest, Lines, Results, Texts, View, score_rows
 from noisymt.analyses.tables import Marks
-from noisymt.analyses.wording import headline, listed, noisy_first
 from noisymt.languages import Tokeniser, code_of
 from noisymt.metrics import count_all, metrics
 from noisymt.metrics.inputs import warn_if_unspaced
+from noisymt.report.wording import listed
 from noisymt.study import COPY_SOURCE
 
 
@@ -41,10 +41,11 @@ class Overview(Analysis):
 
     def findings(self, results: Results) -> Iterator[str]:
         study = results.study
-        for test in noisy_first(results) + [name for name, t in study.tests.items() if t.blind]:
+        tests = sorted(results.tests, key=lambda test: "noisy" not in study.columns(test))
+        for test in tests + [name for name, own in study.tests.items() if own.blind]:
             yield from _best(results, test)
-        for test, systems in headline(results):
-            yield from _copying(results, systems, test)
+        for test in tests[:1]:
+            yield from _copying(results, results.systems_on(test), test)
 
 
 def _best(results: Results, test: str) -> Iterator[str]:
@@ -61,8 +62,8 @@ def _best(results: Results, test: str) -> Iterator[str]:
 
 
 def _copying(results: Results, systems: list[str], test: str) -> Iterator[str]:
-    bleu = results.ranking([*systems, COPY_SOURCE], test, "bleu")
-    if (copied := bleu.pop(COPY_SOURCE, None)) is not None and bleu:
+    bleu = results.ranking(systems, test, "bleu")
+    if (copied := bleu.pop(COPY_SOURCE, None)) is not None and len(bleu) > 1:
         masked, last = results.value(COPY_SOURCE, test, "bleu-masked"), list(bleu)[-1]
         below = sum(value < copied for value in bleu.values())
         yield (

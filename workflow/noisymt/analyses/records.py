@@ -3,18 +3,17 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from noisymt.comparison.frames import COLUMNS, Frames
 from noisymt.errors import InputError
 from noisymt.metrics import Statistics, metrics
-from noisymt.text import create
+from noisymt.report.formats import write_tsv
 
 SCORE_KEYS = ["system", "test", "metric"]
-SCORE_COLUMNS = [*SCORE_KEYS, "value", "ci_low", "ci_high", "signature"]
-COMPARISON_COLUMNS = ["test", "metric", "system", "other", "difference", "p", "p_holm"]
+SCORE_COLUMNS, COMPARISON_COLUMNS = (COLUMNS[name].split() for name in ("scores", "significance"))
 _TEXT_COLUMNS = [*SCORE_KEYS, "other", "signature"]
 
 
@@ -46,19 +45,20 @@ def read_statistics(path: Path, test: str, name: str) -> Statistics | None:
     return None
 
 
-def collect(measurements: list[Path], table: Path) -> None:
+def read_sheet(surveys: Iterable[Path], name: str) -> pd.DataFrame:
+    return pd.DataFrame(getattr(Frames.unstacked(read_measurements(surveys)), name))
+
+
+def collect(measurements: list[Path], surveys: list[Path], table: Path) -> None:
+    """A survey adds the scores that no measurement has."""
     scores = read_measurements(measurements).reindex(columns=SCORE_COLUMNS).drop_duplicates()
     for system, test, metric in scores[scores.duplicated(SCORE_KEYS)][SCORE_KEYS].to_numpy():
         raise InputError(f"tables: two give different values of {metric} for {system} on {test}.")
-    write_tsv(scores, table)
+    write_tsv(pd.concat([scores, read_sheet(surveys, "scores")]).drop_duplicates(SCORE_KEYS), table)
 
 
-def write_tsv(frame: pd.DataFrame, table: Path) -> None:
-    def rounded(value: Any) -> str:
-        return f"{round(float(value), 6):.15g}"
-
-    with create(table) as file:
-        frame.to_csv(file, sep="\t", index=False, lineterminator="\n", float_format=rounded)
+def write_sheet(surveys: list[Path], table: Path) -> None:
+    write_tsv(read_sheet(surveys, table.stem), table)
 
 
 def read_tsv(table: Path) -> pd.DataFrame:

@@ -1,19 +1,16 @@
 """How many of the source's links, handles, numbers and other spans survive."""
 
-from collections.abc import Iterator
 from functools import partial
-from statistics import fmean
 
 import numpy as np
 import pandas as pd
 
 from noisymt.analyses import Analysis, Call, Lines, Results, Texts, Total, score_rows
 from noisymt.analyses.tables import table_of_systems
-from noisymt.analyses.wording import extremes, headline, listed
 from noisymt.metrics import Statistics, metrics
 from noisymt.report import Number, Table
 from noisymt.text.looks import undisguised
-from noisymt.text.spans import ONLY_COPIED, SPAN_KINDS, spans
+from noisymt.text.spans import SPAN_KINDS, spans
 
 
 def span_counts(sources: Lines) -> pd.DataFrame:
@@ -45,13 +42,3 @@ class Spans(Analysis):
             "has another number in its place. A test has a column only for what it holds."
         )
         return table
-
-    def findings(self, results: Results) -> Iterator[str]:
-        for test, systems in headline(results):
-            if totals := {k: n for k in ONLY_COPIED if (n := results.value(systems[0], test, k))}:
-                kept = [results.ranking(systems, test, f"{kind}-kept") for kind in totals]
-                shares = {s: fmean([each[s] for each in kept], [*totals.values()]) for s in kept[0]}
-                yield (
-                    f"Of the {sum(totals.values()):,.0f} {listed(list(totals))} in {test}, the "
-                    f"share that survives is {extremes(shares, '.0f')}."
-                )

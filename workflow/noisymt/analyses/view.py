@@ -73,9 +73,17 @@ class View:
 
     def surveys(self, analysis: Analysis) -> dict[Path, Measurement]:
         return {
-            self.layout.measurement(f"{name}+{self.name_of(analysis)}"): Measurement([call])
+            self.layout.measurement(
+                name if "+" in name else f"{name}+{self.name_of(analysis)}"
+            ): Measurement([call])
             for name, call in analysis.surveys(self).items()
         }
+
+    @cached_property
+    def sheet_surveys(self) -> list[Path]:
+        """The surveys with rows for scores.tsv, significance.tsv, robustness.tsv and flags.tsv."""
+        adding = (analysis for analysis in self.analyses if analysis.adds_to_sheets)
+        return list(dict.fromkeys(file for analysis in adding for file in self.surveys(analysis)))
 
     def measurements(self) -> dict[Path, Measurement]:
         surveys = [item for analysis in self.analyses for item in self.surveys(analysis).items()]

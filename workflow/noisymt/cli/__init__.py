@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 
-from noisymt.cli import init, noise, replace_unk, run, score, translate
+from noisymt.cli import compare, init, noise, replace_unk, run, score, tests, translate
 from noisymt.cli.shared import FILES
 from noisymt.errors import InputError, describe, explaining_a_lack_of_memory
 
@@ -16,9 +16,9 @@ def _parser() -> argparse.ArgumentParser:
         description="The pipeline, and its single steps.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (run, init, translate, score, noise, replace_unk):
+    for module in (compare, tests, run, init, translate, score, noise, replace_unk):
         name = module.__name__.rpartition(".")[2].replace("_", "-")
-        epilog = None if module in (run, init) else FILES
+        epilog = None if module in (tests, run, init) else FILES
         command = commands.add_parser(name, help=module.__doc__, epilog=epilog)
         command.set_defaults(run=module.run)
         module.add_arguments(command)

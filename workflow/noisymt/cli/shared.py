@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from unicodedata import combining, east_asian_width
 
 FILES = (
@@ -14,6 +15,12 @@ FILES = (
 def add_language(command: ArgumentParser) -> None:
     command.add_argument("--language", default="", help="the text's, which chooses the tokeniser")
     command.add_argument("--tokeniser", help="or one of sacreBLEU's by name, such as char")
+
+
+def add_mirror(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--mirror", type=Path, metavar="DIR", help="has copies of a named test's files"
+    )
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -13,6 +13,7 @@ from noisymt.corpora import steps, store
 from noisymt.corpora.compression import compress_large
 from noisymt.corpora.download import located
 from noisymt.corpora.grammar import generate
+from noisymt.corpora.named import fetch_test
 from noisymt.corpora.readers import side_by_side, texts_read
 from noisymt.corpora.settings import Corpus, Sample, Source, concatenated_columns
 from noisymt.corpora.store import REFERENCES, TAG, Row
@@ -83,6 +84,11 @@ def _origin(
             row: Row = dict(zip(corpus.read, cells, strict=False))
             further = cells[len(row) :]
             yield row | {REFERENCES: json.dumps(further)} if further else row
+    elif corpus.sacrebleu:
+        fetched = fetch_test(corpus.sacrebleu)
+        for source, target, *more in zip(fetched.source, *fetched.references, strict=True):
+            row = {"noisy": source, "target": target}
+            yield row | {REFERENCES: json.dumps(more)} if more else row
     elif corpus.generate:
         yield from generate(
             cast(Path, sources[corpus.generate.grammar].path), corpus.generate, seed

@@ -26,15 +26,18 @@ def fetch_source(name: str, source: Source, machine: Machine, root: Path, link: 
     link.symlink_to(fetch(source, machine.copies(name, source.file_name), place).resolve())
 
 
-def fetch(source: Source, copies: list[Path], link: Path) -> Path:
+def fetch(
+    source: Source, copies: list[Path], link: Path, option: str = "--config mirror=DIR"
+) -> Path:
     """The first of `copies` that exists, or else a download.
 
     A source with no checksum has the first one seen recorded beside `link`, its place in results.
+    `option` is how the user names a folder of copies.
     """
     record = Layout.seen(link)
     if not source.checksum and record.exists() and read_json(record)["url"] != source.url:
         record.unlink()
-    file = next(filter(Path.is_file, copies), None) or _download(source, link)
+    file = next(filter(Path.is_file, copies), None) or _download(source, link, option)
     _verify(file, source, link)
     if not _expected(source, link):
         write_json(record, {"url": source.url, "sha256": (seen := checksum(file))})
@@ -74,7 +77,7 @@ def _origin(source: Source, link: Path) -> str:
     return "declared" if source.checksum else f"recorded in {Layout.seen(link)}"
 
 
-def _download(source: Source, link: Path) -> Path:
+def _download(source: Source, link: Path, option: str) -> Path:
     key = source.checksum[1] if source.checksum else _hash_of_address(source)
     folder = cache_folder() / "downloads" / key
     folder.mkdir(parents=True, exist_ok=True)
@@ -102,7 +105,7 @@ def _download(source: Source, link: Path) -> Path:
             logger.warning("Attempt %d of %d failed.", attempt + 1, ATTEMPTS)
     raise InputError(
         f"{source.url} could not be downloaded ({cause}); "
-        f"if you have {source.file_name}, name its folder with `--config mirror=DIR`."
+        f"if you have {source.file_name}, name its folder with `{option}`."
     )
 
 

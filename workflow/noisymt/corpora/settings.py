@@ -223,6 +223,8 @@ class Corpus(Settings):
     """
     fill: Fill | None = None
     """An origin: a corpus, with a missing column written by a system."""
+    sacrebleu: str | None = None
+    """An origin: a test that sacreBLEU fetches, by its name in `noisymt tests --all`."""
     filter: Filter | None = None
     """Drops rows. Any filter, even `{}`, drops rows with an empty side, and TED's lines of
     metadata, such as `<talkid>1</talkid>`. A test may not have it.
@@ -240,8 +242,10 @@ class Corpus(Settings):
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if sum(map(bool, (self.read, self.generate, self.concat, self.fill))) != 1:
-            raise ValueError("give exactly one of `read`, `generate`, `concat` and `fill`")
+        if sum(map(bool, (self.read, self.generate, self.concat, self.fill, self.sacrebleu))) != 1:
+            raise ValueError(
+                "give exactly one of `read`, `generate`, `concat`, `fill` and `sacrebleu`"
+            )
         if self.references and "target" not in self.read:
             raise ValueError("`references` are further ones; `read` the first as `target`")
         return self

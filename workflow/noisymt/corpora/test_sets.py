@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from noisymt.corpora.settings import Reading
 from noisymt.settings import Name, Names, Settings, Share, SystemName
 
 # A test has up to four texts to translate: NAME, and NAME with each of these endings.
@@ -60,6 +61,17 @@ class Variants(Settings):
         return self
 
 
+class Labels(Reading):
+    """Each line's kinds of noise, between commas."""
+
+    rows_by: str | None = None
+    """For a table with several rows for each line: the heading of the column that numbers lines."""
+    pattern: Pattern | None = None
+    """A regular expression that finds each label, in place of commas."""
+    names: dict[str, str] | None = None
+    """Other names for the labels."""
+
+
 class Test(Settings):
     blind: bool = False
     """A blind test is scored only where a table or a claim names it, and its sentences are kept
@@ -69,6 +81,8 @@ class Test(Settings):
     """Sets of lines to score apart. A table or a claim names one as TEST/NAME."""
     variants: Variants | None = None
     """Rows with labelled errors, for a `noise-kinds` table."""
+    labels: Labels | None = None
+    """Each line's kinds of noise. By default, a rule finds them from the clean source."""
     noise_rates: list[Share] = Field(default=[], max_length=10)
     """For a `noise-rates` table: the shares of words that get synthetic noise."""
     guided: Annotated[list[SystemName], Names("system")] = Field(default=[])

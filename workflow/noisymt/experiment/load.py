@@ -6,6 +6,7 @@ from noisymt.errors import InputError, suggest
 from noisymt.experiment.additions import keys_as_written, with_added_systems
 from noisymt.experiment.checks import first_mistake
 from noisymt.experiment.inheritance import with_engine, with_inherited_keys
+from noisymt.experiment.named_tests import with_named_tests
 from noisymt.experiment.presets import with_comparison, with_sizes
 from noisymt.experiment.schema import Experiment
 from noisymt.machine import Engine
@@ -36,7 +37,8 @@ def _as_input(path: Path) -> Path:
 def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     """`engine` takes the place of each phrase-based system's own."""
     declared = read_yaml(path)
-    for complete in (with_comparison, with_added_systems, with_sizes, with_inherited_keys):
+    steps = with_named_tests, with_comparison, with_added_systems, with_sizes, with_inherited_keys
+    for complete in steps:
         declared = complete(declared, str(path))
     written = keys_as_written(declared)
     experiment = validate(Experiment, with_engine(declared, engine), str(path), written)

@@ -44,6 +44,8 @@ def reading_mistakes(experiment: Experiment) -> Iterator[str]:
         key = f"corpora.{name}.read"
         for reading in corpus.readings():
             yield from reading.mistakes(key, experiment.sources)
+        labels = experiment.tests[name].labels if name in experiment.tests else None
+        yield from labels.mistakes(f"tests.{name}.labels", experiment.sources) if labels else []
         sides = [corpus.read.get(column) for column in (source_column(corpus.read), "target")]
         texts = [FileText(reading, experiment.sources) for reading in sides if reading]
         if len(texts) == 2 and texts[0].is_same_as(texts[1]):

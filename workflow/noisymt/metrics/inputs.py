@@ -18,13 +18,14 @@ def count_texts(
         raise InputError(f"{references[0][0]}: there are no lines to score.")
     names, given = [name for name, _ in (*references, *outputs)], len(references)
     for name, lines in zip(names, columns, strict=True):
-        _warn_if_structured(name, list(filter(None, lines)))
+        warn_if_structured(name, lines)
     warn_if_unspaced(columns[0], tokeniser)
     metrics = [m for m in quality_metrics(tokeniser) if m.is_basic and not m.needs_source]
     return count_all(metrics, columns[given:], columns[:given])
 
 
-def _warn_if_structured(name: str, lines: Sequence[str]) -> None:
+def warn_if_structured(name: str, text: Sequence[str]) -> None:
+    lines = list(filter(None, map(str.strip, text)))
     if lines and all("\t" in line for line in lines):
         logger.warning(
             "%s: every line has a tab; if it is a table, name its format and field.", name

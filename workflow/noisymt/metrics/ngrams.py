@@ -66,7 +66,8 @@ class Ngrams:
 
 def ngram_counts(lengths: Ints, orders: int) -> Ints:
     """How many n-grams of each order a line of each length has."""
-    return np.maximum(lengths[..., None] - np.arange(orders), 0)
+    counts: Ints = np.maximum(lengths[..., None] - np.arange(orders), 0)
+    return counts
 
 
 def _starts(lengths: Ints) -> tuple[Ints, Ints, Ints]:

@@ -5,6 +5,7 @@ import csv
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -79,3 +80,13 @@ def save(table: Table, path: Path) -> None:
             writer.writerows(map(spreadsheet, row) for row in table.rows)
     else:
         write_lines(path, [render(f"table{path.suffix}", table=table).rstrip()])
+
+
+def write_tsv(frame: Any, table: Path) -> None:
+    """A DataFrame, for programs to read."""
+
+    def rounded(value: Any) -> str:
+        return f"{round(float(value), 6):.15g}"
+
+    with create(table) as file:
+        frame.to_csv(file, sep="\t", index=False, lineterminator="\n", float_format=rounded)

@@ -14,6 +14,7 @@ class Section(NamedTuple):
 
 
 SCORES, DATA = Section(20, "scores", "Scores"), Section(30, "data", "The text")
+NOISE = Section(25, "noise", "What noise costs")
 WHY, PROVENANCE = Section(40, "why", "Why"), Section(90, "provenance", "Provenance")
 
 

@@ -16,6 +16,7 @@ from noisymt.robust.slang import bare, without_accents
 
 LONGEST_WORD = 25  # Once its runs of one letter are cut. A longer one is left alone.
 SHORTEST_NEAR_MISS = 5
+LONGEST_JOTTING = 20  # Words with no punctuation.
 COMMON = 2e-5  # An abbreviation with this share of the training text is a word as well.
 
 # What each change costs, in nats, against how surprising a spelling is.
@@ -27,6 +28,7 @@ EDITED = 11  # For a guess in an edited line.
 _TOKEN = regex.compile(rf"(?V1)({WORD.pattern})|[\p{{P}}--[-]]+|{HOLE}")
 _TWO_WORDS = regex.compile(r"(?V1)(?<!\w)(\p{L}++) (?=(\p{Ll}++)(?!\w))")
 _STOP = regex.compile(r"(?r)[\p{Sentence_Terminal}…]\W{0,3}$")
+_PUNCTUATION = regex.compile(r'[,.;:?!("]')
 _GAP = regex.compile(" ?['’´]?")
 _STRETCHED = regex.compile(r"(\p{L})\1\1+")
 
@@ -62,7 +64,8 @@ class Speller:
         """A post is a line with a handle, a hashtag or the like."""
         is_shouted = case_of(text) == SHOUTED
         is_edited = bool(_STOP.search(text)) and not (is_shouted or text[:1].islower())
-        is_bare = text[:1].islower() and not _STOP.search(text)
+        is_jotted = len(text.split()) <= LONGEST_JOTTING and not _PUNCTUATION.search(text)
+        is_bare = (text[:1].islower() or is_jotted) and not _STOP.search(text)
         if not is_edited and (is_a_post or is_shouted or is_bare):
             return Care(is_edited, is_careless=True)
         return Care(is_edited, self.repair(text, Care(is_edited, is_careless=False)) != text)

@@ -88,6 +88,10 @@ class System(Settings):
     def translates(self, text: str) -> bool:
         return True
 
+    def imported_metrics(self, text: str) -> list[str]:
+        """Those by which the user has scored its translation of that text."""
+        return []
+
     def is_reverse(self) -> bool:
         return False
 

@@ -57,6 +57,8 @@ def readings(number: str) -> set[Reading]:
         found |= {date[1:] for date in found if date[0] in range(1, 13)}
     if regex.fullmatch(r"\d\d?-[0-5]\d", number):  # German writes the score 3-10 as a time.
         found.add((number.replace("-", ":"),))
+    if regex.fullmatch(r"[5-9]\d", number):  # It may be a year.
+        found.add((Decimal(f"19{number}"),))
     return found | _as_digits(number, len(parts))
 
 

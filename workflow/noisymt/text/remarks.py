@@ -70,7 +70,7 @@ def remark_in(source: str, output: str, trusted: Sequence[str]) -> Remark | None
     if is_unable and not any(map(translates, [output, " ".join(rest), *rest])):
         # With nothing to compare with, what stands before the remark is taken for a translation.
         return Remark(remarks[0], is_refusal=bool(trusted) or len(output.split(remarks[0])[0]) < 30)
-    is_added = len(output) >= ADDED_FROM + max(map(len, trusted or given))
+    is_added = len(output) - max(map(len, trusted or given)) >= max(ADDED_FROM, len(remarks[0]) / 2)
     is_marked = "aside" in own or any(text.rstrip("* ").endswith((":", "：")) for text in remarks)
     return (
         Remark(remarks[0], is_refusal=False) if is_marked or (is_added and "task" in own) else None

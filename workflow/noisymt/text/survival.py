@@ -28,15 +28,17 @@ def outcomes(source: str, output: str, *references: str, language: str = "") -> 
     if not (given := _spans(source := undisguised(source))):
         return []
     output, *others = map(undisguised, (output, *references))
-    missing = _missing(given, source, output, language)
+    missing = _missing(source, output, language)
     unexplained = [span for span in _numbers(given) if span in missing]
     for reference in others if missing else []:
-        excused = _missing(given, source, reference, language)
+        excused = _missing(source, reference, language)
         if _new_hashtags(given, reference) > _new_hashtags(given, output):
             excused = {span for span in excused if span.kind != "hashtags"}  # It translated them.
-        if _new_numbers(source, reference):  # It converted a unit, as the output may have.
+        in_words = numbers.spelt_out(reference, language) if unexplained else {}
+        if _new_numbers(source, reference) or any(value != 1 for value in in_words):
+            # It may have converted a unit, as the output has.
             unexplained = [span for span in unexplained if span not in excused]
-        missing -= excused
+        missing = missing - excused
     changed = _changed(unexplained, _new_numbers(source, output)) if unexplained else set()
     return [
         Outcome(span, "changed" if span in changed else "lost" if span in missing else "kept")
@@ -53,9 +55,10 @@ def _numbers(given: list[Span]) -> list[Span]:
     return [span for span in given if span.kind == "numbers"]
 
 
-def _missing(given: list[Span], source: str, text: str, language: str) -> set[Span]:
+@lru_cache(2**13)  # The measures and the flags both ask, and every system has the same references.
+def _missing(source: str, text: str, language: str) -> set[Span]:
     """Each span of the text stands for one span of the source."""
-    present = Counter(map(_identity, _spans(text)))
+    given, present = _spans(source), Counter(map(_identity, _spans(text)))
     # A mark survives even if a space has parted it from its word, and `&amp;` survives as `&`.
     present |= Counter(("markup", match[0]) for match in _MARKS.finditer(text))
     # An emoticon survives even if it now touches a stop.

@@ -1,16 +1,25 @@
 """Another system's output, given as files, as a kind of system."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from noisymt.corpora.settings import Reading, source_column
 from noisymt.corpora.test_sets import CLEAN
 from noisymt.errors import suggest
-from noisymt.settings import Mention
+from noisymt.settings import Name, Names, Settings
 from noisymt.study import Study
 from noisymt.systems.base import System
+
+
+class ImportedScores(Settings):
+    metric: Name
+    """The metric's name, which also picks its list from a JSON file."""
+    text: str
+    """The key of `files` that was scored."""
+    source: Annotated[Name, Names("source")]
+    """The file, with a number for each line."""
 
 
 class Translations(System):
@@ -18,6 +27,8 @@ class Translations(System):
     """Another system's output, with no model. It is scored like any other system."""
     files: dict[str, Reading] = Field(min_length=1)
     """Each output, under the name of the test, or of the test's other text, that it translates."""
+    scores: list[ImportedScores] | None = None
+    """Scores of those outputs by other metrics, such as COMET."""
 
     def engine_name(self) -> str:
         return "given as files"
@@ -31,6 +42,18 @@ class Translations(System):
             yield from reading.mistakes(f"{key}.files.{text}", study.sources)
             if text not in texts:
                 yield f"{key}.files: there is no text '{text}'; {suggest(text, texts)}"
+        for own in self.scores or []:
+            if own.text not in self.files:
+                near = suggest(own.text, self.files)
+                yield f"{key}.scores: '{own.text}' is not in `files`; {near}"
+            if self.imported_metrics(own.text).count(own.metric) > 1:
+                yield f"{key}.scores: '{own.metric}' is given twice for {own.text}."
+
+    def imported_metrics(self, text: str) -> list[str]:
+        return [own.metric for own in self.scores or [] if own.text == text]
+
+    def scores_source(self, text: str, metric: str) -> str:
+        return {(own.text, own.metric): own.source for own in self.scores or []}[text, metric]
 
     def translates(self, text: str) -> bool:
         return text in self.files

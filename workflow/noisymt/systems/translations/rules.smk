@@ -19,3 +19,19 @@ rule import_translation:
         "{STEP} {log:q} systems.jobs:import_translation --readings {params.readings:q}"
         " --sources {params.sources:q} --files {input.files:q} --test {input.test:q}"
         " --translation {output:q}"
+
+
+rule import_scores:
+    input:
+        file=lambda w: PLAN.source_file(SYSTEMS[w.system].scores_source(w.text, w.metric)),
+        translation=LAYOUT.translation("{system}", "{text}"),
+    output:
+        LAYOUT.imported("{system}", "{text}", "{metric}"),
+    log:
+        LAYOUT.log("import_scores", "{system}.{text}.{metric}"),
+    wildcard_constraints:
+        system=one_of(PLAN.using("translations/rules")),
+    localrule: True
+    shell:
+        "{STEP} {log:q} comparison.line_scores:import_scores --metric {wildcards.metric}"
+        " --file {input.file:q} --translation {input.translation:q} --scores {output:q}"

@@ -1,0 +1,196 @@
+"""The analyses of `noisymt compare`, in an experiment. One job does them all for each test."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from noisymt.analyses import Analysis, Call, Lines, Results, Stored, Texts, View
+from noisymt.analyses.tables import Marks
+from noisymt.comparison import learnt
+from noisymt.comparison.examine import examine
+from noisymt.comparison.frames import Frames
+from noisymt.comparison.line_scores import ERRORS, mistake_in_name, read_scores, require_one_scale
+from noisymt.comparison.material import LineScores, Material
+from noisymt.comparison.presenting import figures, findings, tables
+from noisymt.comparison.presenting.sheet import Sheet
+from noisymt.corpora.test_sets import CLEAN
+from noisymt.errors import InputError
+from noisymt.languages import Languages, code_of
+from noisymt.metrics import metrics
+from noisymt.report import SCORES, Plot, Table
+from noisymt.report.page import NOISE
+from noisymt.study import COPY_SOURCE
+from noisymt.text import digest, read_lines
+
+
+def examination(
+    test: str,
+    texts: Mapping[str, Lines],
+    references: Iterable[Lines],
+    outputs: list[dict[str, Lines]],
+    imported: Mapping[str, list[dict[str, Path]]],
+    requests: list[str],
+    languages: Languages,
+) -> pd.DataFrame:
+    """`outputs`, and each metric of `imported`, have the noisy side and then the clean one."""
+    given = {name: list(lines) for name, lines in texts.items()}
+    noisy, clean = ({system: list(lines) for system, lines in side.items()} for side in outputs)
+    material = Material(
+        test,
+        given["source"],
+        [*map(list, references)],
+        noisy,
+        given.get("clean"),
+        clean,
+        given.get("labels"),
+        tokeniser=languages.target_tokeniser,
+        language=code_of(languages.target),
+    )
+    for name, sides in imported.items():
+        first, second = ({s: read_scores(file, name) for s, file in own.items()} for own in sides)
+        scores = LineScores(first, second, f"imported:{name}", bool(ERRORS.search(name)))
+        require_one_scale(name, material.line_scores.setdefault(name, scores))
+    if material.references:
+        material.line_scores.update(learnt.learnt_scores(own, material) for own in requests)
+    return examine(material).stacked()
+
+
+def _rivals(view: View) -> dict[str, list[str]]:
+    """The systems on each test that is not blind, without those that an ablation adds."""
+    rivals: dict[str, list[str]] = {}
+    for system, test in view.open_cells():
+        if system in view.systems and system != COPY_SOURCE:
+            rivals.setdefault(test, []).append(system)
+    return rivals
+
+
+def _with_clean_output(view: View, test: str, systems: list[str]) -> list[str]:
+    has_twin = test + CLEAN in view.study.texts()
+    return [s for s in systems if has_twin and view.study.system(s).translates(test + CLEAN)]
+
+
+def _call(view: View, test: str, systems: list[str]) -> Call:
+    study, layout = view.study, view.layout
+    own = {system: Texts(study, layout, system, test) for system in systems}
+    first, twinned = own[systems[0]], _with_clean_output(view, test, systems)
+    texts = {"source": first.source()} | ({"clean": first.column("clean")} if twinned else {})
+    if study.tests[test].labels:
+        texts["labels"] = Stored(layout.labels(test), read_lines)
+    outputs = [{s: own[s].output() for s in systems}, {s: own[s].output(CLEAN) for s in twinned}]
+    imported: dict[str, list[dict[str, Path]]] = {}
+    for side, text in enumerate([test, test + CLEAN]):
+        for system in systems:
+            for metric in study.system(system).imported_metrics(text):
+                imported.setdefault(metric, [{}, {}])[side][system] = layout.imported(
+                    system, text, metric
+                )
+    given = test, texts, first.references(), outputs, imported, study.metrics or []
+    return partial(examination, *given, study.languages)
+
+
+def frames_of(results: Results) -> Frames:
+    return Frames.unstacked(results.surveyed(Flags()))
+
+
+class Examined(Analysis):
+    adds_to_sheets = True
+
+    def surveys(self, view: View) -> dict[str, Call]:
+        """Goals with the same systems share a job."""
+        return {
+            f"{test}+compare-{digest(systems)[:6]}": _call(view, test, systems)
+            for test, systems in _rivals(view).items()
+        }
+
+    def applies(self, view: View) -> bool:
+        return bool(_rivals(view))
+
+    @abstractmethod
+    def of_a_test(self, sheet: Sheet) -> Table: ...
+
+    def sheets(self, results: Results) -> list[Sheet]:
+        frames = frames_of(results)
+        return [Sheet(frames, test, results.study.label(test)) for test in frames.tests["test"]]
+
+    def table(self, results: Results) -> Table | None:
+        marks, parts = Marks(results), {}
+        for sheet in self.sheets(results):
+            parts[sheet.title] = part = self.of_a_test(sheet)
+            for row in part.rows if part.header[0] == "system" else []:
+                row[0] = f"{row[0]}{marks.of(str(row[0]), sheet.test)}"
+        if not parts:
+            return None
+        table = tables.joined(parts)
+        table.notes += [
+            *marks.notes(),
+            *["These figures are the first seed's."] * (results.study.seeds > 1),
+        ]
+        return table
+
+
+class FurtherScores(Examined):
+    """Shown only where it adds to the declared tables: by a metric, or by its answered lines."""
+
+    name, section = "compare.ranking", SCORES
+
+    def mistakes(self, key: str, view: View) -> Iterator[str]:
+        for name, system in view.study.systems.items():
+            imported = [m for text in view.study.texts() for m in system.imported_metrics(text)]
+            yield from (f"systems.{name}.scores: {m}" for m in map(mistake_in_name, imported) if m)
+        for request in view.study.metrics or []:
+            try:
+                learnt.check(request, any(map(view.study.references, view.study.tests)))
+            except InputError as error:
+                yield f"metrics: {error}"
+
+    def of_a_test(self, sheet: Sheet) -> Table:
+        table = tables.ranking(sheet)
+        if sheet.facts["answered"] == sheet.facts["lines"] and {*sheet.metrics} <= {*metrics()}:
+            table.rows = []
+        return table
+
+    def findings(self, results: Results) -> Iterator[str]:
+        for sheet in self.sheets(results):
+            yield from findings.out_of_step(sheet)
+            yield from findings.disagreement(sheet)
+
+
+class Drops(Examined):
+    name, section = "compare.drops", NOISE
+
+    def applies(self, view: View) -> bool:
+        return any(_with_clean_output(view, *rivals) for rivals in _rivals(view).items())
+
+    def of_a_test(self, sheet: Sheet) -> Table:
+        return tables.drops(sheet)
+
+    def figures(self, results: Results) -> Iterator[Plot]:
+        for sheet in self.sheets(results):
+            for plot in (*figures.drop_figures(sheet), *figures.label_figures(sheet)):
+                yield plot._replace(name=f"{plot.name}-{sheet.test}")
+
+    def findings(self, results: Results) -> Iterator[str]:
+        return (text for sheet in self.sheets(results) for text in findings.robustness(sheet))
+
+
+class LabelCosts(Examined):
+    name, section = "compare.labels", NOISE
+
+    def applies(self, view: View) -> bool:
+        return Drops().applies(view)
+
+    def of_a_test(self, sheet: Sheet) -> Table:
+        return tables.labels(sheet)
+
+
+class Flags(Examined):
+    name = "compare.flags"
+
+    def of_a_test(self, sheet: Sheet) -> Table:
+        return tables.flags(sheet)
+
+    def findings(self, results: Results) -> Iterator[str]:
+        return (text for sheet in self.sheets(results) for text in findings.outliers(sheet))

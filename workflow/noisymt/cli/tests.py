@@ -1,0 +1,50 @@
+"""Lists the tests that have names, or prints one's text."""
+
+from argparse import ArgumentParser, Namespace
+
+from noisymt.cli.shared import add_mirror, aligned, print_lines
+from noisymt.errors import InputError
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("name", metavar="NAME", nargs="?", help="print this test's source")
+    command.add_argument(
+        "--text",
+        choices=["source", "clean-source", "reference", "labels"],
+        default="source",
+        help="print another of its texts",
+    )
+    command.add_argument("--all", action="store_true", help="list each of sacreBLEU's tests too")
+    add_mirror(command)
+
+
+def run(arguments: Namespace) -> None:
+    from sacrebleu import DATASETS
+
+    from noisymt.corpora.named import catalogue, fetch_test, sacrebleu_tests
+
+    if arguments.name:
+        found = fetch_test(arguments.name, arguments.mirror)
+        texts = {"source": found.source, "clean-source": found.clean_source, "labels": found.labels}
+        if not (
+            text := (texts | {"reference": next(iter(found.references), None)})[arguments.text]
+        ):
+            raise InputError(f"{arguments.name} has no {arguments.text.replace('-', ' ')}.")
+        return print_lines(text)
+    rows = [["name", "languages", "has", "credit", "lines"]]
+    for name, test in catalogue().tests.items():
+        has = ["clean source"] * ("clean" in test.read) + ["labels"] * bool(test.labels)
+        languages = f"{test.languages.source} to {test.languages.target}"
+        rows.append([name, languages, ", ".join(has), catalogue().credit(name), f"{test.lines:,}"])
+    print_lines([*aligned(rows, text_columns=4), ""])
+    theirs = sacrebleu_tests()
+    if arguments.all:
+        return print_lines(
+            aligned([[n, DATASETS[t.test_set].description or ""] for n, t in theirs.items()], 2)
+        )
+    print_lines(
+        [
+            f"sacreBLEU has {len(theirs)} more, such as wmt24-en-de; --all lists them.",
+            "A subset's name goes last, as in wmt24-en-de-social.",
+        ]
+    )

@@ -1,0 +1,163 @@
+"""Failures by name: what went wrong on each line of each output."""
+
+import statistics
+import unicodedata
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from langcodes import Language
+
+from noisymt.comparison.identifying import language_of, script_of, usual_scripts
+from noisymt.comparison.material import Material
+from noisymt.metrics import Statistics
+from noisymt.metrics.length import SHORTENED_BELOW
+from noisymt.metrics.untranslated import UNTRANSLATED_FROM, copied_share
+from noisymt.progress import progress
+from noisymt.text.likeness import likeness, share_in, words_of
+from noisymt.text.remarks import Remark, remark_in
+from noisymt.text.spans import spans
+from noisymt.text.survival import outcomes
+
+UNRELATED_BELOW = 0.12  # In likeness to the source and to the trusted translations.
+AGREEING_FROM = 0.25
+FEWEST_WORDS = 5  # A shorter line may share nothing with a reference, and still be right.
+PADDED_FROM = 2.0  # Times the length of every other translation, and some characters more.
+PADDING = 40
+LONGEST_DETAIL = 120
+
+Flag = tuple[str, str]  # Its name and its detail.
+
+
+def flags(
+    material: Material, counted: Mapping[str, Mapping[str, Statistics]]
+) -> Iterator[tuple[str, int, str, str]]:
+    """Each system, line from 1, flag and detail. `counted` has each system's metrics."""
+    scripts = usual_scripts(
+        line for text in material.references or material.outputs.values() for line in text[:2000]
+    )
+    for at in progress(range(len(material.source)), "finding failures", len(material.source)):
+        for system in material.outputs:
+            for flag, detail in _Line(material, at, system, counted[system], scripts).flags():
+                cut = detail if len(detail) <= LONGEST_DETAIL else f"{detail[:LONGEST_DETAIL]}…"
+                yield system, at + 1, flag, " ".join(cut.split())
+
+
+class _Line:
+    def __init__(
+        self,
+        material: Material,
+        at: int,
+        system: str,
+        counted: Mapping[str, Statistics],
+        scripts: set[str],
+    ) -> None:
+        self.material, self.at, self.system = material, at, system
+        self.counted, self.scripts = counted, scripts
+        self.source, self.output = material.source[at], material.outputs[system][at]
+        self.references = [text[at] for text in material.references if text[at].strip()]
+
+    def flags(self) -> Iterator[Flag]:
+        """A line with no answer has no other failure."""
+        if not self.output.strip():
+            yield from [("blank", "")] if self.source.strip() else []
+            return
+        remark = remark_in(self.source, self.output, self.trusted)
+        if remark and remark.is_refusal:
+            yield "refusal", remark.text
+            return
+        if self._is("runaway"):
+            yield "runaway", ""
+        elif remark := remark or self._padding():
+            yield "commentary", remark.text
+        amiss = self._untranslated() or self._wrong_language()
+        if amiss := amiss or (None if remark or self._is("runaway") else self._off_topic()):
+            yield amiss
+        if self._is_shortened():
+            yield "shortened", ""
+        found = outcomes(
+            self.source, self.output, *self.references, language=self.material.language
+        )
+        for span, fate in found:
+            if fate != "kept":
+                yield "changed-number" if fate == "changed" else f"lost-{span.kind}", span.text
+
+    @cached_property
+    def others(self) -> list[str]:
+        return self.material.others(self.at, self.system)
+
+    @cached_property
+    def trusted(self) -> list[str]:
+        """With no reference, the other systems' translations, unless they make remarks too."""
+        return self.references or [
+            own for own in self.others if not remark_in(self.source, own, ())
+        ]
+
+    @cached_property
+    def agreement(self) -> float:
+        return max((likeness(self.output, text) for text in self.trusted), default=0)
+
+    def _is(self, metric: str) -> bool:
+        return bool(self.counted[metric].rows[self.at, 0])
+
+    def _is_shortened(self) -> bool:
+        """With no reference, it is measured in words against the usual length of the line."""
+        if self.material.references:
+            return self._is("shortened")
+        lengths = [len(words_of(text)) for text in (self.source, *self.trusted)]
+        return len(words_of(self.output)) < SHORTENED_BELOW * statistics.median_low(lengths)
+
+    def _untranslated(self) -> Flag | None:
+        if self.material.references:
+            is_copy = self._is("untranslated")
+        elif is_copy := copied_share(self.source, self.output) >= UNTRANSLATED_FROM:
+            shares = [copied_share(self.source, text) for text in self.trusted]
+            is_copy = statistics.median_low(shares) < 0.5 if shares else self._has_enough_words()
+        return ("untranslated", "") if is_copy else None
+
+    def _wrong_language(self) -> Flag | None:
+        given = "".join([self.source, *self.references])
+        for letter in [] if self.output.isascii() else sorted(set(self.output).difference(given)):
+            is_foreign = (
+                unicodedata.category(letter) in ("Lo", "Ll", "Lu")
+                and script_of(letter) not in self.scripts
+            )
+            if is_foreign and script_of(letter) not in {"LATIN", *map(script_of, set(given))}:
+                run = [c for c in self.output if script_of(c) == script_of(letter)]
+                if len(run) > 1:
+                    return "wrong-language", "".join(run)
+        if self.agreement < 0.5 and (wanted := self.material.language):
+            found = language_of(self.output)
+            is_other = found not in ("", wanted) and found not in map(language_of, self.references)
+            if is_other and copied_share(" ".join(self.trusted), self.output) < 0.4:
+                return "wrong-language", Language.get(found).display_name()
+        return None
+
+    def _off_topic(self) -> Flag | None:
+        """The other translations must mostly agree, or the line may only be hard."""
+        if self.agreement >= UNRELATED_BELOW or not self.trusted or not self._has_enough_words():
+            return None
+        has_a_span = any(span.text in self.output for span in spans(self.source))
+        if has_a_span or likeness(self.output, self.source) >= UNRELATED_BELOW:
+            return None
+        alike = sum(likeness(self.output, text) >= 2 * UNRELATED_BELOW for text in self.others)
+        first, *rest = [*self.references[:1], *self.others]
+        if not rest:
+            return ("off-topic", self.output) if self.agreement < UNRELATED_BELOW / 3 else None
+        is_agreed = statistics.median_high(likeness(first, text) for text in rest) >= AGREEING_FROM
+        return ("off-topic", self.output) if is_agreed and 5 * alike <= len(self.others) else None
+
+    def _padding(self) -> Remark | None:
+        """A translation with much else around it, in whatever words."""
+        if len(self.output) < PADDING + PADDED_FROM * min(map(len, self.trusted), default=10**6):
+            return None
+        usual = statistics.median_high(map(len, [self.source, *self.references, *self.others]))
+        is_long = len(self.output) >= PADDING + PADDED_FROM * max(
+            [usual, *map(len, self.references)]
+        )
+        words = words_of(self.output)
+        is_varied = 2 * len(set(words)) > len(words)
+        has_it = any(share_in(text, self.output) >= 0.5 for text in self.trusted)
+        return Remark(f"{len(words)} words", False) if is_long and is_varied and has_it else None
+
+    def _has_enough_words(self) -> bool:
+        return min(len(words_of(text)) for text in (self.source, self.output)) >= FEWEST_WORDS

@@ -1,0 +1,1 @@
+"""A comparison's tables, figures and findings, from its DataFrames alone."""

@@ -1,0 +1,130 @@
+"""Tests by name: those in resources/tests.yaml, and those that sacreBLEU can fetch."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from noisymt.corpora.download import fetch
+from noisymt.corpora.labels import read_labels
+from noisymt.corpora.readers import side_by_side, texts_read
+from noisymt.corpora.settings import Column, Corpus, Reading, Source
+from noisymt.corpora.test_sets import Labels
+from noisymt.errors import InputError, suggest
+from noisymt.languages import Languages
+from noisymt.paths import RESOURCES, cache_folder
+from noisymt.settings import Settings
+from noisymt.text import read_lines
+from noisymt.validation import read_yaml
+
+CATALOGUE = RESOURCES / "tests.yaml"
+
+
+class NamedTest(Settings):
+    languages: Languages
+    lines: int
+    read: dict[Column, Reading]
+    labels: Labels | None = None
+    blind: bool = False
+
+
+class Catalogue(Settings):
+    sources: dict[str, Source]
+    tests: dict[str, NamedTest]
+
+    def credit(self, test: str) -> str:
+        return self.sources[self.tests[test].read["target"].source].credit
+
+
+class FromSacreBleu(NamedTuple):
+    test_set: str
+    pair: str
+    subset: str = ""  # Such as `social`.
+
+    def texts(self) -> list[list[str]]:
+        """The source and then each reference. sacreBLEU downloads, checks and caches them."""
+        from sacrebleu import utils
+
+        name = f"{self.test_set} {self.pair}"
+        try:
+            files = [utils.get_source_file(*self[:2]), *utils.get_reference_files(*self[:2])]
+        except (OSError, SystemExit) as error:
+            raise InputError(f"sacreBLEU could not fetch {name}: {error}.") from None
+        texts = [list(read_lines(Path(file))) for file in files]
+        try:
+            texts = utils.filter_subset(texts, *self[:2], None, self.subset or None)
+        except Exception:  # It raises nothing narrower.
+            texts = [[]]
+        if not texts[0]:
+            raise InputError(f"{name} has no subset '{self.subset}'.")
+        return texts
+
+
+class Fetched(NamedTuple):
+    languages: Languages
+    source: list[str]
+    references: list[list[str]]
+    credit: str
+    clean_source: list[str] | None = None
+    labels: list[str] | None = None
+    is_blind: bool = False
+
+
+@cache
+def catalogue() -> Catalogue:
+    return Catalogue.model_validate(read_yaml(CATALOGUE))
+
+
+def as_name(text: str) -> str:
+    """`mtnt1.1/test:en-fr` is `mtnt1-1-test-en-fr`, which an experiment can use too."""
+    return re.sub(r"[^a-z\d]+", "-", text.lower())
+
+
+@cache
+def sacrebleu_tests() -> dict[str, FromSacreBleu]:
+    from sacrebleu import DATASETS
+
+    tests = (FromSacreBleu(name, pair) for name, own in DATASETS.items() for pair in own.langpairs)
+    return {as_name(f"{test.test_set}-{test.pair}"): test for test in tests}
+
+
+def in_sacrebleu(name: str) -> FromSacreBleu | None:
+    whole, _, subset = as_name(name).rpartition("-")
+    tests = sacrebleu_tests()
+    return tests.get(as_name(name)) or (
+        tests[whole]._replace(subset=subset) if whole in tests else None
+    )
+
+
+def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
+    """`mirror` is a folder that is searched by file name before the network."""
+    if mirror and not mirror.is_dir():
+        raise InputError(f"--mirror: there is no folder {mirror}.")
+    if test := catalogue().tests.get(name := as_name(name)):
+        sources = {}
+        for own in test.named("source"):
+            source = catalogue().sources[own]
+            copies = [mirror / source.file_name] if mirror else []
+            file = fetch(source, copies, cache_folder() / own, "--mirror DIR")
+            sources[own] = source.model_copy(update={"path": file})
+        rows = side_by_side(texts_read(Corpus(read=test.read), sources))
+        texts = dict(zip(test.read, map(list, zip(*rows, strict=True)), strict=True))
+        labels = list(read_labels(test.labels, sources)) if test.labels else None
+        return Fetched(
+            test.languages,
+            texts["noisy"],
+            [texts["target"]],
+            catalogue().credit(name),
+            texts.get("clean"),
+            labels,
+            test.blind,
+        )
+    if theirs := in_sacrebleu(name):
+        from sacrebleu import DATASETS
+
+        (first, *references), (source_language, target) = theirs.texts(), theirs.pair.split("-")[:2]
+        credit = f"{DATASETS[theirs.test_set].description} (through sacreBLEU)"
+        return Fetched(Languages(source=source_language, target=target), first, references, credit)
+    near = suggest(name, [*catalogue().tests, *sacrebleu_tests()])
+    advice = near if near.endswith("?") else "`noisymt tests` lists them."
+    raise InputError(f"There is no test '{name}'; {advice}")

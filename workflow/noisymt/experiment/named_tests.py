@@ -1,0 +1,39 @@
+"""A test that has a name in `noisymt tests`, and no corpus in the file, written out in full."""
+
+from typing import Any
+
+from noisymt.corpora.named import CATALOGUE, catalogue, in_sacrebleu
+from noisymt.errors import InputError
+from noisymt.languages import code_of
+from noisymt.settings import mapping, merged
+from noisymt.validation import read_yaml
+
+
+def with_named_tests(experiment: Any, file: str) -> Any:
+    tests, corpora = (mapping(mapping(experiment).get(key)) for key in ("tests", "corpora"))
+    for name in [name for name in tests if name not in corpora]:
+        added: dict[str, Any] = {"sources": {}, "corpora": {name: {"sacrebleu": name}}}
+        if test := catalogue().tests.get(name):
+            whole = read_yaml(CATALOGUE)
+            own, pair = whole["tests"][name], [test.languages.source, test.languages.target]
+            added = {
+                "sources": {source: whole["sources"][source] for source in test.named("source")},
+                "corpora": {name: {"read": own["read"]}},
+                "tests": {name: {key: own[key] for key in ("labels", "blind") if key in own}},
+            }
+        elif theirs := in_sacrebleu(name):
+            pair = theirs.pair.split("-")[:2]
+        else:
+            continue
+        declared = [
+            str(mapping(experiment.get("languages")).get(key)) for key in ("source", "target")
+        ]
+        if any(code_of(a) not in ("", code_of(b)) for a, b in zip(declared, pair, strict=True)):
+            raise InputError(
+                f"{file}: tests.{name}: it is from {' to '.join(pair)}, unlike `languages`."
+            )
+        for source in added["sources"].keys() & mapping(experiment.get("sources")):
+            if experiment["sources"][source] != added["sources"][source]:
+                raise InputError(f"{file}: sources.{source}: the test {name} needs this name.")
+        experiment = merged(added, experiment)
+    return experiment
