@@ -42,7 +42,7 @@ def test_memory_and_time_follow_the_input_up_to_the_clusters_limit(tmp_path):
     experiment = """
         languages: {source: fr, target: en}
         sources: {text: {path: text}}
-        corpora: {all: {read: {clean: {source: text}, target: {source: text}}}}
+        corpora: {all: {read: {clean: {source: text}}}}
         tests: {all: {}}
     """
     settings = ("--config", f"experiment={save(tmp_path / 'big.yaml', experiment)}")

@@ -10,8 +10,8 @@ from noisymt.systems.seq2seq import Seq2Seq
 
 EXPERIMENT = """
 languages: {source: French, target: English}
-sources: {text: {path: text}}
-corpora: {posts: {read: {noisy: {source: text}, target: {source: text}}}}
+sources: {text: {path: text}, french: {path: french}}
+corpora: {posts: {read: {noisy: {source: french}, target: {source: text}}}}
 tests: {posts: {}}
 vocabularies: {bpe: {corpus: posts, size: 50}}
 systems:
@@ -30,6 +30,7 @@ def checkout(tmp_path, monkeypatch):
         "PYTHONPATH", str(save(tmp_path / "workflow/sitecustomize.py", hidden).parent)
     )
     save(tmp_path / "text", "a b c d\n")
+    save(tmp_path / "french", "e f g h\n")
     save(tmp_path / "mine.yaml", EXPERIMENT)
     return checkout
 
@@ -45,6 +46,13 @@ def test_a_target_that_needs_no_extra_runs_to_its_report(checkout):
     checkout.snakemake("outside", "--config", "experiment=mine.yaml")
     page = (checkout.root / "results/mine/targets/outside/report.html").read_text()
     assert "given has the highest BLEU, 100.0" in page
+
+
+def test_compare_needs_no_extra(checkout):
+    files = "--source", checkout.root / "french", "--ref", checkout.root / "text"
+    command = "compare", *files, checkout.root / "text", "--out", checkout.root / "out"
+    assert "text has this BLEU, 100.0" in noisymt(*command).stdout
+    assert noisymt(*command, "--metric", "bertscore").stderr.endswith("'noisymt[bertscore]'\n")
 
 
 def test_a_system_that_needs_an_extra_says_so(checkout):

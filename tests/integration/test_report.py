@@ -177,7 +177,8 @@ def test_search_filter_and_sort(page):
     page.fill("#search", "NUMÉRO 17")
     assert shown(page) == [18]
     page.fill("#search", "")
-    for failure, expected in {"shortened": [5, 40], "runaway": [7], "lost": [5, 7, 40]}.items():
+    failures = {"shortened": [5, 40], "runaway": [7], "lost-numbers": [5, 7, 40]}
+    for failure, expected in failures.items():
         page.select_option("#failure", failure)
         assert shown(page) == expected
     page.select_option("#failing", "good")

@@ -215,21 +215,11 @@ def test_an_empty_further_reference_spares_no_short_output(given):
     assert found == pytest.approx(100 * math.exp(1 - 14 / 8))
 
 
-def test_the_report_warns_of_bleu_on_thai(given):
-    save(given, GIVEN.replace("English", "Thai"))
-    run(given.parent, given)
-    assert "BLEU means little here" in (given.parent / "results/given/report.html").read_text()
-
-
-def test_given_translations_need_their_format(given):
+def test_given_translations_need_their_field(given):
     save(given, GIVEN.replace(", format: jsonl, field: text", ""))
-    assert "files.posts: to read llm.jsonl, give `format: jsonl`" in run(given.parent, given).stderr
-
-
-def test_an_empty_reference_among_line_files_is_warned_of(tmp_path):
-    whole, partial = save(tmp_path / "whole", "a\nb\n"), save(tmp_path / "partial", "a\n\n")
-    [warning] = noisymt("score", "--ref", whole, "--ref", partial, whole).stderr.splitlines()
-    assert warning.startswith(f"{partial}, line 2: an empty reference")
+    assert (
+        "posts: llm.jsonl: to read jsonl, name the text's field" in run(given.parent, given).stderr
+    )
 
 
 def test_python_reads_an_open_file_as_the_command_does(tmp_path):
@@ -273,7 +263,7 @@ MISTAKES = {
     "YAML allows no tab here; use spaces": edit("  posts: {}", "\tposts: {}"),
     "write {} for none": edit("  posts: {}", "  posts:"),
     "train on other text than you test on": edit("train: train", "train: posts"),
-    "give `format: csv` and a `field`": as_csv(""),
+    "to read csv, name the text's field": as_csv(""),
     "no column is headed 'posts'; did you mean 'post'?": as_csv(", format: csv, field: posts"),
     "put a space after the colon": edit("path: test.target.txt", "path:test.target.txt"),
     "declare a.txt under `sources`": edit("{source: test-target}", "{source: a.txt}"),

@@ -60,11 +60,10 @@ def examination(
 
 def _rivals(view: View) -> dict[str, list[str]]:
     """The systems on each test that is not blind, without those that an ablation adds."""
-    rivals: dict[str, list[str]] = {}
-    for system, test in view.open_cells():
-        if system in view.systems and system != COPY_SOURCE:
-            rivals.setdefault(test, []).append(system)
-    return rivals
+    systems = [system for system in view.systems if system != COPY_SOURCE]
+    tests = [test for test in view.tests if test in view.study.open_tests()]
+    rivals = {test: [s for s in systems if view.study.system(s).translates(test)] for test in tests}
+    return {test: own for test, own in rivals.items() if own}
 
 
 def _with_clean_output(view: View, test: str, systems: list[str]) -> list[str]:
@@ -132,8 +131,6 @@ class Examined(Analysis):
 
 
 class FurtherScores(Examined):
-    """Shown only where it adds to the declared tables: by a metric, or by its answered lines."""
-
     name, section = "compare.ranking", SCORES
 
     def mistakes(self, key: str, view: View) -> Iterator[str]:
@@ -147,10 +144,15 @@ class FurtherScores(Examined):
                 yield f"metrics: {error}"
 
     def of_a_test(self, sheet: Sheet) -> Table:
-        table = tables.ranking(sheet)
-        if sheet.facts["answered"] == sheet.facts["lines"] and {*sheet.metrics} <= {*metrics()}:
-            table.rows = []
-        return table
+        return tables.ranking(sheet)
+
+    def html(self, results: Results) -> str:
+        """The page has it only if it adds to the declared tables, by a metric or by its lines."""
+        adds = (
+            sheet.facts["answered"] < sheet.facts["lines"] or {*sheet.metrics} - {*metrics()}
+            for sheet in self.sheets(results)
+        )
+        return super().html(results) if any(adds) else ""
 
     def findings(self, results: Results) -> Iterator[str]:
         for sheet in self.sheets(results):

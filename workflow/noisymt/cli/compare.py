@@ -1,5 +1,6 @@
 """Tells whose system survives noise, from files of outputs."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from shutil import get_terminal_size
@@ -71,7 +72,7 @@ def run(arguments: Namespace) -> None:
     )
     table = summary(Sheet(found, found.tests["test"].iloc[0]))
     print_lines([*aligned([table.header, *([*map(str, row)] for row in table.rows)]), ""])
-    width = get_terminal_size((10**6, 1)).columns  # A pipe gets a line for each finding.
+    width = get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     for finding in found.findings:
         print_lines(
             wrap(

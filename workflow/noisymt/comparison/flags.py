@@ -18,7 +18,7 @@ from noisymt.text.remarks import Remark, remark_in
 from noisymt.text.spans import spans
 from noisymt.text.survival import outcomes
 
-UNRELATED_BELOW = 0.12  # In likeness to the source and to the trusted translations.
+UNRELATED_BELOW = 0.2  # In likeness to the source and to the trusted translations.
 AGREEING_FROM = 0.25
 FEWEST_WORDS = 5  # A shorter line may share nothing with a reference, and still be right.
 PADDED_FROM = 2.0  # Times the length of every other translation, and some characters more.
@@ -37,12 +37,12 @@ def flags(
     )
     for at in progress(range(len(material.source)), "finding failures", len(material.source)):
         for system in material.outputs:
-            for flag, detail in _Line(material, at, system, counted[system], scripts).flags():
+            for flag, detail in _Output(material, at, system, counted[system], scripts).flags():
                 cut = detail if len(detail) <= LONGEST_DETAIL else f"{detail[:LONGEST_DETAIL]}…"
                 yield system, at + 1, flag, " ".join(cut.split())
 
 
-class _Line:
+class _Output:
     def __init__(
         self,
         material: Material,
@@ -139,10 +139,10 @@ class _Line:
         has_a_span = any(span.text in self.output for span in spans(self.source))
         if has_a_span or likeness(self.output, self.source) >= UNRELATED_BELOW:
             return None
-        alike = sum(likeness(self.output, text) >= 2 * UNRELATED_BELOW for text in self.others)
+        alike = sum(likeness(self.output, text) >= UNRELATED_BELOW for text in self.others)
         first, *rest = [*self.references[:1], *self.others]
         if not rest:
-            return ("off-topic", self.output) if self.agreement < UNRELATED_BELOW / 3 else None
+            return ("off-topic", self.output) if self.agreement < UNRELATED_BELOW / 4 else None
         is_agreed = statistics.median_high(likeness(first, text) for text in rest) >= AGREEING_FROM
         return ("off-topic", self.output) if is_agreed and 5 * alike <= len(self.others) else None
 

@@ -24,17 +24,18 @@ def _detector() -> Any:
     )  # It downloads nothing.
 
 
-def language_of(line: str) -> str:
+def language_of(line: str, sure_from: float = SURE_FROM) -> str:
     """The code, or nothing for a line that is short or doubtful."""
     if len("".join(words_of(line)).encode()) < FEWEST_LETTERS:
         return ""
     [best] = _detector().detect(" ".join(words_of(line[:1000])) if line.isascii() else line[:1000])
-    return code_of(best["lang"]) if best["score"] >= SURE_FROM else ""
+    return code_of(best["lang"]) if best["score"] >= sure_from else ""
 
 
 def main_language(lines: Sequence[str]) -> str:
     """That of most of the lines that can be identified."""
-    votes = Counter(filter(None, map(language_of, lines[:: len(lines) // SAMPLE + 1])))
+    sample = lines[:: len(lines) // SAMPLE + 1]
+    votes = Counter(filter(None, (language_of(line, sure_from=0) for line in sample)))
     return next((code for code, count in votes.items() if 2 * count > votes.total()), "")
 
 

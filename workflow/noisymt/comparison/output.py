@@ -42,6 +42,9 @@ def with_findings(frames: Frames, test: str) -> Comparison:
         findings.disagreement,
     )
     sentences = [sentence for kind in kinds for sentence in kind(sheet)]
+    for at, sentence in enumerate(sentences[1:], 1):  # The first names the test for them all.
+        rest = sentence.removeprefix(f"On {test}, ")
+        sentences[at] = f"T{rest[1:]}" if rest.startswith("the ") else rest
     return Comparison(
         **vars(frames), findings=sentences or [f"On {test}, no system stands out by its failures."]
     )

@@ -57,7 +57,10 @@ def _weighted_sums(
         return []
     lines = len(arrays[0])
     # float32 is twice as fast, and exact for whole numbers up to 2^24.
-    fits = all(own.dtype.kind != "f" and lines * int(abs(own).max()) < 2**24 for own in arrays)
+    fits = all(
+        np.issubdtype(own.dtype, np.integer) and lines * int(abs(own).max()) < 2**24
+        for own in arrays
+    )
     rows = np.hstack(arrays, dtype=np.float32 if fits else float)
     sums, step = (
         np.empty((draws, rows.shape[1]), rows.dtype),

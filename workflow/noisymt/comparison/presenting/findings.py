@@ -92,10 +92,11 @@ def _costliest(sheet: Sheet, metric: str) -> Iterator[str]:
     for label in named[:1]:
         rows = found[label][["lines", "clean", "noisy", "cost"]].mean()
         if rows["cost"] > 0:
-            by_rule = ", among those found by rule," * bool(sheet.facts["labels_by_rule"])
+            by_rule = "found by rule " * bool(sheet.facts["labels_by_rule"])
             mean = "mean " * (len(found[label]) > 1)
             yield (
-                f"On {sheet.title}, the costliest kind of noise{by_rule} is {label}: "
+                f"On {sheet.title}, the costliest kind of noise {by_rule}on at least "
+                f"{RAREST_NAMED:.0%} of the lines is {label}: "
                 f"{rows['cost']:{style}} {label_of(metric)} with the other kinds held fixed. On "
                 f"its {rows['lines']:,.0f} lines, the {mean}score goes from "
                 f"{rows['clean']:{style}} to {rows['noisy']:{style}}."

@@ -32,7 +32,7 @@ def summary(sheet: Sheet) -> Table:
 
 
 def ranking(sheet: Sheet) -> Table:
-    table = _of_systems("Scores", sheet.systems)
+    table = _of_systems("Scores on the noisy source", sheet.systems)
     for metric in sheet.metrics:
         best = next(iter(sheet.ranking(metric)))
         leaders = [best, *sheet.level_with(best, metric)]

@@ -1,0 +1,84 @@
+"""Comparisons of real systems' published outputs, against values that sacreBLEU gave."""
+
+import pytest
+
+import noisymt
+from helpers import Checkout, lines, save
+from noisymt.corpora.named import catalogue, fetch_test
+
+# Noisy and clean BLEU, the drop's interval, noisy and clean chrF, consistency, and three labels.
+ROCS = {
+    "GPT4-5shot": [40.79, 46.60, 5.1, 6.5, 62.83, 66.71, 74.01, 5.74, 6.81, 7.08],
+    "NLLB_Greedy": [34.01, 41.96, 7.2, 8.8, 56.51, 62.43, 64.36, 11.34, 10.61, 9.22],
+    "ONLINE-W": [47.06, 65.99, 17.6, 20.3, 65.78, 78.93, 63.73, 26.91, 28.00, 23.22],
+}
+LABELS = {"acronymisation": 277, "devowelling": 122, "capitalisation": 1059}
+KEYS = ["system", "test", "metric"]
+
+
+def compare(shared, test, outputs, **given):
+    return noisymt.compare(outputs, test=test, name="t", mirror=shared / "mirror", **given)
+
+
+def test_rocs_mt(shared):
+    folder = shared / "outputs/rocs-en-de"
+    outputs = [folder / f"noisy/{system}.txt" for system in ROCS]
+    found = compare(shared, "rocs-mt-en-de", outputs, clean_outputs=folder / "clean")
+    drops, scores = found.robustness.set_index(KEYS), found.scores.set_index(KEYS)["value"]
+    for system, (noisy, clean, low, high, *rest) in ROCS.items():
+        bleu, chrf = (drops.loc[system, "t", metric] for metric in ("bleu", "chrf"))
+        labelled = [drops.loc[system, f"t/{label}", "bleu"] for label in LABELS]
+        ours = [bleu.noisy, bleu.clean, chrf.noisy, chrf.clean, scores[system, "t", "consistency"]]
+        assert [*ours, *(own["drop"] for own in labelled)] == pytest.approx(
+            [noisy, clean, *rest], abs=0.0051
+        )
+        assert [bleu.ci_low, bleu.ci_high] == pytest.approx([low, high], abs=0.2)
+        assert [own.lines for own in labelled] == [*LABELS.values()]
+    assert found.flags.query("flag == 'blank'")["system"].tolist() == ["GPT4-5shot"] * 19
+
+
+def test_imported_comet_and_a_blind_test(shared, tmp_path):
+    folder = shared / "outputs/crapbank-blind"
+    found = compare(
+        shared, "crapbank-blind", folder / "noisy", scores={"comet": folder / "comet"}, out=tmp_path
+    )
+    scores = found.scores.set_index(KEYS)["value"]
+    expected = {
+        "nllb-200-3.3B": [37.06, 53.00, 73.17],
+        "TowerInstruct-7B-v0.2": [45.59, 61.07, 79.05],
+    }
+    for system, values in expected.items():
+        assert [scores[system, "t", m] for m in ("bleu", "chrf++", "comet")] == pytest.approx(
+            values, abs=0.0051
+        )
+    assert 'id="packed"' not in (tmp_path / "report.html").read_text()
+
+
+def test_the_refusals_that_the_outputs_authors_found_are_flagged(shared):
+    folder = shared / "outputs/crapbank"
+    flags = compare(shared, "crapbank", folder / "verbatim").flags.query("flag == 'refusal'")
+    theirs = {
+        (f.stem, n)
+        for f in folder.glob("noisy/*")
+        for n, line in enumerate(lines(f), 1)
+        if "REFUSAL" in line
+    }
+    assert theirs <= set(zip(flags["system"], flags["line"], strict=True))
+    assert 10 < len(theirs) <= len(flags) < 25
+
+
+def test_each_named_test_has_its_stated_size(shared):
+    for name, test in catalogue().tests.items():
+        files = [catalogue().sources[source].file_name for source in test.named("source")]
+        if all((shared / "mirror" / file).exists() for file in files):
+            found = fetch_test(name, shared / "mirror")
+            assert len(found.source) == len(found.labels or found.source) == test.lines, name
+
+
+def test_an_experiment_uses_a_tests_name(shared, tmp_path):
+    save(tmp_path / "mine.yaml", "languages: {source: en, target: de}\ntests: {rocs-mt-en-de: {}}")
+    config = "--config", "experiment=mine.yaml", f"mirror={shared / 'mirror'}"
+    Checkout.create(tmp_path).snakemake(
+        labels := "results/mine/work/labels/rocs-mt-en-de.txt", *config
+    )
+    assert lines(tmp_path / labels) == lines(shared / "outputs/rocs-en-de/labels.txt")
