@@ -63,7 +63,7 @@ def main() -> None:
         three = files(2000, given.reference, *noisy[:3])
         ours, peer = measured(NOISYMT, "score", "--ref", *three)[0], theirs(*three)
         print(
-            f"score, 2,000 lines: {ours:.1f} s against {peer:.1f} s, {peer / ours:.1f} times faster",
+            f"score: {ours:.1f} s against {peer:.1f} s, {peer / ours:.1f} times faster",
             flush=True,
         )
 

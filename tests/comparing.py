@@ -9,7 +9,7 @@ WORDS = {
     "notre boulanger": "our baker", "cette chanteuse": "this singer", "ton cousin": "your cousin",
     "répare": "mends", "regarde": "watches", "achète": "purchases", "dessine": "draws",
     "déplace": "shifts", "nettoie": "cleans", "la fenêtre": "windows", "une guitare": "guitars",
-    "des paniers": "baskets", "le vélo": "bicycles", "les horloges": "clocks", "un tapis": "carpets",
+    "des paniers": "baskets", "le vélo": "bicycles", "les horloges": "clocks", "un tapis": "rugs",
     "chaque matin": "every morning", "sans bruit": "very quietly", "au village": "around town",
     "avec soin": "with care", "depuis hier": "since yesterday", "en hiver": "during winter",
 }  # fmt: skip

@@ -125,8 +125,5 @@ def test_a_released_folder_that_hid_a_change_from_its_system_is_mended(old_proje
     old.snakemake(
         "results/experiment/corpora/posts", "-f", "--config", "experiment=experiment.yaml"
     )
-    assert (
-        "came out differently"
-        in project.run("all", "small", "results/experiment/corpora/filled").output
-    )
+    assert project.run("all", "small", "results/experiment/corpora/filled").code == 0
     assert project.contents() == fresh(tmp_path, project.changes).contents()

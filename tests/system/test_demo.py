@@ -81,8 +81,8 @@ def test_scores_are_against_the_raw_reference(demo):
 
 
 def test_every_table_and_the_page_say_synthetic(demo):
-    tables = [file for file in (demo.demo / "tables").iterdir() if file.stem != "cost"]
-    assert len(tables) == 48
+    tables = [file for file in demo.demo.glob("tables/[!.]*") if file.stem != "cost"]
+    assert len(tables) == 60
     assert all("synthetic" in file.read_text() for file in [*tables, demo.demo / "report.html"])
 
 

@@ -188,7 +188,7 @@ def test_deleted_intermediate_files_retrain_nothing(moved_demo):
     (moved_demo.demo / "report.html").unlink()
     planned = moved_demo.jobs("--dry-run")
     assert planned["build_corpus"] > 0
-    assert planned["train_thot"] == planned["train_aligner"] == 0
+    assert planned["train_thot"] == planned["train_aligner"] == planned["train_neural"] == 0
 
 
 def test_a_comment_in_the_training_code_only_scores_again(moved_demo):

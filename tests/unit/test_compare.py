@@ -133,22 +133,47 @@ def test_kinds_that_a_rule_found_are_called_so():
 
 FAILURES = [
     ("blank", "il pleut", "it is raining", " "),
-    ("refusal", "il pleut sur la ville depuis hier", "it has been raining on the town since early yesterday", "I can't fulfill that request."),
+    (
+        "refusal",
+        "il pleut sur la ville depuis hier",
+        "it has been raining on the town since early yesterday",
+        "I can't fulfill that request.",
+    ),
     ("refusal", "il pleut", "it is raining", "Je ne peux pas traduire ce texte."),
     ("", "jpp", "I'm done", "I can't anymore"),
     ("", "je peux pas t'aider", "I can't help you with that", "I can't help with that."),
     ("", "la trad est nulle", "the subtitles are awful", "the translation is awful"),
     ("commentary", "il pleut", "it is raining", "Here is the translation: it is raining"),
     ("commentary", "il pleut", "it is raining", "it is raining (Note: this is informal.)"),
-    ("off-topic", "mon chien adore dormir sous le piano", "my dog loves sleeping under the piano", "The committee adopted that report by a large majority."),
-    ("wrong-language", "le chat dort dans la cuisine", "the cat sleeps in the kitchen", "Die Katze schläft schon wieder in der Küche."),
+    (
+        "off-topic",
+        "mon chien adore dormir sous le piano",
+        "my dog loves sleeping under the piano",
+        "The committee adopted that report by a large majority.",
+    ),
+    (
+        "wrong-language",
+        "le chat dort dans la cuisine",
+        "the cat sleeps in the kitchen",
+        "Die Katze schläft schon wieder in der Küche.",
+    ),
     ("wrong-language", "le chat dort", "the cat is sleeping", "the cat is 睡觉"),
-    ("untranslated", "le chat dort ici ce soir", "the cat sleeps here tonight", "le chat dort ici ce soir"),
-    ("shortened", "le chat dort ici depuis hier soir", "the cat has slept here since last night", "the cat"),
+    (
+        "untranslated",
+        "le chat dort ici ce soir",
+        "the cat sleeps here tonight",
+        "le chat dort ici ce soir",
+    ),
+    (
+        "shortened",
+        "le chat dort ici depuis hier soir",
+        "the cat has slept here since last night",
+        "the cat",
+    ),
     ("runaway", "le chat dort", "the cat sleeps", "the cat sleeps sleeps sleeps sleeps"),
     ("changed-number", "il fait -40", "it is -40", "it is 40"),
     ("lost-handles", "@lou il pleut", "@lou it is raining", "it is raining"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize("has_reference", [True, False])

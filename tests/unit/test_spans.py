@@ -2,6 +2,8 @@
 
 import emoji
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from noisymt.analyses.overview import all_metrics
 from noisymt.text.looks import undisguised
@@ -52,6 +54,18 @@ def test_masking_leaves_words_and_numbers():
         "à",
         "3,50",
     ]
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"aoTxD3 .,-'()\"é", "fr", *" ".join(EXAMPLES.values()).split()])
+    ).map("".join)
+)
+def test_masking_removes_just_what_the_finder_finds(text):
+    expected = text
+    for span in reversed([span for span in spans(text) if span.kind != "numbers"]):
+        expected = f"{expected[: span.start]} {expected[span.end :]}"
+    assert mask(text) == expected
 
 
 def test_text_that_only_looks_different_is_made_plain():

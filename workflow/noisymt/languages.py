@@ -1,13 +1,7 @@
 """An experiment's languages, and how BLEU finds their words."""
 
-import re
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache
 from importlib.util import find_spec
 from typing import Literal, cast, get_args
-
-from langcodes import Language, find, tag_is_valid
 
 from noisymt.errors import InputError, suggest
 from noisymt.settings import Settings
@@ -21,88 +15,24 @@ _BY_SCRIPT: dict[str | None, Tokeniser] = {
     **dict.fromkeys(["Kore", "Hang"], "ko-mecab"),
     **dict.fromkeys(["Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Lana", "Yiii"], "char"),
 }
-_NOT_IN_CLDR = {"汉语": "zh", "漢語": "zh"}
-_TAG = re.compile(r"[a-z]{2,3}([-_][a-z\d]{2,8})*", re.IGNORECASE)
-_BETWEEN_TWO = re.compile(r"\s*(?:-+>|[-–—_→>/2.:,]| to | into |(?<=^\w\w) (?=\w\w$))\s*")
 _PACKAGES = {"ja-mecab": "ipadic", "ko-mecab": "mecab_ko"}
 
 
-@cache
-def _language(text: str) -> Language | None:
-    """`text` is a code, such as `zh-Hans`, or holds a name, as `informal Thai` does."""
-    text = text.strip()
-    if _TAG.fullmatch(text) and tag_is_valid(text):
-        return Language.get(text)
-    words = re.findall(r"[^\W_]+", text)
-    names = [name for name in (text, *words) if len(name) > 2 or not name.isascii()]
-    if named := [own for name in names for own in _named(name) if _speakers(own)]:
-        return max(named, key=_speakers)
-    has_a_code = words and words[0] != text and not text.startswith(("my ", "My "))  # Not Burmese.
-    return _language(words[0]) if has_a_code else _spoken_in(text)
-
-
-def _named(name: str) -> Iterator[Language]:
-    with suppress(LookupError):
-        yield Language.get(_NOT_IN_CLDR[name]) if name in _NOT_IN_CLDR else find(name)
-
-
-def _speakers(language: Language) -> int:
-    return Language.make(language.prefer_macrolanguage().language).speaking_population()
-
-
-def _spoken_in(country: str) -> Language | None:
-    """People write `jp` for Japanese."""
-    likely = Language.make(territory=country.upper()).maximize()
-    is_spoken = Language.make(likely.language, territory=country.upper()).speaking_population()
-    return Language.make(likely.language) if country and is_spoken else None
-
-
-def code_of(language: str) -> str:
-    """The code without a script or a region, or nothing for a language that is not known."""
-    found = _language(language)
-    return (found and found.prefer_macrolanguage().language) or ""
-
-
 def tokeniser_for(language: str) -> Tokeniser:
-    found = _language(language)
-    return _BY_SCRIPT.get(found.maximize().script, "13a") if found else "13a"
+    from noisymt.language_names import script_of  # Slow to import, and most jobs need none.
 
-
-def mistake_in(language: str) -> str | None:
-    if _is_a_pair(language.strip()):
-        return f"'{language}' is a pair of languages; give that of the text alone."
-    meant = _spoken_in(language) if language.isascii() and tag_is_valid(language) else None
-    if meant and tokeniser_for(language) != tokeniser_for(str(meant)) not in ("13a", "char"):
-        own = Language.get(language).display_name()
-        return f"'{language}' is the code of {own}; for {meant.display_name()}, write '{meant}'."
-    return None
-
-
-def _is_a_pair(text: str) -> bool:
-    for gap in _BETWEEN_TWO.finditer(text):
-        first, second = _language(text[: gap.start()]), _language(rest := text[gap.end() :])
-        if not (first and second) or first.language == second.language:
-            continue
-        if not (_TAG.fullmatch(text) and tag_is_valid(text)):  # Serbo-Croatian is one language.
-            return not any(text.casefold() == own.display_name().casefold() for own in _named(text))
-        if not ((tag := Language.get(text)).territory and tag_is_valid(rest)):
-            return bool(tag.extlangs)
-        # `pt-br` and `en-DE` name a region, but `zh-de` and `en-de` are pairs.
-        is_a_language = rest.islower() and second.maximize().territory == tag.territory
-        is_a_language |= tag.territory != rest.upper()  # CS, for one, is a region no more.
-        return (
-            is_a_language
-            or not Language.make(first.language, territory=tag.territory).speaking_population()
-        )
-    return False
+    return _BY_SCRIPT.get(script_of(language), "13a")
 
 
 def chosen_tokeniser(language: str | None, named: str | None) -> Tokeniser:
-    if mistake := mistake_in(language or ""):
-        raise InputError(mistake)
+    if language:
+        from noisymt.language_names import mistake_in
+
+        if mistake := mistake_in(language):
+            raise InputError(mistake)
     if named and named not in (known := get_args(Tokeniser)):
         raise InputError(f"There is no tokeniser '{named}'; {suggest(named, known)}")
-    return cast(Tokeniser, named) or tokeniser_for(language or "")
+    return cast(Tokeniser, named) or (tokeniser_for(language) if language else "13a")
 
 
 def missing_package(tokeniser: Tokeniser) -> str | None:

@@ -104,9 +104,10 @@ class Plan:
         fill = self.experiment.corpora[wildcards.corpus].fill if rule == "fill_shard" else None
         return fill.system if fill else wildcards.get("system")
 
-    def require_gpu(self, to_train: Iterable[str]) -> None:
+    def require_gpu(self, to_train: Iterable[str], is_dry: bool) -> None:
+        """A dry run may plan a full-scale experiment, such as `papers`, on any machine."""
         for name in sorted(to_train) if self.machine.device == "auto" else []:
-            if self.experiment.systems[name].lacks_a_gpu():
+            if self.experiment.systems[name].lacks_a_gpu(by_default=not is_dry):
                 raise InputError(
                     f"{self.file}: systems.{name}: it is of the size `base`, which takes weeks "
                     "without a GPU, and there is none here. Give it a smaller `size`, or add "

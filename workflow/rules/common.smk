@@ -1,9 +1,12 @@
 # The plan, and the names that all rules use.
 
+import gc
 import json
 import shlex
 import sys
 from functools import partial
+
+gc.set_threshold(100_000)  # Loading makes many objects and little garbage.
 
 from scheduling import Scheduling, stopping_at_a_mistake
 

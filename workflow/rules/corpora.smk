@@ -41,7 +41,7 @@ rule write_clean_twin:
     input:
         LAYOUT.corpus("{test}"),
     output:
-        directory(LAYOUT.corpus("{test}" + CLEAN)),
+        directory(LAYOUT.corpus(f"{{test}}{CLEAN}")),
     log:
         LAYOUT.log("build_corpus", "{test}.clean"),
     localrule: True
@@ -54,7 +54,7 @@ rule write_variants:
         corpus=lambda w: LAYOUT.corpus(EXPERIMENT.tests[w.test].variants.corpus),
         marks=lambda w: PLAN.source_files(EXPERIMENT.tests[w.test].variants.marks),
     output:
-        directory(LAYOUT.corpus("{test}" + VARIANTS)),
+        directory(LAYOUT.corpus(f"{{test}}{VARIANTS}")),
     log:
         LAYOUT.log("build_corpus", "{test}.variants"),
     localrule: True
@@ -72,7 +72,7 @@ rule write_noised:
         test=LAYOUT.corpus("{test}"),
         slang=SLANG,
     output:
-        directory(LAYOUT.corpus("{test}" + NOISED)),
+        directory(LAYOUT.corpus(f"{{test}}{NOISED}")),
     log:
         LAYOUT.log("build_corpus", "{test}.noised"),
     localrule: True

@@ -23,7 +23,7 @@ from noisymt.freshness.writing import Writer
 from noisymt.progress import say
 from noisymt.step import RUN_VARIABLE, log_error
 
-TRAINING = "train_neural"
+TRAINING, FILLING = "train_neural", "fill_shard"
 BENCHMARK_ARGUMENT = 11  # Among the arguments of a rule's function that follow its output.
 
 
@@ -157,7 +157,8 @@ class Scheduling:
             if later not in trained and not self._lacking(later.output)
             if not all(file.is_ancient for file in files)
         }
-        return before | after | set(dag.bfs(dag.depending, *forced | (chosen & trained)))
+        models = {job for job in chosen & trained if job.name != FILLING}
+        return before | after | set(dag.bfs(dag.depending, *forced | models))
 
     # A whole run
 
@@ -191,9 +192,9 @@ class Scheduling:
         self._build_dag()
         self.run.checksums.remember()
         jobs = list(self.workflow.dag.needrun_jobs())
-        self.run.plan.require_gpu(job.wildcards.system for job in jobs if job.name == TRAINING)
         for check in [] if is_dry else self.checks:
             check(jobs)
+        self.run.plan.require_gpu((j.wildcards.system for j in jobs if j.name == TRAINING), is_dry)
         say(*self.found.account(is_dry))
         if not is_dry:
             self.found.carry_out()

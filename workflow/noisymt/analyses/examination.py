@@ -18,7 +18,8 @@ from noisymt.comparison.presenting import figures, findings, tables
 from noisymt.comparison.presenting.sheet import Sheet
 from noisymt.corpora.test_sets import CLEAN
 from noisymt.errors import InputError
-from noisymt.languages import Languages, code_of
+from noisymt.language_names import code_of
+from noisymt.languages import Languages
 from noisymt.metrics import metrics
 from noisymt.report import SCORES, Plot, Table
 from noisymt.report.page import NOISE
@@ -155,9 +156,7 @@ class FurtherScores(Examined):
         return super().html(results) if any(adds) else ""
 
     def findings(self, results: Results) -> Iterator[str]:
-        for sheet in self.sheets(results):
-            yield from findings.out_of_step(sheet)
-            yield from findings.disagreement(sheet)
+        return (text for sheet in self.sheets(results) for text in findings.out_of_step(sheet))
 
 
 class Drops(Examined):
@@ -195,4 +194,5 @@ class Flags(Examined):
         return tables.flags(sheet)
 
     def findings(self, results: Results) -> Iterator[str]:
-        return (text for sheet in self.sheets(results) for text in findings.outliers(sheet))
+        for find in (findings.outliers, findings.disagreement):
+            yield from (text for sheet in self.sheets(results) for text in find(sheet))

@@ -7,7 +7,8 @@ import pandas as pd
 
 from noisymt.analyses import Analysis, Call, Contest, Lines, Results, Texts, View, score_rows
 from noisymt.analyses.tables import Marks
-from noisymt.languages import Tokeniser, code_of
+from noisymt.language_names import code_of
+from noisymt.languages import Tokeniser
 from noisymt.metrics import count_all, metrics
 from noisymt.metrics.inputs import warn_if_unspaced
 from noisymt.report.wording import listed

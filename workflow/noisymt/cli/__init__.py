@@ -1,10 +1,12 @@
 """The `noisymt` command. Each subcommand imports late what it needs, so that --help is quick."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
 
+from noisymt.background import MAY_FORK
 from noisymt.cli import compare, init, noise, replace_unk, run, score, tests, translate
 from noisymt.cli.shared import FILES
 from noisymt.errors import InputError, describe, explaining_a_lack_of_memory
@@ -30,6 +32,8 @@ def main() -> None:
     arguments = parser.parse_args(["run"] if sys.argv[1:2] == ["run"] else None)
     if sys.argv.count("-") > 1:
         parser.error("only one file can be standard input")
+    gc.set_threshold(200_000)  # Scoring makes many small lists, and hardly any cycles.
+    MAY_FORK.set(True)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("noisymt").setLevel(logging.INFO)
     try:
@@ -42,3 +46,4 @@ def main() -> None:
         sys.exit(f"noisymt: {describe(error)}")
     except KeyboardInterrupt:
         sys.exit(130)
+    gc.freeze()  # Or Python would go through every object on its way out.

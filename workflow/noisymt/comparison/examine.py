@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+from noisymt.background import in_background
 from noisymt.comparison.drops import Counted, drop_tests, drops, label_costs
 from noisymt.comparison.flags import flags
 from noisymt.comparison.frames import ANSWERED, CLEAN, DROP, OF_A_LINE, UNANSWERED, Frames
@@ -23,7 +24,10 @@ Row = tuple[Any, ...]
 def examine(material: Material) -> Frames:
     test, size = material.test, len(material.source)
     labelled = labelled_lines(material)
-    counted, clean = _counted(material)
+    meanwhile = in_background(
+        lambda: (_counted(material, is_clean=True), _consistency(material), [*shifts(material)])
+    )
+    counted = _counted(material, is_clean=False)
     every = {(s, name): own for s, by_name in counted.items() for name, own in by_name.items()}
     noisy = {key: own for key, own in every.items() if own.metric.is_quality}
     places = {system: at for at, system in enumerate(material.outputs)}
@@ -32,7 +36,10 @@ def examine(material: Material) -> Frames:
     unanswered = {line - 1 for _, _, line, flag, _ in flagged if flag in UNANSWERED}
     answered = [at for at in range(size) if at not in unanswered]
 
-    scores = [*_scores(test, every | _consistency(material)), *_rates(material, counted, flagged)]
+    twins, consistency, shifted = meanwhile()
+    clean = {(s, m): own for s in twins for m, own in twins[s].items() if (s, m) in noisy}
+
+    scores = [*_scores(test, every | consistency), *_rates(material, counted, flagged)]
     scores += _scores(test + CLEAN, clean)
     scores += _scores(test + ANSWERED, _of_lines(noisy, answered)) if answered else []
     for label, lines in [] if clean else labelled.items():
@@ -43,33 +50,30 @@ def examine(material: Material) -> Frames:
         significance=[*_significance(test, noisy), *tested],
         robustness=robustness,
         flags=flagged,
-        shifts=[(s, test + CLEAN * is_clean, *shift) for s, is_clean, shift in shifts(material)],
+        shifts=[(s, test + CLEAN * is_clean, *shift) for s, is_clean, shift in shifted],
         tests=[(test, size, len(answered), material.labels is None)],
     )
 
 
-def _counted(material: Material) -> tuple[dict[str, dict[str, Statistics]], Counted]:
-    """Every metric of each noisy output, and the metrics of quality of each clean one."""
+def _counted(material: Material, is_clean: bool) -> dict[str, dict[str, Statistics]]:
+    """Every metric of each noisy output, or the metrics of quality of each clean one."""
     usable = [
         metric(material.tokeniser, material.language)
         for metric in metrics().values()
-        if material.references or not metric.needs_references
+        if (material.references or not metric.needs_references)
+        and (metric.is_quality or not is_clean)
     ]
-    quality, references = [metric for metric in usable if metric.is_quality], material.references
-    sides = []
-    for own, outputs, source in [
-        (usable, material.outputs, material.source),
-        (quality, material.clean_outputs, material.clean_source),
-    ]:
-        found = count_all(own, list(outputs.values()), references, source) if outputs else []
-        sides.append(dict(zip(outputs, found, strict=True)))
+    outputs = material.clean_outputs if is_clean else material.outputs
+    source = (is_clean and material.clean_source) or material.source
+    found = (
+        count_all(usable, list(outputs.values()), material.references, source) if outputs else []
+    )
+    counted = dict(zip(outputs, found, strict=True))
     for name, scores in material.line_scores.items():
         mean = Mean(name, scores)
-        for side, given in zip(sides, (scores.noisy, scores.clean), strict=True):
-            for system, values in given.items():
-                side.setdefault(system, {})[name] = mean.counted(values)
-    noisy, clean = sides
-    return noisy, {(s, m): own for s in clean for m, own in clean[s].items() if m in noisy[s]}
+        for system, values in (scores.clean if is_clean else scores.noisy).items():
+            counted.setdefault(system, {})[name] = mean.counted(values)
+    return counted
 
 
 def _consistency(material: Material) -> dict[tuple[str, str], Statistics]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from langcodes import Language
 
-from noisymt.comparison.identifying import language_of, script_of, usual_scripts
+from noisymt.comparison.identifying import language_of, script_of_letter, usual_scripts
 from noisymt.comparison.material import Material
 from noisymt.metrics import Statistics
 from noisymt.metrics.length import SHORTENED_BELOW
@@ -15,12 +15,13 @@ from noisymt.metrics.untranslated import UNTRANSLATED_FROM, copied_share
 from noisymt.progress import progress
 from noisymt.text.likeness import likeness, share_in, words_of
 from noisymt.text.remarks import Remark, remark_in
-from noisymt.text.spans import spans
+from noisymt.text.spans import ONLY_COPIED, spans
 from noisymt.text.survival import outcomes
 
 UNRELATED_BELOW = 0.2  # In likeness to the source and to the trusted translations.
 AGREEING_FROM = 0.25
-FEWEST_WORDS = 5  # A shorter line may share nothing with a reference, and still be right.
+# A shorter source, or output, may share nothing with a reference and still be right.
+FEWEST_WORDS, FEWEST_WRITTEN = 5, 4
 PADDED_FROM = 2.0  # Times the length of every other translation, and some characters more.
 PADDING = 40
 LONGEST_DETAIL = 120
@@ -111,7 +112,11 @@ class _Output:
             is_copy = self._is("untranslated")
         elif is_copy := copied_share(self.source, self.output) >= UNTRANSLATED_FROM:
             shares = [copied_share(self.source, text) for text in self.trusted]
-            is_copy = statistics.median_low(shares) < 0.5 if shares else self._has_enough_words()
+            is_copy = (
+                statistics.median_low(shares) < 0.5
+                if shares
+                else len(words_of(self.output)) >= FEWEST_WORDS
+            )
         return ("untranslated", "") if is_copy else None
 
     def _wrong_language(self) -> Flag | None:
@@ -119,10 +124,13 @@ class _Output:
         for letter in [] if self.output.isascii() else sorted(set(self.output).difference(given)):
             is_foreign = (
                 unicodedata.category(letter) in ("Lo", "Ll", "Lu")
-                and script_of(letter) not in self.scripts
+                and script_of_letter(letter) not in self.scripts
             )
-            if is_foreign and script_of(letter) not in {"LATIN", *map(script_of, set(given))}:
-                run = [c for c in self.output if script_of(c) == script_of(letter)]
+            if is_foreign and script_of_letter(letter) not in {
+                "LATIN",
+                *map(script_of_letter, set(given)),
+            }:
+                run = [c for c in self.output if script_of_letter(c) == script_of_letter(letter)]
                 if len(run) > 1:
                     return "wrong-language", "".join(run)
         if self.agreement < 0.5 and (wanted := self.material.language):
@@ -134,15 +142,25 @@ class _Output:
 
     def _off_topic(self) -> Flag | None:
         """The other translations must mostly agree, or the line may only be hard."""
-        if self.agreement >= UNRELATED_BELOW or not self.trusted or not self._has_enough_words():
+        is_brief = len(words_of(self.source)) < FEWEST_WORDS
+        limit = UNRELATED_BELOW / 2 if is_brief else UNRELATED_BELOW
+        if (
+            self.agreement >= limit
+            or not self.trusted
+            or len(words_of(self.output)) < FEWEST_WRITTEN
+        ):
             return None
-        has_a_span = any(span.text in self.output for span in spans(self.source))
-        if has_a_span or likeness(self.output, self.source) >= UNRELATED_BELOW:
+        copied = (span for span in spans(self.source) if span.kind in ONLY_COPIED)
+        if (
+            any(span.text in self.output for span in copied)
+            or likeness(self.output, self.source) >= limit
+        ):
             return None
         alike = sum(likeness(self.output, text) >= UNRELATED_BELOW for text in self.others)
         first, *rest = [*self.references[:1], *self.others]
         if not rest:
-            return ("off-topic", self.output) if self.agreement < UNRELATED_BELOW / 4 else None
+            is_far = self.agreement < UNRELATED_BELOW / 4 and not is_brief
+            return ("off-topic", self.output) if is_far else None
         is_agreed = statistics.median_high(likeness(first, text) for text in rest) >= AGREEING_FROM
         return ("off-topic", self.output) if is_agreed and 5 * alike <= len(self.others) else None
 
@@ -158,6 +176,3 @@ class _Output:
         is_varied = 2 * len(set(words)) > len(words)
         has_it = any(share_in(text, self.output) >= 0.5 for text in self.trusted)
         return Remark(f"{len(words)} words", False) if is_long and is_varied and has_it else None
-
-    def _has_enough_words(self) -> bool:
-        return min(len(words_of(text)) for text in (self.source, self.output)) >= FEWEST_WORDS

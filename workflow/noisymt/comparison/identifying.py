@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from noisymt.languages import code_of
+from noisymt.language_names import code_of
 from noisymt.text.likeness import words_of
 
 FEWEST_LETTERS = 20
@@ -39,12 +39,12 @@ def main_language(lines: Sequence[str]) -> str:
     return next((code for code, count in votes.items() if 2 * count > votes.total()), "")
 
 
-def script_of(letter: str) -> str:
+def script_of_letter(letter: str) -> str:
     return unicodedata.name(letter, "?").split()[0]
 
 
 def usual_scripts(lines: Iterable[str]) -> set[str]:
     scripts: Counter[str] = Counter()
     for letter, count in Counter("".join(lines)).items():
-        scripts[script_of(letter)] += count * letter.isalpha()
+        scripts[script_of_letter(letter)] += count * letter.isalpha()
     return {script for script, count in scripts.items() if count >= USUAL_FROM * scripts.total()}

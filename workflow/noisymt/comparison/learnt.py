@@ -58,8 +58,11 @@ def learnt_scores(request: str, material: Material) -> tuple[str, LineScores]:
 
 def _bertscore(lines: Sequence[Line], model: str, language: str) -> tuple[list[float], str]:
     """F1, against the best reference. A model that the package does not know needs its layer."""
+    import transformers
     from bert_score import BERTScorer
 
+    transformers.logging.set_verbosity_error()  # It would list the weights that BERTScore drops.
+    transformers.logging.disable_progress_bar()
     name, _, layer = model.partition(":")
     try:
         scorer = BERTScorer(

@@ -14,7 +14,8 @@ from noisymt.comparison.material import Material
 from noisymt.comparison.output import Comparison, with_findings, write
 from noisymt.corpora.named import as_name, fetch_test
 from noisymt.errors import InputError
-from noisymt.languages import chosen_tokeniser, code_of
+from noisymt.language_names import code_of
+from noisymt.languages import chosen_tokeniser
 from noisymt.metrics.inputs import warn_if_structured, warn_if_unspaced
 from noisymt.progress import logger
 

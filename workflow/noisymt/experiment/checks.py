@@ -8,7 +8,8 @@ from noisymt.analyses.published import published_figures
 from noisymt.errors import suggest
 from noisymt.experiment import usage
 from noisymt.experiment.schema import Experiment
-from noisymt.languages import code_of, missing_package, mistake_in
+from noisymt.language_names import code_of, mistake_in
+from noisymt.languages import missing_package
 from noisymt.layout import Layout
 from noisymt.robust.slang import read_slang
 from noisymt.study import COPY_SOURCE, REPLICA, SECTIONS

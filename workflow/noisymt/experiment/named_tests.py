@@ -4,7 +4,7 @@ from typing import Any
 
 from noisymt.corpora.named import CATALOGUE, catalogue, in_sacrebleu
 from noisymt.errors import InputError
-from noisymt.languages import code_of
+from noisymt.language_names import code_of
 from noisymt.settings import mapping, merged
 from noisymt.validation import read_yaml
 

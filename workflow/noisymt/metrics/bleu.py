@@ -38,10 +38,13 @@ def _splitter(tokeniser: Tokeniser) -> Callable[[str], list[str]]:
     def of_word(word: str) -> list[str]:
         return list((word if word.strip().isalpha() else tokenise(word)).split())
 
+    if tokeniser == "13a":
+        return lambda line: [*chain(*map(of_word, line.split()))]
+    # intl treats a line's ends differently, so each word keeps the spaces beside it.
     return lambda line: [*chain(*map(of_word, line.rstrip().replace(" ", " \0 ").split("\0")))]
 
 
-@lru_cache(4)
+@lru_cache(8)
 def _reference_ngrams(tokeniser: Tokeniser, references: tuple[Block, ...]) -> Ngrams:
     return Ngrams([[*map(_splitter(tokeniser), lines)] for lines in references], ORDERS)
 
@@ -94,7 +97,15 @@ class MaskedBleu(Bleu):
     meaning = "Masked BLEU is BLEU without what is only copied, such as links, handles and emoji."
 
     def rows(self, sources: Block, outputs: Block, references: tuple[Block, ...]) -> NDArray[Any]:
-        return super().rows(sources, masked(outputs), tuple(map(masked, references)))
+        """Most lines have nothing to mask, and keep their plain statistics."""
+        rows, texts = super().rows(sources, outputs, references).copy(), (outputs, *references)
+        lines = enumerate(
+            zip(zip(*texts, strict=True), zip(*map(masked, texts), strict=True), strict=True)
+        )
+        if changed := {at: after for at, (before, after) in lines if before != after}:
+            written, *wanted = zip(*changed.values(), strict=True)
+            rows[list(changed)] = super().rows(written, written, tuple(wanted))
+        return rows
 
     def signature(self, references: int, resamples: int, seed: int) -> str:
         kinds = ",".join(spans.ONLY_COPIED)

@@ -1,7 +1,9 @@
 """Scoring outputs that a user gives without their source, with warnings of the usual slips."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from noisymt.background import in_background
 from noisymt.errors import InputError
 from noisymt.languages import Tokeniser
 from noisymt.metrics import Statistics, count_all, quality_metrics
@@ -21,7 +23,13 @@ def count_texts(
         warn_if_structured(name, lines)
     warn_if_unspaced(columns[0], tokeniser)
     metrics = [m for m in quality_metrics(tokeniser) if m.is_basic and not m.needs_source]
-    return count_all(metrics, columns[given:], columns[:given])
+    count = partial(count_all, outputs=columns[given:], references=columns[:given])
+    own = [
+        metric for metric in metrics if metric.name in ("bleu", "bleu-masked")
+    ]  # They share work.
+    others = in_background(partial(count, [metric for metric in metrics if metric not in own]))
+    both = (first | second for first, second in zip(count(own), others(), strict=True))
+    return [{metric.name: found[metric.name] for metric in metrics} for found in both]
 
 
 def warn_if_structured(name: str, text: Sequence[str]) -> None:

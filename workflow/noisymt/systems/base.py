@@ -95,8 +95,8 @@ class System(Settings):
     def is_reverse(self) -> bool:
         return False
 
-    def lacks_a_gpu(self) -> bool:
-        """Whether its training needs one, and this machine has none."""
+    def lacks_a_gpu(self, by_default: bool) -> bool:
+        """Whether its size needs one that this machine lacks. `by_default` counts no size too."""
         return False
 
     def most_threads(self) -> int:

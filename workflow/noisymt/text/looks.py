@@ -15,6 +15,7 @@ _DISGUISED = regex.compile(
     rf"(?V1)(?:{CODE_OR_TAG}|{EMOJI}|{_SPELLING_JOINER}|(?<=\d)\p{{Zs}}(?=\d))(*SKIP)(*FAIL)"
     rf"|(?<entity>{ENTITY})|(?<space>[\p{{Zs}}--[ ]])|\p{{Default_Ignorable_Code_Point}}"
 )
+_MAY_BE_DISGUISED = regex.compile(r"(?V1)[&\p{Default_Ignorable_Code_Point}[\p{Zs}--[ ]]]")
 _SPELT = regex.compile(r"[\p{L}\p{M}\p{Quotation_Mark}\xad]")
 # French sets a space inside its quotes.
 _DOUBLE_QUOTE = regex.compile(r"(?<![\w.!?])[«‹] ?| ?[»›](?!\w)|[«»‹›“”„‟]")
@@ -25,8 +26,8 @@ _SINGLE_QUOTE = regex.compile(r"(?<inside>(?<=\p{L})['’‘´ʼ`](?=[\p{L}\0]))
 @lru_cache(2**13)
 def undisguised(text: str) -> str:
     """Composes accents, and undoes odd spaces, invisible marks, and entities for plain text."""
-    if text.isascii() and "&" not in text:
-        return text
+    if not _MAY_BE_DISGUISED.search(text):
+        return unicodedata.normalize("NFC", text)
     return unicodedata.normalize("NFC", _DISGUISED.sub(_plain, text))
 
 

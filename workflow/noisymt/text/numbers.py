@@ -13,8 +13,6 @@ from itertools import permutations, product
 from typing import Any
 
 import regex
-from unicode_rbnf import FormatPurpose, RbnfEngine
-from unicode_rbnf.engine import RbnfError
 
 from noisymt.text.scripts import SPACED
 from noisymt.text.spans import NUMERAL
@@ -147,6 +145,8 @@ def spelt_out(text: str, language: str) -> Counter[Value]:
 @cache
 def _spellings(language: str) -> tuple[dict[str, Decimal], Any]:
     """By CLDR's rules. People spell out only small or round numbers."""
+    from unicode_rbnf.engine import FormatPurpose, RbnfEngine, RbnfError  # Seldom needed.
+
     if language not in RbnfEngine.get_supported_languages():
         return {}, None
     engine = RbnfEngine.for_language(language)

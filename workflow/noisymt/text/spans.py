@@ -124,6 +124,10 @@ ONLY_COPIED = ("links", "mail", "handles", "hashtags", "cashtags", "emoji", "emo
 SPAN_KINDS = (*ONLY_COPIED, "numbers")  # A number may be written in another way.
 # This only saves time, as most words begin no span.
 _MAY_BEGIN = rf"(?=[^\p{{L}}\s]|(?<!{_LETTER})(?:{_LETTER}++[\d\p{{M}}._@:+/-]|[xX]|(?<=\]\())|ℹ)"
+# Nor does a line of words and ordinary punctuation hold anything to mask.
+_MAY_NEED_MASKING = regex.compile(
+    r"""[^\p{L}\d\s.,!?'’"“”„«»()%–—…-]|\.[^\s."”“»)]|[xX]['-]?[)D]|ℹ"""
+)
 _RESERVED_ENDINGS = ("example", "test", "invalid", "onion")
 
 
@@ -151,7 +155,9 @@ def is_a_number(text: str) -> bool:
     return [span.kind for span in spans(text)] == ["numbers"]
 
 
-@lru_cache(2**15)  # Scoring masks each line of a test several times.
+@lru_cache(2**13)  # Scoring masks each line of a test several times.
 def mask(text: str) -> str:
     """Puts a space for each span that only has to be copied. Numbers stay."""
+    if not _MAY_NEED_MASKING.search(text):
+        return text
     return str(_finder().sub(lambda m: " " if m.lastgroup in ONLY_COPIED else m[0], text))

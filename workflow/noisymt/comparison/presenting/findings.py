@@ -13,7 +13,7 @@ from noisymt.report import Number
 from noisymt.report.wording import listed
 
 RAREST_NAMED = 0.02  # Of the lines. The cost of a rarer kind is mostly chance.
-FAR_MORE, FEWEST_FAILURES, MOST_OUTLIERS = 3, 5, 5
+FAR_MORE, FEWEST_FAILURES, MOST_OUTLIERS = 2, 5, 6
 _FAILS = {
     "blank": "leaves {} blank",
     "refusal": "refuses {}",

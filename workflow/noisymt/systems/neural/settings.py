@@ -106,8 +106,9 @@ class Neural(Trained):
             raise InputError(f"{folder} has no tag '{tag}'; {suggest(tag, tags)}")
         return super().adjusted(folder, None, beam).model_copy(update={"tag": tag or self.tag})
 
-    def lacks_a_gpu(self) -> bool:
-        is_base = self.size == "base" or self.model_fields_set.isdisjoint({"model", "training"})
+    def lacks_a_gpu(self, by_default: bool) -> bool:
+        has_defaults = self.model_fields_set.isdisjoint({"model", "training"})
+        is_base = self.size == "base" or (by_default and has_defaults)
         return is_base and not (find_spec("torch") and import_module("torch").cuda.is_available())
 
     def engine_name(self) -> str:
