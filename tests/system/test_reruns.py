@@ -13,7 +13,7 @@ from filelock import FileLock
 from helpers import Checkout, lines, save, scores_in
 
 REPORT = {"collect_scores": 1, "compare_systems": 1, "report_figures": 1, "report_page": 1}
-REPORT |= {"report_table": 17}
+REPORT |= {"report_table": 21, "write_sheet": 2}
 
 
 def test_a_second_run_does_nothing(demo):
@@ -27,7 +27,7 @@ def test_a_move_a_comment_the_cores_and_the_device_rerun_nothing(moved_demo):
 
 def test_a_changed_beam_only_decodes_and_scores_again(moved_demo):
     moved_demo.edit_demo("kind: seq2seq", "kind: seq2seq\n    decoding: {beam: 1}")
-    again = {"package_system": 1, "decode": 3, "run_analysis": 3}
+    again = {"package_system": 1, "decode": 3, "run_analysis": 5}
     assert moved_demo.jobs() == again | REPORT
     assert '"beam": 1' in (moved_demo.demo / "systems/seq2seq/system.json").read_text()
 
@@ -43,7 +43,7 @@ def test_a_new_test_set_trains_nothing_and_its_overlap_is_shown(moved_demo):
     moved_demo.edit_demo("\ntests:", leaky)
     moved_demo.edit_demo("\ntargets:", "\ntargets:\n  one: {systems: [pbsmt], tables: [bleu]}")
     new = {"build_corpus": 1, "copy_source": 1, "write_denoised": 3, "find_overlap": 8}
-    each = {"decode": 13, "run_analysis": 14}
+    each = {"decode": 13, "run_analysis": 15}
     assert moved_demo.jobs("--dry-run") == new | each | REPORT
     moved_demo.snakemake("one")
     assert scores_in(moved_demo.demo / "targets/one")["pbsmt", "leaky", "overlap"] == 20
@@ -167,7 +167,7 @@ def test_a_killed_training_carries_on_unless_its_revision_has_risen(tmp_path, up
 def test_a_system_that_was_retrained_and_packaged_earlier_is_decoded_again(moved_demo):
     moved_demo.edit_demo("rounds: 3", "rounds: 0")
     moved_demo.snakemake("results/demo/systems/pbsmt/system.json")
-    assert moved_demo.jobs("--dry-run")["decode"] == 5  # Two are of `robust`.
+    assert moved_demo.jobs("--dry-run")["decode"] == 6  # Three are of `robust`.
 
 
 def test_results_are_judged_without_snakemakes_records_or_the_files_times(demo, tmp_path):

@@ -19,9 +19,9 @@ from noisymt.validation import read_yaml
 
 PACKAGE = ROOT / "workflow/noisymt"
 # Each may import those before it.
-LAYERS = """errors paths background progress text stages parts settings validation
-    language_names languages layout extras machine corpora subwords alignment robust systems.base study
-    systems metrics report comparison analyses experiment plan sizing reporting step freshness cli
+LAYERS = """errors paths background progress text stages parts settings validation language_names
+    languages layout extras machine corpora subwords alignment robust systems.base study systems
+    metrics report comparison analyses experiment plan sizing reporting step freshness cli
     __init__""".split()  # noqa: SIM905
 
 
@@ -107,7 +107,7 @@ def test_a_change_of_code_shows_in_the_stages_that_run_it(file, old, new, stages
 def test_the_extras_that_are_checked_are_those_that_are_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     plain, declared = " ".join(project["dependencies"]), project["optional-dependencies"]
-    for extra in ("neural", "pretrained"):
+    for extra in ("neural", "pretrained", "bertscore"):
         listed = " ".join(declared["neural"] + declared[extra]).replace("-", "_")
         assert all(module in listed and module not in plain for module in extras.MODULES[extra])
 
@@ -115,7 +115,7 @@ def test_the_extras_that_are_checked_are_those_that_are_declared():
 def test_only_neural_systems_import_torch_and_nothing_imports_snakemake():
     heavy = {"torch", "fairseq", "fairseq_cli", "ctranslate2", "transformers", "snakemake"}
     found = {(place[:2], name[0]) for place, name in imports() if name[0] in heavy}
-    assert {place for place, _ in found} == {("systems", "neural")}
+    assert {place for place, _ in found} == {("systems", "neural"), ("comparison", "learnt")}
     assert "snakemake" not in {name for _, name in found}
 
 

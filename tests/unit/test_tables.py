@@ -134,11 +134,11 @@ def test_two_tables_may_repeat_a_score_but_not_disagree_on_it(tmp_path):
     files = [tmp_path / f"{number}.npz" for number in range(3)]
     for file, value in zip(files, (1.5, 1.5, 2), strict=True):
         records.write_measurement(score_rows({"m": value}).assign(system="007", test="t"), file)
-    records.collect(files[:2], tmp_path / "scores.tsv")
+    records.collect(files[:2], [], tmp_path / "scores.tsv")
     assert lines(tmp_path / "scores.tsv")[1:] == ["007\tt\tm\t1.5\t\t\t"]
     assert list(records.read_tsv(tmp_path / "scores.tsv")["system"]) == ["007"]
     with pytest.raises(InputError, match="different values of m for 007 on t"):
-        records.collect(files, tmp_path / "scores.tsv")
+        records.collect(files, [], tmp_path / "scores.tsv")
 
 
 def test_an_analysis_gets_every_reference_that_the_built_corpus_has(laptop, tmp_path):

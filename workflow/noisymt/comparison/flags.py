@@ -150,6 +150,8 @@ class _Output:
             or len(words_of(self.output)) < FEWEST_WRITTEN
         ):
             return None
+        if is_brief and copied_share(" ".join(self.trusted), self.output):
+            return None
         copied = (span for span in spans(self.source) if span.kind in ONLY_COPIED)
         if (
             any(span.text in self.output for span in copied)
