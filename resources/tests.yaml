@@ -117,6 +117,8 @@ tests:
         groups: &originals {marks: pmumt-marks, closed_by: "['N']", take: first}
       clean: {source: pmumt-french, groups: {<<: *originals, take: last}}
       target: {source: pmumt-english, groups: *originals}
+    # Its corrections replace names and drop hashtags, and so do their translations.
+    clean_reference: {source: pmumt-english, groups: {<<: *originals, take: last}}
     labels:
       source: pmumt-marks
       groups: *originals

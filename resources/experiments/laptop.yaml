@@ -179,6 +179,8 @@ tests:
   subtitles: {noise_rates: [0.05, 0.15, 0.3]}
   pmumt:
     guided: *robust  # It has sentences of the Cr#pbank.
+    # Its corrections replace names and drop hashtags, and so do their translations.
+    clean_reference: {source: pmumt-en, groups: {<<: *originals, take: last}}
     variants:
       corpus: pmumt-rows
       marks: pmumt-errors

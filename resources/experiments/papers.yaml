@@ -173,6 +173,8 @@ tests:
   subtitles: {}
   pmumt:
     guided: *robust  # It has sentences of the Cr#pbank.
+    # Its corrections replace names and drop hashtags, and so do their translations.
+    clean_reference: {source: pmumt-en, groups: {<<: *originals, take: last}}
     variants:
       corpus: pmumt-rows
       marks: pmumt-errors

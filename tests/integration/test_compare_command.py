@@ -89,6 +89,22 @@ def test_it_writes_what_python_returns_and_prints_an_aligned_ranking():
     assert {"tables/drops.tex", "tables/labels.md", "figures/drops.pdf"} <= written()
 
 
+def test_labels_as_a_spreadsheet_saves_them():
+    save_lines(Path("labels.csv"), ['"case, typo"\r', "typo,\r", ",\r"] * 20)
+    found = package.compare(
+        "noisy",
+        source="posts.fr",
+        references="posts.en",
+        clean_outputs="clean",
+        labels="labels.csv",
+    )
+    assert dict(found.robustness[["test", "lines"]].to_numpy()) == {
+        "posts": 60,
+        "posts/typo": 40,
+        "posts/case": 20,
+    }
+
+
 def test_an_experiment_gets_the_same_results(tmp_path):
     assert noisymt(*COMMAND, *TWINS, "--scores", "comet=comet").returncode == 0
     save(tmp_path / "mine.yaml", EXPERIMENT)

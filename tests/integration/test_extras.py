@@ -51,7 +51,7 @@ def test_a_target_that_needs_no_extra_runs_to_its_report(checkout):
 def test_compare_needs_no_extra(checkout):
     files = "--source", checkout.root / "french", "--ref", checkout.root / "text"
     command = "compare", *files, checkout.root / "text", "--out", checkout.root / "out"
-    assert "text has this BLEU, 100.0" in noisymt(*command).stdout
+    assert "text scores 100.0 by BLEU" in noisymt(*command).stdout
     assert noisymt(*command, "--metric", "bertscore").stderr.endswith("'noisymt[bertscore]'\n")
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 import noisymt
+from comparing import save_lines
 from helpers import Checkout, lines, save
 from noisymt.corpora.named import catalogue, fetch_test
 
@@ -14,6 +15,12 @@ ROCS = {
 }
 LABELS = {"acronymisation": 277, "devowelling": 122, "capitalisation": 1059}
 KEYS = ["system", "test", "metric"]
+PMUMT = """
+languages: {source: French, target: English}
+sources: {noisy: {path: noisy}, clean: {path: clean}}
+tests: {pmumt: {}}
+systems: {a: {kind: translations, files: {pmumt: {source: noisy}, pmumt.clean: {source: clean}}}}
+"""
 
 
 def compare(shared, test, outputs, **given):
@@ -73,6 +80,19 @@ def test_each_named_test_has_its_stated_size(shared):
         if all((shared / "mirror" / file).exists() for file in files):
             found = fetch_test(name, shared / "mirror")
             assert len(found.source) == len(found.labels or found.source) == test.lines, name
+
+
+def test_pmumts_corrections_have_their_own_reference(shared, tmp_path):
+    test = fetch_test("pmumt", shared / "mirror")
+    perfect = {"noisy": test.references[0], "clean": test.clean_references[0]}
+    found = compare(shared, "pmumt", {"a": perfect["noisy"]}, clean_outputs={"a": perfect["clean"]})
+    assert found.robustness["drop"].abs().max() == pytest.approx(0)
+    for name, text in perfect.items():
+        save_lines(tmp_path / name, text)
+    save(tmp_path / "mine.yaml", PMUMT)
+    config = "--config", "experiment=mine.yaml", f"mirror={shared / 'mirror'}"
+    Checkout.create(tmp_path).snakemake(sheet := "results/mine/robustness.tsv", *config)
+    assert lines(tmp_path / sheet)[1].split("\t")[:6] == ["a", "pmumt", "bleu", "100", "100", "0"]
 
 
 def test_an_experiment_uses_a_tests_name(shared, tmp_path):

@@ -4,6 +4,7 @@ import json
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 import sacrebleu
 
@@ -65,7 +66,7 @@ def test_consistency_and_chrf_plus_plus_are_sacrebleus(found):
 
 def test_the_findings_give_both_scores_of_a_drop(found):
     before, after = (f"{bleu(side['steady']):.1f}" for side in (CLEAN, NOISY))
-    assert found.findings[0].startswith(f"On test, steady has the best BLEU, {after} ±")
+    assert found.findings[0].startswith(f"On test, steady has the highest BLEU, {after} ±")
     assert found.findings[1].startswith("steady loses least")
     assert f"from {before} to {after}. That is significantly less" in found.findings[1]
     assert row(found.significance, metric="bleu-drop").p < 0.001
@@ -266,3 +267,42 @@ def test_the_language_is_found_from_the_references():
     reference = ["今天早上我的邻居在花园里修理自行车。"] * 3
     own = compare({"a": reference}, source=SOURCE[:3], references=[reference], language=None)
     assert "tok:zh" in row(own.scores, test="test", metric="bleu").signature
+
+
+def test_a_clean_source_may_have_its_own_reference():
+    renamed = [line.replace("neighbour", "John") for line in REFERENCE]
+    given = {"outputs": {"a": REFERENCE}, "clean_outputs": {"a": renamed}}
+    assert "a is significantly better from the noisy source" in compare(**given).findings[1]
+    assert set(compare(**given, clean_references=[renamed]).robustness["drop"]) == {0}
+
+
+def test_clean_lines_with_no_answer_are_held_against_the_drop():
+    own = compare(clean_outputs=CLEAN | {"fragile": [*CLEAN["fragile"][:160], *[""] * 40]})
+    assert any("fragile refuses or leaves blank 20.0% of the clean" in f for f in own.findings)
+
+
+def test_a_failure_that_every_system_has_is_a_finding():
+    refusing = ["I cannot translate this."] * 50 + REFERENCE[50:]
+    assert (
+        "refuses 50 of the 200 lines (25.0%)" in compare({"a": refusing, "b": refusing}).findings[1]
+    )
+
+
+def test_what_most_systems_say_is_no_refusal():
+    outputs = dict.fromkeys("abc", ("I can't help with that.",))
+    assert (
+        compare(outputs, source=["c mort"], references=[["no way"]])
+        .flags.query("flag == 'refusal'")
+        .empty
+    )
+
+
+def test_a_reference_that_is_out_of_step_is_not_held_against_each_system():
+    own = compare(references=[[*REFERENCE[:99], *REFERENCE[100:], ""]])
+    assert "every output is out of step with the reference" in own.findings[0]
+
+
+def test_a_dataframe_of_outputs_and_lines_that_are_not_in_a_list():
+    assert compare(pd.DataFrame(NOISY)).findings == compare().findings
+    with pytest.raises(noisymt.InputError, match=r"as in \[lines\]"):
+        compare(references=REFERENCE)

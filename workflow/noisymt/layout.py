@@ -105,6 +105,9 @@ class Layout:
     def labels(self, test: str) -> Path:
         return self.root / f"work/labels/{test}.txt"
 
+    def clean_reference(self, test: str) -> Path:
+        return self.root / f"work/clean-references/{test}.txt"
+
     def imported(self, system: str, text: str, metric: str) -> Path:
         """A score for each line, which the user brought."""
         return self.root / f"work/imported/{system}/{text}/{metric}.txt"

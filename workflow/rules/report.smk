@@ -4,7 +4,7 @@ from noisymt.analyses.provenance import software
 from noisymt.layout import Reports
 
 REPORTS = Reports(LAYOUT.root, "{view}")
-SETTINGS = RUN.digest
+SETTINGS, TESTS = RUN.digest, EXPERIMENT.tests
 RESULTS = shlex.join(["--experiment", str(RUN.saved_for_reports), "--root", OUT])
 
 
@@ -16,7 +16,7 @@ wildcard_constraints:
 
 rule import_labels:
     input:
-        files=lambda w: PLAN.source_files(*EXPERIMENT.tests[w.test].labels.named("source")),
+        files=lambda w: PLAN.source_files(*TESTS[w.test].labels.named("source")),
         test=LAYOUT.corpus("{test}"),
     output:
         LAYOUT.labels("{test}"),
@@ -24,12 +24,30 @@ rule import_labels:
         LAYOUT.log("import_labels", "{test}"),
     localrule: True
     params:
-        labels=lambda w: EXPERIMENT.tests[w.test].labels.as_json(),
-        sources=lambda w: PLAN.source_identities(EXPERIMENT.tests[w.test].labels.named("source")),
+        labels=lambda w: TESTS[w.test].labels.as_json(),
+        sources=lambda w: PLAN.source_identities(TESTS[w.test].labels.named("source")),
     shell:
         "{STEP} {log:q} corpora.labels:import_labels --labels {params.labels:q}"
         " --sources {params.sources:q} --files {input.files:q} --test {input.test:q}"
         " --file {output:q}"
+
+
+rule import_clean_reference:
+    input:
+        files=lambda w: PLAN.source_files(*TESTS[w.test].clean_reference.named("source")),
+        test=LAYOUT.corpus("{test}"),
+    output:
+        LAYOUT.clean_reference("{test}"),
+    log:
+        LAYOUT.log("import_clean_reference", "{test}"),
+    localrule: True
+    params:
+        readings=lambda w: f"[{TESTS[w.test].clean_reference.as_json()}]",
+        sources=lambda w: PLAN.source_identities(TESTS[w.test].clean_reference.named("source")),
+    shell:
+        "{STEP} {log:q} systems.jobs:import_translation --readings {params.readings:q}"
+        " --sources {params.sources:q} --files {input.files:q} --test {input.test:q}"
+        " --translation {output:q}"
 
 
 rule run_analysis:

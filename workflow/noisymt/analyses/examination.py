@@ -47,6 +47,7 @@ def examination(
         given.get("clean"),
         clean,
         given.get("labels"),
+        [given["clean reference"]] if "clean reference" in given else [],
         tokeniser=languages.target_tokeniser,
         language=code_of(languages.target),
     )
@@ -79,6 +80,8 @@ def _call(view: View, test: str, systems: list[str]) -> Call:
     texts = {"source": first.source()} | ({"clean": first.column("clean")} if twinned else {})
     if study.tests[test].labels:
         texts["labels"] = Stored(layout.labels(test), read_lines)
+    if twinned and study.tests[test].clean_reference:
+        texts["clean reference"] = Stored(layout.clean_reference(test), read_lines)
     outputs = [{s: own[s].output() for s in systems}, {s: own[s].output(CLEAN) for s in twinned}]
     imported: dict[str, list[dict[str, Path]]] = {}
     for side, text in enumerate([test, test + CLEAN]):
@@ -135,10 +138,14 @@ class FurtherScores(Examined):
     name, section = "compare.ranking", SCORES
 
     def mistakes(self, key: str, view: View) -> Iterator[str]:
+        every = []
         for name, system in view.study.systems.items():
             imported = [m for text in view.study.texts() for m in system.imported_metrics(text)]
+            every += imported
             yield from (f"systems.{name}.scores: {m}" for m in map(mistake_in_name, imported) if m)
         for request in view.study.metrics or []:
+            if request.partition("=")[0] in every:
+                yield f"metrics: scores called {request.partition('=')[0]} are imported too."
             try:
                 learnt.check(request, any(map(view.study.references, view.study.tests)))
             except InputError as error:

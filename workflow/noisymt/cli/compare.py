@@ -24,6 +24,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--ref", metavar="FILE", action="append", default=[], help="repeat for more references")
     add("--clean-source", metavar="FILE", help="the source, corrected")
     add("--clean-outputs", metavar="DIR", help="each system's translation of the clean source")
+    add("--clean-ref", metavar="FILE", action="append", default=[], help="if --ref does not fit it")
     add("--labels", metavar="FILE", help="each line's kinds of noise, between commas")
     add(
         "--scores",
@@ -63,6 +64,7 @@ def run(arguments: Namespace) -> None:
     found = compare(
         arguments.outputs,
         references=arguments.ref,
+        clean_references=arguments.clean_ref,
         scores=_folders("--scores", arguments.scores),
         clean_scores=_folders("--clean-scores", arguments.clean_scores),
         metrics=arguments.metric,

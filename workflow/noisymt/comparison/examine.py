@@ -8,7 +8,7 @@ from typing import Any
 
 from noisymt.background import in_background
 from noisymt.comparison.drops import Counted, drop_tests, drops, label_costs
-from noisymt.comparison.flags import flags
+from noisymt.comparison.flags import flags, is_unanswered
 from noisymt.comparison.frames import ANSWERED, CLEAN, DROP, OF_A_LINE, UNANSWERED, Frames
 from noisymt.comparison.labels import labelled_lines
 from noisymt.comparison.line_scores import Mean
@@ -25,7 +25,12 @@ def examine(material: Material) -> Frames:
     test, size = material.test, len(material.source)
     labelled = labelled_lines(material)
     meanwhile = in_background(
-        lambda: (_counted(material, is_clean=True), _consistency(material), [*shifts(material)])
+        lambda: (
+            _counted(material, is_clean=True),
+            _consistency(material),
+            [*_clean_rates(material)],
+            [*shifts(material)],
+        )
     )
     counted = _counted(material, is_clean=False)
     every = {(s, name): own for s, by_name in counted.items() for name, own in by_name.items()}
@@ -36,11 +41,11 @@ def examine(material: Material) -> Frames:
     unanswered = {line - 1 for _, _, line, flag, _ in flagged if flag in UNANSWERED}
     answered = [at for at in range(size) if at not in unanswered]
 
-    twins, consistency, shifted = meanwhile()
+    twins, consistency, clean_rates, shifted = meanwhile()
     clean = {(s, m): own for s in twins for m, own in twins[s].items() if (s, m) in noisy}
 
     scores = [*_scores(test, every | consistency), *_rates(material, counted, flagged)]
-    scores += _scores(test + CLEAN, clean)
+    scores += [*_scores(test + CLEAN, clean), *clean_rates]
     scores += _scores(test + ANSWERED, _of_lines(noisy, answered)) if answered else []
     for label, lines in [] if clean else labelled.items():
         scores += _scores(f"{test}/{label}", _of_lines(noisy, lines))
@@ -63,11 +68,8 @@ def _counted(material: Material, is_clean: bool) -> dict[str, dict[str, Statisti
         if (material.references or not metric.needs_references)
         and (metric.is_quality or not is_clean)
     ]
-    outputs = material.clean_outputs if is_clean else material.outputs
-    source = (is_clean and material.clean_source) or material.source
-    found = (
-        count_all(usable, list(outputs.values()), material.references, source) if outputs else []
-    )
+    source, outputs, references = material.side(is_clean)
+    found = count_all(usable, list(outputs.values()), references, source) if outputs else []
     counted = dict(zip(outputs, found, strict=True))
     for name, scores in material.line_scores.items():
         mean = Mean(name, scores)
@@ -95,7 +97,7 @@ def _scores(test: str, counted: Counted) -> Iterator[Row]:
         value, signature, low, high = (
             own.score_by(resamples[key]) if key in quality else own.score()
         )
-        if "/" in test and len(own.rows) < FEWEST_GROUPS:
+        if len(own.rows) < FEWEST_GROUPS:
             low = high = None
         if not math.isnan(value):
             yield key[0], test, key[1], value, low, high, signature
@@ -110,6 +112,15 @@ def _rates(
         values = {f"flagged-{f}": 100 * found[system, f] / len(material.source) for f in OF_A_LINE}
         values |= {kind: own[f"{kind}-kept"].rows[:, 1].sum() for kind in SPAN_KINDS}
         yield from ((system, material.test, *pair, None, None, "") for pair in values.items())
+
+
+def _clean_rates(material: Material) -> Iterator[Row]:
+    """A clean output with no answer makes its system's drop too small."""
+    source, outputs, references = material.side(is_clean=True)
+    for system, output in outputs.items():
+        lines = zip(source, output, *references, strict=True)
+        share = 100 * sum(is_unanswered(*line) for line in lines) / len(source)
+        yield system, material.test + CLEAN, "unanswered", share, None, None, ""
 
 
 def _significance(test: str, counted: Counted) -> Iterator[Row]:

@@ -14,7 +14,7 @@ from noisymt.metrics.length import SHORTENED_BELOW
 from noisymt.metrics.untranslated import UNTRANSLATED_FROM, copied_share
 from noisymt.progress import progress
 from noisymt.text.likeness import likeness, share_in, words_of
-from noisymt.text.remarks import Remark, remark_in
+from noisymt.text.remarks import Remark, remark_in, speaks_of_the_task
 from noisymt.text.spans import ONLY_COPIED, spans
 from noisymt.text.survival import outcomes
 
@@ -43,6 +43,11 @@ def flags(
                 yield system, at + 1, flag, " ".join(cut.split())
 
 
+def is_unanswered(source: str, output: str, *references: str) -> bool:
+    remark = remark_in(source, output, references)
+    return bool(remark and remark.is_refusal) if output.strip() else bool(source.strip())
+
+
 class _Output:
     def __init__(
         self,
@@ -64,8 +69,10 @@ class _Output:
             return
         remark = remark_in(self.source, self.output, self.trusted)
         if remark and remark.is_refusal:
-            yield "refusal", remark.text
-            return
+            if not self._is_the_usual_translation():
+                yield "refusal", remark.text
+                return
+            remark = None
         if self._is("runaway"):
             yield "runaway", ""
         elif remark := remark or self._padding():
@@ -100,6 +107,11 @@ class _Output:
     def _is(self, metric: str) -> bool:
         return bool(self.counted[metric].rows[self.at, 0])
 
+    def _is_the_usual_translation(self) -> bool:
+        """Most other systems say the same, and it does not speak of translating."""
+        alike = sum(likeness(self.output, text) >= 0.6 for text in self.others)
+        return 2 * alike > len(self.others) > 1 and not speaks_of_the_task(self.output)
+
     def _is_shortened(self) -> bool:
         """With no reference, it is measured in words against the usual length of the line."""
         if self.material.references:
@@ -120,19 +132,8 @@ class _Output:
         return ("untranslated", "") if is_copy else None
 
     def _wrong_language(self) -> Flag | None:
-        given = "".join([self.source, *self.references])
-        for letter in [] if self.output.isascii() else sorted(set(self.output).difference(given)):
-            is_foreign = (
-                unicodedata.category(letter) in ("Lo", "Ll", "Lu")
-                and script_of_letter(letter) not in self.scripts
-            )
-            if is_foreign and script_of_letter(letter) not in {
-                "LATIN",
-                *map(script_of_letter, set(given)),
-            }:
-                run = [c for c in self.output if script_of_letter(c) == script_of_letter(letter)]
-                if len(run) > 1:
-                    return "wrong-language", "".join(run)
+        if not self.output.isascii() and (foreign := self._in_a_foreign_script())[1:]:
+            return "wrong-language", foreign
         if self.agreement < 0.5 and (wanted := self.material.language):
             found = language_of(self.output)
             is_other = found not in ("", wanted) and found not in map(language_of, self.references)
@@ -140,23 +141,18 @@ class _Output:
                 return "wrong-language", Language.get(found).display_name()
         return None
 
+    def _in_a_foreign_script(self) -> str:
+        given = set("".join([self.source, *self.references]))
+        new = {c for c in set(self.output) - given if unicodedata.category(c) in ("Lo", "Ll", "Lu")}
+        foreign = {*map(script_of_letter, new)} - {"LATIN", *self.scripts}
+        foreign -= {*map(script_of_letter, given)} if foreign else set()
+        return "".join(c for c in self.output if c in new and script_of_letter(c) in foreign)
+
     def _off_topic(self) -> Flag | None:
         """The other translations must mostly agree, or the line may only be hard."""
         is_brief = len(words_of(self.source)) < FEWEST_WORDS
         limit = UNRELATED_BELOW / 2 if is_brief else UNRELATED_BELOW
-        if (
-            self.agreement >= limit
-            or not self.trusted
-            or len(words_of(self.output)) < FEWEST_WRITTEN
-        ):
-            return None
-        if is_brief and copied_share(" ".join(self.trusted), self.output):
-            return None
-        copied = (span for span in spans(self.source) if span.kind in ONLY_COPIED)
-        if (
-            any(span.text in self.output for span in copied)
-            or likeness(self.output, self.source) >= limit
-        ):
+        if not self.trusted or self.agreement >= limit or self._has_a_tie(limit, is_brief):
             return None
         alike = sum(likeness(self.output, text) >= UNRELATED_BELOW for text in self.others)
         first, *rest = [*self.references[:1], *self.others]
@@ -165,6 +161,16 @@ class _Output:
             return ("off-topic", self.output) if is_far else None
         is_agreed = statistics.median_high(likeness(first, text) for text in rest) >= AGREEING_FROM
         return ("off-topic", self.output) if is_agreed and 5 * alike <= len(self.others) else None
+
+    def _has_a_tie(self, limit: float, is_brief: bool) -> bool:
+        """Whether something else speaks for an output that is unlike the trusted translations."""
+        copied = (span.text for span in spans(self.source) if span.kind in ONLY_COPIED)
+        return (
+            len(words_of(self.output)) < FEWEST_WRITTEN
+            or (is_brief and copied_share(" ".join(self.trusted), self.output) > 0)
+            or any(text in self.output for text in copied)
+            or likeness(self.output, self.source) >= limit
+        )
 
     def _padding(self) -> Remark | None:
         """A translation with much else around it, in whatever words."""

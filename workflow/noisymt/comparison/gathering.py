@@ -1,5 +1,6 @@
 """From the files, folders and lists that a user gives, to a comparison's material."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,7 +17,7 @@ from noisymt.comparison.line_scores import (
 )
 from noisymt.comparison.material import LineScores, Text
 from noisymt.corpora.arguments import file_text
-from noisymt.corpora.readers import FileText, require_one_order
+from noisymt.corpora.readers import FileText
 from noisymt.corpora.segments import Role
 from noisymt.errors import InputError
 from noisymt.text import as_lines
@@ -42,11 +43,19 @@ class Gatherer:
 
     def text(self, given: Given | FileText, name: str, role: Role = "source") -> Text:
         if isinstance(given, File):
-            given = file_text(given, role)
+            given = _file(given, role)
         if not isinstance(given, FileText):
             return self.checked(list(as_lines(given, name)), name)
         self.files.append(given)
         return self.checked(list(given), given.name)
+
+    def labels(self, given: Given) -> Text:
+        """A file of labels between commas may well be called a CSV file."""
+        if isinstance(given, File) and Path(given).suffix.lower() == ".csv":
+            given = f"{given}:format=lines" if Path(given).exists() else given
+        elif not isinstance(given, File):  # pandas reads a blank cell as NaN.
+            given = (own if own == own else "" for own in given)
+        return self.text(given, "the labels")
 
     def checked(self, lines: list[Any], name: str) -> list[Any]:
         self.first = first, size = self.first or (name, len(lines))
@@ -60,10 +69,10 @@ class Gatherer:
         return lines
 
     def outputs(self, given: BySystem) -> dict[str, Text]:
-        named = given if isinstance(given, Mapping) else _by_name(given)
+        named = _keyed(given) or _by_name(given)
         if not named:
             raise InputError("There is no output to compare.")
-        return {str(s): self.text(own, f"the output of {s}", "output") for s, own in named.items()}
+        return {s: self.text(own, f"the output of {s}", "output") for s, own in named.items()}
 
     def clean_outputs(self, given: BySystem, systems: Iterable[str]) -> dict[str, Text]:
         found = _for_each(given, systems, "clean output")
@@ -96,22 +105,39 @@ class Gatherer:
         require_one_scale(name, scores)
         return scores
 
-    def require_one_order(self) -> None:
-        require_one_order(self.files)
+    def name(self) -> str:
+        """A name for the test, from its source's file, which is read first."""
+        is_named = self.files and self.first and self.files[0].name == self.first[0] != "-"
+        return stem(self.files[0].path) if is_named else "test"
 
 
-def _files_in(given: File | Sequence[File]) -> list[File]:
+def _file(given: File, role: Role) -> FileText:
+    try:
+        return file_text(given, role)
+    except OSError:
+        hint = "; lines go in a list of their own, as in [lines]" * (" " in str(given).strip())
+        raise InputError(f"{str(given)[:200]}: there is no such file{hint}.") from None
+
+
+def _keyed(given: Any) -> dict[str, Any]:
+    """A dictionary's items, or a DataFrame's columns."""
+    return {str(key): own for key, own in given.items()} if hasattr(given, "items") else {}
+
+
+def _files_in(given: Any) -> list[File]:
     """A folder stands for its files, apart from hidden ones and editors' backups."""
     files: list[File] = []
     for own in [given] if isinstance(given, File) else given:
-        inside = sorted(Path(own).glob("[!.]*")) if Path(own).is_dir() else [Path(own)]
-        files += [file for file in inside if not (file.is_dir() or file.name.endswith("~"))]
+        if not isinstance(own, File):
+            raise InputError("Give the outputs as files, or as a dictionary of lines by system.")
+        inside = sorted(Path(own).glob("[!.]*")) if os.path.isdir(own) else []  # noqa: PTH112
+        files += [f for f in inside if f.is_file() and f.name[-1] != "~"] if inside else [own]
     return files
 
 
-def _by_name(given: File | Sequence[File]) -> dict[str, FileText]:
+def _by_name(given: BySystem) -> dict[str, FileText]:
     """Where one file holds several systems, each is named by its field."""
-    texts = [file_text(file, "output") for file in _files_in(given)]
+    texts = [_file(file, "output") for file in _files_in(given)]
     uses = Counter(text.path for text in texts)
     named: dict[str, FileText] = {}
     for text in texts:
@@ -132,8 +158,8 @@ def _for_each(given: BySystem, systems: Iterable[str], what: str) -> dict[str, A
         raise InputError(f"{given} is not a folder; name one with a file of each system's name.")
     found = {}
     for system in systems:
-        if isinstance(given, Mapping):
-            own = [given[system]] if system in given else []
+        if keyed := _keyed(given):
+            own = [keyed[system]] if system in keyed else []
         else:
             own = [
                 file for file in _files_in(given) if system in (stem(Path(file)), Path(file).name)

@@ -22,13 +22,17 @@ _STRETCHED = regex.compile(r"(\p{L})\1\1")
 def labelled_lines(material: Material) -> dict[str, list[int]]:
     """The lines of each label, the commonest first."""
     if material.labels is not None:
-        labels = [{*map(str.strip, line.split(","))} - {""} for line in material.labels]
+        labels = [
+            {own.strip(' \t"') for own in regex.split("[,;\t]", line)} - {""}
+            for line in material.labels
+        ]
     else:
         pairs = zip(material.source, material.clean_source or [], strict=False)
         labels = [set(kinds_between(noisy, clean)) for noisy, clean in pairs]
     lines = defaultdict(list)
+    spellings: dict[str, str] = {}  # Labels that differ only in case are one.
     for at, own in enumerate(labels):
-        for label in own:
+        for label in {spellings.setdefault(name.casefold(), name) for name in sorted(own)}:
             lines[label].append(at)
     if len(lines) > MOST_LABELS:
         raise InputError(

@@ -39,13 +39,9 @@ def check(request: str, has_references: bool) -> None:
 def learnt_scores(request: str, material: Material) -> tuple[str, LineScores]:
     """A line that several systems share is scored once. Clean outputs meet the clean source."""
     name, _, model = request.partition("=")
-    sources = material.source, material.clean_source or material.source
     sides = [
-        {
-            system: list(zip(source, text, *material.references, strict=True))
-            for system, text in own.items()
-        }
-        for source, own in zip(sources, (material.outputs, material.clean_outputs), strict=True)
+        {s: list(zip(source, text, *references, strict=True)) for s, text in outputs.items()}
+        for source, outputs, references in map(material.side, (False, True))
     ]
     lines = list(dict.fromkeys(line for side in sides for text in side.values() for line in text))
     values, origin = _SCORERS[name](lines, model, material.language)

@@ -19,7 +19,7 @@ from noisymt.text.spans import SPAN_KINDS
 # Papers give these as percentages, though their packages give fractions.
 _IN_PERCENT = re.compile("comet|bert|bleurt", re.IGNORECASE)
 _LARGEST_FRACTION = 2
-ERRORS = re.compile(r"metricx|^[twc]er$", re.IGNORECASE)  # For these, lower is better.
+ERRORS = re.compile(r"metricx|^(h?t|w|c)er$", re.IGNORECASE)  # For these, lower is better.
 
 
 class Mean(Metric):
@@ -63,6 +63,8 @@ def read_scores(path: Path, metric: str) -> list[float]:
         raise InputError(f"{path}: this is not JSON: {error}.") from None
     if isinstance(found, dict):
         lists = {key.casefold(): own for key, own in found.items() if isinstance(own, list)}
+        if len(lists) == 1:
+            metric = next(iter(lists))
         if metric.casefold() not in lists:
             raise InputError(f"{path}: it has no list called '{metric}'; {suggest(metric, lists)}")
         found = lists[metric.casefold()]
@@ -77,7 +79,9 @@ def import_scores(metric: str, file: Path, translation: Path, scores: Path) -> N
 
 
 def mistake_in_name(name: str) -> str | None:
-    if name in (*metrics(), *SPAN_KINDS, "consistency") or not re.fullmatch(r"[\w+.-]+", name):
+    if name in (*metrics(), *SPAN_KINDS, "consistency", "unanswered") or not re.fullmatch(
+        r"[\w+.-]+", name
+    ):
         return f"'{name}' cannot name imported scores; choose a word that no metric of noisymt has."
     return None
 

@@ -29,9 +29,17 @@ class Material:
     clean_source: Text | None = None
     clean_outputs: dict[str, Text] = field(default_factory=dict)
     labels: Text | None = None  # Each line's, between commas.
+    clean_references: list[Text] = field(default_factory=list)  # If the others do not fit.
     line_scores: dict[str, LineScores] = field(default_factory=dict)
     tokeniser: Tokeniser = "13a"
     language: str = ""  # The code of the outputs' language, if that is known.
+
+    def side(self, is_clean: bool) -> tuple[Text, dict[str, Text], list[Text]]:
+        """The source, the outputs and the references of the noisy or the clean text."""
+        if not is_clean:
+            return self.source, self.outputs, self.references
+        references = self.clean_references or self.references
+        return self.clean_source or self.source, self.clean_outputs, references
 
     def others(self, at: int, system: str) -> list[str]:
         return [

@@ -46,7 +46,7 @@ def with_findings(frames: Frames, test: str) -> Comparison:
         rest = sentence.removeprefix(f"On {test}, ")
         sentences[at] = f"T{rest[1:]}" if rest.startswith("the ") else rest
     return Comparison(
-        **vars(frames), findings=sentences or [f"On {test}, no system stands out by its failures."]
+        **vars(frames), findings=sentences or [f"On {test}, no failure is common or stands out."]
     )
 
 

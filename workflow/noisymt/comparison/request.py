@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from langcodes import Language
 
 from noisymt.comparison import folder, learnt
 from noisymt.comparison.examine import examine
-from noisymt.comparison.gathering import BySystem, File, Gatherer, Given, stem
+from noisymt.comparison.gathering import BySystem, File, Gatherer, Given
 from noisymt.comparison.identifying import main_language
 from noisymt.comparison.material import Material
 from noisymt.comparison.output import Comparison, with_findings, write
 from noisymt.corpora.named import as_name, fetch_test
+from noisymt.corpora.readers import require_one_order
 from noisymt.errors import InputError
 from noisymt.language_names import code_of
 from noisymt.languages import chosen_tokeniser
@@ -27,6 +29,7 @@ def compare(
     references: File | Sequence[Given] = (),
     clean_source: Given | None = None,
     clean_outputs: BySystem | None = None,
+    clean_references: File | Sequence[Given] = (),
     labels: Given | None = None,
     test: str | None = None,
     scores: Mapping[str, BySystem] | None = None,
@@ -44,13 +47,8 @@ def compare(
     A text is a file's path or a list of lines. Outputs are files, a folder, or texts by system.
     With `out`, it also writes all that `noisymt compare` does.
     """
-    scores, clean_scores, lower, metrics = (
-        dict(scores or {}),
-        dict(clean_scores or {}),
-        {*lower_is_better},
-        list(metrics),
-    )
-    references = [references] if isinstance(references, File) else list(references)
+    scores, clean_scores, lower = scores or {}, clean_scores or {}, _listed(lower_is_better)
+    references, clean_references = _listed(references), _listed(clean_references)
     if bool(test) == (source is not None) or (test and (references or clean_source is not None)):
         raise InputError(
             "Give either a test's name, or a source with its references and clean source."
@@ -68,48 +66,49 @@ def compare(
         fetched = fetch_test(test, Path(mirror) if mirror else None)
         about, is_blind = {"test": fetched.credit}, fetched.is_blind
         name, language = name or as_name(test), language or fetched.languages.target
-        source, references, clean_source = (
-            fetched.source,
-            list(fetched.references),
-            fetched.clean_source,
-        )
-        labels = fetched.labels if labels is None else labels
-    given = gatherer.text(
-        [] if source is None else source, f"the test {name}" if test else "the source"
-    )
-    material = Material(
-        test=(
-            name or next((stem(f.path) for f in gatherer.files if stem(f.path) != "-"), "test")
-        ).replace("/", "-"),
-        source=given,
-        references=[
-            gatherer.text(own, f"reference {n}", "reference") for n, own in enumerate(references, 1)
-        ],
-        outputs=(texts := gatherer.outputs(outputs)),
-        clean_source=None
-        if clean_source is None
-        else gatherer.text(clean_source, "the clean source"),
-        clean_outputs={} if clean_outputs is None else gatherer.clean_outputs(clean_outputs, texts),
-        labels=None if labels is None else gatherer.text(labels, "the labels"),
-        line_scores={
-            n: gatherer.line_scores(n, own, clean_scores.get(n), texts, n in lower)
-            for n, own in scores.items()
-        },
-    )
-    gatherer.require_one_order()
+        source, clean_source = fetched.source, fetched.clean_source
+        references, labels = list(fetched.references), fetched.labels if labels is None else labels
+        clean_references = clean_references or _listed(fetched.clean_references)
+    assert source is not None
+    given = gatherer.text(source, f"the test {name}" if test else "the source")
+    wanted = [gatherer.text(r, f"reference {n}", "reference") for n, r in enumerate(references, 1)]
+    texts = gatherer.outputs(outputs)
+    material = Material((name or gatherer.name()).replace("/", "-"), given, wanted, texts)
+    if clean_source is not None:
+        material = replace(material, clean_source=gatherer.text(clean_source, "the clean source"))
+    if clean_outputs is not None:
+        material.clean_outputs.update(gatherer.clean_outputs(clean_outputs, texts))
+    for reference in clean_references if wanted else []:
+        material.clean_references.append(gatherer.text(reference, "a clean reference", "reference"))
+    if labels is not None:
+        material = replace(material, labels=gatherer.labels(labels))
+    for metric, noisy in scores.items():
+        sides = noisy, clean_scores.get(metric)
+        material.line_scores[metric] = gatherer.line_scores(metric, *sides, texts, metric in lower)
+    require_one_order(gatherer.files)
+    if out and Path(out) in [
+        Path(f) for f in (clean_outputs, *_listed(outputs)) if isinstance(f, File)
+    ]:
+        raise InputError(f"{out} holds outputs; write the report to another folder.")
+
     material = _with_language(material, language, tokeniser)
-    _add_learnt_scores(material, metrics)
+    _add_learnt_scores(material, _listed(metrics))
     found = with_findings(examine(material), material.test)
+    if is_blind:
+        found.flags["detail"] = ""
     if out:
         write(found, material, about, is_blind, Path(out))
     return found
 
 
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, File) else list(given)
+
+
 def _with_language(material: Material, language: str | None, tokeniser: str | None) -> Material:
     translations = material.references or list(material.outputs.values())
-    if not language and (
-        language := main_language([line for text in translations for line in text])
-    ):
+    lines = [line for text in translations for line in text]
+    if not language and (language := main_language(lines)):
         logger.info("The translations seem to be in %s.", Language.get(language).display_name())
     chosen = chosen_tokeniser(language, tokeniser)
     warn_if_unspaced(translations[0], chosen)

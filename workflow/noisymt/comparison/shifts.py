@@ -20,15 +20,20 @@ class Shift(NamedTuple):
 
 
 def shifts(material: Material) -> Iterator[tuple[str, bool, Shift]]:
-    """Each system, whether it is its clean output, and its largest shift."""
-    for is_clean, outputs in enumerate([material.outputs, material.clean_outputs]):
+    """Each system, whether it is its clean output, and its first shift."""
+    for is_clean in (False, True):
+        source, outputs, references = material.side(is_clean)
+        found = {}
         for system, output in outputs.items():
             others = [text for own, text in material.outputs.items() if own != system or is_clean]
-            found = [shift_in(output, text) for text in material.references[:1] or others[:2]]
-            if len(found) < 2 and not (material.references or is_clean):
-                found.append(shift_in(output, material.source))  # Or either could be at fault.
-            if found[0] and all(own and own.offset == found[0].offset for own in found):
-                yield system, bool(is_clean), found[0]
+            first, *rest = (
+                shift_in(output, text) for text in references[:1] or others[:2] or [source]
+            )
+            if first and all(own and own.offset == first.offset for own in rest):
+                found[system] = first
+        if len(found) == len(outputs) == 2 and not references:  # Only the source can tell which.
+            found = {s: own for s, own in found.items() if shift_in(outputs[s], source)} or found
+        yield from ((system, is_clean, shift) for system, shift in found.items())
 
 
 def shift_in(output: Text, trusted: Text) -> Shift | None:
@@ -38,9 +43,14 @@ def shift_in(output: Text, trusted: Text) -> Shift | None:
         for offset, found in gains.items():
             may_be = own < IN_STEP_FROM and 0 <= at + offset < len(trusted)
             found.append((likeness(line, trusted[at + offset]) if may_be else 0) - own - DOUBT)
-    gain, first, last, offset = max((*_best_run(found), offset) for offset, found in gains.items())
-    is_shifted = gain >= LEAST_GAIN and last - first + 1 >= FEWEST_LINES
-    return Shift(first + 1, last + 1, offset) if is_shifted else None
+    runs = [(*_best_run(found), offset) for offset, found in gains.items()]
+    real = [run for run in runs if run[0] >= LEAST_GAIN and run[2] - run[1] + 1 >= FEWEST_LINES]
+    # The strongest, unless another ends before that one has well begun.
+    earlier = [
+        run for run in real if run[2] <= max(real)[1] + FEWEST_LINES and run[1] < max(real)[1]
+    ]
+    _, first, last, offset = max(earlier or real or [(0, 0, 0, 0)])
+    return Shift(first + 1, last + 1, offset) if real else None
 
 
 def _best_run(gains: Sequence[float]) -> tuple[float, int, int]:

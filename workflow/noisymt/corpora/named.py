@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from noisymt.corpora.download import fetch
 from noisymt.corpora.labels import read_labels
-from noisymt.corpora.readers import side_by_side, texts_read
+from noisymt.corpora.readers import FileText, side_by_side, texts_read
 from noisymt.corpora.settings import Column, Corpus, Reading, Source
 from noisymt.corpora.test_sets import Labels
 from noisymt.errors import InputError, suggest
@@ -25,6 +25,7 @@ class NamedTest(Settings):
     lines: int
     read: dict[Column, Reading]
     labels: Labels | None = None
+    clean_reference: Reading | None = None
     blind: bool = False
 
 
@@ -68,6 +69,7 @@ class Fetched(NamedTuple):
     clean_source: list[str] | None = None
     labels: list[str] | None = None
     is_blind: bool = False
+    clean_references: tuple[list[str], ...] = ()
 
 
 @cache
@@ -118,6 +120,7 @@ def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
             texts.get("clean"),
             labels,
             test.blind,
+            (list(FileText(test.clean_reference, sources)),) if test.clean_reference else (),
         )
     if theirs := in_sacrebleu(name):
         from sacrebleu import DATASETS

@@ -83,6 +83,8 @@ class Test(Settings):
     """Rows with labelled errors, for a `noise-kinds` table."""
     labels: Labels | None = None
     """Each line's kinds of noise. By default, a rule finds them from the clean source."""
+    clean_reference: Reading | None = None
+    """What to score the clean source's translation against, if `target` does not fit it."""
     noise_rates: list[Share] = Field(default=[], max_length=10)
     """For a `noise-rates` table: the shares of words that get synthetic noise."""
     guided: Annotated[list[SystemName], Names("system")] = Field(default=[])

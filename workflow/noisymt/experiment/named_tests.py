@@ -19,7 +19,13 @@ def with_named_tests(experiment: Any, file: str) -> Any:
             added = {
                 "sources": {source: whole["sources"][source] for source in test.named("source")},
                 "corpora": {name: {"read": own["read"]}},
-                "tests": {name: {key: own[key] for key in ("labels", "blind") if key in own}},
+                "tests": {
+                    name: {
+                        key: own[key]
+                        for key in ("labels", "clean_reference", "blind")
+                        if key in own
+                    }
+                },
             }
         elif theirs := in_sacrebleu(name):
             pair = theirs.pair.split("-")[:2]

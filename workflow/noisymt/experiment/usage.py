@@ -44,8 +44,9 @@ def reading_mistakes(experiment: Experiment) -> Iterator[str]:
         key = f"corpora.{name}.read"
         for reading in corpus.readings():
             yield from reading.mistakes(key, experiment.sources)
-        labels = experiment.tests[name].labels if name in experiment.tests else None
-        yield from labels.mistakes(f"tests.{name}.labels", experiment.sources) if labels else []
+        for own in ("labels", "clean_reference"):
+            if given := getattr(experiment.tests.get(name), own, None):
+                yield from given.mistakes(f"tests.{name}.{own}", experiment.sources)
         sides = [corpus.read.get(column) for column in (source_column(corpus.read), "target")]
         texts = [FileText(reading, experiment.sources) for reading in sides if reading]
         if len(texts) == 2 and texts[0].is_same_as(texts[1]):

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import regex
 
+from noisymt.text.looks import undisguised
 from noisymt.text.scripts import UNSPACED
 from noisymt.text.spans import mask
 
@@ -14,7 +15,7 @@ _DENSE = regex.compile(r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]")
 @lru_cache(2**15)
 def words_of(text: str) -> list[str]:
     """In a script with no spaces, each character is a word."""
-    return list(_WORD.findall(mask(text).casefold()))
+    return list(_WORD.findall(mask(undisguised(text)).casefold()))
 
 
 @lru_cache(2**12)

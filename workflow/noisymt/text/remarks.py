@@ -13,6 +13,7 @@ import regex
 from noisymt.paths import RESOURCES
 from noisymt.text import read_lines
 from noisymt.text.likeness import likeness, share_in
+from noisymt.text.looks import undisguised
 
 TRANSLATES_FROM = 0.3  # The likeness to a trusted translation at which a text counts as one.
 ECHOED_FROM = 0.5  # A sentence is no remark if a trusted text holds this much of it.
@@ -41,7 +42,11 @@ def _phrases() -> dict[str, Any]:
 
 
 def _says(kind: str, text: str) -> bool:
-    return bool(_phrases()[kind].search(text.lower()))
+    return bool(_phrases()[kind].search(undisguised(text).lower()))
+
+
+def speaks_of_the_task(text: str) -> bool:
+    return _says("task", text)
 
 
 def remark_in(source: str, output: str, trusted: Sequence[str]) -> Remark | None:

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterator
 from itertools import combinations
 
-from noisymt.comparison.frames import CLEAN, DROP
+from noisymt.comparison.frames import CLEAN, DROP, OF_A_LINE, UNANSWERED
 from noisymt.comparison.presenting.sheet import Sheet, label_of
 from noisymt.comparison.presenting.tables import by_cost
 from noisymt.metrics.statistics import FEWEST_GROUPS
@@ -14,6 +14,7 @@ from noisymt.report.wording import listed
 
 RAREST_NAMED = 0.02  # Of the lines. The cost of a rarer kind is mostly chance.
 FAR_MORE, FEWEST_FAILURES, MOST_OUTLIERS = 2, 5, 6
+OFTEN_IN_LINES, OFTEN_IN_SPANS = 0.1, 0.5
 _FAILS = {
     "blank": "leaves {} blank",
     "refusal": "refuses {}",
@@ -28,38 +29,69 @@ _FAILS = {
 
 
 def out_of_step(sheet: Sheet) -> Iterator[str]:
-    found = sheet.frames.shifts
-    for system, test, first, last, offset in found[
-        found["test"].isin([sheet.test, sheet.test + CLEAN])
-    ].to_numpy():
-        which = "clean output" if test.endswith(CLEAN) else "output"
-        yield (
-            f"The {which} of {system} is out of step with {sheet.title} from about line "
-            f"{first:,} to line {last:,}: its line {first:,} translates line {first + offset:,}. "
-            "Its scores are wrong until that is mended."
-        )
+    for ending, which in [("", "output"), (CLEAN, "clean output")]:
+        found = sheet.frames.shifts[sheet.frames.shifts["test"] == sheet.test + ending]
+        if len(found) == len(sheet.systems) > 1:
+            yield (
+                f"On {sheet.title}, every {which} is out of step with the reference, or with the "
+                f"others, from about line {found['first'].min():,}. A file may have lost or gained "
+                "a line there, and the scores are wrong until that is mended."
+            )
+            continue
+        for system, _, first, last, offset in found.to_numpy():
+            yield (
+                f"The {which} of {system} is out of step with {sheet.title} from about line "
+                f"{first:,} to line {last:,}: its line {first:,} translates line "
+                f"{first + offset:,}. Its scores are wrong until that is mended."
+            )
 
 
 def best(sheet: Sheet) -> Iterator[str]:
     for metric in sheet.metrics[:1]:
         first, *others = sheet.ranking(metric)
-        score = f"{label_of(metric)}, {sheet.entry(first, metric)}"
-        sentence = f"On {sheet.title}, {first} has {'the best' if others else 'this'} {score}"
+        score, top = (
+            sheet.entry(first, metric),
+            "lowest" if sheet.is_an_error(metric) else "highest",
+        )
+        if not others:
+            yield f"On {sheet.title}, {first} scores {score} by {label_of(metric)}."
+            continue
+        sentence = f"On {sheet.title}, {first} has the {top} {label_of(metric)}, {score}"
         if level := sheet.level_with(first, metric):
-            sentence += f"; {_are(level)} not significantly behind"
-        elif others:
-            sentence += ", significantly ahead of the others"
-        yield f"{sentence}."
+            yield f"{sentence}; {_are(level)} not significantly behind."
+        else:
+            yield f"{sentence}, significantly ahead of the others."
 
 
 def robustness(sheet: Sheet) -> Iterator[str]:
     for metric in sheet.drop_metrics[:1]:
+        yield from _doubts(sheet, metric)
         yield from _losses(sheet, metric)
         yield from _costliest(sheet, metric)
     if not sheet.drop_metrics and (ranked := sheet.ranking("consistency")):
         first, *others = (f"{value:.1f} for {system}" for system, value in ranked.items())
         extent = f"from {first} down to {others[-1]}" if others else first
         yield f"On {sheet.title}, the consistency of the clean and the noisy output is {extent}."
+
+
+def _doubts(sheet: Sheet, metric: str) -> Iterator[str]:
+    """Reasons not to trust a drop."""
+    rows = sheet.by_drop(metric)
+    if better := [system for system, row in rows.items() if row.ci_high < 0]:
+        yield (
+            f"On {sheet.title}, {_are(better)} significantly better from the noisy source. Check "
+            "that the outputs are whole and not swapped, and that the reference fits both sources."
+        )
+    for system in rows:
+        if row := sheet.scores.get((system, sheet.test + CLEAN, "unanswered")):
+            noisy = sum(sheet.scores[system, sheet.test, f"flagged-{f}"].value for f in UNANSWERED)
+            if row.value > noisy + 1:
+                yield (
+                    f"On {sheet.title}, {system} refuses or leaves blank {row.value:.1f}% of the "
+                    "clean lines, which makes its drop too small."
+                )
+    if same := [s for s, value in sheet.ranking("consistency").items() if value > 100 - 1e-6]:
+        yield f"On {sheet.title}, the clean output is the noisy one for {listed(same, 4)}."
 
 
 def _losses(sheet: Sheet, metric: str) -> Iterator[str]:
@@ -76,57 +108,56 @@ def _losses(sheet: Sheet, metric: str) -> Iterator[str]:
         yield f"On {sheet.title}, {least} loses {loss(least)}."
         return
     sentence = f"On {sheet.title}, {least} loses least to noise: {loss(least)}. "
-    if sheet.facts["lines"] < FEWEST_GROUPS:
+    if 0 <= rows[least].clean < max(r.clean for r in rows.values()) / 2 and not sheet.is_an_error(
+        metric
+    ):
+        yield sentence + "It has little to lose, as its clean score is under half the best one."
+    elif sheet.facts["lines"] < FEWEST_GROUPS:
         yield sentence + "The test has too few lines to tell whether that is significant."
     elif level := sheet.level_with(least, metric + DROP):
         yield sentence + f"That is not significantly less than for {listed(level, 4)}."
     else:
         yield sentence + "That is significantly less than for any other system."
-    yield f"On {sheet.title}, {others[-1]} loses most: {loss(others[-1])}."
+    if rows[others[-1]].drop > max(rows[least].drop, 0):
+        yield f"On {sheet.title}, {others[-1]} loses most: {loss(others[-1])}."
 
 
 def _costliest(sheet: Sheet, metric: str) -> Iterator[str]:
     found, style = sheet.labels(metric), sheet.style(metric)
     fewest = RAREST_NAMED * sheet.facts["lines"]
     named = [label for label in by_cost(sheet, metric) if found[label]["lines"].iloc[0] >= fewest]
-    for label in named[:1]:
-        rows = found[label][["lines", "clean", "noisy", "cost"]].mean()
-        if rows["cost"] > 0:
-            by_rule = "found by rule " * bool(sheet.facts["labels_by_rule"])
-            mean = "mean " * (len(found[label]) > 1)
-            yield (
-                f"On {sheet.title}, the costliest kind of noise {by_rule}on at least "
-                f"{RAREST_NAMED:.0%} of the lines is {label}: "
-                f"{rows['cost']:{style}} {label_of(metric)} with the other kinds held fixed. On "
-                f"its {rows['lines']:,.0f} lines, the {mean}score goes from "
-                f"{rows['clean']:{style}} to {rows['noisy']:{style}}."
-            )
+    by_rule = "found by rule " * bool(sheet.facts["labels_by_rule"])
+    for label in [own for own in named if found[own]["cost"].notna().all()][:1]:
+        rows, systems = found[label][["lines", "clean", "noisy", "cost"]].mean(), len(found[label])
+        if not (sure := int((found[label]["cost_low"] > 0).sum())):
+            yield f"On {sheet.title}, no kind of noise {by_rule}stands out as the costliest."
+            return
+        yield (
+            f"On {sheet.title}, the costliest kind of noise {by_rule}on at least "
+            f"{RAREST_NAMED:.0%} of the lines is {label}: {rows['cost']:{style}} "
+            f"{label_of(metric)} with the other kinds held fixed, with an interval above 0 for "
+            f"{sure} of {systems} systems. On its {rows['lines']:,.0f} lines, the mean score goes "
+            f"from {rows['clean']:{style}} to {rows['noisy']:{style}}."
+        )
 
 
 def outliers(sheet: Sheet) -> Iterator[str]:
-    """Failures that one system has far more often than the rest, the most surprising first."""
+    """Failures that one system has far more often than the rest, or very often."""
     found = []
-    for flag, counts, whole in sheet.failures() if sheet.systems[1:] else []:
+    for flag, counts, whole in sheet.failures():
         system = max(counts, key=counts.__getitem__)
-        count, usual = (
-            counts[system],
-            statistics.median(n for s, n in counts.items() if s != system),
-        )
+        count, others = counts[system], [n for own, n in counts.items() if own != system]
+        usual = statistics.median(others or [count])
         surprise = (count - usual) / math.sqrt(count + usual)
-        if count >= max(FEWEST_FAILURES, FAR_MORE * usual) and surprise > 2:
-            unit = (
-                "numbers"
-                if flag == "changed-number"
-                else flag[5:]
-                if flag.startswith("lost-")
-                else "lines"
-            )
-            unit = {"mail": "mail addresses", "markup": "marks of markup"}.get(unit, unit)
-            share = f"{count:,} of the {whole:,} {unit} ({100 * count / whole:.1f}%)"
+        is_often = count >= whole * (OFTEN_IN_LINES if flag in OF_A_LINE else OFTEN_IN_SPANS)
+        if count >= FEWEST_FAILURES and (is_often or (count >= FAR_MORE * usual and surprise > 2)):
+            kind = "lines" if flag in OF_A_LINE else flag.partition("-")[2]
+            unit = {"mail": "mail addresses", "markup": "markup tokens", "number": "numbers"}
+            share = f"{count:,} of the {whole:,} {unit.get(kind, kind)} ({count / whole:.1%})"
             fails = _FAILS.get(flag, "loses {}").format(share)
-            rest = f"the median of the others is {100 * usual / whole:.1f}%"
-            found.append((surprise, f"On {sheet.title}, {system} {fails}; {rest}."))
-    yield from (sentence for _, sentence in sorted(found, reverse=True)[:MOST_OUTLIERS])
+            rest = f"; the median of the others is {usual / whole:.1%}" * bool(others)
+            found.append((is_often, surprise, f"On {sheet.title}, {system} {fails}{rest}."))
+    yield from (sentence for *_, sentence in sorted(found, reverse=True)[:MOST_OUTLIERS])
 
 
 def disagreement(sheet: Sheet) -> Iterator[str]:
@@ -135,7 +166,9 @@ def disagreement(sheet: Sheet) -> Iterator[str]:
     for other in sheet.metrics[1:]:
         one, two = (list(sheet.ranking(metric)) for metric in (sheet.metrics[0], other))
         pairs = list(combinations([system for system in one if system in two], 2))
-        if swapped := [(a, b) for a, b in pairs if two.index(a) > two.index(b)]:
+        values = [sheet.ranking(metric) for metric in (sheet.metrics[0], other)]
+        unequal = [(a, b) for a, b in pairs if all(own[a] != own[b] for own in values)]
+        if swapped := [(a, b) for a, b in unequal if two.index(a) > two.index(b)]:
             pair = max(swapped, key=lambda p: (p[0] == one[0], two.index(p[0]) - two.index(p[1])))
             found.append((len(swapped), len(pairs), other, pair))
     for count, pairs_in_all, other, (ahead, behind) in sorted(found, reverse=True)[:1]:

@@ -52,8 +52,13 @@ class Sheet:
         rows = {
             s: row for (s, test, m), row in self.scores.items() if (test, m) == (self.test, metric)
         }
-        sign = 1 if "better:lower" in self.signature(metric) else -1
+        sign = 1 if self.is_an_error(metric) else -1
         return {s: rows[s].value for s in sorted(rows, key=lambda s: sign * rows[s].value)}
+
+    def is_an_error(self, metric: str) -> bool:
+        """Whether lower is better."""
+        known = metrics().get(metric)
+        return known.better == "lower" if known else "better:lower" in self.signature(metric)
 
     def by_drop(self, metric: str) -> dict[str, Any]:
         """The rows of robustness.tsv, the least drop first."""
