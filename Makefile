@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Named for this folder, because a virtual environment stops working when it is moved.
 INSTALLED := .venv/installed-$(firstword $(shell pwd | cksum))
+NODE := .venv/node/node_modules
 
 .PHONY: run test unit lint bench docs install
 
@@ -15,11 +16,12 @@ test: install
 unit: install
 	$(BIN)/pytest tests/unit $(ARGS)
 
-lint: install
+lint: install $(NODE)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	PATH="$(BIN):$$PATH" $(BIN)/snakefmt --check Snakefile workflow
+	$(NODE)/.bin/biome ci
 
 # Against stock fairseq: see docs/speed.md.
 bench: install
@@ -37,3 +39,7 @@ $(INSTALLED): pyproject.toml envs/constraints.txt envs/fairseq.txt
 	$(BIN)/python -m pip install --constraint envs/constraints.txt --editable '.[dev]'
 	$(BIN)/python -m noisymt.systems.neural.install
 	touch $@
+
+# The page's linter, and the accessibility checker that its tests use.
+$(NODE): | install
+	npm install --prefix $(@D) --no-save --no-audit @biomejs/biome@2.6.12 axe-core@4.14.1

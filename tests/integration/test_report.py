@@ -1,13 +1,16 @@
 """A whole report, from the real DAG, on other people's translations of awkward text."""
 
+import base64
 import csv
+import gzip
 import shutil
 import subprocess
 
 import pytest
 import sacrebleu
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browsing import accessibility_faults, dead_links, opened, shown
 from helpers import Checkout, lines, save, scores_in
 from noisymt.errors import InputError
 from noisymt.experiment.load import load_experiment
@@ -111,27 +114,13 @@ def results(checkout):
 
 @pytest.fixture
 def page(results):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        errors, requests = [], []
-        page.on("console", lambda message: errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((results / "report.html").as_uri())
+    with opened(results / "report.html") as page:
         expect(page.locator("#count")).to_have_text("39 of 39 lines.")
         yield page
-        assert errors == []
-        assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [page.url]
 
 
 def table(results, name):
     return list(csv.reader(lines(results / "tables" / f"{name}.tsv"), delimiter="\t"))
-
-
-def shown(page):
-    return [int(h.split("line ")[1].split(",")[0]) for h in page.locator("h4").all_inner_texts()]
 
 
 def test_given_translations_and_subsets_are_scored(results):
@@ -171,38 +160,64 @@ def test_the_page_opens_with_the_findings(page):
     expect(page.locator("#findings")).to_contain_text("covers the test sample only")
 
 
+def test_a_claim_leads_to_its_table_and_no_section_is_empty(page):
+    assert dead_links(page) == []
+    page.locator(".claim").first.get_by_role("link").click()
+    expect(page.get_by_role("heading", name="BLEU 😀 & more")).to_be_in_viewport()
+    assert "Training" not in page.locator("h2").all_inner_texts()
+    assert accessibility_faults(page) == {}
+
+
 def test_search_filter_and_sort(page):
     page.click("#more")
     assert shown(page) == [1, *range(3, 22)]
     page.fill("#search", "NUMÉRO 17")
     assert shown(page) == [18]
     page.fill("#search", "")
+    page.select_option("#group", "dry")
+    assert shown(page) == [*range(4, 23, 2)]
+    page.select_option("#group", "")
     failures = {"shortened": [5, 40], "runaway": [7], "lost-numbers": [5, 7, 40]}
     for failure, expected in failures.items():
-        page.select_option("#failure", failure)
+        page.select_option("#flag", failure)
         assert shown(page) == expected
-    page.select_option("#failing", "good")
+    page.select_option("#system", "good")
     assert shown(page) == [40]
-    page.select_option("#failure", "")
-    page.select_option("#test", "posts")
-    page.select_option("#ahead", "good")
-    page.select_option("#behind", "poor")
+    page.select_option("#flag", "")
+    page.select_option("#other", "poor")
+    page.select_option("#sort", "lead")
     assert shown(page)[:2] == [7, 5]
-    page.select_option("#ahead", "poor")
-    page.select_option("#behind", "good")
-    assert shown(page)[0] == 40
+
+
+def test_each_test_has_its_findings_and_its_own_address(checkout, tmp_path):
+    moved = Checkout(shutil.copytree(checkout.root, tmp_path / "moved"))
+    save(moved.root / "blanks", "\n" * 8)
+    more = """  rows: {}\n  hidden: {blind: true}\nsystems:
+  mute: {kind: translations, files: {rows: {source: blanks}}}
+  fluent: {kind: translations, files: {rows: {source: rows, format: tsv, field: 2}}}
+"""
+    text = EXPERIMENT.replace("sources:\n", "sources:\n  blanks: {path: blanks}\n")
+    save(moved.root / "mine.yaml", text.replace("  hidden: {blind: true}\nsystems:\n", more))
+    moved.snakemake("--config", "experiment=mine.yaml")
+    with opened(moved.root / "results/mine/report.html") as page:
+        for words in ("On posts, ", "On rows, ", "mute leaves 8 of the 8 lines"):
+            expect(page.locator("#findings")).to_contain_text(words)
+        page.select_option("#test", "rows")
+        page.reload()
+        expect(page.locator("#count")).to_have_text("8 of 8 lines.")
 
 
 def test_markup_is_shown_as_text(page):
     expect(page.locator("article bdi").first).to_have_text(SCRIPT)
-    expect(page.locator("table.wraps")).to_contain_text(SCRIPT)
+    expect(page.locator("table.wraps").last).to_contain_text(SCRIPT)
     assert page.evaluate("window.ran") is None
     expect(page.locator("#provenance table", has_text="<b>Credit</b>")).to_have_count(1)
     assert page.locator("#provenance b, img[src=x]").count() == 0
 
 
 def test_a_blind_sentence_is_left_out_even_where_another_test_has_it(page):
-    assert "personne" not in page.content()
+    packed = gzip.decompress(base64.b64decode(page.locator("#packed").text_content())).decode()
+    assert "pluie" in packed and "personne" not in packed + page.content()
     page.fill("#search", "personne")
     expect(page.locator("#count")).to_have_text("0 of 39 lines.")
 
@@ -212,7 +227,7 @@ def test_the_page_fits_its_window(page, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.evaluate("for (const part of document.querySelectorAll('details')) part.open = true")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 2
+    assert {*page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")} == {True}
 
 
 def test_the_latex_tables_compile(results, tmp_path):

@@ -110,7 +110,7 @@ def test_a_changed_tokeniser_reaches_every_score(folder):
     shutil.rmtree(folder / ".snakemake")
     run(folder)
     rows = [row for row in lines(folder / RESULTS / "scores.tsv") if "\tbleu\t" in row]
-    assert ["tok:char" in row for row in rows] == [True] * 3
+    assert ["tok:char" in row for row in rows] == [True] * 5  # Two are of the answered lines.
 
 
 @pytest.mark.parametrize("over", [False, True])

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections import Counter
 
+import pandas as pd
 import pytest
 import sacrebleu
 import torch
@@ -78,6 +79,18 @@ def test_scores_are_against_the_raw_reference(demo):
     output = lines(demo.demo / "translations/seq2seq/noisy.txt")
     expected = sacrebleu.corpus_bleu(output, [lines(demo.demo / "corpora/noisy/target.txt")])
     assert scores_in(demo.demo)["seq2seq", "noisy", "bleu"] == pytest.approx(expected.score)
+
+
+def test_the_ranking_is_bold_where_significance_tsv_finds_no_difference(demo):
+    tested = pd.read_csv(demo.demo / "significance.tsv", sep="\t").query("test == 'noisy'")
+    table = lines(demo.demo / "tables/compare.ranking.md")
+    rows = [row.strip("| ").split(" | ")[1:] for row in table if row.startswith("| noisy")]
+    best, *rest = rows
+    for system, bleu, *_ in rest:
+        pair = tested[["system", "other"]].isin([best[0], system]).all(axis=1)
+        [p] = tested[pair & (tested["metric"] == "bleu")]["p_holm"]
+        assert bleu.startswith("**") == (p >= 0.05)
+    assert len(rest) == 12
 
 
 def test_every_table_and_the_page_say_synthetic(demo):

@@ -120,7 +120,7 @@ def test_text_stays_text(tmp_path):
     [_, row] = csv.reader(lines(tmp_path / "t.tsv"), delimiter="\t")
     assert row == ["<script>", "'=2+2", "9% & #a_b", "x|y"]
     assert r"| \<script\> | =2+2 | 9% \& \#a\_b | x\|y |" in lines(tmp_path / "t.md")
-    latex = r"\textless{}script\textgreater{} & =2+2 & 9\% \& \#a\_b & x\textbar{}y \\"
+    latex = r"\textless{}script\textgreater{} & =2+2 & 9\% \& \#a\_b & x\textbar\allowbreak{}y \\"
     assert latex in lines(tmp_path / "t.tex")
 
 

@@ -79,6 +79,7 @@ ANALYSES = Parts(
     "analyses.cost:Cost",
     "analyses.attention:AttentionMaps",
     "analyses.sentences:Sentences",
+    "analyses.examination:Method",
     "analyses.provenance:Provenance",
     "analyses.overlap:Overlap",
     "analyses.corpora:CorpusTable",

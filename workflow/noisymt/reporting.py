@@ -8,7 +8,8 @@ from noisymt.analyses import Results, View, comparisons, records
 from noisymt.experiment.schema import Experiment
 from noisymt.layout import Layout
 from noisymt.report.formats import save, write_tsv
-from noisymt.report.page import Block, whole_page
+from noisymt.report.page import Block, Finding, Picture, whole_page
+from noisymt.report.table import anchor_of
 from noisymt.text import read_json, write_json, write_lines
 
 CAPTIONS = "captions.json"  # In the folder of figures.
@@ -34,7 +35,7 @@ def write_table(
 ) -> None:
     """`tables` are one table's files, in each format."""
     found = _results(experiment, root, view, files)
-    if table := found.view.tables[tables[0].stem].table(found):
+    if table := found.view.tables[tables[0].stem].finished_table(found):
         for file in tables:
             save(table, file)
 
@@ -68,14 +69,16 @@ def write_partial_report(view: View, done: Collection[Path]) -> bool:
 def _write_page(results: Results, page: Path) -> None:
     view, study, folder = results.view, results.study, results.view.reports.figures
     captions = read_json(folder / CAPTIONS) if folder in results.files else {}
-    blocks = []
+    blocks, findings = [], []
     for analysis in view.analyses:
-        own = captions.get(view.name_of(analysis), {}).items()
-        figures = [(caption, (folder / f"{name}.svg").read_bytes()) for name, caption in own]
-        blocks.append(Block(analysis.section, analysis.html(results), analysis.gallery, figures))
+        name = view.name_of(analysis)
+        figures = tuple(Picture.read(folder, *own) for own in captions.get(name, {}).items())
+        html = analysis.html(results)
+        blocks.append(Block(analysis.section, html, figures, analysis.gallery, analysis.lead))
+        findings += [Finding.of(text, anchor_of(name)) for text in analysis.findings(results)]
     html = whole_page(
         view.layout.root.name,
-        [finding for analysis in view.analyses for finding in analysis.findings(results)],
+        findings,
         blocks,
         subject=f"{study.languages.source} to {study.languages.target}",
         description=study.description,

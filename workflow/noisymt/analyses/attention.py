@@ -108,11 +108,11 @@ class AttentionMaps(Analysis):
 def _heat_map(draft: Draft, weights: list[list[float]]) -> Any:
     source = [drawable(readable(piece)) for part in draft for piece in (*part.source, END)]
     output = [drawable(readable(piece)) for part in draft for piece in (*part.output, END)]
-    figure, axes = start(max(2.8, 1.9 + 0.13 * len(source)), 1.4 + 0.13 * max(len(output), 5), "")
+    figure, axes = start(1.3 + 0.11 * len(source), 1.4 + 0.13 * max(len(output), 5), "")
     image = axes.imshow(weights, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
     axes.set_xticks(range(len(source)), source, rotation=90)
     axes.set_yticks(range(len(output)), output)
-    axes.tick_params(length=0, labelsize=8, labeltop=True, labelbottom=False)
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.set(xlabel="source", ylabel="output")
     axes.xaxis.set_label_position("top")
     axes.spines[:].set_visible(False)

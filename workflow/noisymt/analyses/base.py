@@ -1,6 +1,7 @@
 """What an analysis is: plain functions from texts to a DataFrame, and how a report shows that."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -10,6 +11,7 @@ import pandas as pd
 from noisymt.analyses.texts import Texts
 from noisymt.report import Plot, Table, render
 from noisymt.report.page import WHY, Section
+from noisymt.report.wording import listed
 from noisymt.settings import Settings
 
 if TYPE_CHECKING:
@@ -39,6 +41,7 @@ class Analysis(Settings):
     name: ClassVar[str] = ""  # The name of a built-in analysis's table, if that is saved as files.
     adds_to_sheets: ClassVar[bool] = False  # Whether its surveys have rows for scores.tsv and such.
     section: ClassVar[Section] = WHY
+    lead: ClassVar[int] = 0  # The highest has its first figure beside the findings.
     gallery: ClassVar[tuple[str, str]] = ("", "")  # A title and a note for its figures.
 
     # Its settings
@@ -92,12 +95,24 @@ class Analysis(Settings):
     def table(self, results: "Results") -> Table | None:
         return None
 
+    def shown_tests(self, view: "View") -> list[str]:
+        """The tests whose sizes its table's notes give."""
+        return []
+
+    def finished_table(self, results: "Results") -> Table | None:
+        if not (table := self.table(results)):
+            return None
+        sizes = {test: results.size(test) for test in self.shown_tests(results.view)}
+        counts = [f"{size:,.0f} in {test}" for test, size in sizes.items() if size]
+        notes = [*table.notes, *[f"Lines: {listed(counts or [''])}."] * bool(counts)]
+        return replace(table, name=results.view.name_of(self), notes=notes)
+
     def html(self, results: "Results") -> str:
-        return render("table.html", table=self.table(results))
+        return render("table.html", table=self.finished_table(results))
 
     def figures(self, results: "Results") -> Iterator[Plot]:
         yield from ()
 
     def findings(self, results: "Results") -> Iterator[str]:
-        """Sentences for the top of the page."""
+        """Sentences for the top of the page. Each links to its table, unless it is a Finding."""
         yield from ()

@@ -13,6 +13,8 @@ from noisymt.analyses.tables import Marks
 from noisymt.corpora.test_sets import whole_test
 from noisymt.metrics import LEVEL, metric_names, metrics
 from noisymt.report import Bold, Section, Table, render
+from noisymt.report.page import Finding
+from noisymt.report.table import anchor_of
 from noisymt.report.wording import listed
 from noisymt.settings import Mention, Name, Names, Settings, SystemName
 
@@ -108,12 +110,26 @@ class Claims(Analysis):
         return table
 
     def html(self, results: Results) -> str:
-        return render("claims.html", claims=self.judgements(results).values(), rule=RULE)
+        """The claims' own table is shown only if a claim has no other."""
+        view = results.view
+        homes = [_table_of(claim, view) or self.name for claim in self.within(view).values()]
+        claims = zip(self.judgements(results).values(), map(anchor_of, homes), strict=True)
+        table = self.finished_table(results) if self.name in homes else None
+        return render("claims.html", claims=claims, rule=RULE, table=table)
 
     def findings(self, results: Results) -> Iterator[str]:
         found = Counter(judgement.verdict for judgement in self.judgements(results).values())
         if counts := [f"{n} {forms[n > 1]}" for v, forms in _VERDICTS.items() if (n := found[v])]:
-            yield f"Of the declared claims, {listed(counts)}."
+            yield Finding.of(f"Of the declared claims, {listed(counts)}.", self.section.anchor)
+
+
+def _table_of(claim: Claim, view: View) -> str | None:
+    """The first declared table that has every score that the claim compares."""
+    wanted = {(system, test, claim.metric) for system in claim.systems() for test in claim.tests}
+    for name, table in view.declared.items():
+        if wanted <= {(s, c.test, c.metric) for c in table.contests(view) for s in c.systems}:
+            return name
+    return None
 
 
 def judge(claim: Claim, results: Results) -> Judgement:

@@ -5,8 +5,7 @@ from collections import defaultdict
 import pandas as pd
 
 from noisymt.analyses import Results
-from noisymt.analyses.records import COMPARISON_COLUMNS, read_sheet
-from noisymt.metrics import metrics
+from noisymt.analyses.records import COMPARISON_COLUMNS, one_test_a_pair, read_sheet
 from noisymt.metrics.statistics import Statistics, holm, p_over_seeds
 from noisymt.progress import meter
 
@@ -24,10 +23,8 @@ def compare(results: Results) -> pd.DataFrame:
             for pair, p, p_holm in zip(pairs, p_values, holm(p_values), strict=True):
                 mean = results.ranking(pair, test, metric)
                 rows.append((test, metric, *pair, mean[pair[0]] - mean[pair[1]], p, p_holm))
-    # The tests of drops and of imported metrics, which no contest has.
     further = read_sheet(results.view.sheet_surveys, "significance")
-    rows += further[~further["metric"].isin(list(metrics()))].itertuples(index=False)
-    return pd.DataFrame(rows, columns=COMPARISON_COLUMNS)
+    return one_test_a_pair(pd.DataFrame(rows, columns=COMPARISON_COLUMNS), further)
 
 
 def _families(results: Results) -> dict[tuple[str, str], list[tuple[str, str]]]:

@@ -1,13 +1,15 @@
 """The analyses of `noisymt compare`, in an experiment. One job does them all for each test."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from noisymt.analyses import Analysis, Call, Lines, Results, Stored, Texts, View
+from noisymt.analyses.records import one_test_a_pair
 from noisymt.analyses.tables import Marks
 from noisymt.comparison import learnt
 from noisymt.comparison.examine import examine
@@ -15,16 +17,19 @@ from noisymt.comparison.frames import Frames
 from noisymt.comparison.line_scores import ERRORS, mistake_in_name, read_scores, require_one_scale
 from noisymt.comparison.material import LineScores, Material
 from noisymt.comparison.presenting import figures, findings, tables
+from noisymt.comparison.presenting.method import method
 from noisymt.comparison.presenting.sheet import Sheet
 from noisymt.corpora.test_sets import CLEAN
 from noisymt.errors import InputError
 from noisymt.language_names import code_of
 from noisymt.languages import Languages
-from noisymt.metrics import metrics
 from noisymt.report import SCORES, Plot, Table
-from noisymt.report.page import NOISE
+from noisymt.report.page import METHOD, NOISE, Finding
+from noisymt.report.table import anchor_of
 from noisymt.study import COPY_SOURCE
 from noisymt.text import digest, read_lines
+
+RANKING = anchor_of("compare.ranking")
 
 
 def examination(
@@ -95,7 +100,15 @@ def _call(view: View, test: str, systems: list[str]) -> Call:
 
 
 def frames_of(results: Results) -> Frames:
-    return Frames.unstacked(results.surveyed(Flags()))
+    frames = Frames.unstacked(results.surveyed(Flags()))
+    return replace(frames, significance=one_test_a_pair(results.comparisons, frames.significance))
+
+
+def sheets_of(results: Results) -> list[Sheet]:
+    """The tests with noisy text come first."""
+    frames, study = frames_of(results), results.study
+    tests = sorted(frames.tests["test"], key=lambda test: "noisy" not in study.columns(test))
+    return [Sheet(frames, test, study.label(test)) for test in tests]
 
 
 class Examined(Analysis):
@@ -114,13 +127,13 @@ class Examined(Analysis):
     @abstractmethod
     def of_a_test(self, sheet: Sheet) -> Table: ...
 
-    def sheets(self, results: Results) -> list[Sheet]:
-        frames = frames_of(results)
-        return [Sheet(frames, test, results.study.label(test)) for test in frames.tests["test"]]
+    def drawn(self, results: Results, draw: Callable[[Sheet], Iterator[Plot]]) -> Iterator[Plot]:
+        for sheet in sheets_of(results):
+            yield from (plot._replace(name=f"{plot.name}-{sheet.test}") for plot in draw(sheet))
 
     def table(self, results: Results) -> Table | None:
         marks, parts = Marks(results), {}
-        for sheet in self.sheets(results):
+        for sheet in sheets_of(results):
             parts[sheet.title] = part = self.of_a_test(sheet)
             for row in part.rows if part.header[0] == "system" else []:
                 row[0] = f"{row[0]}{marks.of(str(row[0]), sheet.test)}"
@@ -135,7 +148,7 @@ class Examined(Analysis):
 
 
 class FurtherScores(Examined):
-    name, section = "compare.ranking", SCORES
+    name, section, lead = "compare.ranking", SCORES, 1
 
     def mistakes(self, key: str, view: View) -> Iterator[str]:
         every = []
@@ -154,20 +167,15 @@ class FurtherScores(Examined):
     def of_a_test(self, sheet: Sheet) -> Table:
         return tables.ranking(sheet)
 
-    def html(self, results: Results) -> str:
-        """The page has it only if it adds to the declared tables, by a metric or by its lines."""
-        adds = (
-            sheet.facts["answered"] < sheet.facts["lines"] or {*sheet.metrics} - {*metrics()}
-            for sheet in self.sheets(results)
-        )
-        return super().html(results) if any(adds) else ""
+    def figures(self, results: Results) -> Iterator[Plot]:
+        return self.drawn(results, figures.ranking_figures)
 
     def findings(self, results: Results) -> Iterator[str]:
-        return (text for sheet in self.sheets(results) for text in findings.out_of_step(sheet))
+        return (text for sheet in sheets_of(results) for text in findings.out_of_step(sheet))
 
 
 class Drops(Examined):
-    name, section = "compare.drops", NOISE
+    name, section, lead = "compare.drops", NOISE, 2
 
     def applies(self, view: View) -> bool:
         return any(_with_clean_output(view, *rivals) for rivals in _rivals(view).items())
@@ -176,12 +184,10 @@ class Drops(Examined):
         return tables.drops(sheet)
 
     def figures(self, results: Results) -> Iterator[Plot]:
-        for sheet in self.sheets(results):
-            for plot in (*figures.drop_figures(sheet), *figures.label_figures(sheet)):
-                yield plot._replace(name=f"{plot.name}-{sheet.test}")
+        return self.drawn(results, figures.drop_figures)
 
     def findings(self, results: Results) -> Iterator[str]:
-        return (text for sheet in self.sheets(results) for text in findings.robustness(sheet))
+        return (text for sheet in sheets_of(results) for text in findings.robustness(sheet))
 
 
 class LabelCosts(Examined):
@@ -193,6 +199,12 @@ class LabelCosts(Examined):
     def of_a_test(self, sheet: Sheet) -> Table:
         return tables.labels(sheet)
 
+    def figures(self, results: Results) -> Iterator[Plot]:
+        return self.drawn(results, figures.label_figures)
+
+    def findings(self, results: Results) -> Iterator[str]:
+        return (text for sheet in sheets_of(results) for text in findings.costliest(sheet))
+
 
 class Flags(Examined):
     name = "compare.flags"
@@ -201,5 +213,21 @@ class Flags(Examined):
         return tables.flags(sheet)
 
     def findings(self, results: Results) -> Iterator[str]:
-        for find in (findings.outliers, findings.disagreement):
-            yield from (text for sheet in self.sheets(results) for text in find(sheet))
+        sheets = sheets_of(results)
+        yield from (text for sheet in sheets for text in findings.outliers(sheet))
+        yield from (
+            Finding.of(t, RANKING) for sheet in sheets for t in findings.disagreement(sheet)
+        )
+
+
+class Method(Analysis):
+    section = METHOD
+
+    def reads(self, view: View) -> list[Path]:
+        return view.sheet_surveys
+
+    def html(self, results: Results) -> str:
+        study, sheets = results.study, sheets_of(results)
+        sources = {s.test: study.lineage([("corpus", s.test)], "source") for s in sheets}
+        credits = {t: " ".join(study.sources[n].credit for n in own) for t, own in sources.items()}
+        return method(sheets, credits)

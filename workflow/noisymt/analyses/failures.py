@@ -21,18 +21,24 @@ class Failures(Analysis):
     name = "failures"
     gallery = (
         "Output lengths",
-        f"The share of lines at each ratio. Orange, left of {SHORTENED_BELOW}, is badly shortened.",
+        f"The share of lines at each ratio. A line left of {SHORTENED_BELOW} is badly shortened.",
     )
 
     def reads(self, view: View) -> list[Path]:
         return [*super().reads(view), *view.scoring]
+
+    def shown_tests(self, view: View) -> list[str]:
+        return view.study.open_tests()
 
     def table(self, results: Results) -> Table:
         table = table_of_systems("Dropping and runaway repetition", results.systems, results)
         for metric in map(metrics().__getitem__, SHOWN):
             for test in results.tests_with_references if metric.needs_references else results.tests:
                 entries = [
-                    results.entry(s, test, metric.name, metric.style) for s in results.systems
+                    results.counted(s, test, metric.name, metric.name)
+                    if metric.better
+                    else results.entry(s, test, metric.name, metric.style)
+                    for s in results.systems
                 ]
                 table.add_column(metric.label, results.study.label(test), entries)
         table.notes.append(" ".join(metrics()[name].meaning for name in SHOWN))
@@ -51,7 +57,7 @@ class Failures(Analysis):
 
 def _histograms(title: str, ratios: Mapping[str, Floats]) -> Any:
     """A histogram for each system, all to one scale."""
-    figure, axes = start(WIDTH, 1 + 0.3 * len(ratios), title)
+    figure, axes = start(WIDTH, 0.8 + 0.2 * len(ratios), title)
     edges = np.arange(LONGEST_RATIO * 10 + 2) / 10
     shares = [
         np.histogram(np.minimum(found, LONGEST_RATIO), edges)[0] / max(len(found), 1)
@@ -67,7 +73,7 @@ def _histograms(title: str, ratios: Mapping[str, Floats]) -> Any:
         axes.axvline(x, **GUIDE)
     axes.set_yticks(0.3 - np.arange(len(ratios)), list(ratios))
     axes.set_xticks([0, SHORTENED_BELOW, 1, 1.5, 2], ["0", str(SHORTENED_BELOW), "1", "1.5", "2+"])
-    axes.set(xlabel="output length / reference length", xlim=(0, edges[-1]))
+    axes.set(xlabel="output / reference length", xlim=(0, edges[-1]))
     axes.tick_params(left=False)
     axes.spines["left"].set_visible(False)
     return figure

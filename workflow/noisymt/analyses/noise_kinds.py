@@ -1,10 +1,9 @@
 """The BLEU that one error of each kind costs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import cycle
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from noisymt.languages import Tokeniser
 from noisymt.metrics import Bleu
 from noisymt.metrics.statistics import FEWEST_GROUPS, Score, count, paired_difference
 from noisymt.report import NONE, Number, Table
-from noisymt.report.plots import COLOURS, GUIDE, MARKERS, WIDTH, Plot, drawable, start
+from noisymt.report.plots import Plot, heat_map
 from noisymt.settings import Names
 
 COST, ROWS, GROUPS = "noise-cost-", "noise-rows-", "noise-groups-"  # Each is followed by a label.
@@ -94,25 +93,12 @@ class NoiseKindsTable(OtherTextTable):
     def figures(self, results: Results) -> Iterator[Plot]:
         if rows := {kind: found for _, kind, found in self._costs(results) if found}:
             test = results.study.label(self.tests[0])
-            caption = f"The BLEU that one error of each kind costs on {test}, with 95% intervals."
-            yield Plot(f"noise-{results.view.name_of(self)}", caption, _intervals(test, rows))
-
-
-def _intervals(title: str, rows: Mapping[str, Mapping[str, Number]]) -> Any:
-    """In each row, a point and its interval for each system."""
-    systems = list(dict.fromkeys(system for row in rows.values() for system in row))
-    height = 1.3 + len(rows) * (0.12 + 0.09 * len(systems)) + 0.09 * len(systems)
-    figure, axes = start(WIDTH, height, title)
-    for index, system, colour, marker in zip(
-        range(len(systems)), systems, cycle(COLOURS), cycle(MARKERS)
-    ):
-        shift = 0.7 * ((index + 0.5) / len(systems) - 0.5)
-        found = {y + shift: row[system] for y, row in enumerate(rows.values()) if system in row}
-        values, lows, highs = np.array([(n.value, *n.interval) for n in found.values()]).T
-        axes.hlines(list(found), lows, highs, color=colour, linewidth=1)
-        axes.plot(values, list(found), marker, color=colour, markersize=3.5, label=system)
-    axes.axvline(0, **GUIDE)
-    axes.set_yticks(range(len(rows)), list(map(drawable, rows)))
-    axes.set(xlabel="BLEU lost", ylim=(len(rows) - 0.5, -0.5))
-    figure.legend(loc="outside lower center", ncols=2)
-    return figure
+            systems = list(dict.fromkeys(system for row in rows.values() for system in row))
+            values = [
+                [row[s].value if s in row else np.nan for row in rows.values()] for s in systems
+            ]
+            figure = heat_map(test, systems, list(rows), np.array(values), "z.1f")
+            caption = (
+                f"The BLEU that one error of each kind costs on {test}. The table has intervals."
+            )
+            yield Plot(f"noise-{results.view.name_of(self)}", caption, figure)

@@ -6,11 +6,13 @@ from functools import partial
 import pandas as pd
 
 from noisymt.analyses import Analysis, Call, Contest, Lines, Results, Texts, View, score_rows
+from noisymt.analyses.examination import RANKING
 from noisymt.analyses.tables import Marks
 from noisymt.language_names import code_of
 from noisymt.languages import Tokeniser
 from noisymt.metrics import count_all, metrics
 from noisymt.metrics.inputs import warn_if_unspaced
+from noisymt.report.page import SCORES, Finding
 from noisymt.report.wording import listed
 from noisymt.study import COPY_SOURCE
 
@@ -44,9 +46,11 @@ class Overview(Analysis):
         study = results.study
         tests = sorted(results.tests, key=lambda test: "noisy" not in study.columns(test))
         for test in tests + [name for name, own in study.tests.items() if own.blind]:
-            yield from _best(results, test)
+            table = SCORES.anchor if study.tests[test].blind or study.seeds > 1 else RANKING
+            yield from (Finding.of(text, table) for text in _best(results, test))
         for test in tests[:1]:
-            yield from _copying(results, results.systems_on(test), test)
+            copying = _copying(results, results.systems_on(test), test)
+            yield from (Finding.of(text, SCORES.anchor) for text in copying)
 
 
 def _best(results: Results, test: str) -> Iterator[str]:

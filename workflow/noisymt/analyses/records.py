@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,15 @@ def read_statistics(path: Path, test: str, name: str) -> Statistics | None:
 
 def read_sheet(surveys: Iterable[Path], name: str) -> pd.DataFrame:
     return pd.DataFrame(getattr(Frames.unstacked(read_measurements(surveys)), name))
+
+
+def one_test_a_pair(contested: pd.DataFrame, surveyed: pd.DataFrame) -> pd.DataFrame:
+    """Two families correct a pair differently, and a report must not say both. Contests prevail."""
+    rows: dict[tuple[str, str, frozenset[str]], Any] = {}
+    for row in (*contested.to_numpy(), *surveyed.to_numpy()):
+        test, metric, *pair = row[:4]
+        rows.setdefault((test, metric, frozenset(pair)), list(row))
+    return pd.DataFrame(list(rows.values()), columns=COMPARISON_COLUMNS)
 
 
 def collect(measurements: list[Path], surveys: list[Path], table: Path) -> None:

@@ -1,6 +1,7 @@
 """The finished work that analyses show."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from noisymt.analyses.view import View
 from noisymt.corpora.test_sets import whole_test
 from noisymt.metrics import LEVEL, Statistics, metrics
 from noisymt.report import NONE, Entry, Number
+from noisymt.report.page import address
+from noisymt.study import COPY_SOURCE
 
 
 class Results:
@@ -85,6 +88,18 @@ class Results:
     def value(self, system: str, test: str, metric: str) -> float | None:
         """The score of one seed."""
         return self.scores["value"].get((system, test, metric))
+
+    def size(self, test: str) -> float | None:
+        """The lines of a test or a subset, if it has been scored."""
+        return next(filter(None, (self.value(s, test, "lines") for s in self.systems)), None)
+
+    def counted(self, system: str, test: str, metric: str, flag: str) -> Entry:
+        """An entry that links to the sentences with that flag, if it counts any."""
+        entry = self.entry(system, test, metric, metrics()[metric].style)
+        if not isinstance(entry, Number) or system == COPY_SOURCE:
+            return entry
+        has_none = entry.value == (100 if metrics()[metric].better == "higher" else 0)
+        return entry if has_none else replace(entry, link=address(test, system=system, flag=flag))
 
     def ranking(
         self, systems: Iterable[str], test: str, metric: str, lowest_first: bool = False

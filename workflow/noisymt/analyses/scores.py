@@ -60,6 +60,9 @@ class ScoreTable(ListedSystems):
 
     def table(self, results: Results) -> Table:
         study, systems = results.study, self.shown_systems(results.view)
+        for first in [] if self.systems else list(self.contests(results.view))[:1]:
+            ranked = results.ranking(systems, first.test, first.metric, first.lower_is_better)
+            systems = list(dict.fromkeys([*ranked, *systems]))
         table = Table(self.title, ["system", "engine"], [], text_columns=2)
         table.rows = [[system, study.system(system).engine_name()] for system in systems]
         marks, shown = Marks(results), self.shown_metrics()
@@ -77,7 +80,8 @@ class ScoreTable(ListedSystems):
         if shown[main].is_quality:
             note += [f"{shown[main].label} by {shown[main].credit} ({results.signatures(main)})."]
         note += [metric.meaning for metric in shown.values() if metric.meaning]
-        note += ["copy-source is the source, untranslated.", results.margin_note()]
+        note += ["copy-source is the source, untranslated."]
+        note += [results.margin_note()] * (shown[main].is_quality or study.seeds > 1)
         table.notes += [" ".join(note), _UNTESTED if results.comparisons.empty else _BOLD]
         table.notes += marks.notes()
         if self.published:

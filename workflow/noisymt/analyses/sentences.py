@@ -1,4 +1,4 @@
-"""The page's browser of every sentence, with each output and how it fared."""
+"""An experiment's sentences, for the page's browser."""
 
 from pathlib import Path
 from typing import Any
@@ -7,34 +7,70 @@ import pandas as pd
 
 from noisymt.analyses import Analysis, Results, View
 from noisymt.analyses.blind import withheld
-from noisymt.analyses.examination import frames_of
-from noisymt.analyses.outputs import quoted_files, side_by_side
-from noisymt.report.browser import SENTENCES, browser, described
+from noisymt.analyses.examination import Flags, frames_of
+from noisymt.analyses.outputs import quoted_files
+from noisymt.comparison.material import Material, Text
+from noisymt.comparison.presenting.sentences import browser, described
+from noisymt.corpora import store
+from noisymt.corpora.test_sets import CLEAN
+from noisymt.layout import DENOISED
+from noisymt.report.page import SENTENCES
 from noisymt.study import COPY_SOURCE
+from noisymt.text import read_lines
 
 
 class Sentences(Analysis):
     section = SENTENCES
 
     def reads(self, view: View) -> list[Path]:
-        scored = [view.reports.scores, *view.scoring, *view.sheet_surveys]
-        return [*scored, *quoted_files(view, view.open_cells())]
+        surveys = view.surveys(Flags())
+        examined = [file for job in surveys.values() for file in job.inputs()]
+        return [view.reports.scores, *surveys, *examined, *quoted_files(view, view.open_cells())]
 
     def html(self, results: Results) -> str:
         study, flags = results.study, frames_of(results).flags
-        tests = [_described(results, t, flags[flags["test"] == t]) for t in results.tests]
+        tests = sorted(results.tests, key=lambda test: "noisy" not in study.columns(test))
+        secret = {test: withheld(results, test) for test in tests}
         notes = ["Outputs, here and in figures, are the first seed's."] * (study.seeds > 1)
         if len(study.open_tests()) < len(study.tests):
-            shared = ", ".join(f"{t['withheld']} of {t['name']}" for t in tests if t["withheld"])
+            shared = ", ".join(f"{len(own)} of {test}" for test, own in secret.items() if own)
             with_them = f", with lines that share text with them: {shared}" * bool(shared)
             notes.append(f"Blind tests are left out{with_them}.")
-        return browser(tests, notes)
+        shown = [_described(results, t, flags[flags["test"] == t], secret[t]) for t in tests]
+        return browser(shown, notes)
 
 
-def _described(results: Results, test: str, flags: pd.DataFrame) -> dict[str, Any]:
-    systems = [system for system in results.systems_on(test) if system != COPY_SOURCE]
-    texts = {k: v for k, v in side_by_side(results, systems, test).items() if isinstance(v, list)}
-    counted = {system: results.statistics(system, test, "chrf") for system in systems}
-    chrf = {s: own.metric.scores(own.rows).tolist() if own else None for s, own in counted.items()}
-    own = flags[flags["system"].isin(systems)][["system", "line", "flag"]].itertuples(index=False)
-    return described(results.study.label(test), texts, chrf, own, withheld(results, test))
+def _described(
+    results: Results, test: str, flags: pd.DataFrame, secret: set[int]
+) -> dict[str, Any]:
+    layout, corpus = results.layout, results.layout.corpus(test)
+    every = results.systems_on(test)
+    systems = [
+        s
+        for s in dict.fromkeys([*results.ranking(every, test, "bleu"), *every])
+        if s != COPY_SOURCE
+    ]
+
+    def read(file: Path) -> Text | None:
+        return list(read_lines(file)) if file in results.files else None
+
+    def outputs(ending: str) -> dict[str, Text]:
+        return {s: text for s in systems if (text := read(layout.translation(s, test + ending)))}
+
+    has_twin = test + CLEAN in results.study.texts()
+    material = Material(
+        test,
+        source := list(read_lines(store.source_file(corpus))),
+        [*map(list, store.read_references(corpus))],
+        outputs(""),
+        list(read_lines(store.column_file(corpus, "clean"))) if has_twin else None,
+        outputs(CLEAN),
+        read(layout.labels(test)),
+        [*filter(None, [read(layout.clean_reference(test))])],
+    )
+    subsets = {
+        name: [at for at, line in enumerate(source) if subset.holds(line)]
+        for name, subset in results.study.tests[test].subsets.items()
+    }
+    beside = {system: {"denoised source": text} for system, text in outputs(DENOISED).items()}
+    return described(material, results.study.label(test), flags, subsets, beside, secret)

@@ -79,7 +79,7 @@ def import_scores(metric: str, file: Path, translation: Path, scores: Path) -> N
 
 
 def mistake_in_name(name: str) -> str | None:
-    if name in (*metrics(), *SPAN_KINDS, "consistency", "unanswered") or not re.fullmatch(
+    if name in (*metrics(), *SPAN_KINDS, "consistency", "unanswered", "lines") or not re.fullmatch(
         r"[\w+.-]+", name
     ):
         return f"'{name}' cannot name imported scores; choose a word that no metric of noisymt has."

@@ -1,114 +1,101 @@
 """A comparison's folder: its page, findings, tables and figures."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
+from noisymt.background import in_background
 from noisymt.comparison.folder import replacing
 from noisymt.comparison.frames import Frames
 from noisymt.comparison.material import Material
 from noisymt.comparison.presenting import figures, findings, tables
+from noisymt.comparison.presenting.method import method
+from noisymt.comparison.presenting.sentences import browser, described
 from noisymt.comparison.presenting.sheet import Sheet
-from noisymt.metrics import count_all
-from noisymt.metrics.chrf import Chrf
 from noisymt.report import PROVENANCE, SCORES, Entry, Table, render
-from noisymt.report.browser import SENTENCES, browser, described
-from noisymt.report.formats import markdown, save, write_tsv
-from noisymt.report.page import NOISE, WHY, Block, whole_page
+from noisymt.report.formats import FORMATS, markdown, save, write_tsv
+from noisymt.report.page import METHOD, NOISE, SENTENCES, WHY, Block, Finding, Picture, whole_page
+from noisymt.report.table import anchor_of
 from noisymt.text import digest, write_lines
 
 SHEETS = ("scores", "significance", "robustness", "flags")
+# Each table's section, its figures, and how fit those are to stand beside the findings.
 _PARTS = {
-    "ranking": (SCORES, tables.ranking, figures.ranking_figures),
-    "drops": (NOISE, tables.drops, figures.drop_figures),
-    "labels": (NOISE, tables.labels, figures.label_figures),
-    "flags": (WHY, tables.flags, None),
+    "ranking": (SCORES, tables.ranking, figures.ranking_figures, 1),
+    "drops": (NOISE, tables.drops, figures.drop_figures, 2),
+    "labels": (NOISE, tables.labels, figures.label_figures, 0),
+    "flags": (WHY, tables.flags, None, 0),
+}
+_FINDINGS = {
+    findings.out_of_step: "ranking",
+    findings.best: "ranking",
+    findings.robustness: "drops",
+    findings.costliest: "labels",
+    findings.outliers: "flags",
+    findings.disagreement: "ranking",
 }
 
 
 @dataclass(frozen=True)
 class Comparison(Frames):
-    findings: list[str]
+    findings: list[Finding]
 
 
 def with_findings(frames: Frames, test: str) -> Comparison:
     sheet = Sheet(frames, test)
-    kinds = (
-        findings.out_of_step,
-        findings.best,
-        findings.robustness,
-        findings.outliers,
-        findings.disagreement,
-    )
-    sentences = [sentence for kind in kinds for sentence in kind(sheet)]
-    for at, sentence in enumerate(sentences[1:], 1):  # The first names the test for them all.
-        rest = sentence.removeprefix(f"On {test}, ")
-        sentences[at] = f"T{rest[1:]}" if rest.startswith("the ") else rest
-    return Comparison(
-        **vars(frames), findings=sentences or [f"On {test}, no failure is common or stands out."]
-    )
+    found: list[Finding] = []
+    for find, table in _FINDINGS.items():
+        for own in (Finding.of(text, anchor_of(table)) for text in find(sheet)):
+            text = own.removeprefix(f"On {test}, ") if found else own  # The first names the test.
+            text = text if text.startswith(tuple(sheet.systems)) else text[0].upper() + text[1:]
+            found.append(Finding.of(text, own.table, own.sentences))
+    flagged = f"{frames.flags['line'].nunique():,} of the {sheet.facts['lines']:,} lines"
+    nothing = Finding(f"On {test}, a failure was found on {flagged}.")
+    return Comparison(**vars(frames), findings=found or [nothing])
 
 
 def write(
     found: Comparison, material: Material, about: Mapping[str, str], is_blind: bool, out: Path
 ) -> None:
     """`about` says where the texts came from."""
-    sheet, blocks = Sheet(found, material.test), []
+    sheet, count = Sheet(found, material.test, is_quoted=not is_blind), len(material.outputs)
+    ranked = replace(material, outputs={s: material.outputs[s] for s in sheet.systems})
+    quoted = in_background(
+        lambda: "" if is_blind else browser([described(ranked, sheet.title, found.flags)])
+    )
     with replacing(out) as folder:
         for name in SHEETS:
             write_tsv(getattr(found, name), folder / f"{name}.tsv")
         write_lines(folder / "findings.md", [f"- {markdown(line)}" for line in found.findings])
-        for name in ("tables", "figures"):
-            (folder / name).mkdir()
-        for name, (section, tabulate, draw) in _PARTS.items():
-            table, drawn = tabulate(sheet), []
-            for ending in ("tsv", "md", "tex") if table.rows and table.header[1:] else ():
-                save(table, folder / f"tables/{name}.{ending}")
-            for plot in draw(sheet) if draw else ():
-                plot.save(folder / "figures")
-                drawn.append((plot.caption, (folder / f"figures/{plot.name}.svg").read_bytes()))
-            blocks.append(Block(section, render("table.html", table=table), ("", ""), drawn))
-        sentences = "" if is_blind else _sentences(found, material, sheet.systems)
-        blocks.append(Block(SENTENCES, sentences, ("", ""), []))
-        blocks.append(
-            Block(
-                PROVENANCE, render("table.html", table=_provenance(material, about)), ("", ""), []
-            )
-        )
-        count = len(material.outputs)
+        blocks = [
+            *_saved_parts(sheet, folder),
+            Block(SENTENCES, quoted()),
+            Block(METHOD, method([sheet], {sheet.test: about.get("test", "")})),
+            Block(PROVENANCE, render("table.html", table=_provenance(material, about))),
+        ]
         page = whole_page(
             material.test,
             found.findings,
             blocks,
             subject=f"{count} system{'s' * (count > 1)} on {len(material.source):,} lines",
             description="This test is blind, so its sentences are left out." * is_blind,
-            note="± and brackets give 95% intervals over the test's lines.",
+            note="± and brackets give 95% intervals over the test's lines." * sheet.has_intervals,
             synthetic=False,
         )
         write_lines(folder / "report.html", [page])
 
 
-def _sentences(found: Frames, material: Material, systems: list[str]) -> str:
-    texts = {"source": material.source} | (
-        {"clean source": material.clean_source} if material.clean_source else {}
-    )
-    for number, reference in enumerate(material.references, 1):
-        texts["reference" + f" {number}" * (number > 1)] = reference
-    names = {system: system + " (system)" * (system in texts) for system in systems}
-    texts |= {names[system]: material.outputs[system] for system in systems}
-    chrf: dict[str, list[float] | None] = dict.fromkeys(names.values())
-    if material.references:
-        counted = count_all([metric := Chrf()], [texts[name] for name in chrf], material.references)
-        chrf = {
-            n: metric.scores(own["chrf"].rows).tolist()
-            for n, own in zip(chrf, counted, strict=True)
-        }
-    flags = [
-        (names[s], line, flag)
-        for s, line, flag in found.flags[["system", "line", "flag"]].to_numpy()
-    ]
-    return browser([described(material.test, texts, chrf, flags)])
+def _saved_parts(sheet: Sheet, folder: Path) -> Iterator[Block]:
+    (drawings := folder / "figures").mkdir()
+    for name, (section, tabulate, draw, lead) in _PARTS.items():
+        table, pictures = replace(tabulate(sheet), name=name), []
+        for ending in FORMATS if table.rows and table.header[1:] else ():
+            save(table, folder / f"tables/{name}.{ending}")
+        for plot in draw(sheet) if draw else ():
+            plot.save(drawings)
+            pictures.append(Picture.read(drawings, plot.name, plot.caption))
+        yield Block(section, render("table.html", table=table), tuple(pictures), lead=lead)
 
 
 def _provenance(material: Material, about: Mapping[str, str]) -> Table:

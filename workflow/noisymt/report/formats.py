@@ -2,7 +2,9 @@
 
 import base64
 import csv
+import io
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,8 +13,9 @@ import jinja2
 
 from noisymt.paths import RESOURCES
 from noisymt.report.table import Entry, Number, Table, is_bold
-from noisymt.text import create, write_lines
+from noisymt.text import create
 
+FORMATS = {"tex": "LaTeX", "md": "Markdown", "tsv": "TSV"}
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
@@ -21,7 +24,7 @@ _LATEX = str.maketrans(
         "^": r"\textasciicircum{}",
         "<": r"\textless{}",
         ">": r"\textgreater{}",
-        "|": r"\textbar{}",
+        "|": r"\textbar\allowbreak{}",
         "[": "{[}",
         "†": r"\dag{}",
         "‡": r"\ddag{}",
@@ -68,18 +71,27 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"latex": latex, "markdown": markdown, "base64": base64.b64encode}
+    environment.filters["exports"] = exports
     environment.tests["bold"] = is_bold
     return environment
 
 
+def written(table: Table, ending: str) -> str:
+    if ending != "tsv":
+        return render(f"table.{ending}", table=table).rstrip() + "\n"
+    writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
+    writer.writerow(map(spreadsheet, table.header))
+    writer.writerows(map(spreadsheet, row) for row in table.rows)
+    return text.getvalue()
+
+
+def exports(table: Table) -> list[tuple[str, str]]:
+    return [(name, written(table, ending)) for ending, name in FORMATS.items()]
+
+
 def save(table: Table, path: Path) -> None:
-    if path.suffix == ".tsv":
-        with create(path) as file:
-            writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-            writer.writerow(map(spreadsheet, table.header))
-            writer.writerows(map(spreadsheet, row) for row in table.rows)
-    else:
-        write_lines(path, [render(f"table{path.suffix}", table=table).rstrip()])
+    with create(path) as file:
+        file.write(written(replace(table, name=path.stem), path.suffix[1:]))
 
 
 def write_tsv(frame: Any, table: Path) -> None:

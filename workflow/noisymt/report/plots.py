@@ -1,19 +1,23 @@
 """The style that all figures share. matplotlib is slow to import, so only drawing imports it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 # Okabe and Ito's, without their yellow. Lines and markers differ in shape as well.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "osD^vP"
-WIDTH = 4.4  # Inches, which is legible in one column of a paper and on a phone.
+DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
+WIDTH, PAGE_WIDTH, PAGE_HEIGHT = 3.03, 6.3, 8.5  # Inches: one column of an ACL page, and both.
+LONGEST_NAME = 30
 GUIDE = {"color": "0.3", "linewidth": 0.6, "linestyle": ":"}
 STYLE: Any = {
-    "font.size": 9,
-    "axes.titlesize": 10,
+    "font.size": 7,
+    "axes.titlesize": 8,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -36,30 +40,59 @@ class Plot(NamedTuple):
 
 
 def start(width: float, height: float, title: str) -> tuple[Any, Any]:
-    """Returns a new figure and its axes."""
+    """Returns a new figure and its axes. It is one column wide, or two if `width` is more."""
     from matplotlib import figure, rcParams
 
     rcParams.update(STYLE)
-    drawn = figure.Figure((width, height), layout="constrained")
+    size = WIDTH if width <= WIDTH else PAGE_WIDTH, min(height, PAGE_HEIGHT)
+    drawn = figure.Figure(size, layout="constrained")
     axes = drawn.subplots()
     axes.set_title(title)
     return drawn, axes
 
 
 def curves(title: str, x: str, y: str, lines: Mapping[str, Mapping[Any, float]]) -> Any:
-    figure, axes = start(WIDTH, 2.8 + 0.17 * ((len(lines) + 1) // 2), title)
-    for (name, curve), colour, marker in zip(lines.items(), cycle(COLOURS), cycle(MARKERS)):
-        style = {"color": colour, "marker": marker, "markersize": 3, "linewidth": 1}
-        axes.plot(list(curve), list(curve.values()), label=name, **style)
+    figure, axes = start(WIDTH, 2.1 + 0.14 * ((len(lines) + 1) // 2), title)
+    looks = zip(cycle(COLOURS), cycle(MARKERS), cycle(DASHES))
+    for (name, curve), (colour, marker, dashes) in zip(lines.items(), looks, strict=False):
+        style = {"color": colour, "marker": marker, "markersize": 3, "linewidth": 1, "ls": dashes}
+        axes.plot(list(curve), list(curve.values()), label=drawable(name, 21), **style)
     axes.set(xlabel=x, ylabel=y, xlim=(0, None))
     figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
-def drawable(text: str) -> str:
+def heat_map(
+    title: str, rows: Sequence[str], columns: Sequence[str], values: Any, style: str
+) -> Any:
+    """A darker cell has a larger value, so it reads in grey too."""
+    longest = min(max(map(len, rows)), LONGEST_NAME) * 0.06
+    figure, axes = start(
+        0.3 + longest + 0.3 * len(columns), 1.3 + 0.16 * len(rows), drawable(title)
+    )
+    most = max(np.nanmax(values), 1e-9)
+    axes.pcolormesh(values, cmap="Oranges", vmin=0, vmax=most)
+    for (row, column), value in np.ndenumerate(values):
+        colour, text = "white" if value > 0.7 * most else "black", format(value, style)
+        text = "" if np.isnan(value) else text
+        axes.text(
+            column + 0.5, row + 0.55, text, color=colour, ha="center", va="center", in_layout=False
+        )
+    slanted = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(np.arange(len(columns)) + 0.5, [*map(drawable, columns)], **slanted)
+    axes.set_yticks(np.arange(len(rows)) + 0.5, [*map(drawable, rows)])
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    return figure
+
+
+def drawable(text: str, longest: int = LONGEST_NAME) -> str:
     """A character that the font lacks is written as its code point, and not as an empty box."""
     shown = "".join(c if ord(c) in _characters() else f"U+{ord(c):04X}" for c in text)
-    return shown if len(shown) < 32 else f"{shown[:30]}…"
+    return (
+        shown if len(shown) <= longest else f"{shown[: longest // 2]}…{shown[1 - longest // 2 :]}"
+    )
 
 
 @cache

@@ -23,6 +23,7 @@ class Number:
     spread: float = math.nan  # The standard deviation over seeds.
     marks: str = ""
     is_bold: bool = False
+    link: str = ""  # The address of the sentences that it counts.
 
     @property
     def figure(self) -> str:
@@ -50,6 +51,10 @@ def is_bold(entry: Entry) -> bool:
     return entry.is_bold if isinstance(entry, Number) else isinstance(entry, Bold)
 
 
+def anchor_of(table: str) -> str:
+    return f"table-{table}"
+
+
 @dataclass
 class Table:
     title: str
@@ -58,6 +63,7 @@ class Table:
     text_columns: int = 1  # The rest hold numbers.
     wraps: bool = False  # Whether the last column holds sentences.
     notes: list[str] = field(default_factory=list)
+    name: str = ""  # That of its files, if it has any.
     # By position, a column's group and its short heading, for formats that can join cells.
     grouped: dict[int, tuple[str, str]] = field(default_factory=dict)
 
@@ -69,6 +75,10 @@ class Table:
         self.header.append(heading if main else f"{heading} ({group})")
         for row, entry in zip(self.rows, entries, strict=True):
             row.append(entry)
+
+    @property
+    def anchor(self) -> str:
+        return anchor_of(self.name)
 
     @property
     def headings(self) -> list[str]:

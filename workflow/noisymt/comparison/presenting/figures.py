@@ -1,93 +1,77 @@
 """The figures of a comparison."""
 
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from noisymt.comparison.presenting.sheet import Sheet, label_of
 from noisymt.comparison.presenting.tables import by_cost
-from noisymt.report.plots import COLOURS, WIDTH, Plot, drawable, start
+from noisymt.report.plots import COLOURS, GUIDE, WIDTH, Plot, drawable, heat_map, start
 
-MOST_LABELS_DRAWN = 20
+MOST_LABELS_DRAWN = 16
+
+
+def _rows(sheet: Sheet, metric: str, systems: list[str]) -> tuple[Any, Any]:
+    """A figure with a row for each system, the first at the top."""
+    figure, axes = start(WIDTH, 0.95 + 0.15 * len(systems), "")
+    figure.suptitle(drawable(sheet.title), fontsize=8)
+    axes.set_yticks(range(len(systems)), [drawable(system, 24) for system in systems])
+    axes.set(xlabel=label_of(metric), ylim=(len(systems) - 0.4, -0.6))
+    return figure, axes
 
 
 def drop_figures(sheet: Sheet) -> Iterator[Plot]:
     for metric in sheet.drop_metrics[:1]:
         found = sheet.by_drop(metric)
-        rows = [found[system] for system in sheet.ranking(metric) if system in found]
-        figure, axes = start(WIDTH, 1.2 + 0.2 * len(rows), drawable(sheet.title))
-        places, clean, noisy = (
-            -np.arange(len(rows)),
-            [r.clean for r in rows],
-            [r.noisy for r in rows],
-        )
-        axes.hlines(places, noisy, clean, color="0.6", linewidth=1, zorder=1)
-        axes.scatter(clean, places, 22, "white", edgecolors=COLOURS[0], label="clean source")
-        axes.scatter(noisy, places, 22, COLOURS[1], label="noisy source")
-        axes.set_yticks(places, [drawable(row.system) for row in rows])
-        axes.set(xlabel=label_of(metric), ylim=(0.4 - len(rows), 0.6))
+        systems = [system for system in sheet.ranking(metric) if system in found]
+        figure, axes = _rows(sheet, metric, systems)
+        clean, noisy = np.array([(found[s].clean, found[s].noisy) for s in systems]).T
+        axes.hlines(places := range(len(systems)), noisy, clean, color="0.5", linewidth=1, zorder=1)
+        axes.scatter(noisy, places, 16, COLOURS[1], label="noisy source", zorder=3)
+        axes.scatter(clean, places, 16, "white", edgecolors=COLOURS[0], label="clean source")
         figure.legend(loc="outside lower center", ncols=2)
-        yield Plot(
-            "drops",
-            f"{label_of(metric)} from the clean and the noisy source, on {sheet.title}.",
-            figure,
-        )
+        caption = f"{label_of(metric)} from the noisy and the clean source, on {sheet.title}."
+        yield Plot("drops", caption, figure)
 
 
 def ranking_figures(sheet: Sheet) -> Iterator[Plot]:
-    for metric in [] if sheet.drop_metrics else sheet.metrics[:1]:
-        rows = [sheet.scores[system, sheet.test, metric] for system in sheet.ranking(metric)]
-        figure, axes = start(WIDTH, 1 + 0.2 * len(rows), drawable(sheet.title))
-        places, margins = -np.arange(len(rows)), [(r.ci_high - r.ci_low) / 2 for r in rows]
-        axes.errorbar(
-            [r.value for r in rows],
-            places,
-            xerr=margins,
-            fmt="o",
-            color=COLOURS[0],
-            markersize=4,
-            linewidth=1,
-        )
-        axes.set_yticks(places, [drawable(row.system) for row in rows])
-        axes.set(xlabel=label_of(metric), ylim=(0.4 - len(rows), 0.6))
-        yield Plot("ranking", f"{label_of(metric)} on {sheet.title}, with 95% intervals.", figure)
+    for metric in sheet.metrics[:1]:
+        systems = list(sheet.ranking(metric))
+        figure, axes = _rows(sheet, metric, systems)
+        leaders = {systems[0], *sheet.level_with(systems[0], metric)}
+        for place, system in enumerate(systems):
+            row = sheet.scores[system, sheet.test, metric]
+            margin, fill = (row.ci_high - row.ci_low) / 2, COLOURS[0] if system in leaders else "w"
+            axes.hlines(place, row.value - margin, row.value + margin, COLOURS[0], linewidth=1)
+            axes.plot(row.value, place, "o", color=COLOURS[0], markerfacecolor=fill, markersize=4)
+        for place, (ahead, behind) in enumerate(pairwise(systems)):
+            if behind not in sheet.level_with(ahead, metric):
+                axes.axhline(place + 0.5, **GUIDE)
+        caption = f"{label_of(metric)} on {sheet.title}"
+        caption += ", with 95% intervals." if sheet.has_intervals else "."
+        if sheet.has_rivals:
+            caption += (
+                " A dotted line parts neighbours that differ significantly. A filled point is not "
+                "significantly behind the best."
+            )
+        yield Plot("ranking", caption, figure)
 
 
 def label_figures(sheet: Sheet) -> Iterator[Plot]:
     for metric in sheet.drop_metrics[:1]:
         found, systems = sheet.labels(metric), list(sheet.by_drop(metric))
-        common = [label for label in found if found[label]["cost"].notna().all()][
-            :MOST_LABELS_DRAWN
-        ]
-        if not (labels := [label for label in by_cost(sheet, metric) if label in common]):
-            continue
-        costs = np.array([found[label]["cost"][systems] for label in labels])
-        size = max(WIDTH, 2.4 + 0.3 * len(systems)), 1.6 + 0.19 * len(labels)
-        figure, axes = start(*size, drawable(sheet.title))
-        limit = abs(costs).max() or 1
-        axes.pcolormesh(costs, cmap="RdBu_r", vmin=-limit, vmax=limit)
-        for (row, column), cost in np.ndenumerate(costs):
-            text, colour = (
-                format(cost, sheet.style(metric)),
-                "white" if abs(cost) > 0.6 * limit else "black",
+        known = [label for label in found if found[label]["cost"].notna().all()]
+        if labels := [own for own in by_cost(sheet, metric) if own in known[:MOST_LABELS_DRAWN]]:
+            costs = np.array([found[label]["cost"][systems] for label in labels]).T
+            names = [f"{label} ({found[label]['lines'].iloc[0]:,})" for label in labels]
+            commonest = (
+                f"the {len(labels)} commonest kinds" if known[len(labels) :] else "each kind"
             )
-            axes.text(
-                column + 0.5, row + 0.55, text, color=colour, ha="center", va="center", size=7
+            caption = (
+                f"The cost in {label_of(metric)} of {commonest} of noise on {sheet.title}, with "
+                "the others held fixed. Darker is costlier. Brackets hold a kind's number of lines."
             )
-        names = [f"{drawable(label)} ({found[label]['lines'].iloc[0]:,})" for label in labels]
-        axes.set_yticks(np.arange(len(labels)) + 0.5, names)
-        axes.set_xticks(
-            np.arange(len(systems)) + 0.5,
-            [*map(drawable, systems)],
-            rotation=40,
-            ha="right",
-            rotation_mode="anchor",
-        )
-        axes.invert_yaxis()
-        axes.tick_params(length=0, labelsize=8)
-        axes.spines[:].set_visible(False)
-        caption = (
-            f"The {label_of(metric)} that each kind of noise costs on {sheet.title}, with the "
-            "others held fixed. Each kind has its number of lines in brackets."
-        )
-        yield Plot("labels", caption, figure)
+            figure = heat_map(sheet.title, systems, names, costs, sheet.style(metric))
+            yield Plot("labels", caption, figure)

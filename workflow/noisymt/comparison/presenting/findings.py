@@ -10,6 +10,7 @@ from noisymt.comparison.presenting.sheet import Sheet, label_of
 from noisymt.comparison.presenting.tables import by_cost
 from noisymt.metrics.statistics import FEWEST_GROUPS
 from noisymt.report import Number
+from noisymt.report.page import Finding
 from noisymt.report.wording import listed
 
 RAREST_NAMED = 0.02  # Of the lines. The cost of a rarer kind is mostly chance.
@@ -39,11 +40,12 @@ def out_of_step(sheet: Sheet) -> Iterator[str]:
             )
             continue
         for system, _, first, last, offset in found.to_numpy():
-            yield (
+            text = (
                 f"The {which} of {system} is out of step with {sheet.title} from about line "
                 f"{first:,} to line {last:,}: its line {first:,} translates line "
                 f"{first + offset:,}. Its scores are wrong until that is mended."
             )
+            yield Finding.of(text, sentences=sheet.address(system=system, line=str(first)))
 
 
 def best(sheet: Sheet) -> Iterator[str]:
@@ -67,7 +69,6 @@ def robustness(sheet: Sheet) -> Iterator[str]:
     for metric in sheet.drop_metrics[:1]:
         yield from _doubts(sheet, metric)
         yield from _losses(sheet, metric)
-        yield from _costliest(sheet, metric)
     if not sheet.drop_metrics and (ranked := sheet.ranking("consistency")):
         first, *others = (f"{value:.1f} for {system}" for system, value in ranked.items())
         extent = f"from {first} down to {others[-1]}" if others else first
@@ -119,10 +120,13 @@ def _losses(sheet: Sheet, metric: str) -> Iterator[str]:
     else:
         yield sentence + "That is significantly less than for any other system."
     if rows[others[-1]].drop > max(rows[least].drop, 0):
-        yield f"On {sheet.title}, {others[-1]} loses most: {loss(others[-1])}."
+        text = f"On {sheet.title}, {others[-1]} loses most: {loss(others[-1])}."
+        yield Finding.of(text, sentences=sheet.address(system=others[-1], sort="drop"))
 
 
-def _costliest(sheet: Sheet, metric: str) -> Iterator[str]:
+def costliest(sheet: Sheet) -> Iterator[str]:
+    if not (metric := next(iter(sheet.drop_metrics), None)):
+        return
     found, style = sheet.labels(metric), sheet.style(metric)
     fewest = RAREST_NAMED * sheet.facts["lines"]
     named = [label for label in by_cost(sheet, metric) if found[label]["lines"].iloc[0] >= fewest]
@@ -132,13 +136,14 @@ def _costliest(sheet: Sheet, metric: str) -> Iterator[str]:
         if not (sure := int((found[label]["cost_low"] > 0).sum())):
             yield f"On {sheet.title}, no kind of noise {by_rule}stands out as the costliest."
             return
-        yield (
+        text = (
             f"On {sheet.title}, the costliest kind of noise {by_rule}on at least "
             f"{RAREST_NAMED:.0%} of the lines is {label}: {rows['cost']:{style}} "
             f"{label_of(metric)} with the other kinds held fixed, with an interval above 0 for "
             f"{sure} of {systems} systems. On its {rows['lines']:,.0f} lines, the mean score goes "
             f"from {rows['clean']:{style}} to {rows['noisy']:{style}}."
         )
+        yield Finding.of(text, sentences=sheet.address(group=label))
 
 
 def outliers(sheet: Sheet) -> Iterator[str]:
@@ -156,7 +161,11 @@ def outliers(sheet: Sheet) -> Iterator[str]:
             share = f"{count:,} of the {whole:,} {unit.get(kind, kind)} ({count / whole:.1%})"
             fails = _FAILS.get(flag, "loses {}").format(share)
             rest = f"; the median of the others is {usual / whole:.1%}" * bool(others)
-            found.append((is_often, surprise, f"On {sheet.title}, {system} {fails}{rest}."))
+            text, link = (
+                f"On {sheet.title}, {system} {fails}{rest}.",
+                sheet.address(system=system, flag=flag),
+            )
+            found.append((is_often, surprise, Finding.of(text, sentences=link)))
     yield from (sentence for *_, sentence in sorted(found, reverse=True)[:MOST_OUTLIERS])
 
 
@@ -166,7 +175,10 @@ def disagreement(sheet: Sheet) -> Iterator[str]:
     for other in sheet.metrics[1:]:
         one, two = (list(sheet.ranking(metric)) for metric in (sheet.metrics[0], other))
         pairs = list(combinations([system for system in one if system in two], 2))
-        values = [sheet.ranking(metric) for metric in (sheet.metrics[0], other)]
+        values = [  # As shown, so that no finding says "99.7 to 99.7".
+            {system: format(value, sheet.style(m)) for system, value in sheet.ranking(m).items()}
+            for m in (sheet.metrics[0], other)
+        ]
         unequal = [(a, b) for a, b in pairs if all(own[a] != own[b] for own in values)]
         if swapped := [(a, b) for a, b in unequal if two.index(a) > two.index(b)]:
             pair = max(swapped, key=lambda p: (p[0] == one[0], two.index(p[0]) - two.index(p[1])))

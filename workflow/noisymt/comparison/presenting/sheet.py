@@ -10,15 +10,17 @@ from noisymt.comparison.frames import DROP, FLAGS, Frames
 from noisymt.metrics import LEVEL, metrics
 from noisymt.metrics.statistics import FEWEST_GROUPS
 from noisymt.report import NONE, Entry, Number
+from noisymt.report.page import address
 from noisymt.text.spans import SPAN_KINDS
 
 _VARIANTS = ("bleu-intl", "bleu-masked")  # In scores.tsv, but no column of their own.
 
 
 class Sheet:
-    def __init__(self, frames: Frames, test: str, title: str = "") -> None:
-        """`title` is the test's name for readers."""
+    def __init__(self, frames: Frames, test: str, title: str = "", is_quoted: bool = True) -> None:
+        """`title` is the test's name for readers. `is_quoted` says that the page has its lines."""
         self.frames, self.test, self.title = frames, test, title or test
+        self.is_quoted = is_quoted
         self.facts: Any = frames.tests.set_index("test").loc[test]
         self.scores: dict[Any, Any] = {
             (r.system, r.test, r.metric): r for r in frames.scores.itertuples()
@@ -48,6 +50,17 @@ class Sheet:
         ranked = [s for metric in [*self.metrics, "consistency"][:1] for s in self.ranking(metric)]
         return list(dict.fromkeys([*ranked, *every]))
 
+    @property
+    def has_intervals(self) -> bool:
+        return bool(self.facts["lines"] >= FEWEST_GROUPS)
+
+    @property
+    def has_rivals(self) -> bool:
+        return len(self.systems) > 1
+
+    def address(self, **view: str) -> str:
+        return address(self.test, **view) if self.is_quoted else ""
+
     def ranking(self, metric: str) -> dict[str, float]:
         rows = {
             s: row for (s, test, m), row in self.scores.items() if (test, m) == (self.test, metric)
@@ -73,7 +86,8 @@ class Sheet:
         """The systems that are not significantly different from it."""
         found = self.frames.significance
         found = found[(found["test"] == self.test) & (found["metric"] == metric)]
-        tested = found[(found["system"] == system) & (found["p_holm"] < LEVEL)]["other"]
+        pairs = found[found["p_holm"] < LEVEL][["system", "other"]].to_numpy().tolist()
+        tested = [either for pair in pairs if system in pair for either in pair]
         rivals = (
             self.by_drop(metric.removesuffix(DROP))
             if metric.endswith(DROP)
@@ -118,7 +132,7 @@ class Sheet:
             metric not in (*metrics(), "consistency")
             and max(map(abs, self.ranking(metric).values())) < 2
         )
-        return ".3f" if is_small else ".1f"
+        return "z.3f" if is_small else "z.1f"
 
     def entry(self, system: str, metric: str, ending: str = "", is_bold: bool = False) -> Entry:
         if not (row := self.scores.get((system, self.test + ending, metric))):

@@ -8,6 +8,17 @@ from noisymt.comparison.presenting.sheet import Sheet, label_of
 from noisymt.metrics.statistics import FEWEST_GROUPS
 from noisymt.report import NONE, Entry, Number, Table
 
+_MEANINGS = {
+    "blank": "no output",
+    "refusal": "declines to translate",
+    "commentary": "adds remarks",
+    "off-topic": "unrelated to its line",
+    "wrong-language": "not in the target language",
+    "untranslated": "mostly the source's words",
+    "shortened": "under 0.4 of the reference's length",
+    "runaway": "repeats itself",
+}
+
 
 def summary(sheet: Sheet) -> Table:
     """For a terminal."""
@@ -32,26 +43,26 @@ def summary(sheet: Sheet) -> Table:
 
 
 def ranking(sheet: Sheet) -> Table:
-    table = _of_systems("Scores on the noisy source", sheet.systems)
+    table = _of_systems("Ranking", sheet.systems)
     for metric in sheet.metrics:
         best = next(iter(sheet.ranking(metric)))
-        leaders = [best, *sheet.level_with(best, metric)]
+        leaders = [best, *sheet.level_with(best, metric)] * sheet.has_rivals
         entries = [sheet.entry(s, metric, is_bold=s in leaders) for s in sheet.systems]
         table.add_column("all lines", label_of(metric), entries, main=True)
     left_out = sheet.facts["lines"] - sheet.facts["answered"]
     for metric in sheet.metrics if left_out else []:
         entries = [sheet.entry(system, metric, ANSWERED) for system in sheet.systems]
         table.add_column("answered lines", label_of(metric), entries)
-    table.notes.append(
-        "± is a 95% interval. Bold marks the best, and those not significantly worse (approximate "
+    bold = (
+        "Bold marks the best on all lines, and those not significantly worse (approximate "
         "randomisation, Holm-corrected, p < 0.05)."
     )
-    count = f"{sheet.title} has {sheet.facts['lines']:,} lines."
+    table.notes += ["± is a 95% interval."] * sheet.has_intervals + [bold] * sheet.has_rivals
+    table.notes += [f"{sheet.title} is scored from its noisy source."] * bool(sheet.drop_metrics)
     answered = (
-        f" The answered lines leave out the {left_out:,} that any system refused or left blank."
+        f"The answered lines leave out the {left_out:,} that any system refused or left blank."
     )
-    table.notes.append(count + answered * bool(left_out))
-    table.notes += [f"{label_of(metric)}: {sheet.signature(metric)}" for metric in sheet.metrics]
+    table.notes += [_size(sheet), *[answered] * bool(left_out), *_signatures(sheet, sheet.metrics)]
     return table
 
 
@@ -85,21 +96,14 @@ def drops(sheet: Sheet) -> Table:
         table.notes.append(
             "Consistency is the BLEU of the noisy source's output against the clean source's."
         )
+    table.notes += [_size(sheet), *_signatures(sheet, sheet.drop_metrics or ["consistency"])]
     return table
 
 
 def labels(sheet: Sheet) -> Table:
     """A row for each label, with means over the systems. robustness.tsv has each system's."""
-    header = [
-        "kind of noise",
-        "lines",
-        "clean",
-        "noisy",
-        "drop",
-        "cost",
-        "costs most to",
-        "its cost",
-    ]
+    header = ["kind of noise", "lines", "clean", "noisy", "drop", "cost"]
+    header += ["costs most to", "its cost"]
     table = Table("What each kind of noise costs", header, [])
     for metric in sheet.drop_metrics[:1]:
         style, found = sheet.style(metric), sheet.labels(metric)
@@ -111,16 +115,23 @@ def labels(sheet: Sheet) -> Table:
                 worst = rows.sort_values("cost").iloc[-1]
                 own = Number(worst["cost"], style, interval=(worst["cost_low"], worst["cost_high"]))
                 costs = [Number(rows["cost"].mean(), style), str(worst.name), own]
-            table.rows.append([label, Number(rows["lines"].iloc[0], ","), *means, *costs])
+            lines = Number(rows["lines"].iloc[0], ",", link=sheet.address(group=label))
+            table.rows.append([label, lines, *means, *costs])
         table.notes.append(
             f"{label_of(metric)} on the lines with each kind, as a mean over the systems. A line "
             "may have several kinds, so the cost is what a kind adds to the drop with the others "
-            f"held fixed. Kinds on under {FEWEST_GROUPS} lines are only in robustness.tsv."
+            "held fixed. The last columns give the system with the highest cost. Kinds on under "
+            f"{FEWEST_GROUPS} lines are left out."
         )
         if sheet.facts["labels_by_rule"]:
             table.notes.append(
                 f"The kinds in {sheet.title} were found by rule, from its two sources."
             )
+        table.notes += [
+            "Brackets hold a 95% interval.",
+            _size(sheet),
+            *_signatures(sheet, [metric]),
+        ]
     return table
 
 
@@ -131,18 +142,34 @@ def by_cost(sheet: Sheet, metric: str) -> list[str]:
 
 def flags(sheet: Sheet) -> Table:
     table = _of_systems("Failures by name", sheet.systems)
+    spans, meanings = {}, []
     for flag, counts, whole in sheet.failures():
         group, heading = "% of lines", flag
         if flag.startswith(("lost-", "changed-")):
             group, heading = (
                 ("% of spans lost", flag[5:]) if flag[0] == "l" else ("% changed", "numbers")
             )
-        table.add_column(group, heading, [Number(100 * counts[s] / whole) for s in sheet.systems])
+            spans[heading] = whole
+        else:
+            meanings.append(f"{flag}: {_MEANINGS[flag]}.")
+        links = {s: sheet.address(system=s, flag=flag) for s in sheet.systems if counts[s]}
+        shares = [Number(100 * counts[s] / whole, link=links.get(s, "")) for s in sheet.systems]
+        table.add_column(group, heading, shares)
     table.notes.append(
-        "A failure that no system has is left out. A blank or a refusal counts as no other "
-        "failure. Rules find the failures, and can err; flags.tsv lists each one."
+        "A failure that no system has on a test is not shown for it. A blank or a refusal counts "
+        "as no other failure. Rules find the failures, and can err."
     )
+    counted = ", ".join(f"{kind} {count:,}" for kind, count in spans.items())
+    table.notes += [*meanings, _size(sheet), *[f"Spans in {sheet.title}: {counted}."] * bool(spans)]
     return table
+
+
+def _size(sheet: Sheet) -> str:
+    return f"{sheet.title} has {sheet.facts['lines']:,} lines."
+
+
+def _signatures(sheet: Sheet, metrics: list[str]) -> list[str]:
+    return [f"{label_of(m)}: {sheet.signature(m)}." for m in metrics if sheet.signature(m)]
 
 
 def _of_systems(title: str, systems: list[str]) -> Table:

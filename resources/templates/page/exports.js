@@ -1,0 +1,34 @@
+// Taking tables, figures and the method out of the page, and fitting tables to paper.
+import { element } from "elements";
+
+const PRINTED_WIDTH = 670; // Pixels between the margins of A4.
+
+async function copy(text, holder) {
+  const status = holder.querySelector("[role=status]");
+  try {
+    await navigator.clipboard.writeText(text);
+    status.replaceChildren("Copied.");
+  } catch {
+    const area = element("textarea", text, { readOnly: true, ariaLabel: "The text to copy" });
+    status.replaceChildren(area);
+    area.select();
+  }
+}
+
+export function startExports() {
+  for (const holder of document.querySelectorAll(".exports")) {
+    const texts = JSON.parse(holder.querySelector("script").textContent);
+    const buttons = texts.map(([name, text]) =>
+      element("button", `Copy ${name}`, { type: "button", onclick: () => copy(text, holder) }),
+    );
+    holder.append(...buttons, element("span", [], { role: "status" }));
+  }
+  for (const link of document.querySelectorAll("figure a[download$='.svg']")) {
+    Object.assign(link, { href: link.closest("figure").querySelector("img").src, hidden: false });
+  }
+  const tables = [...document.querySelectorAll("table:not(.wraps)")];
+  const widths = tables.map((table) => table.offsetWidth);
+  tables.forEach((table, at) => {
+    table.style.setProperty("--fit", Math.min(1, PRINTED_WIDTH / widths[at]));
+  });
+}
