@@ -178,6 +178,7 @@ def test_the_papers_run_to_their_last_table(server, tmp_path, monkeypatch):
         "spans",
         "unknowns",
         "cost",
+        *(f"compare.{name}" for name in ("ranking", "drops", "labels", "flags")),
     }
     assert not any("not run" in table or "†" in table for table in tables.values())
     assert "pbsmt-large\tThot\t" in tables["blind"]
