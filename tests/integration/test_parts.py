@@ -104,9 +104,9 @@ def test_a_new_analysis_has_its_scores_table_figure_and_finding(results):
     assert lines(results / "tables/asked.tsv")[1:] == ["good\t0", "NA\t10"]
     assert (results / "figures/questions-posts.pdf").exists()
     page = (results / "report.html").read_text()
-    assert "<h3>Questions that became statements</h3>" in page
-    assert "<figcaption>Questions lost on posts.</figcaption>" in page
-    assert "<li>On posts, NA loses the most questions.</li>" in page
+    assert '<h3 id="table-asked">Questions that became statements</h3>' in page
+    assert "<figcaption>Questions lost on posts." in page
+    assert '<li>On posts, NA loses the most questions.\n <a href="#table-asked">' in page
 
 
 @pytest.mark.parametrize("entry", TOYS.values())
