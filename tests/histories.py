@@ -108,7 +108,7 @@ class Project:
         names = [f.relative_to(self.results) for f in self.results.rglob("*") if f.is_file()]
         skipped = {"logs", "benchmarks", ".made", ".snakemake_timestamp", "lock"}
         found = {str(n): (self.results / n).read_bytes() for n in names if not skipped & {*n.parts}}
-        times = rb"(?s)Training time and decoding speed.*?</table>"
+        times = rb"(?s)Training time and decoding speed.*?</script>"  # With its copies.
         return {n: b"" if "tables/cost." in n else re.sub(times, b"", t) for n, t in found.items()}
 
     def models(self):
