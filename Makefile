@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed-$(firstword $(shell pwd | cksum))
 NODE := .venv/node/node_modules
 
-.PHONY: run test unit lint bench docs install
+.PHONY: run test unit lint bench check-gpu docs install
 
 run: install
 	$(BIN)/snakemake --cores all $(ARGS)
@@ -26,6 +26,10 @@ lint: install $(NODE)
 # Against stock fairseq: see docs/speed.md.
 bench: install
 	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+# After `make install`, it needs no network. ARGS='--device cpu' puts the processor in the GPU's place.
+check-gpu: install
+	$(BIN)/python checks/gpu.py $(ARGS)
 
 # The generated files. The graph needs Graphviz.
 docs: install

@@ -13,16 +13,18 @@ from typing import Any
 
 import sacrebleu
 import speed_runs as runs
+import time_to_quality
 import torch
 from speed_inputs import Inputs
 
 from noisymt.step import KEEP_MEMORY
 from noisymt.subwords.pieces import join
-from noisymt.systems.neural.precision import cpu_has_bfloat16
+from noisymt.systems.neural.precision import has_bfloat16
 from noisymt.text import read_lines, write_lines
 
 Run = tuple[Any, ...]  # A function of speed_runs, and its arguments after `inputs`.
 ROUNDS = 3
+TO_QUALITY = "train-to-quality"
 PEERS = {"transformer": "transformer", "seq2seq": "seq2seq", "multitask": "transformer"}
 TABLE = Path(__file__).with_name("results.tsv")
 
@@ -31,8 +33,8 @@ def contests(updates: int, device: str) -> dict[str, tuple[Run, Run]]:
     """Ours and the peer's. Both are in float32, unless the name gives our precision."""
     training, decoding = {"": "float32"}, {"": "float32"}
     if device == "gpu":
-        training["-float16"], decoding["-float16"] = "mixed", "auto"
-    elif cpu_has_bfloat16():
+        decoding["-float16"] = "auto"
+    if has_bfloat16("cuda" if device == "gpu" else "cpu"):
         training["-bfloat16"] = "mixed"
     found: dict[str, tuple[Run, Run]] = {}
     for kind, (suffix, precision) in product(("transformer", "seq2seq"), training.items()):
@@ -55,7 +57,7 @@ def perform(run: Run, inputs: Inputs) -> runs.Result:
     print(function.__name__, *arguments, end=" ", file=sys.stderr, flush=True)
     environment = {name: value for name, value in os.environ.items() if name not in KEEP_MEMORY}
     environment |= {"OMP_NUM_THREADS": "1"}
-    environment |= KEEP_MEMORY if function in (runs.our_training, runs.our_decoding) else {}
+    environment |= KEEP_MEMORY if function.__name__.startswith("our_") and arguments else {}
     exchange, log = inputs.folder / f"{os.getpid()}.pickle", inputs.folder / "last-run.log"
     exchange.write_bytes(pickle.dumps((function, [inputs, *arguments])))
     with log.open("w") as file:
@@ -64,7 +66,7 @@ def perform(run: Run, inputs: Inputs) -> runs.Result:
             sys.exit(f"failed; see {log}.")
     result: runs.Result = pickle.loads(exchange.read_bytes())
     exchange.unlink()
-    print(f"{result['speed']:.4g} a second" if "speed" in result else "", file=sys.stderr)
+    print(f"{result['speed']:.4g}" if "speed" in result else "", file=sys.stderr)
     return result
 
 
@@ -110,6 +112,35 @@ def row_name(contest: str, inputs: Inputs) -> str:
     return contest + "-base" * base + "-gpu" * gpu
 
 
+def measure(
+    chosen: dict[str, tuple[Run, Run]], inputs: Inputs, rounds: int
+) -> dict[Run, list[runs.Result]]:
+    inputs.folder.mkdir(exist_ok=True)
+    results: dict[Run, list[runs.Result]] = {run: [] for pair in chosen.values() for run in pair}
+    for kind in {run[1] for run in results if run[0] in (runs.our_decoding, runs.their_decoding)}:
+        print(f"The {kind} model learns first, unless it has already.", file=sys.stderr)
+        perform((runs.our_model, kind), inputs)
+    for _, (run, so_far) in product(range(rounds), results.items()):
+        so_far.append(perform(run, inputs))
+    return results
+
+
+def race_to_quality(budgets: list[int], inputs: Inputs) -> None:
+    """The rate falls to 0 at the last update, so each budget is a run of its own."""
+
+    def described(run: runs.Result) -> str:
+        return f"{run['bleu']:.2f} development BLEU in {run['seconds'] / 60:.1f} CPU minutes"
+
+    peer = perform((time_to_quality.their_run,), inputs)
+    print(f"{TO_QUALITY}: fairseq reaches {described(peer)}")
+    for updates in sorted(budgets):
+        ours = perform((time_to_quality.our_run, updates), inputs)
+        print(f"{TO_QUALITY}: ours reaches {described(ours)}, with {updates} updates")
+        if ours["bleu"] >= peer["bleu"]:
+            return record(row_name(TO_QUALITY, inputs), ours["speed"], peer["speed"])
+    sys.exit(f"{TO_QUALITY}: none of the --budgets was enough.")
+
+
 def record(name: str, ours: float, peer: float) -> None:
     """In place of that row's last measurement."""
     others = [*read_lines(TABLE)] if TABLE.exists() else ["name\tours\tpeer\tratio"]
@@ -129,6 +160,12 @@ def parse_arguments() -> argparse.Namespace:
     option("--base", action="store_true", help="Transformer base, in place of the laptop's")
     option("--updates", type=int, default=1500, help="that the decoded models learn for")
     option("--timed-updates", type=int, default=100, help="of each training run; at least 2")
+    budgets: dict[str, Any] = {
+        "type": int,
+        "nargs": "+",
+        "default": [1500, 2000, 2500, 3000, 4000, 6000],
+    }
+    option("--budgets", help=f"our numbers of updates to try in {TO_QUALITY}", **budgets)
     option("--lines", type=int, default=600, help="to decode, and to validate on")
     option("--length", type=int, help="decode only sources of this many pieces")
     return parser.parse_args()
@@ -141,19 +178,15 @@ def main() -> None:
         given.results.resolve(), base, given.device, given.updates, given.lines, given.length
     )
     chosen = contests(given.timed_updates, given.device)
-    if unknown := set(given.only or []) - set(chosen):
-        sys.exit(f"--only: there is no row {min(unknown)}; this machine has {', '.join(chosen)}.")
-    chosen = {name: chosen[name] for name in given.only or chosen}
+    rows = [*chosen, TO_QUALITY] if given.device == "cpu" and not base else [*chosen]
+    if unknown := set(given.only or []) - set(rows):
+        sys.exit(f"--only: there is no row {min(unknown)}; this machine has {', '.join(rows)}.")
+    chosen = {name: pair for name, pair in chosen.items() if name in (given.only or rows)}
     inputs.build_corpora(given.mirror)
-    inputs.folder.mkdir(exist_ok=True)
 
-    results: dict[Run, list[runs.Result]] = {run: [] for pair in chosen.values() for run in pair}
-    for kind in {run[1] for run in results if run[0] in (runs.our_decoding, runs.their_decoding)}:
-        print(f"The {kind} model learns first, unless it has already.", file=sys.stderr)
-        perform((runs.our_model, kind), inputs)
-    for _, (run, so_far) in product(range(ROUNDS), results.items()):
-        so_far.append(perform(run, inputs))
-
+    results = measure(chosen, inputs, ROUNDS)
+    if TO_QUALITY in (given.only or rows):
+        race_to_quality(given.budgets, inputs)
     for name, pair in chosen.items():
         speeds = (median(result["speed"] for result in results[run]) for run in pair)
         record(row_name(name, inputs), *speeds)

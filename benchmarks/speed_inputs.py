@@ -11,15 +11,18 @@ from typing import Any
 
 from noisymt import layout
 from noisymt.corpora import store
+from noisymt.corpora.grammar import generate
+from noisymt.corpora.settings import Generation
 from noisymt.experiment.load import find_experiment, load_experiment
-from noisymt.paths import ROOT
+from noisymt.paths import RESOURCES, ROOT
 from noisymt.subwords.prepare import prepare, read_prepared
-from noisymt.subwords.settings import Sides
-from noisymt.subwords.vocabulary import Subwords
+from noisymt.subwords.settings import Sides, Vocabulary
+from noisymt.subwords.vocabulary import Subwords, learn
 from noisymt.systems.folder import package
 from noisymt.systems.neural.data import binarise, load_dictionary
 from noisymt.systems.neural.train import train
-from noisymt.systems.transformer import TransformerModel
+from noisymt.systems.transformer import TransformerModel, TranslatorModel
+from noisymt.text import digest
 
 LAPTOP = load_experiment(find_experiment("laptop"), None)
 SYSTEMS = {
@@ -28,6 +31,9 @@ SYSTEMS = {
     "multitask": "multitask",
 }
 TESTS = ("mtnt", "subtitles")
+# The laptop's recipe at release 0fe8117, all of which stock fairseq can follow.
+PLAIN_RECIPE = {"optimiser": "adam", "joined": 0, "rivals": None, "batch_tokens": 1500}
+PLAIN_RATES = {"transformer": 0.004, "seq2seq": 0.008}
 
 
 @dataclass
@@ -40,6 +46,7 @@ class Inputs:
     updates: int
     lines: int
     length: int | None
+    synthetic: bool = False  # Each corpus is then written by the demo's grammar.
 
     @property
     def folder(self) -> Path:
@@ -47,31 +54,45 @@ class Inputs:
 
     @property
     def vocabulary(self) -> Path:
-        return self.results / "laptop/vocabularies/large"
+        return self.texts / "vocabularies/large"
+
+    @property
+    def texts(self) -> Path:
+        return self.results / ("synthetic" if self.synthetic else "laptop")
+
+    def generate_corpora(self) -> None:
+        for name, rows in {"large": 6000, **dict.fromkeys(("newsdiscuss", *TESTS), 300)}.items():
+            settings = Generation(grammar="demo", start="any", rows=rows)
+            generated = generate(RESOURCES / "demo-grammar.yaml", settings, name)
+            store.write_rows(self.texts / "corpora" / name, generated)
+        learn(
+            self.texts / "corpora/large", Vocabulary(corpus="large", size=500), 1, self.vocabulary
+        )
 
     def build_corpora(self, mirror: Path | None) -> None:
         parts = [f"corpora/{name}" for name in ("newsdiscuss", *TESTS)] + ["vocabularies/large"]
         command = [sys.executable, "-m", "snakemake", "--cores", "all", "--quiet", "rules"]
-        targets = [self.results / "laptop" / part for part in parts]
+        targets = [self.texts / part for part in parts]
         config = ["experiment=laptop", f"results={self.results}"]
         config += [f"mirror={mirror}"] if mirror else []
         subprocess.run([*command, "--config", *config, "--", *targets], cwd=ROOT, check=True)
 
-    def system(self, kind: str, updates: int) -> Any:
+    def system(self, kind: str, updates: int, plain: bool = False) -> Any:
         """The laptop's, on a schedule that ends after `updates`."""
         system: Any = LAPTOP.systems[SYSTEMS[kind]]
-        training: dict[str, float] = {"updates": updates, "validate_every": updates}
-        training["warmup"] = 1 + updates // 5
+        training: dict[str, Any] = {"updates": updates, "validate_every": updates}
+        training["warmup"] = min(1 + updates // 5, 300 if plain else system.training.warmup)
+        training |= PLAIN_RECIPE | {"rate": PLAIN_RATES[kind]} if plain else {}
         changes: dict[str, Any] = {"decoding": type(system.decoding)()}
         if self.base and kind != "seq2seq":
-            changes["model"] = TransformerModel()
+            changes["model"] = TransformerModel() if kind == "multitask" else TranslatorModel()
             training |= {"rate": 0.0005} | ({"batch_tokens": 4000} if self.device == "gpu" else {})
         changes["training"] = system.training.model_copy(update=training)
         return system.model_copy(update=changes)
 
     def rows(self, corpus: str, most: int | None = None) -> list[store.Row]:
         """With the source twice, so that the multi-task model has something to denoise."""
-        pairs = islice(store.read_pairs(self.results / "laptop/corpora" / corpus), most)
+        pairs = islice(store.read_pairs(self.texts / "corpora" / corpus), most)
         return [{"noisy": source, "clean": source, "target": target} for source, target in pairs]
 
     def pieces(self, split: str, kind: str = "") -> Path:
@@ -110,17 +131,20 @@ class Inputs:
         binarise(prepared, load_dictionary(self.vocabulary, []), folder)
         return folder
 
-    def train(self, kind: str, updates: int, precision: Any, folder: Path) -> None:
-        system = self.system(kind, updates)
-        data = self.pieces("train", kind), self.pieces("valid", kind), self.vocabulary
+    def train(self, system: Any, precision: Any, folder: Path) -> None:
+        data = self.pieces("train", system.kind), self.pieces("valid", system.kind), self.vocabulary
         written = folder / "checkpoints", folder / layout.MODEL, folder / "effort.json"
         train(system, *data, None, 1, self.device, precision, 1, *written)
 
+    def package(self, system: Any, folder: Path) -> None:
+        shutil.rmtree(folder / layout.VOCABULARY, ignore_errors=True)  # After a kill.
+        made = [folder / layout.MODEL]
+        package(system, LAPTOP.languages, self.vocabulary, made, folder / layout.MANIFEST)
+
     def trained(self, kind: str) -> Path:
-        folder = self.folder / f"{kind}{'-base' * self.base}-{self.updates}"
-        if not (manifest := folder / layout.MANIFEST).exists():
-            self.train(kind, self.updates, "mixed", folder)
-            shutil.rmtree(folder / layout.VOCABULARY, ignore_errors=True)  # After a kill.
-            system = self.system(kind, self.updates)
-            package(system, LAPTOP.languages, self.vocabulary, [folder / layout.MODEL], manifest)
+        system = self.system(kind, self.updates)
+        folder = self.folder / f"{kind}-{digest(system.recipe())}"
+        if not (folder / layout.MANIFEST).exists():
+            self.train(system, "mixed", folder)
+            self.package(system, folder)
         return folder

@@ -85,16 +85,21 @@ def product_flops(model: Any, source: int, target: int) -> int:
 
 
 def our_training(inputs: Inputs, kind: str, updates: int, precision: str) -> Result:
-    return training(updates, lambda folder: inputs.train(kind, updates, precision, folder))
+    system = inputs.system(kind, updates, plain=True)
+    return training(updates, lambda folder: inputs.train(system, precision, folder))
 
 
 def their_training(inputs: Inputs, kind: str, updates: int) -> Result:
-    system = inputs.system(kind, updates)
+    words = stock_arguments(inputs, inputs.system(kind, updates, plain=True))
+    return training(updates, lambda folder: fairseq(train, *words, "--save-dir", folder))
+
+
+def stock_arguments(inputs: Inputs, system: Any) -> list[object]:
     options = model_options(system) | training_options(system.training)
     options |= {"optimizer": "adam", "criterion": "label_smoothed_cross_entropy"}
+    options |= {"task": "translation", "joined": False, "rival-pieces": False}
     options |= {"cpu": inputs.device == "cpu", "distributed-world-size": 1}
-    words = [inputs.binarised(), *as_words(options)]
-    return training(updates, lambda folder: fairseq(train, *words, "--save-dir", folder))
+    return [inputs.binarised(), *as_words(options)]
 
 
 def our_model(inputs: Inputs, kind: str) -> Result:
@@ -143,7 +148,7 @@ def their_search(inputs: Inputs, kind: str) -> Result:
 
 def preparing(inputs: Inputs, run: Callable[[Path, Path], None]) -> Result:
     with tempfile.TemporaryDirectory() as folder:
-        pairs = islice(read_pairs(inputs.results / "laptop/corpora/large"), PAIRS)
+        pairs = islice(read_pairs(inputs.texts / "corpora/large"), PAIRS)
         write_rows(corpus := Path(folder, "raw"), ({"clean": s, "target": t} for s, t in pairs))
         start = time.perf_counter()
         run(corpus, Path(folder))

@@ -21,25 +21,28 @@ sizes:
     seq2seq:
       model: &small-lstm {layers: 1, embedding: 128, hidden: 256, dropout: 0}
       training: &laptop
-        updates: 8000
+        updates: 7500
         batch_tokens: 1500
-        rate: 0.008
+        joined: 0.3
+        rivals: 900
+        optimiser: muon
+        rate: 0.006
         schedule: linear
         warmup: 300
         validate_every: 500
     transformer:
       model: &small-transformer
         {layers: 2, embedding: 128, feedforward: 512, heads: 4, dropout: 0, pre_norm: true}
-      training: {<<: *laptop, rate: 0.004}
+      training: *laptop
 
   quick:  # The same models, for a fifth of the time
     pieces: 4000
     seq2seq:
       model: *small-lstm
-      training: &quick {<<: *laptop, updates: 1500, validate_every: 250, patience: 2}
+      training: &quick {<<: *laptop, updates: 1400, rate: 0.009, warmup: 150, validate_every: 350}
     transformer:
       model: *small-transformer
-      training: {<<: *quick, rate: 0.004}
+      training: *quick
 
   base:  # The papers' models, which are the defaults. They need a GPU.
     pieces: 16000
@@ -49,7 +52,7 @@ comparison:
     In noisymt's standard comparison, pbsmt is phrase-based, seq2seq is an LSTM and transformer is
     a Transformer. robust and robust-transformer are the first and the last with options against
     noise, which protect spans and rare words, repair spelling, and handle case. robust-transformer
-    also trains on noised text, and has guards against dropped and runaway output.
+    can also copy from its source, and has guards against dropped and runaway output.
   corpora:
     standard-pairs: {concat: $train, filter: {}, remove: $tests}
     standard-dev: {concat: [standard-pairs], sample: {rows: 300, most: 0.1}}
@@ -66,7 +69,8 @@ comparison:
       decoding: &options {spans: true, copy_rare: 1, repair: true, case: true}
     robust-transformer:
       <<: *transformer
-      augment: {placeholders: 0.4, noise: 0.02, subwords: 0.02, copies: 4}
+      model: {copying: true}
+      augment: {placeholders: 0.3, copies: 3}
       decoding: {<<: *options, copy_rare: 3, guards: true}
   tables:
     bleu: {kind: scores, title: Each system on each test}

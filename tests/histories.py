@@ -66,6 +66,11 @@ UPGRADES = {
     "training's revision": "import noisymt.systems.thot.train as t, noisymt.stages as s\n"
     "s.REVISIONS['train_thot'] += 1\nt._SMALL_MODELS['lambda'] = '0.5 0.5'",
 }
+# Takes the stages that train Thot back to the release's revision. No history plays it.
+AS_RELEASED = "the release's revisions"
+BEFORE = UPGRADES | {
+    AS_RELEASED: "import noisymt.stages as s\ns.REVISIONS.update(train_thot=1, train_aligner=1)"
+}
 CHANGES = [*EDITS, *UPGRADES, "edit an output", "edit the training text", "break an input"]
 FILES = ["scores.tsv", "corpora/posts", "corpora/filled", "translations/alpha/posts.txt"]
 FILES += ["tables/claims.md", "vocabularies/bpe"]
@@ -99,7 +104,7 @@ class Project:
         return ["all"] if "drop the target" in self.changes else ["all", "small"]
 
     def run(self, *arguments, kill=None):
-        before = "\n".join(UPGRADES[change] for change in sorted(self.changes & UPGRADES.keys()))
+        before = "\n".join(BEFORE[change] for change in sorted(self.changes & BEFORE.keys()))
         settings = ["--config", "experiment=experiment.yaml"]
         return warm.snakemake(self.folder, *arguments, *settings, before=before, kill=kill)
 
@@ -122,7 +127,7 @@ class Project:
 
 def fresh(builds, changes):
     """A project with all built from nothing. Histories share these."""
-    folder = builds / ("".join("01"[change in changes] for change in CHANGES))
+    folder = builds / ("".join("01"[change in changes] for change in [*CHANGES, AS_RELEASED]))
     with FileLock(f"{folder}.lock"):
         if folder.exists():
             return Project(folder, changes)

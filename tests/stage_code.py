@@ -70,7 +70,7 @@ def structure(node):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     options = {"nargs": "+", "default": [], "choices": STAGES, "metavar": "STAGE"}
-    parser.add_argument("--same", help="its output is the same, byte for byte", **options)
+    parser.add_argument("--same", help="its output is the same, but for rounding", **options)
     parser.add_argument("--changed", help="users' results of it must be made again", **options)
     arguments, text = parser.parse_args(), TABLE.read_text()
     for name in {*arguments.same, *arguments.changed}:

@@ -91,7 +91,8 @@ systems:
     decoding: &options {spans: true, copy_rare: 1, repair: true, case: true, guards: true}
   robust-transformer:
     <<: *transformer
-    augment: {placeholders: 0.4, noise: 0.02, subwords: 0.02}
+    model: {copying: true}
+    augment: {placeholders: 0.3}
     decoding: *options
 
   # To make triples

@@ -115,10 +115,15 @@ corpora:
   tagged: {concat: [ted-sample, mtnt-train]}
 
   # Triples. Route 1 adds a noisy source to clean pairs, and route 2 a clean source to noisy ones.
-  large-sample: {concat: [large], sample: {rows: 120000}}
-  route-1:
+  # A reverse model this small mostly paraphrases, and a denoiser would learn to do the same. So
+  # its line is kept only if it is near the clean one, and the other rows get noise by rules.
+  large-sample: {concat: [large], sample: {rows: 60000}}
+  back-translated:
     fill: {corpus: large-sample, column: noisy, system: noiser, tag: mtnt, beam: 1}
-    filter: {min_chrf: 30}
+    filter: {min_chrf: 70}
+  misspelt: {concat: [large], remove: [back-translated], noise: 0.1}
+  route-1:
+    concat: [back-translated, misspelt]
     remove: *held-out  # What a system writes may happen to be a line of a test.
   route-2:
     fill: {corpus: mtnt-train, column: clean, system: reverse, shards: 1}
@@ -208,6 +213,7 @@ vocabularies:
   large: {corpus: large, size: 4000, character_coverage: 0.9999}
   large-2v: {corpus: large, size: 8000, character_coverage: 0.9999}
   everything: {corpus: everything, size: 16000, character_coverage: 0.9999}
+  everything-6k: {corpus: everything, size: 6000, character_coverage: 0.9999}
 
 systems:
   pbsmt-large: &pbsmt
@@ -215,6 +221,7 @@ systems:
     train: large
     dev: newsdiscuss
     vocabulary: large
+    decoding: {sentences: true}
   pbsmt-ted: {<<: *pbsmt, train: ted, vocabulary: ted}
   pbsmt-small: {<<: *pbsmt, train: small, vocabulary: small}
   pbsmt-large-2v: {<<: *pbsmt, vocabulary: large-2v}
@@ -225,6 +232,7 @@ systems:
     train: large
     dev: newsdiscuss
     vocabulary: large
+    decoding: {sentences: true}
   seq2seq-ted: &seq2seq-on-less
     <<: *seq2seq
     train: ted
@@ -242,7 +250,8 @@ systems:
   reverse:
     <<: *transformer
     direction: reverse
-    training: {updates: 5000}
+    training: {updates: 2500, rate: 0.008}
+    decoding: {}
   noiser:
     parent: reverse
     train: tagged
@@ -274,7 +283,12 @@ systems:
   # With the options against noise
   robust-transformer: &robust-transformer
     <<: *transformer
-    augment: &augment {placeholders: 0.4, noise: 0.02, subwords: 0.02, copies: 4}
+    train: everything
+    dev: informal-dev
+    vocabulary: everything-6k
+    model: {copying: true}
+    augment: &augment {placeholders: 0.3, copies: 3}
+    training: {updates: 7000}
     decoding: {spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 14}
   robust-short:  # To ablate the options of training
     <<: *robust-transformer
@@ -424,13 +438,13 @@ tables:
       no-options: {decoding: {<<: *off, cut_at: null}}
   ablation-training:
     kind: ablation
-    title: Training without each option, in short runs
+    title: Training with each option switched, in short runs
     system: robust-short
     tests: [crapbank, mtnt, subtitles]
     changes:
       no-placeholders: {augment: {placeholders: 0}}
-      no-noise: {augment: {noise: 0}}
-      no-sampling: {augment: {subwords: 0}}
+      no-pointer: {model: {copying: false}}
+      with-noise: {augment: {noise: 0.02}}
   noise-rates:
     kind: noise-rates
     title: BLEU against synthetic noise

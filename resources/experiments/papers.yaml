@@ -22,10 +22,9 @@ sources:
   opensubtitles:  # No checksum is published.
     url: https://object.pouta.csc.fi/OPUS-OpenSubtitles/v2018/moses/en-fr.txt.zip
     credit: OpenSubtitles 2018 (Lison et al.), from opensubtitles.org by way of OPUS
-  ted:
-    url: http://phontron.com/data/ted_talks.tar.gz
-    sha256: 03457b9ebc6d60839f1a48c5a03c940266aff78b81fcda4c6d9e2a5a7fb670ae
-    credit: TED and its volunteer translators (CC BY-NC-ND), collected by Qi et al. 2018
+  ted:  # OPUS's copy, with no checksum. The authors' own archive is gone.
+    url: https://object.pouta.csc.fi/OPUS-NeuLab-TedTalks/v1/tmx/en-fr.tmx.gz
+    credit: TED and its volunteer translators (CC BY-NC-ND), collected by Qi et al. 2018, by way of OPUS
   mtnt:
     url: https://github.com/pmichel31415/mtnt/releases/download/v1.1/MTNT.1.1.tar.gz
     sha256: 9c9d22fd71def6f70fc68f3a86bb87f6d7e58f63e6dc85e2acd2c9d828dca6b4
@@ -81,22 +80,17 @@ corpora:
   wmt-short: {concat: [wmt], filter: &short {max_words: 50}}
   ted:
     read:
-      clean: &ted
-        source: ted
-        member: all_talks_train.tsv
-        format: tsv
-        field: fr
-        quotes: false
-        missing: [__NULL__, _ _ NULL _ _]
-        detokenise: fr
-      target: {<<: *ted, field: en, detokenise: en}
+      clean: {source: ted, field: fr, detokenise: fr}
+      target: {source: ted, field: en, detokenise: en}
     filter: *short
     remove: *held-out
     tag: ted
   mtnt-train:
     read:
-      noisy: &mtnt-train {source: mtnt, member: MTNT/train/train.fr-en.tsv, format: tsv, field: 2}
+      noisy: &mtnt-train
+        {source: mtnt, member: MTNT/train/train.fr-en.tsv, field: 2, quotes: false, uneven: blank}
       target: {<<: *mtnt-train, field: 3}
+    filter: {}  # Drops and counts the rows that were read as blank.
     remove: *held-out
     tag: mtnt
   tagged: {concat: [ted, mtnt-train]}
@@ -281,7 +275,7 @@ systems:
   # With the options against noise. At this size they have never been tried, and so not tuned.
   robust-transformer:
     <<: *transformer
-    augment: {placeholders: 0.2, noise: 0.02, subwords: 0.02}
+    augment: {placeholders: 0.2}
     decoding:
       <<: &options {spans: true, repair: true, case: true, guards: true}
       precision: float32

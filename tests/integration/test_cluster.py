@@ -1,13 +1,20 @@
 """What jobs ask of a scheduler, and how they share a machine's GPUs."""
 
+import os
 import re
 import subprocess
 import sys
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
+import torch
 
 from helpers import Checkout, save
+from noisymt.errors import InputError
 from noisymt.paths import ROOT
+from noisymt.systems import gpus
+from noisymt.systems.neural.device import claimed
 
 CLUSTER = ("--profile", "profiles/slurm", "--dry-run", "--cores", "64")
 NEURAL_RULES = {"train_neural", "decode", "fill_shard", "translate_swapped"}
@@ -76,12 +83,14 @@ def test_the_scheduler_wakes_on_a_timer_only_for_a_users_own_rate_limit(tmp_path
 
 CLAIM = """
 import sys, types, torch
-torch.cuda.is_available, torch.cuda.device_count = lambda: True, lambda: 3
+torch.cuda.init, torch.cuda.device_count = lambda: None, lambda: 3
 torch.cuda.get_device_properties = lambda index: types.SimpleNamespace(uuid=f"card-{index}")
 from noisymt.systems.neural import device
-device.SECONDS_BETWEEN_TRIES = 0.05
+device.SECONDS_BETWEEN_TRIES, device._tried = 0.05, str
 device.logger.info = lambda _: print("waiting", flush=True)
-print(*device.claim_devices("auto", int(sys.argv[1])), flush=True)
+with device.claimed("gpu", int(sys.argv[1])) as devices:
+    print(*devices, flush=True)
+    input()
 input()
 """
 
@@ -110,6 +119,78 @@ def test_two_jobs_never_hold_the_same_gpu(claim):
     assert second.stdout.readline() == "waiting\n"
     first.kill()
     assert len(set(second.stdout.readline().split())) == 2
+
+
+def test_a_process_that_has_finished_a_search_leaves_its_gpu_to_others(claim):
+    idle = claim(3)
+    assert idle.stdout.readline() == "cuda:0 cuda:1 cuda:2\n"
+    second = claim(1)
+    assert second.stdout.readline() == "waiting\n"
+    print(file=idle.stdin, flush=True)
+    assert second.stdout.readline().startswith("cuda:")
+    assert idle.poll() is None
+
+
+@pytest.fixture
+def a_card(tmp_path, monkeypatch):
+    """The driver's file for a GPU that this torch cannot use."""
+    save(tmp_path / "dev/nvidia0", "")
+    monkeypatch.setattr(gpus, "ROOT", tmp_path)
+    monkeypatch.setenv("NOISYMT_CACHE", str(tmp_path))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+
+
+def failing(message):
+    def fail(*arguments, **options):
+        raise RuntimeError(message)
+
+    return fail
+
+
+def test_a_gpu_whose_driver_is_too_old_is_an_error_unless_it_is_declined(a_card, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "init", failing("The driver is too old.\nMore."))
+    with pytest.raises(InputError, match=r"a GPU here: The driver is too old\. Install"):
+        claimed("auto").__enter__()
+    with claimed("cpu") as devices:
+        assert devices == ["cpu"]
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    with claimed("auto") as devices:
+        assert devices == ["cpu"]
+
+
+def test_a_gpu_that_torch_has_no_kernels_for_is_an_error(a_card, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "init", lambda: None)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: SimpleNamespace(uuid="old"))
+    monkeypatch.setattr(torch, "ones", failing("no kernel image is available"))
+    with pytest.raises(InputError, match="a GPU here: no kernel image"):
+        claimed("auto").__enter__()
+
+
+def test_a_configfile_that_hides_the_profiles_device_is_refused_before_any_job(tmp_path):
+    checkout = Checkout.create(tmp_path)
+    site = save(tmp_path / "site.yaml", "max_runtime: 100\n")
+    for program in ("sbatch", "sacct", "sacctmgr", "scontrol", "sinfo", "squeue", "apptainer"):
+        save(tmp_path / "bin" / program, "#!/bin/sh\necho apptainer version 1.4.5\n").chmod(0o755)
+    with patch.dict(os.environ, PATH=f"{tmp_path}/bin:{os.environ['PATH']}"):
+        said = checkout.snakemake("--profile", "profiles/slurm", "--configfile", site, fails=True)
+    assert "config: device: on a cluster, give `gpu`" in said
+    assert not checkout.demo.joinpath("corpora").exists()
+
+
+def test_systems_with_the_same_data_share_an_aligner(tmp_path):
+    experiment = """
+        languages: {source: fr, target: en}
+        sources: {fr: {path: fr}, en: {path: en}}
+        corpora: {all: &pairs {read: {clean: {source: fr}, target: {source: en}}}, test: *pairs}
+        tests: {test: {}}
+        comparison: {train: all}
+    """
+    save(tmp_path / "fr", "chat\n"), save(tmp_path / "en", "cat\n")
+    settings = ("--config", f"experiment={save(tmp_path / 'standard.yaml', experiment)}")
+    plan = Checkout.create(tmp_path).snakemake("--dry-run", *settings)
+    trained = re.findall(r"rule train_aligner:\n(?: .*\n)*? +wildcards: system=(\S+)", plan)
+    assert sorted(trained) == ["pbsmt", "robust-transformer", "seq2seq"]
 
 
 def test_snakemakes_lint_gives_only_the_advice_that_has_a_reason():

@@ -4,7 +4,7 @@ import pytest
 import torch
 from pydantic import TypeAdapter
 
-from noisymt.systems.neural.loss import FusedCriterion
+from noisymt.systems.neural.loss import FusedCriterion, smoothed_loss
 from noisymt.systems.neural.precision import train_in_bfloat16
 from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural.weights import build_model
@@ -21,6 +21,7 @@ MODELS = {
     "lstm": ("seq2seq", LSTM),
     "post-norm": ("transformer", TRANSFORMER),
     "pre-norm": ("transformer", TRANSFORMER | {"pre_norm": True}),
+    "copying": ("transformer", TRANSFORMER | {"pre_norm": True, "copying": True}),
 }
 
 
@@ -90,3 +91,20 @@ def test_bfloat16_only_rounds_training_and_leaves_validation_alone(task_model_ba
     assert 0 < (gradient - expected_gradient).norm() < 0.05 * expected_gradient.norm()
     model.eval()
     assert mixed(model, batch)[0] == exact(model, batch)[0]
+
+
+def test_bfloat16_keeps_the_small_gradient_of_a_model_that_is_nearly_right():
+    torch.manual_seed(0)
+    embeddings = torch.nn.functional.normalize(torch.randn(100, 64)).bfloat16().float()
+    gold = torch.randint(0, 100, [2000])
+    states = (8 * embeddings[gold]).bfloat16().float()
+
+    def gradient(mixed):
+        weights = embeddings.clone().requires_grad_()
+        with torch.autocast("cpu", torch.bfloat16, enabled=mixed):
+            loss = smoothed_loss(states, weights, gold, 0)
+        loss.backward()
+        return weights.grad
+
+    exact = gradient(mixed=False)
+    assert (gradient(mixed=True) - exact).norm() < 0.01 * exact.norm()

@@ -7,6 +7,7 @@ import torch
 
 from helpers import Checkout, save, scores_in
 from noisymt.errors import InputError, explaining_a_lack_of_memory
+from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.neural.weights import WEIGHTS, read_weights
 
 EXPERIMENT = """
@@ -37,7 +38,7 @@ def test_a_dot_in_a_systems_name_and_braces_in_a_files(checkout):
     assert not checkout.jobs("--config", f"experiment={file}")
 
 
-@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
+@pytest.mark.skipif(wants_a_gpu("auto"), reason="this machine has a GPU")
 def test_a_full_size_model_is_refused_without_a_gpu(checkout):
     text = EXPERIMENT + "comparison: {train: pairs, size: base}"
     config = "--config", f"experiment={save(checkout.root / 'data {x}/big.yaml', text)}"

@@ -7,7 +7,8 @@ import shutil
 import pytest
 
 from helpers import WORDS, Checkout, lines, noisymt, save, scores_in
-from noisymt.systems.moses.decoder import parse
+from noisymt.errors import InputError
+from noisymt.systems.moses.decoder import check_configuration, parse
 from noisymt.systems.moses.install import PROGRAMS
 
 EXPERIMENT = """
@@ -90,6 +91,26 @@ def test_an_incomplete_install_fails_first_and_names_what_it_lacks(checkout, tmp
     output = checkout.snakemake(*settings, fails=True)
     assert "lacks: bin/lmplz." in output
     assert not (tmp_path / "out/toy/corpora").exists()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "PhraseDictionaryMemory name=TranslationModel0 path=table;id.gz",
+        "PhraseDictionaryMemory name=TranslationModel0 path=$(id)",
+        "PhraseDictionaryMemory name=TranslationModel0 input-factor=`id` path=table.gz",
+        "LexicalReordering name=LexicalReordering0 path=id|",
+        "KENLM name=LM0 path=../elsewhere",
+        "KENLM name=LM0 path=-x",
+        "Distortion\rRuleTable path=a;b",
+        "[n-best-list]",
+    ],
+)
+def test_a_received_configuration_can_name_no_command_and_no_outside_file(tmp_path, line):
+    ours = "[feature]\nKENLM name=LM0 factor=0 path=ngrams.bin order=5\n\n[weight]\nLM0= -5e-02 1\n"
+    check_configuration(save(tmp_path / "moses.ini", ours))
+    with pytest.raises(InputError, match=r"moses\.ini, line 6: "):
+        check_configuration(save(tmp_path / "moses.ini", f"{ours}{line}\n"))
 
 
 def test_copied_pieces_are_linked_to_their_source():

@@ -10,8 +10,8 @@ import pytest
 from ruamel.yaml import YAML
 
 import noisymt
-from helpers import Checkout, lines, save
-from histories import Project, fresh
+from helpers import Checkout, edit, lines, opened, save
+from histories import AS_RELEASED, Project, fresh
 from noisymt.experiment.load import load_experiment
 from noisymt.paths import ROOT
 from noisymt.settings import merged
@@ -88,13 +88,51 @@ def test_the_examples_of_the_released_docs_load(release, tmp_path):
         assert set(experiment.systems) >= set(whole.get("systems", []))
 
 
-@pytest.fixture(scope="module")
-def old_project(tmp_path_factory):
-    """A results folder that the last release's own code has built."""
-    checkout = Checkout(Project(tmp_path_factory.mktemp("old")).folder)
+def released_checkout(folder):
     parts = ("Snakefile", "config.yaml", "envs", "profiles", "resources", "workflow")
     for path, text in released(RELEASES[-1], *parts).items():
-        save(checkout.root / path, text)
+        save(folder / path, text)
+    return Checkout(Project(folder).folder)
+
+
+def test_a_released_folder_keeps_its_neural_model_and_sets_its_thot_model_aside(tmp_path):
+    old = released_checkout(tmp_path / "old")
+    neural = "  tiny: {kind: transformer, size: toy, train: train, dev: train, vocabulary: bpe, "
+    edit(
+        old.root / "experiment.yaml",
+        "systems:\n",
+        f"systems:\n{neural}training: {{updates: 5}}}}\n",
+    )
+    goals = [f"results/experiment/systems/{name}/system.json" for name in ("tiny", "own")]
+    old.snakemake(*goals, "--config", "experiment=experiment.yaml")
+    thot = list(opened(old.root / "results/experiment/systems/own").translate(["le chien"]))
+
+    Checkout.create(tmp_path / "new")
+    for part in ("envs", "profiles", "resources", "workflow"):
+        shutil.rmtree(old.root / part)
+    shutil.copytree(tmp_path / "new", old.root, dirs_exist_ok=True)
+    weights = (old.root / "results/experiment/systems/tiny/model/weights.pt").read_bytes()
+    said = old.snakemake(*goals, "--config", "experiment=experiment.yaml")
+    assert "Training on the CPU" not in said
+    assert (old.root / "results/experiment/systems/tiny/model/weights.pt").read_bytes() == weights
+    assert "Estimating the language model" in said
+    [aside] = old.root.glob("results/experiment.set-aside/*/systems/own")
+    assert list(opened(aside).translate(["le chien"])) == thot
+
+
+@pytest.fixture(scope="module")
+def old_project(tmp_path_factory):
+    """A results folder that the last release has built, but with today's pruning of Thot's tables.
+
+    Its system can then stand for any whose training has not changed since.
+    """
+    checkout = released_checkout(tmp_path_factory.mktemp("old"))
+    for path in ("alignment/fast_align.py", "systems/thot/phrase_table.py"):
+        text = (ROOT / "workflow/noisymt" / path).read_text()
+        text = re.sub(r"subwords(?= import SPACE)", "subwords.pieces", text)
+        text = re.sub(r"subwords(?= import Pair)", "subwords.prepare", text)
+        text = text.replace("systems.pieces.drafts", "subwords.drafts")
+        save(checkout.root / "workflow/noisymt" / path, text)
     goals = ("all", "small", "results/experiment/corpora/filled")
     checkout.snakemake(*goals, "--config", "experiment=experiment.yaml")
     return checkout
@@ -106,7 +144,7 @@ def old_project(tmp_path_factory):
      ("training", False), ("edit the training text", False), ("training's revision", False)],
 )  # fmt: skip
 def test_a_released_folder_keeps_the_systems_that_match(old_project, tmp_path, change, is_kept):
-    project = Project(tmp_path / "new", [change])
+    project = Project(tmp_path / "new", [change, AS_RELEASED])
     shutil.copytree(old_project.root / "results", project.results.parent, copy_function=shutil.copy)
     note, before = save(project.results / "tables/mine.tex", "mine"), project.models()
     code, output, _ = project.run("all", "small", "results/experiment/corpora/filled")
@@ -115,13 +153,13 @@ def test_a_released_folder_keeps_the_systems_that_match(old_project, tmp_path, c
     assert is_kept or "systems/own is moved to" in output
     assert project.models() >= before
     note.unlink()
-    assert project.contents() == fresh(tmp_path, [change]).contents()
+    assert project.contents() == fresh(tmp_path, project.changes).contents()
     assert "Nothing to be done" in project.run().output
 
 
 def test_a_released_folder_that_hid_a_change_from_its_system_is_mended(old_project, tmp_path):
     old = Checkout(shutil.copytree(old_project.root, tmp_path / "old"))
-    project = Project(old.root, ["edit the training text"])
+    project = Project(old.root, ["edit the training text", AS_RELEASED])
     old.snakemake(
         "results/experiment/corpora/posts", "-f", "--config", "experiment=experiment.yaml"
     )

@@ -1,6 +1,8 @@
 """Our beam search and CTranslate2's, against fairseq's, on tiny models."""
 
 import random
+from contextlib import nullcontext
+from pkgutil import resolve_name
 
 import pytest
 import torch
@@ -12,9 +14,8 @@ from helpers import save
 from noisymt.systems.base import Runtime
 from noisymt.systems.neural import ctranslate, decoder
 from noisymt.systems.neural.data import indices, load_dictionary
-from noisymt.systems.neural.export import export
 from noisymt.systems.neural.output import to_segment
-from noisymt.systems.neural.search import BLOCK, best_continuations
+from noisymt.systems.neural.search import BLOCK, BeamSearch, best_continuations
 from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural.weights import build_model, save_weights
 
@@ -28,6 +29,7 @@ MODELS = {
     "seq2seq": ("seq2seq", {"layers": 2, "embedding": 16, "hidden": 32, "unit_embeddings": True}),
     "pre-norm": ("transformer", SHAPE | {"pre_norm": True}),
     "post-norm": ("transformer", SHAPE),
+    "copying": ("transformer", SHAPE | {"pre_norm": True, "copying": True}),
 }
 chance = random.Random(0)
 TORCH_DECODERS = {"seq2seq": decoder.LstmDecoder, "transformer": decoder.TransformerDecoder}
@@ -58,8 +60,7 @@ def tiny_system(folder, name, updates):
     model = build_model(system, load_dictionary(folder / "vocabulary", ["a"])).eval()
     half_learn_to_copy(model, updates)
     save_weights(model.state_dict(), folder / "model")
-    if kind == "transformer":
-        export(model, system.model, folder / "model")
+    system.export(model, folder / "model")
     return system, model
 
 
@@ -74,7 +75,9 @@ def by_fairseq(model):
         yield to_segment(source, written, best["attention"].T[:, 1:])
 
 
-@pytest.mark.parametrize(("name", "updates"), [*((name, 80) for name in MODELS), ("pre-norm", 0)])
+@pytest.mark.parametrize(
+    ("name", "updates"), [("seq2seq", 80), ("pre-norm", 80), ("post-norm", 80), ("pre-norm", 0)]
+)
 def test_a_batch_gets_what_fairseq_gives_each_sentence(tmp_path, name, updates):
     system, model = tiny_system(tmp_path, name, updates)
     expected = list(by_fairseq(model))
@@ -93,13 +96,43 @@ def test_a_batch_gets_what_fairseq_gives_each_sentence(tmp_path, name, updates):
         assert all(a.links == b.links for a, b in same)
 
 
-@pytest.mark.parametrize("name", ["seq2seq", "post-norm"])
+def test_the_copying_search_scores_as_teacher_forcing_does_and_links_what_it_copies(tmp_path):
+    system, model = tiny_system(tmp_path, "copying", 80)
+    search = ctranslate.fastest_decoder(tmp_path, system, Runtime("cpu"))
+    with torch.no_grad():
+        beams = BeamSearch(3)(search._steps(search.padded(SOURCES, on_the_left=True)))
+        for source, (best, *_) in zip(SOURCES, beams, strict=True):
+            output = torch.tensor([best.tokens])
+            logits, _ = model(search.padded([source]), None, output.roll(1))
+            forced = logits.log_softmax(dim=2).gather(2, output[..., None]).sum()
+            assert best.log_probability == pytest.approx(forced.item(), abs=1e-3)
+    linked = [found.source[at] for found in search.decode(SOURCES) for at, _ in found.links]
+    assert linked.count("😀") > 0.8 * len(linked)
+
+
+@pytest.mark.parametrize("name", ["seq2seq", "pre-norm"])
+def test_a_length_penalty_lengthens_the_output(tmp_path, name):
+    system, _ = tiny_system(tmp_path, name, 30)
+
+    def length(penalty):
+        decoding = system.decoding.model_copy(update={"length_penalty": penalty})
+        translator = system.model_copy(update={"decoding": decoding})
+        search = resolve_name(f"noisymt.systems.{system.decoder()}")
+        return sum(
+            len(s.output) for s in search(tmp_path, translator, Runtime("cpu")).decode(SOURCES)
+        )
+
+    assert length(0.2) < length(1) < length(3)
+
+
+@pytest.mark.parametrize("name", ["seq2seq", "post-norm", "copying"])
 def test_the_search_runs_in_half_precision(tmp_path, monkeypatch, name):
     """As it would on a GPU."""
     system, _ = tiny_system(tmp_path, name, 30)
     search = TORCH_DECODERS[system.kind](tmp_path, system, Runtime("cpu"))
     exact = search.decode(SOURCES)
-    search.device = "cpu:0"  # The CPU, under a name that the decoder takes for a GPU's.
+    # The CPU, under a name that the decoder takes for a GPU's.
+    monkeypatch.setattr(decoder, "claimed", lambda _: nullcontext(["cpu:0"]))
     monkeypatch.setattr(decoder, "batch_pieces", lambda _: 20_000)
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # Its LSTM needs newer CPUs.
     precisions = set()

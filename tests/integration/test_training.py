@@ -26,6 +26,7 @@ from noisymt.systems.neural.trainer import Curve, Effort
 from noisymt.systems.neural.weights import WEIGHTS
 from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.thot.train import train
+from noisymt.systems.transformer import Transformer
 from noisymt.text import read_json, write_json
 
 # isort: split
@@ -35,6 +36,8 @@ NAMES = {"train": "corpus", "dev": "corpus", "vocabulary": "bpe"}
 LSTM = {"kind": "seq2seq", "model": {"layers": 2, "embedding": 16, "hidden": 16}}
 TRANSFORMER = {"kind": "transformer", "model": {"layers": 1, "embedding": 16, "feedforward": 16}}
 MULTITASK = TRANSFORMER | {"kind": "multitask"}
+COPYING = TRANSFORMER | {"model": TRANSFORMER["model"] | {"copying": True}}
+RECIPE = {"optimiser": "muon", "joined": 0.3, "rivals": 10}
 
 
 @pytest.fixture(scope="module")
@@ -97,17 +100,25 @@ def test_markup_in_training_text_is_learnt_as_ordinary_text(data, tmp_path):
     assert list(opened(tmp_path).translate(sources)) == expected
 
 
-@pytest.mark.parametrize("system", [LSTM, TRANSFORMER, MULTITASK], ids=lambda s: s["kind"])
-def test_a_killed_run_resumes_to_the_weights_of_an_undisturbed_one(data, tmp_path, system):
-    if system is MULTITASK:
-        data /= "triples"
-    undisturbed = subprocess.Popen(neural_step(data, tmp_path / "a", system))
-    command = neural_step(data, tmp_path / "b", system)
+def kill_at_a_checkpoint(command, folder):
     process = subprocess.Popen(command)
-    while process.poll() is None and not any(tmp_path.glob("b/checkpoints/*/checkpoint_last.pt")):
+    while process.poll() is None and not any(folder.glob("checkpoints/*/checkpoint_last.pt")):
         time.sleep(0.005)
     process.kill()
     process.wait()
+
+
+@pytest.mark.parametrize(
+    ("system", "recipe"),
+    [(LSTM, RECIPE), (TRANSFORMER, {}), (COPYING, RECIPE), (MULTITASK, RECIPE)],
+    ids=["seq2seq", "transformer", "copying", "multitask"],
+)
+def test_a_killed_run_resumes_to_the_weights_of_an_undisturbed_one(data, tmp_path, system, recipe):
+    if system is MULTITASK:
+        data /= "triples"
+    undisturbed = subprocess.Popen(neural_step(data, tmp_path / "a", system, **recipe))
+    command = neural_step(data, tmp_path / "b", system, **recipe)
+    kill_at_a_checkpoint(command, tmp_path / "b")
     assert not (tmp_path / "b/model").exists()
     resumed = run(command).stderr
     assert "Resuming from update" in resumed
@@ -117,6 +128,43 @@ def test_a_killed_run_resumes_to_the_weights_of_an_undisturbed_one(data, tmp_pat
     assert all(torch.equal(first[name], second[name]) for name in first)
     losses = list(read_json(tmp_path / "b/model" / CURVE).values())
     assert losses[-1] < losses[0]
+
+
+def test_a_run_resumes_in_another_precision_and_keeps_float32_weights(data, tmp_path):
+    command = neural_step(data, tmp_path, TRANSFORMER, **RECIPE)
+    anywhere = "import noisymt.systems.neural.train as t, runpy; t.has_bfloat16 = lambda _: True"
+    start = [
+        sys.executable,
+        "-c",
+        f"{anywhere}; runpy.run_module('noisymt.step', None, '__main__')",
+    ]
+    kill_at_a_checkpoint([*start, *command[3:]], tmp_path)
+    [checkpoint] = tmp_path.glob("checkpoints/*/checkpoint_last.pt")
+    saved = torch.load(checkpoint, weights_only=False)["model"]["decoder.embed_tokens.weight"]
+    assert not torch.equal(saved, saved.bfloat16().float())
+    assert "in mixed precision" in (tmp_path / "log").read_text()
+    resumed = run(
+        neural_step(data, tmp_path, TRANSFORMER, precision="float32", **RECIPE), check=True
+    )
+    assert "Resuming from update" in resumed.stderr
+    assert "in float32" in resumed.stderr
+
+
+def test_a_tiny_model_learns_to_translate_with_muon_sooner_than_with_adam(data, tmp_path):
+    shape = {"layers": 1, "embedding": 32, "feedforward": 64, "heads": 2, "dropout": 0}
+    system = {"kind": "transformer", "model": shape | {"pre_norm": True}}
+    schedule = {"updates": 150, "validate_every": 150, "rate": 0.01, "schedule": "linear"}
+    losses = {}
+    for optimiser in ("adam", "muon"):
+        folder = tmp_path / optimiser
+        run(neural_step(data, folder, system, optimiser=optimiser, **schedule), check=True)
+        [losses[optimiser]] = read_json(folder / "model" / CURVE).values()
+    assert losses["muon"] < losses["adam"]
+    languages, declared = Languages(source="fr", target="en"), Transformer(**system, **NAMES)
+    package(declared, languages, data / "bpe", [folder / "model"], folder / "system.json")
+    sources = [" ".join(random.Random(seed).sample(list(WORDS), 3)) for seed in range(20)]
+    expected = [" ".join(map(WORDS.get, source.split())) for source in sources]
+    assert sum(map(str.__eq__, opened(folder).translate(sources), expected)) >= 18
 
 
 def test_binary_files_are_those_of_fairseqs_builder(data, tmp_path):
@@ -136,6 +184,7 @@ def test_two_processes_train_the_model_that_one_would(data, tmp_path):
     for processes in (1, 2):
         folder = tmp_path / str(processes)
         settings = {"processes": processes, "precision": "float32", "updates": 20, "rate": 0.01}
+        settings |= {"optimiser": "muon", "joined": 0.3}
         run(neural_step(data / "triples", folder, system, **settings), check=True)
         assert f"training on {processes} devices" in (folder / "log").read_text()
     alone, together = (read_json(tmp_path / name / "model" / CURVE) for name in "12")

@@ -1,5 +1,6 @@
 """papers.yaml to its last table, on small archives of the real layouts, served on loopback."""
 
+import gzip
 import hashlib
 import io
 import json
@@ -54,17 +55,18 @@ def corpus_files():
     def tokens(language, text):
         return MosesTokenizer(language).tokenize(text, return_str=True)
 
-    ted = [f"talk\t{tokens('en', en)}\t__NULL__\t{tokens('fr', fr)}" for fr, en in take(60)]
-    ted += ["talk\tHello .\tHola .\t__NULL__", "talk\tYes .\t__NULL__\tOui _ _ NULL _ _"]
+    unit = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="fr"><seg>{}</seg></tuv></tu>'
+    ted = [unit.format(tokens("en", en), tokens("fr", fr)) for fr, en in take(60)]
     groups = list(islice(rows, TEST_ROWS))
     return {
         "training-parallel-europarl-v7.tgz": aligned("training/europarl-v7.fr-en", take(80)),
         "training-parallel-nc-v10.tgz": aligned("news-commentary-v10.fr-en", take(20)),
         "dev.tgz": sgm("newsdiscussdev2015") | sgm("newsdiscusstest2015") | sgm("newstest2014"),
         "en-fr.txt.zip": aligned("OpenSubtitles.en-fr", take(200)),
-        "ted_talks.tar.gz": {"all_talks_train.tsv": ["talk_name\ten\tes\tfr", *ted]},
+        "en-fr.tmx.gz": ['<tmx version="1.4"><body>', *ted, "</body></tmx>"],
         "MTNT.1.1.tar.gz": {
             f"MTNT/{split}/{split}.fr-en.tsv": tsv(count)
+            + ["30\tUn\ttab\tOne\r"] * (split == "train")
             for split, count in {"train": 30, "valid": 10, "test": TEST_ROWS}.items()
         },
         "MTNT2019.tar.gz": {"MTNT2019/fr-en.final.tsv": tsv(TEST_ROWS, "0\t")},
@@ -78,7 +80,8 @@ def corpus_files():
 
 def packed(name, content):
     if isinstance(content, list):
-        return "".join(f"{line}\n" for line in content).encode()
+        text = "".join(f"{line}\n" for line in content).encode()
+        return gzip.compress(text, mtime=0) if name.endswith(".gz") else text
     members = {member: packed(member, text) for member, text in content.items()}
     buffer = io.BytesIO()
     if name.endswith(".zip"):
@@ -166,7 +169,7 @@ def test_the_papers_run_to_their_last_table(server, tmp_path, monkeypatch):
     assert server.faults == {}
     seen = read_json(results / "sources/opensubtitles/en-fr.txt.zip.seen.json")["sha256"]
     assert seen == hashlib.sha256(subtitles).hexdigest()
-    assert read_json(results / "corpora/ted/record.json")["dropped"]["an empty side"] == 2
+    assert read_json(results / "corpora/mtnt-train/record.json")["dropped"]["an empty side"] == 1
     assert "&apos;" not in (results / "corpora/ted/clean.txt").read_text()
     assert len(lines(results / "corpora/mtnt-dev/noisy.txt")) == 10 - TEST_ROWS
 

@@ -18,7 +18,7 @@ from noisymt.text import read_json
 
 
 def built(folder, shards=(), **declaration):
-    build(Corpus(**declaration), {}, [], list(shards), 1, folder.parent, folder)
+    build(Corpus(**declaration), {}, [], list(shards), None, 1, folder.parent, folder)
     return list(read_rows(folder))
 
 

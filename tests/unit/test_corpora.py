@@ -19,12 +19,24 @@ from noisymt.text import read_json
 
 
 def derive(folder, seed=1, **declaration):
-    build(Corpus(**declaration), {}, [], [], seed, folder.parent, folder)
+    build(Corpus(**declaration), {}, [], [], None, seed, folder.parent, folder)
     return list(read_pairs(folder))
 
 
 def numbered(folder, count):
     return make_corpus(folder, ((f"mot {'et ' * (n % 5)}{n}", f"word {n}") for n in range(count)))
+
+
+def test_noise_by_rules_gives_a_clean_corpus_a_noisy_column(tmp_path):
+    pairs = [("voilà une très belle journée", f"day {n}") for n in range(400)]
+    make_corpus(tmp_path / "clean", pairs)
+    noisy = derive(tmp_path / "noisy", concat=["clean"], noise=0.2)
+    assert [target for _, target in noisy] == [target for _, target in pairs]
+    assert lines(tmp_path / "noisy/clean.txt") == [source for source, _ in pairs]
+    untouched = sum(map(tuple.__eq__, noisy, pairs)) / len(pairs)
+    assert untouched == pytest.approx(0.8**5, abs=0.07)
+    assert derive(tmp_path / "noisy", concat=["clean"], noise=0.2) == noisy
+    assert derive(tmp_path / "noisy", seed=2, concat=["clean"], noise=0.2) != noisy
 
 
 def test_each_dropped_row_is_counted_under_its_reason(tmp_path):
@@ -92,7 +104,7 @@ def test_memory_does_not_grow_with_the_corpus(tmp_path):
         numbered(tmp_path / "all", rows)
         declaration = Corpus(concat=["all"], filter={"max_words": 5}, sample={"rows": rows // 2})
         tracemalloc.start()
-        build(declaration, {}, [], [], 1, tmp_path, tmp_path / "sample")
+        build(declaration, {}, [], [], None, 1, tmp_path, tmp_path / "sample")
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
@@ -108,6 +120,7 @@ def test_a_test_set_keeps_its_blank_lines_and_characters(tmp_path):
         {file.name: Source(path=file) for file in files},
         files,
         [],
+        None,
         1,
         tmp_path,
         tmp_path / "test",

@@ -284,3 +284,11 @@ def test_a_lack_of_memory_gets_one_sentence():
         bytearray(2**60)
     with pytest.raises(RuntimeError, match="other"), explaining_a_lack_of_memory():
         raise RuntimeError("other")
+
+
+def test_a_row_with_a_stray_tab_can_be_read_as_blank_and_never_as_shifted_text(tmp_path):
+    table = save(tmp_path / "t.tsv", "1\tun\tone\n2\tde\tux\ttwo\n3\ttrois\n4\tquatre\tfour\n")
+    with pytest.raises(InputError, match="line 2: 4 fields"):
+        column(table, field=3)
+    assert column(table, field=2, uneven="blank") == ["un", "", "", "quatre"]
+    assert column(table, field=3, uneven="blank") == ["one", "", "", "four"]

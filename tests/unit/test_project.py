@@ -20,8 +20,8 @@ from noisymt.validation import read_yaml
 PACKAGE = ROOT / "workflow/noisymt"
 # Each may import those before it.
 LAYERS = """errors paths background progress text stages parts settings validation language_names
-    languages layout extras machine corpora subwords alignment robust systems.base study systems
-    metrics report comparison analyses experiment plan sizing reporting step freshness cli
+    languages slang layout extras machine corpora subwords alignment robust systems.base study
+    systems metrics report comparison analyses experiment plan sizing reporting step freshness cli
     __init__""".split()  # noqa: SIM905
 
 

@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 
 from helpers import lines, save
 from noisymt.corpora.grammar import generate
+from noisymt.corpora.noise import Noise
 from noisymt.corpora.settings import Generation
 from noisymt.errors import InputError
 from noisymt.paths import RESOURCES
 from noisymt.robust import lexicon
 from noisymt.robust.augment import prepare_augmented
-from noisymt.robust.noise import Noise
 from noisymt.robust.protection import HOLE, protect
 from noisymt.robust.settings import Augment
-from noisymt.robust.slang import read_slang
 from noisymt.robust.spelling import Speller
+from noisymt.slang import read_slang
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import read_prepared
 from noisymt.subwords.settings import Sides
@@ -97,6 +97,16 @@ def test_a_dropped_or_repeated_span_is_put_right(folder, model):
 @pytest.mark.parametrize("span", ["https://a.example/東京/b", "a.example/r/AbC", "my_notes.txt"])
 def test_an_address_is_whole_and_is_never_shouted(folder, span):
     assert around(folder, **ALL)(f"LA TABLE DE {span} EST SALE") == f"LA TABLE DE {span} EST SALE"
+
+
+def test_sentences_alone_splits_a_line_and_straightens_its_quotes_and_changes_no_word(folder):
+    read = []
+    translate = around(folder, lambda pieces: read.append(join(pieces)) or pieces, sentences=True)
+    assert (
+        translate("C’est la TABLE. le voisin lavee la table")
+        == "C'est la TABLE. le voisin lavee la table"
+    )
+    assert len(read) == 2
 
 
 def test_emphasis_touches_its_word(folder):

@@ -1,5 +1,6 @@
 import math
 import random
+from collections import Counter, defaultdict
 from itertools import combinations_with_replacement, product
 
 import numpy as np
@@ -8,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from thot.common import NGramLanguageModel
 
-from helpers import lines
+from helpers import lines, save
 from noisymt.alignment.fast_align import Aligner
+from noisymt.corpora.compression import compress_large, unpack
 from noisymt.systems.thot.language_model import write_language_model
 from noisymt.systems.thot.mert import Candidates, optimise
 from noisymt.systems.thot.phrase_table import extract, write_phrase_table
@@ -45,10 +47,45 @@ def test_the_phrase_table_discounts_counts_and_omits_unknowns(tmp_path):
     pairs = [("a", "X")] * 3 + [("a", "Y"), ("a <unk>", "X"), ("b c d e f", "X")]
     write_phrase_table(pairs, tmp_path / "table")
     assert lines(tmp_path / "table") == [
-        "X ||| a ||| 4 2.30",
-        "Y ||| a ||| 1 0.30",
-        "<UNUSED_WORD> ||| a ||| 0 1.40",
+        "X ||| a ||| 4 2.3",
+        "Y ||| a ||| 1 0.3",
+        "<UNUSED_WORD> ||| a ||| 0 1.4",
     ]
+
+
+def test_the_phrase_table_keeps_a_few_likely_translations_and_all_of_the_total(tmp_path):
+    pairs = [("▁a", f"A{count}") for count in range(1, 8) for _ in range(count)]
+    pairs += [("▁b", "B")] * 100 + [("▁b", "rare")]
+    pairs += [("▁c ▁d e", "once"), ("▁c ▁d ▁e", "once"), *[("▁c ▁d ▁e", "twice")] * 2]
+    write_phrase_table(pairs, tmp_path / "table")
+    kept, totals = defaultdict(list), Counter()
+    for target, source, counts in (line.split(" ||| ") for line in lines(tmp_path / "table")):
+        kept[source] += [target] * (target != "<UNUSED_WORD>")
+        totals[source] += float(counts.split()[1])
+    best = ["A7", "A6", "A5", "A4", "A3"]
+    assert kept == {"▁a": best, "▁b": ["B"], "▁c ▁d e": ["once"], "▁c ▁d ▁e": ["twice"]}
+    assert totals == pytest.approx(Counter(source for source, _ in pairs))
+
+
+def test_a_saved_aligner_leaves_out_only_pairs_that_it_would_never_link(tmp_path):
+    generator = random.Random(0)
+    sentences = [generator.sample(range(60), 8) for _ in range(600)]
+    pairs = [([f"s{n}" for n in own], [f"t{n}" for n in own]) for own in sentences]
+    (whole := Aligner.train(pairs)).save(tmp_path)
+    assert (tmp_path / "forward.fa_lexnd").stat().st_size < 16 * 60**2 / 10
+    pruned = Aligner.load(tmp_path)
+    assert [pruned.align(*pair) for pair in pairs] == [whole.align(*pair) for pair in pairs]
+
+
+def test_a_packed_file_is_unpacked_as_it_was(tmp_path):
+    texts = {"table.ttable": "▁a\n" * 1000, "small": "b"}
+    for name, text in texts.items():
+        save(tmp_path / "model" / name, text)
+    compress_large(tmp_path / "model", over=100)
+    assert {file.name for file in tmp_path.glob("model/*")} == {"table.ttable.gz", "small"}
+    for file in tmp_path.glob("model/*"):
+        unpack(file, tmp_path)
+    assert {name: (tmp_path / name).read_text() for name in texts} == texts
 
 
 def test_thot_reads_our_language_model_as_kneser_ney(tmp_path):
@@ -71,6 +108,7 @@ def test_tuning_finds_weights_that_pick_the_right_candidates():
     right = (features @ [1, -0.8, 0.3]).argmax(axis=1)
     statistics = np.tile([10.0, 10, 5, 3, 2, 1, 10, 9, 8, 7], (200, 8, 1))
     statistics[np.arange(200), right, 2:6] = [10, 9, 8, 7]
-    weights = optimise(Candidates(features, statistics), np.ones(3), [1, 2], generator)
+    weights, gain = optimise(Candidates(features, statistics), np.ones(3), [1, 2], generator)
+    assert gain > 10
     assert weights[0] == 1
     assert ((features @ weights).argmax(axis=1) == right).mean() > 0.95

@@ -68,7 +68,7 @@ class Plan:
     def seed_for(self, name: str) -> int:
         """A corpus that draws nothing at random is not built again for another seed."""
         corpus = self.experiment.corpora[name]
-        return self.experiment.seed if corpus.generate or corpus.sample else 0
+        return self.experiment.seed if corpus.generate or corpus.sample or corpus.noise else 0
 
     # Systems
 
@@ -87,6 +87,17 @@ class Plan:
     def trained_by(self, rule_file: str) -> list[str]:
         """The systems that use a rule file, apart from those that borrow another's model."""
         return [name for name in self.using(rule_file) if name not in self.borrowers]
+
+    def aligner_lenders(self, systems: Iterable[str]) -> dict[str, str]:
+        """Maps each of `systems` to an earlier one that would train the same aligner."""
+        first: dict[tuple[str, int], str] = {}
+        own: dict[str, Any] = self.experiment.systems
+        keys = {
+            name: (own[name].aligner_recipe(), self.experiment.seed_of(name)) for name in systems
+        }
+        return {
+            name: first[key] for name, key in keys.items() if first.setdefault(key, name) != name
+        }
 
     def from_parent(self, system: str, content: str) -> list[Path]:
         return [
@@ -113,6 +124,15 @@ class Plan:
                     "without a GPU, and there is none here. Give it a smaller `size`, or add "
                     "--config device=gpu on a cluster, or device=cpu to train it anyway."
                 )
+
+    def require_a_device(self, systems: Iterable[str | None]) -> None:
+        """Under `auto`, a cluster's jobs would ask for no GPU, and so never find one."""
+        known = (self.experiment.systems.get(name or "") for name in systems)
+        if self.machine.device == "auto" and any(own and own.uses_gpu for own in known):
+            raise InputError(
+                "config: device: on a cluster, give `gpu`, so that neural jobs ask for GPUs, or "
+                "`cpu`. Your own --configfile takes the place of the profile's, which says `gpu`."
+            )
 
     def require_extras(self, systems: Iterable[str | None]) -> None:
         for name in filter(set(systems).__contains__, self.experiment.systems):

@@ -1,5 +1,6 @@
 """What all settings share."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
@@ -13,6 +14,17 @@ Name = Annotated[str, StringConstraints(pattern=f"^{NAME_PATTERN}$")]
 SystemName = Annotated[str, StringConstraints(pattern=rf"^{NAME_PATTERN}(\.{NAME_PATTERN})*$")]
 Share = Annotated[float, Field(ge=0, lt=1)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"this is not a regular expression: {error}") from None
+    return pattern
+
+
+Pattern = Annotated[str, AfterValidator(_compiles)]
 
 
 class Names(NamedTuple):

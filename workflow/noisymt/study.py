@@ -52,7 +52,11 @@ class Study(Settings):
     """The systems, each of one `kind`."""
 
     def columns(self, name: str) -> set[Column]:
-        return set(self.corpora[name].columns) or self.origin_columns(name)
+        return set(self.corpora[name].columns) or self.available_columns(name)
+
+    def available_columns(self, name: str) -> set[Column]:
+        origin = self.origin_columns(name)
+        return origin | {"noisy"} if self.corpora[name].noise else origin
 
     def origin_columns(self, name: str) -> set[Column]:
         corpus = self.corpora[name]

@@ -20,6 +20,7 @@ rule build_corpus:
         files=lambda w: PLAN.source_files(*CORPORA[w.corpus].named("source")),
         shards=lambda w: PLAN.shards(w.corpus),
         corpora=lambda w: PLAN.corpora(CORPORA[w.corpus].named("corpus")),
+        slang=lambda w: SLANG if CORPORA[w.corpus].noise else [],
     output:
         directory(LAYOUT.corpus("{corpus}")),
     log:
@@ -34,7 +35,7 @@ rule build_corpus:
     shell:
         "{STEP} {log:q} corpora.build:build --corpus {params.corpus:q} --sources {params.sources:q}"
         " --files {input.files:q} --shards {input.shards:q} --seed {params.seed}"
-        " --corpora {OUT:q}/corpora --folder {output:q}"
+        " --slang {input.slang:q} --corpora {OUT:q}/corpora --folder {output:q}"
 
 
 rule write_clean_twin:
@@ -80,7 +81,7 @@ rule write_noised:
         rates=lambda w: EXPERIMENT.tests[w.test].noise_rates,
         seed=EXPERIMENT.seed,
     shell:
-        "{STEP} {log:q} robust.noise:write_noised --test {input.test:q} --rates {params.rates}"
+        "{STEP} {log:q} corpora.noise:write_noised --test {input.test:q} --rates {params.rates}"
         " --slang {input.slang:q} --seed {params.seed} --folder {output:q}"
 
 

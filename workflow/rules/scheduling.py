@@ -167,6 +167,7 @@ class Scheduling:
         if executor.touch_exec:
             say("--touch does nothing: results are judged by their contents, and not their times.")
             return
+        self.is_on_a_cluster = executor.non_local_exec and not executor.dryrun_exec
         self.workflow._build_dag = lambda: self._begin(executor.dryrun_exec)
         with stopping_at_a_mistake():
             owner.check(self.run)
@@ -194,6 +195,10 @@ class Scheduling:
         jobs = list(self.workflow.dag.needrun_jobs())
         for check in [] if is_dry else self.checks:
             check(jobs)
+        if self.is_on_a_cluster:
+            self.run.plan.require_a_device(
+                self.run.plan.system_in(j.name, j.wildcards) for j in jobs
+            )
         self.run.plan.require_gpu((j.wildcards.system for j in jobs if j.name == TRAINING), is_dry)
         say(*self.found.account(is_dry))
         if not is_dry:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from thot.alignment import FastAlignModel
 
 from noisymt.corpora.store import count_rows
@@ -14,6 +15,10 @@ from noisymt.subwords import Pair, read_prepared
 
 ITERATIONS = 5
 FORWARD, BACKWARD = "forward", "backward"
+# A pair of pieces that training expects to link less often than this has a probability under the
+# 1e-9 that Thot gives to a pair it does not know. Most pairs that ever share a line are such.
+FEWEST_LINKS = 0.05
+_ENTRY = np.dtype([("pair", "2u4"), ("log_links", "f4"), ("log_total", "f4")])
 
 
 class Aligner:
@@ -49,6 +54,8 @@ class Aligner:
         for name, model in ((FORWARD, self.forward), (BACKWARD, self.backward)):
             if not (model.print(str(folder / name)) and _is_whole(folder / name, model)):
                 raise InputError(f"{folder}: the aligner could not be written; is the disk full?")
+            entries = np.fromfile(table := folder / f"{name}.fa_lexnd", _ENTRY)
+            table.write_bytes(entries[entries["log_links"] >= np.log(FEWEST_LINKS)].tobytes())
             # Thot saves the training text too. Aligning does not need it, and systems get shared.
             for ending in ("src", "trg", "srctrgc"):
                 (folder / f"{name}.{ending}").write_bytes(b"")

@@ -8,7 +8,7 @@ import regex
 
 from noisymt.comparison.material import MOST_LABELS, Material
 from noisymt.errors import InputError
-from noisymt.robust.slang import bare, without_accents
+from noisymt.slang import bare, without_accents
 from noisymt.text.looks import undisguised
 from noisymt.text.scripts import UNSPACED
 

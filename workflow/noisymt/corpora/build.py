@@ -14,12 +14,14 @@ from noisymt.corpora.compression import compress_large
 from noisymt.corpora.download import located
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.named import fetch_test
+from noisymt.corpora.noise import Noise
 from noisymt.corpora.readers import side_by_side, texts_read
 from noisymt.corpora.settings import Corpus, Sample, Source, concatenated_columns
 from noisymt.corpora.store import REFERENCES, TAG, Row
 from noisymt.errors import InputError
 from noisymt.progress import logger, progress
-from noisymt.text import read_lines, write_json
+from noisymt.slang import read_slang
+from noisymt.text import fitted, read_lines, write_json
 
 
 def build(
@@ -27,6 +29,7 @@ def build(
     sources: dict[str, Source],
     files: list[Path],
     shards: list[Path],
+    slang: Path | None,
     seed: int,
     corpora: Path,
     folder: Path,
@@ -65,6 +68,10 @@ def build(
         else:
             generator = random.Random(f"{seed_text} sample")
             rows = steps.sample_rows(rows, size, wanted, available, generator, dropped)
+
+    if corpus.noise:
+        noise = Noise(read_slang(slang), random.Random(f"{seed_text} noise"))
+        rows = (row | {"noisy": fitted(noise.add(row["clean"], corpus.noise))} for row in rows)
 
     kept = store.write_rows(folder, (_shaped(row, corpus) for row in rows))
     summary = "".join(f"; {count:,} dropped: {reason}" for reason, count in dropped.items())

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from noisymt.settings import Name, Names, Settings, SystemName, UserPath
+from noisymt.settings import Name, Names, Settings, Share, SystemName, UserPath
 
 Column = Literal["clean", "noisy", "target"]
 
@@ -116,6 +116,8 @@ class Reading(Settings):
     """In CSV or TSV, whether quotes enclose fields. If not, they are text. It is needed only for a
     file that could be read both ways.
     """
+    uneven: Literal["refuse", "blank"] = "refuse"
+    """With a numbered `field`: what becomes of a row that has not the first row's fields."""
     sheet: str | None = None
     """A workbook's sheet. It is needed only if several have the column."""
     missing: list[str] = Field(default=[])
@@ -147,6 +149,8 @@ class Reading(Settings):
             return f"in {kind}, give `field` by its name, not its number"
         if isinstance(self.field, int) and self.field < 1:
             return "`field` counts from 1"
+        if self.uneven == "blank" and not (kind == "tsv" and isinstance(self.field, int)):
+            return "`uneven` is for TSV whose `field` is a number"
         return "only a workbook has a `sheet`" if self.sheet and kind != "xlsx" else None
 
     def mistakes(self, key: str, sources: Mapping[str, Source]) -> Iterator[str]:
@@ -235,6 +239,10 @@ class Corpus(Settings):
     """
     sample: Sample | None = None
     """Keeps some rows, in their order."""
+    noise: Share = 0
+    """Writes the `noisy` column from the `clean` one, with noise by rules in this share of the
+    words.
+    """
     columns: list[Column] = Field(default=[])
     """Keeps only these columns."""
     tag: Name | None = None

@@ -35,7 +35,7 @@ def table_column(lines: Iterator[str], reading: Reading, kind: str, name: str) -
     if isinstance(reading.field, int):
         rows = _rows(lines, 1, "\t", True, name) if reading.quotes else _split(lines)
         rows = _unless_quoted(rows, name) if reading.quotes is None else rows
-        cells = _numbered_column(rows, reading.field, name)
+        cells = _numbered_column(rows, reading.field, reading.uneven == "blank", name)
     else:
         cells = _named_column(lines, str(reading.field), SEPARATORS[kind], reading.quotes, name)
     return (checked_cell(cell, reading, f"{name}, line {line}") for line, cell in cells)
@@ -109,7 +109,9 @@ def _unless_quoted(rows: Iterable[Row], name: str) -> Iterator[Row]:
         )
 
 
-def _numbered_column(rows: Iterable[Row], field: int, name: str) -> Iterator[tuple[int, str]]:
+def _numbered_column(
+    rows: Iterable[Row], field: int, blanks_uneven: bool, name: str
+) -> Iterator[tuple[int, str]]:
     fewest = most = 0
     has_text = False
     for number, cells in rows:
@@ -117,12 +119,16 @@ def _numbered_column(rows: Iterable[Row], field: int, name: str) -> Iterator[tup
             yield number, ""
             continue
         fewest, most = fewest or filled, most or len(cells)
+        is_uneven = len(cells) < fewest or filled > most
+        if is_uneven and blanks_uneven:
+            yield number, ""
+            continue
         if len(cells) < field:
             raise InputError(
                 f"{name}, line {number}: field {field} is wanted, "
                 f"but the row has only {len(cells)} (fields are separated by tabs)."
             )
-        if len(cells) < fewest or filled > most:
+        if is_uneven:
             raise InputError(
                 f"{name}, line {number}: {len(cells)} fields, where the first row has {most}; "
                 "a tab is missing, or there is one inside a sentence."

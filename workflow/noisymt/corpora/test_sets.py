@@ -3,10 +3,10 @@
 import re
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from noisymt.corpora.settings import Reading
-from noisymt.settings import Name, Names, Settings, Share, SystemName
+from noisymt.settings import Name, Names, Pattern, Settings, Share, SystemName
 
 # A test has up to four texts to translate: NAME, and NAME with each of these endings.
 CLEAN, VARIANTS, NOISED = ".clean", ".variants", ".noised"
@@ -15,17 +15,6 @@ CLEAN, VARIANTS, NOISED = ".clean", ".variants", ".noised"
 def whole_test(name: str) -> str:
     """The TEST in TEST, in the name of one of its other texts, or in TEST/SUBSET."""
     return re.split("[./]", name)[0]
-
-
-def _compiles(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"this is not a regular expression: {error}") from None
-    return pattern
-
-
-Pattern = Annotated[str, AfterValidator(_compiles)]
 
 
 class Subset(Settings):

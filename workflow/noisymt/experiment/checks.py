@@ -11,7 +11,7 @@ from noisymt.experiment.schema import Experiment
 from noisymt.language_names import code_of, mistake_in
 from noisymt.languages import missing_package
 from noisymt.layout import Layout
-from noisymt.robust.slang import read_slang
+from noisymt.slang import read_slang
 from noisymt.study import COPY_SOURCE, REPLICA, SECTIONS
 from noisymt.systems.base import Runnable
 

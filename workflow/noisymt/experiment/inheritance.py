@@ -8,7 +8,7 @@ from noisymt.settings import mapping, merged
 from noisymt.systems.neural.settings import FIXED_BY_PARENT
 
 _DEFAULTS = (*FIXED_BY_PARENT, "max_pieces", "tag", "augment")
-_TRAINING_DEFAULTS = ("batch_tokens", "label_smoothing", "denoising_weight")
+_TRAINING_DEFAULTS = ("batch_tokens", "label_smoothing", "denoising_weight", "joined", "rivals")
 
 
 def with_inherited_keys(experiment: Any, file: str) -> Any:

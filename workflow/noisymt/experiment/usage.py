@@ -22,7 +22,7 @@ def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
         key, columns = f"corpora.{name}", experiment.columns(name)
         given = experiment.origin_columns(name)
         shared = " that all its parts have" if corpus.concat and not corpus.columns else ""
-        for column in columns - given:
+        for column in columns - experiment.available_columns(name):
             yield f"{key}.columns: it has no `{column}` column to keep."
         if not columns - {"target"} and (not columns or name in paired | measured):
             yield f"{key}: it needs a `clean` or `noisy` column{shared}."
@@ -30,6 +30,8 @@ def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
             yield f"{key}: to train on, it needs a `target` column{shared}."
         if corpus.filter and corpus.filter.min_chrf and not {"clean", "noisy"} <= given:
             yield f"{key}.filter.min_chrf: it needs both a `clean` and a `noisy` column."
+        if corpus.noise and "clean" not in given:
+            yield f"{key}.noise: it needs a `clean` column to add noise to."
         untagged = [part for part in corpus.concat if not experiment.tags(part)]
         if untagged and experiment.tags(name) and not corpus.tag:
             yield f"{key}.concat: '{untagged[0]}' has no `tag`, though other parts have."

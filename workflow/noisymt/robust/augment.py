@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
+from noisymt.corpora.noise import Noise
 from noisymt.robust.lexicon import WORD
-from noisymt.robust.noise import Noise
 from noisymt.robust.protection import HOLE, as_pieces, unprotected
 from noisymt.robust.settings import Augment
-from noisymt.robust.slang import bare, read_slang
+from noisymt.slang import bare, read_slang
 from noisymt.subwords import Subwords
 from noisymt.subwords.prepare import prepare_with
 from noisymt.subwords.settings import Sides

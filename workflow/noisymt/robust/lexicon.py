@@ -12,8 +12,8 @@ from pydantic import Field
 
 from noisymt.corpora import store
 from noisymt.progress import progress
-from noisymt.robust.slang import Slang, read_slang
 from noisymt.settings import Settings
+from noisymt.slang import Slang, read_slang
 from noisymt.subwords.settings import Sides
 from noisymt.text import read_json, write_json
 from noisymt.text.scripts import UNSPACED

@@ -11,14 +11,22 @@ from noisymt.systems.effort import seconds_taken
 from noisymt.systems.pieces.settings import Decoding, Trained
 
 _ENGINE_DEFAULTS = {
-    "thot": {"model": {"distortion_limit": 0}, "tuning": {"rounds": 4}, "decoding": {"beam": 5}},
-    "moses": {"model": {"distortion_limit": 6}, "tuning": {"rounds": 6}, "decoding": {"beam": 400}},
+    "thot": {
+        "model": {"max_phrase_length": 5, "distortion_limit": 0},
+        "tuning": {"rounds": 8},
+        "decoding": {"beam": 3},
+    },
+    "moses": {
+        "model": {"max_phrase_length": 7, "distortion_limit": 6},
+        "tuning": {"rounds": 6},
+        "decoding": {"beam": 400},
+    },
 }
 
 
 class PhraseModel(Settings):
-    max_phrase_length: int = Field(default=7, ge=1, le=10)
-    """The most pieces in a phrase."""
+    max_phrase_length: int = Field(ge=1, le=10)
+    """The most pieces in a phrase: by default 5 for Thot, and 7 for Moses."""
     ngram_order: int = Field(default=5, ge=2, le=6)
     """The order of the language model."""
     distortion_limit: NonNegativeInt
@@ -27,14 +35,14 @@ class PhraseModel(Settings):
 
 class Tuning(Settings):
     rounds: NonNegativeInt
-    """Rounds of tuning: by default 4 for Thot, and 6 for Moses. 0 is no tuning."""
+    """The most rounds of tuning: by default 8 for Thot, and 6 for Moses. 0 is no tuning."""
     lines: PositiveInt = 500
     """The most lines of `dev` to tune on."""
 
 
 class PhraseDecoding(Decoding):
     beam: PositiveInt
-    """Thot's stack size, by default 5; or Moses's pop limit, by default 400."""
+    """Thot's stack size, by default 3; or Moses's pop limit, by default 400."""
     unknowns: Literal["copy"] = "copy"
     """A piece with no phrase is copied."""
 

@@ -6,8 +6,9 @@ from typing import Any, Literal, Self
 from pydantic import PositiveInt, model_validator
 
 from noisymt.settings import Settings, Share
-from noisymt.systems.neural.settings import Neural, Options, Training
-from noisymt.systems.pieces.settings import Decoding
+from noisymt.systems.neural.settings import Neural, NeuralDecoding, Options, Training
+
+COPYING = "copying_transformer"  # Its name in fairseq.
 
 
 class TransformerModel(Settings):
@@ -41,10 +42,15 @@ class TransformerModel(Settings):
         }
 
 
-class TransformerDecoding(Decoding):
+class TranslatorModel(TransformerModel):
+    copying: bool = False
+    """Adds a last attention, by which it copies a source piece or translates one by itself."""
+
+
+class TransformerDecoding(NeuralDecoding):
     unknowns: Literal["attention", "fast_align"] = "attention"
     """What links an unknown token to the source."""
-    precision: Literal["auto", "float32", "int8"] = "auto"
+    precision: Literal["auto", "float32", "int8"] = "auto"  # type: ignore[assignment]
     """`auto` is float16 on a GPU. `int8` is for a CPU."""
 
 
@@ -54,19 +60,20 @@ class Transformer(Neural):
 
     kind: Literal["transformer"]
     """A Transformer."""
-    model: TransformerModel = TransformerModel()
+    model: TranslatorModel = TranslatorModel()
     """The model's shape. The defaults are Transformer base, which needs a GPU."""
     training: Training = Training()
     """How fairseq trains it."""
     decoding: TransformerDecoding = TransformerDecoding()
 
     def architecture(self) -> Options:
-        return {"arch": "transformer", **self.model.options()}
+        return {"arch": COPYING if self.model.copying else "transformer", **self.model.options()}
 
     def export(self, model: Any, folder: Path) -> None:
         from noisymt.systems.neural.export import export
 
-        export(model, self.model, folder)
+        if not self.model.copying:  # CTranslate2 has no such layer.
+            export(model, self.model, folder)
 
     def decoder(self) -> str:
         return "neural.ctranslate:fastest_decoder"

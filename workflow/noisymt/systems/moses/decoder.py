@@ -19,6 +19,14 @@ from noisymt.systems.pieces.drafts import Segment
 from noisymt.text import decode_lines, write_lines
 
 CONFIGURATION = "moses.ini"  # Its paths are relative to the model's folder.
+# The lines that training writes. Moses's scripts hand a path to the shell, and other sections
+# would have it write files, so a folder from someone else may hold no more than this.
+_SETTING = re.compile(
+    r"|\[(input-factors|mapping|distortion-limit|feature|weight)\]|\d+|0 T 0"
+    r"|((Unknown)?WordPenalty|PhrasePenalty|Distortion|PhraseDictionaryMemory|LexicalReordering"
+    r"|KENLM)( [a-z-]+=\w[\w.-]*)*|\w+=( [\d.e+-]+)+",
+    re.ASCII,
+)
 _PHRASE = re.compile(r"(.*?) ?\|(\d+)-\d+\| ?")
 
 
@@ -29,6 +37,7 @@ class Decoder:
                 f"{folder} is a Moses system; give --moses DIR or --moses-image IMAGE."
             )
         self.model = folder / layout.MODEL
+        check_configuration(self.model / CONFIGURATION)
         self.moses = moses
         self.options = [
             *("-search-algorithm", "1", "-cube-pruning-pop-limit", str(system.decoding.beam)),
@@ -59,6 +68,15 @@ class Decoder:
                 log.seek(0)
                 logger.warning("".join(log.readlines()[-5:]).strip())
                 raise InputError(f"Moses's {program} failed, with exit code {run.returncode}.")
+
+
+def check_configuration(file: Path) -> None:
+    for number, line in enumerate(file.read_bytes().decode("latin-1").split("\n"), 1):
+        if not _SETTING.fullmatch(line.rstrip(" ")):
+            raise InputError(
+                f"{file}, line {number}: noisymt's training does not write such a line, and Moses "
+                "could run it as a command, so this system is not opened."
+            )
 
 
 def parse(source: list[str], line: str) -> Segment:

@@ -159,10 +159,11 @@ rule tune_moses:
         test {params.rounds} -gt 0 || exit 0
 
         sed "s|path=|path=$PWD/|" moses.ini >untuned.ini
+        # Only weights that have been decoded compete, so the last round's need one more pass.
         {MOSES_FOLDER}/scripts/training/mert-moses.pl $dev/source $dev/target \
             {MOSES_FOLDER}/bin/moses untuned.ini --working-dir $PWD/tuning \
             --mertdir {MOSES_FOLDER}/bin --batch-mira --return-best-dev --predictable-seeds \
-            --maximum-iterations {params.rounds} \
+            --maximum-iterations $(({params.rounds} + 1)) \
             --decoder-flags "-search-algorithm 1 -cube-pruning-pop-limit 400 -threads {threads} -v 0"
 
         # Only the weights are taken: the tuned file also holds this machine's paths and threads.

@@ -8,6 +8,7 @@ import ctranslate2
 from noisymt import layout
 from noisymt.subwords import UNKNOWN, tag_piece
 from noisymt.systems.base import Runtime
+from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.neural.output import (
     END,
     Sources,
@@ -24,9 +25,7 @@ BATCH_PIECES = 5000  # Over all beams.
 
 def fastest_decoder(folder: Path, system: Transformer, runtime: Runtime) -> Any:
     """A GPU is left to torch, because CTranslate2 needs CUDA libraries of its own."""
-    device = runtime.device
-    on_gpu = device == "gpu" or (device == "auto" and ctranslate2.get_cuda_device_count())
-    if on_gpu or not ctranslate2.contains_model(str(folder / layout.MODEL)):
+    if wants_a_gpu(runtime.device) or not ctranslate2.contains_model(str(folder / layout.MODEL)):
         from noisymt.systems.neural.decoder import TransformerDecoder
 
         return TransformerDecoder(folder, system, runtime)
@@ -40,6 +39,7 @@ class CpuDecoder:
         self.start = [tag_piece(system.tag)] if system.tag else []
         self.tags = [[tag_piece(tag)] for tag in read_tags(folder / layout.MODEL)]
         self.beam, self.links = system.decoding.beam, system.decoding.unknowns == "attention"
+        self.length_penalty = system.decoding.length_penalty
 
     def decode(self, sources: Sources) -> list[Segment]:
         segments: dict[int, Segment] = {}
@@ -53,6 +53,7 @@ class CpuDecoder:
             rows,
             beam_size=self.beam,
             num_hypotheses=self.beam,
+            length_penalty=self.length_penalty,
             max_decoding_length=longest_output(len(rows[0]) + 1),
             suppress_sequences=self.tags,
             return_end_token=True,
@@ -80,5 +81,5 @@ class CpuDecoder:
         if hypotheses[0][-1] == END:
             return outputs[0]
         forced = self.translator.score_batch([row] * len(outputs), outputs)
-        means = [sum(scored.log_probs) / len(scored.log_probs) for scored in forced]
+        means = [sum(own.log_probs) / len(own.log_probs) ** self.length_penalty for own in forced]
         return outputs[means.index(max(means))]

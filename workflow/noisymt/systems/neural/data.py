@@ -70,6 +70,15 @@ def _write_indices(lines: Iterable[str], dictionary: Any, prefix: Path) -> None:
         index.write(sizes)
 
 
+def piece_frequencies(task: Any, side: str) -> Any:
+    """How often each piece is on one side of the training data, or of a sample of a large one."""
+    size = len(task.target_dictionary)
+    pieces = np.memmap(
+        f"{task.cfg.data}/train.source-target.{side}.bin", best_fitting_int_dtype(size), "r"
+    )
+    return torch.from_numpy(np.bincount(pieces[:: 1 + len(pieces) // 10**7], minlength=size))
+
+
 def batches_in_an_epoch(cfg: Any) -> int:
     task = tasks.setup_task(cfg.task)
     task.load_dataset("train")

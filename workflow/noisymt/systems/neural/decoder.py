@@ -10,8 +10,9 @@ import torch
 from noisymt.subwords import UNKNOWN, is_tag, tag_piece
 from noisymt.systems.base import Runtime
 from noisymt.systems.neural.attention import attention_of
+from noisymt.systems.neural.copying import CopyingSteps, CopyingTransformer
 from noisymt.systems.neural.data import indices
-from noisymt.systems.neural.device import batch_pieces, torch_device
+from noisymt.systems.neural.device import batch_pieces, claimed
 from noisymt.systems.neural.lstm import LstmSteps
 from noisymt.systems.neural.output import Sources, sorted_batches, to_segment
 from noisymt.systems.neural.search import BeamSearch, Steps
@@ -28,17 +29,19 @@ class TorchDecoder:
     """What the multi-task system's decoder shares with the others'."""
 
     def __init__(self, folder: Path, system: AnyNeural, runtime: Runtime) -> None:
-        self.system, self.device = system, torch_device(runtime.device)
-        self.model = load_model(folder, system).to(self.device)
+        self.system, self.runtime, self.device = system, runtime, "cpu"
+        self.model = load_model(folder, system)
         self.dictionary = self.model.encoder.dictionary
         self.start = [tag_piece(system.tag)] if system.tag else []
         self.tags = [index for index, piece in enumerate(self.dictionary.symbols) if is_tag(piece)]
 
     @contextmanager
     def searching(self) -> Iterator[None]:
-        half = self.device != "cpu" and self.system.decoding.precision != "float32"
-        with torch.no_grad(), torch.autocast(torch.device(self.device).type, enabled=half):
-            yield
+        with claimed(self.runtime.device) as [self.device], torch.no_grad():
+            self.model.to(self.device)
+            half = self.device != "cpu" and self.system.decoding.precision != "float32"
+            with torch.autocast(torch.device(self.device).type, enabled=half):
+                yield
 
     def batches(self, sources: Sources, beams: int) -> Iterator[list[int]]:
         return sorted_batches(sources, batch_pieces(self.device) // beams)
@@ -53,10 +56,13 @@ class TorchDecoder:
 
 class TransformerDecoder(TorchDecoder):
     def _steps(self, rows: Any) -> Steps:
+        if isinstance(self.model, CopyingTransformer):
+            return CopyingSteps(self.model, rows)
         return TransformerSteps(self.model.decoder, encode(self.model.encoder, rows))
 
     def decode(self, sources: Sources) -> list[Segment]:
-        search = BeamSearch(self.system.decoding.beam, banned=self.tags)
+        decoding = self.system.decoding
+        search = BeamSearch(decoding.beam, decoding.length_penalty, banned=self.tags)
         segments: dict[int, Segment] = {}
         with self.searching():
             for batch in self.batches(sources, search.beam):

@@ -1,24 +1,21 @@
-"""Which devices torch is to use. No two of a user's processes take the same GPU."""
+"""Which devices torch is to use. No two of a user's processes work on one GPU at a time."""
 
-import functools
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import torch
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from noisymt.errors import InputError
 from noisymt.paths import cache_folder
 from noisymt.progress import logger
+from noisymt.systems.gpus import wants_a_gpu
 
 SECONDS_BETWEEN_TRIES = 2
 CPU_BATCH_PIECES = 20_000
 GPU_BYTES_PER_PIECE = 2**18  # Several times what Transformer base needs, by its tensors' sizes.
-_held: list[BaseFileLock] = []  # Until the process ends, however it ends.
-
-
-def torch_device(device: str) -> str:
-    return claim_devices(device, 1)[0]
 
 
 def batch_pieces(device: str) -> int:
@@ -28,36 +25,62 @@ def batch_pieces(device: str) -> int:
     return int(torch.cuda.get_device_properties(device).total_memory // GPU_BYTES_PER_PIECE)
 
 
-@functools.cache
-def claim_devices(device: str, count: int) -> list[str]:
-    """Waits until that many GPUs are free."""
-    found = torch.cuda.device_count() if device != "cpu" and torch.cuda.is_available() else 0
-    if not found and device != "gpu":
-        return ["cpu"] * count
-    if found < count:
-        raise InputError(f"This job is set to use {count} GPU(s), but torch finds {found}.")
+@contextmanager
+def claimed(device: str, count: int = 1) -> Iterator[list[str]]:
+    """Waits until that many GPUs are free. A translator claims one only while it searches."""
+    if not wants_a_gpu(device):
+        yield ["cpu"] * count
+        return
     # By UUID, since a scheduler numbers each job's GPUs from 0.
-    names = [torch.cuda.get_device_properties(index).uuid for index in range(found)]
+    names = [torch.cuda.get_device_properties(index).uuid for index in range(_usable(count))]
     files = [cache_folder() / "gpus" / f"{name}.lock" for name in names]
-    if not (taken := _take(files, count)):
-        logger.info("Waiting for a GPU that other noisymt jobs are using.")
-    while not taken:
-        time.sleep(SECONDS_BETWEEN_TRIES)
-        taken = _take(files, count)
-    return [f"cuda:{index}" for index in taken]
+    with ExitStack() as held:
+        if not (taken := _take(files, count, held)):
+            logger.info("Waiting for a GPU that other noisymt jobs are using.")
+        while not taken:
+            time.sleep(SECONDS_BETWEEN_TRIES)
+            taken = _take(files, count, held)
+        held.callback(torch.cuda.empty_cache)
+        yield [_tried(f"cuda:{index}") for index in taken]
 
 
-def _take(files: list[Path], count: int) -> list[int]:
+def _usable(count: int) -> int:
+    try:
+        torch.cuda.init()
+    except (RuntimeError, AssertionError) as error:
+        raise _unusable(error) from None
+    if (found := int(torch.cuda.device_count())) < count:
+        raise InputError(f"This job is set to use {count} GPU(s), but torch finds {found}.")
+    return found
+
+
+def _tried(device: str) -> str:
+    """torch lists a GPU that is too old for its kernels."""
+    try:
+        torch.ones(1, device=device).add(1).item()
+    except RuntimeError as error:
+        raise _unusable(error) from None
+    return device
+
+
+def _unusable(error: Exception) -> InputError:
+    return InputError(
+        f"torch {torch.__version__} cannot use a GPU here: {str(error).splitlines()[0].rstrip('.')}"
+        ". Install a build of torch that suits this GPU and its driver, or set the device to `cpu`."
+    )
+
+
+def _take(files: list[Path], count: int, held: ExitStack) -> list[int]:
     """All or none, so that two jobs never each hold half of what they need."""
-    locks = {}
-    for index, file in enumerate(files):
-        try:
-            locks[index] = FileLock(file).acquire(timeout=0).lock
-        except Timeout:
-            continue
-        if len(locks) == count:
-            _held.extend(locks.values())
-            return list(locks)
-    for lock in locks.values():
-        lock.release()
+    taken = []
+    with ExitStack() as locks:
+        for index, file in enumerate(files):
+            try:
+                locks.enter_context(FileLock(file, timeout=0))
+            except Timeout:
+                continue
+            taken.append(index)
+            if len(taken) == count:
+                held.push(locks.pop_all())
+                return taken
     return []

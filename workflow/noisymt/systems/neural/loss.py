@@ -6,16 +6,18 @@ update. Here a few rows at a time go forward and backward while they are still i
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding
 
 from noisymt.systems.neural import compat, packed  # noqa: F401
+from noisymt.systems.neural.copying import CopyingTransformer
+from noisymt.systems.neural.data import piece_frequencies
 from noisymt.systems.neural.lstm import LstmSteps
 from noisymt.systems.neural.precision import as_multiplied
+from noisymt.systems.neural.rivals import Scored, with_rivals
 
 # isort: split
 from fairseq import metrics
@@ -28,69 +30,94 @@ CPU_ROWS = 256
 GPU_ROWS = 8192
 
 
-def smoothed_loss(states: Tensor, embeddings: Tensor, gold: Tensor, smoothing: float) -> Tensor:
+def smoothed_loss(
+    states: Tensor, embeddings: Tensor, gold: Tensor | Scored, smoothing: float
+) -> Tensor:
     """Summed over tokens. `states` is tokens × d, and `embeddings` vocabulary × d."""
     # As in fairseq, the smoothing is shared among the wrong pieces.
     on_each = smoothing / (len(embeddings) - 1)
-    on_gold = 1 - smoothing - on_each
-    # Only the normaliser needs every logit. The rest of the loss is linear in the embeddings.
-    wanted = on_gold * embedding(gold, embeddings.float()) + on_each * embeddings.float().sum(0)
-    normaliser = _LogNormaliser.apply(states, embeddings, torch.is_grad_enabled())
-    return normaliser - (states.float() * wanted).sum()
+    counts = states.new_ones(len(embeddings), dtype=torch.float32)
+    if isinstance(gold, Scored):
+        embeddings, gold, counts = embeddings.index_select(0, gold.pieces), *gold[1:]
+    spread = counts / counts.sum() * (smoothing + on_each)
+    wanted = gold, 1 - smoothing - on_each, spread
+    return _CrossEntropy.apply(states, embeddings, counts, wanted, torch.is_grad_enabled())
 
 
-class _LogNormaliser(torch.autograd.Function):  # type: ignore[misc]
-    """The sum over tokens of log Σ exp(logits)."""
-
+class _CrossEntropy(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
-    def forward(saved: Any, states: Tensor, embeddings: Tensor, learning: bool) -> Tensor:
-        weights = as_multiplied(embeddings)
-        total = states.new_zeros((), dtype=torch.float32)
-        to_states, to_embeddings = [], torch.zeros_like(embeddings, dtype=torch.float32)
-        for some in states.type_as(weights).split(GPU_ROWS if states.is_cuda else CPU_ROWS):
-            logits = some @ weights.T
+    def forward(
+        saved: Any,
+        states: Tensor,
+        embeddings: Tensor,
+        counts: Tensor,
+        wanted: tuple[Tensor, float, Tensor],
+        learning: bool,
+    ) -> Tensor:
+        gold, on_gold, spread = wanted
+        weights, rows = as_multiplied(embeddings), GPU_ROWS if states.is_cuda else CPU_ROWS
+        boost = counts.log()
+        total = -(states.float().sum(0) * (spread[:, None] * embeddings).sum(0)).sum()
+        to_states, to_embeddings = [], torch.zeros_like(embeddings)
+        for some, right in zip(states.type_as(weights).split(rows), gold.split(rows), strict=True):
+            logits = (some @ weights.T).float().add_(boost)
+            at_gold = torch.arange(len(right), device=right.device), right
             p = logits.softmax(dim=1)
             # Any logit less its log-probability would do. The largest cannot underflow.
-            total += (logits.amax(dim=1).float() - p.amax(dim=1).float().log()).sum()
+            normalisers = logits.amax(dim=1) - p.amax(dim=1).log()
+            total += (normalisers - on_gold * logits[at_gold]).sum()
             if learning:
-                to_states.append(p @ weights)
-                to_embeddings += p.T @ some
+                # Subtracted before any rounding, since a good model's p is close to the target.
+                p[at_gold] -= on_gold
+                errors = p.sub_(spread).type_as(weights)
+                to_states.append(errors @ weights)
+                to_embeddings += errors.T @ some
         saved.gradients = to_states, to_embeddings
         return total
 
     @staticmethod
-    def backward(saved: Any, scale: Tensor) -> tuple[Tensor, Tensor, None]:
+    def backward(saved: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
         to_states, to_embeddings = saved.gradients
-        return torch.cat(to_states).float() * scale, to_embeddings * scale, None
+        return torch.cat(to_states).float() * scale, to_embeddings * scale, None, None, None
 
 
 @dataclass
 class FusedCriterionConfig(FairseqDataclass):  # type: ignore[misc]
     label_smoothing: float = 0.0
+    rival_pieces: int = 0
 
 
 @register_criterion(CRITERION, dataclass=FusedCriterionConfig)
 class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
     """The loss of a model with one decoder, whose output layer is its embeddings."""
 
-    def __init__(self, task: Any, label_smoothing: float) -> None:
+    def __init__(self, task: Any, label_smoothing: float, rival_pieces: int = 0) -> None:
         super().__init__(task)
-        self.smoothing = label_smoothing
+        self.smoothing, self.rivals = label_smoothing, rival_pieces
+        self.frequencies = cache(partial(piece_frequencies, task))
+
+    def loss_of(self, side: str, decoder: Any, states: Tensor, tokens: Tensor) -> Tensor:
+        """`tokens` is padded, and `states` is not. Validation scores every piece."""
+        gold = tokens[tokens.ne(self.padding_idx)]
+        if self.rivals and decoder.training:
+            gold = with_rivals(gold, self.frequencies(side), self.rivals)
+        return smoothed_loss(states, decoder.embed_tokens.weight, gold, self.smoothing)
 
     def forward(
         self, model: Any, sample: dict[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
         given = sample["net_input"]
         source, previous = given["src_tokens"], given["prev_output_tokens"]
-        real = sample["target"].ne(self.padding_idx)
         if isinstance(model.decoder, LSTMDecoder):
             encoded = model.encoder(source, given["src_lengths"])
-            states = LstmSteps(model.decoder, encoded).force(previous)[real]
+            states = LstmSteps(model.decoder, encoded).force(previous)
+            states = states[previous.ne(self.padding_idx)]
         else:
-            to_source = partial(packed.attend, memory=packed.encode(model.encoder, source))
-            states = packed.decode(model.decoder, previous, to_source).states
-        embeddings = model.decoder.embed_tokens.weight
-        loss = smoothed_loss(states, embeddings, sample["target"][real], self.smoothing)
+            memory = packed.encode(model.encoder, source)
+            top = packed.decode(model.decoder, previous, partial(packed.attend, memory=memory))
+            is_copying = isinstance(model, CopyingTransformer)
+            states = model.with_copies(top, memory, source) if is_copying else top.states
+        loss = self.loss_of("target", model.decoder, states, sample["target"])
         log = {"loss": loss.detach()} | {key: sample[key] for key in ("ntokens", "nsentences")}
         return loss, sample["ntokens"], log
 

@@ -1,8 +1,10 @@
-"""Adam as torch's one fused kernel. fairseq's makes seven passes over each tensor, from Python."""
+"""The optimisers, as fairseq plugins: Adam as one fused kernel, and Muon (Jordan et al. 2024)."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from noisymt.systems.neural import compat  # noqa: F401
 
@@ -10,14 +12,84 @@ from noisymt.systems.neural import compat  # noqa: F401
 from fairseq.optim import FairseqOptimizer, register_optimizer
 from fairseq.optim.adam import FairseqAdam, FairseqAdamConfig
 
-OPTIMISER = "fused_adam"
+OPTIMISERS = {"adam": "fused_adam", "muon": "muon"}  # Their names in fairseq.
+
+MOMENTUM, DECAY = 0.95, 0.05
+ADAMS_STEP = 0.2  # The root mean square of Adam's updates, so that one rate serves both.
+STEPS, QUINTIC = 4, (3.4445, -4.775, 2.0315)
 
 
-@register_optimizer(OPTIMISER, dataclass=FairseqAdamConfig)
+@register_optimizer(OPTIMISERS["adam"], dataclass=FairseqAdamConfig)
 class FusedAdam(FairseqOptimizer):  # type: ignore[misc]
+    """fairseq's own Adam makes seven passes over each tensor, from Python."""
+
     optimizer_config = FairseqAdam.optimizer_config
-    supports_flat_params = True  # In float16, fairseq then keeps all master weights in one tensor.
 
     def __init__(self, cfg: Any, params: Any) -> None:
         super().__init__(cfg)
         self._optimizer = torch.optim.AdamW(params, fused=True, **self.optimizer_config)
+
+
+@register_optimizer(OPTIMISERS["muon"], dataclass=FairseqAdamConfig)
+class MuonAndAdam(FusedAdam):
+    """Muon for the layers' matrices, and Adam for the embeddings, biases and norms."""
+
+    def __init__(self, cfg: Any, params: list[Tensor]) -> None:
+        embeddings, *rest = params  # Every model starts with its one table of embeddings.
+        super().__init__(cfg, [embeddings, *(p for p in rest if not _is_matrix(p))])
+        self.muon = Muon(filter(_is_matrix, rest), self.optimizer_config["lr"])
+
+    @property
+    def param_groups(self) -> list[dict[str, Any]]:
+        return [*self.optimizer.param_groups, *self.muon.param_groups]
+
+    def step(self, *arguments: Any, **options: Any) -> None:
+        self.optimizer.step()
+        self.muon.step()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"adam": self.optimizer.state_dict(), "muon": self.muon.state_dict()}
+
+    def load_state_dict(self, state_dict: dict[str, Any], overrides: Any = None) -> None:
+        self.optimizer.load_state_dict(state_dict["adam"])
+        self.muon.load_state_dict(state_dict["muon"])
+
+
+def _is_matrix(weights: Tensor) -> bool:
+    return sum(size > 1 for size in weights.shape) == 2
+
+
+class Muon(torch.optim.Optimizer):  # type: ignore[misc]
+    """Nesterov momentum, made orthogonal. torch's own needs bfloat16, which many CPUs lack."""
+
+    def __init__(self, matrices: Iterable[Tensor], rate: float) -> None:
+        super().__init__(matrices, {"lr": rate})
+
+    @torch.no_grad()  # type: ignore[untyped-decorator]
+    def step(self) -> None:
+        [group] = self.param_groups
+        for matrix in group["params"]:
+            state = self.state[matrix]
+            if not state:
+                state["momentum"] = torch.zeros_like(matrix)
+            momentum = state["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
+            update = orthogonalised(matrix.grad.lerp(momentum, MOMENTUM))
+            matrix.mul_(1 - group["lr"] * DECAY)
+            matrix.sub_(update, alpha=group["lr"] * ADAMS_STEP * max(matrix.shape) ** 0.5)
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """Brings the singular values near to 1, by Newton–Schulz steps."""
+    if len(matrix) > matrix.size(1):
+        return orthogonalised(matrix.T).T
+    a, b, c = QUINTIC
+    gram = matrix @ matrix.T
+    # This bounds the largest singular value more tightly than the matrix's own norm does, which
+    # saves a step. The gradient is scaled first, since its fourth power may underflow.
+    peak = gram.amax().clamp(min=1e-30)
+    bound = (gram / peak).norm().clamp(min=1) * peak
+    x, gram = matrix / bound.sqrt(), gram / bound
+    for step in range(STEPS):
+        gram = x @ x.T if step else gram
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x

@@ -3,7 +3,13 @@
 import warnings
 from typing import Any
 
-from noisymt.systems.neural import loss, multitask, optimiser  # noqa: F401 (each registers itself)
+from noisymt.systems.neural import (  # noqa: F401 (each registers itself)
+    copying,
+    joining,
+    loss,
+    multitask,
+    optimiser,
+)
 from noisymt.systems.neural.settings import AnyNeural, Options, Training
 
 # isort: split
@@ -44,7 +50,7 @@ def training_options(training: Training) -> Options:
         },
     }
     return {
-        "optimizer": optimiser.OPTIMISER,
+        "optimizer": optimiser.OPTIMISERS[training.optimiser],
         "adam-betas": "(0.9, 0.98)",
         "lr": training.rate,
         "clip-norm": 1,
@@ -57,7 +63,10 @@ def training_options(training: Training) -> Options:
         "save-interval-updates": training.validate_every,
         "keep-interval-updates": 1,
         "no-epoch-checkpoints": True,
+        "task": joining.TASK,
+        "joined": training.joined,
         "criterion": loss.CRITERION,
+        "rival-pieces": training.rivals or 0,
         **training.objective(),
         **schedules[training.schedule],
     }

@@ -1,5 +1,9 @@
-"""Mixed precision on a CPU: matrix products in bfloat16, weights and their updates in float32."""
+"""Mixed precision: matrix products in bfloat16, weights and their updates in float32.
 
+The optimiser and its checkpoints are the same in both precisions, so a run can resume in either.
+"""
+
+from contextlib import nullcontext
 from typing import Any
 from unittest.mock import patch
 
@@ -13,9 +17,11 @@ ROW_MULTIPLE = 64
 _linear, _attend = functional.linear, functional.scaled_dot_product_attention
 
 
-def cpu_has_bfloat16() -> bool:
-    """Other CPUs imitate it, more slowly than they do float32."""
-    return bool(torch.cpu._is_avx512_bf16_supported())
+def has_bfloat16(device: str) -> bool:
+    """Other CPUs, and GPUs before Ampere, imitate it more slowly than they do float32."""
+    if device == "cpu":
+        return bool(torch.cpu._is_avx512_bf16_supported())
+    return bool(torch.cuda.get_device_capability(device) >= (8, 0))
 
 
 def as_multiplied(weights: Tensor) -> Tensor:
@@ -28,7 +34,7 @@ def as_multiplied(weights: Tensor) -> Tensor:
     )
 
 
-def train_in_bfloat16(criterion: Any) -> None:
+def train_in_bfloat16(criterion: Any, device_type: str = "cpu") -> None:
     """The backward pass follows the forward pass's precision. Validation stays in float32."""
     exact = criterion.forward
     kernels = patch.multiple(
@@ -38,7 +44,10 @@ def train_in_bfloat16(criterion: Any) -> None:
     def forward(model: Any, sample: dict[str, Any]) -> Any:
         if not model.training:
             return exact(model, sample)
-        with kernels, torch.autocast("cpu", torch.bfloat16):
+        with (
+            kernels if device_type == "cpu" else nullcontext(),
+            torch.autocast(device_type, torch.bfloat16),
+        ):
             return exact(model, sample)
 
     criterion.forward = forward

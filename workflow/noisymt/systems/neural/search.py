@@ -38,14 +38,14 @@ class Steps(Protocol):
 @dataclass
 class BeamSearch:
     beam: int
-    normalise_length: bool = True
+    length_penalty: float = 1
     banned: Sequence[int] = ()  # Beside padding and the start mark.
     # Bounds on an output's tokens, given the source's.
     shortest: int = 1
     longest: Callable[[Tensor], Tensor] = longest_output
 
     def score(self, hypothesis: Hypothesis) -> float:
-        return hypothesis.log_probability / (len(hypothesis.tokens) if self.normalise_length else 1)
+        return hypothesis.log_probability / math.pow(len(hypothesis.tokens), self.length_penalty)
 
     def __call__(self, steps: Steps) -> list[list[Hypothesis]]:
         """Each row's hypotheses, best first. As in fairseq, a row stops when N have ended."""

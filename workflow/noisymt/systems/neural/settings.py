@@ -2,8 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
@@ -17,6 +15,7 @@ from noisymt.settings import Name, Names, Settings, Share, SystemName, merged
 from noisymt.study import Study
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Learning
+from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.pieces.settings import Decoding, Trained
 from noisymt.text import read_json, read_lines
 
@@ -37,8 +36,12 @@ class Training(Settings):
     """
     batch_tokens: int = Field(default=4000, ge=200)
     """Pieces in a batch, with padding."""
+    joined: Share = 0
+    """The chance that a pair is joined to another, up to 70 pieces. Each epoch draws again."""
+    optimiser: Literal["adam", "muon"] = "adam"
+    """`muon` updates the layers' matrices by Muon, and the other weights by Adam."""
     rate: PositiveFloat = 0.0005
-    """Adam's peak rate."""
+    """The optimiser's peak rate."""
     schedule: Schedule = "inverse-sqrt"
     """`linear` falls to 0. `constant` and `plateau` have no warm-up, and `plateau` halves the rate
     after an epoch with no gain.
@@ -47,6 +50,10 @@ class Training(Settings):
     """Updates over which the rate rises."""
     label_smoothing: Share = 0.1
     """The share of each target that is spread over all pieces."""
+    rivals: PositiveInt | None = None
+    """An update scores the pieces of its batch's targets, and a sample of this many others, which
+    stand for the rest. By default it scores every piece, which takes longer.
+    """
     validate_every: PositiveInt = 1000
     """Updates between checkpoints. The one with the lowest development loss is kept."""
     patience: PositiveInt = 5
@@ -58,6 +65,8 @@ class Training(Settings):
 
 
 class NeuralDecoding(Decoding):
+    length_penalty: float = Field(default=1, ge=0, le=5)
+    """An output's log-probability is divided by its length to this power. More is longer."""
     precision: Literal["auto", "float32"] = "auto"
     """`auto` is float16 on a GPU."""
 
@@ -109,7 +118,7 @@ class Neural(Trained):
     def lacks_a_gpu(self, by_default: bool) -> bool:
         has_defaults = self.model_fields_set.isdisjoint({"model", "training"})
         is_base = self.size == "base" or (by_default and has_defaults)
-        return is_base and not (find_spec("torch") and import_module("torch").cuda.is_available())
+        return is_base and not wants_a_gpu("auto")
 
     def engine_name(self) -> str:
         return "fairseq"

@@ -12,18 +12,18 @@ from filelock import FileLock
 
 from noisymt.corpora.store import RECORD
 from noisymt.errors import InputError
-from noisymt.layout import CURVE, TAGS
+from noisymt.layout import CURVE
 from noisymt.stages import REVISIONS
 from noisymt.subwords import DICTIONARY
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.data import BINARISED, binarise, load_dictionary, side_files
-from noisymt.systems.neural.device import claim_devices
+from noisymt.systems.neural.device import claimed
 from noisymt.systems.neural.parallel import run_on
-from noisymt.systems.neural.precision import cpu_has_bfloat16
+from noisymt.systems.neural.precision import has_bfloat16
 from noisymt.systems.neural.settings import AnyNeural, Options, read_tags
 from noisymt.systems.neural.trainer import EFFORT, run_fairseq
-from noisymt.systems.neural.weights import WEIGHTS, build_model, save_weights
-from noisymt.text import checksum, read_json, write_lines
+from noisymt.systems.neural.weights import WEIGHTS, write_model
+from noisymt.text import checksum, read_json
 
 
 def train(
@@ -40,7 +40,7 @@ def train(
     folder: Path,
     effort: Path,
 ) -> None:
-    """`parent` is the model folder to start from. A CPU without bfloat16 trains in float32.
+    """`parent` is the model folder to start from. A device without bfloat16 trains in float32.
 
     Several `processes` share each batch, with one GPU each if there are GPUs.
     """
@@ -59,11 +59,9 @@ def train(
         binarise(splits, dictionary, run / "data")
         start = parent.resolve() if parent else None
         # fairseq reads colons in a path as a list, so it is given relative paths only.
-        with chdir(run):
-            devices = claim_devices(device, max(1, processes))
-            gpu, mixed = devices[0] != "cpu", precision == "mixed"
-            options = _machine_options(seed, gpu, mixed)
-            bfloat16 = mixed and not gpu and cpu_has_bfloat16()
+        with chdir(run), claimed(device, max(1, processes)) as devices:
+            options = _machine_options(seed, devices[0])
+            bfloat16 = precision == "mixed" and has_bfloat16(devices[0])
             try:
                 run_on(devices, partial(run_fairseq, system, start, bfloat16), options)
             except FloatingPointError:
@@ -71,16 +69,10 @@ def train(
         (run / "data" / BINARISED).unlink()  # First, in case of a kill.
         shutil.rmtree(run / "data")
 
-        folder.mkdir(parents=True, exist_ok=True)
         weights = torch.load(run / "checkpoint_best.pt", map_location="cpu")["model"]
-        save_weights(weights, folder)
-        model = build_model(system, dictionary)
-        model.load_state_dict(weights)
-        system.export(model, folder)
+        write_model(system, weights, vocabulary, tags, folder)
         shutil.copy(run / CURVE, folder)
         shutil.copy(run / EFFORT, effort)
-        if tags:
-            write_lines(folder / TAGS, tags)
 
 
 def _fingerprint(settings: str, files: list[Path]) -> str:
@@ -90,14 +82,14 @@ def _fingerprint(settings: str, files: list[Path]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _machine_options(seed: int, gpu: bool, mixed: bool) -> Options:
+def _machine_options(seed: int, device: str) -> Options:
     return {
         "source-lang": "source",
         "target-lang": "target",
         "save-dir": ".",
         "seed": seed,
-        "cpu": not gpu,
-        "fp16": gpu and mixed,
+        "joining-seed": seed,
+        "cpu": device == "cpu",
         "num-workers": 0,
         "log-format": "simple",
     }

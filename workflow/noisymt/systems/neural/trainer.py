@@ -79,7 +79,7 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
     if curve.should_stop(done, training):
         return
 
-    precision = "mixed precision" if bfloat16 or machine["fp16"] else "float32"
+    precision = "mixed precision" if bfloat16 else "float32"
     effort = Effort(Path(EFFORT), f"{'CPU' if machine['cpu'] else 'GPU'}, in {precision}")
     logger.info("Training on the %s.", effort.hardware)
     bar = meter("training", total=training.updates, initial=done, unit=" updates")
@@ -103,7 +103,7 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
         if parent:  # A checkpoint to resume from is loaded later, over these weights.
             inherit(model, parent)
         if bfloat16:
-            train_in_bfloat16(criterion)
+            train_in_bfloat16(criterion, "cpu" if machine["cpu"] else "cuda")
         return SharedBatchTrainer(cfg, task, model, criterion, *args)
 
     hooks = patch.multiple(

@@ -12,6 +12,7 @@ from noisymt.systems.neural.compat import save_or_raise
 from noisymt.systems.neural.data import load_dictionary
 from noisymt.systems.neural.options import model_options
 from noisymt.systems.neural.settings import AnyNeural, read_tags
+from noisymt.text import write_lines
 
 # isort: split
 from fairseq.models import ARCH_MODEL_REGISTRY
@@ -19,11 +20,24 @@ from fairseq.models import ARCH_MODEL_REGISTRY
 WEIGHTS = "weights.pt"
 
 
-def save_weights(weights: dict[str, Any], model_folder: Path) -> None:
+def write_model(
+    system: AnyNeural, weights: dict[str, Any], vocabulary: Path, tags: list[str], folder: Path
+) -> None:
+    """The weights, in each format that the system is decoded from."""
+    folder.mkdir(parents=True, exist_ok=True)
+    save_weights(weights, folder)
+    model = build_model(system, load_dictionary(vocabulary, tags))
+    model.load_state_dict(weights)
+    system.export(model, folder)
+    if tags:
+        write_lines(folder / layout.TAGS, tags)
+
+
+def save_weights(weights: dict[str, Any], folder: Path) -> None:
     for name, tensor in weights.items():
         if name.endswith("_float_tensor"):  # Never initialised, so equal runs would differ here.
             tensor.zero_()
-    with (model_folder / WEIGHTS).open("wb") as file:
+    with (folder / WEIGHTS).open("wb") as file:
         save_or_raise(weights, file)
 
 

@@ -20,6 +20,8 @@ class Decoding(Settings):
     """The search's width."""
     cut_at: int | None = Field(default=None, ge=5)
     """A line of more pieces is translated in parts, as one over `max_pieces` always is."""
+    sentences: bool = False
+    """Translates a line sentence by sentence, with straight quotes. `case` and `guards` do too."""
     spans: bool = False
     """Protects links, handles, hashtags, emoji, emoticons and forum markup."""
     copy_rare: NonNegativeInt = 0
@@ -38,7 +40,11 @@ class Decoding(Settings):
 
     @property
     def is_shielded(self) -> bool:
-        return any((self.spans, self.copy_rare, self.repair, self.case, self.guards))
+        return any((self.spans, self.copy_rare, self.repair, self.reads_sentences))
+
+    @property
+    def reads_sentences(self) -> bool:
+        return self.sentences or self.case or self.guards
 
 
 class PieceSystem(Runnable):
@@ -107,3 +113,7 @@ class Trained(PieceSystem):
 
     def recipe(self) -> str:
         return self.model_dump_json(exclude={"decoding", "shards"})
+
+    def aligner_recipe(self) -> str:
+        data = self.as_json("train", "vocabulary", "max_pieces", "augment")
+        return f"{data} {self.sides.as_json()} {self.aligner_pairs}"

@@ -44,9 +44,7 @@ class Shield:
         protected = protection.protect(tidy(undisguised(line)), self._is_protected)
         plain = with_plain_quotes(protected.text, self.lexicon.apostrophe)
         protected = protected._replace(text=plain)
-        parts = (
-            guards.sentences(protected) if self.options.case or self.options.guards else [protected]
-        )
+        parts = guards.sentences(protected) if self.options.reads_sentences else [protected]
         if not self.reads_unknowns:  # Such a model never meets a span: each ends a part.
             ends = ([match.end() for match in _AFTER_A_SPAN.finditer(p.text)] for p in parts)
             parts = [new for part, at in zip(parts, ends, strict=True) for new in part.cut(*at)]

@@ -2,6 +2,8 @@
 
 IN_PIECES, OWN_MODEL = PLAN.using("pieces/training"), PLAN.trained_by("pieces/training")
 FINE_TUNED = [name for name in OWN_MODEL if SYSTEMS[name].named("system")]
+ALIGNER_FROM = PLAN.aligner_lenders(name for name in OWN_MODEL if name not in FINE_TUNED)
+ALIGNER_FROM |= {name: SYSTEMS[name].parent for name in FINE_TUNED}  # Too little data for one.
 AUGMENTED = [name for name in OWN_MODEL if getattr(SYSTEMS[name], "augment", None)]
 SHIELDED = [name for name in IN_PIECES if "lexicon" in SYSTEMS[name].contents()]
 
@@ -89,7 +91,7 @@ rule train_aligner:
     log:
         LAYOUT.log("train_aligner", "{system}"),
     wildcard_constraints:
-        system=one_of(set(OWN_MODEL).difference(FINE_TUNED)),
+        system=one_of(set(OWN_MODEL).difference(ALIGNER_FROM)),
     resources:
         mem_mb=memory(1000, per_gb=30_000, most=8000),
         runtime=minutes(15, per_gb=500, most=180),
@@ -116,13 +118,13 @@ rule borrow_part:
         "{STEP} {log:q} systems.folder:copy_part --part {input:q} --copy {output:q}"
 
 
-use rule borrow_part as inherit_aligner with:  # Fine-tuning data is often too little for one.
+use rule borrow_part as inherit_aligner with:
     input:
-        lambda w: PLAN.from_parent(w.system, "aligner"),
+        lambda w: LAYOUT.system(ALIGNER_FROM[w.system], "aligner"),
     output:
         directory(LAYOUT.system("{system}", "{part,aligner}")),
     wildcard_constraints:
-        system=one_of(FINE_TUNED),
+        system=one_of(ALIGNER_FROM),
 
 
 use rule borrow_part as add_lexicon with:

@@ -1,5 +1,6 @@
 """Thot's stack decoder over a trained model folder."""
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from thot.alignment import AlignmentModelType
 from thot.translation import SmtDecoder, SmtModel
 
 from noisymt import layout
+from noisymt.corpora.compression import unpack
 from noisymt.errors import InputError
 from noisymt.subwords import UNKNOWN
 from noisymt.systems.base import Runtime
@@ -34,15 +36,19 @@ _FUTURE_COST_OF_PHRASES_AND_JUMPS = 6
 
 def load_model(folder: Path, settings: PhraseModel) -> Any:
     model = SmtModel(AlignmentModelType.FAST_ALIGN)
-    if not (
-        model.load_translation_model(str(folder / TRANSLATION_MODEL))
-        and model.load_language_model(str(folder / LANGUAGE_MODEL))
-    ):
+    with tempfile.TemporaryDirectory(prefix="noisymt-") as name:
+        unpacked = Path(name)  # Thot reads only plain files.
+        for file in folder.iterdir():
+            unpack(file, unpacked)
+        is_loaded = model.load_translation_model(str(unpacked / TRANSLATION_MODEL))
+        is_loaded = is_loaded and model.load_language_model(str(unpacked / LANGUAGE_MODEL))
+    if not is_loaded:
         raise InputError(f"{folder}: Thot's files are missing or damaged.")
     model.non_monotonicity = settings.distortion_limit
     model.a = settings.max_phrase_length
     model.w = _OPTIONS_PER_PHRASE
-    model.heuristic = _FUTURE_COST_OF_PHRASES_AND_JUMPS
+    # With no jumps, all rivals have the same words left, and estimating their cost is wasted.
+    model.heuristic = _FUTURE_COST_OF_PHRASES_AND_JUMPS if settings.distortion_limit else 0
     return model
 
 

@@ -1,5 +1,6 @@
 """Minimum error rate training (Och 2003) over lists of candidate translations."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,19 +25,19 @@ def smoothed_bleu(totals: Floats) -> float:
     return float(100 * np.exp(brevity + np.log(precisions).mean()))
 
 
+def bleu_of_the_best(statistics: Floats, scores: Floats) -> float:
+    return smoothed_bleu(statistics[np.arange(len(scores)), scores.argmax(axis=1)].sum(axis=0))
+
+
 def optimise(
     candidates: Candidates, weights: Floats, free: list[int], generator: np.random.Generator
-) -> Floats:
-    """Climb by line searches along each of the `free` features, and along mixtures of them."""
+) -> tuple[Floats, float]:
+    """Better weights and their gain, by line searches along `free` features and their mixtures."""
     features, statistics = candidates
-    sentences = np.arange(len(features))
-
-    def bleu_of(scores: Floats) -> float:
-        return smoothed_bleu(statistics[sentences, scores.argmax(axis=1)].sum(axis=0))
-
+    bleu_of = partial(bleu_of_the_best, statistics)
     axes = np.eye(len(weights))[free]
     scores = features @ weights
-    best = bleu_of(scores)
+    best = start = bleu_of(scores)
     for _ in range(PASSES):
         mixtures = generator.normal(scale=0.5, size=(len(free), len(free))) @ axes
         for direction in (*axes, *mixtures):
@@ -45,4 +46,4 @@ def optimise(
             if max(gains) > best:
                 best, step = max(gains), STEPS[np.argmax(gains)]
                 weights, scores = weights + step * direction, scores + step * slope
-    return weights
+    return weights, best - start

@@ -5,15 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from noisymt.subwords import UNKNOWN
+from noisymt.subwords import SPACE, UNKNOWN
 from noisymt.systems.pieces.drafts import Link
 from noisymt.text import write_lines
 
-TRANSLATIONS_PER_PHRASE = 20
+TRANSLATIONS_PER_PHRASE = 5
+LEAST_SHARE = 0.02  # Of the count of a phrase's commonest translation.
 # Taken off every count, as Kneser–Ney does, or a pair seen once would look certain.
 DISCOUNT = 0.7
-# A longer source phrase that was seen only once is left out. These are most of the table.
-MAX_RARE_LENGTH = 4
+# A pair that was seen once is left out if its source is longer. These are most of the table.
+MOST_RARE_WORDS, MOST_RARE_PIECES = 2, 4
 # Thot adds this entry to its source phrase's total, and never proposes it.
 _REMAINDER = "<UNUSED_WORD>"
 
@@ -62,16 +63,22 @@ def write_phrase_table(pairs: Iterable[tuple[str, str]], path: Path) -> None:
 
     def entries() -> Iterator[str]:
         for source, targets in translations.items():
-            if len(targets) > 1 or source.count(" ") < MAX_RARE_LENGTH:
-                counts = Counter(targets)
-                # Among equally frequent ones, a rarer target is the more particular to this source.
-                best = heapq.nlargest(
-                    TRANSLATIONS_PER_PHRASE, counts, key=lambda t: (counts[t], -target_counts[t])
-                )
-                for target in best:
-                    count = counts[target] - DISCOUNT
-                    yield f"{target} ||| {source} ||| {target_counts[target]} {count:.2f}"
-                remainder = len(targets) - sum(counts[target] - DISCOUNT for target in best)
-                yield f"{_REMAINDER} ||| {source} ||| 0 {remainder:.2f}"
+            if best := _best_of(Counter(targets), _may_be_rare(source), target_counts):
+                kept = {target: count - DISCOUNT for target, count in best.items()}
+                for target, count in kept.items():
+                    yield f"{target} ||| {source} ||| {target_counts[target]} {count:.1f}"
+                yield f"{_REMAINDER} ||| {source} ||| 0 {len(targets) - sum(kept.values()):.1f}"
 
     write_lines(path, entries())
+
+
+def _may_be_rare(source: str) -> bool:
+    words, pieces = source.count(f" {SPACE}") + 1, source.count(" ") + 1
+    return words <= MOST_RARE_WORDS and pieces <= MOST_RARE_PIECES
+
+
+def _best_of(counts: Counter[str], may_be_rare: bool, overall: Counter[str]) -> dict[str, int]:
+    # Among equally frequent ones, a rarer target is the more particular to this source.
+    best = heapq.nlargest(TRANSLATIONS_PER_PHRASE, counts, key=lambda t: (counts[t], -overall[t]))
+    least = max(LEAST_SHARE * counts[best[0]], 1 if may_be_rare else 2)
+    return {target: counts[target] for target in best if counts[target] >= least}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from noisymt.alignment.fast_align import BACKWARD, FORWARD, Aligner
 from noisymt.corpora import store
+from noisymt.corpora.compression import compress_large
 from noisymt.progress import logger, progress
 from noisymt.subwords import Subwords, read_prepared
 from noisymt.systems.phrase_based import PhraseBased
@@ -56,3 +57,4 @@ def train(
 
     weights = tune(decoder.load_model(folder, system.model), lines, system.tuning.rounds, seed)
     write_json(folder / decoder.FEATURE_WEIGHTS, dict(zip(decoder.FEATURES, weights, strict=True)))
+    compress_large(folder, over=2**20)

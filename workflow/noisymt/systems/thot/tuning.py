@@ -11,6 +11,7 @@ from noisymt.systems.thot.decoder import FEATURES, stack_decoder
 from noisymt.systems.thot.mert import Candidates, Floats, optimise, smoothed_bleu
 
 CANDIDATES_PER_ROUND = 100
+LEAST_GAIN = 0.1  # Tuning has converged when its lists promise less BLEU than this.
 BEAM = 10  # Fixed, so that the experiment's beam size does not change the trained system.
 START = {
     "word_penalty": -1.0,
@@ -46,8 +47,11 @@ def tune(model: Any, dev: list[tuple[list[str], str]], rounds: int, seed: int) -
         for shift, label in ((1, "short output"), (-1, "long output"), (0, "first weights")):
             attempt(weights + shift * (np.array(FEATURES) == "word_penalty"), label)
     for number in range(1, rounds + 1):
-        weights = optimise(_stack(pools), weights, free, generator)
-        attempt(weights, f"round {number} of {rounds}")
+        weights, gain = optimise(_stack(pools), weights, free, generator)
+        if gain < LEAST_GAIN:
+            logger.info("Tuning has converged.")
+            break
+        attempt(weights, f"round {number} of at most {rounds}")
     return [float(weight) for weight in max(tried, key=lambda result: result[0])[1]]
 
 

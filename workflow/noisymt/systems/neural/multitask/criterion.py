@@ -5,25 +5,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairseq import metrics
-from fairseq.criterions import FairseqCriterion, register_criterion
-from fairseq.dataclass import FairseqDataclass
+from fairseq.criterions import register_criterion
 from torch import Tensor
 
 from noisymt.systems.multitask import OBJECTIVE
-from noisymt.systems.neural.loss import smoothed_loss
+from noisymt.systems.neural.loss import FusedCriterion, FusedCriterionConfig
 
 
 @dataclass
-class MultitaskCriterionConfig(FairseqDataclass):  # type: ignore[misc]
-    label_smoothing: float = 0.0
+class MultitaskCriterionConfig(FusedCriterionConfig):
     denoising_weight: float = 0.5
 
 
 @register_criterion(OBJECTIVE, dataclass=MultitaskCriterionConfig)
-class MultitaskCriterion(FairseqCriterion):  # type: ignore[misc]
-    def __init__(self, task: Any, label_smoothing: float, denoising_weight: float) -> None:
-        super().__init__(task)
-        self.smoothing = label_smoothing
+class MultitaskCriterion(FusedCriterion):
+    def __init__(
+        self, task: Any, label_smoothing: float, denoising_weight: float, rival_pieces: int = 0
+    ) -> None:
+        super().__init__(task, label_smoothing, rival_pieces)
         self.weight = denoising_weight
 
     def forward(
@@ -32,8 +31,8 @@ class MultitaskCriterion(FairseqCriterion):  # type: ignore[misc]
         """The batch's summed loss, and its target tokens, by which fairseq divides gradients."""
         triple = sample["net_input"]
         of_clean, of_target = model(**triple)
-        denoising = self._loss(model.denoiser, of_clean, triple["clean"])
-        translation = self._loss(model.translator, of_target, triple["target"])
+        denoising = self.loss_of("denoised", model.denoiser, of_clean, triple["clean"])
+        translation = self.loss_of("target", model.translator, of_target, triple["target"])
         loss = self.weight * denoising + (1 - self.weight) * translation
         log = {
             "loss": loss.detach(),
@@ -45,10 +44,6 @@ class MultitaskCriterion(FairseqCriterion):  # type: ignore[misc]
         }
         return loss, len(of_target), log
 
-    def _loss(self, decoder: Any, states: Tensor, tokens: Tensor) -> Tensor:
-        gold = tokens[tokens.ne(self.padding_idx)]
-        return smoothed_loss(states, decoder.embed_tokens.weight, gold, self.smoothing)
-
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
         """Logs the losses in bits per token, as fairseq logs its own."""
@@ -56,7 +51,3 @@ class MultitaskCriterion(FairseqCriterion):  # type: ignore[misc]
         for name, unit in per.items():
             loss, tokens = (sum(log[key] for log in logging_outputs) for key in (name, unit))
             metrics.log_scalar(name, loss / tokens / math.log(2), tokens, round=3)
-
-    @staticmethod
-    def logging_outputs_can_be_summed() -> bool:
-        return True

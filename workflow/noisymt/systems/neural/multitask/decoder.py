@@ -20,7 +20,9 @@ class Decoder(TorchDecoder):
         decoding, weight = system.decoding, system.decoding.denoising_weight
         self.search = TwoPhaseSearch(
             self.model,
-            BeamSearch(decoding.beam, decoding.normalise_length, banned=self.tags),
+            BeamSearch(
+                decoding.beam, decoding.normalise_length * decoding.length_penalty, banned=self.tags
+            ),
             system.training.denoising_weight if weight is None else weight,
         )
 

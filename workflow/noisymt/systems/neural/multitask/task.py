@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from fairseq.data import FairseqDataset, data_utils
 from fairseq.tasks import register_task
-from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from numpy.typing import NDArray
 
 from noisymt.systems.multitask import TASK
+from noisymt.systems.neural.joining import JoiningConfig, JoiningTranslation
 
 
 class TripleDataset(FairseqDataset):  # type: ignore[misc]
@@ -50,16 +50,19 @@ class TripleDataset(FairseqDataset):  # type: ignore[misc]
         return np.lexsort([np.random.permutation(len(self)), *lengths, self.sizes])
 
 
-@register_task(TASK, dataclass=TranslationConfig)
-class MultitaskTranslation(TranslationTask):  # type: ignore[misc]
+@register_task(TASK, dataclass=JoiningConfig)
+class MultitaskTranslation(JoiningTranslation):
     """Reads a translation task's files, and beside them the clean source as `.denoised`."""
 
-    def load_dataset(self, split: str, **options: Any) -> None:
+    def load_dataset(self, split: str, epoch: int = 1, **options: Any) -> None:
         source, target = self.cfg.source_lang, self.cfg.target_lang
         prefix = f"{self.cfg.data}/{split}.{source}-{target}"
-        noisy, clean, translated = (
+        columns = [
             data_utils.load_indexed_dataset(f"{prefix}.{side}", self.src_dict)
             for side in (source, "denoised", target)
+        ]
+        noisy, clean, translated = (
+            self.joined(columns, epoch) if self.has_sharded_data(split) else columns
         )
         self.datasets[split] = TripleDataset(noisy, clean, translated, self.src_dict.pad())
 

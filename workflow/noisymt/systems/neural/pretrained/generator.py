@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from noisymt.systems.neural.data import indices
-from noisymt.systems.neural.device import batch_pieces, torch_device
+from noisymt.systems.neural.device import batch_pieces, claimed
 from noisymt.systems.neural.output import Sources, batches_of_one_length, to_segment
 
 # isort: split
@@ -15,16 +15,21 @@ from fairseq.sequence_generator import SequenceGenerator
 class Generator:
     def __init__(self, model: Any, beam: int, device: str) -> None:
         self.reads, self.writes = model.encoder.dictionary, model.decoder.dictionary
-        self.device = torch_device(device)
-        self.batch_pieces = batch_pieces(self.device) // beam // 4  # It copies far more than ours.
+        self.device, self.beam = device, beam
         self.generator = SequenceGenerator(
-            [model.to(self.device).eval()], self.writes, beam_size=beam, max_len_a=2, max_len_b=10
+            [model.eval()], self.writes, beam_size=beam, max_len_a=2, max_len_b=10
         )
 
     def outputs(self, sources: Sources) -> list[list[str]]:
+        with claimed(self.device) as [device]:
+            self.generator.to(device)
+            return self._search(sources, device)
+
+    def _search(self, sources: Sources, device: str) -> list[list[str]]:
         found: dict[int, list[str]] = {}
-        for batch in batches_of_one_length(sources, self.batch_pieces):
-            rows = torch.stack([indices(self.reads, sources[i]) for i in batch]).to(self.device)
+        pieces = batch_pieces(device) // self.beam // 4  # It copies far more than ours.
+        for batch in batches_of_one_length(sources, pieces):
+            rows = torch.stack([indices(self.reads, sources[i]) for i in batch]).to(device)
             given = {"src_tokens": rows, "src_lengths": rows.new_full([len(rows)], rows.size(1))}
             beams = self.generator.generate([], {"net_input": given})
             for i, (best, *_) in zip(batch, beams, strict=True):

@@ -10,7 +10,7 @@ from noisymt.errors import InputError, refusing_pickled_code
 from noisymt.progress import progress
 from noisymt.subwords import as_pieces, join
 from noisymt.systems.base import Runtime
-from noisymt.systems.neural.device import torch_device
+from noisymt.systems.neural.device import claimed
 from noisymt.systems.pieces.drafts import Segment
 from noisymt.systems.pretrained import Pretrained, PretrainedModel
 from noisymt.text import batches
@@ -43,9 +43,8 @@ def _load(place: str, revision: str = "main") -> tuple[Any, Any]:
 
 class Decoder:
     def __init__(self, folder: Path, system: Pretrained, runtime: Runtime) -> None:
-        self.settings = system.decoding
+        self.settings, self.device = system.decoding, runtime.device
         self.model, self.tokeniser = _load(str((folder / layout.MODEL).absolute()))
-        self.model.to(torch_device(runtime.device)).eval()
         self.marks = set(self.tokeniser.all_special_ids) - {self.tokeniser.unk_token_id}
 
     def decode(self, sources: list[list[str]]) -> list[Segment]:
@@ -53,8 +52,10 @@ class Decoder:
         order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
         size = max(1, BATCH_BEAMS // self.settings.beam)
         outputs: dict[int, list[str]] = {}
-        for batch in batches(progress(order, "searching", len(order)), size):
-            outputs.update(zip(batch, self._search([texts[i] for i in batch]), strict=True))
+        with claimed(self.device) as [device]:
+            self.model.to(device).eval()
+            for batch in batches(progress(order, "searching", len(order)), size):
+                outputs.update(zip(batch, self._search([texts[i] for i in batch]), strict=True))
         return [Segment(source, outputs[i], []) for i, source in enumerate(sources)]
 
     def _search(self, texts: list[str]) -> list[list[str]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from noisymt.corpora import store
 from noisymt.corpora.settings import source_column
 from noisymt.corpora.test_sets import whole_test
-from noisymt.robust.slang import Slang, read_slang, without_accents
+from noisymt.slang import Slang, read_slang, without_accents
 from noisymt.text import fitted, write_json
 
 _WORD = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)?)( ?)")

@@ -7,8 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from noisymt.corpora.test_sets import Pattern
-from noisymt.settings import Settings
+from noisymt.settings import Pattern, Settings
 from noisymt.validation import read_yaml, validate
 
 

@@ -1,0 +1,15 @@
+"""Whether this machine has a GPU, found without torch, which may be unable to see it."""
+
+import os
+from pathlib import Path
+
+ROOT = Path("/")
+SIGNS = ("dev/nvidia[0-9]*", "usr/lib/wsl/lib/libcuda.so*")  # On Linux, and on it under Windows.
+
+
+def wants_a_gpu(device: str) -> bool:
+    """`auto` wants one if this process may open one, and CUDA_VISIBLE_DEVICES does not hide all."""
+    if device != "auto":
+        return device == "gpu"
+    is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+    return not is_hidden and any(os.access(c, os.R_OK) for s in SIGNS for c in ROOT.glob(s))
