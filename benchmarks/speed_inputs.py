@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -18,7 +19,8 @@ from noisymt.paths import RESOURCES, ROOT
 from noisymt.subwords.prepare import prepare, read_prepared
 from noisymt.subwords.settings import Sides, Vocabulary
 from noisymt.subwords.vocabulary import Subwords, learn
-from noisymt.systems.folder import package
+from noisymt.systems.base import Runtime
+from noisymt.systems.folder import package, read_manifest
 from noisymt.systems.neural.data import binarise, load_dictionary
 from noisymt.systems.neural.train import train
 from noisymt.systems.transformer import TransformerModel, TranslatorModel
@@ -140,6 +142,15 @@ class Inputs:
         shutil.rmtree(folder / layout.VOCABULARY, ignore_errors=True)  # After a kill.
         made = [folder / layout.MODEL]
         package(system, LAPTOP.languages, self.vocabulary, made, folder / layout.MANIFEST)
+
+    def translated(
+        self, folder: Path, sources: Iterable[str], device: str, **keys: str
+    ) -> list[str]:
+        """No aligner is trained here, so attention places the unknown tokens."""
+        system: Any = read_manifest(folder).system
+        decoding = system.decoding.model_copy(update={"unknowns": "attention", **keys})
+        translator = system.model_copy(update={"decoding": decoding}).open(folder, Runtime(device))
+        return list(translator.translate(sources))
 
     def trained(self, kind: str) -> Path:
         system = self.system(kind, self.updates)

@@ -14,8 +14,6 @@ from speed_runs import Result, fairseq, stock_arguments, train
 
 from noisymt import layout
 from noisymt.corpora.store import read_pairs
-from noisymt.systems.base import Runtime
-from noisymt.systems.folder import open_system
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.weights import write_model
 from noisymt.text import digest, read_json, write_json
@@ -48,10 +46,10 @@ def our_run(inputs: Inputs, updates: int) -> Result:
 
 
 def _scored(inputs: Inputs, system: Any, folder: Path) -> Result:
-    """Both sides are decoded alike, by our defaults. `speed` is in runs per CPU hour."""
+    """Both sides are decoded alike. `speed` is in runs per CPU hour."""
     inputs.package(system, folder)
     sources, references = zip(*read_pairs(inputs.texts / "corpora/newsdiscuss"), strict=True)
-    outputs = list(open_system(folder, Runtime("cpu")).translate(sources))
+    outputs = inputs.translated(folder, sources, "cpu")
     seconds = read_json(folder / SECONDS)
     bleu = sacrebleu.corpus_bleu(outputs, [references]).score
     return {"speed": 3600 / seconds, "seconds": seconds, "bleu": bleu}

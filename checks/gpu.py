@@ -20,8 +20,6 @@ from noisymt.errors import InputError
 from noisymt.experiment.presets import PRESETS
 from noisymt.parts import KINDS
 from noisymt.paths import ROOT
-from noisymt.systems.base import Runtime
-from noisymt.systems.folder import read_manifest
 from noisymt.systems.neural.device import claimed
 from noisymt.text import read_json
 from noisymt.validation import read_yaml
@@ -75,13 +73,6 @@ def finished(job: Any, folder: Path) -> float:
     return float(min(read_json(folder / layout.MODEL / layout.CURVE).values()))
 
 
-def translated(folder: Path, sources: list[str], device: str, precision: str) -> list[str]:
-    system: Any = read_manifest(folder).system
-    decoding = system.decoding.model_copy(update={"precision": precision})
-    translator = system.model_copy(update={"decoding": decoding}).open(folder, Runtime(device))
-    return list(translator.outputs(iter(sources)))
-
-
 def check(name: str, inputs: Inputs) -> dict[str, bool]:
     system, device = toy(SYSTEMS[name]), inputs.device
     killed, undisturbed = inputs.folder / name, inputs.folder / f"{name}-processor"
@@ -98,7 +89,7 @@ def check(name: str, inputs: Inputs) -> dict[str, bool]:
     pairs = list(read_pairs(inputs.pieces("test") / "text"))
     sources, references = ([pair[side] for pair in pairs] for side in (0, 1))
     ways = ("cpu", "float32"), (device, "float32"), (device, "auto")
-    outputs = {way: translated(killed, sources, *way) for way in dict.fromkeys(ways)}
+    outputs = {w: inputs.translated(killed, sources, w[0], precision=w[1]) for w in set(ways)}
     exact, ours, usual = (outputs[way] for way in ways)
     same = sum(map(str.__eq__, exact, ours))
     bleu, usual_bleu = (sacrebleu.corpus_bleu(o, [references]).score for o in (exact, usual))

@@ -28,18 +28,28 @@ def __getattr__(name: str) -> object:
     return compare
 
 
-def load(folder: str | Path, device: str = "auto", moses: str | Path | None = None) -> Translator:
-    """Opens a trained system. Its `translate(lines)` yields one line for each.
+def load(
+    folder: str | Path,
+    device: str = "auto",
+    moses: str | Path | None = None,
+    allow_calls: bool = False,
+) -> Translator:
+    """Opens a system's folder. Its `translate(lines)` yields one line for each.
 
-    `device` is auto, cpu or gpu. A Moses system needs `moses`, the folder of an install.
+    `device` is auto, cpu or gpu. A Moses system needs `moses`, the folder of an install. A system
+    that runs a program or calls an address needs `allow_calls`.
     """
     from noisymt.systems.base import Runtime
-    from noisymt.systems.folder import open_system
+    from noisymt.systems.folder import access_to, open_system
     from noisymt.systems.moses.install import Moses
 
     if device not in ("auto", "cpu", "gpu"):
         raise InputError(f"device: there is no '{device}'; choose from: auto, cpu, gpu.")
-    return open_system(Path(folder), Runtime(device, Moses(folder=Path(moses)) if moses else None))
+    install, access = (
+        Moses(folder=Path(moses)) if moses else None,
+        access_to(Path(folder), allow_calls),
+    )
+    return open_system(Path(folder), Runtime(device, install, access))
 
 
 def score(

@@ -1,11 +1,13 @@
 """Which language a name or a code stands for, by CLDR's data."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 
-from langcodes import Language, find, tag_is_valid
+from langcodes import Language, find, tag_distance, tag_is_valid
+
+from noisymt.errors import InputError
 
 _NOT_IN_CLDR = {"汉语": "zh", "漢語": "zh"}
 _TAG = re.compile(r"[a-z]{2,3}([-_][a-z\d]{2,8})*", re.IGNORECASE)
@@ -51,6 +53,20 @@ def code_of(language: str) -> str:
 def script_of(language: str) -> str | None:
     """The ISO 15924 code of its usual script."""
     return found.maximize().script if (found := _language(language)) else None
+
+
+def closest_code(language: str, codes: Collection[str]) -> str:
+    """The one of a model's `codes` for that language in that script, and if possible its region."""
+    wanted, known = (
+        _language(language),
+        sorted(filter(tag_is_valid, codes), key=lambda c: (len(c), c)),
+    )
+    written = code_of(language), script_of(language)
+    if same := [code for code in known if wanted and (code_of(code), script_of(code)) == written]:
+        return min(same, key=lambda code: tag_distance(str(wanted), code))
+    near = [code for code in known if wanted and tag_distance(wanted.language or "", code) < 15]
+    advice = f" If one of these will do, give it under `languages`: {', '.join(near[:8])}."
+    raise InputError(f"the model has no code for {language}.{advice * bool(near)}")
 
 
 def mistake_in(language: str) -> str | None:

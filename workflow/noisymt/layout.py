@@ -5,6 +5,7 @@ from pathlib import Path
 # In a system's folder.
 MANIFEST, MODEL = "system.json", "model"
 VOCABULARY, ALIGNER, LEXICON = "vocabulary", "aligner", "lexicon"
+PROGRAM = "program"
 # In a neural model's folder: its tags, in the order of their embeddings, and its development loss.
 TAGS, CURVE = "tags.txt", "dev-loss.json"
 # Endings of the texts that some systems write beside a translation.
@@ -42,6 +43,7 @@ class Layout:
         self.runs = root / "work/running"  # A run's settings, and its jobs' unfinished outputs.
         self.aside = Path(f"{root}.set-aside")
         self.fairseq_installed = root / "work/fairseq.installed"
+        self.answers = root / "work/answers"  # They outlast every change, as they were paid for.
         self.partial = Reports(root, "partial/")
 
     def name(self, path: Path) -> str:
@@ -101,6 +103,9 @@ class Layout:
 
     def unknown_counts(self, system: str, text: str) -> Path:
         return self.root / f"translations/{system}/{text}{WITH_UNKNOWNS}.json"
+
+    def usage(self, system: str, text: str) -> Path:
+        return self.root / f"translations/{system}/{text}.usage.json"
 
     def labels(self, test: str) -> Path:
         return self.root / f"work/labels/{test}.txt"

@@ -39,6 +39,8 @@ KINDS = Parts(
     "systems.transformer:Transformer",
     "systems.multitask:Multitask",
     "systems.pretrained:Pretrained",
+    "systems.http:Http",
+    "systems.command:Command",
     "systems.translations:Translations",
 )
 
@@ -90,5 +92,7 @@ ANALYSES = Parts(
     "analyses.noise_ratio:NoiseRatioTable",
     "analyses.noise_kinds:NoiseKindsTable",
     "analyses.noise_rates:NoiseRatesTable",
+    "analyses.stress:StressTable",
+    "analyses.recovery:RecoveryTable",
     "analyses.ablation:AblationTable",
 )

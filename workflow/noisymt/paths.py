@@ -14,3 +14,8 @@ RESOURCES = ROOT / "resources"
 def cache_folder() -> Path:
     """The folder, shared by all experiments and checkouts, for downloads and fairseq."""
     return Path(os.environ.get("NOISYMT_CACHE") or platformdirs.user_cache_dir("noisymt")).resolve()
+
+
+def shipped(folder: str) -> dict[str, Path]:
+    """The YAML files in a folder of the resources, by their names."""
+    return {path.stem: path for path in sorted((RESOURCES / folder).glob("*.yaml"))}

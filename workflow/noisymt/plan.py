@@ -13,7 +13,7 @@ from noisymt.errors import InputError, suggest
 from noisymt.experiment.schema import Experiment
 from noisymt.layout import Layout
 from noisymt.machine import Machine
-from noisymt.systems.base import Runnable
+from noisymt.systems.base import Access, Runnable
 
 
 def one_of(names: Iterable[str]) -> str:
@@ -106,6 +106,25 @@ class Plan:
 
     def contents(self, system: str) -> list[Path]:
         return [self.layout.system(system, c) for c in self.experiment.systems[system].contents()]
+
+    def access(self, system: str, shard: str = "") -> str:
+        """Jobs that keep their answers in one place take turns, so a shard gets its own."""
+        own = self.experiment.systems[system]
+        answers = self.layout.answers / ("" if own.shares_a_limit else shard)
+        return Access(calls=own.calls(), answers=answers, workplace=self.file.parent).as_json()
+
+    def reached_by(self, jobs: Iterable[tuple[str, Any]]) -> list[str]:
+        """A line for each program and address that the jobs of these rules and wildcards use."""
+        found = set()
+        for rule, wildcards in jobs:
+            name = self.system_in(rule, wildcards) or ""
+            if rule == "download":
+                url = self.experiment.sources[wildcards.source].url
+                found.add(f"sources.{wildcards.source} would come from {url}, or a local copy.")
+            elif system := self.experiment.systems.get(name):
+                fetched = system.downloads() if rule.startswith("fetch") else []
+                found |= {f"systems.{name} would use {own}." for own in system.calls() + fetched}
+        return sorted(found)
 
     def gpus_for(self, system: str) -> int:
         return int(self.machine.device == "gpu" and self.experiment.systems[system].uses_gpu)

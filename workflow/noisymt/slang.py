@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from noisymt.paths import shipped
 from noisymt.settings import Pattern, Settings
 from noisymt.validation import read_yaml, validate
 
@@ -25,6 +26,16 @@ class Slang(Settings):
 
 def read_slang(file: Path | None) -> Slang:
     return validate(Slang, read_yaml(file), str(file)) if file else Slang()
+
+
+def chosen_slang(named: str | None, language: str) -> Slang:
+    """A shipped file by its name, a user's file, or by default the shipped one for `language`."""
+    from noisymt.language_names import code_of  # Slow to import, and no job needs it here.
+
+    files = shipped("slang")
+    if named:
+        return read_slang(files.get(named, Path(named)))
+    return read_slang({code_of(name): file for name, file in files.items()}.get(code_of(language)))
 
 
 def without_accents(word: str) -> str:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from noisymt.corpora.settings import Column, Corpus, Source, concatenated_columns
-from noisymt.corpora.test_sets import CLEAN, NOISED, VARIANTS, Test, whole_test
+from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS, Test, whole_test
 from noisymt.languages import Languages
 from noisymt.parts import KINDS
 from noisymt.settings import Name, Names, Settings, SystemName, UserPath
@@ -37,7 +37,7 @@ class Study(Settings):
     seeds: int = Field(default=1, ge=1, le=20)
     """Trains each forward system this many times, with `seed` and the numbers after it."""
     slang: UserPath | None = None
-    """The source language's informal spellings: `french`, or the path of your own file."""
+    """The source language's informal spellings: `english`, `french`, or your own file's path."""
     metrics: list[str] | None = None
     """Learnt metrics to compute too: `bertscore` or `comet`, with `=MODEL` if you choose one."""
     sources: dict[Name, Source]
@@ -122,7 +122,8 @@ class Study(Settings):
         twins = [name + CLEAN for name in self.tests if {"clean", "noisy"} <= self.columns(name)]
         variants = [name + VARIANTS for name, test in self.tests.items() if test.variants]
         noised = [name + NOISED for name, test in self.tests.items() if test.noise_rates]
-        return [*self.tests, *twins, *variants, *noised]
+        stressed = [name + STRESSED for name, test in self.tests.items() if test.stress]
+        return [*self.tests, *twins, *variants, *noised, *stressed]
 
     def replicas(self, name: str) -> list[str]:
         """A system, and its copies with further seeds."""

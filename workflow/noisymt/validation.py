@@ -18,16 +18,20 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_yaml(path: Path) -> Any:
+    return parse_yaml("\n".join(read_lines(path)), str(path))
+
+
+def parse_yaml(text: str, name: str) -> Any:
     try:
-        return YAML(typ="safe", pure=True).load("\n".join(read_lines(path)))
+        return YAML(typ="safe", pure=True).load(text)
     except MarkedYAMLError as error:
-        place = f"{path}, line {error.problem_mark.line + 1}"
+        place = f"{name}, line {error.problem_mark.line + 1}"
         if "'\\t'" in error.problem:
             raise InputError(f"{place}: YAML allows no tab here; use spaces.") from None
         hint = "" if "duplicate" in error.problem else "; check its indentation and brackets"
         raise InputError(f"{place}: {error.problem}{hint}.") from None
     except (YAMLError, ValueError) as error:
-        raise InputError(f"{path}: {str(error).splitlines()[0]}.") from None
+        raise InputError(f"{name}: {str(error).splitlines()[0]}.") from None
 
 
 def validate(

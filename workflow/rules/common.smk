@@ -11,7 +11,7 @@ gc.set_threshold(100_000)  # Loading makes many objects and little garbage.
 from scheduling import Scheduling, stopping_at_a_mistake
 
 from noisymt import sizing, step
-from noisymt.corpora.test_sets import CLEAN, NOISED, VARIANTS
+from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS
 from noisymt.freshness.run import begin, join
 from noisymt.plan import one_of
 from noisymt.settings import NAME_PATTERN

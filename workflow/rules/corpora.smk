@@ -85,6 +85,24 @@ rule write_noised:
         " --slang {input.slang:q} --seed {params.seed} --folder {output:q}"
 
 
+rule write_stressed:
+    input:
+        test=LAYOUT.corpus("{test}"),
+        slang=SLANG,
+    output:
+        directory(LAYOUT.corpus(f"{{test}}{STRESSED}")),
+    log:
+        LAYOUT.log("build_corpus", "{test}.stressed"),
+    localrule: True
+    params:
+        stress=lambda w: EXPERIMENT.tests[w.test].stress.as_json(),
+        seed=EXPERIMENT.seed,
+    shell:
+        "{STEP} {log:q} corpora.stress:write_stressed --test {input.test:q}"
+        " --stress {params.stress:q} --slang {input.slang:q} --seed {params.seed}"
+        " --folder {output:q}"
+
+
 rule find_overlap:
     input:
         test=LAYOUT.corpus("{test}"),

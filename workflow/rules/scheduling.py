@@ -201,7 +201,9 @@ class Scheduling:
             )
         self.run.plan.require_gpu((j.wildcards.system for j in jobs if j.name == TRAINING), is_dry)
         say(*self.found.account(is_dry))
-        if not is_dry:
+        if is_dry:
+            say(*self.run.plan.reached_by((job.name, job.wildcards) for job in jobs))
+        else:
             self.found.carry_out()
             self.workflow.iocache.deactivate()  # It still lists the files that have gone.
             owner.claim(self.run)

@@ -67,7 +67,9 @@ rule fill_shard:
     params:
         fill=lambda w: CORPORA[w.corpus].fill.as_json(),
         shard=lambda w: int(w.shard),
+        unrecorded=lambda w: PLAN.access(CORPORA[w.corpus].fill.system, f"{w.corpus}.{w.shard}"),
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.jobs:fill_shard --manifest {input.manifest:q}"
         " --corpus {input.corpus:q} --fill {params.fill:q} --shard {params.shard}"
-        " --device {DEVICE} --moses {MOSES_JSON:q} --written {output:q}"
+        " --device {DEVICE} --moses {MOSES_JSON:q} --access {params.unrecorded:q}"
+        " --written {output:q}"

@@ -1,7 +1,8 @@
 """What each system cost, and whether it had stopped learning."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
 
 from noisymt.analyses import Analysis, Results, View
@@ -47,7 +48,8 @@ class Cost(Analysis):
     )
 
     def reads(self, view: View) -> list[Path]:
-        return [*super().reads(view), *curve_files(view)]
+        asked = [cell for cell in view.open_cells() if view.study.system(cell[0]).records_usage]
+        return [*super().reads(view), *curve_files(view), *starmap(view.layout.usage, asked)]
 
     def table(self, results: Results) -> Table:
         header = ["system", "trained on", "still improving", "training, minutes", "lines a second"]
@@ -61,7 +63,16 @@ class Cost(Analysis):
             "includes loading the system for each. Still improving: it, or an ancestor, had its "
             "lowest development loss at one of its last two checkpoints, and did not stop early."
         )
-        return Table("Training time and decoding speed", header, rows, text_columns=3, notes=[note])
+        table = Table("Training time and decoding speed", header, rows, 3, notes=[note])
+        if any(used := [_usage(results, name) for name in systems]):
+            for heading in ("tokens read", "tokens written", "replies cut"):
+                counts = (own[heading.replace(" ", "_")] for own in used)
+                table.add_column("", heading, (Number(n, ",") if n else NONE for n in counts), True)
+            table.notes.append(
+                "A pretrained model, a server or a program is asked each text once. Its time and "
+                "tokens are those of that asking, even if another test or system paid for it."
+            )
+        return table
 
     def figures(self, results: Results) -> Iterator[plots.Plot]:
         alike: dict[tuple[str, str], dict[str, dict[int, float]]] = defaultdict(dict)
@@ -82,6 +93,11 @@ class Cost(Analysis):
             )
 
 
+def _usage(results: Results, name: str) -> Counter[str]:
+    files = {results.layout.usage(name, test) for test in results.tests} & results.files
+    return sum((Counter(read_json(file)) for file in files), Counter())
+
+
 def _row(results: Results, name: str, trained_as: str) -> list[Entry]:
     system, layout = results.study.system(name), results.layout
     hardware, seconds = system.effort(trained_as, layout) or (NONE, 0)
@@ -89,6 +105,7 @@ def _row(results: Results, name: str, trained_as: str) -> list[Entry]:
     tests = [test for test in results.tests if results.is_scored(name, test)]
     lines = sum(count_rows(layout.corpus(test)) for test in tests)
     decoding = seconds_taken(layout, [("decode", f"{name}.{test}") for test in tests])
+    decoding = _usage(results, name)["seconds"] if system.records_usage else decoding
     minutes = Number(seconds / 60, ",.1f") if seconds else NONE
     speed = Number(lines / decoding, ",.1f") if decoding else NONE
     return [name, hardware, improving, minutes, speed]

@@ -109,9 +109,14 @@ def _sources(results: Results) -> Table:
 
 def _manifests(results: Results) -> Table:
     files = {name: results.layout.manifest(name) for name in results.study.systems}
-    rows: list[list[Entry]] = [[n, checksum(f)] for n, f in files.items() if f in results.files]
+    rows: list[list[Entry]] = [
+        [name, checksum(file), results.study.systems[name].revision(file.parent) or NONE]
+        for name, file in files.items()
+        if file in results.files
+    ]
     note = f"The {MANIFEST} holds a system's settings and the checksum of each of its files."
-    return Table("Systems", ["system", f"SHA-256 of {MANIFEST}"], rows, 2, notes=[note])
+    header = ["system", f"SHA-256 of {MANIFEST}", "revision or version"]
+    return Table("Systems", header, rows, 3, notes=[note])
 
 
 def _dropped(results: Results) -> Table:

@@ -1,12 +1,9 @@
 """Tells whose system survives noise, from files of outputs."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from shutil import get_terminal_size
-from textwrap import wrap
 
-from noisymt.cli.shared import add_language, add_mirror, aligned, print_lines
+from noisymt.cli.shared import add_language, add_mirror, aligned, print_findings, print_lines
 from noisymt.errors import InputError
 
 
@@ -73,15 +70,8 @@ def run(arguments: Namespace) -> None:
         **{key: getattr(arguments, key) for key in same.split()},
     )
     table = summary(Sheet(found, found.tests["test"].iloc[0]))
-    print_lines([*aligned([table.header, *([*map(str, row)] for row in table.rows)]), ""])
-    width = get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    for finding in found.findings:
-        print_lines(
-            wrap(
-                finding, width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
-            )
-        )
-    print_lines(["", f"The report is {arguments.out / 'report.html'}"])
+    print_lines(aligned([table.header, *([*map(str, row)] for row in table.rows)]))
+    print_findings(found.findings, arguments.out)
 
 
 def _folders(option: str, given: list[str]) -> dict[str, str]:

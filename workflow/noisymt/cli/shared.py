@@ -1,10 +1,16 @@
 """What several commands share."""
 
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from shutil import get_terminal_size
+from textwrap import TextWrapper
+from typing import TYPE_CHECKING
 from unicodedata import combining, east_asian_width
+
+if TYPE_CHECKING:
+    from noisymt.systems.base import Access, Runtime
 
 FILES = (
     "A file's extension gives its format, and - is standard input. To read one field, write "
@@ -21,6 +27,44 @@ def add_mirror(command: ArgumentParser) -> None:
     command.add_argument(
         "--mirror", type=Path, metavar="DIR", help="has copies of a named test's files"
     )
+
+
+def add_runtime(command: ArgumentParser) -> None:
+    command.add_argument("--device", choices=["auto", "cpu", "gpu"], default="auto")
+    command.add_argument(
+        "--allow-calls",
+        action="store_true",
+        help="let the system's folder run the program, or call the address, that it names",
+    )
+    place = command.add_mutually_exclusive_group()
+    place.add_argument("--moses", type=Path, metavar="DIR", help="for a Moses system: its install")
+    place.add_argument("--moses-image", metavar="IMAGE", help="or an image, to run by Apptainer")
+    command.add_argument(
+        "--moses-in-image",
+        type=Path,
+        metavar="DIR",
+        default="/opt/moses",
+        help="where the image has Moses (default: %(default)s)",
+    )
+
+
+def runtime_of(arguments: Namespace, access: "Access") -> "Runtime":
+    from noisymt.systems.base import Runtime
+    from noisymt.systems.moses.install import Moses
+
+    moses = None
+    if arguments.moses_image:
+        moses = Moses(folder=arguments.moses_in_image, image=arguments.moses_image)
+    elif arguments.moses:
+        moses = Moses(folder=arguments.moses)
+    return Runtime(arguments.device, moses, access)
+
+
+def print_findings(findings: Iterable[str], out: Path) -> None:
+    width = get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    style = TextWrapper(width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
+    lines = [line for finding in findings for line in style.wrap(finding)]
+    print_lines(["", *lines, "", f"The report is {out / 'report.html'}"])
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -18,6 +18,8 @@ _TOP = (
     "significance.tsv",
     "robustness.tsv",
     "flags.tsv",
+    "stress.tsv",
+    "lines.tsv",
 )
 
 
@@ -31,7 +33,7 @@ def check(out: Path) -> list[Path]:
         file
         for name in ("tables", "figures")
         for file in out.glob(f"{name}/*")
-        if file.stem in ("ranking", "drops", "labels", "flags")
+        if file.stem in ("ranking", "drops", "labels", "flags", "stress")
     }
     present = {file for file in present if file.exists() or file.is_symlink()}
     for file in sorted(present):

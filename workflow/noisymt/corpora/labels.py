@@ -7,19 +7,20 @@ from pathlib import Path
 
 from noisymt.corpora import store
 from noisymt.corpora.download import located
-from noisymt.corpora.readers import FileText, side_by_side
+from noisymt.corpora.readers import FileText, side_by_side, within
 from noisymt.corpora.settings import Source
 from noisymt.corpora.test_sets import Labels
 from noisymt.text import in_step, read_lines, write_lines
 
 
 def read_labels(labels: Labels, sources: dict[str, Source]) -> Iterator[str]:
-    cells = iter(text := FileText(labels, sources))
+    whole = labels.model_copy(update={"rows": None})  # Those count the test's lines.
+    cells = iter(text := FileText(whole, sources))
     if labels.rows_by:
-        numbers = FileText(labels.model_copy(update={"field": labels.rows_by}), sources)
+        numbers = FileText(whole.model_copy(update={"field": labels.rows_by}), sources)
         lines = groupby(side_by_side([numbers, text]), lambda row: row[0])
         cells = (",".join(cell for _, cell in rows) for _, rows in lines)
-    for cell in cells:
+    for cell in within(cells, labels.rows, text.name):
         found = (
             [m[0] for m in re.finditer(labels.pattern, cell)] if labels.pattern else cell.split(",")
         )

@@ -11,7 +11,7 @@ from noisymt.corpora.test_sets import whole_test
 from noisymt.slang import Slang, read_slang, without_accents
 from noisymt.text import fitted, write_json
 
-_WORD = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)?)( ?)")
+WORD_AND_SPACE = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)?)( ?)")
 
 
 class Noise:
@@ -25,27 +25,28 @@ class Noise:
         def perhaps(match: re.Match[str]) -> str:
             if self.random.random() >= rate:
                 return match[0]
-            changed = [text for text in self._misspellings(*match.groups()) if text != match[0]]
-            return self.random.choice(changed)
+            spellings = self.misspellings(*match.groups()).values()
+            return self.random.choice([text for text in spellings if text != match[0]])
 
-        return _WORD.sub(perhaps, text)
+        return WORD_AND_SPACE.sub(perhaps, text)
 
-    def _misspellings(self, word: str, space: str) -> Iterator[str]:
+    def misspellings(self, word: str, space: str) -> dict[str, str]:
+        """The word and its space, with each kind of noise. Some kinds may leave them alone."""
         at = self.random.randrange(len(word))
         head, letter, tail = word[:at], word[at], word[at + 1 :]
         slips = [head + tail or word, head + letter * 2 + tail, head + tail[:1] + letter + tail[1:]]
         heard = [re.sub(old, new.replace("\\", r"\\"), word) for old, new in self.sounds.items()]
-        spellings = [
-            self.random.choice(slips),
-            without_accents(word),
-            self.random.choice([other for other in heard if other != word] or [word]),
-            word.upper() if word.islower() else word.lower(),
-            self.abbreviations.get(word.lower(), word),
-            word + word[-1] * self.random.randint(2, 5),
-        ]
-        yield from (spelling + space for spelling in spellings)
+        spellings = {
+            "typos": self.random.choice(slips),
+            "accents": without_accents(word),
+            "phonetic": self.random.choice([other for other in heard if other != word] or [word]),
+            "case": word.upper() if word.islower() else word.lower(),
+            "abbreviations": self.abbreviations.get(word.lower(), word),
+            "stretching": word + word[-1] * self.random.randint(2, 5),
+        }
         unmarked = re.sub("['’]", self.random.choice(["", " "]), word)
-        yield word if unmarked == word else unmarked + space
+        spacing = word if unmarked == word else unmarked + space
+        return {name: text + space for name, text in spellings.items()} | {"spacing": spacing}
 
 
 def write_noised(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 from typing import IO, cast
 
@@ -52,6 +52,7 @@ class FileText:
             marks = FileText(Reading(source=groups.marks, format="lines"), self.sources)
             marked = in_step([(self.name, lines), (marks.name, marks)])
             lines = _one_per_group(marked, groups, self.name)
+        lines = within(lines, reading.rows, self.name)
         if reading.missing:
             lines = ("" if any(m in line for m in reading.missing) else line for line in lines)
         return _detokenised(lines, reading.detokenise) if reading.detokenise else lines
@@ -97,6 +98,7 @@ class FileText:
             str(self.reading.field).casefold(),
             self.reading.sheet,
             self.reading.groups,
+            self.reading.rows,
         )
 
     def open(self) -> AbstractContextManager[IO[bytes]]:
@@ -133,6 +135,19 @@ def require_one_order(texts: Iterable[FileText]) -> None:
                     f"{name} and {other} are in different orders: row {row} is {place(*one)} in "
                     f"the first, and {place(*two)} in the second. Put them in one order."
                 )
+
+
+def within(lines: Iterator[str], rows: list[int] | None, name: str) -> Iterator[str]:
+    """Only the lines from the first of `rows` to the last."""
+    if not rows:
+        yield from lines
+        return
+    count = 0
+    for count, line in enumerate(islice(lines, rows[1]), 1):
+        if count >= rows[0]:
+            yield line
+    if count < rows[1]:
+        raise InputError(f"{name}: `rows` ends at {rows[1]:,}, but it has only {count:,}.")
 
 
 def _detokenised(lines: Iterable[str], language: str) -> Iterator[str]:

@@ -126,6 +126,8 @@ class Reading(Settings):
     """For text in Moses's tokens: the code of the language whose rules join them."""
     groups: Groups | None = None
     """Takes one row from each group."""
+    rows: list[PositiveInt] | None = Field(default=None, min_length=2, max_length=2)
+    """The first and the last row to take, counted from 1."""
 
     def format_of(self, file_name: str) -> Format:
         name = (self.member or file_name).lower()
@@ -151,6 +153,8 @@ class Reading(Settings):
             return "`field` counts from 1"
         if self.uneven == "blank" and not (kind == "tsv" and isinstance(self.field, int)):
             return "`uneven` is for TSV whose `field` is a number"
+        if self.rows and self.rows[0] > self.rows[1]:
+            return "`rows` gives the first row, and then the last"
         return "only a workbook has a `sheet`" if self.sheet and kind != "xlsx" else None
 
     def mistakes(self, key: str, sources: Mapping[str, Source]) -> Iterator[str]:

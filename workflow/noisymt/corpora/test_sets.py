@@ -1,15 +1,21 @@
 """The corpora that systems translate, as an experiment declares them."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from noisymt.corpora.settings import Reading
 from noisymt.settings import Name, Names, Pattern, Settings, Share, SystemName
 
-# A test has up to four texts to translate: NAME, and NAME with each of these endings.
-CLEAN, VARIANTS, NOISED = ".clean", ".variants", ".noised"
+# A test has up to five texts to translate: NAME, and NAME with each of these endings.
+CLEAN, VARIANTS, NOISED, STRESSED = ".clean", ".variants", ".noised", ".stressed"
+
+NoiseName = Literal[
+    "typos", "phonetic", "vowels", "accents", "stretching", "case", "spacing", "punctuation",
+    "abbreviations", "acronyms", "emoji",
+]  # fmt: skip
+NOISES: tuple[NoiseName, ...] = get_args(NoiseName)
 
 
 def whole_test(name: str) -> str:
@@ -61,6 +67,22 @@ class Labels(Reading):
     """Other names for the labels."""
 
 
+class Stress(Settings):
+    """Copies of some lines, each with one kind of synthetic noise at one rate."""
+
+    rates: list[Annotated[float, Field(gt=0, le=1)]] = Field(
+        default=[0.05, 0.15, 0.3], min_length=1, max_length=10
+    )
+    """The shares of the words to change, as far as a kind of noise can."""
+    lines: int = Field(default=200, ge=1, le=10_000)
+    """How many random lines to take. They come from the `clean` column, if there is one."""
+
+    @field_validator("rates")
+    @classmethod
+    def _in_order(cls, rates: list[float]) -> list[float]:
+        return sorted(set(rates))
+
+
 class Test(Settings):
     blind: bool = False
     """A blind test is scored only where a table or a claim names it, and its sentences are kept
@@ -76,5 +98,7 @@ class Test(Settings):
     """What to score the clean source's translation against, if `target` does not fit it."""
     noise_rates: list[Share] = Field(default=[], max_length=10)
     """For a `noise-rates` table: the shares of words that get synthetic noise."""
+    stress: Stress | None = None
+    """For a `stress` table: the rates of noise, and how many lines get it."""
     guided: Annotated[list[SystemName], Names("system")] = Field(default=[])
     """Systems whose options were chosen by their scores on this text. Tables mark them."""

@@ -54,6 +54,7 @@ def _unknown_names(experiment: Experiment) -> Iterator[str]:
     declared: dict[str, Iterable[str]] = {
         "source": experiment.sources,
         "corpus": experiment.corpora,
+        "clean corpus": experiment.corpora,
         "test": experiment.tests,
         "vocabulary": experiment.vocabularies,
         "system": [*experiment.systems, COPY_SOURCE],
@@ -99,7 +100,7 @@ def _analysis_mistakes(experiment: Experiment) -> Iterator[str]:
 
 def _missing_files(experiment: Experiment) -> Iterator[str]:
     if experiment.slang and not experiment.slang.is_file():
-        yield f"slang: there is no file {experiment.slang}, and only `french` is shipped."
+        yield f"slang: there is no file {experiment.slang}, and only `english` and `french` are shipped."
     for name, source in experiment.sources.items():
         if source.path and not source.path.is_file():
             yield (

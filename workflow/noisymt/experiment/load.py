@@ -10,23 +10,19 @@ from noisymt.experiment.named_tests import with_named_tests
 from noisymt.experiment.presets import with_comparison, with_sizes
 from noisymt.experiment.schema import Experiment
 from noisymt.machine import Engine
-from noisymt.paths import RESOURCES
+from noisymt.paths import shipped
 from noisymt.validation import read_yaml, validate
 
 
 def find_experiment(name_or_path: str) -> Path:
-    shipped = _shipped("experiments")
-    path = shipped.get(name_or_path, Path(name_or_path).expanduser()).absolute()
+    ours = shipped("experiments")
+    path = ours.get(name_or_path, Path(name_or_path).expanduser()).absolute()
     if not path.is_file():
         raise InputError(
             f"config: experiment: '{name_or_path}' is neither a file nor a shipped experiment; "
-            + suggest(name_or_path, shipped)
+            + suggest(name_or_path, ours)
         )
     return _as_input(path)
-
-
-def _shipped(folder: str) -> dict[str, Path]:
-    return {path.stem: path for path in sorted((RESOURCES / folder).glob("*.yaml"))}
 
 
 def _as_input(path: Path) -> Path:
@@ -43,7 +39,7 @@ def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     written = keys_as_written(declared)
     experiment = validate(Experiment, with_engine(declared, engine), str(path), written)
     if experiment.slang:
-        slang = _shipped("slang").get(str(experiment.slang), path.parent / experiment.slang)
+        slang = shipped("slang").get(str(experiment.slang), path.parent / experiment.slang)
         experiment = experiment.model_copy(update={"slang": _as_input(slang)})
     for name, source in experiment.sources.items():
         if source.path:

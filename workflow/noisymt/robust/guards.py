@@ -1,7 +1,7 @@
 """Against the two ways in which a translation breaks down: dropping, and running away."""
 
 import math
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import regex
 
@@ -15,10 +15,16 @@ LEEWAY = 4  # Characters, for short sentences.
 FEWEST_WORDS = 2  # In a half.
 OFF_CENTRE = 6  # The nats that a cut at the very edge costs.
 
-# Not after an initial, or a short capitalised word such as a title. A colon or bracket counts.
-_SENTENCE_END = regex.compile(
-    r"(?<=[!?…]|\.\.|(?<!\b\p{Lu}\p{Ll}{0,2}|\b\p{L})\.) (?=[\p{L}\d\p{Pi}])"
+# Not after an initial, or a short capitalised word such as a title.
+_STOP = r"(?<!\b\p{Lu}\p{Ll}{0,2}|\b\p{L})\."
+_CLAUSE_END = regex.compile(
+    rf"(?<=[!?…]|\.\.|{_STOP}) (?=[\p{{L}}\d\p{{Pi}}])"
     r'|(?<=[:)]|[.!?…]"|"[.!?…]) (?![.!?…,;:])| (?=\()|(?<=[.!?…]) (?=["-])'
+    r"|(?<=[。！？])(?=\w)"
+)
+# Before a small letter, a short word's stop may be that of an abbreviation, as in `etc. and`.
+_SENTENCE_END = regex.compile(
+    rf"(?<=[!?।؟]|(?<![.\d]){_STOP}) (?=[\p{{L}}\p{{Pi}}])(?!(?<=\b\p{{L}}{{1,3}}\. )\p{{Ll}})"
     r"|(?<=[。！？])(?=\w)"
 )
 
@@ -26,8 +32,16 @@ T = TypeVar("T")
 
 
 def sentences(protected: Protected) -> list[Protected]:
-    ends = _SENTENCE_END.finditer(protected.outline())
-    return list(protected.cut(*(match.end() for match in ends)))
+    return _cut_after(_SENTENCE_END, protected)
+
+
+def clauses(protected: Protected) -> list[Protected]:
+    """Sentences, cut at colons, brackets and ellipses too, for a model that learnt short ones."""
+    return _cut_after(_CLAUSE_END, protected)
+
+
+def _cut_after(ends: Any, protected: Protected) -> list[Protected]:
+    return list(protected.cut(*(match.end() for match in ends.finditer(protected.outline()))))
 
 
 def halves(protected: Protected, lexicon: Lexicon) -> list[Protected]:

@@ -1,4 +1,4 @@
-"""What the options know of a system's training text: its words, their order and their capitals."""
+"""What the options know of a language's clean text: its words, their order and their capitals."""
 
 import math
 from collections import Counter
@@ -43,7 +43,7 @@ class WordCounts(Settings):
 
 
 class Lexicon(Settings):
-    """An empty one serves a system whose training text we do not have."""
+    """An empty one serves a system that names no text. Text in one language leaves no `target`."""
 
     source: WordCounts = WordCounts()
     target: WordCounts = WordCounts()
@@ -124,7 +124,7 @@ def _thinned_pairs(corpora: list[Path], sides: Sides) -> Iterator[tuple[str, str
         columns = sides.columns(store.columns(corpus))
         step = math.ceil(store.count_rows(corpus) / MOST_ROWS)
         for row in islice(store.read_rows(corpus), 0, None, step):
-            yield row[columns["source"]], row[columns["target"]]
+            yield row[columns["source"]], row.get(columns["target"], "")
 
     return chain.from_iterable(map(pairs, corpora))
 

@@ -1,6 +1,8 @@
-"""Changes to a system's training text, as an experiment declares them."""
+"""The options against noise, as an experiment declares them."""
 
-from pydantic import Field
+from typing import Literal
+
+from pydantic import Field, NonNegativeInt
 
 from noisymt.settings import Settings, Share
 
@@ -14,3 +16,30 @@ class Augment(Settings):
     """The chance that a source piece is split in two."""
     copies: int = Field(default=1, ge=1, le=20)
     """How many copies of each pair to make, each with its own draws. An epoch covers them all."""
+
+
+class NoiseOptions(Settings):
+    sentences: bool = False
+    """Translates a line sentence by sentence, with straight quotes. `case` and `guards` do too."""
+    spans: bool = False
+    """Protects links, handles, hashtags, emoji, emoticons and forum markup."""
+    copy_rare: NonNegativeInt = 0
+    """Protects words that the lexicon has fewer times than this, and numbers and foreign words.
+    0 is off.
+    """
+    repair: bool = False
+    """Repairs the source's spelling."""
+    case: bool = False
+    """Reads each sentence with edited capitals and one stop."""
+    look: Literal["source", "edited"] = "source"
+    """With `case`: whether the output gets the source's capitals and closing marks back."""
+    guards: bool = False
+    """Translates a sentence again, in halves, if its output is too short or runs away."""
+
+    @property
+    def is_shielded(self) -> bool:
+        return any((self.spans, self.copy_rare, self.repair, self.reads_sentences))
+
+    @property
+    def reads_sentences(self) -> bool:
+        return self.sentences or self.case or self.guards

@@ -12,4 +12,4 @@ from noisymt.subwords.pieces import (
 )
 from noisymt.subwords.prepare import Pair, read_prepared
 from noisymt.subwords.vocabulary import DICTIONARY, Subwords
-from noisymt.subwords.words import WholeWords, as_pieces
+from noisymt.subwords.words import WholeWords

@@ -17,11 +17,20 @@ if TYPE_CHECKING:
     from noisymt.study import Study
 
 
+class Access(Settings):
+    """What a system may reach outside its folder. By default, no program and no address."""
+
+    calls: list[str] = []  # noqa: RUF012
+    answers: Path | None = None  # Where finished lines are kept, if not in the user's cache.
+    workplace: Path = Path()  # Where a program runs.
+
+
 class Runtime(NamedTuple):
     """What this machine runs a system with."""
 
     device: str = "auto"
     moses: Moses | None = None
+    access: Access = Access()
 
 
 class Translator(ABC):
@@ -53,6 +62,8 @@ class System(Settings):
     data_is_known: ClassVar[bool] = False  # Whether it has seen only the corpora that it names.
     filters_its_data: ClassVar[bool] = False  # Into a `train` folder of its work, with a record.
     has_attention: ClassVar[bool] = False
+    records_usage: ClassVar[bool] = False  # Beside each translation: its time and its tokens.
+    shares_a_limit: ClassVar[bool] = False  # Whether even the shards of a column must take turns.
     replaced_rules: ClassVar[tuple[str, ...]] = ()  # General rules that its own stand in for.
     side_texts: ClassVar[tuple[str, ...]] = ()  # Endings of the texts beside its translation.
 
@@ -84,6 +95,18 @@ class System(Settings):
     def own_files(self) -> list[Path]:
         """The user's files that its rules read, apart from sources."""
         return []
+
+    def calls(self) -> list[str]:
+        """The programs and addresses that it uses to translate, as a message names them."""
+        return []
+
+    def downloads(self) -> list[str]:
+        """What its rules fetch, apart from sources."""
+        return []
+
+    def revision(self, folder: Path) -> str:
+        """Which state of an outside model or program its folder stands for."""
+        return ""
 
     def translates(self, text: str) -> bool:
         return True

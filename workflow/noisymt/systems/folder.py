@@ -10,7 +10,7 @@ from noisymt.languages import Languages
 from noisymt.layout import MANIFEST, MODEL, VOCABULARY
 from noisymt.parts import KINDS
 from noisymt.settings import Settings
-from noisymt.systems.base import Runnable, Runtime, Translator
+from noisymt.systems.base import Access, Runnable, Runtime, Translator
 from noisymt.text import checksum, read_json, write_json
 from noisymt.validation import validate
 
@@ -45,7 +45,11 @@ def write_manifest(
 ) -> None:
     if system.is_reverse():
         languages = Languages(source=languages.target, target=languages.source)
-    files = {f"{p.name}/{f.name}": checksum(f) for p in parts for f in sorted(p.glob("[!.]*"))}
+    files = {
+        file.relative_to(part.parent).as_posix(): checksum(file)
+        for part in parts
+        for file in sorted(filter(Path.is_file, part.rglob("[!.]*")))
+    }
     described = Manifest(format=FORMAT, languages=languages, system=system, files=files)
     # With every default spelt out, so that the folder does not depend on a release's defaults.
     write_json(manifest, described.model_dump(mode="json"))
@@ -56,12 +60,21 @@ def open_system(
 ) -> Translator:
     """`tag` and `beam` take the place of the system's own."""
     manifest = read_manifest(folder)
+    for call in set(manifest.system.calls()).difference(runtime.access.calls):
+        raise InputError(
+            f"{folder} would use {call}. If you trust that, add --allow-calls, or in Python "
+            "allow_calls=True."
+        )
     _check_files(folder, manifest, of_model=True)
     try:
         return manifest.system.adjusted(folder, tag, beam).open(folder, runtime)
     except ModuleNotFoundError:
         extras.require(manifest.system.extra, str(folder))
         raise
+
+
+def access_to(folder: Path, allow_calls: bool) -> Access:
+    return Access(calls=read_manifest(folder).system.calls() if allow_calls else [])
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -7,7 +7,7 @@ from noisymt.corpora import store
 from noisymt.corpora.download import located
 from noisymt.corpora.readers import FileText, require_one_order
 from noisymt.corpora.settings import Fill, Reading, Source
-from noisymt.systems.base import Runtime
+from noisymt.systems.base import Access, Runtime
 from noisymt.systems.folder import open_system
 from noisymt.systems.moses.install import Moses
 from noisymt.text import Named, in_step, read_lines, write_lines
@@ -52,10 +52,11 @@ def fill_shard(
     shard: int,
     device: str,
     moses: Moses | None,
+    access: Access,
     written: Path,
 ) -> None:
     start, end = store.shard_bounds(corpus, shard, fill.shards)
     forward = fill.column == "target"
     given = store.source_file(corpus) if forward else store.column_file(corpus, "target")
-    translator = open_system(manifest.parent, Runtime(device, moses), fill.tag, fill.beam)
+    translator = open_system(manifest.parent, Runtime(device, moses, access), fill.tag, fill.beam)
     write_lines(written, translator.translate(islice(read_lines(given), start, end), end - start))

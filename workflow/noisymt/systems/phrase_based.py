@@ -8,7 +8,7 @@ from noisymt.layout import Layout
 from noisymt.machine import Engine
 from noisymt.settings import Settings, merged
 from noisymt.systems.effort import seconds_taken
-from noisymt.systems.pieces.settings import Decoding, Trained
+from noisymt.systems.pieces.settings import Decoding, PieceSystem
 
 _ENGINE_DEFAULTS = {
     "thot": {
@@ -47,7 +47,7 @@ class PhraseDecoding(Decoding):
     """A piece with no phrase is copied."""
 
 
-class PhraseBased(Trained):
+class PhraseBased(PieceSystem):
     aligner_pairs = 1_000_000
 
     kind: Literal["phrase-based"]

@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from noisymt import layout
 from noisymt.settings import Name, Names, Settings, UserPath
-from noisymt.study import Study
-from noisymt.systems.pieces.settings import Decoding, PieceSystem
+from noisymt.stages import REVISIONS
+from noisymt.systems.lines.prompts import Prompted
+from noisymt.systems.lines.settings import LineDecoding
+from noisymt.text import read_lines
+
+REVISION = "revision.txt"  # In the model's folder: the Hub's commit.
 
 
 class PretrainedModel(Settings):
     name: str | None = None
-    """A sequence-to-sequence model on the Hugging Face Hub."""
+    """A sequence-to-sequence model or a chat model on the Hugging Face Hub."""
     revision: str = "main"
     """The model's branch on the Hub, or a commit to pin it."""
     folder: UserPath | None = None
@@ -35,38 +39,77 @@ class PretrainedModel(Settings):
         return self
 
 
-class PretrainedDecoding(Decoding):
+class PretrainedDecoding(LineDecoding):
+    beam: PositiveInt | None = None
+    """The search's width. By default it is 5, and 1 for a chat model."""
     unknowns: Literal["drop"] = "drop"
-    """Unknown tokens are dropped and counted."""
+    """Unknown tokens are dropped."""
     prefix: str = ""
     """Text to put before each line, such as T5's instruction."""
-    copy_rare: Literal[0] = 0
-    """Copying rare words needs the training text, which a pretrained system lacks."""
-    repair: Literal[False] = False
-    """Repair needs the training text, which a pretrained system lacks."""
-
-    @field_validator("copy_rare", "repair", mode="before")
-    @classmethod
-    def _needs_no_lexicon(cls, given: Any) -> Any:
-        if given:
-            raise ValueError("it draws on the training text, which a pretrained system lacks")
-        return given
+    precision: Literal["auto", "float32", "int8"] = "auto"
+    """`auto` is float32, but a chat model's own on a GPU. `int8` is for a sequence-to-sequence
+    model on a processor.
+    """
 
 
-class Pretrained(PieceSystem):
+class Pretrained(Prompted):
     extra, uses_gpu = "pretrained", True
 
     kind: Literal["pretrained"]
-    """A model that others trained. `max_pieces` counts words here."""
+    """A model that others trained."""
     model: PretrainedModel
     """Where the model is."""
+    max_pieces: int = Field(default=70, ge=10)
+    """A line of more words is translated sentence by sentence, as is one that the model has no
+    room for.
+    """
     decoding: PretrainedDecoding = PretrainedDecoding()
+    """How to translate, and the options against noise."""
 
     def _format(self) -> str:
         return "archive" if self.model.archive else "huggingface"
 
-    def decoder(self) -> str:
-        return f"neural.pretrained.{self._format()}:Decoder"
+    def backend(self) -> str:
+        own = "archive:Archive" if self.model.archive else "huggingface:HuggingFace"
+        return f"neural.pretrained.{own}"
+
+    def fetch(self, folder: Path) -> None:
+        from noisymt.systems.neural.pretrained.hub import fetch
+
+        fetch(self.model, self.model.folder, folder / layout.MODEL)
+
+    def adjusted(self, folder: Path, tag: str | None, beam: int | None) -> Self:
+        decoding = self.decoding.model_copy(update={"beam": beam or self.decoding.beam})
+        return super().adjusted(folder, tag, None).model_copy(update={"decoding": decoding})
+
+    def identity(self, files: dict[str, str]) -> list[object]:
+        """All that shapes an answer, apart from the languages. `files` are its manifest's."""
+        weights = [own for name, own in files.items() if name.startswith(layout.MODEL)]
+        asking = self.as_json("prompt", "instructions", "examples")
+        return [
+            weights,
+            asking,
+            self.decoding.as_json("beam", "prefix", "precision"),
+            REVISIONS["ask"],
+        ]
+
+    def most_words(self) -> int:
+        return min(self.max_pieces, self.decoding.cut_at or self.max_pieces)
+
+    def most_threads(self) -> int:
+        """Its jobs take turns, so each needs several cores to keep them busy."""
+        return 1 if self.model.archive else 8
+
+    def batch_size(self) -> int:
+        return 10_000
+
+    def downloads(self) -> list[str]:
+        return [f"the model {self.model.name}, from the Hugging Face Hub"] * bool(self.model.name)
+
+    def revision(self, folder: Path) -> str:
+        return (
+            "".join(read_lines(file)) if (file := folder / layout.MODEL / REVISION).exists() else ""
+        )
 
     def engine_name(self) -> str:
         return "fairseq, pretrained" if self.model.archive else self.model.name or "Hugging Face"
@@ -76,9 +119,12 @@ class Pretrained(PieceSystem):
         return [*super().rule_files(), *fairseq, f"neural/pretrained/{self._format()}"]
 
     def contents(self) -> list[str]:
-        return [layout.MODEL]
+        return [*super().contents(), layout.MODEL]
 
-    def mistakes(self, key: str, study: Study) -> Iterator[str]:
+    def own_mistakes(self, key: str) -> Iterator[str]:
+        yield from super().own_mistakes(key)
+        if self.model.archive and (self.prompt or self.instructions or self.examples):
+            yield f"{key}: a fairseq model takes no prompt; use `decoding.prefix`."
         if self.model.folder and not (config := self.model.folder / "config.json").is_file():
             yield f"{key}.model.folder: there is no file {config}."
 

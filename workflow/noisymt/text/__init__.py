@@ -155,6 +155,12 @@ def read_in_step(*paths: Path) -> Iterator[tuple[str, ...]]:
     return in_step([(str(path), read_lines(path)) for path in paths])
 
 
+def regrouped(items: Iterable[T], groups: Iterable[Sequence[object]]) -> list[list[T]]:
+    """Parts `items` into lists that are as long as those of `groups`."""
+    remaining = iter(items)
+    return [list(islice(remaining, len(group))) for group in groups]
+
+
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):

@@ -16,7 +16,7 @@ from noisymt.study import Study
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Learning
 from noisymt.systems.gpus import wants_a_gpu
-from noisymt.systems.pieces.settings import Decoding, Trained
+from noisymt.systems.pieces.settings import Decoding, PieceSystem
 from noisymt.text import read_json, read_lines
 
 Schedule = Literal["inverse-sqrt", "linear", "plateau", "constant"]
@@ -71,7 +71,7 @@ class NeuralDecoding(Decoding):
     """`auto` is float16 on a GPU."""
 
 
-class Neural(Trained):
+class Neural(PieceSystem):
     extra, uses_gpu, has_attention = "neural", True, True
     preset: ClassVar[str]  # Its key under each size in resources/presets.yaml.
 

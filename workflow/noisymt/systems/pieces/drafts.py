@@ -5,21 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from noisymt.robust.reading import Look
 from noisymt.subwords import SPACE
 
 Link = tuple[int, int]  # Positions in the source and in the output.
 
 _SENTENCE_ENDS = tuple(".!?…।؟")
 _UNSPACED_ENDS = tuple("。！？")
-
-
-class Look(NamedTuple):
-    """What was taken from a sentence before the model read it, to be given to its output."""
-
-    before: str = ""
-    case: str = ""
-    ending: str | None = None
-    after: str = ""
 
 
 class Segment(NamedTuple):

@@ -6,56 +6,45 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, PositiveInt
 
 from noisymt import layout
-from noisymt.settings import Name, Names, Settings
+from noisymt.robust.settings import NoiseOptions
+from noisymt.settings import Name, Names
 from noisymt.study import Study
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Runnable, Runtime, Translator
 
 
-class Decoding(Settings):
+class Decoding(NoiseOptions):
     beam: PositiveInt = 5
     """The search's width."""
     cut_at: int | None = Field(default=None, ge=5)
     """A line of more pieces is translated in parts, as one over `max_pieces` always is."""
-    sentences: bool = False
-    """Translates a line sentence by sentence, with straight quotes. `case` and `guards` do too."""
-    spans: bool = False
-    """Protects links, handles, hashtags, emoji, emoticons and forum markup."""
-    copy_rare: NonNegativeInt = 0
-    """Protects words that the training source has fewer times than this, and numbers and foreign
-    words. 0 is off.
-    """
-    repair: bool = False
-    """Repairs the source's spelling."""
-    case: bool = False
-    """Reads each sentence with edited capitals and one stop, and gives the output the source's."""
-    guards: bool = False
-    """Translates a sentence again, in halves, if its output is too short or runs away."""
 
     if TYPE_CHECKING:
         unknowns: str  # Each kind has its own choices.
 
-    @property
-    def is_shielded(self) -> bool:
-        return any((self.spans, self.copy_rare, self.repair, self.reads_sentences))
-
-    @property
-    def reads_sentences(self) -> bool:
-        return self.sentences or self.case or self.guards
-
 
 class PieceSystem(Runnable):
-    replaced_rules: ClassVar[tuple[str, ...]] = ("translate_lines",)
+    data_is_known = filters_its_data = True
+    replaced_rules: ClassVar[tuple[str, ...]] = ("translate_lines", "write_manifest")
     side_texts: ClassVar[tuple[str, ...]] = (layout.WITH_UNKNOWNS,)
     first_batches: ClassVar[tuple[int, ...]] = ()  # Sizes of the batches before full ones.
+    aligner_pairs: ClassVar[int] = 50_000  # Enough to place unknowns.
 
     max_pieces: int = Field(default=70, ge=10, le=190)  # Thot returns nothing above 200 tokens.
     """A longer line is cut in parts. Training keeps rows of 1 to this many in every column."""
     decoding: Decoding
     """How to translate. A change here retrains nothing."""
+    train: Annotated[Name, Names("corpus")]
+    """The corpus to train on."""
+    dev: Annotated[Name, Names("corpus")]
+    """The corpus to tune or to stop early on."""
+    vocabulary: Annotated[Name, Names("vocabulary")]
+    """The vocabulary that splits its text into pieces."""
+    column: Literal["clean", "noisy"] | None = None
+    """The source column to train on. By default `noisy`, if there is one."""
 
     @abstractmethod
     def decoder(self) -> str:
@@ -71,9 +60,6 @@ class PieceSystem(Runnable):
         decoding = self.decoding.model_copy(update={"beam": beam or self.decoding.beam})
         return super().adjusted(folder, tag, None).model_copy(update={"decoding": decoding})
 
-    def rule_files(self) -> list[str]:
-        return ["pieces/decoding"]
-
     def piece_limit(self) -> int:
         """The most pieces that are translated as one part."""
         return min(self.max_pieces, self.decoding.cut_at or self.max_pieces)
@@ -81,27 +67,12 @@ class PieceSystem(Runnable):
     def lines_at_once(self) -> int:
         return 10_000
 
-
-class Trained(PieceSystem):
-    data_is_known = filters_its_data = True
-    replaced_rules = ("translate_lines", "write_manifest")
-    aligner_pairs: ClassVar[int] = 50_000  # Enough to place unknowns.
-
-    train: Annotated[Name, Names("corpus")]
-    """The corpus to train on."""
-    dev: Annotated[Name, Names("corpus")]
-    """The corpus to tune or to stop early on."""
-    vocabulary: Annotated[Name, Names("vocabulary")]
-    """The vocabulary that splits its text into pieces."""
-    column: Literal["clean", "noisy"] | None = None
-    """The source column to train on. By default `noisy`, if there is one."""
-
     @property
     def sides(self) -> Sides:
         return Sides(direction=self.direction, column=self.column)
 
     def rule_files(self) -> list[str]:
-        return [*super().rule_files(), "pieces/training"]
+        return ["pieces/decoding", "pieces/training"]
 
     def contents(self) -> list[str]:
         lexicon = [layout.LEXICON] if self.decoding.is_shielded else []

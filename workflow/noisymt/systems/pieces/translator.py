@@ -13,21 +13,20 @@ from noisymt.progress import progress
 from noisymt.robust.casing import as_written
 from noisymt.robust.lexicon import Lexicon, read_lexicon
 from noisymt.robust.protection import put_right, without_doubled_unknowns
-from noisymt.subwords import UNKNOWN, Subwords, WholeWords, is_protected, join
+from noisymt.subwords import UNKNOWN, Subwords, is_protected, join
 from noisymt.systems.base import Translator
 from noisymt.systems.pieces import unknowns
 from noisymt.systems.pieces.drafts import Draft, Segment, cut, denoised
 from noisymt.systems.pieces.settings import PieceSystem
 from noisymt.systems.pieces.shield import Decode, Shield
-from noisymt.text import batches, fitted
+from noisymt.text import batches, fitted, regrouped
 from noisymt.text.scripts import join_parts
 
 
 class PieceTranslator(Translator):
     def __init__(self, folder: Path, system: PieceSystem, decoder: Any) -> None:
         self.folder, self.system, self.decoder = folder, system, decoder
-        has_vocabulary = layout.VOCABULARY in system.contents()
-        self.subwords = Subwords(folder / layout.VOCABULARY) if has_vocabulary else WholeWords()
+        self.subwords = Subwords(folder / layout.VOCABULARY)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -58,8 +57,7 @@ class PieceTranslator(Translator):
         if self.system.decoding.is_shielded:
             return self.shield.draft(decode, lines)
         parts = [cut(self.subwords.split(line), self.system.piece_limit()) for line in lines]
-        segments = iter(decode([part for line in parts for part in line]))
-        return [[next(segments) for _ in line] for line in parts]
+        return regrouped(decode(list(chain(*parts))), parts)
 
     def finish(self, drafts: Iterable[Draft], counts: Counter[str]) -> Iterator[str]:
         """Replace the unknowns, and add to `counts` how each was replaced."""

@@ -2,6 +2,7 @@
 
 import shutil
 from argparse import Namespace
+from collections import abc
 from contextlib import chdir
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
@@ -15,14 +16,15 @@ from noisymt.corpora.download import verify
 from noisymt.corpora.settings import Source
 from noisymt.errors import InputError
 from noisymt.progress import logger
-from noisymt.subwords import UNKNOWN, as_pieces, join
+from noisymt.subwords import UNKNOWN, tidy
 from noisymt.systems.base import Runtime
+from noisymt.systems.folder import Manifest
+from noisymt.systems.lines.answers import Answer, Backend
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.pretrained.generator import Generator
 from noisymt.systems.neural.weights import read_weights, save_weights
-from noisymt.systems.pieces.drafts import Segment
 from noisymt.systems.pretrained import Pretrained
-from noisymt.text import read_json, write_json
+from noisymt.text import batches, read_json, write_json
 
 # isort: split
 from fairseq import hub_utils
@@ -31,6 +33,7 @@ from fairseq.models import ARCH_MODEL_REGISTRY
 
 CHECKPOINT, CODES, DICTIONARIES = MEMBERS = ("model.pt", "bpecodes", "dict.*.txt")
 SETTINGS = "settings.json"
+USUAL_BEAM, MOST_TOKENS, LINES_AT_ONCE = 5, 400, 1000
 
 
 def unpack(archive: Path, source: Source, folder: Path) -> None:
@@ -76,8 +79,11 @@ def _extract(archive: Path, folder: Path) -> None:
             raise InputError(f"{archive}: a fairseq archive needs a file named {pattern}.")
 
 
-class Decoder:
-    def __init__(self, folder: Path, system: Pretrained, runtime: Runtime) -> None:
+class Archive(Backend):
+    def __init__(
+        self, folder: Path, manifest: Manifest, system: Pretrained, runtime: Runtime
+    ) -> None:
+        self.identity = system.identity(manifest.files)
         folder /= layout.MODEL
         settings = read_json(folder / SETTINGS)
         source, target = settings["languages"]
@@ -92,20 +98,25 @@ class Decoder:
         options = Namespace(**settings["options"])
         model = ARCH_MODEL_REGISTRY[settings["arch"]].build_model(options, task)
         model.load_state_dict(read_weights(folder))
-        self.generator = Generator(model, system.decoding.beam, runtime.device)
+        self.generator = Generator(model, system.decoding.beam or USUAL_BEAM, runtime.device)
 
-    def decode(self, sources: list[list[str]]) -> list[Segment]:
-        found = self.generator.outputs([self._split(join(source)) for source in sources])
-        return [
-            Segment(source, as_pieces(self._join(output), UNKNOWN), [])
-            for source, output in zip(sources, found, strict=True)
-        ]
+    def fits(self, text: str) -> bool:
+        return len(self._split(text)) <= MOST_TOKENS
+
+    def answers(self, texts: list[str]) -> abc.Generator[dict[str, Answer], None, None]:
+        for batch in batches(sorted(texts, key=len), LINES_AT_ONCE):
+            sources = [*map(self._split, batch)]
+            found = zip(batch, sources, self.generator.outputs(sources), strict=True)
+            yield {
+                text: Answer(self._join(output), len(source), len(output))
+                for text, source, output in found
+            }
 
     def _split(self, text: str) -> list[str]:
         """Splits as fairseq's hub does. Deleting control characters may leave no token."""
-        tokens = self.tokeniser.tokenize(self.prefix + text, aggressive_dash_splits=True)
+        tokens = self.tokeniser.tokenize(self.prefix + tidy(text), aggressive_dash_splits=True)
         return self.bpe.segment_tokens(tokens) or [UNKNOWN]
 
     def _join(self, pieces: list[str]) -> str:
-        tokens = " ".join([*pieces, ""]).replace("@@ ", "").split()
+        tokens = " ".join([*pieces, ""]).replace("@@ ", "").replace(UNKNOWN, "").split()
         return str(self.detokeniser.detokenize(tokens))

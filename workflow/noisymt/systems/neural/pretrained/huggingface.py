@@ -1,72 +1,121 @@
-"""A Hugging Face sequence-to-sequence model."""
+"""Translating lines with a Hugging Face model: one that is sequence to sequence, or a chat model."""
 
+from collections.abc import Generator
+from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-import transformers
+import regex
 
 from noisymt import layout
-from noisymt.errors import InputError, refusing_pickled_code
-from noisymt.progress import progress
-from noisymt.subwords import as_pieces, join
+from noisymt.errors import InputError
+from noisymt.paths import cache_folder
+from noisymt.subwords import tidy
 from noisymt.systems.base import Runtime
+from noisymt.systems.folder import Manifest
+from noisymt.systems.gpus import wants_a_gpu
+from noisymt.systems.lines.answers import Answer, Backend
 from noisymt.systems.neural.device import claimed
-from noisymt.systems.pieces.drafts import Segment
-from noisymt.systems.pretrained import Pretrained, PretrainedModel
-from noisymt.text import batches
+from noisymt.systems.neural.pretrained.codes import Steering, steer
+from noisymt.systems.neural.pretrained.hub import load_config, load_tokeniser
+from noisymt.systems.neural.pretrained.searches import (
+    FastSearch,
+    Rows,
+    Searching,
+    TorchSearch,
+    converted,
+)
+from noisymt.systems.pretrained import Pretrained
+from noisymt.text import batches, digest
+from noisymt.text.repetition import runaway
 
-BATCH_BEAMS = 80
-
-
-def fetch(model: PretrainedModel, saved: Path | None, folder: Path) -> None:
-    """Copies a model from the Hub, or from the folder `saved`."""
-    try:
-        parts = _load(str(saved or model.name), model.revision)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"systems.{folder.parent.name}.model: {saved or model.name} could not be loaded as a "
-            f"translation model: {str(error).splitlines()[0]}"
-        ) from None
-    for part in parts:
-        part.save_pretrained(folder)
+USUAL_BEAM = 5
+LONGEST_SOURCE = 1024  # Tokens, if a sequence-to-sequence model states no lower limit.
+PROBES = ("This is a short line.", "1 2 3")
 
 
-def _load(place: str, revision: str = "main") -> tuple[Any, Any]:
-    transformers.logging.disable_progress_bar()
-    options = {"revision": revision, "trust_remote_code": False}
-    with refusing_pickled_code(place):
-        model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-            place, dtype="float32", **options
-        )
-    return model, transformers.AutoTokenizer.from_pretrained(place, **options)
+class HuggingFace(Backend):
+    def __init__(
+        self, folder: Path, manifest: Manifest, system: Pretrained, runtime: Runtime
+    ) -> None:
+        self.system, self.languages, self.device = system, manifest.languages, runtime.device
+        self.identity = [system.identity(manifest.files), self.languages.as_json()]
+        place = (folder / layout.MODEL).absolute()
+        config, self.tokeniser = load_config(str(place)), load_tokeniser(str(place))
+        self.is_chat = not config.is_encoder_decoder
+        self.room = getattr(config.get_text_config(), "max_position_embeddings", LONGEST_SOURCE)
+        if self.is_chat:
+            self.steering = Steering([])
+            if not self.tokeniser.chat_template:
+                raise InputError(f"{folder}: its model is no chat model: it has no chat template.")
+        else:
+            self.room = min(self.room, self.tokeniser.model_max_length)
+            own = system.decoding.prefix
+            self.steering = steer(self.tokeniser, config, self.languages, own, str(folder))
+            if system.examples or system.instructions:
+                raise InputError(f"{folder}: only a chat model takes `examples` or `instructions`.")
+        beam = system.decoding.beam or (1 if self.is_chat else USUAL_BEAM)
+        self.searching = Searching(place, self.tokeniser, self.steering.start, beam)
+        self.weights = system.identity(manifest.files)[0]
+        added = self.tokeniser.added_tokens_decoder.values()
+        marks = {*self.tokeniser.all_special_tokens, *(t.content for t in added if t.special)}
+        self.marks = regex.compile(r"\L<marks>", marks=marks)
 
+    @cached_property
+    def engine(self) -> FastSearch | TorchSearch:
+        """A GPU is left to torch, because CTranslate2 needs CUDA libraries of its own."""
+        precision, on_a_gpu = self.system.decoding.precision, wants_a_gpu(self.device)
+        if not (self.is_chat or on_a_gpu):
+            name = digest([self.weights, self.steering.start[0], version("ctranslate2")])
+            place = cache_folder() / "ctranslate2" / name
+            if converted(self.searching, [*map(self._tokens, PROBES)], place):
+                return FastSearch(self.searching, place, precision.replace("auto", "float32"))
+        is_own = self.is_chat and on_a_gpu and precision == "auto"
+        return TorchSearch(self.searching, "auto" if is_own else "float32")
 
-class Decoder:
-    def __init__(self, folder: Path, system: Pretrained, runtime: Runtime) -> None:
-        self.settings, self.device = system.decoding, runtime.device
-        self.model, self.tokeniser = _load(str((folder / layout.MODEL).absolute()))
-        self.marks = set(self.tokeniser.all_special_ids) - {self.tokeniser.unk_token_id}
+    def fits(self, text: str) -> bool:
+        """Whether the model has room for the text, and for an output twice as long."""
+        length = len(self._tokens(text))
+        return bool(2 * self._own_length(length) + length * self.is_chat + 10 <= self.room)
 
-    def decode(self, sources: list[list[str]]) -> list[Segment]:
-        texts = [self.settings.prefix + join(source) for source in sources]
-        order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
-        size = max(1, BATCH_BEAMS // self.settings.beam)
-        outputs: dict[int, list[str]] = {}
+    def answers(self, texts: list[str]) -> Generator[dict[str, Answer], None, None]:
+        rows = {text: self._tokens(text) for text in texts}
+        engine, in_order = self.engine, sorted(texts, key=lambda text: len(rows[text]))
         with claimed(self.device) as [device]:
-            self.model.to(device).eval()
-            for batch in batches(progress(order, "searching", len(order)), size):
-                outputs.update(zip(batch, self._search([texts[i] for i in batch]), strict=True))
-        return [Segment(source, outputs[i], []) for i, source in enumerate(sources)]
+            for batch in batches(in_order, engine.at_once):
+                found = self._search(batch, [rows[text] for text in batch], device)
+                yield {
+                    text: Answer(self._text(own), len(rows[text]), len(own))
+                    for text, own in zip(batch, found, strict=True)
+                }
 
-    def _search(self, texts: list[str]) -> list[list[str]]:
-        for mark in self.tokeniser.all_special_tokens:  # A user's own `</s>` must stay text.
-            texts = [text.replace(mark, f"{mark[0]} {mark[1:]}") for text in texts]
-        batch = self.tokeniser(texts, padding=True, return_tensors="pt")
-        rows = self.model.generate(
-            **batch.to(self.model.device),
-            num_beams=self.settings.beam,
-            do_sample=False,
-            max_length=2 * batch["input_ids"].size(1) + 10,
-        )
-        written = ([token for token in row if token not in self.marks] for row in rows.tolist())
-        return [as_pieces(self.tokeniser.decode(row), self.tokeniser.unk_token) for row in written]
+    def _search(self, texts: list[str], rows: Rows, device: str) -> Rows:
+        """An output that reaches its limit is given a longer one, unless it only repeats itself."""
+        room = self.room - (len(rows[-1]) if self.is_chat else len(self.steering.start))
+        most = min(2 * self._own_length(len(rows[-1])) + 10, room)
+        found = self.engine.search(rows, most, device)
+        for at, text in enumerate(texts):
+            if most < room and len(found[at]) >= most and not runaway(text, self._text(found[at])):
+                [found[at]] = self.engine.search([rows[at]], min(4 * most, room), device)
+        return found
+
+    def _own_length(self, length: int) -> int:
+        return length - self._prompt_length
+
+    @cached_property
+    def _prompt_length(self) -> int:
+        return len(self._tokens("")) if self.is_chat else 0
+
+    def _tokens(self, text: str) -> list[int]:
+        # A user's own `</s>` must stay text.
+        text = self.marks.sub(lambda mark: f"{mark[0][0]} {mark[0][1:]}", tidy(text))
+        text, system = self.system.decoding.prefix + text, self.system
+        if self.is_chat:
+            messages = system.messages(text, self.languages)
+            options = {"add_generation_prompt": True, "return_dict": False}
+            return list(self.tokeniser.apply_chat_template(messages, **options))
+        asked = system.asking(text, self.languages) if system.prompt else text
+        return list(self.tokeniser.encode(self.steering.prefix + asked, verbose=False))
+
+    def _text(self, tokens: list[int]) -> str:
+        return tidy(self.tokeniser.decode(tokens, skip_special_tokens=True))

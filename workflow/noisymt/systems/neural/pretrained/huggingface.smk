@@ -19,5 +19,5 @@ rule fetch_huggingface:
         model=lambda w: SYSTEMS[w.system].with_paths_from(None).model.as_json(),
         files=lambda w: [file.name for file in SYSTEMS[w.system].own_files()],
     shell:
-        "{STEP} {log:q} systems.neural.pretrained.huggingface:fetch --model {params.model:q}"
+        "{STEP} {log:q} systems.neural.pretrained.hub:fetch --model {params.model:q}"
         " --saved {input.saved:q} --folder {output:q}"

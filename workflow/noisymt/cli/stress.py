@@ -1,0 +1,52 @@
+"""Adds each kind of synthetic noise to a text, and tells how a system's output changes."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from noisymt.cli.shared import add_runtime, aligned, print_findings, print_lines, runtime_of
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add(
+        "system", metavar="SYSTEM", help="a folder, or keys such as '{kind: command, run: [my-mt]}'"
+    )
+    add("file", metavar="FILE", help="clean text in the language that the system reads")
+    add("--out", type=Path, metavar="DIR", required=True, help="the folder for the report")
+    add("--languages", nargs=2, metavar=("SOURCE", "TARGET"), help="for a system given by its keys")
+    add("--rates", type=float, nargs="+", metavar="RATE", help="default: 0.05 0.15 0.3")
+    add("--lines", type=int, metavar="N", help="how many random lines to take (default: 200)")
+    add("--slang", metavar="FILE", help="by default, the shipped one for the source's language")
+    add("--seed", type=int, default=1, help="of the sample and the noise (default: 1)")
+    add_runtime(command)
+
+
+def run(arguments: Namespace) -> None:
+    from noisymt.comparison import folder, stress_report
+    from noisymt.comparison.stress import stress_rows
+    from noisymt.corpora.arguments import file_text
+    from noisymt.corpora.stress import stressed
+    from noisymt.corpora.test_sets import Stress
+    from noisymt.slang import chosen_slang
+    from noisymt.systems.folder import access_to, open_system, read_manifest
+    from noisymt.systems.inline import folder_of, is_inline
+    from noisymt.validation import validate
+
+    keys = {key: own for key in ("rates", "lines") if (own := getattr(arguments, key)) is not None}
+    stress, text = validate(Stress, keys, "stress"), file_text(arguments.file)
+    folder.check(arguments.out)
+    with folder_of(arguments.system, arguments.languages) as system:
+        languages = read_manifest(system).languages
+        slang = chosen_slang(arguments.slang, languages.source)
+        sources = stressed(text, stress, slang, arguments.seed, text.name)
+        # Whoever types a program or an address has allowed it.
+        access = access_to(system, arguments.allow_calls or is_inline(arguments.system))
+        translator = open_system(system, runtime_of(arguments, access))
+        distinct = list(dict.fromkeys(sources))
+        found = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
+        name, outputs = system.resolve().name, [found[line] for line in sources]
+    rows = stress_rows(name, sources, outputs, stress.rates, languages)
+    table, findings = stress_report.write(rows, sources, outputs, stress.rates, arguments.out)
+    shown = [1, 2, -2]  # The noise, its cost, and the lines that failed.
+    print_lines(aligned([[str(row[at]) for at in shown] for row in (table.header, *table.rows)]))
+    print_findings(findings, arguments.out)

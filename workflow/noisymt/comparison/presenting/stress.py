@@ -1,0 +1,80 @@
+"""A stress test's table, figures and findings."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from noisymt.comparison.stress import costs
+from noisymt.report import NONE, Entry, Number, Plot, Table, plots
+
+FEWEST_WORDS = 0.5  # Percent. A kind of noise that changes fewer is named in no finding.
+_NOTES = [
+    "The noise is synthetic: rules write it, one kind at a time. Real noise may cost more or less.",
+    "Consistency is the masked BLEU of the output against the output for the text without noise. "
+    "It shows change, and not quality: a system that rightly keeps capitals changes too. A rate is "
+    "the share of words to change, and a kind of noise may find fewer.",
+    "Cost is the consistency lost for each 1% of words changed, at the lowest rate, with its 95% "
+    "interval. Failures are those at the highest rate that the line does not have without noise.",
+]
+
+
+def table(title: str, rows: pd.DataFrame) -> Table:
+    rates, every = sorted(set(rows["rate"])), rows.set_index(["system", "noise", "rate"])
+    ranked: list[Any] = [
+        own for system in rows["system"].unique() for own in costs(_of(rows, system)).itertuples()
+    ]
+    shown = Table(title, ["system", "noise"], [[r.system, r.noise] for r in ranked], 2, wraps=True)
+
+    def column(name: str, rate: float) -> Iterator[Entry]:
+        values = (every[name].get((row.system, row.noise, rate)) for row in ranked)
+        return (NONE if v is None else v if isinstance(v, str) else Number(v) for v in values)
+
+    entries = (Number(r.cost, ".2f", interval=(r.cost_low, r.cost_high)) for r in ranked)
+    shown.add_column("", "cost", entries, main=True)
+    for group, name in {
+        "% of words changed": "words_changed",
+        "consistency": "consistency",
+    }.items():
+        for rate in rates:
+            shown.add_column(group, f"at {100 * rate:g}%", column(name, rate))
+    shown.add_column("", "% of lines failed", column("failed", rates[-1]), main=True)
+    shown.add_column("", "failures", (own or NONE for own in column("failures", rates[-1])), True)
+    shown.notes += [*_NOTES, f"Lines: {rows['lines'].iloc[0]:,}."]
+    return shown
+
+
+def figures(rows: pd.DataFrame) -> Iterator[Plot]:
+    for system in rows["system"].unique():
+        curves = {
+            str(noise): {0.0: 100.0} | dict(own[["words_changed", "consistency"]].to_numpy())
+            for noise, own in _of(rows, system).groupby("noise", sort=False)
+        }
+        axes = "% of words with synthetic noise", "consistency, masked BLEU"
+        caption = f"How much each kind of synthetic noise changes the output of {system}."
+        yield Plot(system, caption, plots.curves(plots.drawable(system), *axes, curves))
+
+
+def findings(rows: pd.DataFrame) -> Iterator[str]:
+    for system in rows["system"].unique():
+        own = _of(rows, system)
+        ranked: list[Any] = [r for r in costs(own).itertuples() if r.words_changed >= FEWEST_WORDS]
+        if ranked[1:] and ranked[0].cost:
+            most, least = ranked[0], ranked[-1]
+            yield (
+                f"Of the kinds of synthetic noise, {most.noise} changes the output of {system} most: "
+                f"{most.cost:.2f} points of masked BLEU for each 1% of words. The least is "
+                f"{least.cost:.2f}, for {least.noise}."
+            )
+        elif not (own["consistency"] < 99.99).any():
+            yield f"No synthetic noise changes the words that {system} writes."
+        worst = own.sort_values("failed", kind="stable").iloc[-1]
+        if worst["failed"]:
+            yield (
+                f"With synthetic {worst['noise']} in {worst['words_changed']:.0f}% of the words, "
+                f"{system} newly fails on {worst['failed']:.1f}% of the lines: {worst['failures']}."
+            )
+
+
+def _of(rows: pd.DataFrame, system: str) -> pd.DataFrame:
+    return rows[rows["system"] == system]

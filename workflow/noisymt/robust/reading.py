@@ -1,0 +1,84 @@
+"""How a line becomes the sentences that a model reads, whatever kind of model it is."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import regex
+
+from noisymt.robust import casing, protection
+from noisymt.robust.lexicon import WORD, Lexicon, key
+from noisymt.robust.protection import HOLE, Protected
+from noisymt.robust.settings import NoiseOptions
+from noisymt.robust.spelling import Speller
+from noisymt.subwords import tidy
+from noisymt.text.looks import undisguised, with_plain_quotes
+from noisymt.text.spans import Span
+
+_LEADING = regex.compile(rf'(?:{HOLE}[,:]?|[-"(\[ ])*+')
+_TRAILING = regex.compile(rf'(?r)(?:[")\]][.!?…,;:]*+|[{HOLE} ])*+$')
+_WORD_OR_SYMBOL = regex.compile(rf"(?V1){WORD.pattern}|[&\p{{Sm}}\p{{So}}]")
+
+
+class Look(NamedTuple):
+    """What was taken from a sentence before the model read it, to be given to its output."""
+
+    before: str = ""
+    case: str = ""
+    ending: str | None = None
+    after: str = ""
+
+
+class Editor:
+    def __init__(self, options: NoiseOptions, lexicon: Lexicon) -> None:
+        self.options, self.lexicon = options, lexicon
+        self.speller = Speller(lexicon) if options.repair else None
+
+    def parts(
+        self,
+        line: str,
+        is_protected: Callable[[Span], bool],
+        sentences: Callable[[Protected], list[Protected]],
+    ) -> Iterator[Protected]:
+        """The line, or each of its sentences, with its spans hidden and its spelling repaired."""
+        protected = protection.protect(tidy(undisguised(line)), is_protected)
+        plain = with_plain_quotes(protected.text, self.lexicon.apostrophe)
+        protected = protected._replace(text=plain)
+        # A part that a colon or a bracket cut off lacks its capital or its stop.
+        _, whole, after = edges(protected)
+        is_a_post = HOLE in protected.outline()
+        judged = whole.text + after.text.strip(f"{HOLE} ")
+        care = self.speller and self.speller.care_in(judged, is_a_post)
+        for part in sentences(protected) if self.options.reads_sentences else [protected]:
+            if self.options.case:
+                part = part._replace(text=casing.without_title_case(part.text, self.lexicon))
+            if self.speller and care:
+                before, core, after = edges(part)
+                repaired = self.speller.repair(core.text, care)
+                part = part._replace(text=before.text + repaired + after.text)
+            yield from [part] if part.text else []
+
+    def edited(self, core: Protected) -> tuple[Protected, Look]:
+        """Hides its rare words, and gives it the usual capitals and one stop."""
+        case = casing.case_of(core.text)
+        if self.options.copy_rare:
+            core = core.hide(_WORD_OR_SYMBOL, self._is_rare)
+        if not self.options.case:
+            return core, Look()
+        quiet = casing.quietly(core.text, self.lexicon.source)
+        text, ending = casing.with_one_stop(quiet, self.lexicon)
+        look = Look(case=case, ending=ending) if self.options.look == "source" else Look()
+        return core._replace(text=text), look
+
+    def is_a_word(self, number: Span) -> bool:
+        return key(number.text) in self.lexicon.slang.abbreviations
+
+    def _is_rare(self, written: str) -> bool:
+        word = key(written)
+        is_rare = self.lexicon.count(word) < self.options.copy_rare
+        return is_rare or self.lexicon.is_foreign(word) or any(map(str.isdigit, word))
+
+
+def edges(part: Protected) -> Iterator[Protected]:
+    """The spans and brackets that open it, its text, and those that close it."""
+    start = _LEADING.match(outline := part.outline()).end()
+    return part.cut(start, max(start, _TRAILING.search(outline).start()))

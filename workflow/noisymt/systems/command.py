@@ -1,0 +1,58 @@
+"""Any program that reads lines and writes lines, as a kind of system."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from noisymt import layout
+from noisymt.systems.lines.settings import LineSystem
+
+
+class Command(LineSystem):
+    kind: Literal["command"]
+    """A program that reads lines on its standard input, and writes one line for each."""
+    run: list[Annotated[str, Field(pattern=r"^[^\x00]*$")]] = Field(min_length=1)
+    """The program and its arguments. It runs in the experiment file's folder, with no shell."""
+    version: str = ""
+    """Change this when the program changes in any way but in a file that `run` names."""
+    timeout: PositiveFloat = 600
+    """The seconds that it may go without writing a line."""
+    lines_at_once: PositiveInt = 1000
+    """The most lines for one start of the program. They are kept only once it has ended well."""
+    workplace: SkipJsonSchema[Path] = Path()  # Set from the experiment file's place.
+
+    @field_validator("run", mode="before")
+    @classmethod
+    def _is_a_list(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            raise ValueError(f"there is no shell, so give a list: [{', '.join(given.split())}]")
+        return given
+
+    def backend(self) -> str:
+        return "lines.program:Program"
+
+    def engine_name(self) -> str:
+        return Path(self.run[0]).name
+
+    def contents(self) -> list[str]:
+        return [*super().contents(), layout.PROGRAM]
+
+    def with_paths_from(self, folder: Path | None) -> Self:
+        return self.model_copy(update={"workplace": folder or Path()})
+
+    def own_files(self) -> list[Path]:
+        # A word may be too long for a path, which os.path forgives.
+        return [*filter(os.path.isfile, (self.workplace / word for word in self.run))]
+
+    def calls(self) -> list[str]:
+        return [f"the program {json.dumps(self.run)}"]
+
+    def revision(self, folder: Path) -> str:
+        return self.version
+
+    def batch_size(self) -> int:
+        return self.lines_at_once

@@ -1,0 +1,90 @@
+"""Finished lines, kept by system and text, so that nothing is paid for twice."""
+
+import sqlite3
+import time
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from noisymt.errors import InputError
+from noisymt.progress import meter
+from noisymt.text import digest, fitted
+
+_TABLE = """CREATE TABLE IF NOT EXISTS answers
+    (source, text, tokens_read, tokens_written, condition, seconds, PRIMARY KEY (source, condition))"""
+_STORE = "INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?)"
+_FIND = "SELECT rowid, * FROM answers WHERE source = ? AND condition IN ('', ?) ORDER BY condition"
+
+
+class Answer(NamedTuple):
+    text: str
+    tokens_read: int = 0
+    tokens_written: int = 0
+    condition: str = ""  # That of its backend, if the reply was cut and stands as a blank.
+
+
+class Backend(ABC):
+    """It is made from its system's folder, its manifest, its settings and a Runtime."""
+
+    identity: object  # Plain data: all that shapes an answer, apart from the text.
+    condition = ""
+
+    @abstractmethod
+    def answers(self, texts: list[str]) -> Generator[dict[str, Answer], None, None]:
+        """Yields answers by their texts, in any order, as soon as they are sure."""
+
+    def fits(self, text: str) -> bool:
+        return True
+
+
+class Answers:
+    def __init__(self, backend: Backend, folder: Path) -> None:
+        self.backend, self.file = backend, folder / f"{digest(backend.identity)}.sqlite"
+        # What the answers so far cost when they were new. Each counts once, by a bit for its row.
+        self.usage: Counter[str] = Counter()
+        self.counted = bytearray()
+
+    def to(self, texts: list[str]) -> list[str]:
+        """One job at a time asks a system, so that two never ask the same or pass its limit."""
+        wanted = [text for text in dict.fromkeys(texts) if text.strip()]
+        if not wanted:
+            return [""] * len(texts)
+        try:
+            with FileLock(f"{self.file}.lock"), closing(sqlite3.connect(self.file)) as store:
+                store.execute(_TABLE)
+                if missing := [text for text in wanted if self._find(store, text) is None]:
+                    self._ask(store, missing)
+                found = {text: self._find(store, text) for text in wanted}
+        except sqlite3.Error as error:
+            raise InputError(f"{self.file}: {error}. If it is damaged, delete it.") from None
+        return [found.get(text) or "" for text in texts]
+
+    def _ask(self, store: sqlite3.Connection, texts: list[str]) -> None:
+        start = time.monotonic()
+        with (
+            meter("asking", total=len(texts), unit=" lines") as bar,
+            closing(self.backend.answers(texts)) as batches,
+        ):
+            for batch in batches:
+                seconds, start = (time.monotonic() - start) / len(batch), time.monotonic()
+                with store:
+                    for text, own in batch.items():
+                        store.execute(_STORE, (text, fitted(own.text.strip()), *own[1:], seconds))
+                bar.update(len(batch))
+
+    def _find(self, store: sqlite3.Connection, source: str) -> str | None:
+        if not (row := store.execute(_FIND, (source, self.backend.condition)).fetchone()):
+            return None
+        number, _, text, read, written, condition, seconds = row
+        byte, bit = divmod(number, 8)
+        self.counted += bytes(max(0, byte + 1 - len(self.counted)))
+        if not self.counted[byte] >> bit & 1:
+            self.counted[byte] |= 1 << bit
+            self.usage.update(answers=1, replies_cut=int(bool(condition)), seconds=seconds)
+            self.usage.update(tokens_read=read, tokens_written=written)
+        return str(text)

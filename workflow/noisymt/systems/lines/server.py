@@ -1,0 +1,174 @@
+"""Asking a server that speaks OpenAI's chat protocol."""
+
+import json
+import logging
+import os
+import threading
+import time
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from typing import Any
+
+import httpx2 as httpx
+import tenacity
+
+from noisymt.errors import InputError
+from noisymt.progress import logger
+from noisymt.systems.base import Runtime
+from noisymt.systems.folder import Manifest
+from noisymt.systems.http import Http
+from noisymt.systems.lines.answers import Answer, Backend
+
+TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
+PASSING = (408, 409, 429)  # These statuses, and those from 500, are worth another try.
+FIRST_WAIT, LONGEST_WAIT, LONGEST_TOLD_WAIT = 0.5, 60, 3600  # Seconds.
+LONGEST_REPLY = 2**24  # Bytes.
+FINISHED = ("stop", "eos", "eos_token", "stop_sequence", "end_turn", "content_filter", None)
+
+logging.getLogger(httpx.__name__).setLevel(logging.WARNING)
+
+
+class Passing(Exception):
+    """A failure that another try may not have."""
+
+
+class Server(Backend):
+    def __init__(self, folder: Path, manifest: Manifest, system: Http, runtime: Runtime) -> None:
+        self.name, self.system, self.languages = folder.name, system, manifest.languages
+        fields = {"model": system.model, "temperature": 0} | system.request
+        self.fields = {name: value for name, value in fields.items() if value is not None}
+        # A reply that ended by itself is the same under any token limit.
+        shaping = sorted(item for item in self.fields.items() if item[0] not in TOKEN_LIMITS)
+        self.identity = [system.url, system.version, shaping, system.messages("", self.languages)]
+        self.limit = f"cut at {[*map(self.fields.get, TOKEN_LIMITS)]}"
+        self.condition = self.limit if system.cut_replies == "blank" else ""
+        self.key = os.environ.get(system.key_variable or "", "").strip()
+        self.not_before, self.stopped = 0.0, threading.Event()
+
+    def answers(self, texts: list[str]) -> Generator[dict[str, Answer], None, None]:
+        """After a failure, no request begins, but those under way are waited for and kept."""
+        system, cut, failures = self.system, [], []
+        self.stopped.clear()
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
+        with (
+            httpx.Client(headers=self._headers(), timeout=system.timeout, limits=limits) as client,
+            ThreadPoolExecutor(system.requests_at_once) as pool,
+        ):
+            asked = {pool.submit(self._answer, client, text): text for text in texts}
+            try:
+                for done in as_completed(asked):
+                    if error := done.exception():
+                        failures.append(error)
+                    elif (answer := done.result()) and answer.condition not in ("", self.condition):
+                        cut.append(asked[done])
+                    elif answer:
+                        yield {asked[done]: answer}
+            finally:
+                self.stopped.set()
+        if failures:
+            raise failures[0]
+        if cut:
+            raise InputError(
+                f"{self.name}: {len(cut):,} of {len(texts):,} replies were cut at their token "
+                f"limit, such as that to {cut[0][:60]!r}. Raise `request.max_tokens`, or give "
+                "`cut_replies: blank` to count each as no answer. The other replies are kept."
+            )
+
+    def _headers(self) -> dict[str, str]:
+        if not (variable := self.system.key_variable):
+            return {}
+        if not (self.key and self.key.isascii() and self.key.isprintable()):
+            raise InputError(f"{self.name}: set the environment variable {variable} to the key.")
+        return {"Authorization": f"Bearer {self.key}"}
+
+    def _answer(self, client: Any, text: str) -> Answer | None:
+        """An empty reply is asked for once more, and is then the model's answer."""
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type((Passing, httpx.RequestError)),
+            stop=tenacity.stop_after_attempt(1 + self.system.retries),
+            wait=tenacity.wait_exponential_jitter(FIRST_WAIT, LONGEST_WAIT, jitter=FIRST_WAIT),
+            sleep=self._sleep,
+            reraise=True,
+        )
+        try:
+            first = retrying(self._request, client, text)
+            if not first or first.text.strip() or first.condition:
+                return first
+            second: Answer | None = retrying(self._request, client, text)
+            return second and second._replace(
+                tokens_read=first.tokens_read + second.tokens_read,
+                tokens_written=first.tokens_written + second.tokens_written,
+            )
+        except (InputError, Passing, httpx.RequestError, httpx.InvalidURL) as error:
+            self.stopped.set()
+            tries = retrying.statistics.get("attempt_number", 1)
+            cause = " ".join(self._without_key(str(error) or type(error).__name__).split())[:400]
+            raise InputError(
+                f"{self.name}: {self.system.url} failed {f'{tries} times ' * (tries > 1)}on "
+                f"{text[:60]!r}: {cause.rstrip('.')}. The finished lines are kept."
+            ) from None
+
+    def _sleep(self, seconds: float) -> None:
+        self.stopped.wait(seconds)
+
+    def _request(self, client: Any, text: str) -> Answer | None:
+        while (wait := self.not_before - time.monotonic()) > 0 and not self.stopped.is_set():
+            self._sleep(wait)
+        if self.stopped.is_set():
+            return None
+        given = self.fields | {"messages": self.system.messages(text, self.languages)}
+        deadline, body = time.monotonic() + self.system.timeout, b""
+        with client.stream("POST", f"{self.system.url}/chat/completions", json=given) as reply:
+            for chunk in reply.iter_bytes():  # The client's own timeout is for each of these.
+                body += chunk
+                if time.monotonic() > deadline or len(body) > LONGEST_REPLY:
+                    raise Passing("its reply did not end in time")
+        said, status = body.decode(errors="replace"), reply.status_code
+        if status in PASSING or status >= 500:
+            self._hold_all(reply.headers.get("Retry-After", ""))
+            raise Passing(f"status {status}: {said}")
+        if status == 400 and '"content_filter"' in said:  # A refusal, in Azure's way.
+            return Answer("")
+        if status != 200:
+            raise InputError(f"status {status}: {said}")
+        return self._read(said)
+
+    def _hold_all(self, retry_after: str) -> None:
+        seconds = 0.0
+        with suppress(ValueError):
+            seconds = parsedate_to_datetime(retry_after).timestamp() - time.time()
+        with suppress(ValueError):
+            seconds = float(retry_after)
+        if seconds > LONGEST_TOLD_WAIT:
+            raise InputError(f"it asks for a wait of {seconds / 3600:.1f} hours; run again then")
+        if seconds > 10 and self.not_before < time.monotonic():
+            logger.info("The server asks for a wait of %.0f seconds.", seconds)
+        self.not_before = max(self.not_before, time.monotonic() + seconds)
+
+    def _read(self, said: str) -> Answer:
+        try:
+            reply = json.loads(said)
+            choice, usage = reply["choices"][0], reply.get("usage") or {}
+            message, ending = choice["message"], choice.get("finish_reason")
+            text = message.get("content") or message.get("refusal") or ""
+            if isinstance(text, list):
+                text = "".join(part["text"] for part in text if part["type"] == "text")
+            tokens = [int(usage.get(f"{side}_tokens") or 0) for side in ("prompt", "completion")]
+            text = self._without_key(text.strip())
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise Passing(f"its reply is not a chat's: {said}") from None
+        if ending in ("length", "model_length"):
+            return Answer("", tokens[0], tokens[1], self.limit)
+        if ending not in FINISHED:
+            raise Passing(f"its reply ended by '{ending}'")
+        return Answer(text, tokens[0], tokens[1])
+
+    def _without_key(self, text: str) -> str:
+        """A server may echo the key. One as short as a word is a stand-in, such as `none`."""
+        forms = (self.key, json.dumps(self.key)[1:-1], self.key.replace("/", "\\/"))
+        for form in forms if len(self.key) >= 8 else ():
+            text = text.replace(form, "[key]")
+        return text

@@ -1,0 +1,85 @@
+"""The settings of every kind that is only lines in and lines out."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from noisymt import layout
+from noisymt.robust.settings import NoiseOptions
+from noisymt.settings import Name, Names
+from noisymt.study import Study
+from noisymt.subwords.settings import Sides
+from noisymt.systems.base import Runnable, Runtime, Translator
+
+
+class LineDecoding(NoiseOptions):
+    cut_at: int | None = Field(default=None, ge=5)
+    """A line of more words is translated sentence by sentence, and a longer sentence in parts."""
+
+
+class LineSystem(Runnable):
+    records_usage = True
+    replaced_rules: ClassVar[tuple[str, ...]] = ("translate_lines",)
+
+    lexicon: Annotated[Name | None, Names("clean corpus")] = None
+    """Clean text in the language that it reads, for the options against noise to draw on."""
+    decoding: LineDecoding = LineDecoding()
+    """The options against noise."""
+
+    @abstractmethod
+    def backend(self) -> str:
+        """Its Backend, as MODULE:CLASS under systems/, which is imported late."""
+
+    def open(self, folder: Path, runtime: Runtime) -> Translator:
+        from noisymt.systems.folder import read_manifest
+        from noisymt.systems.lines.translator import LineTranslator
+
+        backend = resolve_name(f"noisymt.systems.{self.backend()}")
+        opened = backend(folder, read_manifest(folder), self, runtime)
+        return LineTranslator(folder, self, opened, runtime.access)
+
+    def fetch(self, folder: Path) -> None:
+        """Puts in its folder what its rules would, for a system that has no experiment."""
+
+    @property
+    def sides(self) -> Sides:
+        return Sides(direction=self.direction, column="clean")
+
+    def most_words(self) -> int | None:
+        return self.decoding.cut_at
+
+    def batch_size(self) -> int:
+        return 1000
+
+    def rule_files(self) -> list[str]:
+        return ["lines/rules"]
+
+    def contents(self) -> list[str]:
+        return [layout.LEXICON] if self.lexicon else []
+
+    def own_mistakes(self, key: str) -> Iterator[str]:
+        """Those that show without an experiment."""
+        for option in ("repair", "copy_rare"):
+            if getattr(self.decoding, option) and not self.lexicon:
+                yield f"{key}.decoding.{option}: it draws on clean text; name some as `lexicon`."
+
+    def mistakes(self, key: str, study: Study) -> Iterator[str]:
+        yield from self.own_mistakes(key)
+        if not self.lexicon:
+            return
+        if (column := "target" if self.is_reverse() else "clean") not in study.columns(
+            self.lexicon
+        ):
+            yield f"{key}.lexicon: '{self.lexicon}' has no `{column}` column."
+        for test in _whole_parts(self.lexicon, study) & study.tests.keys():
+            yield f"{key}.lexicon: it holds the test '{test}', which would flatter the options."
+
+
+def _whole_parts(name: str, study: Study) -> set[str]:
+    corpus = study.corpora[name]
+    parts = {own for part in corpus.parts() for own in _whole_parts(part, study)}
+    return {name} | parts.difference(corpus.remove)

@@ -1,0 +1,125 @@
+"""Two ways to search a Hugging Face model. Both take rows of tokens, and give the tokens written."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import ctranslate2
+import torch
+from filelock import FileLock
+
+from noisymt.progress import logger
+from noisymt.systems.neural.pretrained.hub import load_model
+from noisymt.text import read_json
+
+Rows = list[list[int]]
+BATCH_TOKENS = 2048  # Of sources, over all beams.
+
+
+class Searching(NamedTuple):
+    folder: Path
+    tokeniser: Any
+    start: list[int]  # What the decoder is given before its first free token. A chat has nothing.
+    beam: int
+
+
+class TorchSearch:
+    def __init__(self, searching: Searching, dtype: str) -> None:
+        self.searching, self.model = searching, load_model(str(searching.folder), dtype)
+        self.at_once = max(1, 64 // searching.beam)
+
+    def search(self, rows: Rows, most: int, device: str = "cpu") -> Rows:
+        """A row of `most` tokens did not end by itself."""
+        _, tokeniser, start, beam = self.searching
+        ends = torch.tensor(self.model.generation_config.eos_token_id or tokeniser.eos_token_id)
+        tokeniser.pad_token = tokeniser.pad_token or tokeniser.eos_token
+        side = "right" if start else "left"
+        given = tokeniser.pad({"input_ids": rows}, padding_side=side, return_tensors="pt")
+        options = {"decoder_start_token_id": start[0]} if start else {}
+        if start:
+            given["decoder_input_ids"] = torch.tensor([start] * len(rows))
+        found = self.model.to(device).generate(
+            **given.to(device),
+            **options,
+            num_beams=beam,
+            do_sample=False,
+            max_length=None,
+            max_new_tokens=most,
+            forced_eos_token_id=None,
+            pad_token_id=tokeniser.pad_token_id,
+        )
+        written = found[:, len(start) or given["input_ids"].size(1) :].cpu()
+        lengths = (torch.isin(written, ends).cumsum(1) == 0).sum(1)
+        return [row[:length].tolist() for row, length in zip(written, lengths, strict=True)]
+
+
+class FastSearch:
+    """By CTranslate2, for a sequence-to-sequence model on a processor."""
+
+    def __init__(self, searching: Searching, converted: Path, precision: str) -> None:
+        threads = int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
+        self.translator = ctranslate2.Translator(
+            str(converted), compute_type=precision, inter_threads=threads, intra_threads=1
+        )
+        self.searching, self.at_once = searching, 128 * threads
+        stored = searching.folder / "generation_config.json"
+        own = read_json(stored) if stored.exists() else {}
+        names = ("length_penalty", "repetition_penalty", "no_repeat_ngram_size")
+        self.options = {name: own[name] for name in names if own.get(name) is not None}
+
+    def search(self, rows: Rows, most: int, device: str = "cpu") -> Rows:
+        _, tokeniser, start, beam = self.searching
+        forced = tokeniser.convert_ids_to_tokens(start[1:])
+        found = self.translator.translate_batch(
+            [*map(tokeniser.convert_ids_to_tokens, rows)],
+            target_prefix=[forced] * len(rows) if forced else None,
+            beam_size=beam,
+            max_batch_size=BATCH_TOKENS // beam,
+            batch_type="tokens",
+            max_input_length=0,
+            max_decoding_length=most + len(forced),
+            min_decoding_length=0,
+            **self.options,
+        )
+        return [tokeniser.convert_tokens_to_ids(own.hypotheses[0][len(forced) :]) for own in found]
+
+
+def converted(searching: Searching, probes: Rows, place: Path) -> bool:
+    """Converts the model once. False if CTranslate2 lacks it, or then translates `probes` otherwise."""
+    with FileLock(f"{place}.lock"):
+        if not place.exists():
+            logger.info("Converting the model for CTranslate2, into %s.", place)
+            unfinished, greedy = place.with_suffix(".new"), searching._replace(beam=1)
+            slow = TorchSearch(greedy, "float32")
+            if not (
+                _convert(slow, unfinished)
+                and FastSearch(greedy, unfinished, "float32").search(probes, 8)
+                == slow.search(probes, 8)
+            ):
+                shutil.rmtree(unfinished, ignore_errors=True)
+                unfinished.mkdir()
+            unfinished.rename(place)
+    if not (is_converted := bool(ctranslate2.contains_model(str(place)))):
+        logger.info("CTranslate2 cannot run this model, so transformers does, more slowly.")
+    return is_converted
+
+
+def _convert(slow: TorchSearch, place: Path) -> bool:
+    folder, tokeniser, start, _ = slow.searching
+
+    class Converter(ctranslate2.converters.TransformersConverter):  # type: ignore[misc]
+        def load_model(self, *_: Any, **options: Any) -> Any:
+            return slow.model
+
+        def _load(self) -> Any:
+            spec = super()._load()  # For mBART, it would guess the first token from a stale key.
+            if spec.config.decoder_start_token is None:
+                spec.config.decoder_start_token = tokeniser.convert_ids_to_tokens(start[0])
+            return spec
+
+    try:
+        Converter(str(folder)).convert(str(place), force=True)
+    except (ValueError, AttributeError, KeyError, NotImplementedError):
+        return False
+    return True
