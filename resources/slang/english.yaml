@@ -18,10 +18,7 @@ abbreviations:
   aint: ain't
   alot: a lot
   alr: already
-  alright: all right
   altho: although
-  anyways: anyway
-  approx: approximately
   appt: appointment
   arent: aren't
   asap: as soon as possible
@@ -50,7 +47,6 @@ abbreviations:
   btw: by the way
   btwn: between
   cant: can't
-  congrats: congratulations
   convo: conversation
   convos: conversations
   cos: because
@@ -135,7 +131,6 @@ abbreviations:
   imho: in my humble opinion
   imma: I'm going to
   imo: in my opinion
-  info: information
   infront: in front
   irl: in real life
   isnt: isn't
@@ -281,7 +276,6 @@ abbreviations:
   wut: what
   wuz: was
   wyd: what are you doing
-  "y": why
   ya: you
   yall: you all
   yea: yeah
@@ -295,6 +289,8 @@ abbreviations:
   yrs: years
   yt: YouTube
   yup: "yes"
+
+sure: [u, ur, im, ive]
 
 sounds:
   "ing$": in

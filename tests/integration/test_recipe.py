@@ -41,15 +41,18 @@ def test_muon_takes_the_steps_of_its_definition(shape):
     assert weights.detach().numpy() == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("scale", [1e-12, 1, 1e12])
-def test_an_update_is_nearly_orthogonal_whatever_the_gradients_size(scale):
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_an_update_is_nearly_orthogonal_whatever_the_gradients_size(bfloat16):
     torch.manual_seed(0)
-    values = torch.linalg.svdvals(orthogonalised(scale * torch.randn(32, 128)))
+    gradients = torch.tensor([1e-12, 1, 1e12])[:, None, None] * torch.randn(3, 32, 128)
+    with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
+        updates = orthogonalised(gradients)
+    values = torch.linalg.svdvals(updates.float())
     assert 0.65 < values.min() < values.max() < 1.25
 
 
 def test_no_gradient_gives_no_update():
-    assert not orthogonalised(torch.zeros(3, 5)).any()
+    assert not orthogonalised(torch.zeros(1, 3, 5)).any()
 
 
 class Column(list):

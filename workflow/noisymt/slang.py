@@ -15,6 +15,7 @@ from noisymt.validation import read_yaml, validate
 class Slang(Settings):
     language: str = Field(default="", exclude=True)  # Only an experiment is checked against it.
     abbreviations: dict[Annotated[str, AfterValidator(str.lower)], str] = Field(default={})
+    sure: list[str] = Field(default=[])  # Abbreviations that are no words, unless in capitals.
     sounds: dict[Pattern, str] = Field(default={})  # Spellings, to others that sound the same.
 
     def by_ear(self, word: str) -> str:

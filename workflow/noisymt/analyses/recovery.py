@@ -95,7 +95,8 @@ class RecoveryTable(SystemTable):
                 recovery,
                 pair.system,
                 both[0].source(),
-                *([texts.output(ending) for texts in both] for ending in ("", CLEAN)),
+                [texts.output() for texts in both],
+                [texts.output(CLEAN) for texts in both],
                 references,
                 own if study.tests[test].clean_reference else references,
                 study.languages,
@@ -126,8 +127,8 @@ class RecoveryTable(SystemTable):
         table.add_column("% of spans kept", "with", numbers("kept"))
         table.notes.append(
             "The share won back is the BLEU gained on the noisy source, over the drop without the "
-            "options, with its 95% interval. It is left out if the drop may be 0. A gain in chrF is "
-            "on the noisy source, and is bold if it is significant (approximate randomisation, "
+            "options, with its 95% interval. It is left out if the drop may be 0. A gain in chrF "
+            "is on the noisy source, and is bold if it is significant (approximate randomisation, "
             "Holm-corrected, p < 0.05). Spans include numbers."
         )
         table.notes += [

@@ -48,5 +48,6 @@ def run(arguments: Namespace) -> None:
     rows = stress_rows(name, sources, outputs, stress.rates, languages)
     table, findings = stress_report.write(rows, sources, outputs, stress.rates, arguments.out)
     shown = [1, 2, -2]  # The noise, its cost, and the lines that failed.
-    print_lines(aligned([[str(row[at]) for at in shown] for row in (table.header, *table.rows)]))
+    cells = [table.header, *([*map(str, row)] for row in table.rows)]
+    print_lines(aligned([[row[at] for at in shown] for row in cells]))
     print_findings(findings, arguments.out)

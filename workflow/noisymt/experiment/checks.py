@@ -11,6 +11,7 @@ from noisymt.experiment.schema import Experiment
 from noisymt.language_names import code_of, mistake_in
 from noisymt.languages import missing_package
 from noisymt.layout import Layout
+from noisymt.paths import shipped
 from noisymt.slang import read_slang
 from noisymt.study import COPY_SOURCE, REPLICA, SECTIONS
 from noisymt.systems.base import Runnable
@@ -100,7 +101,8 @@ def _analysis_mistakes(experiment: Experiment) -> Iterator[str]:
 
 def _missing_files(experiment: Experiment) -> Iterator[str]:
     if experiment.slang and not experiment.slang.is_file():
-        yield f"slang: there is no file {experiment.slang}, and only `english` and `french` are shipped."
+        names = " and ".join(shipped("slang"))
+        yield f"slang: there is no file {experiment.slang}, and only {names} are shipped."
     for name, source in experiment.sources.items():
         if source.path and not source.path.is_file():
             yield (

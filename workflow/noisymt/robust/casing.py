@@ -2,15 +2,17 @@
 
 import regex
 
-from noisymt.robust.lexicon import WORD, Lexicon, WordCounts, key
+from noisymt.robust.lexicon import FREQUENT, WORD, Lexicon, WordCounts, key
 from noisymt.robust.protection import HOLE
 from noisymt.subwords import is_protected, join
 
 SHOUTED, UNCAPITALISED = "shouted", "uncapitalised"
 SHORTEST_TITLE = 3  # In words. Two may well be a name.
+EVERYDAY = 1e-3  # A word with this share of a text has a capital by rule or not at all, as `I`.
 
 # Searched from the end, or a long run of marks inside the text would be tried at each of them.
 _ENDING = regex.compile(r"(?r)(?: ?[.!?…,;:])*+ ?$")
+_ONE_ENDING = regex.compile(r" ?(…|\.{3})?([.!?;:]|\?!)? ?")
 # A title may leave small the word after an apostrophe or a hyphen.
 _TITLED = regex.compile(rf"(?V1)(?<=\w['’-])\p{{Ll}}\w*(*SKIP)(*FAIL)|{WORD.pattern}")
 _FULL_WIDTH = str.maketrans("。！？，；：", ".!?,;:")
@@ -66,6 +68,29 @@ def with_one_stop(text: str, lexicon: Lexicon) -> tuple[str, str | None]:
         return text, None
     kept = regex.search(r" ?\?", ending) or regex.search(" ?!", ending)
     return body + (kept[0] if kept else lexicon.stop), ending.strip()
+
+
+def as_edited(text: str, lexicon: Lexicon, is_closed: bool) -> str:
+    """Changes only what an editor would. A text that `is_closed`, as by an emoji, needs no stop."""
+    start = _ENDING.search(text).start()
+    body, ending = text[:start], text[start:]
+    is_whole = is_closed or bool(ending.strip(" ,") or _CLOSED.search(body))
+    if case_of(text) or not is_whole:
+        body = quietly(body, lexicon.source)
+    else:
+        body = WORD.sub(lambda word: _in_edited_text(word[0], lexicon), body)
+        body = text[0] + body[1:] if body else body
+    if _ONE_ENDING.fullmatch(ending) and is_whole:
+        return body + ending
+    return with_one_stop(body + ending, lexicon)[0]
+
+
+def _in_edited_text(word: str, lexicon: Lexicon) -> str:
+    """Most of its capitals are meant. A short word in capitals is likely to be initials."""
+    seen = lexicon.count(key(word))
+    is_emphasis = word.isupper() and len(word) > 2 and seen > FREQUENT
+    is_slip = word.islower() and seen > EVERYDAY * lexicon.total
+    return lexicon.source.usual(word) if is_emphasis or is_slip else word
 
 
 def as_written(pieces: list[str], case: str, ending: str | None, target: WordCounts) -> str:

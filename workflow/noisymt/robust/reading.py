@@ -15,6 +15,7 @@ from noisymt.text.looks import undisguised, with_plain_quotes
 from noisymt.text.spans import Span
 
 _LEADING = regex.compile(rf'(?:{HOLE}[,:]?|[-"(\[ ])*+')
+_LEADING_SPANS = regex.compile(rf"(?:{HOLE}[,:]?| )*+")
 _TRAILING = regex.compile(rf'(?r)(?:[")\]][.!?…,;:]*+|[{HOLE} ])*+$')
 _WORD_OR_SYMBOL = regex.compile(rf"(?V1){WORD.pattern}|[&\p{{Sm}}\p{{So}}]")
 
@@ -29,8 +30,10 @@ class Look(NamedTuple):
 
 
 class Editor:
-    def __init__(self, options: NoiseOptions, lexicon: Lexicon) -> None:
-        self.options, self.lexicon = options, lexicon
+    """A model that others trained `knows_quotes`: it has met curly ones as well as straight."""
+
+    def __init__(self, options: NoiseOptions, lexicon: Lexicon, knows_quotes: bool = False) -> None:
+        self.options, self.lexicon, self.knows_quotes = options, lexicon, knows_quotes
         self.speller = Speller(lexicon) if options.repair else None
 
     def parts(
@@ -41,33 +44,35 @@ class Editor:
     ) -> Iterator[Protected]:
         """The line, or each of its sentences, with its spans hidden and its spelling repaired."""
         protected = protection.protect(tidy(undisguised(line)), is_protected)
-        plain = with_plain_quotes(protected.text, self.lexicon.apostrophe)
-        protected = protected._replace(text=plain)
+        apostrophe = "’" if self.knows_quotes and "’" in line else self.lexicon.apostrophe
+        if not self.knows_quotes:
+            protected = protected._replace(text=with_plain_quotes(protected.text, apostrophe))
         # A part that a colon or a bracket cut off lacks its capital or its stop.
         _, whole, after = edges(protected)
         is_a_post = HOLE in protected.outline()
         judged = whole.text + after.text.strip(f"{HOLE} ")
-        care = self.speller and self.speller.care_in(judged, is_a_post)
+        care = self.speller and self.speller.care_in(judged, is_a_post, apostrophe)
         for part in sentences(protected) if self.options.reads_sentences else [protected]:
             if self.options.case:
                 part = part._replace(text=casing.without_title_case(part.text, self.lexicon))
             if self.speller and care:
                 before, core, after = edges(part)
-                repaired = self.speller.repair(core.text, care)
+                repaired = self.speller.repair(core.text, care, apostrophe)
                 part = part._replace(text=before.text + repaired + after.text)
             yield from [part] if part.text else []
 
-    def edited(self, core: Protected) -> tuple[Protected, Look]:
+    def edited(self, core: Protected, is_closed: bool = False) -> tuple[Protected, Look]:
         """Hides its rare words, and gives it the usual capitals and one stop."""
         case = casing.case_of(core.text)
         if self.options.copy_rare:
             core = core.hide(_WORD_OR_SYMBOL, self._is_rare)
         if not self.options.case:
             return core, Look()
+        if self.options.look == "edited":
+            return core._replace(text=casing.as_edited(core.text, self.lexicon, is_closed)), Look()
         quiet = casing.quietly(core.text, self.lexicon.source)
         text, ending = casing.with_one_stop(quiet, self.lexicon)
-        look = Look(case=case, ending=ending) if self.options.look == "source" else Look()
-        return core._replace(text=text), look
+        return core._replace(text=text), Look(case=case, ending=ending)
 
     def is_a_word(self, number: Span) -> bool:
         return key(number.text) in self.lexicon.slang.abbreviations
@@ -82,3 +87,10 @@ def edges(part: Protected) -> Iterator[Protected]:
     """The spans and brackets that open it, its text, and those that close it."""
     start = _LEADING.match(outline := part.outline()).end()
     return part.cut(start, max(start, _TRAILING.search(outline).start()))
+
+
+def spans_at_edges(part: Protected) -> Iterator[Protected]:
+    """As `edges`, for a model that knows what to do with brackets and quotes."""
+    outline = part.outline()
+    start = _LEADING_SPANS.match(outline).end()
+    return part.cut(start, max(start, len(outline.rstrip(f"{HOLE} "))))

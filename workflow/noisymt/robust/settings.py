@@ -20,7 +20,7 @@ class Augment(Settings):
 
 class NoiseOptions(Settings):
     sentences: bool = False
-    """Translates a line sentence by sentence, with straight quotes. `case` and `guards` do too."""
+    """Translates a line sentence by sentence. `case` and `guards` do too."""
     spans: bool = False
     """Protects links, handles, hashtags, emoji, emoticons and forum markup."""
     copy_rare: NonNegativeInt = 0

@@ -60,7 +60,7 @@ class Speller:
         self.abbreviations = {bare(k): v for k, v in lexicon.slang.abbreviations.items()}
         self.spellings = lru_cache(2**16)(self._spellings)
 
-    def care_in(self, text: str, is_a_post: bool = False) -> Care:
+    def care_in(self, text: str, is_a_post: bool = False, apostrophe: str = "") -> Care:
         """A post is a line with a handle, a hashtag or the like."""
         is_shouted = case_of(text) == SHOUTED
         is_edited = bool(_STOP.search(text)) and not (is_shouted or text[:1].islower())
@@ -68,10 +68,12 @@ class Speller:
         is_bare = (text[:1].islower() or is_jotted) and not _STOP.search(text)
         if not is_edited and (is_a_post or is_shouted or is_bare):
             return Care(is_edited, is_careless=True)
-        return Care(is_edited, self.repair(text, Care(is_edited, is_careless=False)) != text)
+        return Care(
+            is_edited, self.repair(text, Care(is_edited, is_careless=False), apostrophe) != text
+        )
 
-    def repair(self, text: str, care: Care) -> str:
-        """`text` may have holes, which stay."""
+    def repair(self, text: str, care: Care, apostrophe: str = "") -> str:
+        """`text` may have holes, which stay. The `apostrophe` is by default the lexicon's."""
         text = _TWO_WORDS.sub(self._joined, text)
         tokens = list(_TOKEN.finditer(text))
         shouted = case_of(text) == SHOUTED
@@ -93,7 +95,9 @@ class Speller:
                 elif key(token[0]).endswith("'"):
                     parts.append(" ")
         repaired = "".join([*parts, text[done:]])
-        return str(regex.sub(r"(?<=\p{L})['’](?=\p{L})", self.lexicon.apostrophe, repaired))
+        return str(
+            regex.sub(r"(?<=\p{L})['’](?=\p{L})", apostrophe or self.lexicon.apostrophe, repaired)
+        )
 
     def _joined(self, match: Any) -> str:
         """Two halves of a word, of which one is no word by itself."""
@@ -141,6 +145,8 @@ class Speller:
     def _spellings(self, written: str, is_name: bool, care: Care) -> list[Spelling]:
         word, lexicon = key(written), self.lexicon
         seen, stretched = lexicon.count(word), bool(_STRETCHED.search(word))
+        if word in lexicon.slang.sure and not written.isupper():
+            return [Spelling(_words(lexicon.slang.abbreviations.get(word, word)), 0)]
         if (is_name and not stretched) or len(bare(word)) > LONGEST_WORD:
             return [Spelling((word,), 0)]
         full = lexicon.slang.abbreviations.get(word)

@@ -58,12 +58,12 @@ def figures(rows: pd.DataFrame) -> Iterator[Plot]:
 def findings(rows: pd.DataFrame) -> Iterator[str]:
     for system in rows["system"].unique():
         own = _of(rows, system)
-        ranked: list[Any] = [r for r in costs(own).itertuples() if r.words_changed >= FEWEST_WORDS]
+        ranked: list[Any] = [*costs(own).query(f"words_changed >= {FEWEST_WORDS}").itertuples()]
         if ranked[1:] and ranked[0].cost:
             most, least = ranked[0], ranked[-1]
             yield (
-                f"Of the kinds of synthetic noise, {most.noise} changes the output of {system} most: "
-                f"{most.cost:.2f} points of masked BLEU for each 1% of words. The least is "
+                f"Of the kinds of synthetic noise, {most.noise} changes the output of {system} "
+                f"most: {most.cost:.2f} points of masked BLEU for each 1% of words. The least is "
                 f"{least.cost:.2f}, for {least.noise}."
             )
         elif not (own["consistency"] < 99.99).any():

@@ -15,8 +15,9 @@ from noisymt.errors import InputError
 from noisymt.progress import meter
 from noisymt.text import digest, fitted
 
-_TABLE = """CREATE TABLE IF NOT EXISTS answers
-    (source, text, tokens_read, tokens_written, condition, seconds, PRIMARY KEY (source, condition))"""
+_TABLE = """CREATE TABLE IF NOT EXISTS answers (
+    source, text, tokens_read, tokens_written, condition, seconds, PRIMARY KEY (source, condition)
+)"""
 _STORE = "INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?)"
 _FIND = "SELECT rowid, * FROM answers WHERE source = ? AND condition IN ('', ?) ORDER BY condition"
 

@@ -13,28 +13,30 @@ from noisymt.text.survival import outcomes
 Translate = Callable[[list[str]], list[str]]
 Pieces = list[str]
 
-PLACEHOLDER = "X{}"  # benchmarks/placeholders.py measures it against others.
+PLACEHOLDER = "PH{}"  # benchmarks/placeholders.py measures it against others.
 _WORDS = WholeWords()
 
 
-def with_spans_kept(
-    texts: list[Protected], translate: Translate, keeps_numbers: bool
-) -> list[Pieces]:
-    """A text that loses a placeholder is translated again without any, and they are put back.
-
-    A number is left for the model to write in its own way, unless the model loses it.
-    """
+def with_spans_kept(texts: list[Protected], translate: Translate) -> list[Pieces]:
+    """A text that loses a placeholder is translated again without any, and they are put back."""
     tried = through_placeholders(texts, translate)
     plain = [_without_holes(text) for text, own in zip(texts, tried, strict=True) if own is None]
     again = map(_WORDS.split, translate(plain))
-    found = [
+    return [
         put_right(as_pieces(text, _WORDS), next(again) if own is None else own)
         for text, own in zip(texts, tried, strict=True)
     ]
+
+
+def with_numbers_kept(
+    texts: list[Protected], outputs: list[Pieces], translate: Translate, language: str
+) -> list[Pieces]:
+    """A model writes a number in its own way. One that it lost gets a placeholder, and a retry."""
+    found = [*outputs]
     miscounted = {
         at: hidden
-        for at, text in enumerate(texts if keeps_numbers else [])
-        if (hidden := _with_lost_numbers_hidden(text, join(found[at]))) != text
+        for at, text in enumerate(texts)
+        if (hidden := _with_lost_numbers_hidden(text, join(found[at]), language)) != text
     }
     retried = through_placeholders([*miscounted.values()], translate)
     for (at, text), own in zip(miscounted.items(), retried, strict=True):
@@ -82,8 +84,9 @@ def _without_holes(text: Protected) -> str:
     return tidy(regex.sub(rf" ?{HOLE}(?=[.,!?;:])", "", text.text).replace(HOLE, " "))
 
 
-def _with_lost_numbers_hidden(text: Protected, output: str) -> Protected:
+def _with_lost_numbers_hidden(text: Protected, output: str, language: str) -> Protected:
     if not regex.search(r"\d", text.text):
         return text
-    lost = {span.text for span, fate in outcomes(text.restored(), output) if fate != "kept"}
+    fates = outcomes(text.restored(), output, language=language)
+    lost = {span.text for span, fate in fates if fate != "kept"}
     return text.hide_at((span.start, span.end) for span in spans(text.text) if span.text in lost)

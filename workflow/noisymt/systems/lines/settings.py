@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Annotated, ClassVar
 
 from pydantic import Field
@@ -35,12 +34,9 @@ class LineSystem(Runnable):
         """Its Backend, as MODULE:CLASS under systems/, which is imported late."""
 
     def open(self, folder: Path, runtime: Runtime) -> Translator:
-        from noisymt.systems.folder import read_manifest
         from noisymt.systems.lines.translator import LineTranslator
 
-        backend = resolve_name(f"noisymt.systems.{self.backend()}")
-        opened = backend(folder, read_manifest(folder), self, runtime)
-        return LineTranslator(folder, self, opened, runtime.access)
+        return LineTranslator(folder, self, runtime)
 
     def fetch(self, folder: Path) -> None:
         """Puts in its folder what its rules would, for a system that has no experiment."""

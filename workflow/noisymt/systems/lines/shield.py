@@ -2,13 +2,14 @@
 
 from itertools import chain
 
+from noisymt.language_names import code_of
 from noisymt.robust import casing, guards
 from noisymt.robust.lexicon import Lexicon
 from noisymt.robust.protection import Protected
-from noisymt.robust.reading import Editor, Look, edges
+from noisymt.robust.reading import Editor, Look, spans_at_edges
 from noisymt.robust.settings import NoiseOptions
 from noisymt.subwords import join
-from noisymt.systems.lines.placeholders import Translate, with_spans_kept
+from noisymt.systems.lines.placeholders import Translate, with_numbers_kept, with_spans_kept
 from noisymt.text import regrouped
 from noisymt.text.repetition import runaway
 from noisymt.text.scripts import join_parts
@@ -16,9 +17,12 @@ from noisymt.text.spans import Span
 
 
 class LineShield:
-    def __init__(self, options: NoiseOptions, lexicon: Lexicon, translate: Translate) -> None:
+    def __init__(
+        self, options: NoiseOptions, lexicon: Lexicon, translate: Translate, target: str
+    ) -> None:
         self.options, self.lexicon, self.ask = options, lexicon, translate
-        self.editor = Editor(options, lexicon)
+        self.editor = Editor(options, lexicon, knows_quotes=True)
+        self.target = code_of(target)
 
     def translate(self, lines: list[str]) -> list[str]:
         parts = [[*self.editor.parts(line, self._is_protected, guards.sentences)] for line in lines]
@@ -29,16 +33,18 @@ class LineShield:
         return self.options.spans and span.kind != "numbers"
 
     def _as_read(self, part: Protected) -> tuple[Protected, Look]:
-        before, core, after = edges(part)
-        core, look = self.editor.edited(core)
+        before, core, after = spans_at_edges(part)
+        core, look = self.editor.edited(core, is_closed=bool(after.spans))
         if not any(map(str.isalpha, core.text)):
             return Protected(""), Look(part.restored())
         return core.merged(), look._replace(before=before.restored(), after=after.restored())
 
     def _translate(self, parts: list[Protected], retries: int) -> list[str]:
         read = [*map(self._as_read, parts)]
-        keeps_numbers = bool(self.options.spans or self.options.copy_rare)
-        found = with_spans_kept([core for core, _ in read], self.ask, keeps_numbers)
+        cores = [core for core, _ in read]
+        found = with_spans_kept(cores, self.ask)
+        if self.options.spans or self.options.copy_rare:
+            found = with_numbers_kept(cores, found, self.ask, self.target)
         outputs, halved = [], {}
         for at, ((core, look), pieces) in enumerate(zip(read, found, strict=True)):
             texts = core.restored(), join(pieces)

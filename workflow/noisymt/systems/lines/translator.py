@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from pkgutil import resolve_name
 
 from noisymt import layout
 from noisymt.errors import InputError
@@ -10,7 +11,8 @@ from noisymt.paths import cache_folder
 from noisymt.robust import guards
 from noisymt.robust.lexicon import read_lexicon
 from noisymt.robust.protection import unprotected
-from noisymt.systems.base import Access, Translator
+from noisymt.systems.base import Runtime, Translator
+from noisymt.systems.folder import read_manifest
 from noisymt.systems.lines.answers import Answers, Backend
 from noisymt.systems.lines.settings import LineSystem
 from noisymt.systems.lines.shield import LineShield
@@ -19,13 +21,14 @@ from noisymt.text.scripts import join_parts
 
 
 class LineTranslator(Translator):
-    def __init__(self, folder: Path, system: LineSystem, backend: Backend, access: Access) -> None:
-        self.folder, self.system, self.backend = folder, system, backend
-        self.answers = Answers(backend, access.answers or cache_folder() / "answers")
+    def __init__(self, folder: Path, system: LineSystem, runtime: Runtime) -> None:
+        manifest, self.folder, self.system = read_manifest(folder), folder, system
+        backend = resolve_name(f"noisymt.systems.{system.backend()}")
+        self.backend: Backend = backend(folder, manifest, system, runtime)
+        self.answers = Answers(self.backend, runtime.access.answers or cache_folder() / "answers")
         self.lexicon, options = read_lexicon(folder / layout.LEXICON), system.decoding
-        self.shield = (
-            LineShield(options, self.lexicon, self._whole) if options.is_shielded else None
-        )
+        shield = options, self.lexicon, self._whole, manifest.languages.target
+        self.shield = LineShield(*shield) if options.is_shielded else None
 
     def outputs(self, lines: Iterator[str]) -> Iterator[str]:
         for batch in batches(lines, self.system.batch_size()):

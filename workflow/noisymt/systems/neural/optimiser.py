@@ -1,5 +1,6 @@
 """The optimisers, as fairseq plugins: Adam as one fused kernel, and Muon (Jordan et al. 2024)."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,6 +8,7 @@ import torch
 from torch import Tensor
 
 from noisymt.systems.neural import compat  # noqa: F401
+from noisymt.systems.neural.precision import as_multiplied
 
 # isort: split
 from fairseq.optim import FairseqOptimizer, register_optimizer
@@ -68,28 +70,37 @@ class Muon(torch.optim.Optimizer):  # type: ignore[misc]
     @torch.no_grad()  # type: ignore[untyped-decorator]
     def step(self) -> None:
         [group] = self.param_groups
+        alike: dict[torch.Size, list[Tensor]] = defaultdict(list)
         for matrix in group["params"]:
-            state = self.state[matrix]
-            if not state:
-                state["momentum"] = torch.zeros_like(matrix)
-            momentum = state["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
-            update = orthogonalised(matrix.grad.lerp(momentum, MOMENTUM))
-            matrix.mul_(1 - group["lr"] * DECAY)
-            matrix.sub_(update, alpha=group["lr"] * ADAMS_STEP * max(matrix.shape) ** 0.5)
+            alike[matrix.shape].append(matrix)
+        for shape, matrices in alike.items():
+            updates = orthogonalised(torch.stack([*map(self._ahead, matrices)]))
+            for matrix, update in zip(matrices, updates.type_as(matrices[0]), strict=True):
+                matrix.mul_(1 - group["lr"] * DECAY)
+                matrix.sub_(update, alpha=group["lr"] * ADAMS_STEP * max(shape) ** 0.5)
+
+    def _ahead(self, matrix: Tensor) -> Tensor:
+        state = self.state[matrix]
+        if not state:
+            state["momentum"] = torch.zeros_like(matrix)
+        return matrix.grad.lerp(state["momentum"].lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """Brings the singular values near to 1, by Newton–Schulz steps."""
-    if len(matrix) > matrix.size(1):
-        return orthogonalised(matrix.T).T
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """Brings the singular values of each of a stack near to 1, by Newton–Schulz steps."""
+    if matrices.size(1) > matrices.size(2):
+        return orthogonalised(matrices.mT).mT
     a, b, c = QUINTIC
-    gram = matrix @ matrix.T
-    # This bounds the largest singular value more tightly than the matrix's own norm does, which
-    # saves a step. The gradient is scaled first, since its fourth power may underflow.
-    peak = gram.amax().clamp(min=1e-30)
-    bound = (gram / peak).norm().clamp(min=1) * peak
-    x, gram = matrix / bound.sqrt(), gram / bound
+    x = as_multiplied(matrices / _norms(matrices).clamp(min=1e-20))
+    gram = x @ x.mT
+    # This bounds the largest singular value more tightly than the first norm, and saves a step.
+    bound = _norms(gram).clamp(min=1e-20)
+    x, gram = x / bound.sqrt(), gram / bound
     for step in range(STEPS):
-        gram = x @ x.T if step else gram
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+        gram = x @ x.mT if step else gram
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x
+
+
+def _norms(matrices: Tensor) -> Tensor:
+    return torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True)

@@ -53,7 +53,7 @@ class Shield:
         before, core, after = edges(part)
         if self.copies_symbols:
             core = core.hide(_SYMBOL, self._is_unknown)
-        core, look = self.editor.edited(core)
+        core, look = self.editor.edited(core, is_closed=bool(after.text.strip()))
         if not any(map(str.isalpha, core.text)):
             return [], Look(part.restored())
         look = look._replace(before=before.restored(), after=after.restored())

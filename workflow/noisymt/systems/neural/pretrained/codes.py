@@ -33,7 +33,7 @@ def steer(tokeniser: Any, config: Any, languages: Languages, prefix: str, name: 
 
     def code(language: str) -> str:
         try:
-            return codes[closest_code(language, codes)]
+            return str(codes[closest_code(language, codes)])
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
 

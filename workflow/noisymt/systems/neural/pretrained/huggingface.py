@@ -1,4 +1,4 @@
-"""Translating lines with a Hugging Face model: one that is sequence to sequence, or a chat model."""
+"""Translating lines with a Hugging Face model, which is sequence to sequence or a chat model."""
 
 from collections.abc import Generator
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Two ways to search a Hugging Face model. Both take rows of tokens, and give the tokens written."""
+"""Two ways to search a Hugging Face model. Both take rows of tokens, and give rows back."""
 
 import os
 import shutil
@@ -86,7 +86,7 @@ class FastSearch:
 
 
 def converted(searching: Searching, probes: Rows, place: Path) -> bool:
-    """Converts the model once. False if CTranslate2 lacks it, or then translates `probes` otherwise."""
+    """Converts the model once. False if CTranslate2 lacks it, or differs on `probes`."""
     with FileLock(f"{place}.lock"):
         if not place.exists():
             logger.info("Converting the model for CTranslate2, into %s.", place)
