@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from helpers import Checkout
 from noisymt.paths import ROOT
+from outside import ChatServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -43,3 +44,16 @@ def demo(tmp_path_factory):
 def moved_demo(demo, tmp_path):
     """The finished demo in another place, to change freely."""
     return Checkout(Path(shutil.copytree(demo.root, tmp_path / "moved")))
+
+
+@pytest.fixture
+def server():
+    with ChatServer() as running:
+        yield running
+        running.shutdown()
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    """Keeps answers and converted models out of the user's cache."""
+    monkeypatch.setenv("NOISYMT_CACHE", str(tmp_path / "cache"))

@@ -13,11 +13,9 @@ from helpers import Checkout, lines, noisymt, opened, save, scores_in
 from noisymt.corpora.settings import Source
 from noisymt.errors import InputError
 from noisymt.subwords.pieces import join
-from noisymt.subwords.words import WholeWords, as_pieces
-from noisymt.systems.base import Runtime
+from noisymt.subwords.words import WholeWords
 from noisymt.systems.neural.pretrained.archive import unpack
-from noisymt.systems.neural.pretrained.huggingface import Decoder, fetch
-from noisymt.systems.pretrained import Pretrained
+from outside import outside
 
 # isort: split
 
@@ -71,6 +69,8 @@ def test_t5_translates_by_name_and_then_from_a_folder(hub, tmp_path):
     assert "beaucoup" in output[3]
     assert "<unk>" not in output[3]
     assert T5 in (results / "tables/bleu.tsv").read_text()
+    [commit] = lines(results / "systems/given/model/revision.txt")
+    assert len(commit) == 40 and commit in (results / "report.html").read_text()
 
     shutil.copytree(results / "systems/given/model", tmp_path / "b/mon modèle")
     assert run(tmp_path / "b", pairs, f"model: {{folder: mon modèle}}, {decoding}")[1] == output
@@ -78,14 +78,8 @@ def test_t5_translates_by_name_and_then_from_a_folder(hub, tmp_path):
 
 def test_a_users_end_mark_reaches_t5_as_text(hub, tmp_path):
     """T5 translates past an end mark too, so only its input shows the difference."""
-    system, read = Pretrained(kind="pretrained", model={"name": T5}), []
-    fetch(system.model, None, tmp_path / "model")
-    decoder = Decoder(tmp_path, system, Runtime("cpu"))
-    decoder.model.get_encoder().embed_tokens.register_forward_pre_hook(
-        lambda _, given: read.extend(given[0].flatten().tolist())
-    )
-    decoder.decode([WholeWords().split("I like it </s> a lot.")])
-    assert read.count(decoder.tokeniser.eos_token_id) == 1
+    backend = outside(tmp_path, {"kind": "pretrained", "model": {"name": T5}}).backend
+    assert backend._tokens("I like it </s> a lot.").count(backend.tokeniser.eos_token_id) == 1
 
 
 @pytest.mark.filterwarnings("ignore")  # fairseq's own commands warn of many things.
@@ -125,6 +119,5 @@ def test_a_wrong_archive_is_refused(tmp_path, monkeypatch, names, message):
 
 def test_text_passes_through_whole_words_unchanged():
     text = f"50% a▁b <unk> [x] non\u00a0! {'é|' * 40}"
-    assert join(WholeWords().split(text)) == join(as_pieces(text, None)) == text
+    assert join(WholeWords().split(text)) == text
     assert "<unk>" not in WholeWords().split(text)
-    assert join(p for p in as_pieces("a <?> b<?>c", "<?>") if p != "<unk>") == "a bc"

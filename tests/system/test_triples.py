@@ -10,6 +10,7 @@ from noisymt.corpora.build import build
 from noisymt.corpora.settings import Corpus, Fill
 from noisymt.corpora.store import read_rows, write_rows
 from noisymt.systems import jobs
+from noisymt.systems.base import Access
 from noisymt.systems.neural.ctranslate import CpuDecoder
 from noisymt.systems.neural.output import to_segment
 from noisymt.systems.neural.weights import load_model
@@ -60,7 +61,7 @@ def test_rows_stay_aligned_whatever_a_model_writes(demo, tmp_path, monkeypatch, 
     files = [tmp_path / f"{shard}.txt" for shard in range(shards)]
     for shard, file in enumerate(files, 1):
         manifest = demo.demo / "systems/noiser/system.json"
-        jobs.fill_shard(manifest, tmp_path / "base", fill, shard, "cpu", None, file)
+        jobs.fill_shard(manifest, tmp_path / "base", fill, shard, "cpu", None, Access(), file)
     rows = built(tmp_path / "filled", files, fill=fill)
     assert [row["target"] for row in rows] == targets
     assert [row["noisy"] for row in rows] == ["", "the the", "", "", "the the the the"]

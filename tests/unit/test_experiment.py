@@ -78,7 +78,7 @@ def test_values_are_read_as_people_mean_them(tmp_path, text):
         (
             BOTH,
             "{kind: pretrained, model: {name: m}, decoding: {repair: true}}",
-            "both.decoding.repair: it draws on the training text",
+            "both.decoding.repair: it draws on clean text",
         ),
         ("text.tsv", "lost.tsv", "sources.text.path: there is no file"),
         ("{path: text.tsv}", "{url: 'http://localhost/a', md5: ab}", "'ab' is not a valid md5"),
@@ -210,7 +210,7 @@ def test_an_engine_brings_its_own_defaults_and_keeps_what_is_given():
         assert PhraseBased.model_validate_json(system.as_json()) == system
         return system.engine_name(), system.model.distortion_limit, system.tuning.rounds
 
-    assert pbsmt("laptop", None) == ("Thot", 0, 4)
+    assert pbsmt("laptop", None) == ("Thot", 0, 8)
     assert pbsmt("laptop", "moses") == ("Moses", 6, 6)
     assert pbsmt("papers", None) == ("Moses", 6, 25)
 

@@ -51,7 +51,13 @@ def test_imports_point_one_way():
 
 def test_no_module_outside_a_kind_or_an_analysis_asks_which_one_it_has():
     names = {part.__name__ for table in (parts.KINDS, parts.ANALYSES) for part in table.classes()}
-    names |= {"Neural", "Trained", "PieceSystem", *parts.KINDS.by_kind(), *parts.ANALYSES.by_kind()}
+    names |= {
+        "Neural",
+        "LineSystem",
+        "PieceSystem",
+        *parts.KINDS.by_kind(),
+        *parts.ANALYSES.by_kind(),
+    }
     texts = [
         file.read_text() for file in ROOT.glob("workflow/**/*") if file.suffix in (".py", ".smk")
     ]
@@ -149,4 +155,4 @@ def test_the_schema_takes_the_shipped_experiments_and_no_misspelt_key(file):
     schema, text = json.loads(reference.SCHEMA.read_text()), json.dumps(read_yaml(file))
     jsonschema.validate(json.loads(text), schema)
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(json.loads(text.replace('"train":', '"trian":')), schema)
+        jsonschema.validate(json.loads(re.sub('"(train|read)":', '"trian":', text)), schema)

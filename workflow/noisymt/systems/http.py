@@ -2,9 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat, field_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    PositiveFloat,
+    WithJsonSchema,
+    field_validator,
+)
 
 from noisymt.systems.lines.prompts import Prompted
 
@@ -22,7 +29,7 @@ class Http(Prompted):
     """The name of the environment variable that holds the key. By default, no key is sent."""
     version: str = ""
     """Change this when the server gives the same name to another model."""
-    request: dict[str, JsonValue] = Field(default={})
+    request: dict[str, Annotated[JsonValue, WithJsonSchema({})]] = Field(default={})
     """Further fields of each request. `temperature` is 0 by default, and `null` leaves one out."""
     requests_at_once: int = Field(default=4, ge=1, le=256)
     """The most requests that wait for a reply at one time."""

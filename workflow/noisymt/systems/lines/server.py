@@ -89,7 +89,8 @@ class Server(Backend):
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type((Passing, httpx.RequestError)),
             stop=tenacity.stop_after_attempt(1 + self.system.retries),
-            wait=tenacity.wait_exponential_jitter(FIRST_WAIT, LONGEST_WAIT, jitter=FIRST_WAIT),
+            wait=tenacity.wait_exponential(FIRST_WAIT, LONGEST_WAIT)
+            + tenacity.wait_random(0, FIRST_WAIT),
             sleep=self._sleep,
             reraise=True,
         )

@@ -41,7 +41,7 @@ def steer(tokeniser: Any, config: Any, languages: Languages, prefix: str, name: 
         _check_pair(tokeniser, languages, name)
         is_needed = codes and not pattern.match(prefix)
         return Steering(start, f"{code(languages.target)} " if is_needed else "")
-    if not codes:
+    if family not in _CODES:
         return Steering(start)
     tokeniser.src_lang = code(languages.source).strip("_")
     target = tokeniser.convert_tokens_to_ids(code(languages.target))

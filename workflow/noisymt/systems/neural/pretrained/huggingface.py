@@ -27,7 +27,6 @@ from noisymt.systems.neural.pretrained.searches import (
 )
 from noisymt.systems.pretrained import Pretrained
 from noisymt.text import batches, digest
-from noisymt.text.repetition import runaway
 
 USUAL_BEAM = 5
 LONGEST_SOURCE = 1024  # Tokens, if a sequence-to-sequence model states no lower limit.
@@ -83,20 +82,31 @@ class HuggingFace(Backend):
         engine, in_order = self.engine, sorted(texts, key=lambda text: len(rows[text]))
         with claimed(self.device) as [device]:
             for batch in batches(in_order, engine.at_once):
-                found = self._search(batch, [rows[text] for text in batch], device)
+                found = self._search([rows[text] for text in batch], device)
                 yield {
                     text: Answer(self._text(own), len(rows[text]), len(own))
                     for text, own in zip(batch, found, strict=True)
                 }
 
-    def _search(self, texts: list[str], rows: Rows, device: str) -> Rows:
-        """An output that reaches its limit is given a longer one, unless it only repeats itself."""
+    def _search(self, rows: Rows, device: str) -> Rows:
+        """An output that reaches its limit gets a longer one, unless it only repeats itself.
+
+        Each row has a limit of its own, so that its output does not depend on its batch.
+        """
         room = self.room - (len(rows[-1]) if self.is_chat else len(self.steering.start))
-        most = min(2 * self._own_length(len(rows[-1])) + 10, room)
-        found = self.engine.search(rows, most, device)
-        for at, text in enumerate(texts):
-            if most < room and len(found[at]) >= most and not runaway(text, self._text(found[at])):
-                [found[at]] = self.engine.search([rows[at]], min(4 * most, room), device)
+        limits = [min(2 * self._own_length(len(row)) + 10, room) for row in rows]
+        found = self.engine.search(rows, limits[-1], device)
+        unfinished = []
+        for at, limit in enumerate(limits):
+            if len(found[at]) >= limit and _loops(found[at][:limit]):
+                found[at] = found[at][:limit]
+            elif len(found[at]) >= limits[-1] < room:
+                unfinished.append(at)
+        if unfinished:
+            most = min(4 * limits[unfinished[-1]], room)
+            again = self.engine.search([rows[at] for at in unfinished], most, device)
+            for at, own in zip(unfinished, again, strict=True):
+                found[at] = own[: 4 * limits[at]]
         return found
 
     def _own_length(self, length: int) -> int:
@@ -119,3 +129,8 @@ class HuggingFace(Backend):
 
     def _text(self, tokens: list[int]) -> str:
         return tidy(self.tokeniser.decode(tokens, skip_special_tokens=True))
+
+
+def _loops(tokens: list[int]) -> bool:
+    """Whether its last five tokens have come before."""
+    return any(tokens[at : at + 5] == tokens[-5:] for at in range(len(tokens) - 5))

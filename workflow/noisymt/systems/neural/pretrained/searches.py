@@ -116,6 +116,7 @@ def _convert(slow: TorchSearch, place: Path) -> bool:
             spec = super()._load()  # For mBART, it would guess the first token from a stale key.
             if spec.config.decoder_start_token is None:
                 spec.config.decoder_start_token = tokeniser.convert_ids_to_tokens(start[0])
+            spec.config.bos_token = spec.config.bos_token or tokeniser.eos_token  # Never written.
             return spec
 
     try:

@@ -1,0 +1,98 @@
+"""Systems that are only lines in and lines out, and a chat server that fails as it is told to."""
+
+import json
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from noisymt.languages import Languages
+from noisymt.systems.base import Access, Runtime
+from noisymt.systems.folder import open_system, write_manifest
+from noisymt.systems.inline import Inline
+from noisymt.validation import validate
+
+
+def make_folder(folder, keys, source="en", target="de"):
+    system = validate(Inline, {"system": keys}, "").system
+    if not (folder / "model").exists():
+        system.fetch(folder)
+    parts = [part for part in folder.glob("*") if part.is_dir()]
+    write_manifest(system, Languages(source=source, target=target), parts, folder / "system.json")
+    return system
+
+
+def outside(place, keys, *languages):
+    """Opens a system whose folder, answers and program's files are all in `place`."""
+    system = make_folder(place / "system", keys, *languages)
+    access = Access(calls=system.calls(), answers=place / "answers", workplace=place)
+    return open_system(place / "system", Runtime("cpu", None, access))
+
+
+class ChatServer(ThreadingHTTPServer):
+    """It replies with the last message in capitals. `faults` lists what a text meets first."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.faults, self.requests, self.lock, self.delay = {}, [], threading.Lock(), 0
+        self.waiting = self.most_waiting = 0
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def keys(self, **own):
+        return {"kind": "http", "url": self.url, "model": "toy", "prompt": "{text}"} | own
+
+    def asked(self):
+        return Counter(request["text"] for request in self.requests)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body, server = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.server
+        text, key = body["messages"][-1]["content"], self.headers["Authorization"]
+        with server.lock:
+            server.requests.append({"text": text, "body": body, "key": key, "at": time.monotonic()})
+            fault = server.faults[text].pop(0) if server.faults.get(text) else "none"
+            server.waiting += 1
+            server.most_waiting = max(server.most_waiting, server.waiting)
+        time.sleep(server.delay)
+        with server.lock:
+            server.waiting -= 1
+        with suppress(OSError):
+            self._meet(fault, text, key)
+
+    def _meet(self, fault, text, key):
+        if isinstance(fault, int):
+            self._send(fault, {"error": f"no luck with {key}"})
+        elif fault == "stall":
+            time.sleep(3)
+        elif fault == "trickle":
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+            for _ in range(60):
+                self.wfile.write(b" ")
+                time.sleep(0.05)
+        elif fault == "half":
+            self.wfile.write(b'HTTP/1.0 200 OK\r\nContent-Length: 99\r\n\r\n{"choices"')
+        elif fault != "drop":
+            message = {
+                "empty": {"content": ""},
+                "cut": {"content": text[:2]},
+                "refuse": {"content": None, "refusal": "I cannot help with that."},
+                "lines": {"content": "ONE\nTWO\n"},
+                "echo": {"content": f"You sent {key}"},
+            }.get(fault, {"content": text.upper()})
+            choice = {"message": message, "finish_reason": "length" if fault == "cut" else "stop"}
+            usage = {"prompt_tokens": 3, "completion_tokens": 2}
+            self._send(200, {"choices": [] if fault == "no-choice" else [choice], "usage": usage})
+
+    def _send(self, status, reply):
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body := json.dumps(reply).encode())))
+        if status == 429:
+            self.send_header("Retry-After", "1")
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,93 @@
+"""A program and a server, through the real DAG and through `noisymt stress`."""
+
+import csv
+import json
+import sys
+
+from helpers import Checkout, edit, lines, noisymt, save, scores_in
+
+KEY = "sk-a-secret-of-some-length"
+SHOUT = "import sys\nsys.stdout.write(sys.stdin.read().upper())"
+THINGS = ["cat", "dog", "house", "game", "film", "song", "book", "town"]
+CLEAN = [f"People like the {a} {b} very much." for a in ("red", "old", "big") for b in THINGS]
+EXPERIMENT = """
+languages: {source: English, target: German}
+slang: english
+sources: {clean: {path: clean.txt}, noisy: {path: noisy.txt}, target: {path: target.txt}}
+corpora:
+  posts:
+    read:
+      clean: {source: clean, rows: &rows [2, 23]}
+      noisy: {source: noisy, rows: *rows}
+      target: {source: target, rows: *rows}
+  english: {read: {clean: {source: clean, rows: [24, 24]}}}
+  filled: {fill: {corpus: english, column: target, system: program, shards: 1}}
+tests: {posts: {stress: {rates: [0.3], lines: 20}}}
+systems:
+  program: {kind: command, run: [%(python)s, shout.py]}
+  served: &served {kind: http, url: "%(url)s", model: toy, prompt: "{text}", key_variable: MY_KEY}
+  shielded: {<<: *served, lexicon: english, decoding: {repair: true, case: true, look: edited}}
+tables:
+  won: {kind: recovery, title: Won, tests: [posts], pairs: [{system: shielded, without: served}]}
+  stress: {kind: stress, title: Stress, tests: [posts], systems: [program, served]}
+"""
+
+
+def table(path):
+    return list(csv.DictReader(lines(path), delimiter="\t"))
+
+
+def test_a_program_and_a_server_are_scored_and_nothing_is_asked_twice(
+    tmp_path, server, monkeypatch
+):
+    monkeypatch.setenv("MY_KEY", KEY)
+    noisy = [line.replace("People", "ppl").removesuffix(".") for line in CLEAN]
+    for name, own in {"clean": CLEAN, "noisy": noisy, "target": map(str.upper, CLEAN)}.items():
+        save(tmp_path / f"{name}.txt", "".join(f"{line}\n" for line in own))
+    save(tmp_path / "shout.py", SHOUT)
+    path = save(tmp_path / "mine.yaml", EXPERIMENT % {"python": sys.executable, "url": server.url})
+    checkout = Checkout.create(tmp_path / "checkout")
+    results, config = checkout.root / "results/mine", ("--config", f"experiment={path}")
+
+    planned = checkout.snakemake("-n", *config)
+    assert (
+        f"systems.program would use the program {json.dumps([sys.executable, 'shout.py'])}"
+        in planned
+    )
+    assert (
+        f"systems.served would use the address {server.url}, and send it the key in MY_KEY"
+        in planned
+    )
+    assert not server.requests
+
+    said = checkout.snakemake("all", "results/mine/corpora/filled", *config)
+    assert lines(results / "corpora/filled/target.txt") == [CLEAN[-1].upper()]
+    assert lines(results / "translations/served/posts.txt") == [*map(str.upper, noisy[1:23])]
+    scores = scores_in(results)
+    assert scores["program", "posts", "bleu"] == scores["served", "posts", "bleu"] < 80
+    assert round(scores["shielded", "posts", "bleu"], 6) == 100
+    assert "win back 100%" in (results / "report.html").read_text()
+    assert {row["system"] for row in table(results / "tables/stress.tsv")} == {"program", "served"}
+    assert set(server.asked().values()) == {1}
+    usage = json.loads((results / "translations/served/posts.usage.json").read_text())
+    assert (usage["tokens_read"], usage["tokens_written"]) == (3 * 22, 2 * 22)
+    kept = [file.read_bytes() for file in checkout.root.rglob("*") if file.is_file()]
+    assert not any(KEY.encode() in content for content in [*kept, said.encode()])
+    assert str(tmp_path) not in (results / "systems/program/system.json").read_text()
+
+    edit(tmp_path / "shout.py", "upper", "lower")
+    checkout.snakemake("results/mine/translations/program/posts.txt", *config)
+    assert lines(results / "translations/program/posts.txt") == [*map(str.lower, noisy[1:23])]
+
+
+def test_one_command_stresses_a_program(tmp_path, own_cache):
+    text = save(tmp_path / "text.txt", "\n".join(CLEAN))
+    system = json.dumps({"kind": "command", "run": [sys.executable, "-c", SHOUT]})
+    run = noisymt("stress", system, text, "--languages", "en", "de", "--out", tmp_path / "out")
+    assert run.returncode == 0, run.stderr
+    assert "synthetic" in run.stdout
+    rows = table(tmp_path / "out/stress.tsv")
+    consistency = {(row["noise"], row["rate"]): float(row["consistency"]) for row in rows}
+    assert round(consistency["case", "0.3"]) == 100
+    assert consistency["typos", "0.3"] < consistency["typos", "0.05"] < 100
+    assert "The noise is synthetic" in (tmp_path / "out/report.html").read_text()
