@@ -20,7 +20,7 @@ mkdir -p "$folder"/{etc,state,spool} /run/munge
 mount --bind "$folder/etc" /etc/slurm  # Snakemake's job steps drop SLURM_CONF.
 mount -t tmpfs -o mode=755 tmpfs /run/munge
 
-# The scheduler takes any character device for a GPU. The jobs find none, and use the CPU.
+# The scheduler takes any character device for a GPU. The jobs themselves use the CPU.
 ln -s /dev/null "$folder/gpu0"
 ln -s /dev/zero "$folder/gpu1"
 echo "Name=gpu File=$folder/gpu[0-1]" > /etc/slurm/gres.conf
@@ -51,7 +51,7 @@ munged --force --key-file "$folder/munge.key" --log-file "$folder/munged.log" \
 slurmctld
 slurmd
 
-snakemake "$@" --profile profiles/slurm --config device=auto "results=$folder/results" \
+snakemake "$@" --profile profiles/slurm --config device=cpu "results=$folder/results" \
     --set-resources train_neural:gpu=1 --slurm-status-command squeue --slurm-no-account \
     --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2 \
     > "$folder/snakemake.log" 2>&1 &

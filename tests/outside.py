@@ -33,6 +33,8 @@ def outside(place, keys, *languages):
 class ChatServer(ThreadingHTTPServer):
     """It replies with the last message in capitals. `faults` lists what a text meets first."""
 
+    request_queue_size = 64
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.faults, self.requests, self.lock, self.delay = {}, [], threading.Lock(), 0
