@@ -54,7 +54,8 @@ class _Handler(BaseHTTPRequestHandler):
         body, server = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.server
         text, key = body["messages"][-1]["content"], self.headers["Authorization"]
         with server.lock:
-            server.requests.append({"text": text, "body": body, "key": key, "at": time.monotonic()})
+            request = {"text": text, "body": body, "key": key, "path": self.path}
+            server.requests.append(request | {"at": time.monotonic()})
             fault = server.faults[text].pop(0) if server.faults.get(text) else "none"
             server.waiting += 1
             server.most_waiting = max(server.most_waiting, server.waiting)
@@ -67,6 +68,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _meet(self, fault, text, key):
         if isinstance(fault, int):
             self._send(fault, {"error": f"no luck with {key}"})
+        elif fault == "filter":
+            self._send(400, {"error": {"code": "content_filter"}})
         elif fault == "stall":
             time.sleep(3)
         elif fault == "trickle":
@@ -81,6 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
                 "empty": {"content": ""},
                 "cut": {"content": text[:2]},
                 "refuse": {"content": None, "refusal": "I cannot help with that."},
+                "think": {"content": f"<think>\nLet me see.\n</think>\n\n{text.upper()}"},
                 "lines": {"content": "ONE\nTWO\n"},
                 "echo": {"content": f"You sent {key}"},
             }.get(fault, {"content": text.upper()})

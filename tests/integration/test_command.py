@@ -33,6 +33,23 @@ def test_each_line_is_asked_once_until_the_program_changes(tmp_path):
     assert lines(tmp_path / "asked")[3:] == ["a", "a"]
 
 
+def test_a_program_on_the_path_and_a_file_after_an_equals_sign_count(tmp_path, monkeypatch):
+    def translated(script, words):
+        save(tmp_path / "bin/my-mt", f'#!/bin/sh\n{script} "${{1#*=}}"').chmod(0o755)
+        save(tmp_path / "words", words)
+        keys = {"kind": "command", "run": ["my-mt", "--model=words"]}
+        return next(outside(tmp_path, keys).translate(["a"]))
+
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    changes = [("cat", "one\n"), ("cat", "two\n"), ("sed s/t/T/", "two\n")]
+    assert [translated(*change) for change in changes] == ["one", "two", "Two"]
+
+
+def test_a_number_that_yaml_may_have_rewritten_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"put 1\.1 in quotes"):
+        outside(tmp_path, {"kind": "command", "run": ["my-mt", 1.10]})
+
+
 def test_there_is_no_shell(tmp_path):
     words = "$(touch made); * 'x'"
     run = [sys.executable, "-c", "import sys; print(sys.argv[1], input())", words]

@@ -1,6 +1,8 @@
 """The kind `http`, against a local server that fails in every way that real ones do."""
 
 import random
+from concurrent.futures import as_completed
+from itertools import islice
 
 import pytest
 
@@ -52,6 +54,32 @@ def test_a_refusal_and_a_twice_empty_reply_are_the_systems_answers(tmp_path, ser
     assert translated(tmp_path, server.keys(), "abc") == ["I cannot help with that.", "", "ONE TWO"]
 
 
+def test_reasoning_is_no_part_of_a_translation(tmp_path, server):
+    server.faults = {"a": ["think"]}
+    assert translated(tmp_path, server.keys(), ["a", "b </think> c"]) == ["A", "B </THINK> C"]
+
+
+def test_a_filtered_line_is_asked_once_and_through_no_proxy(tmp_path, server, monkeypatch):
+    monkeypatch.setenv("http_proxy", server.url.removesuffix("/v1"))
+    server.faults = {"a": ["filter"]}
+    assert translated(tmp_path, server.keys(), "a") == [""]
+    assert [request["path"] for request in server.requests] == ["/v1/chat/completions"]
+
+
+def test_ctrl_c_loses_no_reply(tmp_path, server, monkeypatch):
+    def interrupted(asked):
+        yield from islice(as_completed(asked), 5)
+        raise KeyboardInterrupt
+
+    server.delay, lines = 0.05, [f"line {n}" for n in range(60)]
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(client, "as_completed", interrupted)
+        translated(tmp_path, server.keys(), lines)
+    assert len(server.requests) < len(lines)
+    assert translated(tmp_path, server.keys(), lines) == [*map(str.upper, lines)]
+    assert server.asked() == dict.fromkeys(lines, 1)
+
+
 def test_a_failure_stops_the_job_and_the_finished_lines_are_not_asked_again(tmp_path, server):
     server.faults, keys = {"c": [500] * 3}, server.keys(retries=2, requests_at_once=1)
     with pytest.raises(InputError, match=r"failed 3 times on 'c': status 500.*lines are kept"):
@@ -61,14 +89,14 @@ def test_a_failure_stops_the_job_and_the_finished_lines_are_not_asked_again(tmp_
 
 
 def test_a_cut_reply_is_never_a_translation(tmp_path, server):
-    server.faults, lines = {"long one": ["cut", "cut"]}, ["a", "long one", "b"]
+    server.faults, lines = {"long one": ["cut"]}, ["a", "long one", "b"]
     with pytest.raises(InputError, match="1 of 3 replies were cut"):
         translated(tmp_path, server.keys(), lines)
     for _ in range(2):
         assert translated(tmp_path, server.keys(cut_replies="blank"), lines) == ["A", "", "B"]
     more = server.keys(cut_replies="blank", request={"max_tokens": 900})
     assert translated(tmp_path, more, lines) == ["A", "LONG ONE", "B"]
-    assert server.asked() == {"a": 1, "long one": 3, "b": 1}
+    assert server.asked() == {"a": 1, "long one": 2, "b": 1}
 
 
 @pytest.mark.parametrize(

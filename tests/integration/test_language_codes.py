@@ -22,7 +22,7 @@ def test_the_experiments_languages_steer_the_model(tmp_path, family):
         backend = translator.backend
         assert isinstance(backend.engine, FastSearch)
         backend.engine = TorchSearch(backend.searching, "float32")  # As on a GPU.
-        [answers] = backend.answers(given)
+        backend.answer(given, (answers := {}).update)
         assert [answers[text].text for text in given] == expected
 
     with pytest.raises(InputError, match="the model has no code for Cherokee"):

@@ -59,8 +59,18 @@ def test_the_table_finds_the_noise_that_a_system_minds():
     assert rows.loc["vowels", "consistency"] == pytest.approx(expected)
     assert rows.loc["vowels", "words_changed"] == pytest.approx(25, abs=2)
     emptied = sum("😂" in line for line in noisy["emoji", 0.25])
-    assert f"blank {emptied}" in rows.loc["emoji", "failures"]
+    assert f"blank ({emptied})" in rows.loc["emoji", "failures"]
     assert {*costs(rows.reset_index())["noise"].iloc[-2:]} == {"case", "punctuation"}
+
+
+def test_a_line_with_no_output_even_without_noise_is_left_out():
+    sources, _ = copies([0.25])
+    outputs = ["" if "@lou_1" in line else "ja" for line in sources]
+    rows = stress_rows("toy", sources, outputs, [0.25], LANGUAGES)
+    assert {*zip(rows["lines"], rows["unanswered"], rows["consistency"], strict=True)} == {
+        (30, 10, 100)
+    }
+    assert stress_rows("toy", sources, [""] * len(sources), [0.25], LANGUAGES).empty
 
 
 def test_the_share_won_back_is_the_gain_over_the_drop():

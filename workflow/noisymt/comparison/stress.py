@@ -2,22 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import compress, product
 
+import numpy as np
 import pandas as pd
 
 from noisymt.comparison.flags import flags
 from noisymt.comparison.material import Material, Text
 from noisymt.corpora.test_sets import NOISES
 from noisymt.language_names import code_of
-from noisymt.languages import Languages
+from noisymt.languages import Languages, Tokeniser
 from noisymt.metrics import count, count_all, metrics
 from noisymt.metrics.bleu import MaskedBleu
-from noisymt.metrics.statistics import FEWEST_GROUPS
+from noisymt.metrics.statistics import FEWEST_GROUPS, Score
 from noisymt.text import batches
 from noisymt.text.spans import spans
 
-COLUMNS = "system noise rate lines words_changed consistency ci_low ci_high failed failures"
+COLUMNS = (
+    "system noise rate lines unanswered words_changed consistency ci_low ci_high copy failed "
+    "failures"
+)
 _FLAGGED_BY = ("runaway", "shortened", "untranslated")
 
 Failure = tuple[int, str]  # A line and its flag.
@@ -30,24 +34,40 @@ def stress_rows(
     rates: list[float],
     languages: Languages,
 ) -> pd.DataFrame:
-    """The texts are in the order of `stressed`. A copy with no change has no row."""
+    """The texts are in the order of `stressed`. A copy with no change has no row.
+
+    A line that has no output even without noise is left out, as its output cannot get worse.
+    """
     given, written = list(sources), list(outputs)
     size = len(given) // (1 + len(NOISES) * len(rates))
-    (plain, usual), *copies = zip(batches(given, size), batches(written, size), strict=True)
-    bleu, words = MaskedBleu(languages.target_tokeniser), sum(len(line.split()) for line in plain)
-    anyway = set(_failures(plain, usual, plain, usual, languages))
-    rows = []
+    answered = [bool(output.strip()) for output in written[:size]]
+    (plain, usual), *copies = (
+        [list(compress(text, answered)) for text in copy]
+        for copy in zip(batches(given, size), batches(written, size), strict=True)
+    )
+    rows, lines, words = [], len(plain), sum(len(line.split()) for line in plain)
+    anyway = set(_failures(plain, usual, plain, usual, languages)) if lines else set()
     for (noise, rate), (source, output) in zip(product(NOISES, rates), copies, strict=True):
         if not (changed := sum(map(_words_changed, plain, source))):
             continue
-        consistency, _, *interval = count(bleu, output, [usual]).score()
-        interval = interval if size >= FEWEST_GROUPS else [None, None]
+        consistency = _consistency(output, usual, languages.target_tokeniser)
+        copy, *_ = _consistency(source, plain, languages.source_tokeniser)
         new = sorted(set(_failures(source, output, plain, usual, languages)) - anyway)
-        failed = 100 * len({line for line, _ in new}) / size
-        named = ", ".join(f"{f} {n}" for f, n in Counter(f for _, f in new).most_common())
-        share = 100 * changed / words
-        rows.append((system, noise, rate, size, share, consistency, *interval, failed, named))
-    return pd.DataFrame(rows, columns=COLUMNS.split()).astype({"ci_low": float, "ci_high": float})
+        failed = 100 * len({line for line, _ in new}) / lines
+        named = ", ".join(f"{f} ({n})" for f, n in Counter(f for _, f in new).most_common())
+        counts = lines, size - lines, 100 * changed / words
+        rows.append((system, noise, rate, *counts, *consistency, copy, failed, named))
+    return pd.DataFrame(rows, columns=COLUMNS.split())
+
+
+def _consistency(text: Text, usual: Text, tokeniser: Tokeniser) -> list[float]:
+    """With the ends of its interval. Lines too short for BLEU can still be the same."""
+    is_same = text == usual
+    score = (
+        Score(100, "", 100, 100) if is_same else count(MaskedBleu(tokeniser), text, [usual]).score()
+    )
+    interval = [score.low or 0, score.high or 0] if len(text) >= FEWEST_GROUPS else [np.nan] * 2
+    return [score.value, *np.clip(interval, 0, 100)]
 
 
 def _words_changed(plain: str, noisy: str) -> int:
@@ -73,7 +93,12 @@ def _failures(
 def costs(rows: pd.DataFrame) -> pd.DataFrame:
     """Each system's lowest rate of each noise, costliest first, with its loss for 1% of words."""
     lowest = rows.sort_values("rate").drop_duplicates(["system", "noise"])
-    ends = {"cost": "consistency", "cost_low": "ci_high", "cost_high": "ci_low"}
+    ends = {
+        "cost": "consistency",
+        "cost_low": "ci_high",
+        "cost_high": "ci_low",
+        "copy_cost": "copy",
+    }
     found = {
         name: (100 - lowest[own]).clip(0) / lowest["words_changed"] for name, own in ends.items()
     }

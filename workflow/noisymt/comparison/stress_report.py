@@ -23,10 +23,12 @@ def write(
     rows: pd.DataFrame, sources: Text, outputs: Text, rates: list[float], out: Path
 ) -> tuple[Table, list[Finding]]:
     if rows.empty:
+        if not any(map(str.strip, outputs)):
+            raise InputError("The system's output is blank for every line.")
         raise InputError("No noise changed the text; give more lines, or higher --rates.")
     table = replace(presenting.table("Each kind of synthetic noise", rows), name=NAME)
     findings = [Finding.of(text, table.anchor) for text in presenting.findings(rows)]
-    [plot], size = presenting.figures(rows), rows["lines"].iloc[0]
+    [plot], size = presenting.figures(rows), (rows["lines"] + rows["unanswered"]).iloc[0]
     with replacing(out) as folder:
         write_tsv(rows, folder / f"{NAME}.tsv")
         save(_changed_lines(sources, outputs, rates, size), folder / "lines.tsv")

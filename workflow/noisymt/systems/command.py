@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from shutil import which
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
@@ -18,7 +19,7 @@ class Command(LineSystem):
     run: list[Annotated[str, Field(pattern=r"^[^\x00]*$")]] = Field(min_length=1)
     """The program and its arguments. It runs in the experiment file's folder, with no shell."""
     version: str = ""
-    """Change this when the program changes in any way but in a file that `run` names."""
+    """Change this when the program changes, but its own file and those in `run` do not."""
     timeout: PositiveFloat = 600
     """The seconds that it may go without writing a line."""
     lines_at_once: PositiveInt = 1000
@@ -30,6 +31,9 @@ class Command(LineSystem):
     def _is_a_list(cls, given: Any) -> Any:
         if isinstance(given, str):
             raise ValueError(f"there is no shell, so give a list: [{', '.join(given.split())}]")
+        for word in given if isinstance(given, list) else []:
+            if not isinstance(word, str):
+                raise ValueError(f"put {word} in quotes, as YAML would make 1.10 into 1.1")
         return given
 
     def backend(self) -> str:
@@ -45,8 +49,11 @@ class Command(LineSystem):
         return self.model_copy(update={"workplace": folder or Path()})
 
     def own_files(self) -> list[Path]:
+        """The program, and each file that is an argument or follows an argument's `=`."""
+        words = [*self.run, *(word.partition("=")[2] for word in self.run[1:])]
+        words += [found] if "/" not in self.run[0] and (found := which(self.run[0])) else []
         # A word may be too long for a path, which os.path forgives.
-        return [*filter(os.path.isfile, (self.workplace / word for word in self.run))]
+        return [*filter(os.path.isfile, (self.workplace / word for word in words))]
 
     def calls(self) -> list[str]:
         return [f"the program {json.dumps(self.run)}"]

@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -17,7 +17,7 @@ from noisymt.progress import progress
 from noisymt.systems.base import Runtime
 from noisymt.systems.command import Command
 from noisymt.systems.folder import Manifest
-from noisymt.systems.lines.answers import Answer, Backend
+from noisymt.systems.lines.answers import Answer, Backend, Keep
 from noisymt.text import batches, checksum, decode_lines
 
 LAST_WORDS = 600  # Bytes.
@@ -30,9 +30,9 @@ class Program(Backend):
         files = [*map(checksum, system.own_files())]
         self.identity = [system.run, system.version, files, str(system.workplace.resolve())]
 
-    def answers(self, texts: list[str]) -> Generator[dict[str, Answer], None, None]:
+    def answer(self, texts: list[str], keep: Keep) -> None:
         for batch in batches(texts, self.system.lines_at_once):
-            yield dict(zip(batch, map(Answer, self._run(batch)), strict=True))
+            keep(dict(zip(batch, map(Answer, self._run(batch)), strict=True)))
 
     def _run(self, texts: list[str]) -> list[str]:
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:

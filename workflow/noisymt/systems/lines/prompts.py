@@ -48,3 +48,10 @@ def _filled(template: str, text: str, languages: Languages) -> str:
 def _name(language: str) -> str:
     is_a_code = re.fullmatch(r"[a-z]{2,3}([-_]\w+)*", language) and tag_is_valid(language)
     return Language.get(language).display_name() if is_a_code else language
+
+
+def without_reasoning(reply: str, source: str) -> str:
+    """A model may think aloud first. Its template may have written the opening mark for it."""
+    if "think>" not in source:
+        reply = re.sub(r"(?s)\A(.*</think>|\s*<think>.*)", "", reply)
+    return reply.strip()

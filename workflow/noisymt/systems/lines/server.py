@@ -5,12 +5,12 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx2 as httpx
 import tenacity
@@ -20,13 +20,16 @@ from noisymt.progress import logger
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import Manifest
 from noisymt.systems.http import Http
-from noisymt.systems.lines.answers import Answer, Backend
+from noisymt.systems.lines.answers import Answer, Backend, Keep
+from noisymt.systems.lines.prompts import without_reasoning
 
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 PASSING = (408, 409, 429)  # These statuses, and those from 500, are worth another try.
 FIRST_WAIT, LONGEST_WAIT, LONGEST_TOLD_WAIT = 0.5, 60, 3600  # Seconds.
 LONGEST_REPLY = 2**24  # Bytes.
-FINISHED = ("stop", "eos", "eos_token", "stop_sequence", "end_turn", "content_filter", None)
+FINISHED = ("stop", "eos", "eos_token", "stop_sequence", "end_turn", "content_filter", "")
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+FILTERED = " "  # Stands for the reply that a filter withheld, which is not asked for again.
 
 logging.getLogger(httpx.__name__).setLevel(logging.WARNING)
 
@@ -43,38 +46,40 @@ class Server(Backend):
         # A reply that ended by itself is the same under any token limit.
         shaping = sorted(item for item in self.fields.items() if item[0] not in TOKEN_LIMITS)
         self.identity = [system.url, system.version, shaping, system.messages("", self.languages)]
-        self.limit = f"cut at {[*map(self.fields.get, TOKEN_LIMITS)]}"
-        self.condition = self.limit if system.cut_replies == "blank" else ""
+        self.condition = f"cut at {[*map(self.fields.get, TOKEN_LIMITS)]}"
         self.key = os.environ.get(system.key_variable or "", "").strip()
-        self.not_before, self.stopped = 0.0, threading.Event()
+        self.not_before, self.stopped, self.has_told = 0.0, threading.Event(), False
 
-    def answers(self, texts: list[str]) -> Generator[dict[str, Answer], None, None]:
-        """After a failure, no request begins, but those under way are waited for and kept."""
-        system, cut, failures = self.system, [], []
+    def answer(self, texts: list[str], keep: Keep) -> None:
+        """After a failure or Ctrl-C, no request begins, but those under way end and are kept."""
+
+        def ask(text: str) -> None:
+            if answer := self._answer(client, text):
+                keep({text: answer})
+
+        system = self.system
         self.stopped.clear()
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
         with (
-            httpx.Client(headers=self._headers(), timeout=system.timeout, limits=limits) as client,
+            httpx.Client(
+                headers=self._headers(),
+                timeout=system.timeout,
+                limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
+                trust_env=urlsplit(system.url).hostname not in THIS_MACHINE,  # For a proxy.
+            ) as client,
             ThreadPoolExecutor(system.requests_at_once) as pool,
         ):
-            asked = {pool.submit(self._answer, client, text): text for text in texts}
             try:
-                for done in as_completed(asked):
-                    if error := done.exception():
-                        failures.append(error)
-                    elif (answer := done.result()) and answer.condition not in ("", self.condition):
-                        cut.append(asked[done])
-                    elif answer:
-                        yield {asked[done]: answer}
+                for done in as_completed([pool.submit(ask, text) for text in texts]):
+                    done.result()
             finally:
                 self.stopped.set()
-        if failures:
-            raise failures[0]
-        if cut:
+
+    def refuse_cut(self, cut: list[str], of: int) -> None:
+        if self.system.cut_replies == "refuse":
             raise InputError(
-                f"{self.name}: {len(cut):,} of {len(texts):,} replies were cut at their token "
-                f"limit, such as that to {cut[0][:60]!r}. Raise `request.max_tokens`, or give "
-                "`cut_replies: blank` to count each as no answer. The other replies are kept."
+                f"{self.name}: {len(cut):,} of {of:,} replies were cut at their token limit, such "
+                f"as that to {cut[0][:60]!r}. Raise `request.max_tokens`, or give `cut_replies: "
+                "blank` to count each as no answer. The other replies are kept."
             )
 
     def _headers(self) -> dict[str, str]:
@@ -92,11 +97,12 @@ class Server(Backend):
             wait=tenacity.wait_exponential(FIRST_WAIT, LONGEST_WAIT)
             + tenacity.wait_random(0, FIRST_WAIT),
             sleep=self._sleep,
+            before_sleep=self._tell_once,
             reraise=True,
         )
         try:
             first = retrying(self._request, client, text)
-            if not first or first.text.strip() or first.condition:
+            if not first or first.text or first.condition:
                 return first
             second: Answer | None = retrying(self._request, client, text)
             return second and second._replace(
@@ -106,11 +112,20 @@ class Server(Backend):
         except (InputError, Passing, httpx.RequestError, httpx.InvalidURL) as error:
             self.stopped.set()
             tries = retrying.statistics.get("attempt_number", 1)
-            cause = " ".join(self._without_key(str(error) or type(error).__name__).split())[:400]
             raise InputError(
                 f"{self.name}: {self.system.url} failed {f'{tries} times ' * (tries > 1)}on "
-                f"{text[:60]!r}: {cause.rstrip('.')}. The finished lines are kept."
+                f"{text[:60]!r}: {self._cause(error).rstrip('.')}. The finished lines are kept."
             ) from None
+
+    def _tell_once(self, state: Any) -> None:
+        if not self.has_told:
+            self.has_told = True
+            logger.info(
+                "A request failed, and is tried again: %s", self._cause(state.outcome.exception())
+            )
+
+    def _cause(self, error: Exception) -> str:
+        return " ".join(self._without_key(str(error) or type(error).__name__).split())[:400]
 
     def _sleep(self, seconds: float) -> None:
         self.stopped.wait(seconds)
@@ -132,10 +147,10 @@ class Server(Backend):
             self._hold_all(reply.headers.get("Retry-After", ""))
             raise Passing(f"status {status}: {said}")
         if status == 400 and '"content_filter"' in said:  # A refusal, in Azure's way.
-            return Answer("")
+            return Answer(FILTERED)
         if status != 200:
             raise InputError(f"status {status}: {said}")
-        return self._read(said)
+        return self._read(said, text)
 
     def _hold_all(self, retry_after: str) -> None:
         seconds = 0.0
@@ -149,23 +164,23 @@ class Server(Backend):
             logger.info("The server asks for a wait of %.0f seconds.", seconds)
         self.not_before = max(self.not_before, time.monotonic() + seconds)
 
-    def _read(self, said: str) -> Answer:
+    def _read(self, said: str, source: str) -> Answer:
         try:
             reply = json.loads(said)
             choice, usage = reply["choices"][0], reply.get("usage") or {}
-            message, ending = choice["message"], choice.get("finish_reason")
+            message, ending = choice["message"], (choice.get("finish_reason") or "").lower()
             text = message.get("content") or message.get("refusal") or ""
             if isinstance(text, list):
                 text = "".join(part["text"] for part in text if part["type"] == "text")
             tokens = [int(usage.get(f"{side}_tokens") or 0) for side in ("prompt", "completion")]
-            text = self._without_key(text.strip())
+            text = self._without_key(without_reasoning(text, source))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise Passing(f"its reply is not a chat's: {said}") from None
         if ending in ("length", "model_length"):
-            return Answer("", tokens[0], tokens[1], self.limit)
+            return Answer("", tokens[0], tokens[1], self.condition)
         if ending not in FINISHED:
             raise Passing(f"its reply ended by '{ending}'")
-        return Answer(text, tokens[0], tokens[1])
+        return Answer(text or FILTERED * (ending == "content_filter"), tokens[0], tokens[1])
 
     def _without_key(self, text: str) -> str:
         """A server may echo the key. One as short as a word is a stand-in, such as `none`."""

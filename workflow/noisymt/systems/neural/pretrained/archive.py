@@ -2,7 +2,6 @@
 
 import shutil
 from argparse import Namespace
-from collections import abc
 from contextlib import chdir
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
@@ -19,8 +18,9 @@ from noisymt.progress import logger
 from noisymt.subwords import UNKNOWN, tidy
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import Manifest
-from noisymt.systems.lines.answers import Answer, Backend
+from noisymt.systems.lines.answers import Answer, Backend, Keep
 from noisymt.systems.neural import compat
+from noisymt.systems.neural.pretrained.codes import check_pair
 from noisymt.systems.neural.pretrained.generator import Generator
 from noisymt.systems.neural.weights import read_weights, save_weights
 from noisymt.systems.pretrained import Pretrained
@@ -87,6 +87,7 @@ class Archive(Backend):
         folder /= layout.MODEL
         settings = read_json(folder / SETTINGS)
         source, target = settings["languages"]
+        check_pair(source, target, manifest.languages, str(folder.parent))
         self.prefix = system.decoding.prefix
         self.tokeniser = MosesTokenizer(source)
         self.detokeniser = MosesDetokenizer(target)
@@ -103,14 +104,16 @@ class Archive(Backend):
     def fits(self, text: str) -> bool:
         return len(self._split(text)) <= MOST_TOKENS
 
-    def answers(self, texts: list[str]) -> abc.Generator[dict[str, Answer], None, None]:
+    def answer(self, texts: list[str], keep: Keep) -> None:
         for batch in batches(sorted(texts, key=len), LINES_AT_ONCE):
             sources = [*map(self._split, batch)]
             found = zip(batch, sources, self.generator.outputs(sources), strict=True)
-            yield {
-                text: Answer(self._join(output), len(source), len(output))
-                for text, source, output in found
-            }
+            keep(
+                {
+                    text: Answer(self._join(output), len(source), len(output))
+                    for text, source, output in found
+                }
+            )
 
     def _split(self, text: str) -> list[str]:
         """Splits as fairseq's hub does. Deleting control characters may leave no token."""

@@ -38,7 +38,7 @@ def steer(tokeniser: Any, config: Any, languages: Languages, prefix: str, name: 
             raise InputError(f"{name}: {error}") from None
 
     if family == "MarianTokenizer":
-        _check_pair(tokeniser, languages, name)
+        check_pair(tokeniser.source_lang, tokeniser.target_lang, languages, name)
         is_needed = codes and not pattern.match(prefix)
         return Steering(start, f"{code(languages.target)} " if is_needed else "")
     if family not in _CODES:
@@ -48,11 +48,9 @@ def steer(tokeniser: Any, config: Any, languages: Languages, prefix: str, name: 
     return Steering([target] if family == "MBartTokenizer" else [tokeniser.eos_token_id, target])
 
 
-def _check_pair(tokeniser: Any, languages: Languages, name: str) -> None:
-    """Marian names one language by two letters, and a group of them by more."""
-    sides = {"reads": tokeniser.source_lang, "writes": tokeniser.target_lang}
-    for (verb, own), wanted in zip(
-        sides.items(), (languages.source, languages.target), strict=True
-    ):
-        if len(own or "") == 2 and code_of(wanted) not in ("", code_of(own)):
+def check_pair(source: str | None, target: str | None, languages: Languages, name: str) -> None:
+    """A model names one language by two letters, and a group of them by more."""
+    sides = [("reads", source, languages.source), ("writes", target, languages.target)]
+    for verb, own, wanted in sides:
+        if own and len(own) == 2 and code_of(wanted) not in ("", code_of(own)):
             raise InputError(f"{name}: the model {verb} only '{own}', and not {wanted}.")

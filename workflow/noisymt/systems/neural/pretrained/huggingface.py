@@ -1,6 +1,5 @@
 """Translating lines with a Hugging Face model, which is sequence to sequence or a chat model."""
 
-from collections.abc import Generator
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -14,7 +13,8 @@ from noisymt.subwords import tidy
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import Manifest
 from noisymt.systems.gpus import wants_a_gpu
-from noisymt.systems.lines.answers import Answer, Backend
+from noisymt.systems.lines.answers import Answer, Backend, Keep
+from noisymt.systems.lines.prompts import without_reasoning
 from noisymt.systems.neural.device import claimed
 from noisymt.systems.neural.pretrained.codes import Steering, steer
 from noisymt.systems.neural.pretrained.hub import load_config, load_tokeniser
@@ -38,10 +38,12 @@ class HuggingFace(Backend):
         self, folder: Path, manifest: Manifest, system: Pretrained, runtime: Runtime
     ) -> None:
         self.system, self.languages, self.device = system, manifest.languages, runtime.device
-        self.identity = [system.identity(manifest.files), self.languages.as_json()]
         place = (folder / layout.MODEL).absolute()
         config, self.tokeniser = load_config(str(place)), load_tokeniser(str(place))
         self.is_chat = not config.is_encoder_decoder
+        is_as_saved = self.is_chat and system.decoding.precision == "auto"
+        self.dtype = "auto" if is_as_saved and wants_a_gpu(self.device) else "float32"
+        self.identity = [system.identity(manifest.files), self.languages.as_json(), self.dtype]
         self.room = getattr(config.get_text_config(), "max_position_embeddings", LONGEST_SOURCE)
         if self.is_chat:
             self.steering = Steering([])
@@ -69,24 +71,25 @@ class HuggingFace(Backend):
             place = cache_folder() / "ctranslate2" / name
             if converted(self.searching, [*map(self._tokens, PROBES)], place):
                 return FastSearch(self.searching, place, precision.replace("auto", "float32"))
-        is_own = self.is_chat and on_a_gpu and precision == "auto"
-        return TorchSearch(self.searching, "auto" if is_own else "float32")
+        return TorchSearch(self.searching, self.dtype)
 
     def fits(self, text: str) -> bool:
         """Whether the model has room for the text, and for an output twice as long."""
         length = len(self._tokens(text))
         return bool(2 * self._own_length(length) + length * self.is_chat + 10 <= self.room)
 
-    def answers(self, texts: list[str]) -> Generator[dict[str, Answer], None, None]:
+    def answer(self, texts: list[str], keep: Keep) -> None:
         rows = {text: self._tokens(text) for text in texts}
         engine, in_order = self.engine, sorted(texts, key=lambda text: len(rows[text]))
         with claimed(self.device) as [device]:
             for batch in batches(in_order, engine.at_once):
                 found = self._search([rows[text] for text in batch], device)
-                yield {
-                    text: Answer(self._text(own), len(rows[text]), len(own))
-                    for text, own in zip(batch, found, strict=True)
-                }
+                keep(
+                    {
+                        text: Answer(self._text(own, text), len(rows[text]), len(own))
+                        for text, own in zip(batch, found, strict=True)
+                    }
+                )
 
     def _search(self, rows: Rows, device: str) -> Rows:
         """An output that reaches its limit gets a longer one, unless it only repeats itself.
@@ -122,13 +125,18 @@ class HuggingFace(Backend):
         text, system = self.system.decoding.prefix + text, self.system
         if self.is_chat:
             messages = system.messages(text, self.languages)
-            options = {"add_generation_prompt": True, "return_dict": False}
+            options = {
+                "add_generation_prompt": True,
+                "return_dict": False,
+                "enable_thinking": False,
+            }
             return list(self.tokeniser.apply_chat_template(messages, **options))
         asked = system.asking(text, self.languages) if system.prompt else text
         return list(self.tokeniser.encode(self.steering.prefix + asked, verbose=False))
 
-    def _text(self, tokens: list[int]) -> str:
-        return tidy(self.tokeniser.decode(tokens, skip_special_tokens=True))
+    def _text(self, tokens: list[int], source: str) -> str:
+        written = self.tokeniser.decode(tokens, skip_special_tokens=True)
+        return tidy(without_reasoning(written, source))
 
 
 def _loops(tokens: list[int]) -> bool:
