@@ -91,8 +91,7 @@ systems:
     decoding: &options {spans: true, copy_rare: 1, repair: true, case: true, guards: true}
   robust-transformer:
     <<: *transformer
-    model: {copying: true}
-    augment: {placeholders: 0.3}
+    augment: {placeholders: 0.4, noise: 0.02, subwords: 0.02}
     decoding: *options
 
   # To make triples

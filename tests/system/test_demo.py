@@ -164,8 +164,8 @@ def test_a_transformer_answers_at_once_without_torch_and_in_int8(demo, tmp_path)
 
 def test_a_damaged_folder_or_a_later_format_is_refused(demo, tmp_path):
     folder = shutil.copytree(demo.demo / "systems/pbsmt", tmp_path / "copy")
-    (folder / "model/thot.ttable").write_text("")
-    assert "thot.ttable is damaged" in noisymt("translate", folder).stderr
+    (folder / "model/thot.ttable.gz").write_text("")
+    assert "thot.ttable.gz is damaged" in noisymt("translate", folder).stderr
     manifest = folder / "system.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
     assert "has format 99" in noisymt("translate", folder).stderr
