@@ -97,7 +97,7 @@ def test_a_batch_gets_what_fairseq_gives_each_sentence(tmp_path, name, updates):
 
 
 def test_the_copying_search_scores_as_teacher_forcing_does_and_links_what_it_copies(tmp_path):
-    system, model = tiny_system(tmp_path, "copying", 80)
+    system, model = tiny_system(tmp_path, "copying", 200)
     search = ctranslate.fastest_decoder(tmp_path, system, Runtime("cpu"))
     with torch.no_grad():
         beams = BeamSearch(3)(search._steps(search.padded(SOURCES, on_the_left=True)))
@@ -110,7 +110,7 @@ def test_the_copying_search_scores_as_teacher_forcing_does_and_links_what_it_cop
     assert linked.count("😀") > 0.8 * len(linked)
 
 
-@pytest.mark.parametrize("name", ["seq2seq", "pre-norm"])
+@pytest.mark.parametrize("name", ["copying", "pre-norm"])  # Searched by torch and by CTranslate2.
 def test_a_length_penalty_lengthens_the_output(tmp_path, name):
     system, _ = tiny_system(tmp_path, name, 30)
 
