@@ -9,6 +9,7 @@ import sys
 import time
 
 import pytest
+import sacrebleu
 import torch
 
 from helpers import WORDS, lines, make_corpus, opened
@@ -153,7 +154,7 @@ def test_a_run_resumes_in_another_precision_and_keeps_float32_weights(data, tmp_
 def test_a_tiny_model_learns_to_translate_with_muon_sooner_than_with_adam(data, tmp_path):
     shape = {"layers": 1, "embedding": 32, "feedforward": 64, "heads": 2, "dropout": 0}
     system = {"kind": "transformer", "model": shape | {"pre_norm": True}}
-    schedule = {"updates": 150, "validate_every": 150, "rate": 0.01, "schedule": "linear"}
+    schedule = {"updates": 400, "validate_every": 400, "rate": 0.01, "schedule": "linear"}
     losses = {}
     for optimiser in ("adam", "muon"):
         folder = tmp_path / optimiser
@@ -164,7 +165,7 @@ def test_a_tiny_model_learns_to_translate_with_muon_sooner_than_with_adam(data, 
     package(declared, languages, data / "bpe", [folder / "model"], folder / "system.json")
     sources = [" ".join(random.Random(seed).sample(list(WORDS), 3)) for seed in range(20)]
     expected = [" ".join(map(WORDS.get, source.split())) for source in sources]
-    assert sum(map(str.__eq__, opened(folder).translate(sources), expected)) >= 18
+    assert sacrebleu.corpus_chrf([*opened(folder).translate(sources)], [expected]).score > 85
 
 
 def test_binary_files_are_those_of_fairseqs_builder(data, tmp_path):

@@ -46,6 +46,7 @@ class MuonAndAdam(FusedAdam):
         return [*self.optimizer.param_groups, *self.muon.param_groups]
 
     def step(self, *arguments: Any, **options: Any) -> None:
+        self.muon.param_groups[0]["lr"] = self.get_lr()  # The `plateau` schedule sets only Adam's.
         self.optimizer.step()
         self.muon.step()
 
@@ -64,6 +65,8 @@ def _is_matrix(weights: Tensor) -> bool:
 class Muon(torch.optim.Optimizer):  # type: ignore[misc]
     """Nesterov momentum, made orthogonal. torch's own needs bfloat16, which many CPUs lack."""
 
+    in_bfloat16 = False  # For its matrix products alone.
+
     def __init__(self, matrices: Iterable[Tensor], rate: float) -> None:
         super().__init__(matrices, {"lr": rate})
 
@@ -74,7 +77,9 @@ class Muon(torch.optim.Optimizer):  # type: ignore[misc]
         for matrix in group["params"]:
             alike[matrix.shape].append(matrix)
         for shape, matrices in alike.items():
-            updates = orthogonalised(torch.stack([*map(self._ahead, matrices)]))
+            ahead = torch.stack([*map(self._ahead, matrices)])
+            with torch.autocast(ahead.device.type, torch.bfloat16, enabled=self.in_bfloat16):
+                updates = orthogonalised(ahead)
             for matrix, update in zip(matrices, updates.type_as(matrices[0]), strict=True):
                 matrix.mul_(1 - group["lr"] * DECAY)
                 matrix.sub_(update, alpha=group["lr"] * ADAMS_STEP * max(shape) ** 0.5)

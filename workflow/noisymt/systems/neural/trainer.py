@@ -10,8 +10,8 @@ import torch
 
 from noisymt.layout import CURVE
 from noisymt.progress import logger, meter
-from noisymt.systems.neural import optimiser
 from noisymt.systems.neural.data import batches_in_an_epoch
+from noisymt.systems.neural.optimiser import Muon
 from noisymt.systems.neural.options import configuration, model_options, training_options
 from noisymt.systems.neural.parallel import SharedBatchTrainer, is_first_process
 from noisymt.systems.neural.precision import train_in_bfloat16
@@ -80,7 +80,6 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
     if curve.should_stop(done, training):
         return
 
-    device = "cpu" if machine["cpu"] else "cuda"
     precision = "mixed precision" if bfloat16 else "float32"
     effort = Effort(Path(EFFORT), f"{'CPU' if machine['cpu'] else 'GPU'}, in {precision}")
     logger.info("Training on the %s.", effort.hardware)
@@ -105,7 +104,7 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
         if parent:  # A checkpoint to resume from is loaded later, over these weights.
             inherit(model, parent)
         if bfloat16:
-            train_in_bfloat16(criterion, device)
+            train_in_bfloat16(criterion, "cpu" if machine["cpu"] else "cuda")
         return SharedBatchTrainer(cfg, task, model, criterion, *args)
 
     hooks = patch.multiple(
@@ -116,8 +115,7 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
     )
     wide = system.has_unit_embeddings()
     embeddings = patch.object(lstm, "Embedding", torch.nn.Embedding if wide else lstm.Embedding)
-    lowered = torch.autocast(device, torch.bfloat16, enabled=bfloat16)(optimiser.orthogonalised)
-    with bar, hooks, embeddings, patch.object(optimiser, "orthogonalised", lowered):
+    with bar, hooks, embeddings, patch.object(Muon, "in_bfloat16", bfloat16):
         fairseq_train.main(configure(training))
 
 
