@@ -1,6 +1,7 @@
 """The stress test's noise and its table, and the share of a drop that is won back."""
 
 import re
+import unicodedata
 
 import pytest
 import sacrebleu
@@ -44,6 +45,11 @@ def test_the_sample_has_no_blank_line_and_follows_the_seed():
 
     assert sample(1) == sample(1) != sample(2)
     assert len(set(sample(1)) & set(LINES)) == 5
+
+
+def test_accents_and_spaces_as_people_save_them_change_nothing():
+    saved = [unicodedata.normalize("NFD", f"{line} ") for line in LINES]
+    assert stressed(saved, Stress(rates=[1]), SLANG, 1, "text") == copies([1])[0]
 
 
 def test_the_table_finds_the_noise_that_a_system_minds():

@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -20,7 +21,8 @@ Edit = tuple[int, int, str]  # Where it starts and ends, and what goes there.
 
 def stressed(lines: Iterable[str], stress: Stress, slang: Slang, seed: int, name: str) -> list[str]:
     """A sample of the lines, and then a copy of it for each kind of noise and each rate."""
-    if not (sample := _sample(lines, stress.lines, random.Random(seed))):
+    plain = (unicodedata.normalize("NFC", line.strip()) for line in lines)
+    if not (sample := _sample(plain, stress.lines, random.Random(seed))):
         raise InputError(f"{name}: it has no text to add noise to.")
     copies = [*sample]
     for noise in NOISES:
@@ -39,7 +41,7 @@ def stressed(lines: Iterable[str], stress: Stress, slang: Slang, seed: int, name
 def _sample(lines: Iterable[str], size: int, generator: random.Random) -> list[str]:
     """Reservoir sampling, which holds only the sample."""
     kept: list[str] = []
-    for seen, line in enumerate(filter(str.strip, lines)):
+    for seen, line in enumerate(filter(None, lines)):
         if seen < size:
             kept.append(line)
         elif (place := generator.randrange(seen + 1)) < size:
