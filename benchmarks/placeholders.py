@@ -1,4 +1,4 @@
-"""Which placeholder best survives a model that never trained on one. See docs/speed.md."""
+"""Which placeholder best survives a model that never trained on one. See docs/running.md."""
 
 import argparse
 import random
