@@ -63,7 +63,7 @@ def perform(run: Run, inputs: Inputs) -> runs.Result:
     with log.open("w") as file:
         command = [sys.executable, runs.__file__, str(exchange)]
         if subprocess.run(command, env=environment, stdout=file, stderr=file).returncode:
-            sys.exit(f"failed; see {log}.")
+            sys.exit(f"failed:\n{log.read_text()[-2000:]}")
     result: runs.Result = pickle.loads(exchange.read_bytes())
     exchange.unlink()
     print(f"{result['speed']:.4g}" if "speed" in result else "", file=sys.stderr)
@@ -185,12 +185,9 @@ def main() -> None:
     inputs.build_corpora(given.mirror)
 
     results = measure(chosen, inputs, ROUNDS)
-    if TO_QUALITY in (given.only or rows):
-        race_to_quality(given.budgets, inputs)
     for name, pair in chosen.items():
         speeds = (median(result["speed"] for result in results[run]) for run in pair)
         record(row_name(name, inputs), *speeds)
-    print(TABLE.read_text(encoding="utf-8"))
 
     searched: dict[str, runs.Result] = {}
     for name, (ours, peer) in chosen.items():
@@ -202,6 +199,10 @@ def main() -> None:
                 searched[kind] = searched.get(kind) or perform((runs.their_search, kind), inputs)
                 sides |= {"fairseq-generate": results[peer][0], "at our limit": searched[kind]}
             print(f"{name}: {decoding_quality(sides, inputs)}")
+
+    if TO_QUALITY in (given.only or rows):
+        race_to_quality(given.budgets, inputs)
+    print(TABLE.read_text(encoding="utf-8"))
 
 
 if __name__ == "__main__":

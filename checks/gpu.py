@@ -5,6 +5,7 @@ training on the processor. Then come the benchmark's rows. All the text is the d
 """
 
 import argparse
+import atexit
 import subprocess
 import sys
 import tempfile
@@ -63,7 +64,9 @@ def start_training(system: Any, inputs: Inputs, device: str, folder: Path) -> An
     folder.mkdir(parents=True, exist_ok=True)
     step = [sys.executable, "-m", "noisymt.step", folder / "log", "systems.neural.train:train"]
     words = [str(word) for name, value in given.items() for word in (f"--{name}", value)]
-    return subprocess.Popen([*map(str, step), *words], stderr=subprocess.DEVNULL)
+    job = subprocess.Popen([*map(str, step), *words], stderr=subprocess.DEVNULL)
+    atexit.register(job.kill)
+    return job
 
 
 def finished(job: Any, folder: Path) -> float:

@@ -413,7 +413,7 @@ tables:
     tests: *robust-tests
   robust-clean:
     kind: scores
-    title: The robust Transformer on clean text
+    title: The robust Transformer, which also has more training data, on clean text
     systems: [robust-transformer, transformer-large]
     tests: [news, subtitles]
   ablation:
@@ -447,7 +447,7 @@ tables:
       with-noise: {augment: {noise: 0.02}}
   noise-rates:
     kind: noise-rates
-    title: BLEU against synthetic noise
+    title: BLEU against synthetic noise. The robust Transformer also has more training data
     systems: [robust-transformer, transformer-large]
     tests: [subtitles]
 

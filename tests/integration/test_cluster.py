@@ -140,6 +140,14 @@ def a_card(tmp_path, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
 
 
+def test_an_amd_gpu_is_wanted_only_by_a_torch_that_is_built_for_it(a_card, tmp_path, monkeypatch):
+    (tmp_path / "dev/nvidia0").rename(tmp_path / "dev/kfd")
+    assert not gpus.wants_a_gpu("auto")
+    save(tmp_path / "torch-2.13.dist-info/METADATA", "Name: torch\nVersion: 2.13+rocm7.2\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert gpus.wants_a_gpu("auto")
+
+
 def failing(message):
     def fail(*arguments, **options):
         raise RuntimeError(message)

@@ -1,10 +1,14 @@
 """Whether this machine has a GPU, found without torch, which may be unable to see it."""
 
 import os
+from importlib.metadata import distributions
 from pathlib import Path
 
 ROOT = Path("/")
 SIGNS = ("dev/nvidia[0-9]*", "usr/lib/wsl/lib/libcuda.so*")  # On Linux, and on it under Windows.
+AMD_SIGNS = (
+    "dev/kfd",
+)  # Most laptops with an AMD processor have it, so torch must be built for it.
 
 
 def wants_a_gpu(device: str) -> bool:
@@ -12,4 +16,6 @@ def wants_a_gpu(device: str) -> bool:
     if device != "auto":
         return device == "gpu"
     is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
-    return not is_hidden and any(os.access(c, os.R_OK) for s in SIGNS for c in ROOT.glob(s))
+    is_for_amd = any("rocm" in build.version for build in distributions(name="torch"))
+    signs = AMD_SIGNS if is_for_amd else SIGNS
+    return not is_hidden and any(os.access(c, os.R_OK) for s in signs for c in ROOT.glob(s))

@@ -41,7 +41,9 @@ def claimed(device: str, count: int = 1) -> Iterator[list[str]]:
             time.sleep(SECONDS_BETWEEN_TRIES)
             taken = _take(files, count, held)
         held.callback(torch.cuda.empty_cache)
-        yield [_tried(f"cuda:{index}") for index in taken]
+        first, *others = (f"cuda:{index}" for index in taken)
+        # The others are for other processes, which a GPU in exclusive mode would then refuse.
+        yield [_tried(first), *others]
 
 
 def _usable(count: int) -> int:

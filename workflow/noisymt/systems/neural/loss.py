@@ -109,7 +109,9 @@ class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
         given = sample["net_input"]
         source, previous = given["src_tokens"], given["prev_output_tokens"]
         if isinstance(model.decoder, LSTMDecoder):
-            encoded = model.encoder(source, given["src_lengths"])
+            # Autocast may give cuDNN's LSTM float16, whose gradients underflow unless scaled.
+            with torch.autocast("cuda", enabled=False):
+                encoded = model.encoder(source, given["src_lengths"])
             states = LstmSteps(model.decoder, encoded).force(previous)
             states = states[previous.ne(self.padding_idx)]
         else:
