@@ -76,6 +76,61 @@ sources:
     sha256: c73727c954e92396eb3eed1b2730804a77130c1c3a8bc6a3f5646766fc92a8eb
     credit: *wmt
 
+  # Published translations of the Cr#pbank. Their authors cut the LLMs' remarks, and wrote each
+  # refusal as REFUSAL TO TRANSLATE.
+  nllb-blind:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/facebook/nllb-200-3.3B/pfsmb/test.fr.out.postproc
+    sha256: 1994a4b22a12c3a0cb75f49a9062685f15b9e6c9c5c8281845c59bc65516be29
+    credit: &outputs Translations published by Nishimwe, Sagot and Bawden 2026
+  llama-open:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/meta-llama/Llama-3.1-8B-Instruct/pfsmb-dev/dev.fr.default.out.postproc
+    sha256: 0ed9d645db1566e4dd31df162204f18a05cf9cdb160be687bfc8a79dea13ce40
+    credit: *outputs
+  llama-blind:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/meta-llama/Llama-3.1-8B-Instruct/pfsmb/test.fr.default.out.postproc
+    sha256: 8c62db67082c666124d27c1457e731fa31eb3c48d777fb8543287558aa3dba9c
+    credit: *outputs
+  mistral-open:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/mistralai/Mistral-7B-Instruct-v0.3/pfsmb-dev/dev.fr.default.out.postproc
+    sha256: a57dfe263a28faa0041625cbc67ba39fa50a62ae0e8bade20ddc77fe416f0c14
+    credit: *outputs
+  mistral-blind:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/mistralai/Mistral-7B-Instruct-v0.3/pfsmb/test.fr.default.out.postproc
+    sha256: 892b23ca2a0bc917f71ab465c27496620658dc033deeab2cf47b816e58a4fdbf
+    credit: *outputs
+  qwen-open:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/Qwen/Qwen2.5-7B-Instruct/pfsmb-dev/dev.fr.default.out.postproc
+    sha256: c9f92e573c823a951e540cd01cde09aa61658c38236061e0b080f7a300cecba8
+    credit: *outputs
+  qwen-blind:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/Qwen/Qwen2.5-7B-Instruct/pfsmb/test.fr.default.out.postproc
+    sha256: 5169431a5ba2e4e04b149b015d812b907e94f8524bfd4a161fdf939999b64d90
+    credit: *outputs
+  tower-open:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/Unbabel/TowerInstruct-7B-v0.2/pfsmb-dev/dev.fr.default.out.postproc
+    sha256: d0db1dcc9a89c535946c57f096f5d9d6708e57eae1b3be6d5589a8c429095c6e
+    credit: *outputs
+  tower-blind:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/Unbabel/TowerInstruct-7B-v0.2/pfsmb/test.fr.default.out.postproc
+    sha256: 72e07aebeadf13e4c1a45cedfb0eb63697d566d5947cb692ad66356c331c5bcf
+    credit: *outputs
+  gemma-open:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/google/gemma-2-9b-it/pfsmb-dev/dev.fr.default.out.postproc
+    sha256: 0b9c6d201032629fd427409f5f0cae50d48955c6a69871b4fe4493fa81da7af8
+    credit: *outputs
+  gemma-blind:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/google/gemma-2-9b-it/pfsmb/test.fr.default.out.postproc
+    sha256: b203c3024f6422ebcc526cf2430a60d224136e5456a7bbd343aca51140f7c373
+    credit: *outputs
+  granite-open:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/ibm-granite/granite-4.1-8b/pfsmb-dev/dev.fr.default.out.postproc
+    sha256: 1216a9934d3d4c7b5cc122ff1a5f835bcf3ed42dbf4cceed39af3c9355bc2fcb
+    credit: *outputs
+  granite-blind:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/ibm-granite/granite-4.1-8b/pfsmb/test.fr.default.out.postproc
+    sha256: bf8a8765b3a2e22fadb4e833d105b74f4dfd740c92e4a00c0c03b7719db41117
+    credit: *outputs
+
 corpora:
   tatoeba:
     read:
@@ -232,7 +287,7 @@ systems:
     train: large
     dev: newsdiscuss
     vocabulary: large
-    decoding: {sentences: true}
+    decoding: &neural-decoding {sentences: true, length_penalty: 2}
   seq2seq-ted: &seq2seq-on-less
     <<: *seq2seq
     train: ted
@@ -265,7 +320,8 @@ systems:
     train: route-1
     column: clean
     training: {updates: 4000}
-    decoding: {cut_at: 20}  # Trained on short sentences, they drop clauses of longer ones.
+    # Trained on short sentences, they drop clauses of longer ones.
+    decoding: {<<: *neural-decoding, cut_at: 20}
   vanilla-noisy: {<<: *on-triples, column: noisy}
   vanilla-synthetic:
     parent: vanilla
@@ -301,6 +357,29 @@ systems:
     vocabulary: everything
     model: {distortion_limit: 0}
     decoding: {spans: true, copy_rare: 1, repair: true, case: true}
+
+  # Others' systems, as their published outputs. Their training data is unknown.
+  nllb-3.3b:
+    kind: translations
+    files: {crapbank-blind: {source: nllb-blind}}
+  llama-3.1-8b:
+    kind: translations
+    files: {crapbank: {source: llama-open}, crapbank-blind: {source: llama-blind}}
+  mistral-7b:
+    kind: translations
+    files: {crapbank: {source: mistral-open}, crapbank-blind: {source: mistral-blind}}
+  qwen2.5-7b:
+    kind: translations
+    files: {crapbank: {source: qwen-open}, crapbank-blind: {source: qwen-blind}}
+  tower-7b:
+    kind: translations
+    files: {crapbank: {source: tower-open}, crapbank-blind: {source: tower-blind}}
+  gemma-2-9b:
+    kind: translations
+    files: {crapbank: {source: gemma-open}, crapbank-blind: {source: gemma-blind}}
+  granite-4.1-8b:
+    kind: translations
+    files: {crapbank: {source: granite-open}, crapbank-blind: {source: granite-blind}}
 
 tables:
   corpora:
@@ -398,12 +477,10 @@ tables:
     tests: [mtnt, pmumt]
   robust:
     kind: scores
-    title: The robust systems against the grid
+    title: The robust systems, beside the first paper's and today's
     systems: &against
-      [robust, robust-transformer,
-       pbsmt-large, pbsmt-ted, pbsmt-small, pbsmt-large-2v,
-       seq2seq-large, seq2seq-ted, seq2seq-small, seq2seq-large-2v,
-       transformer-large, transformer-ted, transformer-small, transformer-large-2v]
+      [robust, robust-transformer, pbsmt-large, seq2seq-large, transformer-large,
+       nllb-3.3b, tower-7b, gemma-2-9b, granite-4.1-8b, llama-3.1-8b, mistral-7b, qwen2.5-7b]
     tests: &robust-tests [crapbank, crapbank-blind, mtnt]
   robust-chrf:
     kind: scores
@@ -484,6 +561,10 @@ claims:
     says: After fine-tuning on MTNT, the vanilla Transformer beats the multi-task model.
     tests: [mtnt]
     above: {vanilla-mtnt: [multitask-mtnt]}
+  robust-against-nllb:
+    says: On the Cr#pbank's blind half, the robust system beats NLLB-3.3B's published output.
+    tests: [crapbank-blind]
+    above: {robust: [nllb-3.3b]}
 
 attention:
   lines: {crapbank: [199, 289]}  # The sentences of the first paper's Figures 3 and 1.

@@ -9,6 +9,7 @@ from helpers import save
 from noisymt.corpora import download
 from noisymt.corpora.settings import Source
 from noisymt.errors import InputError
+from noisymt.machine import Machine
 
 DATA = b"bonjour\n" * 1000
 PAGE = b"<html>Please sign in</html>"
@@ -62,6 +63,18 @@ def test_the_mirror_comes_first_and_is_checked_too(server, tmp_path):
         download.fetch(server.source, [mirrored], tmp_path / "link")
     mirrored.unlink()
     assert download.fetch(server.source, [mirrored], tmp_path / "link").read_bytes() == DATA
+
+
+def test_a_mirror_tells_files_of_one_name_apart_by_their_folders(tmp_path):
+    kept = {"a/test/out.txt": b"a\n", "v1/b/test/out.txt": b"b\n", "out.txt": b"c\n"}
+    for path, text in kept.items():
+        save(tmp_path / path, text)
+    for name in "abc":
+        text = f"{name}\n".encode()
+        url = f"http://127.0.0.1/v1/{name}/test/out.txt"
+        source = Source(url=url, sha256=hashlib.sha256(text).hexdigest())
+        copies = Machine(mirror=tmp_path).copies(name, source)
+        assert download.fetch(source, copies, tmp_path / "link").read_bytes() == text
 
 
 def test_an_md5_is_checked(server, tmp_path):

@@ -1,12 +1,14 @@
 """Against real corpora and published outputs, where ../shared has them."""
 
 import json
+import shutil
 
 import pytest
 
-from helpers import Checkout, lines, noisymt
+from helpers import Checkout, lines, noisymt, save
 from noisymt.analyses.noise_ratio import noise_ratio
 from noisymt.languages import Languages
+from noisymt.layout import Layout
 
 SIZES = {"crapbank": 777, "mtnt": 1022, "news": 3003, "pmumt": 399, "newsdiscuss": 1500}
 
@@ -42,6 +44,22 @@ def test_four_published_outputs(corpora, shared):
         [30.14, 31.17, 52.00],
         [33.98, 35.44, 55.64],
     ]
+
+
+def test_laptops_outside_systems_are_read_from_a_mirror(shared, tmp_path):
+    rows = [row.split("\t") for row in lines(shared / "outputs/SOURCES.tsv")[1:]]
+    for file, _, url in rows:
+        save(
+            tmp_path.joinpath("mirror", *url.split("/")[-3:]),
+            (shared / "outputs" / file).read_bytes(),
+        )
+    shutil.copy(shared / "mirror/pfsmb.tar.gz", tmp_path / "mirror")
+    laptop = Layout(tmp_path / "results/laptop")
+    outputs = [laptop.translation(name, "crapbank-blind") for name in ("nllb-3.3b", "tower-7b")]
+    targets = [str(file.relative_to(tmp_path)) for file in outputs]
+    Checkout.create(tmp_path).snakemake(*targets, "--config", "experiment=laptop", "mirror=mirror")
+    found = scores(laptop.corpus("crapbank-blind") / "target.txt", *outputs)
+    assert [bleu for bleu, *_ in found] == [37.06, 45.59]
 
 
 def test_the_published_transformers_noise_ratio(corpora, shared):

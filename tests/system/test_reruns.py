@@ -121,7 +121,8 @@ def test_a_mistake_stops_the_run_before_any_job(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("target", "trained"), [("large", (1, 2)), ("rosales2019", (4, 8)), ("zhou2019", (0, 8))]
+    ("target", "trained"),
+    [("large", (1, 2)), ("robustness", (2, 3)), ("rosales2019", (4, 8)), ("zhou2019", (0, 8))],
 )
 def test_a_named_target_plans_its_own_systems(tmp_path, target, trained):
     planned = Checkout.create(tmp_path).jobs(target, "--dry-run", "--config", "experiment=laptop")

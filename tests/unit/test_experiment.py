@@ -197,10 +197,9 @@ def test_the_laptop_grid(tmp_path):
         system for system, test in laptop.view(Layout(tmp_path)).cells if test == "crapbank-blind"
     }
     assert blind == {
-        *laptop.targets["rosales2019"].systems,
+        *laptop.targets["robustness"].systems,
+        "transformer-large-2v",
         "copy-source",
-        "robust",
-        "robust-transformer",
     }
 
 
@@ -220,5 +219,6 @@ def test_published_figures_and_addresses_match_their_origin(shared):
     origin |= {line.replace(", unknowns kept", "") for line in origin}
     assert {"\t".join(figure) for figure in published_figures().to_numpy()} <= origin
     sources = load_experiment(find_experiment("laptop")).sources.values()
-    declared = {f"{source.file_name}\t{source.sha256}\t{source.url}" for source in sources}
-    assert declared <= set(lines(shared / "mirror" / "SOURCES.tsv"))
+    listed = [*lines(shared / "mirror/SOURCES.tsv"), *lines(shared / "outputs/SOURCES.tsv")]
+    declared = {f"{source.sha256}\t{source.url}" for source in sources}
+    assert declared <= {row.partition("\t")[2] for row in listed}

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveInt
 
+from noisymt.corpora.settings import Source
 from noisymt.errors import InputError
 from noisymt.settings import Name, Settings, UserPath
 from noisymt.validation import validate
@@ -29,10 +30,10 @@ class Machine(Settings):
         """Snakemake would read braces as wildcards."""
         return self.results / experiment.stem.replace("{", "(").replace("}", ")")
 
-    def copies(self, source: str, file_name: str) -> list[Path]:
+    def copies(self, name: str, source: Source) -> list[Path]:
         """Where this machine may have a download already, in order."""
-        places = self.sources.get(source), self.mirror and self.mirror / file_name
-        return [place for place in places if place]
+        named = [self.sources[name]] if name in self.sources else []
+        return named + source.places_in(self.mirror)
 
 
 def load_machine(config: dict[str, Any]) -> Machine:

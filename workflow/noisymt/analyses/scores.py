@@ -13,7 +13,7 @@ from noisymt.report import NONE, SCORES, Number, Table
 from noisymt.study import COPY_SOURCE
 
 _BOLD = (
-    "Bold marks the best of our systems, and those not significantly worse (approximate "
+    "Bold marks the best system scored here, and those not significantly worse (approximate "
     "randomisation, Holm-corrected, p < 0.05)."
 )
 _UNTESTED = "Differences have not been tested for significance."

@@ -99,15 +99,14 @@ def in_sacrebleu(name: str) -> FromSacreBleu | None:
 
 
 def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
-    """`mirror` is a folder that is searched by file name before the network."""
+    """`mirror` is a folder that is searched before the network."""
     if mirror and not mirror.is_dir():
         raise InputError(f"--mirror: there is no folder {mirror}.")
     if test := catalogue().tests.get(name := as_name(name)):
         sources = {}
         for own in test.named("source"):
             source = catalogue().sources[own]
-            copies = [mirror / source.file_name] if mirror else []
-            file = fetch(source, copies, cache_folder() / own, "--mirror DIR")
+            file = fetch(source, source.places_in(mirror), cache_folder() / own, "--mirror DIR")
             sources[own] = source.model_copy(update={"path": file})
         rows = side_by_side(texts_read(Corpus(read=test.read), sources))
         texts = dict(zip(test.read, map(list, zip(*rows, strict=True)), strict=True))

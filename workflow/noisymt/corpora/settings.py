@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote, urlsplit
 
@@ -87,7 +87,16 @@ class Source(Settings):
 
     @property
     def file_name(self) -> str:
-        return (self.path or PurePosixPath(unquote(urlsplit(self.url or "").path))).name
+        return (self.path or self._remote_path).name
+
+    def places_in(self, mirror: Path | None) -> list[Path]:
+        """Each ending of the address's path, longest first, as several files may share a name."""
+        parts = self._remote_path.parts[1:]
+        return [mirror.joinpath(*parts[at:]) for at in range(len(parts))] if mirror else []
+
+    @property
+    def _remote_path(self) -> PurePosixPath:
+        return PurePosixPath(unquote(urlsplit(self.url or "").path))
 
 
 class Groups(Settings):
