@@ -21,7 +21,7 @@ sizes:
     seq2seq:
       model: &small-lstm {layers: 1, embedding: 128, hidden: 256, dropout: 0}
       training: &laptop
-        updates: 7500
+        updates: 6500  # Joined pairs make its updates slower than a Transformer's.
         batch_tokens: 1500
         joined: 0.3
         rivals: 900
@@ -33,16 +33,16 @@ sizes:
     transformer:
       model: &small-transformer
         {layers: 2, embedding: 128, feedforward: 512, heads: 4, dropout: 0, pre_norm: true}
-      training: *laptop
+      training: {<<: *laptop, updates: 7500}
 
   quick:  # The same models, for a fifth of the time
     pieces: 4000
     seq2seq:
       model: *small-lstm
-      training: &quick {<<: *laptop, updates: 1400, rate: 0.009, warmup: 150, validate_every: 350}
+      training: &quick {<<: *laptop, updates: 1200, rate: 0.009, warmup: 150, validate_every: 300}
     transformer:
       model: *small-transformer
-      training: *quick
+      training: {<<: *quick, updates: 1400, validate_every: 350}
 
   base:  # The papers' models, which are the defaults. They need a GPU.
     pieces: 16000

@@ -292,12 +292,13 @@ systems:
     <<: *seq2seq
     train: ted
     vocabulary: ted
-    training: {updates: 3000}  # About five epochs
+    training: {updates: 2500}  # About four epochs
   seq2seq-small: {<<: *seq2seq-on-less, train: small, vocabulary: small}
   seq2seq-large-2v: {<<: *seq2seq, vocabulary: large-2v}
 
   transformer-large: &transformer {<<: *seq2seq, kind: transformer}
-  transformer-ted: &transformer-on-less {<<: *seq2seq-on-less, kind: transformer}
+  transformer-ted: &transformer-on-less
+    {<<: *seq2seq-on-less, kind: transformer, training: {updates: 3000}}
   transformer-small: {<<: *transformer-on-less, train: small, vocabulary: small}
   transformer-large-2v: {<<: *transformer, vocabulary: large-2v}
 
@@ -327,7 +328,7 @@ systems:
     parent: vanilla
     train: route-1
     dev: newsdiscuss
-    training: {epochs: 1, rate: 0.0005, validate_every: 100000}
+    training: {updates: 800, rate: 0.0005, validate_every: 800}
   vanilla-mtnt:
     parent: vanilla-synthetic
     train: mtnt-train
@@ -345,7 +346,8 @@ systems:
     model: {copying: true}
     augment: &augment {placeholders: 0.3, copies: 3}
     training: {updates: 7000}
-    decoding: {spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 14}
+    decoding:
+      {sentences: true, spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 14}
   robust-short:  # To ablate the options of training
     <<: *robust-transformer
     augment: {<<: *augment, copies: 1}
@@ -356,7 +358,7 @@ systems:
     dev: informal-dev
     vocabulary: everything
     model: {distortion_limit: 0}
-    decoding: {spans: true, copy_rare: 1, repair: true, case: true}
+    decoding: {sentences: true, spans: true, copy_rare: 1, repair: true, case: true}
 
   # Others' systems, as their published outputs. Their training data is unknown.
   nllb-3.3b:
@@ -503,7 +505,8 @@ tables:
       no-copying: {decoding: {copy_rare: 0}}
       no-repair: {decoding: {repair: false}}
       no-case: {decoding: {case: false}}
-      no-options: {decoding: &off {spans: false, copy_rare: 0, repair: false, case: false, guards: false}}
+      no-options:
+        decoding: &off {sentences: false, spans: false, copy_rare: 0, repair: false, case: false, guards: false}
   ablation-transformer:
     kind: ablation
     title: The robust Transformer without each option of its decoding

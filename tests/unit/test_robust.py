@@ -17,6 +17,7 @@ from noisymt.paths import RESOURCES
 from noisymt.robust import lexicon
 from noisymt.robust.augment import prepare_augmented
 from noisymt.robust.protection import HOLE, protect
+from noisymt.robust.reading import paragraphs
 from noisymt.robust.settings import Augment
 from noisymt.robust.spelling import Speller
 from noisymt.slang import read_slang
@@ -260,3 +261,27 @@ def test_placeholders_are_on_both_sides_and_sampling_keeps_the_text(folder, tmp_
 def test_a_mistake_in_a_slang_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"mine\.yaml: sounds\.\(: this is not a regular"):
         read_slang(save(tmp_path / "mine.yaml", 'sounds: {"(": a}'))
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("Mon titre  Ma réponse", ["Mon titre", "Ma réponse"]),
+        ("Mon titre   @lou tu dors", ["Mon titre", "@lou tu dors"]),
+        ("le  chat dort  !", ["le  chat dort  !"]),
+        ("Bonjour,  Marie", ["Bonjour,  Marie"]),
+        ("  Tape `ls  -A` ici  ", ["  Tape `ls  -A` ici  "]),
+    ],
+)
+def test_two_spaces_end_a_paragraph_unless_its_sentence_goes_on(line, expected):
+    found = paragraphs(line)
+    assert "".join(found) == line
+    assert [*map(str.strip, found)] == [*map(str.strip, expected)]
+
+
+@pytest.mark.parametrize(("option", "parts"), [("sentences", 2), ("guards", 1)])
+def test_only_sentences_reads_each_paragraph_alone(folder, option, parts):
+    read = []
+    translate = around(folder, lambda pieces: read.append(pieces) or pieces, **{option: True})
+    assert translate("Le chat dort  Le chien mange") == "Le chat dort Le chien mange"
+    assert len(read) == parts

@@ -17,6 +17,7 @@ from noisymt.text.spans import Span
 _LEADING = regex.compile(rf'(?:{HOLE}[,:]?|[-"(\[ ])*+')
 _LEADING_SPANS = regex.compile(rf"(?:{HOLE}[,:]?| )*+")
 _TRAILING = regex.compile(rf'(?r)(?:[")\]][.!?…,;:]*+|[{HOLE} ])*+$')
+_PARAGRAPH_END = regex.compile(r"(?<=[^ ,])  ++(?=[^\p{Ll}.,!?;:)])")
 _WORD_OR_SYMBOL = regex.compile(rf"(?V1){WORD.pattern}|[&\p{{Sm}}\p{{So}}]")
 
 
@@ -43,6 +44,15 @@ class Editor:
         sentences: Callable[[Protected], list[Protected]],
     ) -> Iterator[Protected]:
         """The line, or each of its sentences, with its spans hidden and its spelling repaired."""
+        for paragraph in paragraphs(line) if self.options.sentences else [line]:
+            yield from self._parts_of(paragraph, is_protected, sentences)
+
+    def _parts_of(
+        self,
+        line: str,
+        is_protected: Callable[[Span], bool],
+        sentences: Callable[[Protected], list[Protected]],
+    ) -> Iterator[Protected]:
         protected = protection.protect(tidy(undisguised(line)), is_protected)
         apostrophe = "’" if self.knows_quotes and "’" in line else self.lexicon.apostrophe
         if not self.knows_quotes:
@@ -81,6 +91,13 @@ class Editor:
         word = key(written)
         is_rare = self.lexicon.count(word) < self.options.copy_rare
         return is_rare or self.lexicon.is_foreign(word) or any(map(str.isdigit, word))
+
+
+def paragraphs(line: str) -> list[str]:
+    """A post that was put on one line keeps several spaces where its paragraphs ended."""
+    protected = protection.protect(line, lambda span: span.kind != "numbers")
+    gaps = (gap.end() for gap in _PARAGRAPH_END.finditer(protected.text))
+    return [part.restored() for part in protected.cut(*gaps)]
 
 
 def edges(part: Protected) -> Iterator[Protected]:

@@ -20,7 +20,9 @@ class Augment(Settings):
 
 class NoiseOptions(Settings):
     sentences: bool = False
-    """Translates a line sentence by sentence. `case` and `guards` do too."""
+    """Translates a line sentence by sentence, as `case` and `guards` do. It also cuts where
+    two spaces stand for the end of a paragraph.
+    """
     spans: bool = False
     """Protects links, handles, hashtags, emoji, emoticons and forum markup."""
     copy_rare: NonNegativeInt = 0
