@@ -347,7 +347,7 @@ systems:
     augment: &augment {placeholders: 0.3, copies: 3}
     training: {updates: 7000}
     decoding:
-      {sentences: true, spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 14}
+      {sentences: true, spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 20}
   robust-short:  # To ablate the options of training
     <<: *robust-transformer
     augment: {<<: *augment, copies: 1}
