@@ -322,7 +322,7 @@ systems:
     column: clean
     training: {updates: 4000}
     # Trained on short sentences, they drop clauses of longer ones.
-    decoding: {<<: *neural-decoding, cut_at: 20}
+    decoding: {sentences: true, cut_at: 20, length_penalty: 1.5}
   vanilla-noisy: {<<: *on-triples, column: noisy}
   vanilla-synthetic:
     parent: vanilla
