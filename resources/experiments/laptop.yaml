@@ -287,7 +287,7 @@ systems:
     train: large
     dev: newsdiscuss
     vocabulary: large
-    decoding: &neural-decoding {sentences: true, length_penalty: 2}
+    decoding: &neural-decoding {sentences: true, length_penalty: 1.5}
   seq2seq-ted: &seq2seq-on-less
     <<: *seq2seq
     train: ted
@@ -322,7 +322,7 @@ systems:
     column: clean
     training: {updates: 4000}
     # Trained on short sentences, they drop clauses of longer ones.
-    decoding: {sentences: true, cut_at: 20, length_penalty: 1.5}
+    decoding: {<<: *neural-decoding, cut_at: 20}
   vanilla-noisy: {<<: *on-triples, column: noisy}
   vanilla-synthetic:
     parent: vanilla

@@ -73,7 +73,7 @@ def test_a_mirror_tells_files_of_one_name_apart_by_their_folders(tmp_path):
         text = f"{name}\n".encode()
         url = f"http://127.0.0.1/v1/{name}/test/out.txt"
         source = Source(url=url, sha256=hashlib.sha256(text).hexdigest())
-        copies = Machine(mirror=tmp_path).copies(name, source)
+        copies = Machine(mirror=tmp_path).copies(name, source.mirrored_as)
         assert download.fetch(source, copies, tmp_path / "link").read_bytes() == text
 
 

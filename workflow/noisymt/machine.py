@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveInt
 
-from noisymt.corpora.settings import Source
 from noisymt.errors import InputError
 from noisymt.settings import Name, Settings, UserPath
 from noisymt.validation import validate
@@ -30,10 +29,10 @@ class Machine(Settings):
         """Snakemake would read braces as wildcards."""
         return self.results / experiment.stem.replace("{", "(").replace("}", ")")
 
-    def copies(self, name: str, source: Source) -> list[Path]:
+    def copies(self, source: str, mirrored_as: list[Path]) -> list[Path]:
         """Where this machine may have a download already, in order."""
-        named = [self.sources[name]] if name in self.sources else []
-        return named + source.places_in(self.mirror)
+        mirrored = [self.mirror / path for path in mirrored_as] if self.mirror else []
+        return [self.sources[source], *mirrored] if source in self.sources else mirrored
 
 
 def load_machine(config: dict[str, Any]) -> Machine:

@@ -23,7 +23,7 @@ ALGORITHMS = {"sha256": "SHA-256", "md5": "MD5"}
 
 def fetch_source(name: str, source: Source, machine: Machine, root: Path, link: Path) -> None:
     place = Layout(root).download(name, source.file_name)
-    link.symlink_to(fetch(source, machine.copies(name, source), place).resolve())
+    link.symlink_to(fetch(source, machine.copies(name, source.mirrored_as), place).resolve())
 
 
 def fetch(

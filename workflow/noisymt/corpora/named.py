@@ -106,7 +106,8 @@ def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
         sources = {}
         for own in test.named("source"):
             source = catalogue().sources[own]
-            file = fetch(source, source.places_in(mirror), cache_folder() / own, "--mirror DIR")
+            copies = [mirror / path for path in source.mirrored_as] if mirror else []
+            file = fetch(source, copies, cache_folder() / own, "--mirror DIR")
             sources[own] = source.model_copy(update={"path": file})
         rows = side_by_side(texts_read(Corpus(read=test.read), sources))
         texts = dict(zip(test.read, map(list, zip(*rows, strict=True)), strict=True))

@@ -89,10 +89,11 @@ class Source(Settings):
     def file_name(self) -> str:
         return (self.path or self._remote_path).name
 
-    def places_in(self, mirror: Path | None) -> list[Path]:
+    @property
+    def mirrored_as(self) -> list[Path]:
         """Each ending of the address's path, longest first, as several files may share a name."""
         parts = self._remote_path.parts[1:]
-        return [mirror.joinpath(*parts[at:]) for at in range(len(parts))] if mirror else []
+        return [Path(*parts[at:]) for at in range(len(parts))]
 
     @property
     def _remote_path(self) -> PurePosixPath:

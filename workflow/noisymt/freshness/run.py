@@ -82,7 +82,9 @@ class Run:
                 self.plan.experiment.sources[name],
                 self.layout.seen(self.plan.source_file(name)),
             )
-            copy = next(filter(Path.is_file, self.plan.machine.copies(name, source)), None)
+            copy = next(
+                filter(Path.is_file, self.plan.machine.copies(name, source.mirrored_as)), None
+            )
             first = read_json(seen) if copy and not source.checksum and seen.exists() else {}
             if (
                 copy
