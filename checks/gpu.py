@@ -34,7 +34,7 @@ SYSTEMS: dict[str, dict[str, Any]] = {
     "seq2seq": {"kind": "seq2seq", "training": RECIPE},
     "transformer": {"kind": "transformer", "training": {"updates": 300}},  # With Adam.
     "copying": {"kind": "transformer", "training": RECIPE, "model": {"copying": True}},
-    "multitask": {"kind": "multitask", "training": RECIPE},
+    "multitask": {"kind": "multitask", "training": RECIPE | {"updates": 300}},
 }
 # Another device rounds otherwise, so its training takes another path to about the same place.
 LOSS_GAP, LEAST_BLEU, SAME_LINES, HALF_PRECISION_BLEU_GAP = 0.1, 30, 0.95, 2
