@@ -45,24 +45,22 @@ class Editor:
     ) -> Iterator[Protected]:
         """The line, or each of its sentences, with its spans hidden and its spelling repaired."""
         for paragraph in paragraphs(line) if self.options.sentences else [line]:
-            yield from self._parts_of(paragraph, is_protected, sentences)
+            protected = protection.protect(tidy(undisguised(paragraph)), is_protected)
+            apostrophe = "’" if self.knows_quotes and "’" in paragraph else self.lexicon.apostrophe
+            if not self.knows_quotes:
+                protected = protected._replace(text=with_plain_quotes(protected.text, apostrophe))
+            parts = sentences(protected) if self.options.reads_sentences else [protected]
+            yield from self._repaired(parts, protected, apostrophe)
 
-    def _parts_of(
-        self,
-        line: str,
-        is_protected: Callable[[Span], bool],
-        sentences: Callable[[Protected], list[Protected]],
+    def _repaired(
+        self, parts: list[Protected], paragraph: Protected, apostrophe: str
     ) -> Iterator[Protected]:
-        protected = protection.protect(tidy(undisguised(line)), is_protected)
-        apostrophe = "’" if self.knows_quotes and "’" in line else self.lexicon.apostrophe
-        if not self.knows_quotes:
-            protected = protected._replace(text=with_plain_quotes(protected.text, apostrophe))
         # A part that a colon or a bracket cut off lacks its capital or its stop.
-        _, whole, after = edges(protected)
-        is_a_post = HOLE in protected.outline()
+        _, whole, after = edges(paragraph)
+        is_a_post = HOLE in paragraph.outline()
         judged = whole.text + after.text.strip(f"{HOLE} ")
         care = self.speller and self.speller.care_in(judged, is_a_post, apostrophe)
-        for part in sentences(protected) if self.options.reads_sentences else [protected]:
+        for part in parts:
             if self.options.case:
                 part = part._replace(text=casing.without_title_case(part.text, self.lexicon))
             if self.speller and care:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 ROOT = Path("/")
 SIGNS = ("dev/nvidia[0-9]*", "usr/lib/wsl/lib/libcuda.so*")  # On Linux, and on it under Windows.
-AMD_SIGNS = (
-    "dev/kfd",
-)  # Most laptops with an AMD processor have it, so torch must be built for it.
+# Most laptops with an AMD processor have it, so torch must be built for it.
+AMD_SIGNS = ("dev/kfd",)
 
 
 def wants_a_gpu(device: str) -> bool:
