@@ -88,6 +88,11 @@ def save(path, content):
     return path
 
 
+def holds(folder, name):
+    """For a folder that a run is changing: `rglob` fails if a subfolder goes while it looks."""
+    return any(name in files for _, _, files in os.walk(folder))
+
+
 def lines(path):
     return path.read_bytes().decode().split("\n")[:-1]
 

@@ -9,7 +9,7 @@ import time
 import pytest
 
 import warm
-from helpers import Checkout, edit, lines, opened, save, scores_in
+from helpers import Checkout, edit, holds, lines, opened, save, scores_in
 from histories import INPUTS, History, Project, fresh
 from noisymt.freshness import checksums
 
@@ -160,7 +160,7 @@ def test_a_job_that_outlives_its_run_writes_no_result(folder):
     swap(folder)
     run(folder)
     save(folder / warm.RELEASE, "")
-    while not any(log.rglob("posts.txt")):
+    while not holds(log, "posts.txt"):
         time.sleep(0.05)
     assert lines(folder / target) == lines(folder / "posts.b")
     assert "Nothing to be done" in run(folder)

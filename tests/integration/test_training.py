@@ -12,7 +12,7 @@ import pytest
 import sacrebleu
 import torch
 
-from helpers import WORDS, lines, make_corpus, opened
+from helpers import WORDS, holds, lines, make_corpus, opened
 from noisymt.alignment.fast_align import train_aligner
 from noisymt.corpora.store import write_rows
 from noisymt.languages import Languages
@@ -103,7 +103,7 @@ def test_markup_in_training_text_is_learnt_as_ordinary_text(data, tmp_path):
 
 def kill_at_a_checkpoint(command, folder):
     process = subprocess.Popen(command)
-    while process.poll() is None and not any(folder.glob("checkpoints/*/checkpoint_last.pt")):
+    while process.poll() is None and not holds(folder, "checkpoint_last.pt"):
         time.sleep(0.005)
     process.kill()
     process.wait()

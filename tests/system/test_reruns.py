@@ -10,7 +10,7 @@ import time
 import pytest
 from filelock import FileLock
 
-from helpers import Checkout, lines, save, scores_in
+from helpers import Checkout, holds, lines, save, scores_in
 
 REPORT = {"collect_scores": 1, "compare_systems": 1, "report_figures": 1, "report_page": 1}
 REPORT |= {"report_table": 21, "write_sheet": 2}
@@ -155,7 +155,7 @@ def test_a_killed_training_carries_on_unless_its_revision_has_risen(tmp_path, up
     checkout.edit_demo("kind: transformer", f"kind: transformer\n    {briefly}")
     target = "results/demo/systems/transformer/model"
     with checkout.start(target) as run:
-        while run.poll() is None and not any(checkout.demo.rglob("checkpoint_last.pt")):
+        while run.poll() is None and not holds(checkout.demo, "checkpoint_last.pt"):
             time.sleep(0.05)
         os.killpg(run.pid, signal.SIGKILL)
     if upgraded:
