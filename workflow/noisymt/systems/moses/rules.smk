@@ -160,11 +160,17 @@ rule tune_moses:
 
         sed "s|path=|path=$PWD/|" moses.ini >untuned.ini
         # Only weights that have been decoded compete, so the last round's need one more pass.
+        # With MIRA's usual step of 0.01, weights leap to where the lists say nothing of them.
         {MOSES_FOLDER}/scripts/training/mert-moses.pl $dev/source $dev/target \
             {MOSES_FOLDER}/bin/moses untuned.ini --working-dir $PWD/tuning \
             --mertdir {MOSES_FOLDER}/bin --batch-mira --return-best-dev --predictable-seeds \
-            --maximum-iterations $(({params.rounds} + 1)) \
+            --maximum-iterations $(({params.rounds} + 1)) --batch-mira-args "-C 0.001" \
             --decoder-flags "-search-algorithm 1 -cube-pruning-pop-limit 400 -threads {threads} -v 0"
+        echo
+        for output in $(ls -v tuning/run*.out | grep -E '/run[0-9]+.out$'); do
+            bleu=$({MOSES_FOLDER}/bin/evaluator --reference $dev/target --candidate $output 2>/dev/null)
+            echo "Tuning, $(basename $output .out): development BLEU of pieces $bleu"
+        done
 
         # Only the weights are taken: the tuned file also holds this machine's paths and threads.
         sed -e 's|path=[^ ]*/|path=|' -e '/^.weight.$/q' untuned.ini >moses.ini
