@@ -34,6 +34,7 @@ check-gpu: install
 # The generated files. The graph needs Graphviz.
 docs: install
 	$(BIN)/python docs/write_reference.py
+	$(BIN)/python docs/write_results.py
 	$(BIN)/snakemake --rulegraph | grep -v -e '"all"' -e '-> 0$$' | dot -Tsvg -Gnodesep=0.15 >docs/rules.svg
 
 install: $(INSTALLED)

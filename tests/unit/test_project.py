@@ -12,6 +12,8 @@ import pytest
 
 import stage_code
 import write_reference as reference
+import write_results
+from helpers import save
 from noisymt import extras, parts
 from noisymt.paths import RESOURCES, ROOT
 from noisymt.stages import STAGES
@@ -21,8 +23,8 @@ PACKAGE = ROOT / "workflow/noisymt"
 # Each may import those before it.
 LAYERS = """errors paths background progress text stages parts settings validation language_names
     languages slang layout extras machine corpora subwords alignment robust systems.base study
-    systems metrics report comparison analyses experiment plan sizing reporting step freshness cli
-    __init__""".split()  # noqa: SIM905
+    systems metrics report comparison analyses experiment plan estimate sizing reporting step
+    freshness cli __init__""".split()  # noqa: SIM905
 
 
 def modules():
@@ -139,6 +141,19 @@ def test_a_module_that_imports_fairseq_reaches_its_fixes_whatever_was_imported_b
     users = {p for p, name in imports() if name[0] == "fairseq" and "multitask" not in p}
     assert len(users) > 5
     assert [place for place in users if not reaches_compat(".".join(["noisymt", *place]))] == []
+
+
+@pytest.mark.parametrize("page", write_results.PAGES, ids=lambda page: page.name)
+def test_a_page_shows_the_numbers_of_the_kept_runs(page):
+    """If not, run `make docs`."""
+    assert page.read_text() == write_results.with_tables(page.read_text())
+
+
+def test_a_marked_table_is_replaced_by_the_rows_of_its_run(tmp_path):
+    save(tmp_path / "run/bleu.md", "**Title**\n\n| a |\n|--:|\n| 1.5 |\n\nA note.\n")
+    page = "Text\n<!-- table: run/bleu -->\n{}<!-- end -->\n| typed |\n<!-- end -->\n"
+    written = write_results.with_tables(page.format("| 9.9 |\n"), tmp_path)
+    assert written == page.format("\n| a |\n|--:|\n| 1.5 |\n\n")
 
 
 def test_the_reference_and_the_schema_are_current():

@@ -123,10 +123,12 @@ class Layout:
     def log(self, stage: str, job: str) -> Path:
         return self.root / f"logs/{stage}/{job}.log"
 
+    def job_name(self, log: Path | str) -> str:
+        return Path(log).relative_to(self.root / "logs").with_suffix("").as_posix()
+
     def benchmark_beside(self, log: Path | str) -> Path:
         """The file of a job's time and memory, which is named as its log is."""
-        name = Path(log).relative_to(self.root / "logs")
-        return self.root / "benchmarks" / name.with_suffix(".tsv")
+        return self.root / f"benchmarks/{self.job_name(log)}.tsv"
 
     def effort(self, system: str) -> Path:
         """A neural training's time. A system's folder stays the same from one run to the next."""

@@ -15,6 +15,7 @@ from snakemake.io import _IOFile
 from snakemake.jobs import Job as SnakemakeJob
 
 from noisymt.errors import InputError, describe
+from noisymt.estimate import Estimate
 from noisymt.freshness import owner
 from noisymt.freshness.recipes import Job, Recipes, settings_in
 from noisymt.freshness.run import Run
@@ -42,7 +43,7 @@ class Scheduling:
         self.workflow, self.run, self.checks = workflow, run, checks
         self.rules = [r for r in workflow.rules if r.output and self._is_ours(r.output[0])]
         self.recipes = Recipes(run.layout, self._jobs_for, run.beginning.given, run.beginning.code)
-        self.has_begun = False
+        self.has_begun, self.estimate = False, Estimate({}, [], cores=1)
         for rule in self.rules:
             rule.run_func = self._writing(rule, rule.run_func)
         # Outputs arrive whole, so Snakemake need not delete any. It would take users' files too.
@@ -94,12 +95,17 @@ class Scheduling:
 
             job = self.recipes.job_of(Path(outputs[0]))
             assert job, f"the experiment does not declare {outputs[0]}"
+            name, has_worked = self.run.layout.job_name(job.log), False
+            self.estimate.start(name)
             try:
                 seconds = Writer(self.run, self.recipes, job).write(command)
+                has_worked = seconds is None
             except (InputError, OSError) as error:
                 if self.run.saved.exists():
                     log_error(job.log, error)
                 raise WorkflowError(describe(error)) from None
+            finally:
+                say(*self.estimate.finish(name, has_worked))
             if seconds is not None:  # The time of the job that really did the work.
                 benchmark = rest[BENCHMARK_ARGUMENT]
                 benchmark.running_time, benchmark.process_gone = seconds, True
@@ -201,6 +207,13 @@ class Scheduling:
             )
         self.run.plan.require_gpu((j.wildcards.system for j in jobs if j.name == TRAINING), is_dry)
         say(*self.found.account(is_dry))
+        if not self.is_on_a_cluster:
+            logs = (Path(log) for job in jobs for log in job.log)
+            names = map(self.run.layout.job_name, logs)
+            self.estimate = Estimate.of(
+                self.run.plan, names, self.workflow.resource_settings.cores or 1
+            )
+            say(*self.estimate.opening())
         if is_dry:
             say(*self.run.plan.reached_by((job.name, job.wildcards) for job in jobs))
         else:

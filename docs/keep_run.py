@@ -1,0 +1,70 @@
+"""Keeps a finished run's numbers for the docs, and its jobs' times for later runs' estimates.
+
+In the checkout that made the run, before any change to its code:
+    python docs/keep_run.py results/laptop [TARGET]
+"""
+
+import re
+import shutil
+import sys
+from datetime import date
+from pathlib import Path
+
+import write_results
+from noisymt import estimate
+from noisymt.analyses.provenance import software
+from noisymt.freshness.records import records_of
+from noisymt.layout import Layout
+from noisymt.stages import code_checksum
+from noisymt.systems.effort import seconds_in
+from noisymt.text import checksum, read_json, write_json, write_lines
+
+
+def keep_numbers(layout: Layout, goal: str, folder: Path) -> None:
+    """Only the tables that a page shows are kept, since others may quote a corpus."""
+    reports, about = layout.reports(goal), provenance(layout, goal)
+    if {record.code for record in records_of(layout.root, reports.page)} != {code_checksum()}:
+        sys.exit(f"{reports.page} is missing, or was made by other code; run its target again.")
+    tables = [
+        file for name in write_results.tables_shown(folder.name) for file in reports.tables(name)
+    ]
+    shutil.rmtree(folder, ignore_errors=True)
+    write_json(folder / "provenance.json", about)
+    for file in [reports.scores, reports.significance, *(f for f in tables if f.suffix == ".md")]:
+        shutil.copyfile(file, folder / file.name)
+
+
+def provenance(layout: Layout, goal: str) -> dict[str, object]:
+    [processor, *_] = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    manifests = sorted(layout.root.glob(layout.name(layout.manifest("*"))))
+    efforts = layout.root.glob(layout.name(layout.effort("*")))
+    return {
+        "experiment": layout.root.name,
+        "target": goal or "all",
+        "date": date.today().isoformat(),
+        "software": software(),
+        "processor": processor,
+        "neural training": sorted({read_json(file)["hardware"] for file in efforts}),
+        "systems": {file.parent.name: checksum(file) for file in manifests},
+    }
+
+
+def keep_times(layout: Layout) -> None:
+    """Jobs of other targets keep the times that they have."""
+    times = estimate.read_times(file := estimate.TIMES / f"{layout.root.name}.tsv")
+    for log in layout.root.glob("logs/**/*.log"):
+        times[layout.job_name(log)] = seconds_in(layout.benchmark_beside(log))
+    long = {job: seconds for job, seconds in times.items() if seconds >= estimate.LONG_JOB}
+    write_lines(file, (f"{job}\t{long[job]:.0f}" for job in sorted(long)))
+
+
+def main(results: str, goal: str = "") -> None:
+    layout = Layout(Path(results))
+    keep_numbers(
+        layout, goal, write_results.RUNS / "-".join(filter(None, [layout.root.name, goal]))
+    )
+    keep_times(layout)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
