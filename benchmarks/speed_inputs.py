@@ -79,13 +79,18 @@ class Inputs:
         config += [f"mirror={mirror}"] if mirror else []
         subprocess.run([*command, "--config", *config, "--", *targets], cwd=ROOT, check=True)
 
-    def system(self, kind: str, updates: int, plain: bool = False) -> Any:
-        """The laptop's, on a schedule that ends after `updates`."""
+    def system(self, kind: str, updates: int, plain: bool = False, whole: bool = False) -> Any:
+        """The laptop's, on a schedule that ends after `updates`.
+
+        Unless it is `whole`, its model is one that stock fairseq can run too.
+        """
         system: Any = LAPTOP.systems[SYSTEMS[kind]]
         training: dict[str, Any] = {"updates": updates, "validate_every": updates}
         training["warmup"] = min(1 + updates // 5, 300 if plain else system.training.warmup)
         training |= PLAIN_RECIPE | {"rate": PLAIN_RATES[kind]} if plain else {}
         changes: dict[str, Any] = {"decoding": type(system.decoding)()}
+        if kind != "seq2seq" and not whole:
+            changes["model"] = system.model.model_copy(update={"position_scale": None})
         if self.base and kind != "seq2seq":
             changes["model"] = TransformerModel() if kind == "multitask" else TranslatorModel()
             training |= {"rate": 0.0005} | ({"batch_tokens": 4000} if self.device == "gpu" else {})

@@ -31,7 +31,7 @@ def their_run(inputs: Inputs) -> Result:
 
 
 def our_run(inputs: Inputs, updates: int) -> Result:
-    system = inputs.system("transformer", updates)
+    system = inputs.system("transformer", updates, whole=True)
     with TemporaryDirectory() as place:
         inputs.train(system, "float32", folder := Path(place))
         return _scored(inputs, system, folder, read_json(folder / "effort.json")["cpu_seconds"])

@@ -33,7 +33,11 @@ RECIPE = {"optimiser": "muon", "joined": 0.3, "rivals": 100, "updates": 200, "va
 SYSTEMS: dict[str, dict[str, Any]] = {
     "seq2seq": {"kind": "seq2seq", "training": RECIPE},
     "transformer": {"kind": "transformer", "training": {"updates": 300}},  # With Adam.
-    "copying": {"kind": "transformer", "training": RECIPE, "model": {"copying": True}},
+    "copying": {
+        "kind": "transformer",
+        "training": RECIPE,
+        "model": {"copying": True, "rotary": True},
+    },
     "multitask": {"kind": "multitask", "training": RECIPE | {"updates": 300}},
 }
 # Another device rounds otherwise, so its training takes another path to about the same place.

@@ -32,7 +32,8 @@ sizes:
         validate_every: 500
     transformer:
       model: &small-transformer
-        {layers: 2, embedding: 128, feedforward: 512, heads: 4, dropout: 0, pre_norm: true}
+        {layers: 2, embedding: 128, feedforward: 512, heads: 4, dropout: 0, pre_norm: true,
+         position_scale: 4}
       training: {<<: *laptop, updates: 7500}
 
   quick:  # The same models, for a fifth of the time
@@ -69,7 +70,7 @@ comparison:
       decoding: &options {spans: true, copy_rare: 1, repair: true, case: true}
     robust-transformer:
       <<: *transformer
-      model: {copying: true}
+      model: {copying: true, rotary: true}
       augment: {placeholders: 0.3, copies: 3}
       decoding: {<<: *options, copy_rare: 3, guards: true}
   tables:

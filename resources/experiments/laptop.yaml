@@ -343,7 +343,7 @@ systems:
     train: everything
     dev: informal-dev
     vocabulary: everything-6k
-    model: {copying: true}
+    model: {copying: true, rotary: true}
     augment: &augment {placeholders: 0.3, copies: 3}
     training: {updates: 7000}
     decoding:
@@ -524,6 +524,7 @@ tables:
     changes:
       no-placeholders: {augment: {placeholders: 0}}
       no-pointer: {model: {copying: false}}
+      no-rotary: {model: {rotary: false}}
       with-noise: {augment: {noise: 0.02}}
   noise-rates:
     kind: noise-rates

@@ -22,6 +22,7 @@ MODELS = {
     "post-norm": ("transformer", TRANSFORMER),
     "pre-norm": ("transformer", TRANSFORMER | {"pre_norm": True}),
     "copying": ("transformer", TRANSFORMER | {"pre_norm": True, "copying": True}),
+    "rotary": ("transformer", TRANSFORMER | {"rotary": True, "position_scale": 4}),
 }
 
 

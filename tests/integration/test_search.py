@@ -28,8 +28,9 @@ SHAPE = {"layers": 2, "embedding": 16, "feedforward": 32, "heads": 2}
 MODELS = {
     "seq2seq": ("seq2seq", {"layers": 2, "embedding": 16, "hidden": 32, "unit_embeddings": True}),
     "pre-norm": ("transformer", SHAPE | {"pre_norm": True}),
+    "scaled": ("transformer", SHAPE | {"pre_norm": True, "position_scale": 2}),
     "post-norm": ("transformer", SHAPE),
-    "copying": ("transformer", SHAPE | {"pre_norm": True, "copying": True}),
+    "copying": ("transformer", SHAPE | {"pre_norm": True, "copying": True, "rotary": True}),
 }
 chance = random.Random(0)
 TORCH_DECODERS = {"seq2seq": decoder.LstmDecoder, "transformer": decoder.TransformerDecoder}
@@ -76,7 +77,8 @@ def by_fairseq(model):
 
 
 @pytest.mark.parametrize(
-    ("name", "updates"), [("seq2seq", 80), ("pre-norm", 80), ("post-norm", 80), ("pre-norm", 0)]
+    ("name", "updates"),
+    [("seq2seq", 80), ("pre-norm", 80), ("scaled", 80), ("post-norm", 80), ("pre-norm", 0)],
 )
 def test_a_batch_gets_what_fairseq_gives_each_sentence(tmp_path, name, updates):
     system, model = tiny_system(tmp_path, name, updates)

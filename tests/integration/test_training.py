@@ -37,7 +37,8 @@ NAMES = {"train": "corpus", "dev": "corpus", "vocabulary": "bpe"}
 LSTM = {"kind": "seq2seq", "model": {"layers": 2, "embedding": 16, "hidden": 16}}
 TRANSFORMER = {"kind": "transformer", "model": {"layers": 1, "embedding": 16, "feedforward": 16}}
 MULTITASK = TRANSFORMER | {"kind": "multitask"}
-COPYING = TRANSFORMER | {"model": TRANSFORMER["model"] | {"copying": True}}
+ROBUST = {"copying": True, "rotary": True, "position_scale": 2}
+COPYING = TRANSFORMER | {"model": TRANSFORMER["model"] | ROBUST}
 RECIPE = {"optimiser": "muon", "joined": 0.3, "rivals": 10}
 
 

@@ -1,7 +1,7 @@
 """The denoising Transformer of Zhou et al. (2019), as a kind of system."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -58,6 +58,9 @@ class Multitask(Neural):
 
     def architecture(self) -> Options:
         return {"arch": ARCHITECTURE, **self.model.options()}
+
+    def complete(self, model: Any) -> None:
+        self.model.complete(model)
 
     def decoder(self) -> str:
         return "neural.multitask.decoder:Decoder"

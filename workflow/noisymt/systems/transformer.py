@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import PositiveFloat, PositiveInt, model_validator
 
 from noisymt.settings import Settings, Share
 from noisymt.systems.neural.settings import Neural, NeuralDecoding, Options, Training
@@ -24,12 +24,19 @@ class TransformerModel(Settings):
     """The share of units that is dropped in training."""
     pre_norm: bool = False
     """Normalises before each block, and not after it."""
+    position_scale: PositiveFloat | None = None
+    """Multiplies the sinusoids that mark positions. By default they have their usual size."""
 
     @model_validator(mode="after")
     def _heads_divide_embedding(self) -> Self:
         if self.embedding % self.heads:
             raise ValueError("`embedding` must be a multiple of `heads`")
         return self
+
+    def complete(self, model: Any) -> None:
+        from noisymt.systems.neural.positions import scale_sinusoids
+
+        scale_sinusoids(model, self.position_scale or 1)
 
     def options(self) -> Options:
         return {
@@ -45,6 +52,21 @@ class TransformerModel(Settings):
 class TranslatorModel(TransformerModel):
     copying: bool = False
     """Adds a last attention, by which it copies a source piece or translates one by itself."""
+    rotary: bool | None = None
+    """Self-attention also sees how far apart two pieces are. A head needs an even width."""
+
+    @model_validator(mode="after")
+    def _rotary_heads_are_even(self) -> Self:
+        if self.rotary and self.embedding % (2 * self.heads):
+            raise ValueError("with `rotary`, `embedding` must be a multiple of twice `heads`")
+        return self
+
+    def complete(self, model: Any) -> None:
+        from noisymt.systems.neural.positions import make_rotary
+
+        super().complete(model)
+        if self.rotary:
+            make_rotary(model)
 
 
 class TransformerDecoding(NeuralDecoding):
@@ -69,10 +91,13 @@ class Transformer(Neural):
     def architecture(self) -> Options:
         return {"arch": COPYING if self.model.copying else "transformer", **self.model.options()}
 
+    def complete(self, model: Any) -> None:
+        self.model.complete(model)
+
     def export(self, model: Any, folder: Path) -> None:
         from noisymt.systems.neural.export import export
 
-        if not self.model.copying:  # CTranslate2 has no such layer.
+        if not (self.model.copying or self.model.rotary):  # Only our own search has these.
             export(model, self.model, folder)
 
     def decoder(self) -> str:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from torch import Tensor
 from torch.nn import functional
 
+from noisymt.systems.neural.positions import RotaryAttention, turned
 from noisymt.systems.neural.transformer import feed_forward
 
 
@@ -68,8 +69,13 @@ def attend(weights: Any, x: Packed, memory: Packed, causal: bool = False) -> Ten
 
     # Padding on the right is in every real token's future, so a causal mask hides it too.
     mask = None if causal or memory.places.full else memory.places.real[:, None, None]
-    inputs = heads(weights.q_proj, x), heads(weights.k_proj, memory), heads(weights.v_proj, memory)
-    attended = functional.scaled_dot_product_attention(*inputs, mask, is_causal=causal)
+    queries, keys = heads(weights.q_proj, x), heads(weights.k_proj, memory)
+    if isinstance(weights, RotaryAttention):
+        queries, keys = turned(queries), turned(keys)
+    values = heads(weights.v_proj, memory)
+    attended = functional.scaled_dot_product_attention(
+        queries, keys, values, mask, is_causal=causal
+    )
     return weights.out_proj(x.places.pack(attended.transpose(1, 2).flatten(2)))
 
 

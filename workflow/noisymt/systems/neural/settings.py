@@ -95,6 +95,9 @@ class Neural(PieceSystem):
     def architecture(self) -> Options:
         """The options of its model that differ between kinds."""
 
+    def complete(self, model: Any) -> None:
+        """Gives a newly built model what fairseq has no option for."""
+
     def export(self, model: Any, folder: Path) -> None:
         """Writes the trained model in any further format that it is decoded from."""
 

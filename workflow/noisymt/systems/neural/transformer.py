@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
+from noisymt.systems.neural.positions import RotaryAttention, turned
+
 
 class Memory(NamedTuple):
     """What a decoder attends to."""
@@ -113,6 +115,10 @@ class _SelfAttention:
             project(x).view(-1, weights.num_heads, weights.head_dim)
             for project in (weights.q_proj, weights.k_proj, weights.v_proj)
         )
+        if isinstance(weights, RotaryAttention):
+            query, key = (
+                turned(part[:, :, None], len(self.past))[:, :, 0] for part in (query, key)
+            )
         # Reordered and lengthened in one copy.
         grown = key.new_empty(len(self.past) + 1, 2, *key.shape)
         if len(self.past):

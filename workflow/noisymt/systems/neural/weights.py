@@ -58,7 +58,9 @@ def build_model(system: AnyNeural, dictionary: Any) -> Any:
     chosen = {name.replace("-", "_"): value for name, value in model_options(system).items()}
     options = Namespace(criterion=None, **chosen)
     task = Namespace(source_dictionary=dictionary, target_dictionary=dictionary)
-    return ARCH_MODEL_REGISTRY[options.arch].build_model(options, task)
+    model = ARCH_MODEL_REGISTRY[options.arch].build_model(options, task)
+    system.complete(model)
+    return model
 
 
 def load_model(folder: Path, system: AnyNeural) -> Any:
