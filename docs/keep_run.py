@@ -9,6 +9,7 @@ import shutil
 import sys
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import write_results
 from noisymt import estimate
@@ -17,7 +18,10 @@ from noisymt.freshness.records import records_of
 from noisymt.layout import Layout
 from noisymt.stages import code_checksum
 from noisymt.systems.effort import seconds_in
+from noisymt.systems.folder import read_manifest
 from noisymt.text import checksum, read_json, write_json, write_lines
+
+NEED_THE_NETWORK = ("download", "install", "fetch")  # Their times say nothing of a processor.
 
 
 def keep_numbers(layout: Layout, goal: str, folder: Path) -> None:
@@ -28,13 +32,15 @@ def keep_numbers(layout: Layout, goal: str, folder: Path) -> None:
     tables = [
         file for name in write_results.tables_shown(folder.name) for file in reports.tables(name)
     ]
+    for file in (file for file in tables if not file.exists()):
+        sys.exit(f"A page shows {file.stem}, but this run has no {file}.")
     shutil.rmtree(folder, ignore_errors=True)
     write_json(folder / "provenance.json", about)
     for file in [reports.scores, reports.significance, *(f for f in tables if f.suffix == ".md")]:
         shutil.copyfile(file, folder / file.name)
 
 
-def provenance(layout: Layout, goal: str) -> dict[str, object]:
+def provenance(layout: Layout, goal: str) -> dict[str, Any]:
     [processor, *_] = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     manifests = sorted(layout.root.glob(layout.name(layout.manifest("*"))))
     efforts = layout.root.glob(layout.name(layout.effort("*")))
@@ -45,6 +51,7 @@ def provenance(layout: Layout, goal: str) -> dict[str, object]:
         "software": software(),
         "processor": processor,
         "neural training": sorted({read_json(file)["hardware"] for file in efforts}),
+        "engines": sorted({read_manifest(file.parent).system.engine_name() for file in manifests}),
         "systems": {file.parent.name: checksum(file) for file in manifests},
     }
 
@@ -53,7 +60,9 @@ def keep_times(layout: Layout) -> None:
     """Jobs of other targets keep the times that they have."""
     times = estimate.read_times(file := estimate.TIMES / f"{layout.root.name}.tsv")
     for log in layout.root.glob("logs/**/*.log"):
-        times[layout.job_name(log)] = seconds_in(layout.benchmark_beside(log))
+        job, seconds = layout.job_name(log), seconds_in(layout.benchmark_beside(log))
+        if seconds and not job.startswith(NEED_THE_NETWORK):
+            times[job] = seconds
     long = {job: seconds for job, seconds in times.items() if seconds >= estimate.LONG_JOB}
     write_lines(file, (f"{job}\t{long[job]:.0f}" for job in sorted(long)))
 
@@ -63,7 +72,9 @@ def main(results: str, goal: str = "") -> None:
     keep_numbers(
         layout, goal, write_results.RUNS / "-".join(filter(None, [layout.root.name, goal]))
     )
-    keep_times(layout)
+    about = provenance(layout, goal)
+    if "Moses" not in about["engines"] and "GPU" not in str(about["neural training"]):
+        keep_times(layout)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from noisymt.text import read_lines
 
 RUNS = ROOT / "docs/runs"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-MARKED = re.compile(r"^(<!-- table: (?P<name>\S+) -->\n).*?(<!-- end -->)$", re.M | re.S)
+MARKED = re.compile(r"^(<!-- table: (?P<name>\S+) -->\n)(?:\|.*\n|\n)*(<!-- end -->)$", re.M)
 
 
 def tables_shown(run: str) -> set[str]:
@@ -26,7 +26,10 @@ def with_tables(page: str, runs: Path = RUNS) -> str:
         rows = [line for line in read_lines(runs / f"{found['name']}.md") if line.startswith("|")]
         return "\n".join([found[1], *rows, "", found[3]])
 
-    return MARKED.sub(table, page)
+    written, count = MARKED.subn(table, page)
+    if count != page.count("<!-- table:"):
+        raise ValueError("A table's mark is indented, or has no `<!-- end -->` after its rows.")
+    return written
 
 
 if __name__ == "__main__":

@@ -38,6 +38,13 @@ def test_a_slow_machine_gets_a_longer_estimate_once_a_job_has_shown_it(has_worke
     assert said == [f"15% of the work is done, and about {left} should remain."]
 
 
+def test_a_slow_download_says_nothing_of_the_pace():
+    estimate = Estimate(TIMES, ["download/ted", "train/a"], 1, clock := Clock())
+    estimate.start("download/ted")
+    clock.now = 600
+    assert "about 1 h should remain" in estimate.finish("download/ted", True)[0]
+
+
 def test_a_running_job_counts_for_what_it_has_left_and_lines_are_a_minute_apart():
     estimate = Estimate(
         {"long": 1200, "short": 600}, ["long", "short", "quick"], 2, clock := Clock()

@@ -154,6 +154,8 @@ def test_a_marked_table_is_replaced_by_the_rows_of_its_run(tmp_path):
     page = "Text\n<!-- table: run/bleu -->\n{}<!-- end -->\n| typed |\n<!-- end -->\n"
     written = write_results.with_tables(page.format("| 9.9 |\n"), tmp_path)
     assert written == page.format("\n| a |\n|--:|\n| 1.5 |\n\n")
+    with pytest.raises(ValueError, match="after its rows"):
+        write_results.with_tables(page.format("Prose that must not be lost.\n"), tmp_path)
 
 
 def test_the_reference_and_the_schema_are_current():

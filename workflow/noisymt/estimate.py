@@ -1,4 +1,4 @@
-"""How long a run of a shipped experiment will take, by the times of a recorded run."""
+"""How long a run of a shipped experiment will take, by a recorded run with no GPU."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -34,37 +34,36 @@ class Estimate:
     ) -> None:
         self.left = {job: recorded.get(job, QUICK_JOB) for job in jobs}
         self.total, self.cores, self.clock = sum(self.left.values()), cores, clock
-        self.is_known = not recorded.keys().isdisjoint(self.left)
+        self.timed = recorded.keys() & self.left
         self.started: dict[str, float] = {}
         self.taken = self.expected = float(TRUST)
         self.last_line, self.lock = clock(), Lock()
 
     @classmethod
     def of(cls, plan: Plan, jobs: Iterable[str], cores: int) -> Self:
-        """The recorded runs had the default engine, and no GPU."""
-        name, machine = plan.file.stem, plan.machine
+        name = plan.file.stem
+        is_shipped = shipped("experiments").get(name) == plan.file.resolve()
         is_alike = (
-            shipped("experiments").get(name) == plan.file.resolve() and machine.engine != "moses"
+            is_shipped and plan.machine.engine is None and not wants_a_gpu(plan.machine.device)
         )
-        is_alike = is_alike and not wants_a_gpu(machine.device)
         return cls(read_times(TIMES / f"{name}.tsv") if is_alike else {}, jobs, cores)
 
     def opening(self) -> list[str]:
         cores = "one core" if self.cores == 1 else f"{self.cores} cores"
         line = f"This run should take about {_spoken(self._seconds_left())} on {cores}."
-        return [line] if self.is_known else []
+        return [line] if self.timed else []
 
     def start(self, job: str) -> None:
         self.started[job] = self.clock()
 
     def finish(self, job: str, has_worked: bool) -> list[str]:
-        """A job that failed, or found its work done, says nothing of this machine's pace."""
+        """Only a recorded job that really did its work shows this machine's pace."""
         with self.lock:
             now, expected = self.clock(), self.left.pop(job, 0)
-            if has_worked:
+            if has_worked and job in self.timed:
                 self.taken += now - self.started[job]
                 self.expected += expected
-            if not (self.is_known and self.left) or now - self.last_line < SECONDS_BETWEEN_LINES:
+            if not (self.timed and self.left) or now - self.last_line < SECONDS_BETWEEN_LINES:
                 return []
             self.last_line, done = now, 1 - sum(self.left.values()) / self.total
             left = _spoken(self._seconds_left())
