@@ -1,5 +1,6 @@
 """How a Transformer knows where its pieces are: by sinusoids, and by rotary attention."""
 
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -32,11 +33,17 @@ def turned(heads: Tensor, start: int = 0) -> Tensor:
     A query's product with a key then depends on how far apart they are (Su et al. 2021).
     """
     length, pairs = heads.size(-2), heads.size(-1) // 2
-    speeds = SLOWEST_TURN ** (-torch.arange(pairs, device=heads.device) / pairs)
-    angles = torch.arange(start, start + length, device=heads.device)[:, None] * speeds
     points = torch.view_as_complex(heads.float().unflatten(-1, (pairs, 2)))
-    turns = torch.polar(torch.ones_like(angles), angles)
-    return torch.view_as_real(points * turns).flatten(-2).type_as(heads)
+    turned_points = points * turns(start, length, pairs, heads.device)
+    return torch.view_as_real(turned_points).flatten(-2).type_as(heads)
+
+
+@lru_cache(maxsize=1024)
+@torch.inference_mode(False)  # Training reuses the tables that a search has made.
+def turns(start: int, length: int, pairs: int, device: torch.device) -> Tensor:
+    speeds = SLOWEST_TURN ** (-torch.arange(pairs, device=device) / pairs)
+    angles = torch.arange(start, start + length, device=device)[:, None] * speeds
+    return torch.polar(torch.ones_like(angles), angles)
 
 
 class RotaryAttention(MultiheadAttention):  # type: ignore[misc]
