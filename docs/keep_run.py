@@ -24,9 +24,9 @@ from noisymt.text import checksum, read_json, write_json, write_lines
 NEED_THE_NETWORK = ("download", "install", "fetch")  # Their times say nothing of a processor.
 
 
-def keep_numbers(layout: Layout, goal: str, folder: Path) -> None:
+def keep_numbers(layout: Layout, goal: str, about: dict[str, Any], folder: Path) -> None:
     """Only the tables that a page shows are kept, since others may quote a corpus."""
-    reports, about = layout.reports(goal), provenance(layout, goal)
+    reports = layout.reports(goal)
     if {record.code for record in records_of(layout.root, reports.page)} != {code_checksum()}:
         sys.exit(f"{reports.page} is missing, or was made by other code; run its target again.")
     tables = [
@@ -69,10 +69,8 @@ def keep_times(layout: Layout) -> None:
 
 def main(results: str, goal: str = "") -> None:
     layout = Layout(Path(results))
-    keep_numbers(
-        layout, goal, write_results.RUNS / "-".join(filter(None, [layout.root.name, goal]))
-    )
-    about = provenance(layout, goal)
+    about, run = provenance(layout, goal), "-".join(filter(None, [layout.root.name, goal]))
+    keep_numbers(layout, goal, about, write_results.RUNS / run)
     if "Moses" not in about["engines"] and "GPU" not in str(about["neural training"]):
         keep_times(layout)
 

@@ -344,7 +344,7 @@ systems:
     dev: informal-dev
     vocabulary: everything-6k
     model: {copying: true, rotary: true}
-    augment: &augment {placeholders: 0.3, copies: 3}
+    augment: &augment {placeholders: 0.3, informal: 0.5, run_on: 0.2, copies: 3}
     training: {updates: 7000}
     decoding:
       {sentences: true, spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 20}

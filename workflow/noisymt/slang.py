@@ -17,6 +17,9 @@ class Slang(Settings):
     abbreviations: dict[Annotated[str, AfterValidator(str.lower)], str] = Field(default={})
     sure: list[str] = Field(default=[])  # Abbreviations that are no words, unless in capitals.
     sounds: dict[Pattern, str] = Field(default={})  # Spellings, to others that sound the same.
+    # Rewrites for training text, so no lexicon holds them.
+    habits: dict[Pattern, str] = Field(default={}, exclude=True)
+    slips: dict[Pattern, str] = Field(default={}, exclude=True)
 
     def by_ear(self, word: str) -> str:
         """The same for all of a word's spellings."""

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
+from noisymt.corpora import store
 from noisymt.corpora.noise import Noise
-from noisymt.robust.lexicon import WORD
+from noisymt.robust.informal import RunOns, informally
+from noisymt.robust.lexicon import WORD, lexicon_of
 from noisymt.robust.protection import HOLE, as_pieces, unprotected
 from noisymt.robust.settings import Augment
-from noisymt.slang import bare, read_slang
+from noisymt.slang import Slang, bare, read_slang
 from noisymt.subwords import Subwords
 from noisymt.subwords.prepare import prepare_with
 from noisymt.subwords.settings import Sides
@@ -20,13 +22,24 @@ MOST_PLACEHOLDERS = 3
 
 
 class Augmenter:
-    def __init__(self, settings: Augment, subwords: Subwords, noise: Noise) -> None:
-        self.settings, self.subwords = settings, subwords
-        self.noise, self.random = noise, noise.random
+    def __init__(
+        self,
+        settings: Augment,
+        subwords: Subwords,
+        slang: Slang,
+        generator: random.Random,
+        run_ons: RunOns | None = None,
+    ) -> None:
+        self.settings, self.subwords, self.slang = settings, subwords, slang
+        self.noise, self.random, self.run_ons = Noise(slang, generator), generator, run_ons
         self._halves = cache(self._halves_of)
 
     def rewrite(self, texts: list[str]) -> list[str]:
         """Returns each augmented side in pieces, the source first."""
+        if self.run_ons:
+            texts = self.run_ons.perhaps(texts, self.settings.run_on)
+        if self.settings.informal and self.random.random() < self.settings.informal:
+            texts = [informally(texts[0], self.slang, self.random), *texts[1:]]
         for _ in range(MOST_PLACEHOLDERS):
             if self.random.random() >= self.settings.placeholders:
                 break
@@ -96,6 +109,12 @@ def prepare_augmented(
     folder: Path,
 ) -> None:
     subwords = Subwords(vocabulary)
-    noise = Noise(read_slang(slang if sides.direction == "forward" else None), random.Random(seed))
-    augmenter = Augmenter(settings, subwords, noise)
+    generator, run_ons = random.Random(seed), None
+    if settings.run_on:
+        lexicon = lexicon_of([corpus], sides, None)
+        written = sides.columns(store.columns(corpus))
+        words = [lexicon.target if side == "target" else lexicon.source for side in written]
+        run_ons = RunOns(words, lexicon.stop, generator)
+    own_slang = read_slang(slang if sides.direction == "forward" else None)
+    augmenter = Augmenter(settings, subwords, own_slang, generator, run_ons)
     prepare_with(corpus, sides, subwords, max_pieces, folder, augmenter.rewrite, settings.copies)

@@ -97,6 +97,10 @@ class _Tally:
 
 
 def learn(corpora: list[Path], sides: Sides, slang: Path | None, folder: Path) -> None:
+    write_json(folder / FILE, lexicon_of(corpora, sides, slang).model_dump())
+
+
+def lexicon_of(corpora: list[Path], sides: Sides, slang: Path | None) -> Lexicon:
     source, target = _Tally(), _Tally()
     pairs: Counter[str] = Counter()
     ends: Counter[str] = Counter()
@@ -107,7 +111,7 @@ def learn(corpora: list[Path], sides: Sides, slang: Path | None, folder: Path) -
         ends[given.rstrip()[-1:]] += 1
         curly += given.count("’") - given.count("'")
     [(stop, _)] = ends.most_common(1)
-    lexicon = Lexicon(
+    return Lexicon(
         source=source.counted(),
         target=target.counted(),
         pairs=pairs,
@@ -116,7 +120,6 @@ def learn(corpora: list[Path], sides: Sides, slang: Path | None, folder: Path) -
         length_ratio=target.characters / max(source.characters, 1),
         slang=read_slang(slang if sides.direction == "forward" else None),
     )
-    write_json(folder / FILE, lexicon.model_dump())
 
 
 def _thinned_pairs(corpora: list[Path], sides: Sides) -> Iterator[tuple[str, str]]:

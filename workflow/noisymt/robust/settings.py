@@ -10,6 +10,10 @@ from noisymt.settings import Settings, Share
 class Augment(Settings):
     placeholders: Share = 0
     """The chance that a pair gets a placeholder, and then another, up to three."""
+    informal: Share = 0
+    """The chance that a source gets the `habits` and `slips` of the slang file."""
+    run_on: Share = 0
+    """The chance that a short pair follows another, with no stop or capital between them."""
     noise: Share = 0
     """The share of source words that get noise."""
     subwords: Share = 0
