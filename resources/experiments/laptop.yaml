@@ -523,6 +523,8 @@ tables:
     tests: [crapbank, mtnt, subtitles]
     changes:
       no-placeholders: {augment: {placeholders: 0}}
+      no-informal: {augment: {informal: 0}}
+      no-run-on: {augment: {run_on: 0}}
       no-pointer: {model: {copying: false}}
       no-rotary: {model: {rotary: false}}
       with-noise: {augment: {noise: 0.02}}
