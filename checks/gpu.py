@@ -22,6 +22,7 @@ from noisymt.experiment.presets import PRESETS
 from noisymt.parts import KINDS
 from noisymt.paths import ROOT
 from noisymt.systems.neural.device import claimed
+from noisymt.systems.neural.guide.table import learn as learn_phrases
 from noisymt.text import read_json
 from noisymt.validation import read_yaml
 
@@ -37,6 +38,7 @@ SYSTEMS: dict[str, dict[str, Any]] = {
         "kind": "transformer",
         "training": RECIPE,
         "model": {"copying": True, "rotary": True},
+        "decoding": {"guide": 0.3},
     },
     "multitask": {"kind": "multitask", "training": RECIPE | {"updates": 300}},
 }
@@ -92,6 +94,8 @@ def check(name: str, inputs: Inputs) -> dict[str, bool]:
     loss = finished(start_training(system, inputs, device, killed), killed)
     expected = finished(on_processor, undisturbed)
 
+    if layout.PHRASES in system.contents():
+        learn_phrases(inputs.pieces("train", system.kind), 1, killed / layout.PHRASES)
     inputs.package(system, killed)
     pairs = list(read_pairs(inputs.pieces("test") / "text"))
     sources, references = ([pair[side] for pair in pairs] for side in (0, 1))

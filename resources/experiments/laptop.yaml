@@ -230,7 +230,7 @@ corpora:
 
 tests:
   crapbank:
-    guided: &robust [robust, robust-transformer, robust-short]
+    guided: &robust [robust, robust-wide, robust-transformer, robust-short]
     subsets:  # Three topics make up half of it.
       other-topics: {without: "(?i)teen ?wolf|flappy ?bird|zlatan"}
   crapbank-blind: {blind: true}
@@ -267,7 +267,6 @@ vocabularies:
   small: {corpus: small, size: 4000, character_coverage: 0.9999}
   large: {corpus: large, size: 4000, character_coverage: 0.9999}
   large-2v: {corpus: large, size: 8000, character_coverage: 0.9999}
-  everything: {corpus: everything, size: 16000, character_coverage: 0.9999}
   everything-6k: {corpus: everything, size: 6000, character_coverage: 0.9999}
 
 systems:
@@ -346,19 +345,24 @@ systems:
     model: {copying: true, rotary: true}
     augment: &augment {placeholders: 0.3, informal: 0.5, run_on: 0.2, copies: 3}
     training: {updates: 7000}
-    decoding:
-      {sentences: true, spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 20}
+    decoding: &robust-decoding
+      {sentences: true, spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 20,
+       guide: 0.7}
   robust-short:  # To ablate the options of training
     <<: *robust-transformer
     augment: {<<: *augment, copies: 1}
     training: {updates: 1500}
-  robust:
-    kind: phrase-based
-    train: everything
+    decoding: {<<: *robust-decoding, guide: null}
+  robust-wide:
+    <<: *robust-transformer
+    model: {copying: true, rotary: true, embedding: 192, feedforward: 768}
+    training: {updates: 10000, rate: 0.005}
+  robust:  # Our best
+    parent: robust-wide
+    train: mtnt-train
     dev: informal-dev
-    vocabulary: everything
-    model: {distortion_limit: 0}
-    decoding: {sentences: true, spans: true, copy_rare: 1, repair: true, case: true}
+    max_pieces: 190  # A quarter of these posts have over 70.
+    training: {epochs: 1, rate: 0.0005}
 
   # Others' systems, as their published outputs. Their training data is unknown.
   nllb-3.3b:
@@ -477,6 +481,23 @@ tables:
     kind: denoiser
     title: Does the denoiser clean its source, and does the translator use it?
     tests: [mtnt, pmumt]
+  headline:
+    kind: scores
+    title: Our best system beside today's, on the Cr#pbank's blind half
+    systems: &best
+      [robust, nllb-3.3b, tower-7b, gemma-2-9b, granite-4.1-8b, llama-3.1-8b, mistral-7b, qwen2.5-7b]
+    tests: [crapbank-blind]
+  headline-chrf:
+    kind: scores
+    title: The same, by chrF
+    metric: chrf
+    systems: *best
+    tests: [crapbank-blind]
+  fine-tuning:
+    kind: scores
+    title: Our best system, and the same before it is fine-tuned on real posts
+    systems: [robust, robust-wide]
+    tests: [crapbank, mtnt]
   robust:
     kind: scores
     title: The robust systems, beside the first paper's and today's
@@ -500,22 +521,17 @@ tables:
     title: The robust system without each option
     system: robust
     tests: [crapbank]
-    changes: &without
+    changes:
+      no-guide: {decoding: {guide: null}}
       no-spans: {decoding: {spans: false}}
       no-copying: {decoding: {copy_rare: 0}}
       no-repair: {decoding: {repair: false}}
       no-case: {decoding: {case: false}}
-      no-options:
-        decoding: &off {sentences: false, spans: false, copy_rare: 0, repair: false, case: false, guards: false}
-  ablation-transformer:
-    kind: ablation
-    title: The robust Transformer without each option of its decoding
-    system: robust-transformer
-    tests: [crapbank, mtnt]
-    changes:
-      <<: *without
       no-guards: {decoding: {guards: false, cut_at: null}}
-      no-options: {decoding: {<<: *off, cut_at: null}}
+      no-options:
+        decoding:
+          {sentences: false, spans: false, copy_rare: 0, repair: false, case: false, guards: false,
+           cut_at: null, guide: null}
   ablation-training:
     kind: ablation
     title: Training with each option switched, in short runs
@@ -588,7 +604,13 @@ targets:
   robustness:
     systems: *against
     tests: [crapbank, crapbank-blind, mtnt]
-    tables: [robust, robust-chrf, ablation, ablation-transformer]
+    tables: [robust, robust-chrf, ablation]
+  headline:
+    systems:
+      [robust, robust-wide,
+       nllb-3.3b, tower-7b, gemma-2-9b, granite-4.1-8b, llama-3.1-8b, mistral-7b, qwen2.5-7b]
+    tests: [crapbank, crapbank-blind, mtnt]
+    tables: [headline, headline-chrf, fine-tuning, ablation]
   augmentation:
     systems: [robust-transformer, transformer-large, robust-short]
     tests: [crapbank, mtnt, news, subtitles]

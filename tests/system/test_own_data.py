@@ -15,6 +15,7 @@ import sacrebleu
 import noisymt as package
 from helpers import lines, noisymt, save, scores_in
 from noisymt.languages import tokeniser_for
+from noisymt.systems.neural.guide.table import PhraseTable
 
 NOUNS = {"cat": "猫", "dog": "狗", "bird": "鸟", "horse": "马", "teacher": "老师", "child": "孩子"}
 VERBS = {"sees": "看见", "likes": "喜欢", "follows": "跟着", "helps": "帮助", "finds": "找到"}
@@ -45,6 +46,13 @@ systems:
   robust: {tuning: {rounds: 1}}
   seq2seq: {training: {updates: 150}}
   transformer: {training: {updates: 200}}
+tables:
+  guide:
+    kind: ablation
+    title: With a phrase table
+    system: robust-transformer
+    tests: [posts]
+    changes: {guided: {decoding: {guide: 0.3}}}
 """
 
 
@@ -98,6 +106,12 @@ class TestATargetWithNoSpaces:
         assert scores["transformer", "posts", "bleu"] < 40
         assert scores["robust", "posts", "bleu"] > scores["pbsmt", "posts", "bleu"] + 20
         assert not (results / "logs/train/robust.log").exists()  # It has the model of pbsmt.
+
+    def test_a_guide_is_added_to_a_trained_system(self, results):
+        assert scores_in(results)["robust-transformer-guided", "posts", "bleu"] > 70
+        assert not (results / "logs/train/robust-transformer-guided.log").exists()
+        table = PhraseTable(results / "systems/robust-transformer-guided/phrases")
+        assert "猫" in "".join(table[["cat"]][0].pieces)
 
     def test_the_findings_hold_the_systems_against_copying(self, results):
         copied = scores_in(results)["copy-source", "posts", "bleu"]

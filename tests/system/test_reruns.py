@@ -122,11 +122,17 @@ def test_a_mistake_stops_the_run_before_any_job(tmp_path):
 
 @pytest.mark.parametrize(
     ("target", "trained"),
-    [("large", (1, 2)), ("robustness", (2, 3)), ("rosales2019", (4, 8)), ("zhou2019", (0, 8))],
+    [
+        ("large", (1, 2, 0)),
+        ("robustness", (1, 5, 1)),  # The robust systems share their phrase table.
+        ("headline", (0, 2, 1)),
+        ("rosales2019", (4, 8, 0)),
+        ("zhou2019", (0, 8, 0)),
+    ],
 )
 def test_a_named_target_plans_its_own_systems(tmp_path, target, trained):
     planned = Checkout.create(tmp_path).jobs(target, "--dry-run", "--config", "experiment=laptop")
-    assert (planned["train_thot"], planned["train_neural"]) == trained
+    assert (planned["train_thot"], planned["train_neural"], planned["learn_phrases"]) == trained
 
 
 def test_a_dry_run_for_a_gpu_shows_the_gpu_and_mixed_precision(tmp_path):

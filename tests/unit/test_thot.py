@@ -11,10 +11,11 @@ from thot.common import NGramLanguageModel
 
 from helpers import lines, save
 from noisymt.alignment.fast_align import Aligner
+from noisymt.alignment.phrases import extract
 from noisymt.corpora.compression import compress_large, unpack
 from noisymt.systems.thot.language_model import write_language_model
 from noisymt.systems.thot.mert import Candidates, optimise
-from noisymt.systems.thot.phrase_table import extract, write_phrase_table
+from noisymt.systems.thot.phrase_table import write_phrase_table
 
 
 def test_the_aligner_learns_a_crossing_and_survives_saving(tmp_path):

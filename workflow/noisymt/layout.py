@@ -4,7 +4,7 @@ from pathlib import Path
 
 # In a system's folder.
 MANIFEST, MODEL = "system.json", "model"
-VOCABULARY, ALIGNER, LEXICON = "vocabulary", "aligner", "lexicon"
+VOCABULARY, ALIGNER, LEXICON, PHRASES = "vocabulary", "aligner", "lexicon", "phrases"
 PROGRAM = "program"
 # In a neural model's folder: its tags, in the order of their embeddings, and its development loss.
 TAGS, CURVE = "tags.txt", "dev-loss.json"

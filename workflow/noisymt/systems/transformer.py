@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import PositiveFloat, PositiveInt, model_validator
 
+from noisymt.layout import PHRASES
 from noisymt.settings import Settings, Share
 from noisymt.systems.neural.settings import Neural, NeuralDecoding, Options, Training
 
@@ -74,6 +75,8 @@ class TransformerDecoding(NeuralDecoding):
     """What links an unknown token to the source."""
     precision: Literal["auto", "float32", "int8"] = "auto"  # type: ignore[assignment]
     """`auto` is float16 on a GPU. `int8` is for a CPU."""
+    guide: PositiveFloat | None = None
+    """The weight of a phrase table that guides the search, against 1 for the model. Try 0.7."""
 
 
 class Transformer(Neural):
@@ -101,4 +104,11 @@ class Transformer(Neural):
             export(model, self.model, folder)
 
     def decoder(self) -> str:
-        return "neural.ctranslate:fastest_decoder"
+        guided = self.decoding.guide
+        return "neural.decoder:GuidedDecoder" if guided else "neural.ctranslate:fastest_decoder"
+
+    def rule_files(self) -> list[str]:
+        return [*super().rule_files(), *(["neural/guide/rules"] if self.decoding.guide else [])]
+
+    def contents(self) -> list[str]:
+        return [*super().contents(), *([PHRASES] if self.decoding.guide else [])]

@@ -13,9 +13,11 @@ from noisymt.systems.neural.attention import attention_of
 from noisymt.systems.neural.copying import CopyingSteps, CopyingTransformer
 from noisymt.systems.neural.data import indices
 from noisymt.systems.neural.device import batch_pieces, claimed
+from noisymt.systems.neural.guide.lattice import Lattices
+from noisymt.systems.neural.guide.scores import LatticeGuide
 from noisymt.systems.neural.lstm import LstmSteps
 from noisymt.systems.neural.output import Sources, sorted_batches, to_segment
-from noisymt.systems.neural.search import BeamSearch, Steps
+from noisymt.systems.neural.search import BeamSearch, Guide, Steps
 from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural.transformer import TransformerSteps, encode
 from noisymt.systems.neural.weights import load_model
@@ -60,6 +62,9 @@ class TransformerDecoder(TorchDecoder):
             return CopyingSteps(self.model, rows)
         return TransformerSteps(self.model.decoder, encode(self.model.encoder, rows))
 
+    def _guide(self, sources: Sources) -> Guide | None:
+        return None
+
     def decode(self, sources: Sources) -> list[Segment]:
         decoding = self.system.decoding
         search = BeamSearch(decoding.beam, decoding.length_penalty, banned=self.tags)
@@ -67,7 +72,7 @@ class TransformerDecoder(TorchDecoder):
         with self.searching():
             for batch in self.batches(sources, search.beam):
                 rows = self.padded([sources[i] for i in batch], on_the_left=True)
-                beams = search(self._steps(rows))
+                beams = search(self._steps(rows), self._guide([sources[i] for i in batch]))
                 for i, (best, *_) in zip(batch, beams, strict=True):
                     segments[i] = self._segment(sources[i], best.tokens)
         return [segments[i] for i in range(len(sources))]
@@ -80,6 +85,16 @@ class TransformerDecoder(TorchDecoder):
         row = self.padded([source])
         attention = attention_of(self.model, row, row.new_tensor([tokens]))
         return to_segment(source, written, attention[:, len(self.start) :])
+
+
+class GuidedDecoder(TransformerDecoder):
+    def __init__(self, folder: Path, system: AnyNeural, runtime: Runtime) -> None:
+        super().__init__(folder, system, runtime)
+        self.lattices = Lattices(folder)
+
+    def _guide(self, sources: Sources) -> Guide:
+        lattices, own = [*map(self.lattices.of, sources)], self.system.decoding
+        return LatticeGuide(lattices, self.dictionary, own.beam, own.guide, self.device)
 
 
 class LstmDecoder(TransformerDecoder):

@@ -39,11 +39,11 @@ def turned(heads: Tensor, start: int = 0) -> Tensor:
 
 
 @lru_cache(maxsize=1024)
-@torch.inference_mode(False)  # Training reuses the tables that a search has made.
 def turns(start: int, length: int, pairs: int, device: torch.device) -> Tensor:
-    speeds = SLOWEST_TURN ** (-torch.arange(pairs, device=device) / pairs)
-    angles = torch.arange(start, start + length, device=device)[:, None] * speeds
-    return torch.polar(torch.ones_like(angles), angles)
+    with torch.inference_mode(False):  # Training reuses the tables that a search has made.
+        speeds = SLOWEST_TURN ** (-torch.arange(pairs, device=device) / pairs)
+        angles = torch.arange(start, start + length, device=device)[:, None] * speeds
+        return torch.polar(torch.ones_like(angles), angles)
 
 
 class RotaryAttention(MultiheadAttention):  # type: ignore[misc]

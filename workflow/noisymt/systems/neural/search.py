@@ -16,7 +16,7 @@ BLOCK = 64
 
 class Hypothesis(NamedTuple):
     tokens: list[int]  # The last is the end mark.
-    log_probability: float
+    log_probability: float  # Less a guide's penalties.
 
 
 class Steps(Protocol):
@@ -35,6 +35,16 @@ class Steps(Protocol):
         """Go on from these beams, which are numbered through all the rows of the last step."""
 
 
+class Guide(Protocol):
+    """A second opinion, which follows the same beams."""
+
+    def penalties(self) -> Tensor:
+        """What to take off each next token's log-probability (rows × N × tokens)."""
+
+    def advance(self, rows: Tensor, parents: Tensor, tokens: Tensor) -> None:
+        """Keep these rows, and go on from these beams with these tokens."""
+
+
 @dataclass
 class BeamSearch:
     beam: int
@@ -47,7 +57,7 @@ class BeamSearch:
     def score(self, hypothesis: Hypothesis) -> float:
         return hypothesis.log_probability / math.pow(len(hypothesis.tokens), self.length_penalty)
 
-    def __call__(self, steps: Steps) -> list[list[Hypothesis]]:
+    def __call__(self, steps: Steps, guide: Guide | None = None) -> list[list[Hypothesis]]:
         """Each row's hypotheses, best first. As in fairseq, a row stops when N have ended."""
         n, dictionary = self.beam, steps.decoder.dictionary
         end, never = dictionary.eos(), [dictionary.pad(), dictionary.bos(), *self.banned]
@@ -64,6 +74,8 @@ class BeamSearch:
             logits = linear(steps(tokens[:, -1].view(-1, n)), embeddings)
             logits[:, :, len(dictionary) :] = -math.inf
             gains = logits.log_softmax(dim=2, dtype=torch.float32)
+            if guide:
+                gains[:, :, : len(dictionary)] -= guide.penalties()
             length = tokens.size(1) - 1
             gains[:, :, never if length >= self.shortest else [*never, end]] = -math.inf
             at_limit = limits[rows] <= length
@@ -88,6 +100,8 @@ class BeamSearch:
             steps.keep_beams(parents)
             if len(rows) < len(owners):
                 steps.keep_rows(going.nonzero().flatten())
+            if guide:
+                guide.advance(going.nonzero().flatten(), parents, following)
         return [sorted(beam, key=self.score, reverse=True)[:n] for beam in ended]
 
 

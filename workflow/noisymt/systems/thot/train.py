@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from noisymt.alignment.fast_align import BACKWARD, FORWARD, Aligner
+from noisymt.alignment.phrases import extract
 from noisymt.corpora import store
 from noisymt.corpora.compression import compress_large
 from noisymt.progress import logger, progress
@@ -11,7 +12,7 @@ from noisymt.subwords import Subwords, read_prepared
 from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.thot import decoder
 from noisymt.systems.thot.language_model import write_language_model
-from noisymt.systems.thot.phrase_table import extract, write_phrase_table
+from noisymt.systems.thot.phrase_table import write_phrase_table
 from noisymt.systems.thot.tuning import tune
 from noisymt.systems.tuning_lines import tuning_lines
 from noisymt.text import write_json, write_lines
