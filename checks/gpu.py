@@ -22,7 +22,6 @@ from noisymt.experiment.presets import PRESETS
 from noisymt.parts import KINDS
 from noisymt.paths import ROOT
 from noisymt.systems.neural.device import claimed
-from noisymt.systems.neural.guide.table import learn as learn_phrases
 from noisymt.text import read_json
 from noisymt.validation import read_yaml
 
@@ -68,7 +67,11 @@ def start_training(system: Any, inputs: Inputs, device: str, folder: Path) -> An
         "effort": folder / "effort.json",
     }
     folder.mkdir(parents=True, exist_ok=True)
-    step = [sys.executable, "-m", "noisymt.step", folder / "log", "systems.neural.train:train"]
+    return start_job("systems.neural.train:train", given, folder / "log")
+
+
+def start_job(function: str, given: dict[str, Any], log: Path) -> Any:
+    step = [sys.executable, "-m", "noisymt.step", log, function]
     words = [str(word) for name, value in given.items() for word in (f"--{name}", value)]
     job = subprocess.Popen([*map(str, step), *words], stderr=subprocess.DEVNULL)
     atexit.register(job.kill)
@@ -95,7 +98,9 @@ def check(name: str, inputs: Inputs) -> dict[str, bool]:
     expected = finished(on_processor, undisturbed)
 
     if layout.PHRASES in system.contents():
-        learn_phrases(inputs.pieces("train", system.kind), 1, killed / layout.PHRASES)
+        given = {"data": inputs.pieces("train", system.kind), "copies": 1}
+        given["folder"] = killed / layout.PHRASES
+        start_job("systems.neural.guide.learning:learn", given, killed / "phrases.log").wait()
     inputs.package(system, killed)
     pairs = list(read_pairs(inputs.pieces("test") / "text"))
     sources, references = ([pair[side] for pair in pairs] for side in (0, 1))

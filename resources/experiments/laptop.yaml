@@ -527,11 +527,11 @@ tables:
       no-copying: {decoding: {copy_rare: 0}}
       no-repair: {decoding: {repair: false}}
       no-case: {decoding: {case: false}}
-      no-guards: {decoding: {guards: false, cut_at: null}}
+      no-guards: {decoding: {guards: false, cut_at: 70}}  # As for the other systems
       no-options:
         decoding:
           {sentences: false, spans: false, copy_rare: 0, repair: false, case: false, guards: false,
-           cut_at: null, guide: null}
+           cut_at: 70, guide: null}
   ablation-training:
     kind: ablation
     title: Training with each option switched, in short runs

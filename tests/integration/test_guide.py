@@ -2,6 +2,8 @@
 
 import math
 import random
+import subprocess
+import sys
 from functools import cache
 from types import SimpleNamespace
 
@@ -11,14 +13,15 @@ import torch
 from helpers import save
 from noisymt.systems.neural import compat  # noqa: F401
 from noisymt.systems.neural.guide import lattice
+from noisymt.systems.neural.guide.learning import PhraseCounts, learn
 from noisymt.systems.neural.guide.scores import MISPLACED, UNFORESEEN, LatticeGuide
-from noisymt.systems.neural.guide.table import PhraseCounts, PhraseTable, learn, words_of
+from noisymt.systems.neural.guide.table import PhraseTable, words_of
 from noisymt.systems.neural.search import BeamSearch
 
 # isort: split
 from fairseq.data import Dictionary
 
-PIECES = ["▁w", "▁x", "▁y", "▁z", "v", "▁W", "▁a", "▁b", "▁c"]
+PIECES = ["▁w", "▁x", "▁y", "▁z", "v", "▁W", "▁a", "▁b", "▁c", "."]
 DICTIONARY = Dictionary()
 for piece in PIECES:
     DICTIONARY.add_symbol(piece)
@@ -88,6 +91,7 @@ def searched(lattices, sources, weight=1.0, beam=4):
     [
         ("▁L ' é t é , ▁peut - être", ["▁L'", "été", ",", "▁peut", "-", "être"]),
         ("▁ É mile ▁ <unk> s", ["▁Émile", "▁", "<unk>", "s"]),
+        ("▁12 1 2 ▁3 , 5", ["▁1212", "▁3", ",", "5"]),
         ("▁小 猫 看见", ["▁小", "猫", "看见"]),
     ],
 )
@@ -105,6 +109,19 @@ def test_a_translations_score_and_spelling():
     puss = 1.5 * math.log(0.3 / 5) + 0.5 * math.log(1 / 5) + 0.8
     assert lines["chat"] == [f"{cat:.2f}", "▁cat", f"{puss:.2f}", "▁pus s"]
     assert set(lines) == {"chat", "le", "chien", "le chien", "chien chat"}  # No rare long one.
+
+
+def test_a_words_capital_follows_its_source():
+    counts = PhraseCounts()
+    for source, target in [("peut", "▁may")] * 3 + [("mai", "▁May")]:
+        counts.add(["il", source], words_of(["▁it", target]), [(0, 0), (1, 1)])
+    spelt = {line.split("\t")[0]: line.split("\t")[2] for line in counts.lines()}
+    assert (spelt["peut"], spelt["mai"], spelt["il mai"]) == ("▁may", "▁May", "▁it ▁May")
+
+
+def test_the_decoders_leave_thot_out_of_torchs_process():
+    code = "import sys, noisymt.systems.neural.decoder; sys.exit('thot' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_a_table_learns_each_words_translation(tmp_path):
@@ -131,8 +148,8 @@ def test_the_guide_alone_gives_the_best_translation(lattices_of):
 
 
 def test_only_an_opening_word_may_take_a_capital(lattices_of):
-    arcs = lattices_of({"a": {"▁w": -1}}).of(["▁a"] * 3).arcs
-    assert [arc.start for arc in arcs if arc.piece == "▁W"] == [0, 1]
+    arcs = lattices_of({"a": {"▁w": -1}}).of(["▁a", "▁a", "▁a", ".", "▁a"]).arcs
+    assert [arc.start for arc in arcs if arc.piece == "▁W"] == [0, 1, 4]
 
 
 def loss_by_recursion(table, source, output):
@@ -176,7 +193,7 @@ def test_an_outputs_penalties_add_up_to_its_cheapest_edit(seed, lattices_of, mon
         return {" ".join(target): round(chance.uniform(-9, 0), 2) for target in targets}
 
     table = {phrase: translations() for phrase in ("a", "b", "c", "a b", "c c", "b c a")}
-    sources = [chance.choices(PIECES[6:], k=length) for length in (5, 1, 3, 2, 6)]
+    sources = [chance.choices(PIECES[6:9], k=length) for length in (5, 1, 3, 2, 6)]
     found = searched(lattices_of(table), sources, weight=0.3, beam=8)
     for source, outputs in zip(sources, found, strict=True):
         assert len(outputs) == 8

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from noisymt.layout import PHRASES
 from noisymt.settings import Settings, Share
@@ -75,7 +75,7 @@ class TransformerDecoding(NeuralDecoding):
     """What links an unknown token to the source."""
     precision: Literal["auto", "float32", "int8"] = "auto"  # type: ignore[assignment]
     """`auto` is float16 on a GPU. `int8` is for a CPU."""
-    guide: PositiveFloat | None = None
+    guide: float | None = Field(default=None, gt=0, le=100)
     """The weight of a phrase table that guides the search, against 1 for the model. Try 0.7."""
 
 

@@ -13,6 +13,7 @@ from noisymt.systems.neural.guide.table import (
     PhraseTable,
     Translation,
     Word,
+    may_open,
     source_key,
     words_of,
 )
@@ -70,12 +71,12 @@ class Lattices:
         """Each translation of a phrase that starts here, with the state after that phrase."""
         keys = [source_key(word) for word in words[start : start + LONGEST_PHRASE]]
         # The second word may open the output, as where an article is dropped.
-        may_open = start < 2 or "".join(words[start]).lstrip(SPACE)[:1].isupper()
+        opens = start == 1 or may_open(words, start) or join(words[start])[:1].isupper()
         for length in range(1, len(keys) + 1):
             copy = [Translation(COPIED, words[start])] if length == 1 else []
             for score, pieces in self.table[keys[:length]] or copy:
                 yield start + length, Translation(score, pieces)
-                if may_open and (capitalised := self._capitalised(pieces)) != pieces:
+                if opens and (capitalised := self._capitalised(pieces)) != pieces:
                     yield start + length, Translation(score, capitalised)
 
     def _with_a_capital(self, pieces: Word) -> Word:

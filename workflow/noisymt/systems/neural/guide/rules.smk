@@ -26,8 +26,8 @@ rule learn_phrases:
     params:
         copies=lambda w: getattr(getattr(SYSTEMS[w.system], "augment", None), "copies", 1),
     shell:
-        "{STEP} {log:q} systems.neural.guide.table:learn --data {input:q} --copies {params.copies}"
-        " --folder {output:q}"
+        "{STEP} {log:q} systems.neural.guide.learning:learn --data {input:q}"
+        " --copies {params.copies} --folder {output:q}"
 
 
 use rule borrow_part as add_phrases with:
