@@ -63,8 +63,8 @@ def keep_times(layout: Layout) -> None:
         job, seconds = layout.job_name(log), seconds_in(layout.benchmark_beside(log))
         if seconds and not job.startswith(NEED_THE_NETWORK):
             times[job] = seconds
-    long = {job: seconds for job, seconds in times.items() if seconds >= estimate.LONG_JOB}
-    write_lines(file, (f"{job}\t{long[job]:.0f}" for job in sorted(long)))
+    kept = (job for job in times if times[job] >= estimate.LONG_JOB or estimate.is_training(job))
+    write_lines(file, (f"{job}\t{times[job]:.0f}" for job in sorted(kept)))
 
 
 def main(results: str, goal: str = "") -> None:

@@ -38,6 +38,13 @@ def test_a_slow_machine_gets_a_longer_estimate_once_a_job_has_shown_it(has_worke
     assert said == [f"15% of the work is done, and about {left} should remain."]
 
 
+def test_a_training_with_no_recorded_time_leaves_no_estimate():
+    estimate = Estimate(TIMES, [*JOBS, "train/new"], 1, clock := Clock())
+    estimate.start("train/c")
+    clock.now = 1080
+    assert estimate.opening() == estimate.finish("train/c", True) == []
+
+
 def test_a_slow_download_says_nothing_of_the_pace():
     estimate = Estimate(TIMES, ["download/ted", "train/a"], 1, clock := Clock())
     estimate.start("download/ted")

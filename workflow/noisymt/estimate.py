@@ -22,8 +22,12 @@ def read_times(file: Path) -> dict[str, float]:
     return {job: float(seconds) for job, seconds in rows}
 
 
+def is_training(job: str) -> bool:
+    return job.startswith("train/")
+
+
 class Estimate:
-    """Each method returns the lines to tell the user. With no `recorded` times, there are none."""
+    """Each method returns the lines to tell the user: none, if a training has no recorded time."""
 
     def __init__(
         self,
@@ -34,7 +38,8 @@ class Estimate:
     ) -> None:
         self.left = {job: recorded.get(job, QUICK_JOB) for job in jobs}
         self.total, self.cores, self.clock = sum(self.left.values()), cores, clock
-        self.timed = recorded.keys() & self.left
+        is_known = not any(map(is_training, self.left.keys() - recorded.keys()))
+        self.timed = recorded.keys() & self.left if is_known else set()
         self.started: dict[str, float] = {}
         self.taken = self.expected = float(TRUST)
         self.last_line, self.lock = clock(), Lock()
