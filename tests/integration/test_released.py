@@ -131,7 +131,8 @@ def old_project(tmp_path_factory):
         text = (ROOT / "workflow/noisymt" / path).read_text()
         text = re.sub(r"subwords(?= import SPACE)", "subwords.pieces", text)
         text = re.sub(r"subwords(?= import Pair)", "subwords.prepare", text)
-        text = text.replace("systems.pieces.drafts", "subwords.drafts")
+        if "thot" in path:  # The release has `extract` there too.
+            text += (ROOT / "workflow/noisymt/alignment/phrases.py").read_text()
         save(checkout.root / "workflow/noisymt" / path, text)
     goals = ("all", "small", "results/experiment/corpora/filled")
     checkout.snakemake(*goals, "--config", "experiment=experiment.yaml")
