@@ -78,10 +78,14 @@ def start_job(function: str, given: dict[str, Any], log: Path) -> Any:
     return job
 
 
+def wait_for(job: Any, log: Path) -> None:
+    if job.wait():
+        sys.exit(f"A job failed:\n{log.read_text()[-2000:]}")
+
+
 def finished(job: Any, folder: Path) -> float:
     """The lowest development loss."""
-    if job.wait():
-        sys.exit(f"Training failed:\n{(folder / 'log').read_text()[-2000:]}")
+    wait_for(job, folder / "log")
     return float(min(read_json(folder / layout.MODEL / layout.CURVE).values()))
 
 
@@ -99,8 +103,8 @@ def check(name: str, inputs: Inputs) -> dict[str, bool]:
 
     if layout.PHRASES in system.contents():
         given = {"data": inputs.pieces("train", system.kind), "copies": 1}
-        given["folder"] = killed / layout.PHRASES
-        start_job("systems.neural.guide.learning:learn", given, killed / "phrases.log").wait()
+        given["folder"], its_log = killed / layout.PHRASES, killed / "phrases.log"
+        wait_for(start_job("systems.neural.guide.learning:learn", given, its_log), its_log)
     inputs.package(system, killed)
     pairs = list(read_pairs(inputs.pieces("test") / "text"))
     sources, references = ([pair[side] for pair in pairs] for side in (0, 1))

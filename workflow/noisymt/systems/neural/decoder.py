@@ -71,8 +71,8 @@ class TransformerDecoder(TorchDecoder):
         segments: dict[int, Segment] = {}
         with self.searching():
             for batch in self.batches(sources, search.beam):
-                rows = self.padded([sources[i] for i in batch], on_the_left=True)
-                beams = search(self._steps(rows), self._guide([sources[i] for i in batch]))
+                own = [sources[i] for i in batch]
+                beams = search(self._steps(self.padded(own, on_the_left=True)), self._guide(own))
                 for i, (best, *_) in zip(batch, beams, strict=True):
                     segments[i] = self._segment(sources[i], best.tokens)
         return [segments[i] for i in range(len(sources))]

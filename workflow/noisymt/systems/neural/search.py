@@ -98,10 +98,11 @@ class BeamSearch:
             parents, following = (t.gather(1, ranks)[going].flatten() for t in (parents, following))
             tokens = torch.cat([tokens[parents], following[:, None]], dim=1)
             steps.keep_beams(parents)
-            if len(rows) < len(owners):
-                steps.keep_rows(going.nonzero().flatten())
+            kept = going.nonzero().flatten()
+            if len(kept) < len(owners):
+                steps.keep_rows(kept)
             if guide:
-                guide.advance(going.nonzero().flatten(), parents, following)
+                guide.advance(kept, parents, following)
         return [sorted(beam, key=self.score, reverse=True)[:n] for beam in ended]
 
 

@@ -47,8 +47,9 @@ class PhraseCounts:
     def add(self, source: list[str], words: list[Word], links: list[tuple[int, int]]) -> None:
         target = [key("".join(word)) for word in words]
         self.any_spelling.update(zip(target, words, strict=True))
-        for origin, at in [*((source[i], j) for i, j in links), *product([""], range(len(words)))]:
-            if not may_open(words, at):
+        inside = [at for at in range(len(words)) if not may_open(words, at)]
+        for origin, at in [*((source[i], j) for i, j in links), *product([""], inside)]:
+            if at in inside:
                 self.spellings[origin, target[at]][words[at]] += 1
         pairs = [(source[i], target[j]) for i, j in links]
         pairs += [(source[i], "") for i in sorted({*range(len(source))} - {i for i, _ in links})]
@@ -91,11 +92,12 @@ class PhraseCounts:
 
 def learn(data: Path, copies: int, folder: Path) -> None:
     """`data` has each pair `copies` times in a row, and one of those is enough."""
-    step = max(copies, math.ceil(count_rows(data) / MOST_PAIRS))
+    total = count_rows(data)
+    step = max(copies, math.ceil(total / MOST_PAIRS))
 
     def pairs(label: str) -> Iterator[tuple[list[str], list[Word]]]:
         rows = islice(read_prepared(data), 0, None, step)
-        for source, target in progress(rows, label, math.ceil(count_rows(data) / step)):
+        for source, target in progress(rows, label, math.ceil(total / step)):
             yield [*map(source_key, words_of(source))], words_of(target)
 
     aligner = Aligner.train((s, [*map(source_key, t)]) for s, t in pairs("reading words"))
