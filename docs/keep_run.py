@@ -19,7 +19,7 @@ from noisymt.layout import Layout
 from noisymt.stages import code_checksum
 from noisymt.systems.effort import seconds_in
 from noisymt.systems.folder import read_manifest
-from noisymt.text import checksum, read_json, write_json, write_lines
+from noisymt.text import checksum, read_json, read_lines, write_json, write_lines
 
 NEED_THE_NETWORK = ("download", "install", "fetch")  # Their times say nothing of a processor.
 
@@ -42,7 +42,8 @@ def keep_numbers(layout: Layout, goal: str, about: dict[str, Any], folder: Path)
 
 def provenance(layout: Layout, goal: str) -> dict[str, Any]:
     [processor, *_] = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    manifests = sorted(layout.root.glob(layout.name(layout.manifest("*"))))
+    scored = {line.split("\t")[0] for line in read_lines(layout.reports(goal).scores)}
+    manifests = sorted(filter(Path.exists, map(layout.manifest, scored)))
     efforts = layout.root.glob(layout.name(layout.effort("*")))
     return {
         "experiment": layout.root.name,
@@ -58,20 +59,24 @@ def provenance(layout: Layout, goal: str) -> dict[str, Any]:
 
 def keep_times(layout: Layout) -> None:
     """Jobs of other targets keep the times that they have."""
-    times = estimate.read_times(file := estimate.TIMES / f"{layout.root.name}.tsv")
+    times = estimate.read_times(table := estimate.TIMES / f"{layout.root.name}.tsv")
     for log in layout.root.glob("logs/**/*.log"):
         job, seconds = layout.job_name(log), seconds_in(layout.benchmark_beside(log))
         if seconds and not job.startswith(NEED_THE_NETWORK):
             times[job] = seconds
+    for file in layout.root.glob(layout.name(layout.effort("*"))):  # Other work adds none to these.
+        times[f"train/{file.stem}"] = read_json(file)["cpu_seconds"]
     kept = (job for job in times if times[job] >= estimate.LONG_JOB or estimate.is_training(job))
-    write_lines(file, (f"{job}\t{times[job]:.0f}" for job in sorted(kept)))
+    write_lines(table, (f"{job}\t{times[job]:.0f}" for job in sorted(kept)))
 
 
 def main(results: str, goal: str = "") -> None:
     layout = Layout(Path(results))
-    about, run = provenance(layout, goal), "-".join(filter(None, [layout.root.name, goal]))
+    about = provenance(layout, goal)
+    engine = "moses" if "Moses" in about["engines"] else ""
+    run = "-".join(filter(None, [layout.root.name, goal, engine]))
     keep_numbers(layout, goal, about, write_results.RUNS / run)
-    if "Moses" not in about["engines"] and "GPU" not in str(about["neural training"]):
+    if not engine and "GPU" not in str(about["neural training"]):
         keep_times(layout)
 
 

@@ -483,15 +483,10 @@ tables:
     tests: [mtnt, pmumt]
   headline:
     kind: scores
-    title: Our best system beside today's, on the Cr#pbank's blind half
-    systems: &best
-      [robust, nllb-3.3b, tower-7b, gemma-2-9b, granite-4.1-8b, llama-3.1-8b, mistral-7b, qwen2.5-7b]
-    tests: [crapbank-blind]
-  headline-chrf:
-    kind: scores
-    title: The same, by chrF
-    metric: chrf
-    systems: *best
+    title: Our systems beside today's, on the Cr#pbank's blind half
+    systems: &against
+      [robust, robust-transformer, pbsmt-large, seq2seq-large, transformer-large,
+       nllb-3.3b, tower-7b, gemma-2-9b, granite-4.1-8b, llama-3.1-8b, mistral-7b, qwen2.5-7b]
     tests: [crapbank-blind]
   fine-tuning:
     kind: scores
@@ -501,9 +496,7 @@ tables:
   robust:
     kind: scores
     title: The robust systems, beside the first paper's and today's
-    systems: &against
-      [robust, robust-transformer, pbsmt-large, seq2seq-large, transformer-large,
-       nllb-3.3b, tower-7b, gemma-2-9b, granite-4.1-8b, llama-3.1-8b, mistral-7b, qwen2.5-7b]
+    systems: *against
     tests: &robust-tests [crapbank, crapbank-blind, mtnt]
   robust-chrf:
     kind: scores
@@ -602,15 +595,11 @@ targets:
     tests: [mtnt, pmumt]
     tables: [synthetic-noise, multitask, outputs, denoiser]
   robustness:
-    systems: *against
-    tests: [crapbank, crapbank-blind, mtnt]
-    tables: [robust, robust-chrf, ablation]
-  headline:
     systems:
-      [robust, robust-wide,
+      [robust, robust-wide, robust-transformer, pbsmt-large, seq2seq-large, transformer-large,
        nllb-3.3b, tower-7b, gemma-2-9b, granite-4.1-8b, llama-3.1-8b, mistral-7b, qwen2.5-7b]
-    tests: [crapbank, crapbank-blind, mtnt]
-    tables: [headline, headline-chrf, fine-tuning, ablation]
+    tests: *robust-tests
+    tables: [headline, robust, robust-chrf, fine-tuning, ablation]
   augmentation:
     systems: [robust-transformer, transformer-large, robust-short]
     tests: [crapbank, mtnt, news, subtitles]
