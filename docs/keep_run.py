@@ -4,6 +4,7 @@ In the checkout that made the run, before any change to its code:
     python docs/keep_run.py results/laptop [TARGET]
 """
 
+import csv
 import re
 import shutil
 import sys
@@ -17,11 +18,11 @@ from noisymt.analyses.provenance import software
 from noisymt.freshness.records import records_of
 from noisymt.layout import Layout
 from noisymt.stages import code_checksum
-from noisymt.systems.effort import seconds_in
 from noisymt.systems.folder import read_manifest
 from noisymt.text import checksum, read_json, read_lines, write_json, write_lines
 
 NEED_THE_NETWORK = ("download", "install", "fetch")  # Their times say nothing of a processor.
+BETWEEN_READINGS = 30  # Seconds: how often Snakemake reads a long job's CPU time.
 
 
 def keep_numbers(layout: Layout, goal: str, about: dict[str, Any], folder: Path) -> None:
@@ -57,15 +58,19 @@ def provenance(layout: Layout, goal: str) -> dict[str, Any]:
     }
 
 
+def seconds_alone(benchmark: Path) -> float:
+    """A job's time, less most of what it waited while other work had its core."""
+    [row] = csv.DictReader(read_lines(benchmark), delimiter="\t")
+    return min(float(row["s"]), float(row["cpu_time"]) + BETWEEN_READINGS)
+
+
 def keep_times(layout: Layout) -> None:
     """Jobs of other targets keep the times that they have."""
     times = estimate.read_times(table := estimate.TIMES / f"{layout.root.name}.tsv")
     for log in layout.root.glob("logs/**/*.log"):
-        job, seconds = layout.job_name(log), seconds_in(layout.benchmark_beside(log))
-        if seconds and not job.startswith(NEED_THE_NETWORK):
-            times[job] = seconds
-    for file in layout.root.glob(layout.name(layout.effort("*"))):  # Other work adds none to these.
-        times[f"train/{file.stem}"] = read_json(file)["cpu_seconds"]
+        job, benchmark = layout.job_name(log), layout.benchmark_beside(log)
+        if benchmark.exists() and not job.startswith(NEED_THE_NETWORK):
+            times[job] = seconds_alone(benchmark)
     kept = (job for job in times if times[job] >= estimate.LONG_JOB or estimate.is_training(job))
     write_lines(table, (f"{job}\t{times[job]:.0f}" for job in sorted(kept)))
 

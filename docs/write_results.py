@@ -1,9 +1,11 @@
 """The docs' tables of results, from the runs that are kept in docs/runs: `make docs`.
 
 A page has a run's table between the lines `<!-- table: RUN/TABLE -->` and `<!-- end -->`.
+`RUN/TABLE without A, B` leaves out each row and column whose name has A or B in it.
 """
 
 import re
+from itertools import compress
 from pathlib import Path
 
 from noisymt.paths import ROOT
@@ -11,7 +13,11 @@ from noisymt.text import read_lines
 
 RUNS = ROOT / "docs/runs"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-MARKED = re.compile(r"^(<!-- table: (?P<name>\S+) -->\n)(?:\|.*\n|\n)*(<!-- end -->)$", re.M)
+MARKED = re.compile(
+    r"^(?P<start><!-- table: (?P<name>\S+)(?: without (?P<without>.+))? -->\n)"
+    r"(?:\|.*\n|\n)*(?P<end><!-- end -->)$",
+    re.M,
+)
 
 
 def tables_shown(run: str) -> set[str]:
@@ -19,12 +25,22 @@ def tables_shown(run: str) -> set[str]:
     return {name.name for name in names if name.parent.name == run}
 
 
+def without(names: list[str], lines: list[str]) -> list[str]:
+    def is_shown(heading: str) -> bool:
+        return not any(name in heading for name in names)
+
+    rows = [re.split(r"(?<!\\)\|", line) for line in lines]
+    columns = [*map(is_shown, rows[0])]
+    return ["|".join(compress(row, columns)) for row in rows if is_shown(row[1])]
+
+
 def with_tables(page: str, runs: Path = RUNS) -> str:
     """A report's titles and notes are left out, as the page has its own."""
 
     def table(found: re.Match[str]) -> str:
         rows = [line for line in read_lines(runs / f"{found['name']}.md") if line.startswith("|")]
-        return "\n".join([found[1], *rows, "", found[3]])
+        left_out = found["without"].split(", ") if found["without"] else []
+        return "\n".join([found["start"], *without(left_out, rows), "", found["end"]])
 
     written, count = MARKED.subn(table, page)
     if count != page.count("<!-- table:"):

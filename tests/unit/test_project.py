@@ -158,6 +158,19 @@ def test_a_marked_table_is_replaced_by_the_rows_of_its_run(tmp_path):
         write_results.with_tables(page.format("Prose that must not be lost.\n"), tmp_path)
 
 
+def test_a_mark_can_leave_out_rows_and_columns_by_their_names(tmp_path):
+    rows = [
+        "| system | a (masked) | b |",
+        "|:--|--:|--:|",
+        "| x-2v | 1 | 2 |",
+        r"| y | 3 \| 4 | masked |",
+    ]
+    save(tmp_path / "run/bleu.md", "\n".join(rows))
+    page = "<!-- table: run/bleu without masked, -2v -->\n{}<!-- end -->\n"
+    expected = "\n| system | b |\n|:--|--:|\n| y | masked |\n\n"
+    assert write_results.with_tables(page.format(""), tmp_path) == page.format(expected)
+
+
 def test_the_reference_and_the_schema_are_current():
     """If not, run `make docs`."""
     assert reference.PAGE.read_text() == reference.page() + "\n"
