@@ -8,6 +8,7 @@ import csv
 import re
 import shutil
 import sys
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -28,8 +29,6 @@ BETWEEN_READINGS = 30  # Seconds: how often Snakemake reads a long job's CPU tim
 def keep_numbers(layout: Layout, goal: str, about: dict[str, Any], folder: Path) -> None:
     """Only the tables that a page shows are kept, since others may quote a corpus."""
     reports = layout.reports(goal)
-    if {record.code for record in records_of(layout.root, reports.page)} != {code_checksum()}:
-        sys.exit(f"{reports.page} is missing, or was made by other code; run its target again.")
     tables = [
         file for name in write_results.tables_shown(folder.name) for file in reports.tables(name)
     ]
@@ -39,6 +38,10 @@ def keep_numbers(layout: Layout, goal: str, about: dict[str, Any], folder: Path)
     write_json(folder / "provenance.json", about)
     for file in [reports.scores, reports.significance, *(f for f in tables if f.suffix == ".md")]:
         shutil.copyfile(file, folder / file.name)
+
+
+def engines(manifests: Iterable[Path]) -> list[str]:
+    return sorted({read_manifest(file.parent).system.engine_name() for file in manifests})
 
 
 def provenance(layout: Layout, goal: str) -> dict[str, Any]:
@@ -53,7 +56,7 @@ def provenance(layout: Layout, goal: str) -> dict[str, Any]:
         "software": software(),
         "processor": processor,
         "neural training": sorted({read_json(file)["hardware"] for file in efforts}),
-        "engines": sorted({read_manifest(file.parent).system.engine_name() for file in manifests}),
+        "engines": engines(manifests),
         "systems": {file.parent.name: checksum(file) for file in manifests},
     }
 
@@ -61,7 +64,8 @@ def provenance(layout: Layout, goal: str) -> dict[str, Any]:
 def seconds_alone(benchmark: Path) -> float:
     """A job's time, less most of what it waited while other work had its core."""
     [row] = csv.DictReader(read_lines(benchmark), delimiter="\t")
-    return min(float(row["s"]), float(row["cpu_time"]) + BETWEEN_READINGS)
+    working = row["s"] if row["cpu_time"] == "NA" else row["cpu_time"]
+    return min(float(row["s"]), float(working) + BETWEEN_READINGS)
 
 
 def keep_times(layout: Layout) -> None:
@@ -77,11 +81,15 @@ def keep_times(layout: Layout) -> None:
 
 def main(results: str, goal: str = "") -> None:
     layout = Layout(Path(results))
+    page = layout.reports(goal).page
+    if {record.code for record in records_of(layout.root, page)} != {code_checksum()}:
+        sys.exit(f"{page} is missing, or was made by other code; run its target again.")
     about = provenance(layout, goal)
     engine = "moses" if "Moses" in about["engines"] else ""
     run = "-".join(filter(None, [layout.root.name, goal, engine]))
     keep_numbers(layout, goal, about, write_results.RUNS / run)
-    if not engine and "GPU" not in str(about["neural training"]):
+    in_the_folder = engines(layout.root.glob(layout.name(layout.manifest("*"))))
+    if "Moses" not in in_the_folder and "GPU" not in str(about["neural training"]):
         keep_times(layout)
 
 

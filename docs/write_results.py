@@ -29,9 +29,13 @@ def without(names: list[str], lines: list[str]) -> list[str]:
     def is_shown(heading: str) -> bool:
         return not any(name in heading for name in names)
 
-    rows = [re.split(r"(?<!\\)\|", line) for line in lines]
-    columns = [*map(is_shown, rows[0])]
-    return ["|".join(compress(row, columns)) for row in rows if is_shown(row[1])]
+    header, *rows = (re.split(r"(?<!\\)\|", line) for line in lines)
+    for name in names:
+        if not any(name in heading for heading in [*header[2:], *(row[1] for row in rows)]):
+            raise ValueError(f"A table is marked `without {name}`, but has no such row or column.")
+    columns = [True, True, *map(is_shown, header[2:])]
+    shown = [header, *(row for row in rows if is_shown(row[1]))]
+    return ["|".join(compress(row, columns)) for row in shown]
 
 
 def with_tables(page: str, runs: Path = RUNS) -> str:

@@ -169,6 +169,8 @@ def test_a_mark_can_leave_out_rows_and_columns_by_their_names(tmp_path):
     page = "<!-- table: run/bleu without masked, -2v -->\n{}<!-- end -->\n"
     expected = "\n| system | b |\n|:--|--:|\n| y | masked |\n\n"
     assert write_results.with_tables(page.format(""), tmp_path) == page.format(expected)
+    with pytest.raises(ValueError, match="without system`"):
+        write_results.with_tables(page.format("").replace("-2v", "system"), tmp_path)
 
 
 def test_the_reference_and_the_schema_are_current():

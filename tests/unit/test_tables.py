@@ -47,7 +47,7 @@ def by_name(table):
 def test_cells_are_honest(laptop, tmp_path):
     scores = {
         ("pbsmt-large", "mtnt"): cell(12.34),
-        ("seq2seq-large", "mtnt"): cell(5, 4, overlap=3),
+        ("seq2seq-large", "mtnt"): cell(5, 4, overlap=3) | {"bleu-masked": Score(3)},
         ("transformer-large", "mtnt"): cell(11),
     }
     tested = {"seq2seq-large": 0.04, "transformer-large": 0.06}
@@ -58,8 +58,9 @@ def test_cells_are_honest(laptop, tmp_path):
     rows = by_name(table)
     assert rows["pbsmt-large"]["engine"] == "Thot"
     bold = [str(entry) for row in table.rows for entry in row if is_bold(entry)]
-    assert bold == ["12.3 ±1.5", "11.0 ±1.5"]
+    assert bold == ["12.3 ±1.5", "3.0 †", "11.0 ±1.5"]  # The one masked score leads.
     assert rows["seq2seq-large"]["mtnt"] == "5.0 ±1.5 †"
+    assert rows["seq2seq-large"]["mtnt (masked BLEU)"] == "3.0 †"
     assert "3 of mtnt for seq2seq-large" in table.notes[2]
     assert "test sample only" in table.notes[0]
     assert rows["pbsmt-ted"]["mtnt"] == rows["copy-source"]["news (masked BLEU)"] == "not run"

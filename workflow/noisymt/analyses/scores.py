@@ -73,7 +73,7 @@ class ScoreTable(ListedSystems):
             for system in systems:
                 if isinstance(entry := results.entry(system, test, name, metric.style), Number):
                     entry = replace(entry, is_bold=system in leaders)
-                entries.append(marks.marked(entry, system, test) if name == main else entry)
+                entries.append(marks.marked(entry, system, test))
             table.add_column(metric.label, study.label(test), entries, name == main)
 
         note = []
