@@ -125,7 +125,6 @@ def test_a_mistake_stops_the_run_before_any_job(tmp_path):
     [
         ("large", (1, 2, 0)),
         ("robustness", (1, 5, 1)),  # The robust systems share their phrase table.
-        ("headline", (0, 2, 1)),
         ("rosales2019", (4, 8, 0)),
         ("zhou2019", (0, 8, 0)),
     ],

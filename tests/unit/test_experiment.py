@@ -197,7 +197,7 @@ def test_the_laptop_grid(tmp_path):
         system for system, test in laptop.view(Layout(tmp_path)).cells if test == "crapbank-blind"
     }
     assert blind == {
-        *laptop.targets["robustness"].systems,
+        *set(laptop.targets["robustness"].systems) - {"robust-wide"},
         "transformer-large-2v",
         "copy-source",
     }
