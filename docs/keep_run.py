@@ -1,10 +1,9 @@
 """Keeps a finished run's numbers for the docs, and its jobs' times for later runs' estimates.
 
-In the checkout that made the run, before any change to its code:
+In the checkout that made the run, before any change to its code or its experiment:
     python docs/keep_run.py results/laptop [TARGET]
 """
 
-import csv
 import re
 import shutil
 import sys
@@ -16,11 +15,13 @@ from typing import Any
 import write_results
 from noisymt import estimate
 from noisymt.analyses.provenance import software
+from noisymt.analyses.records import read_tsv
 from noisymt.freshness.records import records_of
 from noisymt.layout import Layout
 from noisymt.stages import code_checksum
+from noisymt.systems.effort import measures_in
 from noisymt.systems.folder import read_manifest
-from noisymt.text import checksum, read_json, read_lines, write_json, write_lines
+from noisymt.text import checksum, read_json, write_json, write_lines
 
 NEED_THE_NETWORK = ("download", "install", "fetch")  # Their times say nothing of a processor.
 BETWEEN_READINGS = 30  # Seconds: how often Snakemake reads a long job's CPU time.
@@ -46,13 +47,14 @@ def engines(manifests: Iterable[Path]) -> list[str]:
 
 def provenance(layout: Layout, goal: str) -> dict[str, Any]:
     [processor, *_] = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    scored = {line.split("\t")[0] for line in read_lines(layout.reports(goal).scores)}
+    reports = layout.reports(goal)
+    scored = set(read_tsv(reports.scores)["system"])
     manifests = sorted(filter(Path.exists, map(layout.manifest, scored)))
-    efforts = layout.root.glob(layout.name(layout.effort("*")))
+    efforts = filter(Path.exists, map(layout.effort, scored))
     return {
         "experiment": layout.root.name,
         "target": goal or "all",
-        "date": date.today().isoformat(),
+        "date": date.fromtimestamp(reports.page.stat().st_mtime).isoformat(),
         "software": software(),
         "processor": processor,
         "neural training": sorted({read_json(file)["hardware"] for file in efforts}),
@@ -61,20 +63,22 @@ def provenance(layout: Layout, goal: str) -> dict[str, Any]:
     }
 
 
-def seconds_alone(benchmark: Path) -> float:
+def seconds_alone(measures: dict[str, str]) -> float:
     """A job's time, less most of what it waited while other work had its core."""
-    [row] = csv.DictReader(read_lines(benchmark), delimiter="\t")
-    working = row["s"] if row["cpu_time"] == "NA" else row["cpu_time"]
-    return min(float(row["s"]), float(working) + BETWEEN_READINGS)
+    working = measures["s"] if measures["cpu_time"] == "NA" else measures["cpu_time"]
+    return min(float(measures["s"]), float(working) + BETWEEN_READINGS)
 
 
 def keep_times(layout: Layout) -> None:
     """Jobs of other targets keep the times that they have."""
     times = estimate.read_times(table := estimate.TIMES / f"{layout.root.name}.tsv")
     for log in layout.root.glob("logs/**/*.log"):
-        job, benchmark = layout.job_name(log), layout.benchmark_beside(log)
-        if benchmark.exists() and not job.startswith(NEED_THE_NETWORK):
-            times[job] = seconds_alone(benchmark)
+        job, measures = layout.job_name(log), measures_in(layout.benchmark_beside(log))
+        if measures and not job.startswith(NEED_THE_NETWORK):
+            times[job] = seconds_alone(measures)
+    for effort in layout.root.glob(layout.name(layout.effort("*"))):
+        job = f"train/{effort.stem}"  # Its benchmark lacks the attempts before a resumption.
+        times[job] = max(times.get(job, 0), read_json(effort)["cpu_seconds"])
     kept = (job for job in times if times[job] >= estimate.LONG_JOB or estimate.is_training(job))
     write_lines(table, (f"{job}\t{times[job]:.0f}" for job in sorted(kept)))
 

@@ -358,6 +358,20 @@ def test_another_copy_of_a_download_that_has_no_checksum_is_refused(folder):
     assert "posts.b is not the file that results/experiment was made from" in output
 
 
+def test_a_mirrors_file_does_not_stand_for_two_addresses(folder):
+    for name in "ab":
+        address = f"{{url: 'http://127.0.0.1/{name}/posts.out'}}"
+        edit(folder / "experiment.yaml", f"{{path: posts.{name}}}", address)
+    save(folder / "mirror/posts.out", (folder / "posts.a").read_bytes())
+    output = run(folder, *SETTINGS, "mirror=mirror", fails=True)
+    assert "posts.out could be sources.pa or sources.pb" in output
+    save(folder / "mirror/b/posts.out", (folder / "posts.b").read_bytes())
+    run(folder, f"{RESULTS}/scores.tsv", *SETTINGS, "mirror=mirror")
+    for name in "ab":
+        linked = folder / RESULTS / f"sources/p{name}/posts.out"
+        assert linked.read_bytes() == (folder / f"posts.{name}").read_bytes()
+
+
 def test_snakemakes_own_ways_to_change_results_change_nothing(folder):
     before = state(folder / "results")
     swap(folder)

@@ -2,9 +2,12 @@
 
 import pytest
 
+import keep_run
 from helpers import save
+from noisymt import estimate
 from noisymt.estimate import Estimate
 from noisymt.experiment.load import find_experiment, load_experiment
+from noisymt.layout import Layout
 from noisymt.machine import load_machine
 from noisymt.paths import ROOT
 from noisymt.plan import Plan
@@ -83,3 +86,30 @@ def test_only_a_run_like_the_recorded_one_gets_an_estimate(
     file = find_experiment("demo")
     plan = Plan(machine, tmp_path / file.name if is_copy else file, load_experiment(file, None))
     assert bool(Estimate.of(plan, ["train/transformer"], 2).opening()) == has_one
+
+
+def test_kept_times_leave_out_waiting_and_records_that_were_cut_short(tmp_path, monkeypatch):
+    monkeypatch.setattr(estimate, "TIMES", tmp_path)
+    save(tmp_path / "mine.tsv", "train/earlier\t70\ntrain/killed\t80\n")
+    save(tmp_path / "mine/benchmarks/train/resumed.json", '{"cpu_seconds": 300}')
+    records = {
+        "train/alone": "100\t90",
+        "train/waiting": "900\t400",
+        "train/killed": "",
+        "train/resumed": "20\t20",
+        "decode/quick": "4\tNA",
+        "decode/unmeasured": "50\tNA",
+        "download/news": "60\t60",
+    }
+    for job, row in records.items():
+        save(tmp_path / f"mine/logs/{job}.log", "")
+        save(tmp_path / f"mine/benchmarks/{job}.tsv", f"s\tcpu_time\n{row}")
+    keep_run.keep_times(Layout(tmp_path / "mine"))
+    assert estimate.read_times(tmp_path / "mine.tsv") == {
+        "decode/unmeasured": 50,
+        "train/alone": 100,
+        "train/earlier": 70,
+        "train/killed": 80,
+        "train/resumed": 300,
+        "train/waiting": 430,
+    }

@@ -7,6 +7,7 @@ from helpers import lines
 from noisymt.analyses import Results, Texts, records, score_rows
 from noisymt.analyses.claims import judge
 from noisymt.analyses.cost import still_improving
+from noisymt.analyses.tables import Marks
 from noisymt.corpora.store import write_rows
 from noisymt.errors import InputError
 from noisymt.experiment.load import find_experiment, load_experiment
@@ -87,6 +88,36 @@ def test_a_verdict_needs_every_comparison(laptop, tmp_path, others, p, verdict):
     results = results_of(laptop, tmp_path, scores, tested)
     assert judge(laptop.claims["phrase-based-on-noise"], results).verdict == verdict
     assert judge(laptop.claims["neural-in-domain"], results).verdict == "not run"
+
+
+def test_a_test_that_lacks_the_metric_leaves_a_claim_undecided(laptop, tmp_path):
+    pair = ("pbsmt-large", "pbsmt-large-2v")
+    scores = {(s, "crapbank"): cell(bleu) for s, bleu in zip(pair, (10, 5), strict=True)}
+    scores |= {(system, "mtnt"): {"chrf": Score(1)} for system in pair}
+    results = results_of(laptop, tmp_path, scores, [("crapbank", *pair, 0.0497)])
+    judgement = judge(laptop.claims["small-vocabulary"], results)
+    assert judgement.verdict == "undecided"
+    assert judgement.evidence == [
+        "BLEU on crapbank: pbsmt-large 10.0, pbsmt-large-2v 5.0 (p < 0.05).",
+        "BLEU on mtnt cannot compare pbsmt-large with pbsmt-large-2v.",
+    ]
+
+
+def test_options_chosen_on_a_test_flatter_the_systems_that_inherit_them(laptop, tmp_path):
+    chosen = laptop.tests["crapbank"].model_copy(update={"guided": ["robust-wide"]})
+    experiment = laptop.model_copy(update={"tests": laptop.tests | {"crapbank": chosen}})
+    expected = {"robust-wide": " §", "robust": " §", "robust-no-guide": " §", "robust-short": ""}
+    scores = {(system, test): cell(1) for system in expected for test in ("crapbank", "mtnt")}
+    marks = Marks(results_of(experiment, tmp_path, scores))
+    assert {system: marks.of(system, "crapbank") for system in expected} == expected
+    assert not any(marks.of(system, "mtnt") for system in expected)
+
+
+def test_text_noised_by_rules_is_called_synthetic(laptop):
+    assert [laptop.label(name) for name in ("large", "misspelt")] == [
+        "large",
+        "misspelt (synthetic)",
+    ]
 
 
 @pytest.mark.parametrize(

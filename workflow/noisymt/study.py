@@ -80,7 +80,8 @@ class Study(Settings):
 
     def is_synthetic(self, name: str) -> bool:
         corpus = self.corpora[whole_test(name)]
-        return bool(corpus.generate or corpus.fill) or any(map(self.is_synthetic, corpus.concat))
+        is_made_up = corpus.generate or corpus.fill or corpus.noise
+        return bool(is_made_up) or any(map(self.is_synthetic, corpus.concat))
 
     def label(self, corpus: str) -> str:
         return f"{corpus} (synthetic)" if self.is_synthetic(corpus) else corpus

@@ -12,7 +12,7 @@ from noisymt.analyses.cost import curve_files, still_improving
 from noisymt.analyses.tables import Marks
 from noisymt.corpora.test_sets import whole_test
 from noisymt.metrics import LEVEL, metric_names, metrics
-from noisymt.report import Bold, Section, Table, render
+from noisymt.report import NONE, Bold, Section, Table, render
 from noisymt.report.page import Finding
 from noisymt.report.table import anchor_of
 from noisymt.report.wording import listed
@@ -139,15 +139,24 @@ def judge(claim: Claim, results: Results) -> Judgement:
         if (p := results.p_holm(test, claim.metric, higher, lower)) is None:
             absent = (results.entry(system, test, claim.metric) for system in (higher, lower))
             reason = next((entry for entry in absent if isinstance(entry, str)), results.missing)
-            return Judgement(claim.says, reason, [], [])
+            if reason != NONE:
+                return Judgement(claim.says, reason, [], [])
+            outcomes.add(UNDECIDED)
+            evidence.append(f"{label} on {test} cannot compare {higher} with {lower}.")
+            continue
         mean = results.ranking([higher, lower], test, claim.metric)
         outcomes.add(UNDECIDED if p >= LEVEL else HOLDS if mean[higher] > mean[lower] else REVERSED)
         evidence.append(
             f"{label} on {test}: {higher} {mean[higher]:{style}}, "
-            f"{lower} {mean[lower]:{style}} (p = {p:.2g})."
+            f"{lower} {mean[lower]:{style}} ({_stated(p)})."
         )
     verdict = outcomes.pop() if len(outcomes) == 1 else UNDECIDED
     return Judgement(claim.says, verdict, evidence, _cautions(claim, results))
+
+
+def _stated(p: float) -> str:
+    """Rounding must not make a significant value look as if it were not."""
+    return f"p < {LEVEL}" if p < LEVEL <= float(f"{p:.2g}") else f"p = {p:.2g}"
 
 
 def _cautions(claim: Claim, results: Results) -> list[str]:

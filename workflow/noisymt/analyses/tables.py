@@ -94,9 +94,16 @@ class Marks:
         return replace(entry, marks=self.of(system, test)) if isinstance(entry, Number) else entry
 
     def of(self, system: str, test: str) -> str:
-        guided = system in self.results.study.tests[whole_test(test)].guided
+        guided = self._is_guided(system, test)
         self.guided |= guided
         return self._overlap(system, test) + " §" * guided
+
+    def _is_guided(self, system: str, test: str) -> bool:
+        """A fine-tuned or ablated system inherits the options that were chosen for another."""
+        study, tables = self.results.study, self.results.view.declared.values()
+        origins = [system, *filter(None, (own.changed_systems().get(system) for own in tables))]
+        chosen = study.tests[whole_test(test)].guided
+        return any(name in chosen for origin in origins for name in study.ancestry(origin))
 
     def _overlap(self, system: str, test: str) -> str:
         if (overlap := self.results.value(system, test, "overlap")) is None:

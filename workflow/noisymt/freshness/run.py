@@ -76,21 +76,24 @@ class Run:
             lock.release()
 
     def check_copies(self) -> None:
-        """The user's copy of a download with no checksum must be the file that was first seen."""
-        for name in self.plan.downloads:
-            source, seen = (
-                self.plan.experiment.sources[name],
-                self.layout.seen(self.plan.source_file(name)),
-            )
-            copy = next(
-                filter(Path.is_file, self.plan.machine.copies(name, source.mirrored_as)), None
-            )
-            first = read_json(seen) if copy and not source.checksum and seen.exists() else {}
-            if (
-                copy
-                and first.get("url") == source.url
-                and first["sha256"] != self.checksums.of(copy)
-            ):
+        """Only a checksum vouches for a copy, so one with none must be beyond doubt."""
+        sources, machine = self.plan.experiment.sources, self.plan.machine
+        copies = {
+            name: next(filter(Path.is_file, machine.copies(name, sources[name].mirrored_as)), None)
+            for name in self.plan.downloads
+        }
+        for name, copy in copies.items():
+            if not copy or sources[name].checksum:
+                continue
+            url, seen = sources[name].url, self.layout.seen(self.plan.source_file(name))
+            rivals = [own for own in copies if copies[own] == copy and sources[own].url != url]
+            if rivals and copy != machine.sources.get(name):
+                raise InputError(
+                    f"{copy} could be sources.{name} or sources.{rivals[0]} of {self.plan.file}. "
+                    "Keep each under the last folders of its address, or name it in `sources=`."
+                )
+            first = read_json(seen) if seen.exists() else {}
+            if first.get("url") == url and first["sha256"] != self.checksums.of(copy):
                 raise InputError(
                     f"{copy} is not the file that {self.layout.root} was made from. To use it, "
                     f"give its checksum as sources.{name}.sha256 in {self.plan.file}."

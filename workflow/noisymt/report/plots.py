@@ -56,8 +56,8 @@ def curves(title: str, x: str, y: str, lines: Mapping[str, Mapping[Any, float]])
     looks = zip(cycle(COLOURS), cycle(MARKERS), cycle(DASHES))
     for (name, curve), (colour, marker, dashes) in zip(lines.items(), looks, strict=False):
         style = {"color": colour, "marker": marker, "markersize": 3, "linewidth": 1, "ls": dashes}
-        style["clip_on"] = False  # A point at 0 lies on the axis.
-        axes.plot(list(curve), list(curve.values()), label=drawable(name, 21), **style)
+        # Unclipped, as a point at 0 lies on the axis.
+        axes.plot([*curve], [*curve.values()], label=drawable(name, 21), clip_on=False, **style)
     axes.set(xlabel=x, ylabel=y, xlim=(0, None))
     figure.legend(loc="outside lower center", ncols=2)
     return figure

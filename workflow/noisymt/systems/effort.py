@@ -15,6 +15,10 @@ def seconds_taken(layout: Layout, jobs: Iterable[tuple[str, str]]) -> float:
 
 
 def seconds_in(benchmark: Path) -> float:
-    """0 if the record is missing, or was cut short."""
+    return float(measures_in(benchmark).get("s", 0))
+
+
+def measures_in(benchmark: Path) -> dict[str, str]:
+    """Empty if the record is missing, or was cut short."""
     rows = list(csv.DictReader(read_lines(benchmark), delimiter="\t")) if benchmark.exists() else []
-    return float(rows[0]["s"]) if rows else 0
+    return rows[0] if rows else {}

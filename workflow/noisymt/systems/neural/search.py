@@ -94,11 +94,11 @@ class BeamSearch:
 
             totals, ranks = totals.masked_fill(ends, -math.inf).topk(n)
             going = ~at_limit & at_limit.new_tensor([len(ended[owner]) < n for owner in owners])
-            rows, totals = rows[going], totals[going]
-            parents, following = (t.gather(1, ranks)[going].flatten() for t in (parents, following))
+            kept = going.nonzero().flatten()  # Once, as each use of a mask would wait for a GPU.
+            rows, totals = rows[kept], totals[kept]
+            parents, following = (t.gather(1, ranks)[kept].flatten() for t in (parents, following))
             tokens = torch.cat([tokens[parents], following[:, None]], dim=1)
             steps.keep_beams(parents)
-            kept = going.nonzero().flatten()
             if len(kept) < len(owners):
                 steps.keep_rows(kept)
             if guide:

@@ -47,9 +47,9 @@ class PhraseCounts:
     def add(self, source: list[str], words: list[Word], links: list[tuple[int, int]]) -> None:
         target = [key("".join(word)) for word in words]
         self.any_spelling.update(zip(target, words, strict=True))
-        inside = [at for at in range(len(words)) if not may_open(words, at)]
-        for origin, at in [*((source[i], j) for i, j in links), *product([""], inside)]:
-            if at in inside:
+        inside = [not may_open(words, at) for at in range(len(words))]
+        for origin, at in [*((source[i], j) for i, j in links), *product([""], range(len(words)))]:
+            if inside[at]:
                 self.spellings[origin, target[at]][words[at]] += 1
         pairs = [(source[i], target[j]) for i, j in links]
         pairs += [(source[i], "") for i in sorted({*range(len(source))} - {i for i, _ in links})]
@@ -66,7 +66,8 @@ class PhraseCounts:
                 f"{score:.2f}\t{' '.join(self._spelt(word, phrase) for word in words)}"
                 for score, words in heapq.nlargest(TRANSLATIONS_PER_PHRASE, self._scored(phrase))
             ]
-            yield from ["\t".join([phrase, *fields])] if fields else []
+            if fields:
+                yield "\t".join([phrase, *fields])
 
     def _spelt(self, word: str, phrase: str) -> str:
         """`mai` gives `May`, and `peut` gives `may`."""
