@@ -188,6 +188,17 @@ def test_each_failure_has_its_one_name(has_reference):
     assert flagged["detail"].iloc[-1] == "@lou"
 
 
+def test_a_system_that_loses_every_kind_of_span_has_one_finding():
+    spans = [" #tag @lou" if at % 2 else " #tag" for at in range(len(REFERENCE))]
+    reference = [line + own for line, own in zip(REFERENCE, spans, strict=True)]
+    source = [f"ligne{own}" for own in spans]
+    outputs = {"dropping": REFERENCE, "keeping": reference}
+    found = compare(outputs, source=source, references=[reference]).findings
+    assert [text for text in found if " loses " in text] == [
+        "dropping loses 200 of the 200 hashtags (100.0%); the median of the others is 0.0%."
+    ]
+
+
 def test_a_system_that_refuses_stands_out_and_is_scored_on_what_all_answered():
     refusing = ["I cannot translate this."] * 30 + REFERENCE[30:]
     own = compare({"llm": refusing, **NOISY})

@@ -214,7 +214,7 @@ class Flags(Examined):
 
     def findings(self, results: Results) -> Iterator[str]:
         sheets = sheets_of(results)
-        yield from (text for sheet in sheets for text in findings.outliers(sheet))
+        yield from findings.outliers(*sheets)
         yield from (
             Finding.of(t, RANKING) for sheet in sheets for t in findings.disagreement(sheet)
         )

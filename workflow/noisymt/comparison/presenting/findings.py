@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 from noisymt.comparison.frames import CLEAN, DROP, OF_A_LINE, UNANSWERED
 from noisymt.comparison.presenting.sheet import Sheet, label_of
@@ -146,9 +147,23 @@ def costliest(sheet: Sheet) -> Iterator[str]:
         yield Finding.of(text, sentences=sheet.address(group=label))
 
 
-def outliers(sheet: Sheet) -> Iterator[str]:
+class _Outlier(NamedTuple):
+    is_often: bool
+    surprise: float
+    topic: str
+    finding: Finding
+
+
+def outliers(*sheets: Sheet) -> Iterator[str]:
+    """The most striking failures on any of the tests, with one finding for each topic."""
+    by_topic: dict[str, Finding] = {}
+    for own in sorted((own for sheet in sheets for own in _outliers(sheet)), reverse=True):
+        by_topic.setdefault(own.topic, own.finding)
+    yield from list(by_topic.values())[:MOST_OUTLIERS]
+
+
+def _outliers(sheet: Sheet) -> Iterator[_Outlier]:
     """Failures that one system has far more often than the rest, or very often."""
-    found = []
     for flag, counts, whole in sheet.failures():
         system = max(counts, key=counts.__getitem__)
         count, others = counts[system], [n for own, n in counts.items() if own != system]
@@ -165,8 +180,9 @@ def outliers(sheet: Sheet) -> Iterator[str]:
                 f"On {sheet.title}, {system} {fails}{rest}.",
                 sheet.address(system=system, flag=flag),
             )
-            found.append((is_often, surprise, Finding.of(text, sentences=link)))
-    yield from (sentence for *_, sentence in sorted(found, reverse=True)[:MOST_OUTLIERS])
+            # A system that cannot copy loses every kind of span, which is one fault.
+            topic = flag if flag in _FAILS else f"spans of {system}"
+            yield _Outlier(is_often, surprise, topic, Finding.of(text, sentences=link))
 
 
 def disagreement(sheet: Sheet) -> Iterator[str]:
