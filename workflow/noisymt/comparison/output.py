@@ -1,6 +1,6 @@
 """A comparison's folder: its page, findings, tables and figures."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -27,7 +27,7 @@ _PARTS = {
     "labels": (NOISE, tables.labels, figures.label_figures, 0),
     "flags": (WHY, tables.flags, None, 0),
 }
-_FINDINGS = {
+_FINDINGS: dict[Callable[[Sheet], Iterator[str]], str] = {
     findings.out_of_step: "ranking",
     findings.best: "ranking",
     findings.robustness: "drops",
