@@ -82,7 +82,8 @@ def _doubts(sheet: Sheet, metric: str) -> Iterator[str]:
     if better := [system for system, row in rows.items() if row.ci_high < 0]:
         yield (
             f"On {sheet.title}, {_are(better)} significantly better from the noisy source. Check "
-            "that the outputs are whole and not swapped, and that the reference fits both sources."
+            "that the outputs are whole and not swapped, and that the reference fits both sources. "
+            "A system also gains by copying hashtags or emoji that only the noisy side has."
         )
     for system in rows:
         if row := sheet.scores.get((system, sheet.test + CLEAN, "unanswered")):
