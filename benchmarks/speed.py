@@ -23,26 +23,36 @@ from noisymt.systems.neural.precision import has_bfloat16
 from noisymt.text import read_lines, write_lines
 
 Run = tuple[Any, ...]  # A function of speed_runs, and its arguments after `inputs`.
-ROUNDS = 3
 TO_QUALITY = "train-to-quality"
 PEERS = {"transformer": "transformer", "seq2seq": "seq2seq", "multitask": "transformer"}
 TABLE = Path(__file__).with_name("results.tsv")
 
 
+def gpu_contests(updates: int) -> dict[str, tuple[Run, Run]]:
+    """Ours in its default precision, and fairseq with `--fp16`."""
+    found: dict[str, tuple[Run, Run]] = {}
+    for kind in ("transformer", "seq2seq"):
+        ours: Run = runs.our_training, kind, updates, "mixed"
+        found[f"train-{kind}"] = ours, (runs.their_training, kind, updates)
+        ours = runs.our_decoding, kind, "auto"
+        found[f"decode-{kind}"] = ours, (runs.their_decoding, kind)
+        found[f"decode-{kind}-limited"] = ours, (runs.their_decoding, kind, True)
+    together, in_turn = ((runs.small_trainings, jobs, "quick") for jobs in (runs.SHARERS, 1))
+    return found | {"share": (together, in_turn)}
+
+
 def contests(updates: int, device: str) -> dict[str, tuple[Run, Run]]:
-    """Ours and the peer's. Both are in float32, unless the name gives our precision."""
-    training, decoding = {"": "float32"}, {"": "float32"}
+    """Ours and the peer's. On a processor both are in float32, unless the name says otherwise."""
     if device == "gpu":
-        decoding["-float16"] = "auto"
-    if has_bfloat16("cuda" if device == "gpu" else "cpu"):
-        training["-bfloat16"] = "mixed"
+        return gpu_contests(updates)
+    training = {"": "float32"} | ({"-bfloat16": "mixed"} if has_bfloat16("cpu") else {})
     found: dict[str, tuple[Run, Run]] = {}
     for kind, (suffix, precision) in product(("transformer", "seq2seq"), training.items()):
         ours: Run = runs.our_training, kind, updates, precision
         found[f"train-{kind}{suffix}"] = ours, (runs.their_training, kind, updates)
     for kind, peer in PEERS.items():
-        int8 = {"-int8": "int8"} if (kind, device) == ("transformer", "cpu") else {}
-        for suffix, precision in (decoding | int8).items():
+        int8 = {"-int8": "int8"} if kind == "transformer" else {}
+        for suffix, precision in ({"": "float32"} | int8).items():
             theirs = runs.their_decoding, peer
             found[f"decode-{kind}{suffix}"] = (runs.our_decoding, kind, precision), theirs
         if kind == peer:
@@ -71,15 +81,15 @@ def perform(run: Run, inputs: Inputs) -> runs.Result:
 
 
 def peak_flops(device: str) -> float:
-    """The best of many large float32 products on one thread."""
+    """The best of many large products: in float32 on one thread, or in float16 on a GPU."""
     torch.set_num_threads(1)
-    size, place = (1024, "cpu") if device == "cpu" else (8192, "cuda")
-    matrix, times = torch.randn(size, size, device=place), []
+    matrix = torch.randn(1024, 1024) if device == "cpu" else torch.randn(8192, 8192).cuda().half()
+    times = []
     for _ in range(30):
         start = time.perf_counter()
         float((matrix @ matrix)[0, 0])
         times.append(time.perf_counter() - start)
-    return 2 * size**3 / min(times)
+    return 2 * len(matrix) ** 3 / min(times)
 
 
 def training_quality(ours: list[runs.Result], peer: list[runs.Result], inputs: Inputs) -> str:
@@ -89,7 +99,7 @@ def training_quality(ours: list[runs.Result], peer: list[runs.Result], inputs: I
     shares = [median(run["flops"] for run in side) / peak for side in (ours, peer)]
     return (
         f"development loss {ours[0]['loss']} against {peer[0]['loss']}; "
-        f"{shares[0]:.0%} against {shares[1]:.0%} of a float32 peak of {peak / 1e9:.0f} GFLOPS"
+        f"{shares[0]:.0%} against {shares[1]:.0%} of a peak of {peak / 1e9:.0f} GFLOPS"
     )
 
 
@@ -106,10 +116,9 @@ def decoding_quality(sides: dict[str, runs.Result], inputs: Inputs) -> str:
 
 
 def row_name(contest: str, inputs: Inputs) -> str:
-    if contest == "prepare":
-        return contest
-    base, gpu = inputs.base and "seq2seq" not in contest, inputs.device == "gpu"
-    return contest + "-base" * base + "-gpu" * gpu
+    is_base = inputs.base and ("transformer" in contest or "multitask" in contest)
+    name = f"{contest}-base" if is_base else contest
+    return f"{name}-gpu" if inputs.device == "gpu" else name
 
 
 def measure(
@@ -158,6 +167,7 @@ def parse_arguments() -> argparse.Namespace:
     option("--mirror", type=Path, help="as for snakemake")
     option("--device", choices=["cpu", "gpu"], default="cpu", help="a GPU implies --base")
     option("--base", action="store_true", help="Transformer base, in place of the laptop's")
+    option("--rounds", type=int, default=3, help="of each run; a figure is their median")
     option("--updates", type=int, default=1500, help="that the decoded models learn for")
     option("--timed-updates", type=int, default=100, help="of each training run; at least 2")
     budgets: dict[str, Any] = {
@@ -184,7 +194,7 @@ def main() -> None:
     chosen = {name: pair for name, pair in chosen.items() if name in (given.only or rows)}
     inputs.build_corpora(given.mirror)
 
-    results = measure(chosen, inputs, ROUNDS)
+    results = measure(chosen, inputs, given.rounds)
     for name, pair in chosen.items():
         speeds = (median(result["speed"] for result in results[run]) for run in pair)
         record(row_name(name, inputs), *speeds)
@@ -193,6 +203,9 @@ def main() -> None:
     for name, (ours, peer) in chosen.items():
         if name.startswith("train"):
             print(f"{name}: {training_quality(results[ours], results[peer], inputs)}")
+        elif name == "share":
+            together, in_turn = (results[run][0]["losses"] for run in (ours, peer))
+            print(f"{name}: development losses {together} against {in_turn}")
         elif name.startswith("decode"):
             sides, kind = {"ours": results[ours][0]}, ours[1]
             if kind == PEERS[kind]:

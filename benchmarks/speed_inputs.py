@@ -1,5 +1,7 @@
 """What the speed benchmark works on: the laptop's text, and models that have learnt from it."""
 
+import atexit
+import os
 import shutil
 import subprocess
 import sys
@@ -15,7 +17,10 @@ from noisymt.corpora import store
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.settings import Generation
 from noisymt.experiment.load import find_experiment, load_experiment
+from noisymt.experiment.presets import PRESETS
+from noisymt.parts import KINDS
 from noisymt.paths import RESOURCES, ROOT
+from noisymt.step import KEEP_MEMORY
 from noisymt.subwords.prepare import prepare, read_prepared
 from noisymt.subwords.settings import Sides, Vocabulary
 from noisymt.subwords.vocabulary import Subwords, learn
@@ -25,6 +30,7 @@ from noisymt.systems.neural.data import binarise, load_dictionary
 from noisymt.systems.neural.train import train
 from noisymt.systems.transformer import TransformerModel, TranslatorModel
 from noisymt.text import digest
+from noisymt.validation import read_yaml
 
 LAPTOP = load_experiment(find_experiment("laptop"), None)
 SYSTEMS = {
@@ -36,6 +42,28 @@ TESTS = ("mtnt", "subtitles")
 # The laptop's recipe at release 0fe8117, all of which stock fairseq can follow.
 PLAIN_RECIPE = {"optimiser": "adam", "joined": 0, "rivals": None, "batch_tokens": 1500}
 PLAIN_RATES = {"transformer": 0.004, "seq2seq": 0.008}
+
+
+def sized(size: str, declared: dict[str, Any]) -> Any:
+    """A system of one of the presets' sizes."""
+    kind: Any = KINDS.named_by(declared)
+    names = {"size": size, "train": "large", "dev": "newsdiscuss", "vocabulary": "large"}
+    return kind.model_validate(kind.with_presets(declared | names, read_yaml(PRESETS)["sizes"]))
+
+
+def start_job(function: str, given: dict[str, Any], log: Path) -> subprocess.Popen[bytes]:
+    log.parent.mkdir(parents=True, exist_ok=True)
+    step = [sys.executable, "-m", "noisymt.step", str(log), function]
+    words = [str(word) for name, value in given.items() for word in (f"--{name}", value)]
+    environment = os.environ | KEEP_MEMORY | {"OMP_NUM_THREADS": "1"}
+    job = subprocess.Popen([*step, *words], stderr=subprocess.DEVNULL, env=environment)
+    atexit.register(job.kill)
+    return job
+
+
+def wait_for(job: subprocess.Popen[bytes], log: Path) -> None:
+    if job.wait():
+        sys.exit(f"A job failed:\n{log.read_text()[-2000:]}")
 
 
 @dataclass
@@ -93,7 +121,9 @@ class Inputs:
             changes["model"] = system.model.model_copy(update={"position_scale": None})
         if self.base and kind != "seq2seq":
             changes["model"] = TransformerModel() if kind == "multitask" else TranslatorModel()
-            training |= {"rate": 0.0005} | ({"batch_tokens": 4000} if self.device == "gpu" else {})
+            training |= {"rate": 0.0005}
+        if self.device == "gpu":
+            training |= {"batch_tokens": 4000}
         changes["training"] = system.training.model_copy(update=training)
         return system.model_copy(update=changes)
 
@@ -142,6 +172,25 @@ class Inputs:
         data = self.pieces("train", system.kind), self.pieces("valid", system.kind), self.vocabulary
         written = folder / "checkpoints", folder / layout.MODEL, folder / "effort.json"
         train(system, *data, None, 1, self.device, precision, 1, *written)
+
+    def start_training(
+        self, system: Any, device: str, folder: Path, precision: str = "mixed"
+    ) -> subprocess.Popen[bytes]:
+        """Starts the job that the pipeline would."""
+        given = {
+            "system": system.as_json(),
+            "data": self.pieces("train", system.kind),
+            "dev": self.pieces("valid", system.kind),
+            "vocabulary": self.vocabulary,
+            "seed": 1,
+            "device": device,
+            "precision": precision,
+            "processes": 1,
+            "checkpoints": folder / "checkpoints",
+            "folder": folder / layout.MODEL,
+            "effort": folder / "effort.json",
+        }
+        return start_job("systems.neural.train:train", given, folder / "log")
 
     def package(self, system: Any, folder: Path) -> None:
         shutil.rmtree(folder / layout.VOCABULARY, ignore_errors=True)  # After a kill.

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stdout
 from itertools import islice, product
 from pathlib import Path
@@ -15,8 +16,9 @@ from unittest.mock import patch
 
 import sentencepiece
 import torch
-from speed_inputs import Inputs
+from speed_inputs import Inputs, sized, wait_for
 
+from noisymt import layout
 from noisymt.corpora.store import read_pairs, write_rows
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.settings import Sides
@@ -25,9 +27,11 @@ from noisymt.systems.base import Runtime
 from noisymt.systems.folder import read_manifest
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.data import binarise, load_dictionary
+from noisymt.systems.neural.graphs import GraphedTrainer
 from noisymt.systems.neural.options import as_words, model_options, training_options
 from noisymt.systems.neural.pretrained.generator import Generator
 from noisymt.systems.neural.weights import load_model
+from noisymt.text import read_json
 
 # isort: split
 from fairseq.trainer import Trainer
@@ -35,6 +39,8 @@ from fairseq_cli import generate, preprocess, train
 
 Result = dict[str, Any]  # Its `speed`, and what shows that the work was the same.
 LANGUAGES = ["--source-lang=source", "--target-lang=target"]
+SHARERS = 8
+STOCK_GPU_BATCH = 12_000
 PAIRS, PASSES = 200_000, 5  # Our memory of words starts empty at each pass.
 
 
@@ -45,13 +51,16 @@ def fairseq(command: Any, *words: object) -> None:
 
 
 @contextmanager
-def stopwatch(owner: Any, method: str) -> Iterator[list[tuple[float, float, Any]]]:
-    """Each call's start, end and arguments."""
-    calls, original = [], getattr(owner, method)
+def stopwatch(
+    owner: Any, method: str, waits_after: Callable[[int], bool] = lambda _: True
+) -> Iterator[list[tuple[float, float, Any]]]:
+    """Each call's start, end and arguments. Only the chosen calls wait for a GPU to finish."""
+    calls: list[tuple[float, float, Any]] = []
+    original = getattr(owner, method)
 
     def timed(*arguments: Any, **options: Any) -> Any:
         start, result = time.perf_counter(), original(*arguments, **options)
-        if torch.cuda.is_initialized():
+        if torch.cuda.is_initialized() and waits_after(len(calls) + 1):
             torch.cuda.synchronize()
         calls.append((start, time.perf_counter(), arguments))
         return result
@@ -60,13 +69,15 @@ def stopwatch(owner: Any, method: str) -> Iterator[list[tuple[float, float, Any]
         yield calls
 
 
-def training(updates: int, run: Callable[[Path], None]) -> Result:
+def training(trainer: Any, updates: int, run: Callable[[Path], None]) -> Result:
     """The first tenth of the updates warms up. Loading batches counts, and validating does not."""
-    with tempfile.TemporaryDirectory() as folder, stopwatch(Trainer, "train_step") as steps:
+    untimed = 1 + updates // 10
+    watch = stopwatch(trainer, "train_step", lambda call: call in (untimed, updates))
+    with tempfile.TemporaryDirectory() as folder, watch as steps:
         run(Path(folder))
         [last] = Path(folder).rglob("checkpoint_last.pt")
         loss = torch.load(last, map_location="cpu")["extra_state"]["val_loss"]
-    steps = steps[1 + updates // 10 : updates]  # In float16, an overflow adds a step.
+    steps = steps[untimed:updates]  # In float16, an overflow adds a step.
     seconds, model = steps[-1][1] - steps[0][0], steps[0][2][0].get_model()
     batches = [arguments[1][0] for *_, arguments in steps]
     target = sum(batch["ntokens"] for batch in batches)
@@ -86,25 +97,52 @@ def product_flops(model: Any, source: int, target: int) -> int:
 
 def our_training(inputs: Inputs, kind: str, updates: int, precision: str) -> Result:
     system = inputs.system(kind, updates, plain=True)
-    return training(updates, lambda folder: inputs.train(system, precision, folder))
+    trainer = GraphedTrainer if inputs.device == "gpu" else Trainer
+    return training(trainer, updates, lambda folder: inputs.train(system, precision, folder))
 
 
 def their_training(inputs: Inputs, kind: str, updates: int) -> Result:
     words = stock_arguments(inputs, inputs.system(kind, updates, plain=True))
-    return training(updates, lambda folder: fairseq(train, *words, "--save-dir", folder))
+    return training(Trainer, updates, lambda folder: fairseq(train, *words, "--save-dir", folder))
 
 
 def stock_arguments(inputs: Inputs, system: Any) -> list[object]:
     options = model_options(system) | training_options(system.training)
     options |= {"optimizer": "adam", "criterion": "label_smoothed_cross_entropy"}
     options |= {"task": "translation", "joined": False, "rival-pieces": False}
-    options |= {"cpu": inputs.device == "cpu", "distributed-world-size": 1}
+    options |= stock_device(inputs) | {"distributed-world-size": 1}
     return [inputs.binarised(), *as_words(options)]
+
+
+def stock_device(inputs: Inputs) -> dict[str, object]:
+    return {"cpu": inputs.device == "cpu", "fp16": inputs.device == "gpu"}
+
+
+def small_trainings(inputs: Inputs, at_once: int, size: str) -> Result:
+    """Whole jobs, with their start-up. `speed` is in trainings an hour."""
+    system = sized(size, {"kind": "transformer"})
+    for split in ("train", "valid"):
+        inputs.pieces(split)
+
+    def run(folder: Path) -> None:
+        wait_for(inputs.start_training(system, inputs.device, folder), folder / "log")
+
+    with tempfile.TemporaryDirectory() as place, ThreadPoolExecutor(at_once) as pool:
+        folders, start = [Path(place, str(job)) for job in range(SHARERS)], time.perf_counter()
+        list(pool.map(run, folders))
+        speed = 3600 * SHARERS / (time.perf_counter() - start)
+        curves = (read_json(folder / layout.MODEL / layout.CURVE) for folder in folders)
+        return {"speed": speed, "losses": [min(curve.values()) for curve in curves]}
 
 
 def our_model(inputs: Inputs, kind: str) -> Result:
     """Not timed. It is trained here so that no timed process has done other work."""
     return {"folder": inputs.trained(kind)}
+
+
+def passes(inputs: Inputs) -> int:
+    """Only the last is timed. A GPU's first pass goes mostly to loading its kernels."""
+    return 2 if inputs.device == "gpu" else 1
 
 
 def our_decoding(inputs: Inputs, kind: str, precision: str) -> Result:
@@ -114,7 +152,8 @@ def our_decoding(inputs: Inputs, kind: str, precision: str) -> Result:
         folder, Runtime(inputs.device)
     )
     decoder, sources = translator.decoder, inputs.test_sources()
-    start, segments = time.perf_counter(), decoder.decode(sources)
+    for _ in range(passes(inputs)):
+        start, segments = time.perf_counter(), decoder.decode(sources)
     speed = len(sources) / (time.perf_counter() - start)
     return {"speed": speed, "outputs": [segment.output for segment in segments]}
 
@@ -125,12 +164,14 @@ def their_decoding(inputs: Inputs, kind: str, limited: bool = False) -> Result:
     options = {"path": checkpoint, "beam": 5} | (
         {"max-len-a": 2, "max-len-b": 10} if limited else {}
     )
-    words = as_words(options | {"cpu": inputs.device == "cpu"})
-    with (
-        redirect_stdout(io.StringIO()) as printed,
-        stopwatch(generate.tasks.FairseqTask, "inference_step") as searches,
-    ):
-        fairseq(generate, inputs.binarised(), *words)
+    batch = {"max-tokens": STOCK_GPU_BATCH} if inputs.device == "gpu" else {}
+    words = as_words(options | batch | stock_device(inputs))
+    for _ in range(passes(inputs)):
+        with (
+            redirect_stdout(io.StringIO()) as printed,
+            stopwatch(generate.tasks.FairseqTask, "inference_step") as searches,
+        ):
+            fairseq(generate, inputs.binarised(), *words)
     found = sorted(
         re.findall(r"^H-(\d+)\t\S+\t(.*)", printed.getvalue(), re.M), key=lambda h: int(h[0])
     )
@@ -188,4 +229,5 @@ if __name__ == "__main__":
     function, arguments = pickle.loads(exchange.read_bytes())
     if arguments[0].device == "gpu":  # So that CUDA's own start is not timed.
         torch.ones(8, 8, device="cuda").matrix_power(2).cpu()
+        torch.backends.cuda.enable_cudnn_sdp(False)  # It would slow fairseq as it would us.
     exchange.write_bytes(pickle.dumps(function(*arguments)))

@@ -23,11 +23,11 @@ def make_folder(folder, keys, source="en", target="de"):
     return system
 
 
-def outside(place, keys, *languages):
+def outside(place, keys, *languages, device="cpu"):
     """Opens a system whose folder, answers and program's files are all in `place`."""
     system = make_folder(place / "system", keys, *languages)
     access = Access(calls=system.calls(), answers=place / "answers", workplace=place)
-    return open_system(place / "system", Runtime("cpu", None, access))
+    return open_system(place / "system", Runtime(device, None, access))
 
 
 class ChatServer(ThreadingHTTPServer):

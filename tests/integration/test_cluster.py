@@ -4,17 +4,12 @@ import os
 import re
 import subprocess
 import sys
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
-import torch
 
 from helpers import Checkout, save
-from noisymt.errors import InputError
 from noisymt.paths import ROOT
-from noisymt.systems import gpus
-from noisymt.systems.neural.device import claimed
 
 CLUSTER = ("--profile", "profiles/slurm", "--dry-run", "--cores", "64")
 NEURAL_RULES = {"train_neural", "decode", "fill_shard", "translate_swapped"}
@@ -79,100 +74,6 @@ def test_the_scheduler_wakes_on_a_timer_only_for_a_users_own_rate_limit(tmp_path
     with (tmp_path / "Snakefile").open("a") as snakefile:
         snakefile.write(TWO_JOBS)
     assert ("a timer starts" in checkout.snakemake("a.mark", "b.mark", *limit)) == bool(limit)
-
-
-CLAIM = """
-import sys, types, torch
-torch.cuda.init, torch.cuda.device_count = lambda: None, lambda: 3
-torch.cuda.get_device_properties = lambda index: types.SimpleNamespace(uuid=f"card-{index}")
-from noisymt.systems.neural import device
-device.SECONDS_BETWEEN_TRIES, device._tried = 0.05, str
-device.logger.info = lambda _: print("waiting", flush=True)
-with device.claimed("gpu", int(sys.argv[1])) as devices:
-    print(*devices, flush=True)
-    input()
-input()
-"""
-
-
-@pytest.fixture
-def claim(tmp_path, monkeypatch):
-    """Starts a process that wants some of three pretended GPUs."""
-    monkeypatch.setenv("NOISYMT_CACHE", str(tmp_path))
-    started = []
-
-    def start(count):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        started.append(subprocess.Popen([sys.executable, "-c", CLAIM, str(count)], **pipes))
-        return started[-1]
-
-    yield start
-    for process in started:
-        with process:
-            process.kill()
-
-
-def test_two_jobs_never_hold_the_same_gpu(claim):
-    first = claim(2)
-    assert first.stdout.readline() == "cuda:0 cuda:1\n"
-    second = claim(2)
-    assert second.stdout.readline() == "waiting\n"
-    first.kill()
-    assert len(set(second.stdout.readline().split())) == 2
-
-
-def test_a_process_that_has_finished_a_search_leaves_its_gpu_to_others(claim):
-    idle = claim(3)
-    assert idle.stdout.readline() == "cuda:0 cuda:1 cuda:2\n"
-    second = claim(1)
-    assert second.stdout.readline() == "waiting\n"
-    print(file=idle.stdin, flush=True)
-    assert second.stdout.readline().startswith("cuda:")
-    assert idle.poll() is None
-
-
-@pytest.fixture
-def a_card(tmp_path, monkeypatch):
-    """The driver's file for a GPU that this torch cannot use."""
-    save(tmp_path / "dev/nvidia0", "")
-    monkeypatch.setattr(gpus, "ROOT", tmp_path)
-    monkeypatch.setenv("NOISYMT_CACHE", str(tmp_path))
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-
-
-def test_an_amd_gpu_is_wanted_only_by_a_torch_that_is_built_for_it(a_card, tmp_path, monkeypatch):
-    (tmp_path / "dev/nvidia0").rename(tmp_path / "dev/kfd")
-    assert not gpus.wants_a_gpu("auto")
-    save(tmp_path / "torch-2.13.dist-info/METADATA", "Name: torch\nVersion: 2.13+rocm7.2\n")
-    monkeypatch.syspath_prepend(tmp_path)
-    assert gpus.wants_a_gpu("auto")
-
-
-def failing(message):
-    def fail(*arguments, **options):
-        raise RuntimeError(message)
-
-    return fail
-
-
-def test_a_gpu_whose_driver_is_too_old_is_an_error_unless_it_is_declined(a_card, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "init", failing("The driver is too old.\nMore."))
-    with pytest.raises(InputError, match=r"a GPU here: The driver is too old\. Install"):
-        claimed("auto").__enter__()
-    with claimed("cpu") as devices:
-        assert devices == ["cpu"]
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    with claimed("auto") as devices:
-        assert devices == ["cpu"]
-
-
-def test_a_gpu_that_torch_has_no_kernels_for_is_an_error(a_card, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "init", lambda: None)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: SimpleNamespace(uuid="old"))
-    monkeypatch.setattr(torch, "ones", failing("no kernel image is available"))
-    with pytest.raises(InputError, match="a GPU here: no kernel image"):
-        claimed("auto").__enter__()
 
 
 def test_a_configfile_that_hides_the_profiles_device_is_refused_before_any_job(tmp_path):

@@ -1,8 +1,12 @@
 """Each family of pretrained models, as a tiny model with the family's real tokeniser class."""
 
+from types import SimpleNamespace
+
 import pytest
+import torch
 
 from noisymt.errors import InputError
+from noisymt.systems.neural import memory
 from noisymt.systems.neural.pretrained.searches import FastSearch, TorchSearch
 from outside import outside
 from tiny_models import CODES, ROWS, make_chat, make_multilingual, pairs_of
@@ -29,6 +33,32 @@ def test_the_experiments_languages_steer_the_model(tmp_path, family):
         outside(tmp_path, keys, "en", "Cherokee")
     with pytest.raises(InputError, match=r"no code for Cherokee|reads only 'en', and not Cherokee"):
         outside(tmp_path, keys, "Cherokee", "de")
+
+
+@pytest.mark.parametrize("device", ["cpu", "gpu"])
+@pytest.mark.parametrize("precision", ["auto", "bfloat16"])
+def test_a_model_runs_in_its_precision_and_is_not_left_on_a_gpu(tmp_path, device, precision):
+    if device == "gpu" and not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    saved = make_multilingual("nllb", tmp_path / "saved")
+    keys = {"kind": "pretrained", "model": {"folder": saved}, "decoding": {"precision": precision}}
+    translator = outside(tmp_path, keys, "en", "de", device=device)
+    assert list(translator.translate(row["en"] for row in ROWS)) == [row["de"] for row in ROWS]
+    if (device, precision) != ("cpu", "auto"):  # That is CTranslate2's.
+        model = translator.backend.engine.model
+        assert model.dtype == (torch.bfloat16 if precision == "bfloat16" else torch.float32)
+        assert model.device.type == "cpu"
+
+
+def test_a_gpus_batch_follows_its_free_memory_and_the_lines_lengths(monkeypatch):
+    search = TorchSearch.__new__(TorchSearch)
+    search.searching = SimpleNamespace(beam=5)
+    # 1,000 activations for a token, which transformers' search takes 2,000 bytes for.
+    search.model = SimpleNamespace(device="cuda:0", parameters=lambda: [torch.empty(1000, 1)])
+    monkeypatch.setattr(memory, "free_bytes", lambda _: 10**7)  # So 1,000 tokens, in 5 beams.
+    assert search.at_once([10] * 99) == 50
+    assert search.at_once([10] * 20 + [90] * 99) == 20
+    assert search.at_once([5000]) == 1
 
 
 def test_a_line_too_long_for_the_model_is_split_and_not_cut_short(tmp_path):

@@ -4,6 +4,8 @@ import pytest
 import torch
 from pydantic import TypeAdapter
 
+from noisymt.systems.neural import batches, lstm
+from noisymt.systems.neural.graphs import stacked, texts_in
 from noisymt.systems.neural.loss import FusedCriterion, smoothed_loss
 from noisymt.systems.neural.precision import train_in_bfloat16
 from noisymt.systems.neural.settings import AnyNeural
@@ -67,6 +69,23 @@ def test_the_loss_and_its_gradient_are_fairseqs(task_model_batch, smoothing):
     assert_as_fairseq(*task_model_batch, smoothing)
 
 
+def in_its_fixed_shape(batch):
+    texts = texts_in(batch)
+    texts = dict(zip(texts, stacked([*texts.values()], 1500, 1), strict=True))
+    assert all(len(text) > batch["nsentences"] for text in texts.values())
+    return batch | texts | {"net_input": texts}
+
+
+def test_so_are_those_of_a_batch_that_is_padded_for_a_gpu(task_model_batch, monkeypatch):
+    task, model, batch = task_model_batch
+    stock = LabelSmoothedCrossEntropyCriterion(task, False, 0.1)
+    expected, expected_gradient = loss_and_gradient(stock, model, batch)
+    monkeypatch.setattr(batches, "has_fixed_shapes", lambda _: True)
+    loss, gradient = loss_and_gradient(FusedCriterion(task, 0.1), model, in_its_fixed_shape(batch))
+    assert loss == pytest.approx(expected, rel=1e-5)
+    assert (gradient - expected_gradient).norm() < 1e-4 * expected_gradient.norm()
+
+
 def test_so_are_those_of_a_batch_with_no_padding():
     assert_as_fairseq(*build("transformer", TRANSFORMER, lengths=(7, 8)))
 
@@ -92,6 +111,16 @@ def test_bfloat16_only_rounds_training_and_leaves_validation_alone(task_model_ba
     assert 0 < (gradient - expected_gradient).norm() < 0.05 * expected_gradient.norm()
     model.eval()
     assert mixed(model, batch)[0] == exact(model, batch)[0]
+
+
+def test_the_lstms_cells_stay_in_float32(monkeypatch):
+    _, model, batch = build("seq2seq", LSTM)
+    monkeypatch.setattr(batches, "has_fixed_shapes", lambda _: True)
+    with torch.autocast("cpu", torch.bfloat16):
+        encoded = lstm.encode(model.encoder, batch["net_input"]["src_tokens"])
+        steps = lstm.LstmSteps(model.decoder, encoded)
+        steps.force(batch["net_input"]["prev_output_tokens"])
+    assert {cell.dtype for cell in (encoded[2], *steps.cells)} == {torch.float32}
 
 
 def test_bfloat16_keeps_the_small_gradient_of_a_model_that_is_nearly_right():

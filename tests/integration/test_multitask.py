@@ -6,6 +6,7 @@ import math
 import pytest
 import torch
 
+from neural_parts import encoded
 from noisymt.errors import InputError
 from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.multitask.criterion import MultitaskCriterion
@@ -178,11 +179,9 @@ TRIPLES = [(SOURCES[0], [4, END], [5, 5, 3, END]), (SOURCES[1], [3, 4, 5, 5, END
 
 
 def loss_of(model, weight, smoothing=0.0):
-    columns = [[torch.tensor(row) for row in rows] for rows in zip(*TRIPLES, strict=True)]
-    sized = [type("Sized", (list,), {"sizes": [*map(len, rows)]})(rows) for rows in columns]
-    dataset = TripleDataset(*sized, PAD)
+    dataset = TripleDataset(*map(encoded, zip(*TRIPLES, strict=True)), PAD)
     task = type("Task", (), {"target_dictionary": model.encoder.dictionary})
-    return MultitaskCriterion(task, smoothing, weight)(model, dataset.collater([*dataset]))
+    return MultitaskCriterion(task, smoothing, weight)(model, dataset.collater([0, 1]))
 
 
 @pytest.mark.parametrize("weight", [0, 0.3, 1])

@@ -9,6 +9,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from neural_parts import encoded
 from noisymt.systems.neural.joining import MOST_PIECES, joined
 from noisymt.systems.neural.loss import smoothed_loss
 from noisymt.systems.neural.optimiser import Muon, orthogonalised
@@ -55,17 +56,11 @@ def test_no_gradient_gives_no_update():
     assert not orthogonalised(torch.zeros(1, 3, 5)).any()
 
 
-class Column(list):
-    @property
-    def sizes(self):
-        return np.array([len(row) for row in self])
-
-
 def columns_of(lengths, tags):
     """Each piece of row i is 100 + i, on both sides."""
     sides = [[[100 + i] * pair[side] for i, pair in enumerate(lengths)] for side in (0, 1)]
     sides[0] = [[*tag, *row] for tag, row in zip(tags, sides[0], strict=True)]
-    return [Column(torch.tensor([*row, END]) for row in side) for side in sides]
+    return [encoded([[*row, END] for row in side]) for side in sides]
 
 
 @given(
@@ -78,7 +73,7 @@ def test_joining_keeps_each_pair_once_with_its_own_tag_and_translation(lengths, 
     source, target = joined(columns_of(lengths, tags), 0.8, tagged, [seed])
     found = []
     for at in range(len(source)):
-        ours, theirs = source[at].tolist(), target[at].tolist()
+        [ours], [theirs] = (side.padded(np.array([at]), 1).tolist() for side in (source, target))
         assert (len(ours), len(theirs)) == (source.sizes[at], target.sizes[at])
         assert ours.pop() == theirs.pop() == END
         runs = [[(p, len([*run])) for p, run in groupby(row)] for row in (ours[tagged:], theirs)]
@@ -96,7 +91,7 @@ def test_pairs_are_joined_by_the_chance_given_and_anew_for_each_seed():
     first, again, other = (joined(columns, 0.3, False, [1, epoch])[0] for epoch in (1, 1, 2))
     shares = {size - 1: count / len(first) for size, count in Counter(first.sizes).items()}
     assert [shares[1], shares[2], shares[3]] == pytest.approx([0.7, 0.21, 0.063], abs=0.02)
-    assert first.order.tolist() == again.order.tolist() != other.order.tolist()
+    assert first.pieces.tolist() == again.pieces.tolist() != other.pieces.tolist()
 
 
 def loss_and_gradient(rivals, seed=0):

@@ -1,7 +1,6 @@
 """Our beam search and CTranslate2's, against fairseq's, on tiny models."""
 
 import random
-from contextlib import nullcontext
 from pkgutil import resolve_name
 
 import pytest
@@ -12,7 +11,7 @@ from pydantic import TypeAdapter
 
 from helpers import save
 from noisymt.systems.base import Runtime
-from noisymt.systems.neural import ctranslate, decoder
+from noisymt.systems.neural import batches, ctranslate, decoder
 from noisymt.systems.neural.data import indices, load_dictionary
 from noisymt.systems.neural.output import to_segment
 from noisymt.systems.neural.search import BLOCK, BeamSearch, best_continuations
@@ -134,8 +133,9 @@ def test_the_search_runs_in_half_precision(tmp_path, monkeypatch, name):
     search = TORCH_DECODERS[system.kind](tmp_path, system, Runtime("cpu"))
     exact = search.decode(SOURCES)
     # The CPU, under a name that the decoder takes for a GPU's.
-    monkeypatch.setattr(decoder, "claimed", lambda _: nullcontext(["cpu:0"]))
-    monkeypatch.setattr(decoder, "batch_pieces", lambda _: 20_000)
+    monkeypatch.setattr(decoder, "run_on_devices", lambda device, needed, work: work(["cpu:0"]))
+    monkeypatch.setattr(decoder, "batch_pieces", lambda *_: 20_000)
+    monkeypatch.setattr(batches, "has_fixed_shapes", lambda _: True)
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # Its LSTM needs newer CPUs.
     precisions = set()
 
@@ -145,8 +145,7 @@ def test_the_search_runs_in_half_precision(tmp_path, monkeypatch, name):
         return logits
 
     monkeypatch.setattr("noisymt.systems.neural.search.linear", output_layer)
-    with torch.autocast("cpu", torch.float16, enabled=False):  # Only sets a GPU's default type.
-        rounded = search.decode(SOURCES)
+    rounded = search.decode(SOURCES)
     assert precisions == {torch.float16}
     assert sum(a.output == b.output for a, b in zip(exact, rounded, strict=True)) > 10
 

@@ -132,15 +132,60 @@ def test_a_killed_run_resumes_to_the_weights_of_an_undisturbed_one(data, tmp_pat
     assert losses[-1] < losses[0]
 
 
+def after(code, command):
+    """The same job, in a process that runs `code` first."""
+    start = "import runpy; runpy.run_module('noisymt.step', None, '__main__')"
+    return [sys.executable, "-c", f"{code}\n{start}", *command[3:]]
+
+
+def test_a_job_for_the_processor_never_touches_the_machines_gpu(data, tmp_path):
+    """This torch has no CUDA, so any use of the GPU that it is told of fails."""
+    if torch.cuda.is_available():
+        pytest.skip("the stand-in is for a machine with no GPU")
+    a_gpu = "import noisymt.systems.neural.train, torch; torch.cuda.is_available = lambda: True"
+    run(after(a_gpu, neural_step(data, tmp_path, TRANSFORMER, updates=10)), check=True)
+    assert read_json(tmp_path / "effort.json")["hardware"].startswith("CPU")
+
+
+def test_a_batch_that_runs_out_of_memory_is_never_dropped(data, tmp_path):
+    fails_once = """
+from noisymt.systems.neural import loss
+usual = loss.smoothed_loss
+def fail(*_):
+    loss.smoothed_loss = usual
+    raise RuntimeError("CUDA out of memory.")
+loss.smoothed_loss = fail"""
+    result = run(after(fails_once, neural_step(data, tmp_path, TRANSFORMER)))
+    assert result.returncode == 1
+    assert "Error: there is not enough memory" in result.stderr
+
+
+WITHOUT_CUDA = """
+import torch
+from noisymt.systems.neural import batches, graphs, trainer
+batches.has_fixed_shapes = lambda _: True
+torch.cuda.Stream = torch.cuda.graph_pool_handle = lambda: None
+graphs.Graph = lambda work, *_: lambda inputs: work(*inputs)
+trainer.SharedBatchTrainer = graphs.GraphedTrainer"""
+
+
+@pytest.mark.parametrize("system", [LSTM, COPYING, MULTITASK], ids=lambda system: system["kind"])
+def test_a_gpus_updates_are_the_processors(data, tmp_path, system):
+    """With plain calls in place of CUDA's graphs."""
+    data = data / "triples" if system is MULTITASK else data
+    system = system | {"model": system["model"] | {"dropout": 0}}
+    settings = {"precision": "float32", "updates": 20, "rate": 0.01, "joined": 0.3}
+    run(neural_step(data, tmp_path / "a", system, **settings), check=True)
+    run(after(WITHOUT_CUDA, neural_step(data, tmp_path / "b", system, **settings)), check=True)
+    usual, graphed = (read_json(tmp_path / name / "model" / CURVE) for name in "ab")
+    assert graphed == pytest.approx(usual, abs=0.002)
+    assert graphed["20"] < graphed["10"] - 0.004
+
+
 def test_a_run_resumes_in_another_precision_and_keeps_float32_weights(data, tmp_path):
     command = neural_step(data, tmp_path, TRANSFORMER, **RECIPE)
-    anywhere = "import noisymt.systems.neural.train as t, runpy; t.has_bfloat16 = lambda _: True"
-    start = [
-        sys.executable,
-        "-c",
-        f"{anywhere}; runpy.run_module('noisymt.step', None, '__main__')",
-    ]
-    kill_at_a_checkpoint([*start, *command[3:]], tmp_path)
+    anywhere = "import noisymt.systems.neural.train as t; t.has_bfloat16 = lambda _: True"
+    kill_at_a_checkpoint(after(anywhere, command), tmp_path)
     [checkpoint] = tmp_path.glob("checkpoints/*/checkpoint_last.pt")
     saved = torch.load(checkpoint, weights_only=False)["model"]["decoder.embed_tokens.weight"]
     assert not torch.equal(saved, saved.bfloat16().float())

@@ -9,6 +9,7 @@ import platformdirs
 _SHIPPED = Path(__file__).with_name("shipped")
 ROOT = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[2]
 RESOURCES = ROOT / "resources"
+RUN_VARIABLE = "NOISYMT_RUN"  # Names a file that is there for as long as the job's run lasts.
 
 
 def cache_folder() -> Path:

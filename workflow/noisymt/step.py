@@ -24,11 +24,11 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from noisymt.errors import InputError, describe, explaining_a_lack_of_memory
+from noisymt.paths import RUN_VARIABLE
 from noisymt.progress import logger
 
 # A neural job's environment. glibc would otherwise map and unmap every large tensor at every step.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
-RUN_VARIABLE = "NOISYMT_RUN"  # Names a file that is there for as long as the job's run lasts.
 
 
 def parse_arguments(function: Callable[..., None], words: list[str]) -> dict[str, Any]:

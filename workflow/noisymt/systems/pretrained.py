@@ -46,9 +46,9 @@ class PretrainedDecoding(LineDecoding):
     """Unknown tokens are dropped."""
     prefix: str = ""
     """Text to put before each line, such as T5's instruction."""
-    precision: Literal["auto", "float32", "int8"] = "auto"
-    """`auto` is float32, but a chat model's own on a GPU. `int8` is for a sequence-to-sequence
-    model on a processor.
+    precision: Literal["auto", "float32", "bfloat16", "int8"] = "auto"
+    """`auto` is float32, but a chat model's own on a GPU. `bfloat16` halves a Hugging Face model's
+    memory. `int8` is for a sequence-to-sequence model on a processor.
     """
 
 
@@ -125,6 +125,8 @@ class Pretrained(Prompted):
         yield from super().own_mistakes(key)
         if self.model.archive and (self.prompt or self.instructions or self.examples):
             yield f"{key}: a fairseq model takes no prompt; use `decoding.prefix`."
+        if self.model.archive and self.decoding.precision == "bfloat16":
+            yield f"{key}.decoding.precision: a fairseq model runs in float32, so leave it out."
         if self.model.folder and not (config := self.model.folder / "config.json").is_file():
             yield f"{key}.model.folder: there is no file {config}."
 

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from noisymt.systems.neural import compat  # noqa: F401
 from noisymt.systems.neural.packed import Packed
-from noisymt.systems.neural.transformer import TransformerSteps, encode
+from noisymt.systems.neural.transformer import TransformerSteps, encode, softmax_without
 from noisymt.systems.transformer import COPYING
 
 # isort: split
@@ -30,7 +30,7 @@ class Pointer(nn.Module):  # type: ignore[misc]
     def weights(self, states: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
         """rows × outputs × source, from rows × outputs × d and rows × source × d."""
         scores = self.query(states) @ memory.mT / math.sqrt(states.size(2))
-        return scores.masked_fill(padding[:, None], -math.inf).softmax(dim=2)
+        return softmax_without(padding[:, None], scores)
 
     def forward(self, states: Tensor, memory: Tensor, embedded: Tensor, padding: Tensor) -> Tensor:
         pointed = self.weights(states, memory, padding) @ embedded

@@ -1,68 +1,146 @@
-"""Which devices torch is to use. No two of a user's processes work on one GPU at a time."""
+"""Where torch works: on the processor, or within a share of a GPU's memory."""
 
-import time
-from collections.abc import Iterator
+import gc
+import math
+import os
+import re
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from threading import RLock
+from typing import Any, TypeVar
 
 import torch
-from filelock import FileLock, Timeout
 
 from noisymt.errors import InputError
-from noisymt.paths import cache_folder
+from noisymt.paths import RUN_VARIABLE
 from noisymt.progress import logger
 from noisymt.systems.gpus import wants_a_gpu
+from noisymt.systems.neural.shares import Gpu, shares_of
 
-SECONDS_BETWEEN_TRIES = 2
-CPU_BATCH_PIECES = 20_000
-GPU_BYTES_PER_PIECE = 2**18  # Several times what Transformer base needs, by its tensors' sizes.
+UNIT = 2**30  # In bytes. A share has one more than it needs, for what CUDA itself takes.
+WHOLE = 2**60  # More bytes than any GPU has.
+# The last is from a GPU that is set to admit one process at a time.
+NO_ROOM = re.compile("out of memory|ALLOC_FAILED|busy or unavailable")
+
+Result = TypeVar("Result")
 
 
-def batch_pieces(device: str) -> int:
-    """How many source pieces to search at once, over all beams."""
-    if device == "cpu":
-        return CPU_BATCH_PIECES
-    return int(torch.cuda.get_device_properties(device).total_memory // GPU_BYTES_PER_PIECE)
+def run_on_devices(
+    device: str,
+    needed: int,
+    work: Callable[[list[str]], Result],
+    count: int = 1,
+    remedy: str = "free some of its memory",
+) -> Result:
+    """Calls `work` with `count` devices, once they have the `needed` bytes to spare.
+
+    Work that outgrows its share starts again with the GPU to itself, so it must be repeatable.
+    """
+    if not wants_a_gpu(device):
+        return work(["cpu"] * count)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # It plans each new shape for half a second.
+    with _share.in_use():
+        _share.take(needed if count == 1 else WHOLE, count)
+        while True:
+            try:
+                _share.enforce()
+                return work(_share.devices)
+            except RuntimeError as error:
+                if not NO_ROOM.search(str(error)):
+                    raise
+            gc.collect()  # The error held the work's tensors.
+            if _share.size == WHOLE:
+                raise InputError(
+                    f"This job does not fit the GPU, even alone; {remedy}, "
+                    "or set the device to `cpu`."
+                )
+            logger.info("This job needs more of the GPU, so it starts again when it has it alone.")
+            _share.take(WHOLE, count)
 
 
 @contextmanager
-def claimed(device: str, count: int = 1) -> Iterator[list[str]]:
-    """Waits until that many GPUs are free. A translator claims one only while it searches."""
-    if not wants_a_gpu(device):
-        yield ["cpu"] * count
-        return
-    # By UUID, since a scheduler numbers each job's GPUs from 0.
-    names = [torch.cuda.get_device_properties(index).uuid for index in range(_usable(count))]
-    files = [cache_folder() / "gpus" / f"{name}.lock" for name in names]
-    with ExitStack() as held:
-        if not (taken := _take(files, count, held)):
-            logger.info("Waiting for a GPU that other noisymt jobs are using.")
-        while not taken:
-            time.sleep(SECONDS_BETWEEN_TRIES)
-            taken = _take(files, count, held)
-        held.callback(torch.cuda.empty_cache)
-        first, *others = (f"cuda:{index}" for index in taken)
-        # The others are for other processes, which a GPU in exclusive mode would then refuse.
-        yield [_tried(first), *others]
+def moved(model: Any, device: str) -> Iterator[None]:
+    """The model goes back to the processor, as its share of the GPU may pass to another job."""
+    try:
+        model.to(device)
+        yield
+    finally:
+        model.to("cpu")
 
 
-def _usable(count: int) -> int:
+def free_bytes(device: str) -> int:
+    """What this process can still take: within its share, and beside other programs."""
+    free, total = torch.cuda.mem_get_info(device)
+    allowed = total * torch.cuda.get_per_process_memory_fraction(device)
+    reachable = min(allowed, free + torch.cuda.memory_reserved(device))
+    return int(reachable - torch.cuda.memory_allocated(device))
+
+
+class _Share:
+    """What this process holds: `size` bytes on each of its `devices`."""
+
+    def __init__(self) -> None:
+        self.devices: list[str] = []
+        self.size, self.held, self.one_thread = 0, ExitStack(), RLock()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """A pipeline's job keeps its share, since CUDA keeps some memory until a process ends."""
+        with self.one_thread:
+            try:
+                yield
+            finally:
+                if RUN_VARIABLE not in os.environ:
+                    self.give_back()
+
+    def take(self, size: int, count: int) -> None:
+        if size <= self.size and count == len(self.devices):
+            return
+        self.give_back()
+        units = math.ceil(size / UNIT) + 1
+        gpus = self.held.enter_context(shares_of(_gpus(count), units, count))
+        self.held.callback(torch.cuda.empty_cache)
+        self.devices = [f"cuda:{gpu.position}" for gpu in gpus]
+        self.size = WHOLE if gpus[0].share_for(units) == gpus[0].units else (units - 1) * UNIT
+
+    def enforce(self) -> None:
+        """Past its share this job runs out of memory, and not another. Other processes have any
+        further devices, which a GPU in exclusive mode would refuse them if this one touched it.
+        """
+        device = self.devices[0]
+        _require_kernels(device)
+        total = torch.cuda.get_device_properties(device).total_memory
+        usual = torch.cuda.get_per_process_memory_fraction(device)
+        self.held.callback(torch.cuda.set_per_process_memory_fraction, usual, device)
+        torch.cuda.set_per_process_memory_fraction(min(1.0, self.size / total), device)
+
+    def give_back(self) -> None:
+        self.held.close()
+        self.devices, self.size = [], 0
+
+
+_share = _Share()
+
+
+def _gpus(at_least: int) -> list[Gpu]:
     try:
         torch.cuda.init()
     except (RuntimeError, AssertionError) as error:
         raise _unusable(error) from None
-    if (found := int(torch.cuda.device_count())) < count:
-        raise InputError(f"This job is set to use {count} GPU(s), but torch finds {found}.")
-    return found
+    if (found := torch.cuda.device_count()) < at_least:
+        raise InputError(f"This job is set to use {at_least} GPU(s), but torch finds {found}.")
+    cards = map(torch.cuda.get_device_properties, range(found))
+    return [Gpu(at, str(c.uuid), max(1, c.total_memory // UNIT)) for at, c in enumerate(cards)]
 
 
-def _tried(device: str) -> str:
+def _require_kernels(device: str) -> None:
     """torch lists a GPU that is too old for its kernels."""
     try:
         torch.ones(1, device=device).add(1).item()
     except RuntimeError as error:
+        if NO_ROOM.search(str(error)):
+            raise
         raise _unusable(error) from None
-    return device
 
 
 def _unusable(error: Exception) -> InputError:
@@ -70,19 +148,3 @@ def _unusable(error: Exception) -> InputError:
         f"torch {torch.__version__} cannot use a GPU here: {str(error).splitlines()[0].rstrip('.')}"
         ". Install a build of torch that suits this GPU and its driver, or set the device to `cpu`."
     )
-
-
-def _take(files: list[Path], count: int, held: ExitStack) -> list[int]:
-    """All or none, so that two jobs never each hold half of what they need."""
-    taken = []
-    with ExitStack() as locks:
-        for index, file in enumerate(files):
-            try:
-                locks.enter_context(FileLock(file, timeout=0))
-            except Timeout:
-                continue
-            taken.append(index)
-            if len(taken) == count:
-                held.push(locks.pop_all())
-                return taken
-    return []

@@ -12,10 +12,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from noisymt.systems.neural import compat, packed  # noqa: F401
+from noisymt.systems.neural import batches, compat, packed  # noqa: F401
 from noisymt.systems.neural.copying import CopyingTransformer
 from noisymt.systems.neural.data import piece_frequencies
-from noisymt.systems.neural.lstm import LstmSteps
+from noisymt.systems.neural.lstm import LstmSteps, encode
 from noisymt.systems.neural.precision import as_multiplied
 from noisymt.systems.neural.rivals import Scored, with_rivals
 
@@ -97,11 +97,17 @@ class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
         self.frequencies = cache(partial(piece_frequencies, task))
 
     def loss_of(self, side: str, decoder: Any, states: Tensor, tokens: Tensor) -> Tensor:
-        """`tokens` is padded, and `states` is not. Validation scores every piece."""
-        gold = tokens[tokens.ne(self.padding_idx)]
+        """`tokens` is a batch, and `states` is packed. Validation and a GPU score every piece."""
+        real, embeddings = tokens.ne(self.padding_idx), decoder.embed_tokens.weight
+        if batches.has_fixed_shapes(tokens):
+            # A state of zeros teaches nothing, and its loss is that of an even guess.
+            states = states * real.view(-1, 1)
+            of_padding = (~real).sum() * math.log(len(embeddings))
+            return smoothed_loss(states, embeddings, tokens.flatten(), self.smoothing) - of_padding
+        gold = tokens[real]
         if self.rivals and decoder.training:
             gold = with_rivals(gold, self.frequencies(side), self.rivals)
-        return smoothed_loss(states, decoder.embed_tokens.weight, gold, self.smoothing)
+        return smoothed_loss(states, embeddings, gold, self.smoothing)
 
     def forward(
         self, model: Any, sample: dict[str, Any], reduce: bool = True
@@ -109,11 +115,8 @@ class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
         given = sample["net_input"]
         source, previous = given["src_tokens"], given["prev_output_tokens"]
         if isinstance(model.decoder, LSTMDecoder):
-            # Autocast may give cuDNN's LSTM float16, whose gradients underflow unless scaled.
-            with torch.autocast("cuda", enabled=False):
-                encoded = model.encoder(source, given["src_lengths"])
-            states = LstmSteps(model.decoder, encoded).force(previous)
-            states = states[previous.ne(self.padding_idx)]
+            states = LstmSteps(model.decoder, encode(model.encoder, source)).force(previous)
+            states = packed.Places(previous.ne(self.padding_idx)).pack(states)
         else:
             memory = packed.encode(model.encoder, source)
             top = packed.decode(model.decoder, previous, partial(packed.attend, memory=memory))

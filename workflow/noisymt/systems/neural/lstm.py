@@ -1,16 +1,62 @@
-"""The LSTM's decoder, one token at a time, on the weights of fairseq's modules.
+"""The LSTM, one token at a time, on the weights of fairseq's modules. Cells stay in float32.
 
 fairseq's own attention writes a tensor of source × batch × hidden twice at every step.
 """
 
-import math
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from noisymt.systems.neural import batches
 from noisymt.systems.neural.precision import as_multiplied
 from noisymt.systems.neural.recurrent import RepeatedProduct
+from noisymt.systems.neural.transformer import softmax_without
+
+SATURATED = 1e4  # A gate's sigmoid is exactly 1 here, and 0 at minus this.
+
+
+def encode(encoder: Any, source: Tensor) -> tuple[Tensor, ...]:
+    """What fairseq's encoder gives: the states, each layer's last output and cell, and the padding.
+
+    fairseq's skips padding by shapes that depend on the rows' lengths. This one steps over it.
+    """
+    padding = source.T.eq(encoder.padding_idx)  # length × rows
+    if not batches.has_fixed_shapes(source):
+        encoded: tuple[Tensor, ...] = encoder(source, (~padding).sum(dim=0))
+        return encoded
+    x, finals = encoder.dropout_in_module(encoder.embed_tokens(source.T)), []
+    for weights in zip(encoder.lstm.all_weights[::2], encoder.lstm.all_weights[1::2], strict=True):
+        x, *final = _in_both_directions(weights, x, padding)
+        x = encoder.dropout_out_module(x)
+        finals.append(final)
+    hidden, cells = map(torch.stack, zip(*finals, strict=True))
+    return x, hidden, cells, padding
+
+
+def _in_both_directions(weights: Any, x: Tensor, padding: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """One layer, with its directions as a batch of two. The second reads from the right."""
+    from_input, from_hidden, bias, other_bias = map(torch.stack, zip(*weights, strict=True))
+    x, padding = torch.stack([x, x.flip(0)]), torch.stack([padding, padding.flip(0)])[..., None]
+    given = x.flatten(1, 2) @ from_input.mT + (bias + other_bias)[:, None]
+    given = given.unflatten(1, x.shape[1:3])
+    # At padding, the cell admits nothing and keeps all that it has.
+    over_padding = given.new_full((4, from_hidden.size(2)), SATURATED)
+    over_padding[0] *= -1
+    given = torch.where(padding, over_padding.flatten(), given)
+
+    product = RepeatedProduct(as_multiplied(from_hidden).mT)
+    hidden = cell = given.new_zeros(2, x.size(2), from_hidden.size(2))
+    outputs = []
+    for step in given.unbind(1):
+        hidden, cell = _gated(product(hidden), step, cell)
+        outputs.append(hidden)
+    states = torch.stack(outputs, dim=1)  # directions × length × rows × hidden
+    seen = (~padding).cumsum(dim=1)
+    last = (states * (~padding & (seen == seen[:, -1:]))).sum(dim=1)
+    sides = (states[0], states[1].flip(0)), last.unbind(), cell.unbind()
+    states, last, cell = (torch.cat(side, dim=-1) for side in sides)
+    return states, last, cell
 
 
 class LstmSteps:
@@ -27,8 +73,7 @@ class LstmSteps:
         self.keys, self.values = RepeatedProduct(keys.float().mT), RepeatedProduct(values.float())
         self.padding = padding.T[:, None]
         self.output = RepeatedProduct(as_multiplied(decoder.attention.output_proj.weight).T)
-        # A GPU has one fused kernel for torch's cell.
-        self.layers = decoder.layers if values.is_cuda else [*map(_Cell, decoder.layers)]
+        self.layers = [*map(_Cell, decoder.layers)]
         self.hidden, self.cells = ([*s.repeat_interleave(beam, dim=1)] for s in (hidden, cells))
         self.fed = torch.zeros_like(self.hidden[0])
 
@@ -55,8 +100,7 @@ class LstmSteps:
 
     def _attend(self, top: Tensor) -> Tensor:
         scores = self.keys(top.unflatten(0, (len(self.padding), -1)))
-        weights = scores.masked_fill(self.padding, -math.inf).softmax(dim=2)
-        return self.values(weights).view_as(top).type_as(top)
+        return self.values(softmax_without(self.padding, scores)).view_as(top).type_as(top)
 
     def _narrow(self, top: Tensor) -> Tensor:
         """Projects the top layer's state to the width of the embeddings."""
@@ -85,7 +129,17 @@ class _Cell:
 
     def __call__(self, x: Tensor, state: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
         hidden, cell = state
-        gates = self.product(torch.cat([x, hidden], dim=1)) + self.bias
-        admit, keep, new, show = gates.chunk(4, dim=1)
+        return _gated(self.product(torch.cat([x, hidden], dim=1)), self.bias, cell)
+
+
+def _gated(product: Tensor, added: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+    """The next output and cell, from the two terms of the gates."""
+    if not cell.is_cuda:
+        admit, keep, new, show = (product + added).chunk(4, dim=-1)
         cell = torch.addcmul(keep.sigmoid() * cell, admit.sigmoid(), new.tanh())
         return show.sigmoid() * cell.tanh(), cell
+    # The same, as the one kernel of torch's LSTMCell, which autocast would give half precision.
+    terms = (t.float().flatten(end_dim=-2) for t in (product, added.expand_as(product), cell))
+    with torch.autocast("cuda", enabled=False):
+        output, next_cell, _ = torch.ops.aten._thnn_fused_lstm_cell(*terms)
+    return output.view_as(cell), next_cell.view_as(cell)

@@ -77,18 +77,22 @@ class Muon(torch.optim.Optimizer):  # type: ignore[misc]
         for matrix in group["params"]:
             alike[matrix.shape].append(matrix)
         for shape, matrices in alike.items():
-            ahead = torch.stack([*map(self._ahead, matrices)])
+            ahead = torch.stack(self._ahead(matrices))
             with torch.autocast(ahead.device.type, torch.bfloat16, enabled=self.in_bfloat16):
                 updates = orthogonalised(ahead)
-            for matrix, update in zip(matrices, updates.type_as(matrices[0]), strict=True):
-                matrix.mul_(1 - group["lr"] * DECAY)
-                matrix.sub_(update, alpha=group["lr"] * ADAMS_STEP * max(shape) ** 0.5)
+            size = group["lr"] * ADAMS_STEP * max(shape) ** 0.5
+            # On a GPU, each `_foreach_` is one kernel for all the matrices.
+            torch._foreach_mul_(matrices, 1 - group["lr"] * DECAY)
+            torch._foreach_sub_(matrices, updates.float().contiguous().unbind(), alpha=size)
 
-    def _ahead(self, matrix: Tensor) -> Tensor:
-        state = self.state[matrix]
-        if not state:
-            state["momentum"] = torch.zeros_like(matrix)
-        return matrix.grad.lerp(state["momentum"].lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
+    def _ahead(self, matrices: list[Tensor]) -> Any:
+        for matrix in matrices:
+            if not self.state[matrix]:
+                self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+        gradients = [matrix.grad for matrix in matrices]
+        momenta = [self.state[matrix]["momentum"] for matrix in matrices]
+        torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
+        return torch._foreach_lerp(gradients, momenta, MOMENTUM)
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:

@@ -1,7 +1,8 @@
-"""A Transformer's training pass, on the weights of fairseq's modules, with no work on padding.
+"""A Transformer's training pass, on the weights of fairseq's modules.
 
-States are tokens × d. Only attention lays them out as a batch. Like the search, it knows only
-the layers that an experiment can ask for: of fairseq's other options, it takes the defaults.
+States are tokens × d, and on a processor they leave out padding. Only attention lays them out as a
+batch. Like the search, it knows only the layers that an experiment can ask for: of fairseq's other
+options, it takes the defaults.
 """
 
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 from torch import Tensor
 from torch.nn import functional
 
+from noisymt.systems.neural import batches
 from noisymt.systems.neural.positions import RotaryAttention, turned
 from noisymt.systems.neural.transformer import feed_forward
 
@@ -20,15 +22,16 @@ class Places:
 
     def __init__(self, real: Tensor) -> None:
         self.real = real
-        self.positions = real.flatten().nonzero()[:, 0]
-        self.full = len(self.positions) == real.numel()
+        self.has_padding = batches.has_fixed_shapes(real) or not real.all()
+        skips_padding = self.has_padding and not batches.has_fixed_shapes(real)
+        self.positions = real.flatten().nonzero()[:, 0] if skips_padding else None
 
     def pack(self, batch: Tensor) -> Tensor:
         flat = batch.flatten(0, 1)
-        return flat if self.full else flat.index_select(0, self.positions)
+        return flat if self.positions is None else flat.index_select(0, self.positions)
 
     def pad(self, x: Tensor) -> Tensor:
-        if not self.full:
+        if self.positions is not None:
             x = x.new_zeros(self.real.numel(), x.shape[1]).index_copy_(0, self.positions, x)
         return x.unflatten(0, self.real.shape)
 
@@ -68,7 +71,7 @@ def attend(weights: Any, x: Packed, memory: Packed, causal: bool = False) -> Ten
         return batch.unflatten(2, (weights.num_heads, -1)).transpose(1, 2)
 
     # Padding on the right is in every real token's future, so a causal mask hides it too.
-    mask = None if causal or memory.places.full else memory.places.real[:, None, None]
+    mask = memory.places.real[:, None, None] if memory.places.has_padding and not causal else None
     queries, keys = heads(weights.q_proj, x), heads(weights.k_proj, memory)
     if isinstance(weights, RotaryAttention):
         queries, keys = turned(queries), turned(keys)

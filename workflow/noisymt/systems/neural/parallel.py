@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 
@@ -24,7 +25,10 @@ class SharedBatchTrainer(Trainer):  # type: ignore[misc]
     def train_step(self, samples: list[Any], **options: Any) -> Any:
         if self.data_parallel_world_size > 1:
             samples = [self._share_of(batch) for batch in samples]
-        return super().train_step(samples, **options)
+        return super().train_step(samples, raise_oom=True)  # fairseq would drop the batch.
+
+    def valid_step(self, sample: Any, **options: Any) -> Any:
+        return super().valid_step(sample, raise_oom=True)
 
     def _share_of(self, batch: Any) -> Any:
         dataset = self.task.dataset("train")
@@ -52,8 +56,21 @@ def _follow(index: int, *work: Any) -> None:
 
 
 def _run(rank: int, devices: list[str], train: Callable[[Options], None], options: Options) -> None:
-    if devices[rank] != "cpu":
-        torch.cuda.set_device(devices[rank])
+    with _seeing_only(devices[rank]):
+        _run_in_step(rank, devices, train, options)
+
+
+def _seeing_only(device: str) -> Any:
+    """Even under `--cpu`, fairseq and torch use a GPU for some things if they find one."""
+    if device == "cpu":
+        return patch.object(torch.cuda, "is_available", lambda: False)
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    return torch.cuda.device(device)
+
+
+def _run_in_step(
+    rank: int, devices: list[str], train: Callable[[Options], None], options: Options
+) -> None:
     if len(devices) == 1:
         return train(options)
     torch.set_num_threads(max(1, torch.get_num_threads() // len(devices)))

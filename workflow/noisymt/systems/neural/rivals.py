@@ -19,10 +19,9 @@ def with_rivals(gold: Tensor, frequencies: Tensor, rivals: int) -> Scored:
     """
     present, places = gold.unique(return_inverse=True)
     weights = (frequencies + 1.0).sqrt()
-    # Drawn on the CPU, so that every device draws the same.
-    priorities = (weights / torch.rand(len(weights))).index_fill(0, present.cpu(), 0)
+    priorities = (weights / torch.rand(len(weights))).index_fill(0, present, 0)
     ranked = priorities.sort(descending=True)
     count = min(rivals, len(weights) - len(present))
     drawn, threshold = ranked.indices[:count], ranked.values[count]
     stands_for = torch.cat([torch.ones(len(present)), (threshold / weights[drawn]).clamp(min=1)])
-    return Scored(torch.cat([present, drawn.to(gold)]), places, stands_for.to(gold.device))
+    return Scored(torch.cat([present, drawn]), places, stands_for)

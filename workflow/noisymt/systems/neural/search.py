@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import torch
@@ -58,34 +59,43 @@ class BeamSearch:
         return hypothesis.log_probability / math.pow(len(hypothesis.tokens), self.length_penalty)
 
     def __call__(self, steps: Steps, guide: Guide | None = None) -> list[list[Hypothesis]]:
-        """Each row's hypotheses, best first. As in fairseq, a row stops when N have ended."""
+        """Each row's hypotheses, best first. As in fairseq, a row stops when N have ended.
+
+        The processor keeps the books, so that a step waits for a GPU only once.
+        """
         n, dictionary = self.beam, steps.decoder.dictionary
-        end, never = dictionary.eos(), [dictionary.pad(), dictionary.bos(), *self.banned]
         embeddings = pad(steps.decoder.embed_tokens.weight, (0, 0, 0, -len(dictionary) % BLOCK))
-        limits = self.longest(steps.source_lengths)
+        sent = partial(Tensor.to, device=embeddings.device, non_blocking=True)
+        end = dictionary.eos()
+        too_early = sent(torch.tensor([end, dictionary.pad(), dictionary.bos(), *self.banned]))
+        never = too_early[1:]
+        limits = self.longest(steps.source_lengths).cpu()
         ended: list[list[Hypothesis]] = [[] for _ in limits]
 
-        rows = torch.arange(len(limits), device=limits.device)  # Those still searching.
+        rows = torch.arange(len(limits))  # Those still searching.
         tokens = rows.new_full((len(rows) * n, 1), end)  # rows·N × length
-        totals = torch.full((len(rows), n), -math.inf, device=rows.device)
+        totals = torch.full((len(rows), n), -math.inf)
         totals[:, 0] = 0  # The N beams start alike, so only one counts.
+        previous = sent(tokens)
 
         while len(rows):
-            logits = linear(steps(tokens[:, -1].view(-1, n)), embeddings)
-            logits[:, :, len(dictionary) :] = -math.inf
+            logits = linear(steps(previous.view(-1, n)), embeddings)
+            logits[:, :, len(dictionary) :].fill_(-math.inf)
             gains = logits.log_softmax(dim=2, dtype=torch.float32)
             if guide:
                 gains[:, :, : len(dictionary)] -= guide.penalties()
             length = tokens.size(1) - 1
-            gains[:, :, never if length >= self.shortest else [*never, end]] = -math.inf
+            gains.index_fill_(2, never if length >= self.shortest else too_early, -math.inf)
             at_limit = limits[rows] <= length
             if at_limit.any():
-                gains[at_limit, :, :end] = gains[at_limit, :, end + 1 :] = -math.inf
+                for others in (gains[:, :, :end], gains[:, :, end + 1 :]):
+                    others.index_fill_(0, sent(at_limit.nonzero().flatten()), -math.inf)
 
             # At most N of these 2N end, which leaves N to go on.
-            totals, beams, following = best_continuations(totals, gains, 2 * n)
+            best = best_continuations(sent(totals), gains, 2 * n)
+            totals, beams, following = (part.cpu() for part in best)
             following.clamp_(max=len(dictionary) - 1)  # A beam with no chance may pick filler.
-            parents = beams + n * torch.arange(len(rows), device=rows.device)[:, None]
+            parents = beams + n * torch.arange(len(rows))[:, None]
             ends, owners = following.eq(end), rows.tolist()
             row, rank = (ends & totals.isfinite())[:, :n].nonzero(as_tuple=True)
             found = (rows[row], tokens[parents[row, rank], 1:], totals[row, rank])
@@ -93,16 +103,17 @@ class BeamSearch:
                 ended[owner].append(Hypothesis([*sequence, end], total))
 
             totals, ranks = totals.masked_fill(ends, -math.inf).topk(n)
-            going = ~at_limit & at_limit.new_tensor([len(ended[owner]) < n for owner in owners])
-            kept = going.nonzero().flatten()  # Once, as each use of a mask would wait for a GPU.
+            going = ~at_limit & torch.tensor([len(ended[owner]) < n for owner in owners])
+            kept = going.nonzero().flatten()
             rows, totals = rows[kept], totals[kept]
             parents, following = (t.gather(1, ranks)[kept].flatten() for t in (parents, following))
             tokens = torch.cat([tokens[parents], following[:, None]], dim=1)
+            kept, parents, previous = map(sent, (kept, parents, following))
             steps.keep_beams(parents)
             if len(kept) < len(owners):
                 steps.keep_rows(kept)
             if guide:
-                guide.advance(kept, parents, following)
+                guide.advance(kept, parents, previous)
         return [sorted(beam, key=self.score, reverse=True)[:n] for beam in ended]
 
 

@@ -52,7 +52,7 @@ class Training(Settings):
     """The share of each target that is spread over all pieces."""
     rivals: PositiveInt | None = None
     """An update scores the pieces of its batch's targets, and a sample of this many others, which
-    stand for the rest. By default it scores every piece, which takes longer.
+    stand for the rest. By default it scores every piece, as it always does on a GPU.
     """
     validate_every: PositiveInt = 1000
     """Updates between checkpoints. The one with the lowest development loss is kept."""

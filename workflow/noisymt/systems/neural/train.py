@@ -17,12 +17,13 @@ from noisymt.stages import REVISIONS
 from noisymt.subwords import DICTIONARY
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.data import BINARISED, binarise, load_dictionary, side_files
-from noisymt.systems.neural.device import claimed
+from noisymt.systems.neural.device import run_on_devices
+from noisymt.systems.neural.memory import training_bytes
 from noisymt.systems.neural.parallel import run_on
 from noisymt.systems.neural.precision import has_bfloat16
 from noisymt.systems.neural.settings import AnyNeural, Options, read_tags
 from noisymt.systems.neural.trainer import EFFORT, run_fairseq
-from noisymt.systems.neural.weights import WEIGHTS, write_model
+from noisymt.systems.neural.weights import WEIGHTS, build_model, write_model
 from noisymt.text import checksum, read_json
 
 
@@ -55,17 +56,23 @@ def train(
     run = (checkpoints / _fingerprint(settings, inputs)).resolve()
 
     dictionary = load_dictionary(vocabulary, tags)
+    needed = training_bytes(build_model(system, dictionary), system.training.batch_tokens)
+    start = parent.resolve() if parent else None
+
+    def train_on(devices: list[str]) -> None:
+        bfloat16 = precision == "mixed" and has_bfloat16(devices[0])
+        options = _machine_options(seed, devices[0])
+        try:
+            run_on(devices, partial(run_fairseq, system, start, bfloat16), options)
+        except FloatingPointError:
+            raise InputError("Training diverged; lower the system's `training.rate`.") from None
+
     with FileLock(run / "lock"):  # A job can outlive the Snakemake that started it.
         binarise(splits, dictionary, run / "data")
-        start = parent.resolve() if parent else None
         # fairseq reads colons in a path as a list, so it is given relative paths only.
-        with chdir(run), claimed(device, max(1, processes)) as devices:
-            options = _machine_options(seed, devices[0])
-            bfloat16 = precision == "mixed" and has_bfloat16(devices[0])
-            try:
-                run_on(devices, partial(run_fairseq, system, start, bfloat16), options)
-            except FloatingPointError:
-                raise InputError("Training diverged; lower the system's `training.rate`.") from None
+        with chdir(run):
+            remedy = "lower the system's `training.batch_tokens`"
+            run_on_devices(device, needed, train_on, max(1, processes), remedy)
         (run / "data" / BINARISED).unlink()  # First, in case of a kill.
         shutil.rmtree(run / "data")
 
@@ -91,5 +98,6 @@ def _machine_options(seed: int, device: str) -> Options:
         "joining-seed": seed,
         "cpu": device == "cpu",
         "num-workers": 0,
+        "data-buffer-size": 0,  # Its thread would use the GPU while a graph is being captured.
         "log-format": "simple",
     }

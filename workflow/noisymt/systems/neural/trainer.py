@@ -11,6 +11,7 @@ import torch
 from noisymt.layout import CURVE
 from noisymt.progress import logger, meter
 from noisymt.systems.neural.data import batches_in_an_epoch
+from noisymt.systems.neural.graphs import GraphedTrainer
 from noisymt.systems.neural.optimiser import Muon
 from noisymt.systems.neural.options import configuration, model_options, training_options
 from noisymt.systems.neural.parallel import SharedBatchTrainer, is_first_process
@@ -106,7 +107,9 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
             inherit(model, parent)
         if bfloat16:
             train_in_bfloat16(criterion, "cpu" if machine["cpu"] else "cuda")
-        return SharedBatchTrainer(cfg, task, model, criterion, *args)
+        on_one_gpu = not machine["cpu"] and machine["distributed-world-size"] == 1
+        trainer = GraphedTrainer if on_one_gpu else SharedBatchTrainer
+        return trainer(cfg, task, model, criterion, *args)
 
     hooks = patch.multiple(
         fairseq_train,

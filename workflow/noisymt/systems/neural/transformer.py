@@ -76,6 +76,11 @@ def feed_forward(layer: Any, x: Tensor) -> Tensor:
     return layer.fc2(layer.fc1(x).relu_())
 
 
+def softmax_without(padding: Tensor, scores: Tensor) -> Tensor:
+    """The mask is finite, since a row that only fills out a batch is all padding."""
+    return scores.masked_fill(padding, torch.finfo(scores.dtype).min).softmax(dim=2)
+
+
 class _MemoryAttention:
     """A row's N beams attend as N queries, so its keys and values are held only once."""
 

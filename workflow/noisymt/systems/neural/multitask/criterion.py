@@ -38,11 +38,11 @@ class MultitaskCriterion(FusedCriterion):
             "loss": loss.detach(),
             "denoising_loss": denoising.detach(),
             "translation_loss": translation.detach(),
-            "clean_tokens": len(of_clean),
-            "ntokens": len(of_target),
+            "clean_tokens": triple["clean"].ne(self.padding_idx).sum(),
+            "ntokens": sample["ntokens"],
             "nsentences": sample["nsentences"],
         }
-        return loss, len(of_target), log
+        return loss, sample["ntokens"], log
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:

@@ -1,5 +1,6 @@
 """Translating and denoising pieces with a trained multi-task system."""
 
+from functools import partial
 from pathlib import Path
 
 from torch import Tensor
@@ -27,22 +28,21 @@ class Decoder(TorchDecoder):
         )
 
     def decode(self, sources: Sources) -> list[Segment]:
-        return self._decode(sources)
+        return self.on_device(partial(self._decode, sources))
 
     def decode_swapped(self, sources: Sources) -> list[Segment]:
-        return self._decode(sources, neighbours(sources))
+        return self.on_device(partial(self._decode, sources, neighbours(sources)))
 
     def _decode(self, sources: Sources, others: Sources | None = None) -> list[Segment]:
         """The denoiser reads `others`, if there are any."""
         sides = [sources, others] if others else [sources]
         segments: dict[int, Segment] = {}
-        with self.searching():
-            for batch in self.batches(sources, self.system.decoding.beam**2):
-                inputs = (self.padded([side[i] for i in batch]) for side in sides)
-                for i, found in zip(batch, self.search(*inputs), strict=True):
-                    clean = self._segment(sides[-1][i], found.clean.tokens, found.clean_attention)
-                    target = self._segment(sources[i], found.target.tokens, found.target_attention)
-                    segments[i] = target._replace(denoised=clean)
+        for batch in self.batches(sources, self.system.decoding.beam**2):
+            inputs = (self.padded([side[i] for i in batch]) for side in sides)
+            for i, found in zip(batch, self.search(*inputs), strict=True):
+                clean = self._segment(sides[-1][i], found.clean.tokens, found.clean_attention)
+                target = self._segment(sources[i], found.target.tokens, found.target_attention)
+                segments[i] = target._replace(denoised=clean)
         return [segments[i] for i in range(len(sources))]
 
     def _segment(self, source: list[str], tokens: list[int], attention: Tensor) -> Segment:

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from noisymt.systems.multitask import ARCHITECTURE
 from noisymt.systems.neural import packed
+from noisymt.systems.neural.batches import previous_tokens
 from noisymt.systems.neural.transformer import Memory, encode
 
 # fairseq's options that the training pass and the search would ignore.
@@ -76,17 +77,18 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
     def forward(self, noisy: Tensor, clean: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """The states for P(clean | noisy) and for P(target | noisy, clean), both teacher-forced.
 
-        Each is tokens × d, over the batch's tokens that are not padding.
+        Each is packed, as tokens × d.
         """
         h_n = packed.encode(self.encoder, noisy)
         to_noisy = partial(packed.attend, memory=h_n)
-        h_c = packed.decode(self.denoiser, _previous(self.denoiser, clean), to_noisy)
+        dictionary = self.encoder.dictionary
+        h_c = packed.decode(self.denoiser, previous_tokens(clean, dictionary), to_noisy)
 
         def to_both(dual: DualAttention, x: packed.Packed) -> Tensor:
             a_n = to_noisy(dual.to_encoder, x)
             return dual.merged(a_n, packed.attend(dual.to_denoiser, x, h_c))
 
-        h_t = packed.decode(self.translator, _previous(self.translator, target), to_both)
+        h_t = packed.decode(self.translator, previous_tokens(target, dictionary), to_both)
         return h_c.states, h_t.states
 
     def encode(self, noisy: Tensor) -> Memory:
@@ -109,15 +111,8 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
         # fairseq's layers hand these on unread, so DualAttention can be given pairs.
         states, masks = memories[0] if len(memories) == 1 else zip(*memories, strict=True)
         context = {"encoder_out": [states], "encoder_padding_mask": [masks]}
-        top, extra = decoder.extract_features(_previous(decoder, tokens), context)
+        top, extra = decoder.extract_features(previous_tokens(tokens, decoder.dictionary), context)
         return Memory(top.transpose(0, 1), tokens.eq(decoder.padding_idx)), extra["attn"][0]
-
-
-def _previous(decoder: nn.Module, tokens: Tensor) -> Tensor:
-    padding = tokens.eq(decoder.padding_idx)
-    previous = tokens.roll(1, dims=1).masked_fill(padding, decoder.padding_idx)
-    previous[:, 0] = decoder.dictionary.eos()
-    return previous
 
 
 register_model_architecture(ARCHITECTURE, ARCHITECTURE)(base_architecture)

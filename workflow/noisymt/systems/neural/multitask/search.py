@@ -64,8 +64,9 @@ class TwoPhaseSearch:
 
         chosen = self._pad([targets[i] for i in best], noisy)
         _, target_attention = model.translate(h_n, h_c.select(noisy.new_tensor(best)), chosen)
+        clean_attention, target_attention = clean_attention[best].cpu(), target_attention.cpu()
         return [
-            Found(cleans[i], targets[i], scores[i], clean_attention[i], target_attention[row])
+            Found(cleans[i], targets[i], scores[i], clean_attention[row], target_attention[row])
             for row, i in enumerate(best)
         ]
 

@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from fairseq.data import FairseqDataset, data_utils
+from fairseq.data import FairseqDataset
 from fairseq.tasks import register_task
 from numpy.typing import NDArray
 
 from noisymt.systems.multitask import TASK
+from noisymt.systems.neural.batches import EncodedRows
 from noisymt.systems.neural.joining import JoiningConfig, JoiningTranslation
 
 
 class TripleDataset(FairseqDataset):  # type: ignore[misc]
-    def __init__(self, noisy: Any, clean: Any, target: Any, padding: int) -> None:
+    """An item is only its row's number."""
+
+    def __init__(
+        self, noisy: EncodedRows, clean: EncodedRows, target: EncodedRows, padding: int
+    ) -> None:
         self.columns = {"noisy": noisy, "clean": clean, "target": target}
         self.padding = padding
         self.sizes = np.max([column.sizes for column in self.columns.values()], axis=0)
@@ -21,19 +26,16 @@ class TripleDataset(FairseqDataset):  # type: ignore[misc]
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def __getitem__(self, index: int) -> dict[str, Any]:
-        return {"id": index} | {name: column[index] for name, column in self.columns.items()}
+    def __getitem__(self, row: int) -> int:
+        return row
 
-    def collater(self, samples: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    def collater(self, samples: Sequence[int]) -> dict[str, Any]:
         if not samples:  # One GPU of several may get none.
             return {}
-        triple = {
-            name: data_utils.collate_tokens([sample[name] for sample in samples], self.padding)
-            for name in self.columns
-        }
-        tokens = sum(len(sample["target"]) for sample in samples)
-        ids = np.array([sample["id"] for sample in samples])
-        return {"id": ids, "net_input": triple, "nsentences": len(samples), "ntokens": tokens}
+        rows = np.array(samples)
+        triple = {name: side.padded(rows, self.padding) for name, side in self.columns.items()}
+        tokens = int(self.columns["target"].sizes[rows].sum())
+        return {"id": rows, "net_input": triple, "nsentences": len(rows), "ntokens": tokens}
 
     def size(self, index: int) -> int:
         """The length of a triple's longest side."""
@@ -55,16 +57,9 @@ class MultitaskTranslation(JoiningTranslation):
     """Reads a translation task's files, and beside them the clean source as `.denoised`."""
 
     def load_dataset(self, split: str, epoch: int = 1, **options: Any) -> None:
-        source, target = self.cfg.source_lang, self.cfg.target_lang
-        prefix = f"{self.cfg.data}/{split}.{source}-{target}"
-        columns = [
-            data_utils.load_indexed_dataset(f"{prefix}.{side}", self.src_dict)
-            for side in (source, "denoised", target)
-        ]
-        noisy, clean, translated = (
-            self.joined(columns, epoch) if self.has_sharded_data(split) else columns
-        )
-        self.datasets[split] = TripleDataset(noisy, clean, translated, self.src_dict.pad())
+        names = self.cfg.source_lang, "denoised", self.cfg.target_lang
+        noisy, clean, target = self.read(split, epoch, *names)
+        self.datasets[split] = TripleDataset(noisy, clean, target, self.src_dict.pad())
 
     def max_positions(self) -> int:
         return int(self.cfg.max_source_positions)

@@ -5,7 +5,8 @@ from typing import Any
 import torch
 
 from noisymt.systems.neural.data import indices
-from noisymt.systems.neural.device import batch_pieces, claimed
+from noisymt.systems.neural.device import moved, run_on_devices
+from noisymt.systems.neural.memory import STOCK_SEARCH, batch_pieces, search_bytes
 from noisymt.systems.neural.output import Sources, batches_of_one_length, to_segment
 
 # isort: split
@@ -21,13 +22,15 @@ class Generator:
         )
 
     def outputs(self, sources: Sources) -> list[list[str]]:
-        with claimed(self.device) as [device]:
-            self.generator.to(device)
-            return self._search(sources, device)
+        def search_on(devices: list[str]) -> list[list[str]]:
+            with moved(self.generator, devices[0]):
+                return self._search(sources, devices[0])
+
+        return run_on_devices(self.device, search_bytes(self.generator), search_on)
 
     def _search(self, sources: Sources, device: str) -> list[list[str]]:
         found: dict[int, list[str]] = {}
-        pieces = batch_pieces(device) // self.beam // 4  # It copies far more than ours.
+        pieces = batch_pieces(self.generator, device) // self.beam // STOCK_SEARCH
         for batch in batches_of_one_length(sources, pieces):
             rows = torch.stack([indices(self.reads, sources[i]) for i in batch]).to(device)
             given = {"src_tokens": rows, "src_lengths": rows.new_full([len(rows)], rows.size(1))}

@@ -15,7 +15,6 @@ from noisymt.systems.folder import Manifest
 from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.lines.answers import Answer, Backend, Keep
 from noisymt.systems.lines.prompts import without_reasoning
-from noisymt.systems.neural.device import claimed
 from noisymt.systems.neural.pretrained.codes import Steering, steer
 from noisymt.systems.neural.pretrained.hub import load_config, load_tokeniser
 from noisymt.systems.neural.pretrained.searches import (
@@ -26,7 +25,7 @@ from noisymt.systems.neural.pretrained.searches import (
     converted,
 )
 from noisymt.systems.pretrained import Pretrained
-from noisymt.text import batches, digest
+from noisymt.text import digest
 
 USUAL_BEAM = 5
 LONGEST_SOURCE = 1024  # Tokens, if a sequence-to-sequence model states no lower limit.
@@ -41,8 +40,10 @@ class HuggingFace(Backend):
         place = (folder / layout.MODEL).absolute()
         config, self.tokeniser = load_config(str(place)), load_tokeniser(str(place))
         self.is_chat = not config.is_encoder_decoder
-        is_as_saved = self.is_chat and system.decoding.precision == "auto"
-        self.dtype = "auto" if is_as_saved and wants_a_gpu(self.device) else "float32"
+        precision = system.decoding.precision
+        self.dtype = "bfloat16" if precision == "bfloat16" else "float32"
+        if self.is_chat and precision == "auto" and wants_a_gpu(self.device):
+            self.dtype = "auto"  # As it was saved.
         self.identity = [system.identity(manifest.files), self.languages.as_json(), self.dtype]
         self.room = getattr(config.get_text_config(), "max_position_embeddings", LONGEST_SOURCE)
         if self.is_chat:
@@ -66,7 +67,7 @@ class HuggingFace(Backend):
     def engine(self) -> FastSearch | TorchSearch:
         """A GPU is left to torch, because CTranslate2 needs CUDA libraries of its own."""
         precision, on_a_gpu = self.system.decoding.precision, wants_a_gpu(self.device)
-        if not (self.is_chat or on_a_gpu):
+        if not (self.is_chat or on_a_gpu or precision == "bfloat16"):
             name = digest([self.weights, self.steering.start[0], version("ctranslate2")])
             place = cache_folder() / "ctranslate2" / name
             if converted(self.searching, [*map(self._tokens, PROBES)], place):
@@ -80,25 +81,30 @@ class HuggingFace(Backend):
 
     def answer(self, texts: list[str], keep: Keep) -> None:
         rows = {text: self._tokens(text) for text in texts}
-        engine, in_order = self.engine, sorted(texts, key=lambda text: len(rows[text]))
-        with claimed(self.device) as [device]:
-            for batch in batches(in_order, engine.at_once):
-                found = self._search([rows[text] for text in batch], device)
+        left = sorted(texts, key=lambda text: len(rows[text]))
+
+        def answer_those_left() -> None:
+            while left:
+                batch = left[: self.engine.at_once([len(rows[text]) for text in left])]
+                found = self._search([rows[text] for text in batch])
                 keep(
                     {
                         text: Answer(self._text(own, text), len(rows[text]), len(own))
                         for text, own in zip(batch, found, strict=True)
                     }
                 )
+                del left[: len(batch)]
 
-    def _search(self, rows: Rows, device: str) -> Rows:
+        self.engine.run(self.device, answer_those_left)
+
+    def _search(self, rows: Rows) -> Rows:
         """An output that reaches its limit gets a longer one, unless it only repeats itself.
 
         Each row has a limit of its own, so that its output does not depend on its batch.
         """
         room = self.room - (len(rows[-1]) if self.is_chat else len(self.steering.start))
         limits = [min(2 * self._own_length(len(row)) + 10, room) for row in rows]
-        found = self.engine.search(rows, limits[-1], device)
+        found = self.engine.search(rows, limits[-1])
         unfinished = []
         for at, limit in enumerate(limits):
             if len(found[at]) >= limit and _loops(found[at][:limit]):
@@ -107,7 +113,7 @@ class HuggingFace(Backend):
                 unfinished.append(at)
         if unfinished:
             most = min(4 * limits[unfinished[-1]], room)
-            again = self.engine.search([rows[at] for at in unfinished], most, device)
+            again = self.engine.search([rows[at] for at in unfinished], most)
             for at, own in zip(unfinished, again, strict=True):
                 found[at] = own[: 4 * limits[at]]
         return found

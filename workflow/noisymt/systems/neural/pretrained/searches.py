@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ import torch
 from filelock import FileLock
 
 from noisymt.progress import logger
+from noisymt.systems.neural.device import moved, run_on_devices
+from noisymt.systems.neural.memory import STOCK_SEARCH, batch_pieces, search_bytes
 from noisymt.systems.neural.pretrained.hub import load_model
 from noisymt.text import read_json
 
@@ -27,9 +30,27 @@ class Searching(NamedTuple):
 class TorchSearch:
     def __init__(self, searching: Searching, dtype: str) -> None:
         self.searching, self.model = searching, load_model(str(searching.folder), dtype)
-        self.at_once = max(1, 64 // searching.beam)
 
-    def search(self, rows: Rows, most: int, device: str = "cpu") -> Rows:
+    def run(self, device: str, work: Callable[[], None]) -> None:
+        """The model is on the device for as long as `work` lasts."""
+
+        def work_on(devices: list[str]) -> None:
+            with moved(self.model, devices[0]):
+                work()
+
+        remedy = "give the system `decoding: {precision: bfloat16}` or a smaller model"
+        run_on_devices(device, search_bytes(self.model), work_on, remedy=remedy)
+
+    def at_once(self, lengths: list[int]) -> int:
+        """How many of the rows with these rising lengths make the next batch."""
+        device, beam = str(self.model.device), self.searching.beam
+        if device == "cpu":
+            return max(1, 64 // beam)
+        tokens = batch_pieces(self.model, device) // STOCK_SEARCH // beam
+        # A row counts as 10 tokens longer, for its logits.
+        return max(1, sum(rows * (n + 10) <= tokens for rows, n in enumerate(lengths, 1)))
+
+    def search(self, rows: Rows, most: int) -> Rows:
         """A row of `most` tokens did not end by itself."""
         _, tokeniser, start, beam = self.searching
         ends = torch.tensor(self.model.generation_config.eos_token_id or tokeniser.eos_token_id)
@@ -39,8 +60,8 @@ class TorchSearch:
         options = {"decoder_start_token_id": start[0]} if start else {}
         if start:
             given["decoder_input_ids"] = torch.tensor([start] * len(rows))
-        found = self.model.to(device).generate(
-            **given.to(device),
+        found = self.model.generate(
+            **given.to(self.model.device),
             **options,
             num_beams=beam,
             do_sample=False,
@@ -62,13 +83,19 @@ class FastSearch:
         self.translator = ctranslate2.Translator(
             str(converted), compute_type=precision, inter_threads=threads, intra_threads=1
         )
-        self.searching, self.at_once = searching, 128 * threads
+        self.searching, self.threads = searching, threads
         stored = searching.folder / "generation_config.json"
         own = read_json(stored) if stored.exists() else {}
         names = ("length_penalty", "repetition_penalty", "no_repeat_ngram_size")
         self.options = {name: own[name] for name in names if own.get(name) is not None}
 
-    def search(self, rows: Rows, most: int, device: str = "cpu") -> Rows:
+    def run(self, device: str, work: Callable[[], None]) -> None:
+        work()
+
+    def at_once(self, lengths: list[int]) -> int:
+        return 128 * self.threads
+
+    def search(self, rows: Rows, most: int) -> Rows:
         _, tokeniser, start, beam = self.searching
         forced = tokeniser.convert_ids_to_tokens(start[1:])
         found = self.translator.translate_batch(

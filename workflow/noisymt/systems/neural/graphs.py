@@ -1,0 +1,103 @@
+"""Training on one GPU by CUDA graphs, as Python takes far longer to launch an update than the GPU
+takes to make it. A graph has fixed shapes, so every batch is padded to one of about twenty.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from noisymt.systems.neural import compat  # noqa: F401
+from noisymt.systems.neural.parallel import SharedBatchTrainer
+
+# isort: split
+from fairseq import metrics
+
+
+def fixed_shape(length: int, batch_tokens: int) -> tuple[int, int]:
+    """Rows and columns that hold any batch of that length. There are four for each doubling."""
+    step = max(1, 2 ** ((length - 1).bit_length() - 3))
+    columns = math.ceil(length / step) * step
+    return batch_tokens // (columns - step + 1), columns
+
+
+def texts_in(batch: dict[str, Any]) -> dict[str, Tensor]:
+    """A batch's tensors of rows × length, by name."""
+    parts = batch | batch["net_input"]
+    return {name: p for name, p in parts.items() if torch.is_tensor(p) and p.dim() == 2}
+
+
+def stacked(texts: list[Tensor], batch_tokens: int, padding: int) -> Tensor:
+    """texts × rows × columns, in their fixed shape."""
+    rows, columns = fixed_shape(max(text.size(1) for text in texts), batch_tokens)
+    return torch.stack(
+        [pad(t, (0, columns - t.size(1), 0, rows - len(t)), value=padding) for t in texts]
+    )
+
+
+class Graph:
+    """Does `work` again on new values of its inputs, with one launch."""
+
+    def __init__(
+        self, work: Callable[..., Tensor], inputs: list[Tensor], stream: Any, pool: Any
+    ) -> None:
+        self.inputs = [given.cuda() for given in inputs]
+        # What a first call sets up, such as a table of angles, must not become part of the graph.
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            work(*self.inputs)
+        self.graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(self.graph, pool, stream):
+            self.output = work(*self.inputs)
+
+    def __call__(self, inputs: list[Tensor]) -> Tensor:
+        for place, given in zip(self.inputs, inputs, strict=True):
+            place.copy_(given.pin_memory(), non_blocking=True)
+        self.graph.replay()
+        return self.output.clone()  # The graphs share their memory, so the next one overwrites it.
+
+
+class GraphedTrainer(SharedBatchTrainer):
+    """fairseq's update, with no wait for the GPU. So it is validation that notices divergence."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.batch_tokens = self.cfg.dataset.max_tokens
+        self.parameters = list(self.model.parameters())
+        for weights in self.parameters:
+            weights.grad = torch.zeros_like(weights)  # Every graph writes to these.
+        self.graphs: dict[torch.Size, Graph] = {}
+        self.stream, self.pool = torch.cuda.Stream(), torch.cuda.graph_pool_handle()
+
+    def train_step(self, samples: list[Any], **options: Any) -> Any:
+        [batch] = samples
+        texts = texts_in(batch)
+        tokens = stacked([*texts.values()], self.batch_tokens, self.criterion.padding_idx)
+        inputs = [tokens, torch.tensor(batch["ntokens"])]
+        if tokens.shape not in self.graphs:
+            self.graphs[tokens.shape] = self._capture([*texts], inputs)
+        self._set_seed()
+        loss = self.graphs[tokens.shape](inputs)
+        self.optimizer.step()
+        self.set_num_updates(self.get_num_updates() + 1)
+        metrics.log_scalar("loss", loss, batch["ntokens"], round=3)
+        metrics.log_speed("ups", 1.0, priority=100, round=2)
+        return {"loss": loss}
+
+    def _capture(self, names: list[str], inputs: list[Tensor]) -> Graph:
+        def set_gradients(tokens: Tensor, target_tokens: Tensor) -> Tensor:
+            """Returns the loss, in bits per token."""
+            texts = dict(zip(names, tokens, strict=True))
+            sizes = {"ntokens": target_tokens, "nsentences": tokens.size(1)}
+            total, *_ = self.criterion(self.model, {"net_input": texts, **texts, **sizes})
+            loss = total / target_tokens
+            gradients = torch.autograd.grad(loss, self.parameters)
+            torch._foreach_copy_([weights.grad for weights in self.parameters], gradients)
+            torch.nn.utils.clip_grad_norm_(self.parameters, self.cfg.optimization.clip_norm)
+            return loss.detach() / math.log(2)
+
+        self.model.train()
+        return Graph(set_gradients, inputs, self.stream, self.pool)

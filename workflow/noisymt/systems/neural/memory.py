@@ -1,0 +1,41 @@
+"""How much of a GPU's memory a model needs, by the sizes of its weights.
+
+These need only be near: a job that outgrows its share starts again with the GPU to itself.
+"""
+
+from typing import Any
+
+from noisymt.systems.neural.device import free_bytes
+
+# How many source pieces to search at once, over all beams.
+CPU_BATCH_PIECES, GPU_BATCH_PIECES = 20_000, 200_000
+# In bytes, for each of a token's activations.
+TRAINING_BYTES, SEARCH_BYTES = 8, 0.5
+STOCK_SEARCH = 4  # fairseq's search and transformers' take this many times as much as ours.
+TRAINING_COPIES = 7  # The weights, two gradients, two moments, and a checkpoint's as it loads.
+
+
+def weight_bytes(model: Any) -> int:
+    return sum(weights.nbytes for weights in model.parameters())
+
+
+def activations(model: Any) -> int:
+    """How many numbers the model's matrices give for one token."""
+    return sum(len(weights) for weights in model.parameters() if weights.dim() == 2)
+
+
+def training_bytes(model: Any, batch_tokens: int) -> int:
+    batch = TRAINING_BYTES * activations(model) * batch_tokens
+    return TRAINING_COPIES * weight_bytes(model) + batch
+
+
+def search_bytes(model: Any) -> int:
+    """With the weights twice, for their copies in half precision."""
+    return 2 * weight_bytes(model) + int(SEARCH_BYTES * activations(model) * GPU_BATCH_PIECES)
+
+
+def batch_pieces(model: Any, device: str) -> int:
+    """For a model that is on the device already."""
+    if device == "cpu":
+        return CPU_BATCH_PIECES
+    return min(GPU_BATCH_PIECES, int(free_bytes(device) / (SEARCH_BYTES * activations(model))))
