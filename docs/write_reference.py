@@ -58,11 +58,25 @@ def _described() -> dict[str, Any]:
 
 
 def json_schema() -> str:
-    """It requires no key, because a parent, a size or a comparison may supply it."""
+    """It requires no key, because a base, a parent, a size or a comparison may supply it.
+
+    Any key may be `null`, which drops what is inherited.
+    """
+
+    def or_null(field: Any) -> Any:
+        if field is True or {"type": "null"} in field.get("anyOf", []):
+            return field
+        notes = {key: field[key] for key in ("description", "default") if key in field}
+        rest = {key: value for key, value in field.items() if key not in notes}
+        return {"anyOf": [rest, {"type": "null"}], **notes}
 
     def loosened(part: Any) -> Any:
         if isinstance(part, dict):
             loose = {key: loosened(value) for key, value in part.items() if key != "required"}
+            for keys in loose.keys() & {"properties", "patternProperties"}:
+                loose[keys] = {key: or_null(field) for key, field in loose[keys].items()}
+            if isinstance(loose.get("additionalProperties"), dict):
+                loose["additionalProperties"] = or_null(loose["additionalProperties"])
             is_text = loose.get("type") == "string"  # A number will do for that.
             return loose | {"type": ["string", "number"]} if is_text else loose
         return [*map(loosened, part)] if isinstance(part, list) else part

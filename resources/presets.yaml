@@ -61,18 +61,17 @@ comparison:
   vocabularies:
     standard: {corpus: standard-train, size: $pieces, exact: false, character_coverage: 0.9999}
   systems:
-    pbsmt: &trained
-      {kind: phrase-based, train: standard-train, dev: standard-dev, vocabulary: standard}
-    seq2seq: {<<: *trained, kind: seq2seq, size: $size}
-    transformer: &transformer {<<: *trained, kind: transformer, size: $size}
+    pbsmt: {kind: phrase-based, train: standard-train, dev: standard-dev, vocabulary: standard}
+    seq2seq: {extends: pbsmt, kind: seq2seq, size: $size}
+    transformer: {extends: seq2seq, kind: transformer}
     robust:
-      <<: *trained
-      decoding: &options {spans: true, copy_rare: 1, repair: true, case: true}
+      extends: pbsmt
+      decoding: {spans: true, copy_rare: 1, repair: true, case: true}
     robust-transformer:
-      <<: *transformer
+      extends: transformer
       model: {copying: true, rotary: true}
       augment: {placeholders: 0.3, copies: 3}
-      decoding: {<<: *options, copy_rare: 3, guards: true}
+      decoding: {spans: true, copy_rare: 3, repair: true, case: true, guards: true}
   tables:
     bleu: {kind: scores, title: Each system on each test}
     chrf: {kind: scores, title: "The same, by chrF", metric: chrf}

@@ -66,7 +66,7 @@ vocabularies:
   bpe: {corpus: train, size: 500, character_coverage: 0.998}
 
 systems:
-  pbsmt: &pbsmt
+  pbsmt:
     kind: phrase-based
     train: train
     dev: dev
@@ -78,7 +78,7 @@ systems:
     train: train
     dev: dev
     vocabulary: bpe
-  transformer: &transformer
+  transformer:
     kind: transformer
     size: toy
     train: train
@@ -87,32 +87,37 @@ systems:
 
   # With the options against noise. The first has the model of `pbsmt`.
   robust:
-    <<: *pbsmt
+    extends: pbsmt
     decoding: &options {spans: true, copy_rare: 1, repair: true, case: true, guards: true}
   robust-transformer:
-    <<: *transformer
+    extends: transformer
     augment: {placeholders: 0.4, noise: 0.02, subwords: 0.02}
     decoding: *options
 
   # To make triples
-  reverse: {<<: *transformer, direction: reverse}
-  noiser: &tagged
+  reverse: {extends: transformer, direction: reverse}
+  noiser:
     parent: reverse
     train: tagged
     dev: posts-dev
     tag: posts
     training: {updates: 200, rate: 0.003}
-  forward: {<<: *tagged, parent: transformer, training: &briefly {epochs: 1, rate: 0.001}}
+  forward:
+    parent: transformer
+    train: tagged
+    dev: posts-dev
+    tag: posts
+    training: &briefly {epochs: 1, rate: 0.001}
 
   # Trained on triples
-  vanilla-noisy: &from-scratch
-    <<: *transformer
+  vanilla-noisy:
+    extends: transformer
     train: route-1
     training: {updates: 600}
-  vanilla: {<<: *from-scratch, column: clean}
+  vanilla: {extends: vanilla-noisy, column: clean}
   vanilla-synthetic: {parent: vanilla, train: route-1, dev: dev, training: *briefly}
   vanilla-posts: {parent: vanilla-synthetic, train: posts, dev: posts-dev, training: *briefly}
-  multitask: {<<: *from-scratch, kind: multitask}
+  multitask: {extends: vanilla-noisy, kind: multitask}
   multitask-posts: {parent: multitask, train: route-2, dev: dev, training: *briefly}
   multitask-round-trip: {parent: multitask, train: route-3, dev: dev, training: *briefly}
 

@@ -270,43 +270,52 @@ vocabularies:
   everything-6k: {corpus: everything, size: 6000, character_coverage: 0.9999}
 
 systems:
-  pbsmt-large: &pbsmt
+  pbsmt-large:
     kind: phrase-based
     train: large
     dev: newsdiscuss
     vocabulary: large
     decoding: {sentences: true}
-  pbsmt-ted: {<<: *pbsmt, train: ted, vocabulary: ted}
-  pbsmt-small: {<<: *pbsmt, train: small, vocabulary: small}
-  pbsmt-large-2v: {<<: *pbsmt, vocabulary: large-2v}
+  pbsmt-ted: {extends: pbsmt-large, train: ted, vocabulary: ted}
+  pbsmt-small: {extends: pbsmt-large, train: small, vocabulary: small}
+  pbsmt-large-2v: {extends: pbsmt-large, vocabulary: large-2v}
 
-  seq2seq-large: &seq2seq
+  seq2seq-large:
     kind: seq2seq
     size: laptop
     train: large
     dev: newsdiscuss
     vocabulary: large
-    decoding: &neural-decoding {sentences: true, length_penalty: 1.5}
-  seq2seq-ted: &seq2seq-on-less
-    <<: *seq2seq
+    decoding: {sentences: true, length_penalty: 1.5}
+  seq2seq-ted:
+    extends: seq2seq-large
     train: ted
     vocabulary: ted
     training: {updates: 2500}  # About four epochs
-  seq2seq-small: {<<: *seq2seq-on-less, train: small, vocabulary: small}
-  seq2seq-large-2v: {<<: *seq2seq, vocabulary: large-2v}
+  seq2seq-small: {extends: seq2seq-ted, train: small, vocabulary: small}
+  seq2seq-large-2v: {extends: seq2seq-large, vocabulary: large-2v}
 
-  transformer-large: &transformer {<<: *seq2seq, kind: transformer}
-  transformer-ted: &transformer-on-less
-    {<<: *seq2seq-on-less, kind: transformer, training: {updates: 3000}}
-  transformer-small: {<<: *transformer-on-less, train: small, vocabulary: small}
-  transformer-large-2v: {<<: *transformer, vocabulary: large-2v}
+  transformer-large:
+    kind: transformer
+    size: laptop
+    train: large
+    dev: newsdiscuss
+    vocabulary: large
+    decoding: {sentences: true, length_penalty: 1.5}
+  transformer-ted:
+    extends: transformer-large
+    train: ted
+    vocabulary: ted
+    training: {updates: 3000}
+  transformer-small: {extends: transformer-ted, train: small, vocabulary: small}
+  transformer-large-2v: {extends: transformer-large, vocabulary: large-2v}
 
   # English to French, to make triples
   reverse:
-    <<: *transformer
+    extends: transformer-large
     direction: reverse
     training: {updates: 2500, rate: 0.008}
-    decoding: {}
+    decoding: {sentences: false, length_penalty: 1}
   noiser:
     parent: reverse
     train: tagged
@@ -315,14 +324,14 @@ systems:
     training: {epochs: 3, rate: 0.0005}
 
   # Table 1 of Zhou et al., and the control
-  vanilla: &on-triples
-    <<: *transformer
+  vanilla:
+    extends: transformer-large
     train: route-1
     column: clean
     training: {updates: 4000}
     # Trained on short sentences, they drop clauses of longer ones.
-    decoding: {<<: *neural-decoding, cut_at: 20}
-  vanilla-noisy: {<<: *on-triples, column: noisy}
+    decoding: {cut_at: 20}
+  vanilla-noisy: {extends: vanilla, column: noisy}
   vanilla-synthetic:
     parent: vanilla
     train: route-1
@@ -333,29 +342,29 @@ systems:
     train: mtnt-train
     dev: mtnt-dev
     training: &on-mtnt {epochs: 20, rate: 0.0005, patience: 3}
-  multitask: {<<: *on-triples, kind: multitask, column: noisy}
+  multitask: {extends: vanilla, kind: multitask, column: noisy}
   multitask-mtnt: {parent: multitask, train: route-2, dev: route-2-dev, training: *on-mtnt}
 
   # With the options against noise
-  robust-transformer: &robust-transformer
-    <<: *transformer
+  robust-transformer:
+    extends: transformer-large
     train: everything
     dev: informal-dev
     vocabulary: everything-6k
     model: {copying: true, rotary: true}
-    augment: &augment {placeholders: 0.3, informal: 0.5, run_on: 0.2, copies: 3}
+    augment: {placeholders: 0.3, informal: 0.5, run_on: 0.2, copies: 3}
     training: {updates: 7000}
-    decoding: &robust-decoding
-      {sentences: true, spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 20,
-       guide: 0.7}
+    decoding:
+      {spans: true, copy_rare: 3, repair: true, case: true, guards: true, cut_at: 20, guide: 0.7,
+       length_penalty: 1}
   robust-short:  # To ablate the options of training
-    <<: *robust-transformer
-    augment: {<<: *augment, copies: 1}
+    extends: robust-transformer
+    augment: {copies: 1}
     training: {updates: 1500}
-    decoding: {<<: *robust-decoding, guide: null}
+    decoding: {guide: null}
   robust-wide:
-    <<: *robust-transformer
-    model: {copying: true, rotary: true, embedding: 192, feedforward: 768}
+    extends: robust-transformer
+    model: {embedding: 192, feedforward: 768}
     training: {updates: 10000, rate: 0.005}
   robust:  # Our best
     parent: robust-wide

@@ -203,7 +203,7 @@ vocabularies:
 
 # The default `model` and `training` of each neural kind are the papers'.
 systems:
-  pbsmt-large: &pbsmt
+  pbsmt-large:
     kind: phrase-based
     engine: moses
     train: large
@@ -212,30 +212,30 @@ systems:
     tuning: {rounds: 25, lines: 1500}
     decoding: {beam: 1000}
     shards: 32
-  pbsmt-wmt: {<<: *pbsmt, train: wmt, vocabulary: wmt}
-  pbsmt-small: {<<: *pbsmt, train: small, vocabulary: small}
-  pbsmt-large-2v: {<<: *pbsmt, vocabulary: large-2v}
+  pbsmt-wmt: {extends: pbsmt-large, train: wmt, vocabulary: wmt}
+  pbsmt-small: {extends: pbsmt-large, train: small, vocabulary: small}
+  pbsmt-large-2v: {extends: pbsmt-large, vocabulary: large-2v}
 
-  seq2seq-wmt: &seq2seq
+  seq2seq-wmt:
     kind: seq2seq
     train: wmt
     dev: newsdiscuss
     vocabulary: wmt
-    training: &to-convergence {updates: 1000000, validate_every: 5000, patience: 10}
+    training: {updates: 1000000, validate_every: 5000, patience: 10}
     decoding: {precision: float32}  # Or a GPU would decode in float16.
-  seq2seq-small: {<<: *seq2seq, train: small, vocabulary: small}
-  seq2seq-large: &seq2seq-large
-    <<: *seq2seq
+  seq2seq-small: {extends: seq2seq-wmt, train: small, vocabulary: small}
+  seq2seq-large:
+    extends: seq2seq-wmt
     train: large
     vocabulary: large
     # Its rate can first fall after two epochs, which may take 200,000 updates.
-    training: {<<: *to-convergence, patience: 50}
-  seq2seq-large-2v: {<<: *seq2seq-large, vocabulary: large-2v}
+    training: {patience: 50}
+  seq2seq-large-2v: {extends: seq2seq-large, vocabulary: large-2v}
 
-  transformer-large: &transformer {<<: *seq2seq, kind: transformer, train: large, vocabulary: large}
-  transformer-wmt: {<<: *transformer, train: wmt, vocabulary: wmt}
-  transformer-small: {<<: *transformer, train: small, vocabulary: small}
-  transformer-large-2v: {<<: *transformer, vocabulary: large-2v}
+  transformer-large: {extends: seq2seq-wmt, kind: transformer, train: large, vocabulary: large}
+  transformer-wmt: {extends: transformer-large, train: wmt, vocabulary: wmt}
+  transformer-small: {extends: transformer-large, train: small, vocabulary: small}
+  transformer-large-2v: {extends: transformer-large, vocabulary: large-2v}
 
   # English to French, to make triples
   noiser:
@@ -252,13 +252,13 @@ systems:
     model: {archive: wmt14-model, trusted: true}
 
   # Table 1 of Zhou et al., and the control. Their limit is in words, so that in pieces is loose.
-  vanilla: &on-triples
-    <<: *transformer
+  vanilla:
+    extends: transformer-large
     train: route-1
     column: clean
     vocabulary: wmt-short
     max_pieces: 150
-  vanilla-noisy: {<<: *on-triples, column: noisy}
+  vanilla-noisy: {extends: vanilla, column: noisy}
   vanilla-synthetic:
     parent: vanilla
     train: route-1
@@ -269,22 +269,20 @@ systems:
     train: mtnt-train
     dev: mtnt-dev
     training: &on-mtnt {epochs: 30, rate: 0.0001}
-  multitask: {<<: *on-triples, kind: multitask, column: noisy}
+  multitask: {extends: vanilla, kind: multitask, column: noisy}
   multitask-mtnt: {parent: multitask, train: route-2, dev: route-2-dev, training: *on-mtnt}
 
   # With the options against noise. At this size they have never been tried, and so not tuned.
   robust-transformer:
-    <<: *transformer
+    extends: transformer-large
     augment: {placeholders: 0.2}
-    decoding:
-      <<: &options {spans: true, repair: true, case: true, guards: true}
-      precision: float32
+    decoding: &options {spans: true, repair: true, case: true, guards: true}
   robust:
-    <<: *pbsmt
+    extends: pbsmt-large
     train: everything
     dev: informal-dev
     vocabulary: large-2v
-    decoding: {<<: *options, beam: 1000}
+    decoding: *options
 
 tables:
   corpora:

@@ -66,18 +66,18 @@ tests:
     stress: {rates: [0.05, 0.2], lines: 150}
 
 systems:
-  t5-small: &t5
+  t5-small:
     kind: pretrained
     model: {name: google-t5/t5-small, revision: df1b051c49625cf57a3d0d8d3863ed4d13564fe4}
-    decoding: &greedy {prefix: "translate English to German: ", beam: 1}
-  t5-small-shielded: &shielded
-    <<: *t5
+    decoding: {prefix: "translate English to German: ", beam: 1}
+  t5-small-shielded:
+    extends: t5-small
     lexicon: english
-    decoding: {<<: *greedy, spans: true, repair: true, case: true, look: edited, guards: true}
+    decoding: {spans: true, repair: true, case: true, look: edited, guards: true}
   flan-t5-base:
-    <<: *t5
+    extends: t5-small
     model: &flan {name: google/flan-t5-base, revision: 7bcac572ce56db69c1ea7c8af255c5d7c9672fc2}
-  flan-t5-base-shielded: {<<: *shielded, model: *flan}
+  flan-t5-base-shielded: {extends: t5-small-shielded, model: *flan}
 
 tables:
   bleu: {kind: scores, title: Each system on the raw posts}

@@ -79,10 +79,10 @@ def test_the_examples_of_the_released_docs_load(release, tmp_path):
     so_far = yaml.load(AROUND_AN_EXAMPLE)
     for example in [*examples, template]:
         whole = given = yaml.load(example)
-        if "languages" not in given:
+        if given.keys().isdisjoint({"languages", "extends"}):
             section = "corpora" if "concat" in example else "systems"
             whole = so_far = merged(so_far, {section: given} if example[0] == " " else given)
-        for source in whole["sources"].values():
+        for source in whole.get("sources", {}).values():
             save(tmp_path / source["path"], "")
         experiment = load_experiment(save(tmp_path / "example.yaml", json.dumps(whole)))
         assert set(experiment.systems) >= set(whole.get("systems", []))

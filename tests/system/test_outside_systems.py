@@ -25,8 +25,8 @@ corpora:
 tests: {posts: {stress: {rates: [0.3], lines: 20}}}
 systems:
   program: {kind: command, run: [%(python)s, shout.py]}
-  served: &served {kind: http, url: "%(url)s", model: toy, prompt: "{text}", key_variable: MY_KEY}
-  shielded: {<<: *served, lexicon: english, decoding: {repair: true, case: true, look: edited}}
+  served: {kind: http, url: "%(url)s", model: toy, prompt: "{text}", key_variable: MY_KEY}
+  shielded: {extends: served, lexicon: english, decoding: {repair: true, case: true, look: edited}}
 tables:
   won: {kind: recovery, title: Won, tests: [posts], pairs: [{system: shielded, without: served}]}
   stress: {kind: stress, title: Stress, tests: [posts], systems: [program, served]}

@@ -111,7 +111,8 @@ class Plan:
         """Jobs that keep their answers in one place take turns, so a shard gets its own."""
         own = self.experiment.systems[system]
         answers = self.layout.answers / ("" if own.shares_a_limit else shard)
-        return Access(calls=own.calls(), answers=answers, workplace=self.file.parent).as_json()
+        workplace = getattr(own, "workplace", self.file.parent)
+        return Access(calls=own.calls(), answers=answers, workplace=workplace).as_json()
 
     def reached_by(self, jobs: Iterable[tuple[str, Any]]) -> list[str]:
         """A line for each program and address that the jobs of these rules and wildcards use."""

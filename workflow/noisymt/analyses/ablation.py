@@ -29,7 +29,7 @@ class AblationTable(SystemTable):
     def new_systems(cls, declared: Any, systems: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
         if (whole := str(declared.get("system"))) in systems:
             for change, settings in mapping(declared.get("changes")).items():
-                yield f"changes.{change}", f"{whole}-{change}", merged(systems[whole], settings)
+                yield f"changes.{change}", f"{whole}-{change}", merged({"extends": whole}, settings)
 
     def changed_systems(self) -> dict[str, str]:
         return {f"{self.system}-{change}": self.system for change in self.changes}
@@ -42,6 +42,8 @@ class AblationTable(SystemTable):
             yield f"{key}.system: '{self.system}' has no settings to change."
         whole, *changed = (view.study.systems[name].as_json() for name in self.shown_systems(view))
         for change, settings in zip(self.changes, changed, strict=True):
+            if "extends" in self.changes[change]:
+                yield f"{key}.changes.{change}.extends: a change always extends '{self.system}'."
             if settings == whole:
                 yield f"{key}.changes.{change}: it changes nothing in '{self.system}'."
         yield from super().mistakes(key, view)

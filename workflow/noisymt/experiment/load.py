@@ -1,17 +1,38 @@
 """Finding and loading an experiment."""
 
 from pathlib import Path
+from typing import Any
 
 from noisymt.errors import InputError, suggest
 from noisymt.experiment.additions import keys_as_written, with_added_systems
 from noisymt.experiment.checks import first_mistake
+from noisymt.experiment.extending import (
+    Layer,
+    as_input,
+    file_giving,
+    laid_over,
+    read_layers,
+    with_derived_systems,
+)
 from noisymt.experiment.inheritance import with_engine, with_inherited_keys
 from noisymt.experiment.named_tests import with_named_tests
-from noisymt.experiment.presets import with_comparison, with_sizes
+from noisymt.experiment.presets import standard_names, with_comparison, with_sizes
 from noisymt.experiment.schema import Experiment
 from noisymt.machine import Engine
 from noisymt.paths import shipped
-from noisymt.validation import read_yaml, validate
+from noisymt.settings import mapping
+from noisymt.validation import validate
+
+_NAMED_ENTRIES = (
+    "sources",
+    "corpora",
+    "tests",
+    "vocabularies",
+    "systems",
+    "tables",
+    "claims",
+    "targets",
+)
 
 
 def find_experiment(name_or_path: str) -> Path:
@@ -22,33 +43,73 @@ def find_experiment(name_or_path: str) -> Path:
             f"config: experiment: '{name_or_path}' is neither a file nor a shipped experiment; "
             + suggest(name_or_path, ours)
         )
-    return _as_input(path)
-
-
-def _as_input(path: Path) -> Path:
-    """One spelling, and a relative one where it can be: a moved checkout keeps its input paths."""
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return as_input(path)
 
 
 def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     """`engine` takes the place of each phrase-based system's own."""
-    declared = read_yaml(path)
-    steps = with_named_tests, with_comparison, with_added_systems, with_sizes, with_inherited_keys
-    for complete in steps:
-        declared = complete(declared, str(path))
-    written = keys_as_written(declared)
-    experiment = validate(Experiment, with_engine(declared, engine), str(path), written)
+    layers = read_layers(path)
+    name = ", which extends ".join(str(layer.file) for layer in layers)
+    declared = _merged_files(layers)
+    for complete in with_named_tests, with_comparison, with_added_systems:
+        declared = complete(declared, name)
+    underived, written = declared, keys_as_written(declared)
+    for complete in with_derived_systems, with_sizes, with_inherited_keys:
+        declared = complete(declared, name)
+    experiment = validate(Experiment, with_engine(declared, engine), name, written)
+    experiment = _with_paths(experiment, layers, underived)
+    if mistake := first_mistake(experiment):
+        raise InputError(f"{name}: {mistake}")
+    _add_replicas(experiment)
+    return experiment
+
+
+def _merged_files(layers: list[Layer]) -> Any:
+    *extending, (root, whole) = layers
+    if extending and not isinstance(whole, dict):
+        raise InputError(f"{extending[-1].file}: extends: {root} is not an experiment file.")
+    for file, declared in reversed(extending):
+        base, whole = whole, laid_over(whole, declared, [Experiment])
+        standard = standard_names() if whole.get("comparison") else {}
+        for section, entries in declared.items():
+            if section not in _NAMED_ENTRIES:
+                continue
+            known = [*mapping(base.get(section)), *standard.get(section, [])]
+            for name in (name for name, entry in mapping(entries).items() if entry is None):
+                if name not in known:
+                    raise InputError(
+                        f"{file}: {section}.{name}: it is empty, which drops an entry, but none "
+                        f"of this name is inherited; {suggest(name, known)}"
+                    )
+                if name in standard.get(section, []):
+                    whole[section][name] = None  # Or the comparison would declare it again.
+    return whole
+
+
+def _with_paths(experiment: Experiment, layers: list[Layer], underived: Any) -> Experiment:
+    """Each path is relative to the file that gives it."""
+    written = keys_as_written(underived)
+
+    def folder(*keys: str) -> Path:
+        return (file_giving(layers, keys) or layers[0].file).parent
+
+    def system_folder(name: str, path_key: tuple[str, ...]) -> Path:
+        added_by = written.get(f"systems.{name}")
+        keys = [*(added_by.split(".") if added_by else ["systems", name]), *path_key]
+        base = mapping(underived["systems"])[name].get("extends")
+        if base is None or file_giving(layers, keys):
+            return folder(*keys)
+        return system_folder(str(base), path_key)
+
     if experiment.slang:
-        slang = shipped("slang").get(str(experiment.slang), path.parent / experiment.slang)
-        experiment = experiment.model_copy(update={"slang": _as_input(slang)})
+        slang = shipped("slang").get(str(experiment.slang), folder("slang") / experiment.slang)
+        experiment = experiment.model_copy(update={"slang": as_input(slang)})
     for name, source in experiment.sources.items():
         if source.path:
-            experiment.sources[name] = source.model_copy(update={"path": path.parent / source.path})
+            path = folder("sources", name, "path") / source.path
+            experiment.sources[name] = source.model_copy(update={"path": path})
     for name, system in experiment.systems.items():
-        experiment.systems[name] = system.with_paths_from(path.parent)
-    if mistake := first_mistake(experiment):
-        raise InputError(f"{path}: {mistake}")
-    _add_replicas(experiment)
+        experiment.systems[name] = system.with_paths_from(system_folder(name, system.path_key))
     return experiment
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from noisymt.experiment.extending import with_derived_systems
 from noisymt.parts import KINDS
 from noisymt.paths import RESOURCES
 from noisymt.settings import Name, Names, Settings, mapping, merged
@@ -25,6 +26,12 @@ class _Declared(Settings, extra="ignore"):
     tests: dict[Name, Any] = Field(min_length=1)
 
 
+def standard_names() -> dict[str, list[str]]:
+    """The comparison's entries that a file may drop, by section."""
+    comparison = read_yaml(PRESETS)["comparison"]
+    return {section: list(comparison[section]) for section in ("systems", "tables")}
+
+
 def with_comparison(experiment: Any, file: str) -> Any:
     """What the file itself declares is laid over it, key by key. `null` drops a system or table."""
     if mapping(experiment).get("comparison") is None:
@@ -43,9 +50,11 @@ def with_comparison(experiment: Any, file: str) -> Any:
             return {key: filled(value) for key, value in part.items()}
         return values.get(part, part) if isinstance(part, str) else part
 
-    whole = merged(filled(presets["comparison"]), experiment)
-    for section in ("systems", "tables"):
-        for name in presets["comparison"][section]:
+    # Derived first, so that a file can change or drop one standard system and leave the others.
+    standard = with_derived_systems(filled(presets["comparison"]), str(PRESETS))
+    whole = merged(standard, experiment)
+    for section, names in standard_names().items():
+        for name in names:
             if mapping(whole[section]).get(name, {}) is None:
                 del whole[section][name]
     return whole

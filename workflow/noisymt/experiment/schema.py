@@ -28,6 +28,10 @@ class Goal(Settings):
 
 
 class Experiment(Study):
+    extends: str | None = Field(default=None, exclude=True)
+    """A shipped experiment's name, or a file's path from this file's folder. This file's keys are
+    merged into that one's, and `null` drops an entry.
+    """
     comparison: StandardComparison | None = None
     """Declares the standard systems, with their data, vocabulary and tables."""
     tables: dict[Name, Annotated[Analysis, ANALYSES]] = Field(default={})

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
+from pydantic import Field, field_validator
+
 from noisymt.errors import InputError
 from noisymt.layout import Layout
 from noisymt.progress import progress
-from noisymt.settings import Settings
+from noisymt.settings import Settings, SystemName
 from noisymt.subwords.settings import Direction
 from noisymt.systems.moses.install import Moses
 from noisymt.text import as_lines, fitted
@@ -66,6 +68,17 @@ class System(Settings):
     shares_a_limit: ClassVar[bool] = False  # Whether even the shards of a column must take turns.
     replaced_rules: ClassVar[tuple[str, ...]] = ()  # General rules that its own stand in for.
     side_texts: ClassVar[tuple[str, ...]] = ()  # Endings of the texts beside its translation.
+    path_key: ClassVar[tuple[str, ...]] = ()  # The nested key whose file its paths start from.
+
+    extends: SystemName | None = Field(default=None, exclude=True)
+    """A system whose settings this one starts from. Nested keys are merged."""
+
+    @field_validator("extends")
+    @classmethod
+    def _was_derived(cls, base: str | None) -> None:
+        """Loading an experiment puts the other system's settings in the place of this key."""
+        if base is not None:
+            raise ValueError("only a system in an experiment file can extend another")
 
     @classmethod
     def with_presets(cls, declared: dict[str, Any], sizes: dict[str, Any]) -> dict[str, Any]:

@@ -14,17 +14,19 @@ from noisymt.systems.lines.settings import LineSystem
 
 
 class Command(LineSystem):
+    path_key = ("run",)
+
     kind: Literal["command"]
     """A program that reads lines on its standard input, and writes one line for each."""
     run: list[Annotated[str, Field(pattern=r"^[^\x00]*$")]] = Field(min_length=1)
-    """The program and its arguments. It runs in the experiment file's folder, with no shell."""
+    """The program and its arguments. It runs in this file's folder, with no shell."""
     version: str = ""
     """Change this when the program changes, but its own file and those in `run` do not."""
     timeout: PositiveFloat = 600
     """The seconds that it may go without writing a line."""
     lines_at_once: PositiveInt = 1000
     """The most lines for one start of the program. They are kept only once it has ended well."""
-    workplace: SkipJsonSchema[Path] = Path()  # Set from the experiment file's place.
+    workplace: SkipJsonSchema[Path] = Path()  # The folder of the file that gives `run`.
 
     @field_validator("run", mode="before")
     @classmethod

@@ -54,6 +54,7 @@ class PretrainedDecoding(LineDecoding):
 
 class Pretrained(Prompted):
     extra, uses_gpu = "pretrained", True
+    path_key = ("model", "folder")
 
     kind: Literal["pretrained"]
     """A model that others trained."""
