@@ -45,6 +45,10 @@ sources:
     url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/data/pfsmb.tar.gz
     sha256: 3d92f68892f5adbc26028a96a8fd2b56810c1a7c192925b1edc8b0f30088a2e6
     credit: The Cr#pbank, by Rosales Núñez et al. 2019
+  mmtc-archive:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/data/mmtc.tar.gz
+    sha256: 2b10798912c0521742c1a6da0e4c7751e7ea847c644ea853d76680013dee1ca0
+    credit: MMTC, by McNamee and Duh 2022, via Nishimwe, Sagot and Bawden 2026
   pmumt-french:
     url: https://raw.githubusercontent.com/josecar25/PMUMT_annotated_UGC_corpus/2111bf9530cdd8b055725e7edbc933e8ef9e1171/norms.fr
     sha256: b3b073ba1e4804cbc2a826257f9a8bee0ccb6aabdc3fc08f4c592b9d5779edb8
@@ -108,6 +112,13 @@ tests:
     read:
       noisy: {source: crapbank-archive, member: pfsmb/test.fr}
       target: {source: crapbank-archive, member: pfsmb/test.en}
+  mmtc-blind:
+    languages: *fr-en
+    lines: 2000
+    blind: true
+    read:
+      noisy: {source: mmtc-archive, member: mmtc/test.fr-en.fr}
+      target: {source: mmtc-archive, member: mmtc/test.fr-en.en}
   pmumt:
     languages: *fr-en
     lines: 399

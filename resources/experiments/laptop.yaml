@@ -2,7 +2,8 @@ description: >-
   The systems of Rosales Núñez et al. (2019) and of Zhou et al. (2019) on real text, at a small
   part of their size. For the first, TED talks stand in for WMT, and Tatoeba with some subtitles
   for OpenSubtitles. For the second, that same Tatoeba and subtitle text stands in for WMT, and
-  MTNT's validation set, less 150 rows held out for early stopping, for its training set.
+  MTNT's validation set, less 150 rows held out for early stopping, with MMTC's training and
+  validation tweets, for MTNT's training set.
 languages: {source: French, target: English}
 slang: french
 
@@ -75,9 +76,69 @@ sources:
     url: https://raw.githubusercontent.com/Jun1770watanabe/Seq2seq/e8f4c5b820ba30820cbb4b98b4113741693949c9/dev/newstest2014-fren-ref.en.sgm
     sha256: c73727c954e92396eb3eed1b2730804a77130c1c3a8bc6a3f5646766fc92a8eb
     credit: *wmt
+  mmtc:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/data/mmtc.tar.gz
+    sha256: 2b10798912c0521742c1a6da0e4c7751e7ea847c644ea853d76680013dee1ca0
+    credit: MMTC, by McNamee and Duh 2022, via Nishimwe, Sagot and Bawden 2026
+  news2008-fr:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/news-test2008.fra
+    sha256: e212f59bb002d73a1bfebdcf101a6c51db3ccfd8a3115cc8a18414b6ee2a28f9
+    credit: &old-wmt WMT 2008 to 2013, via OPUS-MT-testsets
+  news2008-en:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/news-test2008.eng
+    sha256: 134e1140848bb0d05e774dbe35b8b69602faf401250c03dbb437bdbe38c37b6f
+    credit: *old-wmt
+  news2009-fr:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/newstest2009.fra
+    sha256: 2f4f17f73c3b927a3a0ba4cc082f22f70dd396d7d71cd14e160940207f5f6958
+    credit: *old-wmt
+  news2009-en:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/newstest2009.eng
+    sha256: c74a4862decfe87f88fb10eacdcb6ac972a648f0dd6deeb25ac2dbc6128dc0b6
+    credit: *old-wmt
+  news2010-fr:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/newstest2010.fra
+    sha256: 131ee7deb0ea517bdd6a85ca5f6f5ca3136c5f76daba426ef4dde3d60b9e66a9
+    credit: *old-wmt
+  news2010-en:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/newstest2010.eng
+    sha256: 1ebece77e333965cbc66fde735a6f17e026b4d6690f4f7fdaba839b7bdadac3b
+    credit: *old-wmt
+  news2011-fr:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/newstest2011.fra
+    sha256: 9631ea545acf4b921add6baba856b03efae9f0de4c330a314091b3f925506c7f
+    credit: *old-wmt
+  news2011-en:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/newstest2011.eng
+    sha256: d387569743c0fa9097df4d4e2c1dd9e6ba9ef3cee6e0f473da3204c887dcf8fd
+    credit: *old-wmt
+  news2012-fr:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/newstest2012.fra
+    sha256: 29aa5aff172127f6adf5625cc2f8e44f579d524700e84f1ec0eb14f4f19719e4
+    credit: *old-wmt
+  news2012-en:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/newstest2012.eng
+    sha256: f9e51f85c4948033fc7d77ef427f4d88908a8dd3f778970f62d0baafac3ff97e
+    credit: *old-wmt
+  news2013-fr:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/newstest2013.fra
+    sha256: 909b63be5df3eb8c13e1d5967bf3f0adfdb9f6ed5e638c5bffff563ee2ff7f41
+    credit: *old-wmt
+  news2013-en:
+    url: https://raw.githubusercontent.com/Helsinki-NLP/OPUS-MT-testsets/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180/testsets/fra-eng/newstest2013.eng
+    sha256: ace268a1d9724ca76f6d8e5c720ffdc08f01bdce45630ed8b269dc7918e1c16e
+    credit: *old-wmt
+  ntrex-fr:
+    url: https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-ref.fra.txt
+    sha256: 1dd80d337f6a75c6ed579a95f09ca9b85d87d6e488d0a428c5f89cca99553136
+    credit: &ntrex NTREX, by Federmann et al. 2022 (CC BY-SA 4.0)
+  ntrex-en:
+    url: https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-src.eng.txt
+    sha256: 389e8f5796c66db4f646dfad33e1ec622d74767af5ef112b42a1f2cd814df3cc
+    credit: *ntrex
 
-  # Published translations of the Cr#pbank. Their authors cut the LLMs' remarks, and wrote each
-  # refusal as REFUSAL TO TRANSLATE.
+  # Published translations of the Cr#pbank and MMTC. Their authors cut the LLMs' remarks, and
+  # wrote each refusal as REFUSAL TO TRANSLATE.
   nllb-blind:
     url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/facebook/nllb-200-3.3B/pfsmb/test.fr.out.postproc
     sha256: 1994a4b22a12c3a0cb75f49a9062685f15b9e6c9c5c8281845c59bc65516be29
@@ -130,6 +191,14 @@ sources:
     url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/ibm-granite/granite-4.1-8b/pfsmb/test.fr.default.out.postproc
     sha256: bf8a8765b3a2e22fadb4e833d105b74f4dfd740c92e4a00c0c03b7719db41117
     credit: *outputs
+  nllb-mmtc:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/facebook/nllb-200-3.3B/mmtc/test.fr-en.fr.out.postproc
+    sha256: cf0de5115cbc6df5c950bf68ce2d17693b09decf3177890cc0c61be4dbb658a4
+    credit: *outputs
+  tower-mmtc:
+    url: https://raw.githubusercontent.com/lydianish-phd/ugc-mt-eval-challenges/80c7123c12c678881c05cc36903cd29308a06f7f/experiments/eamt2026/outputs/Unbabel/TowerInstruct-7B-v0.2/mmtc/test.fr-en.fr.default.out.postproc
+    sha256: a14b2724017ad0c93e3441c8d6db757b9e5cee4eb575b96a563db8d68b69a02e
+    credit: *outputs
 
 corpora:
   tatoeba:
@@ -143,8 +212,24 @@ corpora:
   subtitles-all:
     concat: [subtitles-current, subtitles-context]
     filter: {distinct: true}
+  mmtc-train:
+    read:
+      noisy: {source: mmtc, member: mmtc/train.fr-en.fr}
+      target: {source: mmtc, member: mmtc/train.fr-en.en}
+  mmtc-valid:
+    read:
+      noisy: {source: mmtc, member: mmtc/valid.fr-en.fr}
+      target: {source: mmtc, member: mmtc/valid.fr-en.en}
+  news2008: {read: {clean: {source: news2008-fr}, target: {source: news2008-en}}}
+  news2009: {read: {clean: {source: news2009-fr}, target: {source: news2009-en}}}
+  news2010: {read: {clean: {source: news2010-fr}, target: {source: news2010-en}}}
+  news2011: {read: {clean: {source: news2011-fr}, target: {source: news2011-en}}}
+  news2012: {read: {clean: {source: news2012-fr}, target: {source: news2012-en}}}
+  news2013: {read: {clean: {source: news2013-fr}, target: {source: news2013-en}}}
+  ntrex: {read: {clean: {source: ntrex-fr}, target: {source: ntrex-en}}}
 
-  # Training
+  # Training. One line of `mmtc-blind` is in `large`, and tables say so. To remove it here would
+  # retrain every system in users' results.
   ted:
     read: {clean: {source: ted-fr}, target: {source: ted-en}}
     filter: {}  # Drops each talk's lines of metadata.
@@ -162,33 +247,39 @@ corpora:
     read:
       noisy: {source: mtnt-valid, format: tsv, field: 2}
       target: {source: mtnt-valid, format: tsv, field: 3}
-    remove: *held-out
-    tag: mtnt
+    remove: &all-held-out
+      [newsdiscuss, crapbank, crapbank-blind, mmtc-blind, mtnt, news, subtitles, pmumt]
+    tag: posts
   mtnt-dev: {concat: [mtnt-valid], sample: {rows: 150}}
   mtnt-train: {concat: [mtnt-valid], remove: [mtnt-dev]}
+  tweets: {concat: [mmtc-train, mmtc-valid], remove: *all-held-out, tag: posts}
+  posts: {concat: [mtnt-train, tweets], remove: [mtnt-dev]}
   ted-sample: {concat: [ted], sample: {rows: 3000}, tag: ted}
-  tagged: {concat: [ted-sample, mtnt-train]}
+  tagged: {concat: [ted-sample, posts]}
 
   # Triples. Route 1 adds a noisy source to clean pairs, and route 2 a clean source to noisy ones.
   # A reverse model this small mostly paraphrases, and a denoiser would learn to do the same. So
   # its line is kept only if it is near the clean one, and the other rows get noise by rules.
   large-sample: {concat: [large], sample: {rows: 60000}}
   back-translated:
-    fill: {corpus: large-sample, column: noisy, system: noiser, tag: mtnt, beam: 1}
+    fill: {corpus: large-sample, column: noisy, system: noiser, tag: posts, beam: 1}
     filter: {min_chrf: 70}
   misspelt: {concat: [large], remove: [back-translated], noise: 0.1}
   route-1:
     concat: [back-translated, misspelt]
-    remove: *held-out  # What a system writes may happen to be a line of a test.
+    remove: *all-held-out  # What a system writes may happen to be a line of a test.
   route-2:
-    fill: {corpus: mtnt-train, column: clean, system: reverse, shards: 1}
-    remove: *held-out
+    fill: {corpus: posts, column: clean, system: reverse, shards: 1}
+    remove: *all-held-out
   route-2-dev:
     fill: {corpus: mtnt-dev, column: clean, system: reverse, shards: 1}
-    remove: *held-out
+    remove: *all-held-out
 
   # All the real pairs, for `robust`
-  everything: {concat: [large, ted, mtnt-train], tag: all}
+  news-train:
+    concat: [news2008, news2009, news2010, news2011, news2012, news2013, ntrex]
+    remove: *all-held-out
+  everything: {concat: [large, ted, news-train, posts], remove: [mmtc-blind], tag: all}
   newsdiscuss-sample: {concat: [newsdiscuss], sample: {rows: 350}}
   informal-dev: {concat: [mtnt-dev, newsdiscuss-sample], tag: all}
 
@@ -207,6 +298,10 @@ corpora:
     read:
       noisy: {source: crapbank, member: pfsmb/test.fr}
       target: {source: crapbank, member: pfsmb/test.en}
+  mmtc-blind:
+    read:
+      noisy: {source: mmtc, member: mmtc/test.fr-en.fr}
+      target: {source: mmtc, member: mmtc/test.fr-en.en}
   mtnt:
     read:
       noisy: {source: mtnt-test, format: tsv, field: 2}
@@ -234,6 +329,7 @@ tests:
     subsets:  # Three topics make up half of it.
       other-topics: {without: "(?i)teen ?wolf|flappy ?bird|zlatan"}
   crapbank-blind: {blind: true}
+  mmtc-blind: {blind: true}
   mtnt: {}
   news: {}
   subtitles: {noise_rates: [0.05, 0.15, 0.3]}
@@ -320,7 +416,7 @@ systems:
     parent: reverse
     train: tagged
     dev: mtnt-dev
-    tag: mtnt
+    tag: posts
     training: {epochs: 3, rate: 0.0005}
 
   # Table 1 of Zhou et al., and the control
@@ -339,11 +435,11 @@ systems:
     training: {updates: 800, rate: 0.0005, validate_every: 800}
   vanilla-mtnt:
     parent: vanilla-synthetic
-    train: mtnt-train
+    train: posts
     dev: mtnt-dev
-    training: &on-mtnt {epochs: 20, rate: 0.0005, patience: 3}
+    training: &on-posts {epochs: 20, rate: 0.0005, patience: 3}
   multitask: {extends: vanilla, kind: multitask, column: noisy}
-  multitask-mtnt: {parent: multitask, train: route-2, dev: route-2-dev, training: *on-mtnt}
+  multitask-mtnt: {parent: multitask, train: route-2, dev: route-2-dev, training: *on-posts}
 
   # With the options against noise
   robust-transformer:
@@ -368,15 +464,15 @@ systems:
     training: {updates: 10000, rate: 0.005}
   robust:  # Our best
     parent: robust-wide
-    train: mtnt-train
+    train: posts
     dev: informal-dev
-    max_pieces: 190  # A quarter of these posts have over 70.
+    max_pieces: 190  # A quarter of MTNT's posts have over 70.
     training: {epochs: 1, rate: 0.0005}
 
   # Others' systems, as their published outputs. Their training data is unknown.
   nllb-3.3b:
     kind: translations
-    files: {crapbank-blind: {source: nllb-blind}}
+    files: {crapbank-blind: {source: nllb-blind}, mmtc-blind: {source: nllb-mmtc}}
   llama-3.1-8b:
     kind: translations
     files: {crapbank: {source: llama-open}, crapbank-blind: {source: llama-blind}}
@@ -388,7 +484,10 @@ systems:
     files: {crapbank: {source: qwen-open}, crapbank-blind: {source: qwen-blind}}
   tower-7b:
     kind: translations
-    files: {crapbank: {source: tower-open}, crapbank-blind: {source: tower-blind}}
+    files:
+      crapbank: {source: tower-open}
+      crapbank-blind: {source: tower-blind}
+      mmtc-blind: {source: tower-mmtc}
   gemma-2-9b:
     kind: translations
     files: {crapbank: {source: gemma-open}, crapbank-blind: {source: gemma-blind}}
@@ -400,7 +499,7 @@ tables:
   corpora:
     kind: corpora
     title: The corpora (Table 1 of Rosales Núñez et al.)
-    corpora: [ted, small, large, crapbank, crapbank-blind, mtnt, news, subtitles, pmumt]
+    corpora: [ted, small, large, crapbank, crapbank-blind, mmtc-blind, mtnt, news, subtitles, pmumt]
     published: {paper: rosales2019, table: 1, names: {ted: wmt}}
   noise:
     kind: noise
@@ -434,9 +533,9 @@ tables:
     tests: [crapbank, crapbank/other-topics]
   blind:
     kind: scores
-    title: The paper's two best systems on a blind test (Table 7 of Rosales Núñez et al.)
+    title: The paper's two best systems on blind tests (Table 7 of Rosales Núñez et al.)
     systems: [pbsmt-large, transformer-large-2v]
-    tests: [crapbank-blind]
+    tests: &blind [crapbank-blind, mmtc-blind]
     published: {paper: rosales2019, table: 7}
   unknowns-kept:
     kind: scores
@@ -472,7 +571,7 @@ tables:
     title: Synthetic noise beside real noise
     train: large
     vocabulary: large
-    corpora: [route-1, mtnt-train, mtnt, crapbank]
+    corpora: [route-1, mtnt-train, tweets, mtnt, crapbank]
   multitask:
     kind: scores
     title: Fine-tuning against the multi-task model (Table 1 of Zhou et al.), and a control
@@ -492,11 +591,11 @@ tables:
     tests: [mtnt, pmumt]
   headline:
     kind: scores
-    title: Our systems beside today's, on the Cr#pbank's blind half
+    title: Our systems beside today's, on the blind tests
     systems: &against
       [robust, robust-transformer, pbsmt-large, seq2seq-large, transformer-large,
        nllb-3.3b, tower-7b, gemma-2-9b, granite-4.1-8b, llama-3.1-8b, mistral-7b, qwen2.5-7b]
-    tests: [crapbank-blind]
+    tests: *blind
   fine-tuning:
     kind: scores
     title: Our best system, and the same before it is fine-tuned on real posts
@@ -506,7 +605,7 @@ tables:
     kind: scores
     title: The robust systems, beside the first paper's and today's
     systems: *against
-    tests: &robust-tests [crapbank, crapbank-blind, mtnt]
+    tests: &robust-tests [crapbank, crapbank-blind, mmtc-blind, mtnt]
   robust-chrf:
     kind: scores
     title: The same, by chrF
@@ -582,7 +681,7 @@ claims:
     tests: [mtnt]
     above: {multitask: [vanilla]}
   vanilla-after-tuning:
-    says: After fine-tuning on MTNT, the vanilla Transformer beats the multi-task model.
+    says: After fine-tuning on real posts, the vanilla Transformer beats the multi-task model.
     tests: [mtnt]
     above: {vanilla-mtnt: [multitask-mtnt]}
   robust-against-nllb:

@@ -11,6 +11,8 @@ from noisymt.languages import Languages
 from noisymt.layout import Layout
 
 SIZES = {"crapbank": 777, "mtnt": 1022, "news": 3003, "pmumt": 399, "newsdiscuss": 1500}
+# The news has 18,068 pairs, of which three are in `newsdiscuss` and three in `subtitles`.
+SIZES |= {"mmtc-blind": 2000, "tweets": 2485 + 2000, "posts": 736 + 4485, "news-train": 18_068 - 6}
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +62,16 @@ def test_laptops_outside_systems_are_read_from_a_mirror(shared, tmp_path):
     Checkout.create(tmp_path).snakemake(*targets, "--config", "experiment=laptop", "mirror=mirror")
     found = scores(laptop.corpus("crapbank-blind") / "target.txt", *outputs)
     assert [bleu for bleu, *_ in found] == [37.06, 45.59]
+
+
+def test_the_published_outputs_on_mmtc(shared, tmp_path):
+    laptop = Layout(tmp_path / "results/laptop")
+    outputs = [laptop.translation(name, "mmtc-blind") for name in ("nllb-3.3b", "tower-7b")]
+    targets = [str(file.relative_to(tmp_path)) for file in outputs]
+    config = "--config", "experiment=laptop", f"mirror={shared}/mirror"
+    Checkout.create(tmp_path).snakemake(*targets, *config)
+    found = scores(laptop.corpus("mmtc-blind") / "target.txt", *outputs)
+    assert [round(bleu, 1) for bleu, *_ in found] == [52.8, 59.8]
 
 
 def test_the_published_transformers_noise_ratio(corpora, shared):

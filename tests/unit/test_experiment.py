@@ -191,8 +191,11 @@ def test_the_laptop_grid(tmp_path):
         for kind in ("pbsmt", "seq2seq", "transformer")
         for condition in ("ted", "small", "large", "large-2v")
     }
+    held_out = {*laptop.tests, "newsdiscuss"}
     for corpus in ("ted", "large"):
-        assert set(laptop.corpora[corpus].remove) == {*laptop.tests, "newsdiscuss"}
+        assert set(laptop.corpora[corpus].remove) == held_out - {"mmtc-blind"}
+    for corpus in ("mtnt-valid", "tweets", "news-train", "route-1", "route-2"):
+        assert set(laptop.corpora[corpus].remove) == held_out
     blind = {
         system for system, test in laptop.view(Layout(tmp_path)).cells if test == "crapbank-blind"
     }
@@ -201,6 +204,13 @@ def test_the_laptop_grid(tmp_path):
         "transformer-large-2v",
         "copy-source",
     }
+
+
+def test_the_tweets_reach_only_the_systems_that_learn_from_posts():
+    laptop = load_experiment(find_experiment("laptop"))
+    reached = {s for s in laptop.systems if "mmtc" in laptop.lineage([("system", s)], "source")}
+    robust = {name for name in laptop.systems if name.startswith("robust")}
+    assert reached == {"noiser", *laptop.targets["zhou2019"].systems, *robust}
 
 
 def test_an_engine_brings_its_own_defaults_and_keeps_what_is_given():

@@ -23,6 +23,7 @@ _METRICS = {
 _TESTS = {
     "RoCS-MT": "bawden2023rocs",
     "MTNT": "michel2018mtnt",
+    "MMTC": "mcnamee2022mmtc",
     "Cr#pbank": "rosales2019comparison",
     "PMUMT": "rosales2021understanding",
 }
