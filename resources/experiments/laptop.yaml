@@ -279,7 +279,7 @@ corpora:
   news-train:
     concat: [news2008, news2009, news2010, news2011, news2012, news2013, ntrex]
     remove: *all-held-out
-  everything: {concat: [large, ted, news-train, posts], remove: [mmtc-blind], tag: all}
+  everything: {concat: [large, ted, news-train, posts], remove: [mmtc-blind, mtnt-dev], tag: all}
   newsdiscuss-sample: {concat: [newsdiscuss], sample: {rows: 350}}
   informal-dev: {concat: [mtnt-dev, newsdiscuss-sample], tag: all}
 
