@@ -79,7 +79,7 @@ def keep_times(layout: Layout) -> None:
     for effort in layout.root.glob(layout.name(layout.effort("*"))):
         job = f"train/{effort.stem}"  # Its benchmark lacks the attempts before a resumption.
         times[job] = max(times.get(job, 0), read_json(effort)["cpu_seconds"])
-    kept = (job for job in times if times[job] >= estimate.LONG_JOB or estimate.is_training(job))
+    kept = (job for job in times if times[job] >= estimate.LONG_JOB or estimate.trained_system(job))
     write_lines(table, (f"{job}\t{times[job]:.0f}" for job in sorted(kept)))
 
 

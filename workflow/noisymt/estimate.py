@@ -22,8 +22,10 @@ def read_times(file: Path) -> dict[str, float]:
     return {job: float(seconds) for job, seconds in rows}
 
 
-def is_training(job: str) -> bool:
-    return job.startswith("train/")
+def trained_system(job: str) -> str | None:
+    """The system that a job trains, if it is a training."""
+    stage, _, name = job.partition("/")
+    return name if stage == "train" else None
 
 
 class Estimate:
@@ -38,7 +40,7 @@ class Estimate:
     ) -> None:
         self.left = {job: recorded.get(job, QUICK_JOB) for job in jobs}
         self.total, self.cores, self.clock = sum(self.left.values()), cores, clock
-        is_known = not any(map(is_training, self.left.keys() - recorded.keys()))
+        is_known = not any(map(trained_system, self.left.keys() - recorded.keys()))
         self.timed = recorded.keys() & self.left if is_known else set()
         self.started: dict[str, float] = {}
         self.taken = self.expected = float(TRUST)

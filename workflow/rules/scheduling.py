@@ -6,6 +6,7 @@ Snakemake has no hooks for this, so all that touches its insides is here, and it
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from noisymt.freshness.recipes import Job, Recipes, settings_in
 from noisymt.freshness.run import Run
 from noisymt.freshness.sweep import Sweep
 from noisymt.freshness.writing import Writer
+from noisymt.priority import priorities
 from noisymt.progress import say
 from noisymt.step import RUN_VARIABLE, log_error
 
@@ -51,6 +53,8 @@ class Scheduling:
         DAG.check_incomplete = DAG.check_output_mtime = _nothing
         _take_literally([*run.beginning.given, *run.plan.source_files(*run.plan.downloads)])
         if workflow.is_main_process:
+            for rule in self.rules:
+                rule.priority = partial(self._priority, rule)
             DAG.update_needrun = self._choose_jobs
             self._execute, workflow.execute = workflow.execute, self._sweep_and_execute
             self._build_dag, self._report = workflow._build_dag, workflow.create_report
@@ -128,6 +132,7 @@ class Scheduling:
             reason.updated_input_run.update(*(before[own] for own in chosen.intersection(before)))
             dag._n_until_ready[job] = len(chosen.intersection(before))
         dag._needrun, dag._len = chosen, len(chosen)
+        self.priorities = priorities(self.run.plan, self._waiting(chosen))
 
     def _lacking(self, files: Iterable[str]) -> list[str]:
         current = self.found.current
@@ -165,6 +170,17 @@ class Scheduling:
         }
         models = {job for job in chosen & trained if job.name != FILLING}
         return before | after | set(dag.bfs(dag.depending, *forced | models))
+
+    # In which order
+
+    def _waiting(self, jobs: set[Any]) -> dict[str, list[str]]:
+        """Maps the name of each of our jobs to the names of those that need its output."""
+        names = {j: self.run.layout.job_name(j.log[0]) for j in jobs if j.rule in self.rules}
+        later = self.workflow.dag.depending
+        return {name: [names[j] for j in later[job] if j in names] for job, name in names.items()}
+
+    def _priority(self, rule: Any, wildcards: Any) -> int:
+        return self.priorities[self.run.layout.job_name(rule.expand_log(dict(wildcards))[0])]
 
     # A whole run
 

@@ -125,6 +125,10 @@ class System(Settings):
     def most_threads(self) -> int:
         return 1
 
+    def training_seconds(self) -> int:
+        """Roughly how long it trains on one core. The longest training starts first."""
+        return 60
+
     def recipe(self) -> str:
         """The settings that shape its model, if it is trained here. Equal recipes share one."""
         return ""

@@ -62,6 +62,10 @@ class Multitask(Neural):
     def complete(self, model: Any) -> None:
         self.model.complete(model)
 
+    def training_seconds(self) -> int:
+        """It has a second decoder."""
+        return 2 * super().training_seconds()
+
     def decoder(self) -> str:
         return "neural.multitask.decoder:Decoder"
 

@@ -82,6 +82,10 @@ class PhraseBased(PieceSystem):
     def most_threads(self) -> int:
         return 8 if self.engine == "moses" else 1
 
+    def training_seconds(self) -> int:
+        """For some 200,000 pairs, with the aligning before it and the slow decoding after it."""
+        return 250 + 30 * self.tuning.rounds
+
     def lines_at_once(self) -> int:
         """Moses reads through its whole tables for each batch."""
         return 50_000 if self.engine == "moses" else 1

@@ -20,6 +20,10 @@ class LstmModel(Settings):
     unit_embeddings: bool = False
     """Starts embeddings at unit variance, without which a toy-sized LSTM never learns to attend."""
 
+    def layer_weights(self) -> int:
+        """About how many weights the encoder and the decoder have, without embeddings."""
+        return self.layers * self.hidden * (8 * self.embedding + 10 * self.hidden)
+
 
 class LstmTraining(Training):
     rate: PositiveFloat = 0.001

@@ -39,6 +39,10 @@ class TransformerModel(Settings):
 
         scale_sinusoids(model, self.position_scale or 1)
 
+    def layer_weights(self) -> int:
+        """About how many weights the encoder and the decoder have, without embeddings."""
+        return self.layers * self.embedding * (12 * self.embedding + 4 * self.feedforward)
+
     def options(self) -> Options:
         return {
             "encoder-ffn-embed-dim": self.feedforward,

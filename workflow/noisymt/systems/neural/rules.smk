@@ -15,7 +15,6 @@ rule train_neural:
         LAYOUT.log("train", "{system}"),
     wildcard_constraints:
         system=one_of(PLAN.trained_by("neural/rules")),
-    priority: 1
     threads: MACHINE.gpus
     resources:
         mem_mb=memory(3000 * MACHINE.gpus, per_gb=3000 * MACHINE.gpus),

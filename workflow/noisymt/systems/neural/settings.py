@@ -123,6 +123,12 @@ class Neural(PieceSystem):
         is_base = self.size == "base" or (by_default and has_defaults)
         return is_base and not wants_a_gpu("auto")
 
+    def training_seconds(self) -> int:
+        """The corpus is not built yet, so an epoch is a guess. The pace fits `laptop`'s times."""
+        training, epoch = self.training, 30_000 if self.parent else 3_000_000
+        pieces = (training.epochs or 0) * epoch or training.updates * training.batch_tokens
+        return 10 + int(pieces * self.model.layer_weights() / 1.5e10)
+
     def engine_name(self) -> str:
         return "fairseq"
 
