@@ -1,4 +1,4 @@
-"""Which job starts first."""
+"""Which job starts first, and what a run says before it."""
 
 import re
 import shlex
@@ -51,10 +51,15 @@ def checkout_with_experiment(folder):
     return Checkout.create(folder)
 
 
-def started_on_one_core(folder, device):
+def checkout_without_work(folder):
     checkout = checkout_with_experiment(folder)
     with (folder / "Snakefile").open("a") as snakefile:
         snakefile.write(f"STEP = {shlex.join([sys.executable, '-Sc', NO_WORK])!r}")
+    return checkout
+
+
+def started_on_one_core(folder, device):
+    checkout = checkout_without_work(folder)
     settings = ("--config", "experiment=order.yaml", f"device={device}")
     said = checkout.snakemake("results/order/scores.tsv", "--cores", "1", *settings)
     return re.findall(r"^    log: results/order/logs/(\S+)\.log", said, re.M)
@@ -103,3 +108,34 @@ def test_neural_estimates_are_within_twice_the_measured_times_of_laptop():
     ]
     assert len(ratios) > 10
     assert 0.5 < min(ratios) < max(ratios) < 2
+
+
+def summary_in(said):
+    before_the_jobs = said.partition("Job stats:")[0]
+    return re.findall(r"^(?:To train|Device|No system).*", before_the_jobs, re.M)
+
+
+def test_a_run_opens_with_what_is_left_to_train_and_counts_its_jobs_once(tmp_path):
+    checkout = checkout_without_work(tmp_path)
+    settings = ("--config", "experiment=order.yaml", "device=gpu")
+    asked = [f"results/order/systems/{name}/system.json" for name in ("child", "pbsmt")]
+    expected = [
+        "To train, with seed 1: pbsmt, short and child.",
+        "Device: a GPU, and the processor for pbsmt.",
+    ]
+    planned = checkout.snakemake(*asked, "-n", *settings)
+    assert planned.count("Job stats:") == 1
+    assert summary_in(planned) == summary_in(checkout.snakemake(*asked, *settings)) == expected
+
+    translation = "results/order/translations/child/test.txt"
+    assert summary_in(checkout.snakemake(translation, "-n", *settings)) == [
+        "No system needs training."
+    ]
+    assert summary_in(checkout.snakemake(translation, *settings)) == []
+
+    save(tmp_path / "order.yaml", EXPERIMENT + "seeds: 3")
+    assert summary_in(checkout.snakemake("-n", *settings, "device=cpu")) == [
+        "To train, with seeds 1, 2 and 3: alone, long, wide, writer and reader.",
+        "To train, with seeds 2 and 3: pbsmt, short and child.",
+        "Device: the processor.",
+    ]

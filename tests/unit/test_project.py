@@ -23,8 +23,8 @@ PACKAGE = ROOT / "workflow/noisymt"
 # Each may import those before it.
 LAYERS = """errors paths background progress text stages parts settings validation language_names
     languages slang layout extras machine corpora subwords alignment robust systems.base study
-    systems metrics report comparison analyses experiment plan estimate priority sizing reporting
-    step freshness cli __init__""".split()  # noqa: SIM905
+    systems metrics report comparison analyses experiment plan estimate priority summary sizing
+    reporting step freshness cli __init__""".split()  # noqa: SIM905
 
 
 def modules():

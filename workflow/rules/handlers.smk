@@ -2,6 +2,8 @@
 
 import atexit
 
+from snakemake_interface_logger_plugins.common import LogEvent
+
 from noisymt.reporting import write_partial_report
 
 for logged in workflow.rules:
@@ -13,6 +15,20 @@ BEFORE_ANY_JOB.insert(
     0, lambda jobs: PLAN.require_extras(PLAN.system_in(j.rule.name, j.wildcards) for j in jobs)
 )
 SCHEDULING = Scheduling(workflow, RUN, BEFORE_ANY_JOB)
+
+TABLES_OF_JOBS = set()
+
+
+def is_new(record):
+    """A dry run would log its table of jobs twice."""
+    if getattr(record, "event", None) != LogEvent.RUN_INFO:
+        return True
+    is_repeated = record.msg in TABLES_OF_JOBS
+    TABLES_OF_JOBS.add(record.msg)
+    return not is_repeated
+
+
+logger.addFilter(is_new)
 
 
 onstart:

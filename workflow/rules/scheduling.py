@@ -25,6 +25,7 @@ from noisymt.freshness.writing import Writer
 from noisymt.priority import priorities
 from noisymt.progress import say
 from noisymt.step import RUN_VARIABLE, log_error
+from noisymt.summary import training_summary
 
 TRAINING, FILLING = "train_neural", "fill_shard"
 BENCHMARK_ARGUMENT = 11  # Among the arguments of a rule's function that follow its output.
@@ -222,10 +223,11 @@ class Scheduling:
                 self.run.plan.system_in(j.name, j.wildcards) for j in jobs
             )
         self.run.plan.require_gpu((j.wildcards.system for j in jobs if j.name == TRAINING), is_dry)
+        names = [self.run.layout.job_name(log) for job in jobs for log in job.log]
+        summary = training_summary(self.run.plan, names)
+        say(*(summary or ["No system needs training."] if is_dry else summary))
         say(*self.found.account(is_dry))
         if not self.is_on_a_cluster:
-            logs = (Path(log) for job in jobs for log in job.log)
-            names = map(self.run.layout.job_name, logs)
             self.estimate = Estimate.of(
                 self.run.plan, names, self.workflow.resource_settings.cores or 1
             )
