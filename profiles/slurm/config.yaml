@@ -2,15 +2,11 @@
 # See docs/cluster.md. profiles/default applies as well.
 executor: slurm
 jobs: 50
-local-cores: 2    # Downloads, installs and small jobs run where Snakemake does.
+local-cores: 2    # Downloads, installs, small jobs and calls to servers run where Snakemake does.
 retries: 5        # Each retry gets twice the time, and training resumes from its checkpoint.
 latency-wait: 60  # Seconds for a shared file system to show a job's output.
 software-deployment-method: apptainer
 configfile: machine.yaml
 
-# default-resources: {slurm_account: ACCOUNT, slurm_partition: PARTITION}
-# set-resources:
-#   train_neural: {slurm_partition: GPU_PARTITION}
-#   decode: {slurm_partition: GPU_PARTITION}
-#   fill_shard: {slurm_partition: GPU_PARTITION}
-#   translate_swapped: {slurm_partition: GPU_PARTITION}
+# default-resources: {slurm_account: ACCOUNT}
+# slurm-partition-config: partitions.yaml  # Without it, every job goes to the default partition.

@@ -117,6 +117,10 @@ class Layout:
         """A score for each line, which the user brought."""
         return self.root / f"work/imported/{system}/{text}/{metric}.txt"
 
+    def metric_fetched(self, metric: str) -> Path:
+        """Says that a learnt metric's model has been downloaded, to its own package's cache."""
+        return self.root / f"work/metrics/{metric}.fetched"
+
     def measurement(self, job: str) -> Path:
         return self.root / f"work/measurements/{job}.npz"
 

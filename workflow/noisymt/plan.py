@@ -15,6 +15,14 @@ from noisymt.layout import Layout
 from noisymt.machine import Machine
 from noisymt.systems.base import Access, Runnable
 
+# Ends the name of a rule's twin for the login node. Snakemake can only make a whole rule local.
+LOCALLY = "_locally"
+
+
+def work_of(rule: str) -> str:
+    """A twin does its rule's work, and is recorded under that name."""
+    return rule.removesuffix(LOCALLY)
+
 
 def one_of(names: Iterable[str]) -> str:
     """A wildcard's constraint."""
@@ -31,6 +39,7 @@ class Plan:
             raise InputError(f"config: sources: there is no download '{name}'; {near}")
         self.borrowers = experiment.borrowers()
         self.runnable = [name for name, s in experiment.systems.items() if isinstance(s, Runnable)]
+        self.learnt_metrics = {own.partition("=")[0]: own for own in experiment.metrics or []}
         self.views = experiment.views(self.layout)
 
     # Corpora
@@ -64,6 +73,15 @@ class Plan:
     def shards(self, corpus: str) -> list[Path]:
         fill = self.experiment.corpora[corpus].fill
         return [self.layout.shard(corpus, shard + 1) for shard in range(fill.shards if fill else 0)]
+
+    def filled(self, *, locally: bool) -> list[str]:
+        """The corpora that a system fills on the login node, or those that one fills elsewhere."""
+        corpora, systems = self.experiment.corpora, self.experiment.systems
+        return [
+            name
+            for name, corpus in corpora.items()
+            if corpus.fill and systems[corpus.fill.system].runs_locally == locally
+        ]
 
     def seed_for(self, name: str) -> int:
         """A corpus that draws nothing at random is not built again for another seed."""
@@ -121,6 +139,10 @@ class Plan:
             if rule == "download":
                 url = self.experiment.sources[wildcards.source].url
                 found.add(f"sources.{wildcards.source} would come from {url}, or a local copy.")
+            elif rule == "fetch_metric":
+                found.add(
+                    f"metrics: {self.learnt_metrics[wildcards.metric]} would fetch its model."
+                )
             elif system := self.experiment.systems.get(name):
                 fetched = system.downloads() if rule.startswith("fetch") else []
                 found |= {f"systems.{name} would use {own}." for own in system.calls() + fetched}
@@ -131,7 +153,8 @@ class Plan:
 
     def system_in(self, rule: str, wildcards: Any) -> str | None:
         """The system that a job trains or runs."""
-        fill = self.experiment.corpora[wildcards.corpus].fill if rule == "fill_shard" else None
+        is_filling = work_of(rule) == "fill_shard"
+        fill = self.experiment.corpora[wildcards.corpus].fill if is_filling else None
         return fill.system if fill else wildcards.get("system")
 
     def require_gpu(self, to_train: Iterable[str], is_dry: bool) -> None:
@@ -163,6 +186,11 @@ class Plan:
     def measurements(self) -> dict[str, Measurement]:
         """Every measurement, by the name of its job."""
         return {file.stem: job for file, job in self.experiment.measurements(self.layout).items()}
+
+    def learnt_jobs(self) -> list[str]:
+        """The measurements that compute a learnt metric. Listing all of them takes a while."""
+        jobs = self.measurements if self.learnt_metrics else {}
+        return [name for name, job in jobs.items() if job.learnt_metrics()]
 
     def table_inputs(self, view: str, table: str) -> list[Path]:
         return self.views[view].files_for(self.views[view].tables[table])

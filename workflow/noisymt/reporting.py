@@ -10,6 +10,7 @@ from noisymt.layout import Layout
 from noisymt.report.formats import save, write_tsv
 from noisymt.report.page import Block, Finding, Picture, whole_page
 from noisymt.report.table import anchor_of
+from noisymt.systems.gpus import hide_gpus
 from noisymt.text import read_json, write_json, write_lines
 
 CAPTIONS = "captions.json"  # In the folder of figures.
@@ -21,7 +22,9 @@ def _results(experiment: Path, root: Path, view: str, files: list[Path]) -> Resu
     )
 
 
-def measure(experiment: Path, root: Path, measurement: Path) -> None:
+def measure(experiment: Path, root: Path, device: str, measurement: Path) -> None:
+    if device == "cpu":
+        hide_gpus()
     jobs = Experiment.model_validate_json(experiment.read_bytes()).measurements(Layout(root))
     records.write_measurement(jobs[Layout(root).measurement(measurement.stem)].run(), measurement)
 

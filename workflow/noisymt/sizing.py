@@ -8,6 +8,10 @@ from noisymt.layout import MANIFEST
 
 COMPRESSION = 3  # About how much smaller these files are than their text.
 COMPRESSED = (".gz", ".tgz", ".bz2", ".xz", ".zip")
+# For each learnt metric's usual model: its memory in MB, and one core's minutes for a GB of text.
+METRIC_MEMORY = {"bertscore": 4000, "comet": 10_000}
+METRIC_MINUTES = {"bertscore": 100_000, "comet": 400_000}
+GPU_SPEEDUP = 40
 
 
 def grown(inputs: Iterable[str], least: float, per_gb: float, most: float) -> int:
@@ -34,3 +38,13 @@ def minutes(
 
 def threads(inputs: Iterable[str], most: int) -> int:
     return grown(inputs, 1, 20, most)
+
+
+def learnt_memory(metrics: Iterable[str]) -> Callable[..., int]:
+    """One metric's model may still be in memory while the next is loaded."""
+    return memory(2000 + sum(METRIC_MEMORY[name] for name in metrics), per_gb=500)
+
+
+def learnt_minutes(metrics: Iterable[str], on_gpu: bool, *, limit: int) -> Callable[..., int]:
+    per_gb = sum(METRIC_MINUTES[name] for name in metrics)
+    return minutes(30, per_gb // GPU_SPEEDUP if on_gpu else per_gb, limit=limit)

@@ -1,11 +1,21 @@
 # Measurements, and the scores, tables, figures and page of the whole experiment or of one goal.
 
 from noisymt.analyses.provenance import software
+from noisymt.language_names import code_of
 from noisymt.layout import Reports
 
 REPORTS = Reports(LAYOUT.root, "{view}")
 SETTINGS, TESTS = RUN.digest, EXPERIMENT.tests
 RESULTS = shlex.join(["--experiment", str(RUN.saved_for_reports), "--root", OUT])
+
+LEARNT = PLAN.learnt_metrics
+METRICS_FETCHED = [LAYOUT.metric_fetched(metric) for metric in LEARNT]
+NETWORK_FILES += METRICS_FETCHED
+# On a compute node with no network, Hugging Face's client would wait for it before using its cache.
+OFFLINE = "" if workflow.is_main_process else "HF_HUB_OFFLINE=1"
+
+
+ruleorder: run_learnt_metrics > run_analysis
 
 
 wildcard_constraints:
@@ -63,7 +73,45 @@ rule run_analysis:
     params:
         settings=lambda w: PLAN.measurements[w.job].settings(LAYOUT.root),
     shell:
-        "{STEP} {log:q} reporting:measure {RESULTS} --measurement {output:q}"
+        "{STEP} {log:q} reporting:measure {RESULTS} --device {DEVICE} --measurement {output:q}"
+
+
+rule fetch_metric:
+    output:
+        LAYOUT.metric_fetched("{metric}"),
+    log:
+        LAYOUT.log("download", "metrics/{metric}"),
+    wildcard_constraints:
+        metric=one_of(LEARNT),
+    localrule: True
+    params:
+        request=lambda w: LEARNT[w.metric],
+        language=lambda w: code_of(EXPERIMENT.languages.target),
+    shell:
+        "{STEP} {log:q} comparison.learnt:fetch --request {params.request:q}"
+        " --language={params.language:q} --fetched {output:q}"
+
+
+rule run_learnt_metrics:
+    """As `run_analysis`, for a job that also runs the model of COMET or of BERTScore."""
+    input:
+        lambda w: PLAN.measurements[w.job].inputs(),
+        ancient(METRICS_FETCHED),
+    output:
+        LAYOUT.measurement("{job}"),
+    log:
+        LAYOUT.log("measure", "{job}"),
+    wildcard_constraints:
+        job=one_of(PLAN.learnt_jobs()),
+    resources:
+        mem_mb=sizing.learnt_memory(LEARNT),
+        runtime=sizing.learnt_minutes(LEARNT, DEVICE == "gpu", limit=MACHINE.max_runtime),
+        gpu=int(DEVICE == "gpu"),
+    params:
+        settings=lambda w: PLAN.measurements[w.job].settings(LAYOUT.root),
+    shell:
+        "{OFFLINE} {STEP} {log:q} reporting:measure {RESULTS} --device {DEVICE}"
+        " --measurement {output:q}"
 
 
 rule collect_scores:

@@ -22,6 +22,7 @@ from noisymt.freshness.recipes import Job, Recipes, settings_in
 from noisymt.freshness.run import Run
 from noisymt.freshness.sweep import Sweep
 from noisymt.freshness.writing import Writer
+from noisymt.plan import work_of
 from noisymt.priority import priorities
 from noisymt.progress import say
 from noisymt.step import RUN_VARIABLE, log_error
@@ -88,7 +89,8 @@ class Scheduling:
             settings = {key: settings_in(own) for key, own in params.items() if key != "unrecorded"}
             shaping = [Path(file) for file in inputs if not file.is_ancient]
             log = Path(rule.expand_log(wildcards)[0])
-            yield Job(rule.name, wildcards, settings, shaping, list(map(Path, outputs)), log)
+            made = list(map(Path, outputs))
+            yield Job(work_of(rule.name), wildcards, settings, shaping, made, log)
 
     def _writing(self, rule: Any, run_rule: Callable[..., None]) -> Callable[..., None]:
         def run_elsewhere(inputs: Any, outputs: Any, *rest: Any) -> None:
@@ -169,7 +171,7 @@ class Scheduling:
             if later not in trained and not self._lacking(later.output)
             if not all(file.is_ancient for file in files)
         }
-        models = {job for job in chosen & trained if job.name != FILLING}
+        models = {job for job in chosen & trained if work_of(job.name) != FILLING}
         return before | after | set(dag.bfs(dag.depending, *forced | models))
 
     # In which order

@@ -1,6 +1,10 @@
 # What serves any kind of system. A kind's own rules lie beside its code, under noisymt/systems.
 
 
+localrules:
+    fill_shard_locally,
+
+
 rule write_manifest:
     input:
         lambda w: PLAN.contents(w.system),
@@ -59,6 +63,8 @@ rule fill_shard:
         LAYOUT.shard("{corpus}", "{shard,[0-9]+}"),
     log:
         LAYOUT.log("fill", "{corpus}.{shard}"),
+    wildcard_constraints:
+        corpus=one_of(PLAN.filled(locally=False)),
     threads: lambda w, input: sizing.threads(input, SYSTEMS[CORPORA[w.corpus].fill.system].most_threads())
     resources:
         mem_mb=memory(2000, per_gb=3000, most=48_000),
@@ -73,3 +79,10 @@ rule fill_shard:
         " --corpus {input.corpus:q} --fill {params.fill:q} --shard {params.shard}"
         " --device {DEVICE} --moses {MOSES_JSON:q} --access {params.unrecorded:q}"
         " --written {output:q}"
+
+
+use rule fill_shard as fill_shard_locally with:
+    output:
+        LAYOUT.shard("{corpus}", "{shard,[0-9]+}"),
+    wildcard_constraints:
+        corpus=one_of(PLAN.filled(locally=True)),

@@ -38,8 +38,8 @@ def examination(
     references: Iterable[Lines],
     outputs: list[dict[str, Lines]],
     imported: Mapping[str, list[dict[str, Path]]],
-    requests: list[str],
     languages: Languages,
+    learnt_metrics: list[str],
 ) -> pd.DataFrame:
     """`outputs`, and each metric of `imported`, have the noisy side and then the clean one."""
     given = {name: list(lines) for name, lines in texts.items()}
@@ -60,8 +60,7 @@ def examination(
         first, second = ({s: read_scores(file, name) for s, file in own.items()} for own in sides)
         scores = LineScores(first, second, f"imported:{name}", bool(ERRORS.search(name)))
         require_one_scale(name, material.line_scores.setdefault(name, scores))
-    if material.references:
-        material.line_scores.update(learnt.learnt_scores(own, material) for own in requests)
+    material.line_scores.update(learnt.learnt_scores(own, material) for own in learnt_metrics)
     return examine(material).stacked()
 
 
@@ -95,8 +94,9 @@ def _call(view: View, test: str, systems: list[str]) -> Call:
                 imported.setdefault(metric, [{}, {}])[side][system] = layout.imported(
                     system, text, metric
                 )
-    given = test, texts, first.references(), outputs, imported, study.metrics or []
-    return partial(examination, *given, study.languages)
+    given = test, texts, first.references(), outputs, imported, study.languages
+    metrics = study.metrics if study.metrics and study.references(test) else []
+    return partial(examination, *given, learnt_metrics=metrics)
 
 
 def frames_of(results: Results) -> Frames:

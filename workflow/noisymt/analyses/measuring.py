@@ -47,6 +47,10 @@ class Measurement(NamedTuple):
         given += [self.texts.source()] if self.texts else []
         return list(dict.fromkeys(_paths_in(given)))
 
+    def learnt_metrics(self) -> list[str]:
+        """Those that a call is given under this keyword. They need a model, and much more time."""
+        return [own for call in self.calls for own in call.keywords.get("learnt_metrics", [])]
+
     def settings(self, root: Path) -> str:
         """All that shapes its output, apart from its code and its inputs' contents."""
         calls = [[call.func.__name__, list(call.args), call.keywords] for call in self.calls]

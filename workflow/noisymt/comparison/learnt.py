@@ -13,6 +13,7 @@ from noisymt import extras
 from noisymt.comparison.material import LineScores, Material
 from noisymt.errors import InputError, suggest
 from noisymt.progress import progress
+from noisymt.systems.gpus import gpus_are_hidden, hide_gpus
 from noisymt.text import batches, checksum, write_lines
 
 COMET_VARIABLE = "NOISYMT_COMET"
@@ -50,6 +51,14 @@ def learnt_scores(request: str, material: Material) -> tuple[str, LineScores]:
         {s: [scored[line] for line in own] for s, own in side.items()} for side in sides
     )
     return name, LineScores(noisy, clean, origin)
+
+
+def fetch(request: str, language: str, fetched: Path) -> None:
+    """Scores one line, since only a metric's package knows all the files that its model needs."""
+    hide_gpus()
+    name, _, model = request.partition("=")
+    _SCORERS[name]([("Hello.", "Hello.", "Hello.")], model, language)
+    fetched.touch()
 
 
 def _bertscore(lines: Sequence[Line], model: str, language: str) -> tuple[list[float], str]:
@@ -96,6 +105,8 @@ def _comet(lines: Sequence[Line], model: str, language: str) -> tuple[list[float
             "--to_json",
             f"{folder}/scores",
         ]
+        if gpus_are_hidden():
+            command += ["--gpus", "0"]  # Or it would take a Mac's GPU, which cannot be hidden.
         for option, texts in zip("str", zip(*lines, strict=True), strict=False):
             write_lines(Path(folder, option), texts)
             command += [f"-{option}", f"{folder}/{option}"]

@@ -64,6 +64,7 @@ class System(Settings):
     has_attention: ClassVar[bool] = False
     records_usage: ClassVar[bool] = False  # Beside each translation: its time and its tokens.
     shares_a_limit: ClassVar[bool] = False  # Whether even the shards of a column must take turns.
+    runs_locally: ClassVar[bool] = False  # On a cluster: whether it translates on the login node.
     replaced_rules: ClassVar[tuple[str, ...]] = ()  # General rules that its own stand in for.
     side_texts: ClassVar[tuple[str, ...]] = ()  # Endings of the texts beside its translation.
 

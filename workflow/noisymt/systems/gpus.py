@@ -14,7 +14,15 @@ def wants_a_gpu(device: str) -> bool:
     """`auto` wants one if this process may open one, and CUDA_VISIBLE_DEVICES does not hide all."""
     if device != "auto":
         return device == "gpu"
-    is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     is_for_amd = any("rocm" in build.version for build in distributions(name="torch"))
     signs = AMD_SIGNS if is_for_amd else SIGNS
-    return not is_hidden and any(os.access(c, os.R_OK) for s in signs for c in ROOT.glob(s))
+    return not gpus_are_hidden() and any(os.access(c, os.R_OK) for s in signs for c in ROOT.glob(s))
+
+
+def hide_gpus() -> None:
+    """From this process, if torch has not looked yet, and from the programs that it starts."""
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
+def gpus_are_hidden() -> bool:
+    return os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")

@@ -18,6 +18,7 @@ from noisymt.systems.lines.prompts import Prompted
 
 class Http(Prompted):
     shares_a_limit = True
+    runs_locally = True  # A compute node may have no network, and has another `localhost`.
 
     kind: Literal["http"]
     """A model behind a server that speaks OpenAI's chat protocol."""

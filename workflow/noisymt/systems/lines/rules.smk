@@ -3,6 +3,10 @@
 IN_LINES = PLAN.using("lines/rules")
 
 
+localrules:
+    ask_locally,
+
+
 rule ask:
     input:
         manifest=LAYOUT.manifest("{system}"),
@@ -13,7 +17,7 @@ rule ask:
     log:
         LAYOUT.log("decode", "{system}.{text}"),
     wildcard_constraints:
-        system=one_of(IN_LINES),
+        system=one_of(name for name in IN_LINES if not SYSTEMS[name].runs_locally),
     threads: lambda w: SYSTEMS[w.system].most_threads()
     resources:
         mem_mb=memory(2000, per_gb=3000, most=96_000),
@@ -25,6 +29,14 @@ rule ask:
         "{STEP} {log:q} systems.lines.jobs:ask_test --manifest {input.manifest:q}"
         " --test {input.test:q} --device {DEVICE} --access {params.unrecorded:q}"
         " --translation {output.translation:q} --usage {output.usage:q}"
+
+
+use rule ask as ask_locally with:
+    output:
+        translation=LAYOUT.translation("{system}", "{text}"),
+        usage=LAYOUT.usage("{system}", "{text}"),
+    wildcard_constraints:
+        system=one_of(name for name in IN_LINES if SYSTEMS[name].runs_locally),
 
 
 rule learn_named_lexicon:
