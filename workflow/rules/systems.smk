@@ -82,7 +82,5 @@ rule fill_shard:
 
 
 use rule fill_shard as fill_shard_locally with:
-    output:
-        LAYOUT.shard("{corpus}", "{shard,[0-9]+}"),
     wildcard_constraints:
         corpus=one_of(PLAN.filled(locally=True)),

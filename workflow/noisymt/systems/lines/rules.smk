@@ -32,9 +32,6 @@ rule ask:
 
 
 use rule ask as ask_locally with:
-    output:
-        translation=LAYOUT.translation("{system}", "{text}"),
-        usage=LAYOUT.usage("{system}", "{text}"),
     wildcard_constraints:
         system=one_of(name for name in IN_LINES if SYSTEMS[name].runs_locally),
 
