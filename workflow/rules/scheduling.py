@@ -6,6 +6,7 @@ Snakemake has no hooks for this, so all that touches its insides is here, and it
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,11 @@ from noisymt.freshness.recipes import Job, Recipes, settings_in
 from noisymt.freshness.run import Run
 from noisymt.freshness.sweep import Sweep
 from noisymt.freshness.writing import Writer
+from noisymt.plan import work_of
+from noisymt.priority import priorities
 from noisymt.progress import say
 from noisymt.step import RUN_VARIABLE, log_error
+from noisymt.summary import training_summary
 
 TRAINING, FILLING = "train_neural", "fill_shard"
 BENCHMARK_ARGUMENT = 11  # Among the arguments of a rule's function that follow its output.
@@ -51,6 +55,8 @@ class Scheduling:
         DAG.check_incomplete = DAG.check_output_mtime = _nothing
         _take_literally([*run.beginning.given, *run.plan.source_files(*run.plan.downloads)])
         if workflow.is_main_process:
+            for rule in self.rules:
+                rule.priority = partial(self._priority, rule)
             DAG.update_needrun = self._choose_jobs
             self._execute, workflow.execute = workflow.execute, self._sweep_and_execute
             self._build_dag, self._report = workflow._build_dag, workflow.create_report
@@ -83,7 +89,8 @@ class Scheduling:
             settings = {key: settings_in(own) for key, own in params.items() if key != "unrecorded"}
             shaping = [Path(file) for file in inputs if not file.is_ancient]
             log = Path(rule.expand_log(wildcards)[0])
-            yield Job(rule.name, wildcards, settings, shaping, list(map(Path, outputs)), log)
+            made = list(map(Path, outputs))
+            yield Job(work_of(rule.name), wildcards, settings, shaping, made, log)
 
     def _writing(self, rule: Any, run_rule: Callable[..., None]) -> Callable[..., None]:
         def run_elsewhere(inputs: Any, outputs: Any, *rest: Any) -> None:
@@ -128,6 +135,7 @@ class Scheduling:
             reason.updated_input_run.update(*(before[own] for own in chosen.intersection(before)))
             dag._n_until_ready[job] = len(chosen.intersection(before))
         dag._needrun, dag._len = chosen, len(chosen)
+        self.priorities = priorities(self.run.plan, self._waiting(chosen))
 
     def _lacking(self, files: Iterable[str]) -> list[str]:
         current = self.found.current
@@ -163,8 +171,19 @@ class Scheduling:
             if later not in trained and not self._lacking(later.output)
             if not all(file.is_ancient for file in files)
         }
-        models = {job for job in chosen & trained if job.name != FILLING}
+        models = {job for job in chosen & trained if work_of(job.name) != FILLING}
         return before | after | set(dag.bfs(dag.depending, *forced | models))
+
+    # In which order
+
+    def _waiting(self, jobs: set[Any]) -> dict[str, list[str]]:
+        """Maps the name of each of our jobs to the names of those that need its output."""
+        names = {j: self.run.layout.job_name(j.log[0]) for j in jobs if j.rule in self.rules}
+        later = self.workflow.dag.depending
+        return {name: [names[j] for j in later[job] if j in names] for job, name in names.items()}
+
+    def _priority(self, rule: Any, wildcards: Any) -> int:
+        return self.priorities[self.run.layout.job_name(rule.expand_log(dict(wildcards))[0])]
 
     # A whole run
 
@@ -206,10 +225,11 @@ class Scheduling:
                 self.run.plan.system_in(j.name, j.wildcards) for j in jobs
             )
         self.run.plan.require_gpu((j.wildcards.system for j in jobs if j.name == TRAINING), is_dry)
+        names = [self.run.layout.job_name(log) for job in jobs for log in job.log]
+        summary = training_summary(self.run.plan, names)
+        say(*(summary or ["No system needs training."] if is_dry else summary))
         say(*self.found.account(is_dry))
         if not self.is_on_a_cluster:
-            logs = (Path(log) for job in jobs for log in job.log)
-            names = map(self.run.layout.job_name, logs)
             self.estimate = Estimate.of(
                 self.run.plan, names, self.workflow.resource_settings.cores or 1
             )

@@ -66,6 +66,7 @@ class System(Settings):
     has_attention: ClassVar[bool] = False
     records_usage: ClassVar[bool] = False  # Beside each translation: its time and its tokens.
     shares_a_limit: ClassVar[bool] = False  # Whether even the shards of a column must take turns.
+    runs_locally: ClassVar[bool] = False  # On a cluster: whether it translates on the login node.
     replaced_rules: ClassVar[tuple[str, ...]] = ()  # General rules that its own stand in for.
     side_texts: ClassVar[tuple[str, ...]] = ()  # Endings of the texts beside its translation.
     path_key: ClassVar[tuple[str, ...]] = ()  # The nested key whose file its paths start from.
@@ -137,6 +138,10 @@ class System(Settings):
 
     def most_threads(self) -> int:
         return 1
+
+    def training_seconds(self) -> int:
+        """Roughly how long it trains on one core. The longest training starts first."""
+        return 60
 
     def recipe(self) -> str:
         """The settings that shape its model, if it is trained here. Equal recipes share one."""
