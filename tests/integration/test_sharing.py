@@ -158,6 +158,11 @@ def test_only_a_pipelines_job_keeps_its_share_between_searches(card, start, monk
     assert said(start(1)) == ("waiting" if in_a_run else "0")
 
 
+def test_a_learnt_metric_has_the_gpu_alone(card, start, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert device.with_every_gpu(lambda: said(start(1))) == "waiting"
+
+
 def test_free_memory_is_bounded_by_the_share_and_by_other_programs(card):
     def free():
         return run_on_devices("gpu", 3 * UNIT, lambda devices: free_bytes(*devices))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from noisymt.analyses import Results, View, comparisons, records
@@ -10,7 +11,7 @@ from noisymt.layout import Layout
 from noisymt.report.formats import save, write_tsv
 from noisymt.report.page import Block, Finding, Picture, whole_page
 from noisymt.report.table import anchor_of
-from noisymt.systems.gpus import hide_gpus
+from noisymt.systems.gpus import hide_gpus, wants_a_gpu
 from noisymt.text import read_json, write_json, write_lines
 
 CAPTIONS = "captions.json"  # In the folder of figures.
@@ -26,7 +27,12 @@ def measure(experiment: Path, root: Path, device: str, measurement: Path) -> Non
     if device == "cpu":
         hide_gpus()
     jobs = Experiment.model_validate_json(experiment.read_bytes()).measurements(Layout(root))
-    records.write_measurement(jobs[Layout(root).measurement(measurement.stem)].run(), measurement)
+    job = jobs[Layout(root).measurement(measurement.stem)]
+    if job.learnt_metrics() and wants_a_gpu(device) and find_spec("torch"):
+        from noisymt.systems.neural.device import with_every_gpu
+
+        return records.write_measurement(with_every_gpu(job.run), measurement)
+    records.write_measurement(job.run(), measurement)
 
 
 def compare(experiment: Path, root: Path, view: str, files: list[Path], table: Path) -> None:

@@ -58,6 +58,13 @@ def run_on_devices(
             _share.take(WHOLE, count)
 
 
+def with_every_gpu(work: Callable[[], Result]) -> Result:
+    """For another package's model, which picks its own device and keeps to no share."""
+    if not torch.cuda.is_available():
+        return work()
+    return run_on_devices("gpu", WHOLE, lambda _: work(), torch.cuda.device_count())
+
+
 @contextmanager
 def moved(model: Any, device: str) -> Iterator[None]:
     """The model goes back to the processor, as its share of the GPU may pass to another job."""

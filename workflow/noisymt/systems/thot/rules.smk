@@ -13,6 +13,8 @@ rule train_thot:
         LAYOUT.log("train", "{system}"),
     wildcard_constraints:
         system=one_of(PLAN.trained_by("thot/rules")),
+    # Only tuning uses more than one, so it gets them only where there are cores to spare.
+    threads: min(3, max(1, (workflow.resource_settings.cores or 1) // 5))
     resources:
         mem_mb=memory(1000, per_gb=40_000),
         runtime=minutes(30, per_gb=1000),
@@ -20,6 +22,8 @@ rule train_thot:
         system=lambda w: SYSTEMS[w.system].recipe(),
         seed=lambda w: EXPERIMENT.seed_of(w.system),
     shell:
-        "{STEP} {log:q} systems.thot.train:train --system {params.system:q}"
+        # NumPy's sums would depend on the number of threads.
+        "OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1"
+        " {STEP} {log:q} systems.thot.train:train --system {params.system:q}"
         " --data {input.data:q} --aligner {input.aligner:q} --dev {input.dev:q}"
         " --vocabulary {input.vocabulary:q} --seed {params.seed} --folder {output:q}"

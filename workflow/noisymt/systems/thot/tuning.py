@@ -1,5 +1,6 @@
 """Fitting the decoder's feature weights to the development set."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,10 @@ from noisymt.progress import logger, progress
 from noisymt.subwords import join
 from noisymt.systems.thot.decoder import FEATURES, stack_decoder
 from noisymt.systems.thot.mert import Candidates, Floats, optimise, smoothed_bleu
+from noisymt.text import batches
 
 CANDIDATES_PER_ROUND = 100
+LINES_AT_ONCE = 100
 LEAST_GAIN = 0.1  # Tuning has converged when its lists promise less BLEU than this.
 BEAM = 10  # Fixed, so that the experiment's beam size does not change the trained system.
 START = {
@@ -60,10 +63,15 @@ def _decode_into(
 ) -> float:
     decoder = stack_decoder(model, weights.tolist(), BEAM)
     totals = np.zeros(10)
-    for pool, (source, reference) in zip(pools, progress(dev, "tuning", len(dev)), strict=True):
+    # Thot shares a batch among the job's threads.
+    sources = batches((" ".join(source) for source, _ in dev), LINES_AT_ONCE)
+    lists = chain.from_iterable(decoder.translate_n_batch(b, CANDIDATES_PER_ROUND) for b in sources)
+    for pool, (_, reference), candidates in zip(
+        pools, dev, progress(lists, "tuning", len(dev)), strict=True
+    ):
         metric = BLEU(references=[[reference]])
         seen: dict[str, list[int]] = {}
-        for rank, found in enumerate(decoder.translate_n(" ".join(source), CANDIDATES_PER_ROUND)):
+        for rank, found in enumerate(candidates):
             text = join(found.target)
             if text not in seen:
                 score = metric.corpus_score([text], None)
