@@ -132,6 +132,23 @@ def test_a_killed_run_resumes_to_the_weights_of_an_undisturbed_one(data, tmp_pat
     assert losses[-1] < losses[0]
 
 
+def test_a_resumed_run_halves_its_rate_when_an_undisturbed_one_does(data, tmp_path):
+    """The rate is so low that no epoch gains, and the run is stopped after each checkpoint."""
+    settings = {"schedule": "plateau", "rate": 3e-8, "validate_every": 1000, "precision": "float32"}
+    stops = """
+import os
+from noisymt.systems.neural.compat import checkpoint_utils
+checkpoint_utils.logger.info = lambda said: "Saved checkpoint" in said and os._exit(9)"""
+    command = neural_step(data, tmp_path, TRANSFORMER, updates=1000, **settings)
+    rates = []
+    for _ in range(3):
+        assert run(after(stops, command)).returncode == 9
+        [last] = tmp_path.glob("checkpoints/*/checkpoint_last.pt")
+        state = torch.load(last, weights_only=False)["last_optimizer_state"]
+        rates.append(state["param_groups"][0]["lr"])
+    assert rates == [3e-8, 3e-8, 1.5e-8]
+
+
 def after(code, command):
     """The same job, in a process that runs `code` first."""
     start = "import runpy; runpy.run_module('noisymt.step', None, '__main__')"

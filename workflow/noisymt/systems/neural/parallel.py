@@ -22,6 +22,13 @@ class SharedBatchTrainer(Trainer):  # type: ignore[misc]
     def get_train_iterator(self, *arguments: Any, **options: Any) -> Any:
         return super().get_train_iterator(*arguments, **options | {"shard_batch_itr": False})
 
+    def load_checkpoint(self, *arguments: Any, **options: Any) -> Any:
+        """fairseq saves an epoch's last checkpoint before the schedule has seen its loss."""
+        state = super().load_checkpoint(*arguments, **options)
+        if state and state["train_iterator"]["iterations_in_epoch"] == 0:
+            self.lr_step(state["train_iterator"]["epoch"] - 1, state["val_loss"])
+        return state
+
     def train_step(self, samples: list[Any], **options: Any) -> Any:
         if self.data_parallel_world_size > 1:
             samples = [self._share_of(batch) for batch in samples]
