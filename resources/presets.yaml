@@ -45,6 +45,25 @@ sizes:
       model: *small-transformer
       training: {<<: *quick, updates: 1400, validate_every: 350}
 
+  workstation:  # A minute or so of a large GPU, until the development loss stops falling
+    pieces: 4000
+    seq2seq:
+      model: {layers: 1, embedding: 256, hidden: 512, dropout: 0.2}
+      training: &workstation
+        updates: 30000
+        batch_tokens: 8000
+        joined: 0.3
+        optimiser: muon
+        rate: 0.003
+        schedule: plateau
+        validate_every: 2000
+        patience: 3
+    transformer:
+      model:
+        {layers: 3, embedding: 256, feedforward: 1024, heads: 4, dropout: 0.2, pre_norm: true,
+         position_scale: 4}
+      training: *workstation
+
   base:  # The papers' models, which are the defaults. They need a GPU.
     pieces: 16000
 

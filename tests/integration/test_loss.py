@@ -5,7 +5,7 @@ import torch
 from pydantic import TypeAdapter
 
 from noisymt.systems.neural import batches, lstm
-from noisymt.systems.neural.graphs import stacked, texts_in
+from noisymt.systems.neural.graphs import stacked, texts_in, working_copy
 from noisymt.systems.neural.loss import FusedCriterion, smoothed_loss
 from noisymt.systems.neural.precision import train_in_bfloat16
 from noisymt.systems.neural.settings import AnyNeural
@@ -111,6 +111,19 @@ def test_bfloat16_only_rounds_training_and_leaves_validation_alone(task_model_ba
     assert 0 < (gradient - expected_gradient).norm() < 0.05 * expected_gradient.norm()
     model.eval()
     assert mixed(model, batch)[0] == exact(model, batch)[0]
+
+
+def test_a_working_copy_in_bfloat16_gives_what_autocast_does(task_model_batch, monkeypatch):
+    task, model, batch = task_model_batch
+    monkeypatch.setattr(batches, "has_fixed_shapes", lambda _: True)
+    train_in_bfloat16(criterion := FusedCriterion(task, 0.1))
+    expected, expected_gradient = loss_and_gradient(criterion, model, batch)
+    copy = working_copy(model, torch.bfloat16)
+    loss, gradient = loss_and_gradient(criterion, copy, batch)
+    assert {weights.dtype for weights in copy.parameters()} == {torch.float32, torch.bfloat16}
+    assert copy.decoder.embed_tokens.weight.dtype == torch.float32
+    assert loss == expected
+    assert (gradient - expected_gradient).norm() < 0.005 * expected_gradient.norm()
 
 
 def test_the_lstms_cells_stay_in_float32(monkeypatch):

@@ -178,12 +178,12 @@ loss.smoothed_loss = fail"""
 
 
 WITHOUT_CUDA = """
-import torch
+import functools, torch
 from noisymt.systems.neural import batches, graphs, trainer
 batches.has_fixed_shapes = lambda _: True
 torch.cuda.Stream = torch.cuda.graph_pool_handle = lambda: None
 graphs.Graph = lambda work, *_: lambda inputs: work(*inputs)
-trainer.SharedBatchTrainer = graphs.GraphedTrainer"""
+trainer.SharedBatchTrainer = functools.partial(graphs.GraphedTrainer, bfloat16=False)"""
 
 
 @pytest.mark.parametrize("system", [LSTM, COPYING, MULTITASK], ids=lambda system: system["kind"])

@@ -3,7 +3,8 @@ takes to make it. A graph has fixed shapes, so every batch is padded to one of a
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Any
 
 import torch
@@ -38,6 +39,25 @@ def stacked(texts: list[Tensor], batch_tokens: int, padding: int) -> Tensor:
     )
 
 
+def working_copy(model: Any, precision: torch.dtype) -> Any:
+    """With its linear layers in `precision`, or autocast would cast each by a kernel of its own."""
+    copy = deepcopy(model).train()
+    embeddings = copy.encoder.embed_tokens.weight  # The output layer's weights too.
+    for module in copy.modules():
+        if isinstance(module, torch.nn.Linear) and module.weight is not embeddings:
+            module.to(precision)
+    return copy
+
+
+@torch.no_grad()  # type: ignore[untyped-decorator]
+def _copy(sources: Sequence[Tensor], targets: Sequence[Tensor]) -> None:
+    """With one kernel for each precision."""
+    pairs = list(zip(sources, targets, strict=True))
+    for types in dict.fromkeys((source.dtype, target.dtype) for source, target in pairs):
+        alike = [(s.contiguous(), t) for s, t in pairs if (s.dtype, t.dtype) == types]
+        torch._foreach_copy_([t for _, t in alike], [s for s, _ in alike])
+
+
 class Graph:
     """Does `work` again on new values of its inputs, with one launch."""
 
@@ -49,9 +69,14 @@ class Graph:
         stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(stream):
             work(*self.inputs)
-        self.graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(self.graph, pool, stream):
-            self.output = work(*self.inputs)
+            stream.synchronize()
+            torch.cuda.empty_cache()  # Graphs have a pool of their own, and cannot take it back.
+            self.graph = torch.cuda.CUDAGraph()
+            self.graph.capture_begin(pool)
+            try:
+                self.output = work(*self.inputs)
+            finally:
+                self.graph.capture_end()
 
     def __call__(self, inputs: list[Tensor]) -> Tensor:
         for place, given in zip(self.inputs, inputs, strict=True):
@@ -63,12 +88,13 @@ class Graph:
 class GraphedTrainer(SharedBatchTrainer):
     """fairseq's update, with no wait for the GPU. So it is validation that notices divergence."""
 
-    def __init__(self, *arguments: Any) -> None:
+    def __init__(self, *arguments: Any, bfloat16: bool) -> None:
         super().__init__(*arguments)
         self.batch_tokens = self.cfg.dataset.max_tokens
         self.parameters = list(self.model.parameters())
         for weights in self.parameters:
             weights.grad = torch.zeros_like(weights)  # Every graph writes to these.
+        self.working_copy = working_copy(self.model, torch.bfloat16 if bfloat16 else torch.float32)
         self.graphs: dict[torch.Size, Graph] = {}
         self.stream, self.pool = torch.cuda.Stream(), torch.cuda.graph_pool_handle()
 
@@ -92,12 +118,12 @@ class GraphedTrainer(SharedBatchTrainer):
             """Returns the loss, in bits per token."""
             texts = dict(zip(names, tokens, strict=True))
             sizes = {"ntokens": target_tokens, "nsentences": tokens.size(1)}
-            total, *_ = self.criterion(self.model, {"net_input": texts, **texts, **sizes})
+            working = list(self.working_copy.parameters())
+            _copy(self.parameters, working)
+            total, *_ = self.criterion(self.working_copy, {"net_input": texts, **texts, **sizes})
             loss = total / target_tokens
-            gradients = torch.autograd.grad(loss, self.parameters)
-            torch._foreach_copy_([weights.grad for weights in self.parameters], gradients)
+            _copy(torch.autograd.grad(loss, working), [own.grad for own in self.parameters])
             torch.nn.utils.clip_grad_norm_(self.parameters, self.cfg.optimization.clip_norm)
             return loss.detach() / math.log(2)
 
-        self.model.train()
         return Graph(set_gradients, inputs, self.stream, self.pool)

@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from noisymt.systems.neural import batches, compat, packed  # noqa: F401
 from noisymt.systems.neural.copying import CopyingTransformer
@@ -27,7 +28,8 @@ from fairseq.models.lstm import LSTMDecoder
 
 CRITERION = "fused_cross_entropy"
 CPU_ROWS = 256
-GPU_ROWS = 8192
+GPU_ROWS = 16_384
+GPU_ALIGNMENT = 64  # A GPU's fastest products need sizes that are multiples of this.
 
 
 def smoothed_loss(
@@ -39,6 +41,9 @@ def smoothed_loss(
     counts = states.new_ones(len(embeddings), dtype=torch.float32)
     if isinstance(gold, Scored):
         embeddings, gold, counts = embeddings.index_select(0, gold.pieces), *gold[1:]
+    elif batches.has_fixed_shapes(states):
+        filler = -len(embeddings) % GPU_ALIGNMENT  # Pieces that stand for none.
+        embeddings, counts = pad(embeddings, (0, 0, 0, filler)), pad(counts, (0, filler))
     spread = counts / counts.sum() * (smoothing + on_each)
     wanted = gold, 1 - smoothing - on_each, spread
     return _CrossEntropy.apply(states, embeddings, counts, wanted, torch.is_grad_enabled())

@@ -10,7 +10,7 @@ from noisymt.systems.neural.device import free_bytes
 # How many source pieces to search at once, over all beams.
 CPU_BATCH_PIECES, GPU_BATCH_PIECES = 20_000, 200_000
 # In bytes, for each of a token's activations.
-TRAINING_BYTES, SEARCH_BYTES = 8, 0.5
+TRAINING_BYTES, SEARCH_BYTES = 24, 0.5
 STOCK_SEARCH = 4  # fairseq's search and transformers' take this many times as much as ours.
 TRAINING_COPIES = 7  # The weights, two gradients, two moments, and a checkpoint's as it loads.
 

@@ -5,10 +5,11 @@ batch. Like the search, it knows only the layers that an experiment can ask for:
 options, it takes the defaults.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -66,20 +67,32 @@ def decode(decoder: Any, previous: Tensor, to_memory: Attend) -> Packed:
 
 
 def attend(weights: Any, x: Packed, memory: Packed, causal: bool = False) -> Tensor:
-    def heads(project: Any, of: Packed) -> Tensor:
-        batch = of.places.pad(project(of.states))
-        return batch.unflatten(2, (weights.num_heads, -1)).transpose(1, 2)
+    def heads(of: Packed, *projections: Any) -> list[Tensor]:
+        padded = map(of.places.pad, _projected(of.states, projections))
+        return [batch.unflatten(2, (weights.num_heads, -1)).transpose(1, 2) for batch in padded]
 
-    # Padding on the right is in every real token's future, so a causal mask hides it too.
-    mask = memory.places.real[:, None, None] if memory.places.has_padding and not causal else None
-    queries, keys = heads(weights.q_proj, x), heads(weights.k_proj, memory)
+    if memory is x:
+        queries, keys, values = heads(x, weights.q_proj, weights.k_proj, weights.v_proj)
+    else:
+        [queries] = heads(x, weights.q_proj)
+        keys, values = heads(memory, weights.k_proj, weights.v_proj)
     if isinstance(weights, RotaryAttention):
         queries, keys = turned(queries), turned(keys)
-    values = heads(weights.v_proj, memory)
+    # Padding on the right is in every real token's future, so a causal mask hides it too.
+    mask = memory.places.real[:, None, None] if memory.places.has_padding and not causal else None
     attended = functional.scaled_dot_product_attention(
         queries, keys, values, mask, is_causal=causal
     )
     return weights.out_proj(x.places.pack(attended.transpose(1, 2).flatten(2)))
+
+
+def _projected(states: Tensor, projections: Sequence[Any]) -> Iterable[Tensor]:
+    """A GPU makes one wide product sooner than several narrow ones."""
+    if len(projections) == 1 or not batches.has_fixed_shapes(states):
+        return (project(states) for project in projections)
+    weight = torch.cat([project.weight for project in projections])
+    bias = torch.cat([project.bias for project in projections])
+    return list(functional.linear(states, weight, bias).chunk(len(projections), dim=1))
 
 
 def _embed(coder: Any, tokens: Tensor) -> Packed:

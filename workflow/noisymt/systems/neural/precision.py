@@ -3,16 +3,18 @@
 The optimiser and its checkpoints are the same in both precisions, so a run can resume in either.
 """
 
-from contextlib import nullcontext
 from typing import Any
 from unittest.mock import patch
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 # oneDNN compiles a kernel for each shape that it meets, so row counts are rounded up to few.
 ROW_MULTIPLE = 64
+# On rows as short as a sentence, a GPU's flash attention takes twice as long as the first of these.
+SHORT_ROW_ATTENTION = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 _linear, _attend = functional.linear, functional.scaled_dot_product_attention
 
@@ -45,7 +47,7 @@ def train_in_bfloat16(criterion: Any, device_type: str = "cpu") -> None:
         if not model.training:
             return exact(model, sample)
         with (
-            kernels if device_type == "cpu" else nullcontext(),
+            kernels if device_type == "cpu" else sdpa_kernel(SHORT_ROW_ATTENTION),
             torch.autocast(device_type, torch.bfloat16),
         ):
             return exact(model, sample)

@@ -20,7 +20,7 @@ from noisymt.systems.pieces.settings import Decoding, PieceSystem
 from noisymt.text import read_json, read_lines
 
 Schedule = Literal["inverse-sqrt", "linear", "plateau", "constant"]
-Size = Literal["toy", "quick", "laptop", "base"]
+Size = Literal["toy", "quick", "laptop", "workstation", "base"]
 Options = dict[str, object]  # fairseq's, by their names on its command line.
 
 # A parent's weights have no meaning under other values of these keys.
@@ -120,8 +120,8 @@ class Neural(PieceSystem):
 
     def lacks_a_gpu(self, by_default: bool) -> bool:
         has_defaults = self.model_fields_set.isdisjoint({"model", "training"})
-        is_base = self.size == "base" or (by_default and has_defaults)
-        return is_base and not wants_a_gpu("auto")
+        is_large = self.size in ("workstation", "base") or (by_default and has_defaults)
+        return is_large and not wants_a_gpu("auto")
 
     def training_seconds(self) -> int:
         """The corpus is not built yet, so an epoch is a guess. The pace fits `laptop`'s times."""

@@ -2,11 +2,13 @@
 
 import math
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import torch
+from torch.utils import data
 
 from noisymt.layout import CURVE
 from noisymt.progress import logger, meter
@@ -82,7 +84,8 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
         return
 
     precision = "mixed precision" if bfloat16 else "float32"
-    effort = Effort(Path(EFFORT), f"{'CPU' if machine['cpu'] else 'GPU'}, in {precision}")
+    device = "CPU" if machine["cpu"] else f"GPU ({torch.cuda.get_device_name()})"
+    effort = Effort(Path(EFFORT), f"{device}, in {precision}")
     logger.info("Training on the %s.", effort.hardware)
     bar = meter("training", total=training.updates, initial=done, unit=" updates")
     validate, validate_and_save = fairseq_train.validate, fairseq_train.validate_and_save
@@ -107,9 +110,9 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
             inherit(model, parent)
         if bfloat16:
             train_in_bfloat16(criterion, "cpu" if machine["cpu"] else "cuda")
-        on_one_gpu = not machine["cpu"] and machine["distributed-world-size"] == 1
-        trainer = GraphedTrainer if on_one_gpu else SharedBatchTrainer
-        return trainer(cfg, task, model, criterion, *args)
+        if not machine["cpu"] and machine["distributed-world-size"] == 1:
+            return GraphedTrainer(cfg, task, model, criterion, *args, bfloat16=bfloat16)
+        return SharedBatchTrainer(cfg, task, model, criterion, *args)
 
     hooks = patch.multiple(
         fairseq_train,
@@ -119,8 +122,14 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
     )
     wide = system.has_unit_embeddings()
     embeddings = patch.object(lstm, "Embedding", torch.nn.Embedding if wide else lstm.Embedding)
-    with bar, hooks, embeddings, patch.object(Muon, "in_bfloat16", bfloat16):
+    # fairseq would pin each batch's memory, which takes longer than a GPU's whole update.
+    loader = patch.object(data, "DataLoader", partial(_unpinned, data.DataLoader))
+    with bar, hooks, embeddings, loader, patch.object(Muon, "in_bfloat16", bfloat16):
         fairseq_train.main(configure(training))
+
+
+def _unpinned(loader: Any, *arguments: Any, **options: Any) -> Any:
+    return loader(*arguments, **options | {"pin_memory": False})
 
 
 def _updates_done() -> int:

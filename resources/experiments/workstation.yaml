@@ -1,0 +1,31 @@
+extends: laptop
+description: >-
+  The systems of Rosales Núñez et al. (2019) and of Zhou et al. (2019) on the corpora of `laptop`,
+  which are a small part of theirs. Each system has three seeds, and the neural models train on a
+  GPU until their development loss stops falling. TED talks stand in for the first paper's WMT, and
+  Tatoeba with some subtitles for its OpenSubtitles and for the second paper's WMT. MTNT's
+  validation set and MMTC's tweets stand in for MTNT's training set.
+seeds: 3
+
+# Every other neural system extends one of the first two, or is fine-tuned from one that does.
+# `null` drops a number that suits only the size `laptop`.
+systems:
+  seq2seq-large: {size: workstation}
+  transformer-large: {size: workstation}
+  seq2seq-ted: {training: {updates: null}}
+  transformer-ted: {training: {updates: null}}
+
+  reverse: {training: {updates: null, rate: null}}
+  vanilla: {training: {updates: null}}
+  robust-transformer: {training: {updates: null}}
+  robust-wide:
+    model: {embedding: 384, feedforward: 1536, heads: 6}
+    training: {updates: null, rate: null}
+  robust-short:  # Its seven variants stop after equal work, long before they converge.
+    training: {schedule: linear, warmup: 300, validate_every: 500}
+
+  # The real posts would fill only a few of the size's batches.
+  noiser: &small-batches {training: {batch_tokens: 1500}}
+  vanilla-mtnt: *small-batches
+  multitask-mtnt: *small-batches
+  robust: *small-batches
