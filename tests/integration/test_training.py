@@ -1,6 +1,7 @@
 """Training on awkward text, and training that is interrupted."""
 
 import json
+import os
 import random
 import resource
 import shutil
@@ -90,7 +91,7 @@ def run(command, **options):
 
 def test_markup_in_training_text_is_learnt_as_ordinary_text(data, tmp_path):
     system = PhraseBased(kind="phrase-based", tuning={"rounds": 1, "lines": 20}, **NAMES)
-    train_aligner(data / "train", 1000, 1, tmp_path / "aligner")
+    train_aligner(data / "train", 1000, 1, 1, tmp_path / "aligner")
     parts = data / "train", tmp_path / "aligner", data / "corpus", data / "bpe"
     train(system, *parts, 1, tmp_path / "model")
     made = [tmp_path / "aligner", tmp_path / "model"]
@@ -100,6 +101,23 @@ def test_markup_in_training_text_is_learnt_as_ordinary_text(data, tmp_path):
     sources = ["chat ||| <3", "[rit] & <s>", "<unk> <i>oui</i> </s>", "NULL %7C chat"]
     expected = [" ".join(map(WORDS.get, source.split())) for source in sources]
     assert list(opened(tmp_path).translate(sources)) == expected
+
+
+def test_a_phrase_based_system_is_the_same_on_any_number_of_cores(data, tmp_path):
+    system = PhraseBased(kind="phrase-based", tuning={"rounds": 2, "lines": 50}, **NAMES)
+    made = []
+    for cores in (1, 2):
+        folder = tmp_path / str(cores)
+        given = {"data": data / "train", "seed": 1}
+        options = {"max_pairs": 200, "processes": cores, "folder": folder / "aligner"}
+        run(step(folder, "alignment.fast_align:train_aligner", **given, **options), check=True)
+        given |= {"aligner": folder / "aligner", "dev": data / "corpus", "vocabulary": data / "bpe"}
+        given |= {"system": system.recipe(), "folder": folder / "model"}
+        threads = os.environ | {"OMP_NUM_THREADS": str(cores)}
+        run(step(folder, "systems.thot.train:train", **given), check=True, env=threads)
+        made.append({file.name: file.read_bytes() for file in folder.glob("*/*")})
+    assert made[0] == made[1]
+    assert {"backward.fa_lexnd", "weights.json"} < made[0].keys()
 
 
 def kill_at_a_checkpoint(command, folder):
@@ -303,7 +321,7 @@ def test_patience_survives_a_restart(tmp_path):
 def test_a_write_that_fails_fails_its_job(data, tmp_path, job):
     """Snakemake then deletes the job's outputs. A limit on file size stands in for a full disk."""
     pieces = {"corpus": data / "corpus", "vocabulary": data / "bpe", "max_pieces": 70, "sides": {}}
-    aligner = {"data": data / "train", "max_pairs": 30, "seed": 1}
+    aligner = {"data": data / "train", "max_pairs": 30, "seed": 1, "processes": 1}
     command, limit = {
         "pieces": (step(tmp_path, "subwords.prepare:prepare", folder=tmp_path, **pieces), 4000),
         "aligner": (

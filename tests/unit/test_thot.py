@@ -10,12 +10,17 @@ from hypothesis import strategies as st
 from thot.common import NGramLanguageModel
 
 from helpers import lines, save
-from noisymt.alignment.fast_align import Aligner
+from noisymt.alignment.fast_align import BACKWARD, FORWARD, Aligner, save_direction
 from noisymt.alignment.phrases import extract
 from noisymt.corpora.compression import compress_large, unpack
 from noisymt.systems.thot.language_model import write_language_model
 from noisymt.systems.thot.mert import Candidates, optimise
 from noisymt.systems.thot.phrase_table import write_phrase_table
+
+
+def save_aligner(aligner, folder):
+    save_direction(aligner.forward, folder / FORWARD)
+    save_direction(aligner.backward, folder / BACKWARD)
 
 
 def test_the_aligner_learns_a_crossing_and_survives_saving(tmp_path):
@@ -25,7 +30,7 @@ def test_the_aligner_learns_a_crossing_and_survives_saving(tmp_path):
         first, noun, adjective = generator.sample(range(30), 3)
         source = [f"s{first}", f"s{noun}", f"s{adjective}"]
         pairs.append((source, [f"t{first}", f"t{adjective}", f"t{noun}"]))
-    Aligner.train(pairs).save(tmp_path)
+    save_aligner(Aligner.train(pairs), tmp_path)
     aligner = Aligner.load(tmp_path)
     assert aligner.align(["s1", "s2", "s3"], ["t1", "t3", "t2"]) == [(0, 0), (1, 2), (2, 1)]
     assert aligner.align([], ["t1"]) == []
@@ -72,7 +77,7 @@ def test_a_saved_aligner_leaves_out_only_pairs_that_it_would_never_link(tmp_path
     generator = random.Random(0)
     sentences = [generator.sample(range(60), 8) for _ in range(600)]
     pairs = [([f"s{n}" for n in own], [f"t{n}" for n in own]) for own in sentences]
-    (whole := Aligner.train(pairs)).save(tmp_path)
+    save_aligner(whole := Aligner.train(pairs), tmp_path)
     assert (tmp_path / "forward.fa_lexnd").stat().st_size < 16 * 60**2 / 10
     pruned = Aligner.load(tmp_path)
     assert [pruned.align(*pair) for pair in pairs] == [whole.align(*pair) for pair in pairs]

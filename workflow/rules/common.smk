@@ -24,6 +24,8 @@ PLAN = RUN.plan
 MACHINE, EXPERIMENT, LAYOUT = PLAN.machine, PLAN.experiment, PLAN.layout
 CORPORA, SYSTEMS = EXPERIMENT.corpora, EXPERIMENT.systems
 memory, minutes = sizing.memory, partial(sizing.minutes, limit=MACHINE.max_runtime)
+# For a job that gains only somewhat from more than one, and so gets them only among many cores.
+SPARE_THREADS = min(3, max(1, (workflow.resource_settings.cores or 1) // 5))
 
 # A rule's inputs and params are recorded, and a change to one reruns it. What only says how the
 # work is done is an `ancient` input, the param `unrecorded`, or one of these variables.

@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Iterable
+from functools import partial
+from multiprocessing import Process
 from pathlib import Path
 from typing import Any, Self
 
@@ -28,19 +30,7 @@ class Aligner:
 
     @classmethod
     def train(cls, pairs: Iterable[Pair]) -> Self:
-        forward, backward = FastAlignModel(), FastAlignModel()
-        for source, target in pairs:
-            if source and target:
-                forward.add_sentence_pair(source, target)
-                backward.add_sentence_pair(target, source)
-        with meter("training fast_align", total=2 * ITERATIONS, unit=" passes") as bar:
-            for model in (forward, backward):
-                model.start_training()
-                for _ in range(ITERATIONS):
-                    model.train()
-                    bar.update()
-                model.end_training()
-        return cls(forward, backward)
+        return cls(*_train(pairs, FORWARD, BACKWARD))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -48,17 +38,6 @@ class Aligner:
         if not (forward.load(str(folder / FORWARD)) and backward.load(str(folder / BACKWARD))):
             raise InputError(f"{folder}: the aligner's files are missing or damaged.")
         return cls(forward, backward)
-
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, model in ((FORWARD, self.forward), (BACKWARD, self.backward)):
-            if not (model.print(str(folder / name)) and _is_whole(folder / name, model)):
-                raise InputError(f"{folder}: the aligner could not be written; is the disk full?")
-            entries = np.fromfile(table := folder / f"{name}.fa_lexnd", _ENTRY)
-            table.write_bytes(entries[entries["log_links"] >= np.log(FEWEST_LINKS)].tobytes())
-            # Thot saves the training text too. Aligning does not need it, and systems get shared.
-            for ending in ("src", "trg", "srctrgc"):
-                (folder / f"{name}.{ending}").write_bytes(b"")
 
     def align(self, source: list[str], target: list[str]) -> list[tuple[int, int]]:
         """Links from both directions, merged by grow-diag-final-and."""
@@ -70,6 +49,31 @@ class Aligner:
         links.grow_diag_final_and(reverse)
         rows, columns = links.to_numpy().nonzero()
         return list(zip(rows.tolist(), columns.tolist(), strict=True))
+
+
+def _train(pairs: Iterable[Pair], *directions: str) -> list[Any]:
+    models = {direction: FastAlignModel() for direction in directions}
+    for pair in filter(all, pairs):
+        for direction, model in models.items():
+            model.add_sentence_pair(*(pair if direction == FORWARD else pair[::-1]))
+    for direction, model in models.items():
+        with meter(f"training fast_align, {direction}", total=ITERATIONS, unit=" passes") as bar:
+            model.start_training()
+            for _ in range(ITERATIONS):
+                model.train()
+                bar.update()
+            model.end_training()
+    return list(models.values())
+
+
+def save_direction(model: Any, prefix: Path) -> None:
+    if not (model.print(str(prefix)) and _is_whole(prefix, model)):
+        raise InputError(f"{prefix.parent}: the aligner could not be written; is the disk full?")
+    entries = np.fromfile(table := prefix.with_suffix(".fa_lexnd"), _ENTRY)
+    table.write_bytes(entries[entries["log_links"] >= np.log(FEWEST_LINKS)].tobytes())
+    # Thot saves the training text too. Aligning does not need it, and systems get shared.
+    for ending in (".src", ".trg", ".srctrgc"):
+        prefix.with_suffix(ending).write_bytes(b"")
 
 
 def _is_whole(prefix: Path, model: Any) -> bool:
@@ -84,8 +88,24 @@ def _is_whole(prefix: Path, model: Any) -> bool:
     )
 
 
-def train_aligner(data: Path, max_pairs: int, seed: int, folder: Path) -> None:
-    """Trains on a sample of a large corpus, because fast_align keeps all word pairs in memory."""
-    share = max_pairs / count_rows(data)
-    generator = random.Random(seed)
-    Aligner.train(pair for pair in read_prepared(data) if generator.random() < share).save(folder)
+def train_aligner(data: Path, max_pairs: int, seed: int, processes: int, folder: Path) -> None:
+    """With two `processes`, the directions train at once."""
+    folder.mkdir(parents=True, exist_ok=True)
+    train = partial(_train_on_a_sample, data, max_pairs, seed, folder)
+    if processes == 1:
+        train(FORWARD)
+        return train(BACKWARD)
+    other = Process(target=train, args=[BACKWARD], daemon=True)
+    other.start()
+    train(FORWARD)
+    other.join()
+    if other.exitcode:
+        raise InputError(f"fast_align failed, with exit code {other.exitcode}.")
+
+
+def _train_on_a_sample(data: Path, max_pairs: int, seed: int, folder: Path, direction: str) -> None:
+    """A large corpus is sampled, because fast_align keeps all word pairs in memory."""
+    share, generator = max_pairs / count_rows(data), random.Random(seed)
+    pairs = (pair for pair in read_prepared(data) if generator.random() < share)
+    [model] = _train(pairs, direction)
+    save_direction(model, folder / direction)

@@ -92,6 +92,7 @@ rule train_aligner:
         LAYOUT.log("train_aligner", "{system}"),
     wildcard_constraints:
         system=one_of(set(OWN_MODEL).difference(ALIGNER_FROM)),
+    threads: min(2, SPARE_THREADS)
     resources:
         mem_mb=memory(1000, per_gb=30_000, most=8000),
         runtime=minutes(15, per_gb=500, most=180),
@@ -99,8 +100,10 @@ rule train_aligner:
         max_pairs=lambda w: SYSTEMS[w.system].aligner_pairs,
         seed=lambda w: EXPERIMENT.seed_of(w.system),
     shell:
-        "{STEP} {log:q} alignment.fast_align:train_aligner --data {input:q} --seed {params.seed}"
-        " --max_pairs {params.max_pairs} --folder {output:q}"
+        # Thot's own threads would sum in a changing order.
+        "OMP_NUM_THREADS=1 {STEP} {log:q} alignment.fast_align:train_aligner --data {input:q}"
+        " --seed {params.seed} --max_pairs {params.max_pairs} --processes {threads}"
+        " --folder {output:q}"
 
 
 rule borrow_part:

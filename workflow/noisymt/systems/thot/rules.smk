@@ -13,8 +13,7 @@ rule train_thot:
         LAYOUT.log("train", "{system}"),
     wildcard_constraints:
         system=one_of(PLAN.trained_by("thot/rules")),
-    # Only tuning uses more than one, so it gets them only where there are cores to spare.
-    threads: min(3, max(1, (workflow.resource_settings.cores or 1) // 5))
+    threads: SPARE_THREADS  # For tuning alone.
     resources:
         mem_mb=memory(1000, per_gb=40_000),
         runtime=minutes(30, per_gb=1000),
