@@ -16,7 +16,11 @@ from noisymt.experiment.load import load_experiment
 from noisymt.paths import ROOT
 from noisymt.settings import merged
 
-RELEASES = ["0fe8117"]
+# How many systems each shipped experiment trains.
+RELEASES = {
+    "0fe8117": {"demo": 14, "laptop": 26, "papers": 21},
+    "9414e20": {"demo": 14, "laptop": 30, "papers": 21},
+}
 
 # All that the docs' examples name without declaring it.
 AROUND_AN_EXAMPLE = """
@@ -59,14 +63,14 @@ def test_every_released_system_gives_its_recorded_output(release, shared, tmp_pa
 
 
 @pytest.mark.parametrize("release", RELEASES)
-@pytest.mark.parametrize(("name", "trained"), [("demo", 14), ("laptop", 26), ("papers", 21)])
-def test_a_released_experiment_loads_and_is_planned(release, name, trained, tmp_path):
+@pytest.mark.parametrize("name", ["demo", "laptop", "papers"])
+def test_a_released_experiment_loads_and_is_planned(release, name, tmp_path):
     for path, text in released(release, "resources").items():
         save(tmp_path / "old" / path, text)
     experiment = tmp_path / f"old/resources/experiments/{name}.yaml"
     settings = ("--config", f"experiment={experiment}", "engine=thot")
     planned = Checkout.create(tmp_path / "new").jobs("--dry-run", *settings)
-    assert planned["train_thot"] + planned["train_neural"] == trained
+    assert planned["train_thot"] + planned["train_neural"] == RELEASES[release][name]
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -85,12 +89,12 @@ def test_the_examples_of_the_released_docs_load(release, tmp_path):
         for source in whole.get("sources", {}).values():
             save(tmp_path / source["path"], "")
         experiment = load_experiment(save(tmp_path / "example.yaml", json.dumps(whole)))
-        assert set(experiment.systems) >= set(whole.get("systems", []))
+        assert set(experiment.systems) >= {n for n, own in whole.get("systems", {}).items() if own}
 
 
 def released_checkout(folder):
     parts = ("Snakefile", "config.yaml", "envs", "profiles", "resources", "workflow")
-    for path, text in released(RELEASES[-1], *parts).items():
+    for path, text in released("0fe8117", *parts).items():
         save(folder / path, text)
     return Checkout(Project(folder).folder)
 

@@ -139,6 +139,22 @@ def test_a_mistake_is_named(tmp_path, old, new, message):
     assert message in str(error.value)
 
 
+def test_workstation_is_laptop_with_three_seeds_and_models_that_stop_by_their_loss():
+    laptop, larger = (load_experiment(find_experiment(own)) for own in ("laptop", "workstation"))
+    assert larger.usual_systems() == laptop.usual_systems()
+    assert (larger.corpora, larger.tests) == (laptop.corpora, laptop.tests)
+    assert (larger.targets, larger.claims) == (laptop.targets, laptop.claims)
+    assert len(larger.replicas("transformer-large")) == 3
+    for name, small in laptop.systems.items():
+        if small.uses_gpu:
+            large = larger.systems[name]
+            assert large.model.layer_weights() > 3 * small.model.layer_weights()
+            assert large.decoding == small.decoding
+            if not (large.parent or name.startswith("robust-short")):
+                assert large.training.schedule != "linear"
+                assert large.training.updates == 30_000
+
+
 def test_an_ablation_can_change_a_size_and_be_claimed_on(tmp_path):
     table = "{kind: ablation, title: T, system: lstm, changes: {big: {size: quick}}}"
     text = VALID.replace("kind: seq2seq", "kind: seq2seq, size: toy") + f"  sizes: {table}\n"

@@ -187,4 +187,6 @@ def test_the_schema_takes_the_shipped_experiments_and_no_misspelt_key(file):
     schema, text = json.loads(reference.SCHEMA.read_text()), json.dumps(read_yaml(file))
     jsonschema.validate(json.loads(text), schema)
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(json.loads(re.sub('"(train|read)":', '"trian":', text)), schema)
+        jsonschema.validate(
+            json.loads(re.sub('"(train|read|training)":', '"trian":', text)), schema
+        )
