@@ -195,10 +195,6 @@ def main() -> None:
     inputs.build_corpora(given.mirror)
 
     results = measure(chosen, inputs, given.rounds)
-    for name, pair in chosen.items():
-        speeds = (median(result["speed"] for result in results[run]) for run in pair)
-        record(row_name(name, inputs), *speeds)
-
     searched: dict[str, runs.Result] = {}
     for name, (ours, peer) in chosen.items():
         if name.startswith("train"):
@@ -208,10 +204,14 @@ def main() -> None:
             print(f"{name}: development losses {together} against {in_turn}")
         elif name.startswith("decode"):
             sides, kind = {"ours": results[ours][0]}, ours[1]
-            if kind == PEERS[kind]:
+            if given.device == "gpu":
+                sides["fairseq-generate"] = results[peer][0]
+            elif kind == PEERS[kind]:
                 searched[kind] = searched.get(kind) or perform((runs.their_search, kind), inputs)
                 sides |= {"fairseq-generate": results[peer][0], "at our limit": searched[kind]}
             print(f"{name}: {decoding_quality(sides, inputs)}")
+        speeds = (median(result["speed"] for result in results[run]) for run in (ours, peer))
+        record(row_name(name, inputs), *speeds)
 
     if TO_QUALITY in (given.only or rows):
         race_to_quality(given.budgets, inputs)

@@ -23,7 +23,7 @@ from noisymt.paths import RESOURCES, ROOT
 from noisymt.step import KEEP_MEMORY
 from noisymt.subwords.prepare import prepare, read_prepared
 from noisymt.subwords.settings import Sides, Vocabulary
-from noisymt.subwords.vocabulary import Subwords, learn
+from noisymt.subwords.vocabulary import DICTIONARY, Subwords, learn
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import package, read_manifest
 from noisymt.systems.neural.data import binarise, load_dictionary
@@ -84,7 +84,15 @@ class Inputs:
 
     @property
     def vocabulary(self) -> Path:
-        return self.texts / "vocabularies/large"
+        """On a GPU it is padded as `fairseq-preprocess` would, for fairseq's fastest products."""
+        learnt, padded = self.texts / "vocabularies/large", self.folder / "vocabulary"
+        if self.device == "cpu" or self.synthetic:
+            return learnt
+        if not padded.exists():
+            dictionary = load_dictionary(learnt, [])
+            dictionary.pad_to_multiple_(8)
+            dictionary.save(str(shutil.copytree(learnt, padded) / DICTIONARY))
+        return padded
 
     @property
     def texts(self) -> Path:

@@ -83,7 +83,7 @@ def test_the_examples_of_the_released_docs_load(release, tmp_path):
     so_far = yaml.load(AROUND_AN_EXAMPLE)
     for example in [*examples, template]:
         whole = given = yaml.load(example)
-        if given.keys().isdisjoint({"languages", "extends"}):
+        if not given.keys() >= {"languages", "sources"}:
             section = "corpora" if "concat" in example else "systems"
             whole = so_far = merged(so_far, {section: given} if example[0] == " " else given)
         for source in whole.get("sources", {}).values():

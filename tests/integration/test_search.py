@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from helpers import save
+from noisymt.errors import InputError
 from noisymt.systems.base import Runtime
 from noisymt.systems.neural import batches, ctranslate, decoder
 from noisymt.systems.neural.data import indices, load_dictionary
@@ -148,6 +149,9 @@ def test_the_search_runs_in_half_precision(tmp_path, monkeypatch, name):
     rounded = search.decode(SOURCES)
     assert precisions == {torch.float16}
     assert sum(a.output == b.output for a, b in zip(exact, rounded, strict=True)) > 10
+    search.model.encoder.embed_tokens.weight.data *= 1e6
+    with pytest.raises(InputError, match="overflows float16"):
+        search.decode(SOURCES)
 
 
 @given(st.integers(0, 10**6), st.integers(1, 6), st.integers(1, 5))

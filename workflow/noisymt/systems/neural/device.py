@@ -17,7 +17,8 @@ from noisymt.progress import logger
 from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.neural.shares import Gpu, shares_of
 
-UNIT = 2**30  # In bytes. A share has one more than it needs, for what CUDA itself takes.
+UNIT = 2**30  # In bytes.
+CUDAS_UNITS = 1  # What CUDA itself takes in each process.
 WHOLE = 2**60  # More bytes than any GPU has.
 # The last is from a GPU that is set to admit one process at a time.
 NO_ROOM = re.compile("out of memory|ALLOC_FAILED|busy or unavailable")
@@ -104,11 +105,13 @@ class _Share:
         if size <= self.size and count == len(self.devices):
             return
         self.give_back()
-        units = math.ceil(size / UNIT) + 1
+        usable_units = math.ceil(size / UNIT)
+        units = usable_units + CUDAS_UNITS
         gpus = self.held.enter_context(shares_of(_gpus(count), units, count))
         self.held.callback(torch.cuda.empty_cache)
         self.devices = [f"cuda:{gpu.position}" for gpu in gpus]
-        self.size = WHOLE if gpus[0].share_for(units) == gpus[0].units else (units - 1) * UNIT
+        is_alone = gpus[0].share_for(units) == gpus[0].units
+        self.size = WHOLE if is_alone else usable_units * UNIT
 
     def enforce(self) -> None:
         """Past its share this job runs out of memory, and not another. Other processes have any

@@ -19,7 +19,11 @@ from fairseq import metrics
 
 
 def fixed_shape(length: int, batch_tokens: int) -> tuple[int, int]:
-    """Rows and columns that hold any batch of that length. There are four for each doubling."""
+    """Rows and columns that hold any batch of that length.
+
+    Each doubling of the length has four shapes: lengths of 17 to 20 get 20 columns, and the rows
+    that a batch of 17 can have.
+    """
     step = max(1, 2 ** ((length - 1).bit_length() - 3))
     columns = math.ceil(length / step) * step
     return batch_tokens // (columns - step + 1), columns

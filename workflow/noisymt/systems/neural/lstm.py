@@ -40,7 +40,7 @@ def _in_both_directions(weights: Any, x: Tensor, padding: Tensor) -> tuple[Tenso
     x, padding = torch.stack([x, x.flip(0)]), torch.stack([padding, padding.flip(0)])[..., None]
     given = x.flatten(1, 2) @ from_input.mT + (bias + other_bias)[:, None]
     given = given.unflatten(1, x.shape[1:3])
-    # At padding, the cell admits nothing and keeps all that it has.
+    # At padding, the first of the four gates admits nothing, and the second keeps the whole cell.
     over_padding = given.new_full((4, from_hidden.size(2)), SATURATED)
     over_padding[0] *= -1
     given = torch.where(padding, over_padding.flatten(), given)
@@ -53,7 +53,8 @@ def _in_both_directions(weights: Any, x: Tensor, padding: Tensor) -> tuple[Tenso
         outputs.append(hidden)
     states = torch.stack(outputs, dim=1)  # directions × length × rows × hidden
     seen = (~padding).cumsum(dim=1)
-    last = (states * (~padding & (seen == seen[:, -1:]))).sum(dim=1)
+    is_last_real = ~padding & (seen == seen[:, -1:])
+    last = (states * is_last_real).sum(dim=1)
     sides = (states[0], states[1].flip(0)), last.unbind(), cell.unbind()
     states, last, cell = (torch.cat(side, dim=-1) for side in sides)
     return states, last, cell

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear, pad
 
+from noisymt.errors import InputError
 from noisymt.systems.neural.output import longest_output
 
 BLOCK = 64
@@ -94,6 +95,10 @@ class BeamSearch:
             # At most N of these 2N end, which leaves N to go on.
             best = best_continuations(sent(totals), gains, 2 * n)
             totals, beams, following = (part.cpu() for part in best)
+            if logits.dtype == torch.float16 and totals.isnan().any():
+                raise InputError(
+                    "This model overflows float16; give it `decoding: {precision: float32}`."
+                )
             following.clamp_(max=len(dictionary) - 1)  # A beam with no chance may pick filler.
             parents = beams + n * torch.arange(len(rows))[:, None]
             ends, owners = following.eq(end), rows.tolist()
