@@ -48,7 +48,7 @@ sizes:
   workstation:  # A minute or so of a large GPU, until the development loss stops falling
     pieces: 4000
     seq2seq:
-      model: {layers: 1, embedding: 256, hidden: 512, dropout: 0.2}
+      model: {layers: 1, embedding: 256, hidden: 512, dropout: 0.15}
       training: &workstation
         updates: 30000
         batch_tokens: 8000
@@ -60,7 +60,7 @@ sizes:
         patience: 3
     transformer:
       model:
-        {layers: 3, embedding: 256, feedforward: 1024, heads: 4, dropout: 0.2, pre_norm: true,
+        {layers: 3, embedding: 256, feedforward: 1024, heads: 4, dropout: 0.15, pre_norm: true,
          position_scale: 4}
       training: *workstation
 
