@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,7 @@ import torch
 from noisymt.subwords import UNKNOWN, is_tag, tag_piece
 from noisymt.systems.base import Runtime
 from noisymt.systems.neural import lstm
-from noisymt.systems.neural.attention import attention_of
 from noisymt.systems.neural.copying import CopyingSteps, CopyingTransformer
-from noisymt.systems.neural.data import indices
 from noisymt.systems.neural.device import moved, run_on_devices
 from noisymt.systems.neural.guide.lattice import Lattices
 from noisymt.systems.neural.guide.scores import LatticeGuide
@@ -23,13 +22,15 @@ from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural.transformer import TransformerSteps, encode
 from noisymt.systems.neural.weights import load_model
 from noisymt.systems.pieces.drafts import Segment
+from noisymt.text import batches
 
-# isort: split
-from fairseq.data.data_utils import collate_tokens
+ATTENTION_ROWS = 64  # How many outputs' attention a GPU reads at once.
 
 
 class TorchDecoder:
     """What the multi-task system's decoder shares with the others'."""
+
+    is_recurrent = False
 
     def __init__(self, folder: Path, system: AnyNeural, runtime: Runtime) -> None:
         self.system, self.runtime, self.device = system, runtime, "cpu"
@@ -37,23 +38,38 @@ class TorchDecoder:
         self.dictionary = self.model.encoder.dictionary
         self.start = [tag_piece(system.tag)] if system.tag else []
         self.tags = [index for index, piece in enumerate(self.dictionary.symbols) if is_tag(piece)]
+        self.half = system.decoding.precision != "float32"  # On a GPU.
+        self.half_weights = self.half and not self.is_recurrent  # An LSTM's cells need float32.
 
     def on_device(self, search: Callable[[], list[Segment]]) -> list[Segment]:
         def search_on(devices: list[str]) -> list[Segment]:
             [self.device] = devices
-            half = self.device != "cpu" and self.system.decoding.precision != "float32"
-            precision = torch.autocast(torch.device(self.device).type, torch.float16, enabled=half)
+            on_gpu = self.device != "cpu"
+            if on_gpu and self.half_weights:
+                self.model.half()
+            mixed = on_gpu and self.half and not self.half_weights
+            precision = torch.autocast(torch.device(self.device).type, torch.float16, enabled=mixed)
             with moved(self.model, self.device), torch.no_grad(), precision:
                 return search()
 
-        return run_on_devices(self.runtime.device, search_bytes(self.model), search_on)
+        needed = search_bytes(self.model, self.half_weights)
+        return run_on_devices(self.runtime.device, needed, search_on)
 
     def batches(self, sources: Sources, beams: int) -> Iterator[list[int]]:
-        return sorted_batches(sources, batch_pieces(self.model, self.device) // beams)
+        pieces = batch_pieces(self.model, self.device, self.half_weights)
+        return sorted_batches(sources, pieces // beams)
 
     def padded(self, sources: Sources, on_the_left: bool = False) -> Any:
-        rows = [indices(self.dictionary, self.start + source) for source in sources]
-        return collate_tokens(rows, self.dictionary.pad(), left_pad=on_the_left).to(self.device)
+        index, end = self.dictionary.index, self.dictionary.eos()
+        rows = [[*map(index, self.start + source), end] for source in sources]
+        return self._matrix(rows, on_the_left)
+
+    def _matrix(self, rows: list[list[int]], on_the_left: bool = False) -> Any:
+        lengths = torch.tensor([*map(len, rows)])
+        real = torch.arange(max(map(len, rows))) < lengths[:, None]
+        matrix = torch.full(real.shape, self.dictionary.pad())
+        tokens = torch.tensor([*chain.from_iterable(rows)])
+        return matrix.masked_scatter_(real.flip(1) if on_the_left else real, tokens).to(self.device)
 
     def pieces(self, tokens: list[int]) -> list[str]:
         return [self.dictionary[token] for token in tokens]
@@ -74,22 +90,35 @@ class TransformerDecoder(TorchDecoder):
     def _search(self, sources: Sources) -> list[Segment]:
         decoding = self.system.decoding
         search = BeamSearch(decoding.beam, decoding.length_penalty, banned=self.tags)
-        segments: dict[int, Segment] = {}
+        outputs: dict[int, list[int]] = {}
         for batch in self.batches(sources, search.beam):
             own = [sources[i] for i in batch]
             beams = search(self._steps(self.padded(own, on_the_left=True)), self._guide(own))
-            for i, (best, *_) in zip(batch, beams, strict=True):
-                segments[i] = self._segment(sources[i], best.tokens)
-        return [segments[i] for i in range(len(sources))]
+            outputs |= {i: beam[0].tokens for i, beam in zip(batch, beams, strict=True)}
+        attention = dict(self._attention(sources, outputs))
+        return [
+            to_segment(source, self.pieces(outputs[i]), attention.get(i))
+            for i, source in enumerate(sources)
+        ]
 
-    def _segment(self, source: list[str], tokens: list[int]) -> Segment:
-        """Few outputs have an unknown, so the search keeps no attention."""
-        written = self.pieces(tokens)
-        if UNKNOWN not in written or self.system.decoding.unknowns != "attention":
-            return to_segment(source, written)
-        row = self.padded([source])
-        attention = attention_of(self.model, row, row.new_tensor([tokens])).cpu()
-        return to_segment(source, written, attention[:, len(self.start) :])
+    def _attention(
+        self, sources: Sources, outputs: dict[int, list[int]]
+    ) -> Iterator[tuple[int, Any]]:
+        """Output × source, where there is an unknown. That is rare, so the search keeps none."""
+        if self.system.decoding.unknowns != "attention":
+            return
+        unknown = self.dictionary.index(UNKNOWN)
+        wanted = [i for i, tokens in outputs.items() if unknown in tokens]
+        at_once = 1 if self.device == "cpu" or self.is_recurrent else ATTENTION_ROWS
+        for batch in batches(wanted, at_once):
+            rows = self.padded([sources[i] for i in batch])
+            lengths = torch.tensor([len(self.start) + len(sources[i]) + 1 for i in batch])
+            previous = self._matrix([outputs[i][-1:] + outputs[i][:-1] for i in batch])
+            extra = self.model(rows, lengths, previous)[1]
+            weights = extra["attn"][0] if isinstance(extra, dict) else extra
+            yield from zip(
+                batch, weights[:, :, len(self.start) :].float().cpu().numpy(), strict=True
+            )
 
 
 class GuidedDecoder(TransformerDecoder):
@@ -103,6 +132,8 @@ class GuidedDecoder(TransformerDecoder):
 
 
 class LstmDecoder(TransformerDecoder):
+    is_recurrent = True
+
     def _steps(self, rows: Any) -> Steps:
         encoded = lstm.encode(self.model.encoder, rows)
         return lstm.LstmSteps(self.model.decoder, encoded, self.system.decoding.beam)

@@ -68,11 +68,17 @@ def with_every_gpu(work: Callable[[], Result]) -> Result:
 
 @contextmanager
 def moved(model: Any, device: str) -> Iterator[None]:
-    """The model goes back to the processor, as its share of the GPU may pass to another job."""
+    """The model goes back to the processor, as its share of the GPU may pass to another job.
+
+    It gets the weights that it had there, which saves a copy, so the work must not change them.
+    """
+    kept = [(weights, weights.data) for weights in model.parameters()]
     try:
         model.to(device)
         yield
     finally:
+        for weights, data in kept:
+            weights.data = data
         model.to("cpu")
 
 

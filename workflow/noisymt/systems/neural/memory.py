@@ -11,6 +11,8 @@ from noisymt.systems.neural.device import free_bytes
 CPU_BATCH_PIECES, GPU_BATCH_PIECES = 20_000, 200_000
 # In bytes, for each of a token's activations.
 TRAINING_BYTES, SEARCH_BYTES = 24, 0.5
+# The same two, for our search of a Transformer whose weights are float16.
+HALF_BATCH_PIECES, HALF_SEARCH_BYTES = 600_000, 0.25
 STOCK_SEARCH = 4  # fairseq's search and transformers' take this many times as much as ours.
 TRAINING_COPIES = 7  # The weights, two gradients, two moments, and a checkpoint's as it loads.
 
@@ -29,13 +31,22 @@ def training_bytes(model: Any, batch_tokens: int) -> int:
     return TRAINING_COPIES * weight_bytes(model) + batch
 
 
-def search_bytes(model: Any) -> int:
+def search_bytes(model: Any, half: bool = False) -> int:
     """With the weights twice, for their copies in half precision."""
-    return 2 * weight_bytes(model) + int(SEARCH_BYTES * activations(model) * GPU_BATCH_PIECES)
+    pieces, each = _search_batch(model, half)
+    return 2 * weight_bytes(model) + int(each * pieces)
 
 
-def batch_pieces(model: Any, device: str) -> int:
+def batch_pieces(model: Any, device: str, half: bool = False) -> int:
     """For a model that is on the device already."""
     if device == "cpu":
         return CPU_BATCH_PIECES
-    return min(GPU_BATCH_PIECES, int(free_bytes(device) / (SEARCH_BYTES * activations(model))))
+    pieces, each = _search_batch(model, half)
+    return min(pieces, int(free_bytes(device) / each))
+
+
+def _search_batch(model: Any, half: bool) -> tuple[int, float]:
+    """The most pieces in a GPU's batch, and the bytes for each."""
+    if half:
+        return HALF_BATCH_PIECES, HALF_SEARCH_BYTES * activations(model)
+    return GPU_BATCH_PIECES, SEARCH_BYTES * activations(model)

@@ -1,14 +1,17 @@
 """A Transformer's decoder, one token at a time, on the weights of fairseq's modules."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import linear, scaled_dot_product_attention
 
 from noisymt.systems.neural.positions import RotaryAttention, turned
+
+Function = Callable[[Tensor], Tensor]
 
 
 class Memory(NamedTuple):
@@ -33,7 +36,8 @@ class TransformerSteps:
         self.decoder = decoder
         self.source_lengths = (~memories[0].padding).sum(dim=1)
         positions = decoder.embed_positions.weights[decoder.padding_idx + 1 :]
-        self.positions = iter(positions.to(memories[0].states.device))
+        self.positions = iter(positions.to(decoder.embed_tokens.weight))
+        self.layers = [*map(_Layer, decoder.layers)]
         self.to_self = [_SelfAttention(layer.self_attn) for layer in decoder.layers]
         self.to_memories = [
             list(map(_MemoryAttention, self.attentions(layer), memories))
@@ -50,13 +54,12 @@ class TransformerSteps:
     def __call__(self, previous: Tensor) -> Tensor:
         decoder = self.decoder
         x = decoder.embed_scale * decoder.embed_tokens(previous) + next(self.positions)
-        for at, layer in enumerate(decoder.layers):
-            for norm, block in (
-                (layer.self_attn_layer_norm, self.to_self[at]),
-                (layer.encoder_attn_layer_norm, partial(self._attend, layer, self.to_memories[at])),
-                (layer.final_layer_norm, partial(feed_forward, layer)),
-            ):
-                x = x + block(norm(x)) if layer.normalize_before else norm(x + block(x))
+        for layer, to_self, to_memories in zip(
+            self.layers, self.to_self, self.to_memories, strict=True
+        ):
+            blocks = to_self, partial(self._attend, layer.module, to_memories), layer.feed_forward
+            for norm, block in zip(layer.norms, blocks, strict=True):
+                x = x + block(norm(x)) if layer.pre_norm else norm(x + block(x))
         return decoder.layer_norm(x) if decoder.layer_norm else x
 
     def _attend(self, layer: Any, attentions: list["_MemoryAttention"], x: Tensor) -> Tensor:
@@ -81,11 +84,38 @@ def softmax_without(padding: Tensor, scores: Tensor) -> Tensor:
     return scores.masked_fill(padding, torch.finfo(scores.dtype).min).softmax(dim=2)
 
 
+def _linear(*modules: Any) -> Function:
+    """Their outputs side by side. On a GPU, a call to a module takes as long as its product."""
+    weights, biases = [m.weight for m in modules], [m.bias for m in modules]
+    if len(modules) == 1:
+        return partial(linear, weight=weights[0], bias=biases[0])
+    return partial(linear, weight=torch.cat(weights), bias=torch.cat(biases))
+
+
+def _norm(module: Any) -> Function:
+    shape, weight, bias, eps = module.normalized_shape, module.weight, module.bias, module.eps
+    return lambda x: torch.layer_norm(x, shape, weight, bias, eps)
+
+
+class _Layer:
+    """What a step needs beside the attentions, looked up once."""
+
+    def __init__(self, module: Any) -> None:
+        self.module, self.pre_norm = module, module.normalize_before
+        norms = module.self_attn_layer_norm, module.encoder_attn_layer_norm, module.final_layer_norm
+        self.norms = [*map(_norm, norms)]
+        self.widen, self.narrow = _linear(module.fc1), _linear(module.fc2)
+
+    def feed_forward(self, x: Tensor) -> Tensor:
+        return self.narrow(self.widen(x).relu_())
+
+
 class _MemoryAttention:
     """A row's N beams attend as N queries, so its keys and values are held only once."""
 
     def __init__(self, weights: Any, memory: Memory) -> None:
-        self.weights = weights
+        self.heads = weights.num_heads
+        self.query, self.output = _linear(weights.q_proj), _linear(weights.out_proj)
         states = memory.states.transpose(0, 1)
         self.keys, self.values = (
             self._heads(project(states)).contiguous()
@@ -95,9 +125,9 @@ class _MemoryAttention:
         self.mask = self.keys.new_zeros(padding.shape).masked_fill(padding, -math.inf)
 
     def __call__(self, x: Tensor) -> Tensor:
-        queries = self._heads(self.weights.q_proj(x))
+        queries = self._heads(self.query(x))
         attended = scaled_dot_product_attention(queries, self.keys, self.values, self.mask)
-        return self.weights.out_proj(attended.transpose(1, 2).flatten(2))
+        return self.output(attended.transpose(1, 2).flatten(2))
 
     def keep(self, rows: Tensor) -> None:
         held = self.keys, self.values, self.mask
@@ -105,30 +135,35 @@ class _MemoryAttention:
 
     def _heads(self, x: Tensor) -> Tensor:
         """rows × length × d, as rows × heads × length × d/heads."""
-        return x.unflatten(2, (self.weights.num_heads, -1)).transpose(1, 2)
+        return x.view(*x.shape[:2], self.heads, -1).transpose(1, 2)
 
 
 class _SelfAttention:
     def __init__(self, weights: Any) -> None:
-        self.weights = weights
+        self.shape = weights.num_heads, weights.head_dim
+        self.is_rotary = isinstance(weights, RotaryAttention)
+        parts = weights.q_proj, weights.k_proj, weights.v_proj
+        # One product is faster than three, but may round otherwise than fairseq's search.
+        is_half = weights.q_proj.weight.dtype == torch.float16
+        self.inputs = [_linear(*parts)] if is_half else [*map(_linear, parts)]
+        self.output = _linear(weights.out_proj)
         self.past = torch.empty(0)  # length × (keys, values) × beams × heads × d/heads
         self.parents = torch.empty(0)
 
     def __call__(self, x: Tensor) -> Tensor:
-        weights = self.weights
-        query, key, value = (
-            project(x).view(-1, weights.num_heads, weights.head_dim)
-            for project in (weights.q_proj, weights.k_proj, weights.v_proj)
-        )
-        if isinstance(weights, RotaryAttention):
-            query, key = (
-                turned(part[:, :, None], len(self.past))[:, :, 0] for part in (query, key)
-            )
+        length = self.past.size(0)
+        if len(self.inputs) == 1:
+            query, key, value = self.inputs[0](x).view(-1, 3, *self.shape).unbind(1)
+        else:
+            query, key, value = (project(x).view(-1, *self.shape) for project in self.inputs)
+        if self.is_rotary:
+            query, key = (turned(part[:, :, None], length)[:, :, 0] for part in (query, key))
         # Reordered and lengthened in one copy.
-        grown = key.new_empty(len(self.past) + 1, 2, *key.shape)
-        if len(self.past):
+        grown = key.new_empty(length + 1, 2, *key.shape)
+        if length:
             torch.index_select(self.past, 2, self.parents, out=grown[:-1])
-        grown[-1, 0], grown[-1, 1] = key, value
+        torch.stack((key, value), out=grown[-1])
         self.past = grown
-        attended = scaled_dot_product_attention(query[:, :, None], *grown.permute(1, 2, 3, 0, 4))
-        return weights.out_proj(attended.reshape(x.shape))
+        keys, values = grown.permute(1, 2, 3, 0, 4).unbind()
+        attended = scaled_dot_product_attention(query.unsqueeze(2), keys, values)
+        return self.output(attended.reshape(x.shape))
