@@ -154,6 +154,19 @@ def test_the_search_runs_in_half_precision(tmp_path, monkeypatch, name):
         search.decode(SOURCES)
 
 
+@pytest.mark.parametrize("name", ["pre-norm", "copying"])
+def test_attention_read_in_batches_gives_the_same_links(tmp_path, monkeypatch, name):
+    system, _ = tiny_system(tmp_path, name, 80)
+    decoding = system.decoding.model_copy(update={"precision": "float32"})
+    system = system.model_copy(update={"decoding": decoding})
+    search = decoder.TransformerDecoder(tmp_path, system, Runtime("cpu"))
+    one_by_one = search.decode(SOURCES)
+    assert sum(bool(segment.links) for segment in one_by_one) > 1
+    monkeypatch.setattr(decoder, "run_on_devices", lambda device, needed, work: work(["cpu:0"]))
+    monkeypatch.setattr(decoder, "batch_pieces", lambda *_: 20_000)
+    assert search.decode(SOURCES) == one_by_one
+
+
 @given(st.integers(0, 10**6), st.integers(1, 6), st.integers(1, 5))
 def test_the_best_of_the_best_blocks_are_the_best_of_all(seed, beams, blocks):
     torch.manual_seed(seed)

@@ -57,7 +57,8 @@ class TransformerSteps:
         for layer, to_self, to_memories in zip(
             self.layers, self.to_self, self.to_memories, strict=True
         ):
-            blocks = to_self, partial(self._attend, layer.module, to_memories), layer.feed_forward
+            attend = partial(self._attend, layer.module, to_memories)
+            blocks: list[Function] = [to_self, attend, layer.feed_forward]
             for norm, block in zip(layer.norms, blocks, strict=True):
                 x = x + block(norm(x)) if layer.pre_norm else norm(x + block(x))
         return decoder.layer_norm(x) if decoder.layer_norm else x
