@@ -1,6 +1,6 @@
 # Which experiment to run, and how this machine runs it. Override any key with --config KEY=VALUE.
 
-experiment: demo  # demo, laptop, papers, or the path of your own file
+experiment: demo  # demo, laptop, workstation, papers, or the path of your own file
 results: results  # where each experiment's folder goes
 
 mirror: null  # a read-only folder to search for downloads before the network

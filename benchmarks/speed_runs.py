@@ -40,7 +40,7 @@ from fairseq_cli import generate, preprocess, train
 Result = dict[str, Any]  # Its `speed`, and what shows that the work was the same.
 LANGUAGES = ["--source-lang=source", "--target-lang=target"]
 SHARERS = 8
-STOCK_GPU_BATCH = 12_000
+STOCK_GPU_BATCH = 50_000  # Tokens: four times fairseq's default, to keep a GPU busy.
 PAIRS, PASSES = 200_000, 5  # Our memory of words starts empty at each pass.
 
 

@@ -45,7 +45,7 @@ sizes:
       model: *small-transformer
       training: {<<: *quick, updates: 1400, validate_every: 350}
 
-  workstation:  # A minute or so of a large GPU, until the development loss stops falling
+  workstation:  # A minute or two of an H100 for 230,000 pairs, until the development loss stops falling
     pieces: 4000
     seq2seq:
       model: {layers: 1, embedding: 256, hidden: 512, dropout: 0.15}

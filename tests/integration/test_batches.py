@@ -4,8 +4,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neural_parts import encoded
-from noisymt.systems.neural.batches import PairDataset
+from noisymt.systems.neural.batches import EncodedRows, PairDataset
 from noisymt.systems.neural.graphs import fixed_shape
 
 # isort: split
@@ -23,7 +22,7 @@ def test_a_batch_is_the_one_that_fairseq_collates(pairs, chance):
     ours, theirs = (
         apply_to_sample(torch.Tensor.tolist, dataset.collater([dataset[row] for row in rows]))
         for dataset in (
-            PairDataset(*map(encoded, sides), dictionary),
+            PairDataset(*map(EncodedRows.of, sides), dictionary),
             LanguagePairDataset(*source, *target),
         )
     )

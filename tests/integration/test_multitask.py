@@ -6,9 +6,9 @@ import math
 import pytest
 import torch
 
-from neural_parts import encoded
 from noisymt.errors import InputError
 from noisymt.systems.multitask import Multitask
+from noisymt.systems.neural.batches import EncodedRows
 from noisymt.systems.neural.multitask.criterion import MultitaskCriterion
 from noisymt.systems.neural.multitask.decoder import neighbours
 from noisymt.systems.neural.multitask.search import DualSteps, TwoPhaseSearch
@@ -179,7 +179,7 @@ TRIPLES = [(SOURCES[0], [4, END], [5, 5, 3, END]), (SOURCES[1], [3, 4, 5, 5, END
 
 
 def loss_of(model, weight, smoothing=0.0):
-    dataset = TripleDataset(*map(encoded, zip(*TRIPLES, strict=True)), PAD)
+    dataset = TripleDataset(*map(EncodedRows.of, zip(*TRIPLES, strict=True)), PAD)
     task = type("Task", (), {"target_dictionary": model.encoder.dictionary})
     return MultitaskCriterion(task, smoothing, weight)(model, dataset.collater([0, 1]))
 

@@ -9,7 +9,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neural_parts import encoded
+from noisymt.systems.neural.batches import EncodedRows
 from noisymt.systems.neural.joining import MOST_PIECES, joined
 from noisymt.systems.neural.loss import smoothed_loss
 from noisymt.systems.neural.optimiser import Muon, orthogonalised
@@ -60,7 +60,7 @@ def columns_of(lengths, tags):
     """Each piece of row i is 100 + i, on both sides."""
     sides = [[[100 + i] * pair[side] for i, pair in enumerate(lengths)] for side in (0, 1)]
     sides[0] = [[*tag, *row] for tag, row in zip(tags, sides[0], strict=True)]
-    return [encoded([[*row, END] for row in side]) for side in sides]
+    return [EncodedRows.of([[*row, END] for row in side]) for side in sides]
 
 
 @given(

@@ -79,13 +79,16 @@ def test_the_examples_of_the_released_docs_load(release, tmp_path):
     pages = released(release, "README.md", "docs", "resources/templates/experiment.yaml")
     template = pages.pop("resources/templates/experiment.yaml")
     examples = [e for page in pages.values() for e in re.findall(r"```yaml\n(.*?)```", page, re.S)]
+    slang_file = re.compile("^(language|features):", re.M)
+    examples = [example for example in examples if not slang_file.search(example)]
     assert len(examples) >= 8
     so_far = yaml.load(AROUND_AN_EXAMPLE)
     for example in [*examples, template]:
         whole = given = yaml.load(example)
         if not given.keys() >= {"languages", "sources"}:
             section = "corpora" if "concat" in example else "systems"
-            whole = so_far = merged(so_far, {section: given} if example[0] == " " else given)
+            whole = merged(so_far, {section: given} if example[0] == " " else given)
+            so_far = so_far if "null" in example else whole  # Later ones name what it drops.
         for source in whole.get("sources", {}).values():
             save(tmp_path / source["path"], "")
         experiment = load_experiment(save(tmp_path / "example.yaml", json.dumps(whole)))

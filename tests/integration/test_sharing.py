@@ -128,18 +128,18 @@ def test_a_job_is_held_to_its_share_and_leaves_no_limit_behind(card):
     assert not torch.backends.cuda.cudnn_sdp_enabled()
 
 
-def test_a_job_that_outgrows_its_share_waits_and_then_has_the_gpu_alone(card, start):
+def test_a_job_that_outgrows_its_share_gets_twice_as_much_and_at_last_the_gpu_alone(card, start):
     other = start(3)
     assert said(other) == "0"
-    other_is_running = []
+    tries = []
 
     def work(devices):
-        other_is_running.append(not ending.finished.is_set())
+        tries.append((card.fraction, "alone" if ending.finished.is_set() else "sharing"))
         return card.allocate(7)
 
-    (ending := Timer(1, other.kill)).start()
+    (ending := Timer(2, lambda: (ending.finished.set(), other.kill()))).start()
     assert run_on_devices("gpu", UNIT, work) == 1
-    assert other_is_running == [True, False]
+    assert tries == [(0.1, "sharing"), (0.2, "sharing"), (0.4, "sharing"), (1, "alone")]
 
 
 def test_a_job_that_does_not_fit_alone_is_told_the_remedy_and_other_errors_pass(card):

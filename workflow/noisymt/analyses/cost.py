@@ -60,9 +60,9 @@ class Cost(Analysis):
             "By the clock, on the machine that ran the jobs, while it may have been running "
             "others. Training includes a phrase-based system's alignment and tuning, and leaves "
             "out a guide's phrase table and a fine-tuned system's parent. Speed is on the tests "
-            "that are not blind, and includes loading the system for each. Still improving: it, "
-            "or an ancestor, had its lowest development loss at one of its last two checkpoints, "
-            "and did not stop early."
+            "that are not blind, and includes loading the system for each, and any wait for a GPU. "
+            "Still improving: it, or an ancestor, had its lowest development loss at one of its "
+            "last two checkpoints, and did not stop early."
         )
         table = Table("Training time and decoding speed", header, rows, 3, notes=[note])
         if any(used := [_usage(results, name) for name in systems]):

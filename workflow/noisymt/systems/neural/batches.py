@@ -1,6 +1,7 @@
-"""Training rows as batches, made by whole arrays. fairseq's way, row by row, starves a GPU."""
+"""Rows of pieces as batches, made by whole arrays. fairseq's way, row by row, starves a GPU."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,6 +25,10 @@ class EncodedRows:
     def __init__(self, pieces: NDArray[Any], sizes: NDArray[Any]) -> None:
         self.pieces, self.sizes = pieces, sizes
         self.starts = np.cumsum(sizes, dtype=np.int64) - sizes
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int]]) -> Self:
+        return cls(np.array([*chain.from_iterable(rows)]), np.array([*map(len, rows)]))
 
     @classmethod
     def read(cls, prefix: str) -> Self:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from noisymt.subwords import UNKNOWN, is_tag, tag_piece
 from noisymt.systems.base import Runtime
 from noisymt.systems.neural import lstm
+from noisymt.systems.neural.batches import EncodedRows
 from noisymt.systems.neural.copying import CopyingSteps, CopyingTransformer
 from noisymt.systems.neural.device import moved, run_on_devices
 from noisymt.systems.neural.guide.lattice import Lattices
@@ -65,11 +66,8 @@ class TorchDecoder:
         return self._matrix(rows, on_the_left)
 
     def _matrix(self, rows: list[list[int]], on_the_left: bool = False) -> Any:
-        lengths = torch.tensor([*map(len, rows)])
-        real = torch.arange(max(map(len, rows))) < lengths[:, None]
-        matrix = torch.full(real.shape, self.dictionary.pad())
-        tokens = torch.tensor([*chain.from_iterable(rows)])
-        return matrix.masked_scatter_(real.flip(1) if on_the_left else real, tokens).to(self.device)
+        every_row, padding = np.arange(len(rows)), self.dictionary.pad()
+        return EncodedRows.of(rows).padded(every_row, padding, on_the_left).to(self.device)
 
     def pieces(self, tokens: list[int]) -> list[str]:
         return [self.dictionary[token] for token in tokens]

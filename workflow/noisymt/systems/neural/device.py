@@ -35,7 +35,7 @@ def run_on_devices(
 ) -> Result:
     """Calls `work` with `count` devices, once they have the `needed` bytes to spare.
 
-    Work that outgrows its share starts again with the GPU to itself, so it must be repeatable.
+    Work that outgrows its share starts again with twice as much, so it must be repeatable.
     """
     if not wants_a_gpu(device):
         return work(["cpu"] * count)
@@ -55,8 +55,8 @@ def run_on_devices(
                     f"This job does not fit the GPU, even alone; {remedy}, "
                     "or set the device to `cpu`."
                 )
-            logger.info("This job needs more of the GPU, so it starts again when it has it alone.")
-            _share.take(WHOLE, count)
+            logger.info("This job needs more of the GPU, so it starts again with a larger share.")
+            _share.take(2 * _share.size, count)
 
 
 def with_every_gpu(work: Callable[[], Result]) -> Result:
@@ -111,7 +111,7 @@ class _Share:
         if size <= self.size and count == len(self.devices):
             return
         self.give_back()
-        usable_units = math.ceil(size / UNIT)
+        usable_units = max(1, math.ceil(size / UNIT))
         units = usable_units + CUDAS_UNITS
         gpus = self.held.enter_context(shares_of(_gpus(count), units, count))
         self.held.callback(torch.cuda.empty_cache)

@@ -11,8 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from noisymt.systems.neural import compat  # noqa: F401
-from noisymt.systems.neural.parallel import SharedBatchTrainer
+from noisymt.systems.neural.strict import StrictTrainer
 
 # isort: split
 from fairseq import metrics
@@ -89,7 +88,7 @@ class Graph:
         return self.output.clone()  # The graphs share their memory, so the next one overwrites it.
 
 
-class GraphedTrainer(SharedBatchTrainer):
+class GraphedTrainer(StrictTrainer):
     """fairseq's update, with no wait for the GPU. So it is validation that notices divergence."""
 
     def __init__(self, *arguments: Any, bfloat16: bool) -> None:

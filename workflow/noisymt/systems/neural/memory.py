@@ -1,6 +1,6 @@
 """How much of a GPU's memory a model needs, by the sizes of its weights.
 
-These need only be near: a job that outgrows its share starts again with the GPU to itself.
+These need only be near: a job that outgrows its share starts again with a larger one.
 """
 
 from typing import Any
@@ -10,10 +10,11 @@ from noisymt.systems.neural.device import free_bytes
 # How many source pieces to search at once, over all beams.
 CPU_BATCH_PIECES, GPU_BATCH_PIECES = 20_000, 200_000
 # In bytes, for each of a token's activations.
-TRAINING_BYTES, SEARCH_BYTES = 24, 0.5
+TRAINING_BYTES, SEARCH_BYTES = 32, 0.5
 # The same two, for our search of a Transformer whose weights are float16.
 HALF_BATCH_PIECES, HALF_SEARCH_BYTES = 600_000, 0.25
 STOCK_SEARCH = 4  # fairseq's search and transformers' take this many times as much as ours.
+WORKSPACE = 2**30  # For the libraries' buffers, and the gaps between tensors of changing shapes.
 TRAINING_COPIES = 7  # The weights, two gradients, two moments, and a checkpoint's as it loads.
 
 
@@ -28,7 +29,7 @@ def activations(model: Any) -> int:
 
 def training_bytes(model: Any, batch_tokens: int) -> int:
     batch = TRAINING_BYTES * activations(model) * batch_tokens
-    return TRAINING_COPIES * weight_bytes(model) + batch
+    return TRAINING_COPIES * weight_bytes(model) + batch + WORKSPACE
 
 
 def search_bytes(model: Any, half: bool = False) -> int:

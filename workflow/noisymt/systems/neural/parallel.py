@@ -7,35 +7,22 @@ from unittest.mock import patch
 
 import torch
 
-from noisymt.systems.neural import compat  # noqa: F401
 from noisymt.systems.neural.settings import Options
-
-# isort: split
-from fairseq.trainer import Trainer
+from noisymt.systems.neural.strict import StrictTrainer
 
 MEETING_PLACE = Path("processes")  # A file, so that jobs on one node never compete for a port.
 
 
-class SharedBatchTrainer(Trainer):  # type: ignore[misc]
+class SharedBatchTrainer(StrictTrainer):
     """fairseq would give each process batches of its own, and so multiply the batch size."""
 
     def get_train_iterator(self, *arguments: Any, **options: Any) -> Any:
         return super().get_train_iterator(*arguments, **options | {"shard_batch_itr": False})
 
-    def load_checkpoint(self, *arguments: Any, **options: Any) -> Any:
-        """fairseq saves an epoch's last checkpoint before the schedule has seen its loss."""
-        state = super().load_checkpoint(*arguments, **options)
-        if state and state["train_iterator"]["iterations_in_epoch"] == 0:
-            self.lr_step(state["train_iterator"]["epoch"] - 1, state["val_loss"])
-        return state
-
     def train_step(self, samples: list[Any], **options: Any) -> Any:
         if self.data_parallel_world_size > 1:
             samples = [self._share_of(batch) for batch in samples]
-        return super().train_step(samples, raise_oom=True)  # fairseq would drop the batch.
-
-    def valid_step(self, sample: Any, **options: Any) -> Any:
-        return super().valid_step(sample, raise_oom=True)
+        return super().train_step(samples, **options)
 
     def _share_of(self, batch: Any) -> Any:
         dataset = self.task.dataset("train")
