@@ -1,10 +1,10 @@
 extends: laptop
 description: >-
   The systems of Rosales Núñez et al. (2019) and of Zhou et al. (2019) on real text, at a small
-  part of their size. Each system has three seeds, and the neural models train until their
-  development loss stops falling. TED talks stand in for the first paper's WMT, and Tatoeba with
-  some subtitles for its OpenSubtitles and for the second paper's WMT. MTNT's validation set and
-  MMTC's tweets stand in for MTNT's training set.
+  part of their size. Each scored system has three seeds. Apart from fine-tuning and the ablations
+  of training, the neural models train until their development loss stops falling. TED talks stand
+  in for the first paper's WMT, and Tatoeba with some subtitles for its OpenSubtitles and for the
+  second paper's WMT. MTNT's validation set and MMTC's tweets stand in for MTNT's training set.
 seeds: 3
 
 # Every other neural system extends one of the first two, or is fine-tuned from one that does.

@@ -42,7 +42,7 @@ def test_a_dot_in_a_systems_name_and_braces_in_a_files(checkout):
 def test_a_full_size_model_is_refused_without_a_gpu(checkout):
     text = EXPERIMENT + "comparison: {train: pairs, size: base}"
     config = "--config", f"experiment={save(checkout.root / 'data {x}/big.yaml', text)}"
-    assert "takes days or weeks without a GPU" in checkout.snakemake(*config, fails=True)
+    assert "takes hours to weeks without a GPU" in checkout.snakemake(*config, fails=True)
     assert not (checkout.root / "results/big/corpora").exists()
     assert checkout.jobs("--dry-run", *config, "device=gpu")["train_neural"] == 3
 

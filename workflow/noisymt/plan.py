@@ -163,7 +163,7 @@ class Plan:
         for name in sorted(to_train) if self.machine.device == "auto" else []:
             if self.experiment.systems[name].lacks_a_gpu(by_default=not is_dry):
                 raise InputError(
-                    f"{self.file}: systems.{name}: its size takes days or weeks "
+                    f"{self.file}: systems.{name}: its size takes hours to weeks "
                     "without a GPU, and there is none here. Give it a smaller `size`, or add "
                     "--config device=gpu on a cluster, or device=cpu to train it anyway."
                 )
