@@ -126,13 +126,13 @@ def test_a_released_folder_keeps_its_neural_model_and_sets_its_thot_model_aside(
 
 @pytest.fixture(scope="module")
 def old_project(tmp_path_factory):
-    """A results folder that the last release has built, but with today's pruning of Thot's tables.
+    """A results folder that the first release has built, but with later pruning of Thot's tables.
 
     Its system can then stand for any whose training has not changed since.
     """
     checkout = released_checkout(tmp_path_factory.mktemp("old"))
     for path in ("alignment/fast_align.py", "systems/thot/phrase_table.py"):
-        text = (ROOT / "workflow/noisymt" / path).read_text()
+        [text] = released("9414e20", f"workflow/noisymt/{path}").values()
         text = re.sub(r"subwords(?= import SPACE)", "subwords.pieces", text)
         text = re.sub(r"subwords(?= import Pair)", "subwords.prepare", text)
         if "thot" in path:  # The release has `extract` there too.
