@@ -17,6 +17,7 @@ from fairseq_archive import make_archive
 from helpers import Checkout, lines, save, scores_in
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.settings import Generation
+from noisymt.experiment.extending import with_derived_systems
 from noisymt.experiment.load import find_experiment
 from noisymt.paths import RESOURCES
 from noisymt.systems.neural.install import install
@@ -121,7 +122,8 @@ def server(tmp_path, monkeypatch):
 
 
 def shrunk_papers(server):
-    papers = json.loads(json.dumps(read_yaml(find_experiment("papers"))))
+    written_out = with_derived_systems(read_yaml(find_experiment("papers")), "papers")
+    papers = json.loads(json.dumps(written_out))
     for source in papers["sources"].values():
         name = source["url"].rpartition("/")[2]
         source["url"] = f"http://127.0.0.1:{server.server_port}/{name}"
