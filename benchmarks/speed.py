@@ -37,7 +37,7 @@ def gpu_contests(updates: int) -> dict[str, tuple[Run, Run]]:
         ours = runs.our_decoding, kind, "auto"
         found[f"decode-{kind}"] = ours, (runs.their_decoding, kind)
         found[f"decode-{kind}-limited"] = ours, (runs.their_decoding, kind, True)
-    together, in_turn = ((runs.small_trainings, jobs, "quick") for jobs in (runs.SHARERS, 1))
+    together, in_turn = ((runs.small_trainings, jobs) for jobs in (runs.SHARERS, 1))
     return found | {"share": (together, in_turn)}
 
 

@@ -118,9 +118,9 @@ def stock_device(inputs: Inputs) -> dict[str, object]:
     return {"cpu": inputs.device == "cpu", "fp16": inputs.device == "gpu"}
 
 
-def small_trainings(inputs: Inputs, at_once: int, size: str) -> Result:
+def small_trainings(inputs: Inputs, at_once: int) -> Result:
     """Whole jobs, with their start-up. `speed` is in trainings an hour."""
-    system = sized(size, {"kind": "transformer"})
+    system = sized("quick", {"kind": "transformer"})
     for split in ("train", "valid"):
         inputs.pieces(split)
 

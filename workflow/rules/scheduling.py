@@ -22,10 +22,11 @@ from noisymt.freshness.recipes import Job, Recipes, settings_in
 from noisymt.freshness.run import Run
 from noisymt.freshness.sweep import Sweep
 from noisymt.freshness.writing import Writer
+from noisymt.paths import RUN_VARIABLE
 from noisymt.plan import work_of
 from noisymt.priority import priorities
 from noisymt.progress import say
-from noisymt.step import RUN_VARIABLE, log_error
+from noisymt.step import log_error
 from noisymt.summary import training_summary
 
 TRAINING, FILLING = "train_neural", "fill_shard"

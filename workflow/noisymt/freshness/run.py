@@ -16,10 +16,10 @@ from noisymt.experiment.load import find_experiment, load_experiment
 from noisymt.experiment.schema import Experiment
 from noisymt.freshness.checksums import Checksums
 from noisymt.machine import Machine, load_machine
+from noisymt.paths import RUN_VARIABLE
 from noisymt.plan import Plan
 from noisymt.settings import Settings
 from noisymt.stages import code_checksum
-from noisymt.step import RUN_VARIABLE
 from noisymt.text import digest, read_json, write_json
 
 

@@ -7,6 +7,7 @@ import torch
 
 from noisymt.subwords import tag_piece
 from noisymt.systems.folder import read_manifest
+from noisymt.systems.neural.batches import previous_tokens
 from noisymt.systems.neural.data import indices
 from noisymt.systems.neural.settings import Neural
 from noisymt.systems.neural.weights import load_model
@@ -37,11 +38,13 @@ class AttentionReader:
             clean, _ = self.model.denoise(noisy, row(part.denoised.output))
             attention = self.model.translate(noisy, clean, output)[1][0]
         else:
-            attention = attention_of(self.model, source, output)
+            attention = attention_of(self.model, source, output)[0]
         return attention[:, len(self.start) :]
 
 
 def attention_of(model: Any, source: Any, output: Any) -> Any:
-    """Output × source, for a model with one decoder and a batch of one row."""
-    _, extra = model(source, torch.tensor([source.numel()]), output.roll(1))
-    return (extra["attn"][0] if isinstance(extra, dict) else extra)[0]
+    """Rows × output × source, for a model with one decoder. Both are padded on the right."""
+    dictionary = model.encoder.dictionary
+    lengths = source.ne(dictionary.pad()).sum(dim=1)
+    _, extra = model(source, lengths, previous_tokens(output, dictionary))
+    return extra["attn"][0] if isinstance(extra, dict) else extra

@@ -11,6 +11,7 @@ import torch
 from noisymt.subwords import UNKNOWN, is_tag, tag_piece
 from noisymt.systems.base import Runtime
 from noisymt.systems.neural import lstm
+from noisymt.systems.neural.attention import attention_of
 from noisymt.systems.neural.batches import EncodedRows
 from noisymt.systems.neural.copying import CopyingSteps, CopyingTransformer
 from noisymt.systems.neural.device import moved, run_on_devices
@@ -110,10 +111,7 @@ class TransformerDecoder(TorchDecoder):
         at_once = 1 if self.device == "cpu" or self.is_recurrent else ATTENTION_ROWS
         for batch in batches(wanted, at_once):
             rows = self.padded([sources[i] for i in batch])
-            lengths = torch.tensor([len(self.start) + len(sources[i]) + 1 for i in batch])
-            previous = self._matrix([outputs[i][-1:] + outputs[i][:-1] for i in batch])
-            extra = self.model(rows, lengths, previous)[1]
-            weights = extra["attn"][0] if isinstance(extra, dict) else extra
+            weights = attention_of(self.model, rows, self._matrix([outputs[i] for i in batch]))
             yield from zip(
                 batch, weights[:, :, len(self.start) :].float().cpu().numpy(), strict=True
             )

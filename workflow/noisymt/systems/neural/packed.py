@@ -15,7 +15,6 @@ from torch.nn import functional
 
 from noisymt.systems.neural import batches
 from noisymt.systems.neural.positions import RotaryAttention, turned
-from noisymt.systems.neural.transformer import feed_forward
 
 
 class Places:
@@ -116,4 +115,4 @@ def _to_self(layer: Any, causal: bool, x: Packed) -> Tensor:
 
 
 def _feed_forward(layer: Any, x: Packed) -> Tensor:
-    return feed_forward(layer, x.states)
+    return layer.fc2(layer.fc1(x.states).relu_())

@@ -15,6 +15,7 @@ from noisymt.errors import InputError
 from noisymt.layout import CURVE
 from noisymt.stages import REVISIONS
 from noisymt.subwords import DICTIONARY
+from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.data import BINARISED, binarise, load_dictionary, side_files
 from noisymt.systems.neural.device import run_on_devices
@@ -56,7 +57,9 @@ def train(
     run = (checkpoints / _fingerprint(settings, inputs)).resolve()
 
     dictionary = load_dictionary(vocabulary, tags)
-    needed = training_bytes(build_model(system, dictionary), system.training.batch_tokens)
+    needed = 0
+    if wants_a_gpu(device):
+        needed = training_bytes(build_model(system, dictionary), system.training.batch_tokens)
     start = parent.resolve() if parent else None
 
     def train_on(devices: list[str]) -> None:
@@ -98,6 +101,6 @@ def _machine_options(seed: int, device: str) -> Options:
         "joining-seed": seed,
         "cpu": device == "cpu",
         "num-workers": 0,
-        "data-buffer-size": 0,  # Its thread would use the GPU while a graph is being captured.
+        "data-buffer-size": 0,  # A batch is too quick to make for a thread to gain anything.
         "log-format": "simple",
     }

@@ -76,10 +76,6 @@ class TransformerSteps:
             attention.parents = parents
 
 
-def feed_forward(layer: Any, x: Tensor) -> Tensor:
-    return layer.fc2(layer.fc1(x).relu_())
-
-
 def softmax_without(padding: Tensor, scores: Tensor) -> Tensor:
     """The mask is finite, since a row that only fills out a batch is all padding."""
     return scores.masked_fill(padding, torch.finfo(scores.dtype).min).softmax(dim=2)

@@ -85,7 +85,7 @@ class HuggingFace(Backend):
 
         def answer_those_left() -> None:
             while left:
-                batch = left[: self.engine.at_once([len(rows[text]) for text in left])]
+                batch = left[: self.engine.at_once(len(rows[text]) for text in left)]
                 found = self._search([rows[text] for text in batch])
                 keep(
                     {

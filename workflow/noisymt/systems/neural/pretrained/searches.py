@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,7 +41,7 @@ class TorchSearch:
         remedy = "give the system `decoding: {precision: bfloat16}` or a smaller model"
         run_on_devices(device, search_bytes(self.model), work_on, remedy=remedy)
 
-    def at_once(self, lengths: list[int]) -> int:
+    def at_once(self, lengths: Iterable[int]) -> int:
         """How many of the rows with these rising lengths make the next batch."""
         device, beam = str(self.model.device), self.searching.beam
         if device == "cpu":
@@ -92,7 +92,7 @@ class FastSearch:
     def run(self, device: str, work: Callable[[], None]) -> None:
         work()
 
-    def at_once(self, lengths: list[int]) -> int:
+    def at_once(self, lengths: Iterable[int]) -> int:
         return 128 * self.threads
 
     def search(self, rows: Rows, most: int) -> Rows:
