@@ -7,8 +7,8 @@ from pathlib import Path
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 from noisymt.alignment.fast_align import Aligner
+from noisymt.core.lines import read_in_step
 from noisymt.corpora.store import read_pairs
-from noisymt.text import read_in_step
 
 Links = set[tuple[int, int]]
 

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from noisymt.text import read_lines, write_lines
+from noisymt.core.lines import read_lines, write_lines
 
 NOISYMT, SACREBLEU = (Path(sys.executable).with_name(name) for name in ("noisymt", "sacrebleu"))
 

@@ -16,8 +16,8 @@ from typing import Any
 
 import sacrebleu
 
-from noisymt.paths import ROOT
-from noisymt.text import batches, read_lines
+from noisymt.core.lines import batches, read_lines
+from noisymt.core.paths import ROOT
 
 os.environ["OMP_NUM_THREADS"] = "1"
 sys.path.append(str(ROOT / "tests"))

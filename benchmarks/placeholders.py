@@ -8,9 +8,9 @@ from pathlib import Path
 import regex
 
 import noisymt
+from noisymt.core.lines import read_lines
 from noisymt.robust.protection import Protected
 from noisymt.systems.lines.placeholders import through_placeholders
-from noisymt.text import read_lines
 
 FORMS = [
     "X{}",

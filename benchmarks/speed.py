@@ -17,10 +17,10 @@ import time_to_quality
 import torch
 from speed_inputs import Inputs
 
+from noisymt.core.lines import read_lines, write_lines
 from noisymt.step import KEEP_MEMORY
 from noisymt.subwords.pieces import join
 from noisymt.systems.neural.precision import has_bfloat16
-from noisymt.text import read_lines, write_lines
 
 Run = tuple[Any, ...]  # A function of speed_runs, and its arguments after `inputs`.
 TO_QUALITY = "train-to-quality"

@@ -12,14 +12,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from noisymt import layout
+from noisymt.core import layout
+from noisymt.core.lines import digest
+from noisymt.core.paths import RESOURCES, ROOT
+from noisymt.core.validation import read_yaml
 from noisymt.corpora import store
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.settings import Generation
 from noisymt.experiment.load import find_experiment, load_experiment
 from noisymt.experiment.presets import PRESETS
 from noisymt.parts import KINDS
-from noisymt.paths import RESOURCES, ROOT
 from noisymt.step import KEEP_MEMORY
 from noisymt.subwords.prepare import prepare, read_prepared
 from noisymt.subwords.settings import Sides, Vocabulary
@@ -29,8 +31,6 @@ from noisymt.systems.folder import package, read_manifest
 from noisymt.systems.neural.data import binarise, load_dictionary
 from noisymt.systems.neural.train import train
 from noisymt.systems.transformer import TransformerModel, TranslatorModel
-from noisymt.text import digest
-from noisymt.validation import read_yaml
 
 LAPTOP = load_experiment(find_experiment("laptop"), None)
 SYSTEMS = {

@@ -18,7 +18,8 @@ import sentencepiece
 import torch
 from speed_inputs import Inputs, sized, wait_for
 
-from noisymt import layout
+from noisymt.core import layout
+from noisymt.core.lines import read_json
 from noisymt.corpora.store import read_pairs, write_rows
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.settings import Sides
@@ -31,7 +32,6 @@ from noisymt.systems.neural.graphs import GraphedTrainer
 from noisymt.systems.neural.options import as_words, model_options, training_options
 from noisymt.systems.neural.pretrained.generator import Generator
 from noisymt.systems.neural.weights import load_model
-from noisymt.text import read_json
 
 # isort: split
 from fairseq.trainer import Trainer

@@ -10,10 +10,10 @@ import torch
 from speed_inputs import Inputs
 from speed_runs import Result, fairseq, stock_arguments, train
 
-from noisymt import layout
+from noisymt.core import layout
+from noisymt.core.lines import read_json
 from noisymt.corpora.store import read_pairs
 from noisymt.systems.neural.weights import write_model
-from noisymt.text import read_json
 
 STOCK_UPDATES = 8000
 

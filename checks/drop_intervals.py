@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from noisymt.comparison.drops import drop_tests, drops, label_costs
+from noisymt.core.lines import read_lines
+from noisymt.evaluation.drops import drop_tests, drops, label_costs
 from noisymt.metrics import LEVEL, Statistics, count, metrics
-from noisymt.text import read_lines
 
 TRIES = 500
 

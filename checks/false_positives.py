@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import trange
 
+from noisymt.core.lines import read_in_step
 from noisymt.metrics import Bleu, count
 from noisymt.metrics.statistics import LEVEL, p_value
-from noisymt.text import read_in_step
 
 PAIRS = 500
 

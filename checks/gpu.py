@@ -19,14 +19,14 @@ from unittest.mock import patch
 import sacrebleu
 import torch
 
-from noisymt import layout
+from noisymt.core import layout
+from noisymt.core.errors import InputError
+from noisymt.core.lines import read_json, read_lines
+from noisymt.core.paths import ROOT
+from noisymt.core.settings import merged
 from noisymt.corpora.store import read_pairs
-from noisymt.errors import InputError
-from noisymt.paths import ROOT
-from noisymt.settings import merged
 from noisymt.systems.neural import train
 from noisymt.systems.neural.device import UNIT, run_on_devices
-from noisymt.text import read_json, read_lines
 
 sys.path.append(str(ROOT / "benchmarks"))
 from speed_inputs import Inputs, sized, start_job, wait_for

@@ -31,8 +31,8 @@ from pathlib import Path
 
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.settings import Generation
-from noisymt.paths import RESOURCES
-from noisymt.text import write_lines
+from noisymt.core.paths import RESOURCES
+from noisymt.core.lines import write_lines
 
 for split, column, count in (("train", "clean", 2000), ("test", "noisy", 50)):
     settings = Generation(grammar="grammar", start="any", rows=count, noise=True)

@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import Any
 
 import write_results
-from noisymt import estimate
-from noisymt.analyses.provenance import software
-from noisymt.analyses.records import read_tsv
-from noisymt.freshness.records import records_of
-from noisymt.layout import Layout
-from noisymt.stages import code_checksum
+from noisymt.core.layout import Layout
+from noisymt.core.lines import checksum, read_json, write_json, write_lines
+from noisymt.experiment.analyses.provenance import software
+from noisymt.experiment.analyses.records import read_tsv
+from noisymt.pipeline import estimate
+from noisymt.pipeline.freshness.records import records_of
+from noisymt.pipeline.stages import code_checksum
 from noisymt.systems.effort import measures_in
 from noisymt.systems.folder import read_manifest
-from noisymt.text import checksum, read_json, write_json, write_lines
 
 NEED_THE_NETWORK = ("download", "install", "fetch")  # Their times say nothing of a processor.
 BETWEEN_READINGS = 30  # Seconds: how often Snakemake reads a long job's CPU time.

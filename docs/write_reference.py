@@ -13,10 +13,10 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
+from noisymt.core.lines import write_lines
+from noisymt.core.paths import RESOURCES, ROOT
+from noisymt.core.settings import Settings
 from noisymt.experiment.schema import Experiment
-from noisymt.paths import RESOURCES, ROOT
-from noisymt.settings import Settings
-from noisymt.text import write_lines
 
 SCHEMA = RESOURCES / "experiment.schema.json"
 PAGE = ROOT / "docs/reference.md"

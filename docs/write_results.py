@@ -8,8 +8,8 @@ import re
 from itertools import compress
 from pathlib import Path
 
-from noisymt.paths import ROOT
-from noisymt.text import read_lines
+from noisymt.core.lines import read_lines
+from noisymt.core.paths import ROOT
 
 RUNS = ROOT / "docs/runs"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

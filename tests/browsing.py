@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from noisymt.paths import ROOT
+from noisymt.core.paths import ROOT
 
 AXE = ROOT / ".venv/node/node_modules/axe-core/axe.min.js"
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from helpers import Checkout
-from noisymt.paths import ROOT
+from noisymt.core.paths import ROOT
 from outside import ChatServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

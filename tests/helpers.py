@@ -7,10 +7,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from noisymt.core.paths import ROOT
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import Reading, Source
 from noisymt.corpora.store import write_rows
-from noisymt.paths import ROOT
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import open_system
 

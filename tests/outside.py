@@ -7,11 +7,11 @@ from collections import Counter
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from noisymt.languages import Languages
+from noisymt.core.validation import validate
 from noisymt.systems.base import Access, Runtime
 from noisymt.systems.folder import open_system, write_manifest
 from noisymt.systems.inline import Inline
-from noisymt.validation import validate
+from noisymt.text.languages import Languages
 
 
 def make_folder(folder, keys, source="en", target="de"):

@@ -4,9 +4,9 @@ from collections import Counter
 from types import SimpleNamespace
 
 from helpers import make_corpus, save
+from noisymt.core.paths import RESOURCES
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.settings import Generation
-from noisymt.paths import RESOURCES
 from noisymt.robust import lexicon
 from noisymt.subwords import vocabulary
 from noisymt.subwords.settings import Sides, Vocabulary

@@ -5,8 +5,9 @@ import ast
 import re
 from functools import cache
 
-from noisymt.stages import PACKAGE, STAGES, TABLE
-from noisymt.text import digest
+from noisymt.core.lines import digest
+from noisymt.core.paths import PACKAGE
+from noisymt.pipeline.stages import STAGES, TABLE
 
 
 def checksum(name, package=PACKAGE):

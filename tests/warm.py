@@ -13,7 +13,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from noisymt.paths import ROOT
+from noisymt.core.paths import ROOT
 
 os.environ["OMP_NUM_THREADS"] = "1"  # As Snakemake gives it to a job.
 FORKS = multiprocessing.get_context("forkserver")
@@ -25,7 +25,11 @@ FORKS.set_forkserver_preload(
             "snakemake.benchmark",
             "snakemake.executors.local",
         ),
-        *("noisymt.freshness.writing", "noisymt.freshness.sweep", "noisymt.reporting"),
+        *(
+            "noisymt.pipeline.freshness.writing",
+            "noisymt.pipeline.freshness.sweep",
+            "noisymt.pipeline.reporting",
+        ),
         *("noisymt.corpora.build", "noisymt.systems.jobs", "noisymt.systems.thot.train"),
         *("noisymt.systems.pieces.jobs", "matplotlib.figure", "matplotlib.backends.backend_pdf"),
     ]

@@ -9,7 +9,7 @@ from unittest.mock import patch
 import pytest
 
 from helpers import Checkout, save
-from noisymt.paths import ROOT
+from noisymt.core.paths import ROOT
 
 CLUSTER = ("--profile", "profiles/slurm", "--dry-run", "--cores", "64")
 NEURAL_RULES = {"train_neural", "decode", "fill_shard", "translate_swapped"}

@@ -8,7 +8,7 @@ import pytest
 
 import noisymt as package
 from helpers import lines, noisymt, save
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 from outside import make_folder, outside
 
 SHOUT = """

@@ -13,7 +13,7 @@ import pytest
 import noisymt as package
 from comparing import damaged, save_lines, sentences
 from helpers import Checkout, lines, noisymt, save
-from noisymt.comparison.learnt import COMET_VARIABLE
+from noisymt.evaluation.learnt import COMET_VARIABLE
 
 CLEAN_SOURCE, REFERENCE = sentences(60)
 SYSTEMS = {"Llama-3.1": 0.3, "b": 0.7}

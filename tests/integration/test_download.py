@@ -6,10 +6,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from helpers import save
+from noisymt.core.errors import InputError
+from noisymt.core.machine import Machine
 from noisymt.corpora import download
 from noisymt.corpora.settings import Source
-from noisymt.errors import InputError
-from noisymt.machine import Machine
 
 DATA = b"bonjour\n" * 1000
 PAGE = b"<html>Please sign in</html>"

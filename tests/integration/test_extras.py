@@ -3,10 +3,10 @@
 import pytest
 
 from helpers import Checkout, noisymt, save
-from noisymt.extras import MODULES
-from noisymt.languages import Languages
+from noisymt.core.extras import MODULES
 from noisymt.systems.folder import write_manifest
 from noisymt.systems.seq2seq import Seq2Seq
+from noisymt.text.languages import Languages
 
 EXPERIMENT = """
 languages: {source: French, target: English}

@@ -6,7 +6,7 @@ from itertools import islice
 
 import pytest
 
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 from noisymt.systems.lines import server as client
 from outside import outside
 

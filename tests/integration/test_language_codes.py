@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 from noisymt.systems.neural import memory
 from noisymt.systems.neural.pretrained.searches import FastSearch, TorchSearch
 from outside import outside

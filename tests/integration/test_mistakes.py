@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from helpers import Checkout, save, scores_in
-from noisymt.errors import InputError, explaining_a_lack_of_memory
+from noisymt.core.errors import InputError, explaining_a_lack_of_memory
 from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.neural.weights import WEIGHTS, read_weights
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from helpers import WORDS, Checkout, lines, noisymt, save, scores_in
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 from noisymt.systems.moses.decoder import check_configuration, parse
 from noisymt.systems.moses.install import PROGRAMS
 

@@ -6,7 +6,7 @@ import math
 import pytest
 import torch
 
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.batches import EncodedRows
 from noisymt.systems.neural.multitask.criterion import MultitaskCriterion

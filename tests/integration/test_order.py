@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from helpers import Checkout, save
-from noisymt.estimate import TIMES, read_times
 from noisymt.experiment.load import find_experiment, load_experiment
-from noisymt.freshness.records import all_records
+from noisymt.pipeline.estimate import TIMES, read_times
+from noisymt.pipeline.freshness.records import all_records
 
 # `short` and `writer` are the shortest trainings, but longer ones wait for each.
 EXPERIMENT = """

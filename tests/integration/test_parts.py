@@ -9,14 +9,14 @@ import sys
 import pytest
 
 from helpers import Checkout, lines, save, scores_in
-from noisymt.paths import ROOT
+from noisymt.core.paths import ROOT
 
 pytestmark = pytest.mark.xdist_group("parts")
 
 TOYS = {
     "KINDS": "systems.glossary:Glossary",
     "METRICS": "metrics.wrong_lines:WrongLines",
-    "ANALYSES": "analyses.questions:Questions",
+    "ANALYSES": "experiment.analyses.questions:Questions",
 }
 EXPERIMENT = """
 languages: {source: French, target: English}
@@ -41,7 +41,7 @@ ENGLISH = [line.replace("chien", "dog").replace("chat", "cat") for line in FRENC
 
 
 def toy_file(entry):
-    return ROOT / "tests/toys" / f"{entry.partition(':')[0].partition('.')[2]}.py"
+    return ROOT / "tests/toys" / f"{entry.partition(':')[0].rpartition('.')[2]}.py"
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def checkout(tmp_path_factory):
     checkout = Checkout.create(tmp_path_factory.mktemp("parts"))
     package = checkout.root / "workflow/noisymt"
     for table, entry in TOYS.items():
-        shutil.copy(toy_file(entry), package / entry.partition(".")[0])
+        shutil.copy(toy_file(entry), package.joinpath(*entry.split(".")[:-1]))
         start, listed = f"\n{table} = Parts(\n", (package / "parts.py").read_text()
         save(package / "parts.py", listed.replace(start, f'{start}    "{entry}",\n'))
     for name, text in {"fr": FRENCH, "en": ENGLISH, "toys.yaml": [EXPERIMENT]}.items():

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from helpers import Checkout, lines, noisymt, save
-from noisymt.analyses.noise_ratio import noise_ratio
-from noisymt.languages import Languages
-from noisymt.layout import Layout
+from noisymt.core.layout import Layout
+from noisymt.experiment.analyses.noise_ratio import noise_ratio
+from noisymt.text.languages import Languages
 
 SIZES = {"crapbank": 777, "mtnt": 1022, "news": 3003, "pmumt": 399, "newsdiscuss": 1500}
 # The news has 18,068 pairs, of which three are in `newsdiscuss` and three in `subtitles`.

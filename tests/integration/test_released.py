@@ -12,9 +12,9 @@ from ruamel.yaml import YAML
 import noisymt
 from helpers import Checkout, edit, lines, opened, save
 from histories import AS_RELEASED, Project, fresh
+from noisymt.core.paths import ROOT
+from noisymt.core.settings import merged
 from noisymt.experiment.load import load_experiment
-from noisymt.paths import ROOT
-from noisymt.settings import merged
 
 # How many systems each shipped experiment trains.
 RELEASES = {

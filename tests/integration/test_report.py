@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from browsing import accessibility_faults, dead_links, opened, shown
 from helpers import Checkout, lines, save, scores_in
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 from noisymt.experiment.load import load_experiment
 
 pytestmark = pytest.mark.xdist_group("report")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from helpers import save
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 from noisymt.systems.base import Runtime
 from noisymt.systems.neural import batches, ctranslate, decoder
 from noisymt.systems.neural.data import indices, load_dictionary

@@ -10,8 +10,8 @@ import pytest
 import torch
 
 from helpers import save
-from noisymt.errors import InputError
-from noisymt.paths import RUN_VARIABLE
+from noisymt.core.errors import InputError
+from noisymt.core.paths import RUN_VARIABLE
 from noisymt.systems import gpus
 from noisymt.systems.neural import device
 from noisymt.systems.neural.device import UNIT, free_bytes, run_on_devices

@@ -11,7 +11,7 @@ import pytest
 import warm
 from helpers import Checkout, edit, holds, lines, opened, save, scores_in
 from histories import INPUTS, History, Project, fresh
-from noisymt.freshness import checksums
+from noisymt.pipeline.freshness import checksums
 
 SETTINGS = ("--config", "experiment=experiment.yaml")
 RESULTS = "results/experiment"
@@ -46,7 +46,7 @@ def state(folder):
 def after_a_job(rule, action):
     """Code that acts as a job of this rule ends, while the run goes on."""
     return (
-        "import noisymt.freshness.writing as w, pathlib\nwrite = w.Writer.write\n"
+        "import noisymt.pipeline.freshness.writing as w, pathlib\nwrite = w.Writer.write\n"
         "def then(self, command):\n    seconds = write(self, command)\n"
         f"    if self.job.rule == {rule!r}:\n        {action}\n    return seconds\n"
         "w.Writer.write = then"

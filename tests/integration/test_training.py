@@ -15,9 +15,9 @@ import torch
 
 from helpers import WORDS, holds, lines, make_corpus, opened
 from noisymt.alignment.fast_align import train_aligner
+from noisymt.core.layout import CURVE
+from noisymt.core.lines import read_json, write_json
 from noisymt.corpora.store import write_rows
-from noisymt.languages import Languages
-from noisymt.layout import CURVE
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.settings import Sides, Vocabulary
 from noisymt.subwords.vocabulary import learn
@@ -29,7 +29,7 @@ from noisymt.systems.neural.weights import WEIGHTS
 from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.thot.train import train
 from noisymt.systems.transformer import Transformer
-from noisymt.text import read_json, write_json
+from noisymt.text.languages import Languages
 
 # isort: split
 from fairseq.data.indexed_dataset import make_builder

@@ -14,8 +14,8 @@ import sacrebleu
 
 import noisymt as package
 from helpers import lines, noisymt, save, scores_in
-from noisymt.languages import tokeniser_for
 from noisymt.systems.neural.guide.table import PhraseTable
+from noisymt.text.languages import tokeniser_for
 
 NOUNS = {"cat": "猫", "dog": "狗", "bird": "鸟", "horse": "马", "teacher": "老师", "child": "孩子"}
 VERBS = {"sees": "看见", "likes": "喜欢", "follows": "跟着", "helps": "帮助", "finds": "找到"}

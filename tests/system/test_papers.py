@@ -15,14 +15,14 @@ from sacremoses import MosesTokenizer
 
 from fairseq_archive import make_archive
 from helpers import Checkout, lines, save, scores_in
+from noisymt.core.lines import read_json
+from noisymt.core.paths import RESOURCES
+from noisymt.core.validation import read_yaml
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.settings import Generation
 from noisymt.experiment.extending import with_derived_systems
 from noisymt.experiment.load import find_experiment
-from noisymt.paths import RESOURCES
 from noisymt.systems.neural.install import install
-from noisymt.text import read_json
-from noisymt.validation import read_yaml
 
 TEST_ROWS = 4
 

@@ -11,7 +11,7 @@ import pytest
 from snakemake_executor_plugin_slurm.partitions import get_best_partition, read_partition_file
 
 from helpers import Checkout, edit, lines, save, scores_in
-from noisymt.paths import ROOT
+from noisymt.core.paths import ROOT
 
 EXPERIMENT = """
 languages: {source: French, target: English}

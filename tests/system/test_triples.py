@@ -6,6 +6,7 @@ import pytest
 import sacrebleu
 
 from helpers import lines, noisymt, opened, scores_in
+from noisymt.core.lines import read_json
 from noisymt.corpora.build import build
 from noisymt.corpora.settings import Corpus, Fill
 from noisymt.corpora.store import read_rows, write_rows
@@ -15,7 +16,6 @@ from noisymt.systems.neural.ctranslate import CpuDecoder
 from noisymt.systems.neural.output import to_segment
 from noisymt.systems.neural.weights import load_model
 from noisymt.systems.pieces.drafts import Segment
-from noisymt.text import read_json
 
 
 def built(folder, shards=(), **declaration):

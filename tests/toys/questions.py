@@ -4,8 +4,8 @@ from typing import Literal
 
 import pandas as pd
 
-from noisymt.analyses import Call, Lines, Results, Texts, score_rows
-from noisymt.analyses.tables import ListedSystems
+from noisymt.experiment.analyses import Call, Lines, Results, Texts, score_rows
+from noisymt.experiment.analyses.tables import ListedSystems
 from noisymt.report import Plot, Table, plots
 
 

@@ -11,7 +11,7 @@ import sacrebleu
 import noisymt
 from comparing import damaged, save_lines, sentences
 from helpers import save
-from noisymt.comparison.labels import kinds_between
+from noisymt.evaluation.labels import kinds_between
 
 SOURCE, REFERENCE = sentences(200)
 CLEAN = {"steady": damaged(REFERENCE, 0.5), "fragile": damaged(REFERENCE, 0.05)}

@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import lines, make_corpus, save
+from noisymt.core.errors import InputError
+from noisymt.core.lines import read_json
 from noisymt.corpora import compression
 from noisymt.corpora.build import build
 from noisymt.corpora.grammar import generate
@@ -14,8 +16,6 @@ from noisymt.corpora.overlap import write_overlap
 from noisymt.corpora.settings import Corpus, Generation, Source
 from noisymt.corpora.steps import sample_rows
 from noisymt.corpora.store import RECORD, read_pairs
-from noisymt.errors import InputError
-from noisymt.text import read_json
 
 
 def derive(folder, seed=1, **declaration):

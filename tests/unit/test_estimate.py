@@ -4,14 +4,14 @@ import pytest
 
 import keep_run
 from helpers import save
-from noisymt import estimate
-from noisymt.estimate import Estimate
+from noisymt.core.layout import Layout
+from noisymt.core.machine import load_machine
+from noisymt.core.paths import ROOT
+from noisymt.core.validation import read_yaml
 from noisymt.experiment.load import find_experiment, load_experiment
-from noisymt.layout import Layout
-from noisymt.machine import load_machine
-from noisymt.paths import ROOT
-from noisymt.plan import Plan
-from noisymt.validation import read_yaml
+from noisymt.pipeline import estimate
+from noisymt.pipeline.estimate import Estimate
+from noisymt.pipeline.plan import Plan
 
 TIMES = {"train/a": 3600, "train/b": 2400, "train/c": 1080, "train/not-asked-for": 9000}
 JOBS = ["train/a", "train/b", "train/c", *(f"decode/{n}" for n in range(40))]
@@ -80,7 +80,7 @@ def test_a_running_job_counts_for_what_it_has_left_and_lines_are_a_minute_apart(
 def test_only_a_run_like_the_recorded_one_gets_an_estimate(
     settings, is_copy, has_one, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("noisymt.estimate.TIMES", tmp_path)
+    monkeypatch.setattr("noisymt.pipeline.estimate.TIMES", tmp_path)
     save(tmp_path / "demo.tsv", "train/transformer\t60\n")
     machine = load_machine(read_yaml(ROOT / "config.yaml") | {"device": "cpu"} | settings)
     file = find_experiment("demo")

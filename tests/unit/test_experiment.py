@@ -1,11 +1,11 @@
 import pytest
 
 from helpers import lines, save
-from noisymt.analyses.published import published_figures
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
+from noisymt.core.layout import Layout
+from noisymt.core.machine import load_machine
+from noisymt.experiment.analyses.published import published_figures
 from noisymt.experiment.load import find_experiment, load_experiment
-from noisymt.layout import Layout
-from noisymt.machine import load_machine
 from noisymt.systems.phrase_based import PhraseBased
 
 VALID = """\

@@ -5,12 +5,12 @@ import jsonschema
 import pytest
 
 from helpers import save
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
+from noisymt.core.paths import RESOURCES
+from noisymt.core.validation import parse_yaml, validate
 from noisymt.experiment.load import find_experiment, load_experiment
-from noisymt.freshness.run import begin
-from noisymt.paths import RESOURCES
+from noisymt.pipeline.freshness.run import begin
 from noisymt.systems.command import Command
-from noisymt.validation import parse_yaml, validate
 
 BASE = """\
 languages: {source: French, target: English}

@@ -9,12 +9,12 @@ import pytest
 
 import noisymt as library
 from helpers import INPUTS, column, lines, noisymt, save
+from noisymt.core.errors import InputError, explaining_a_lack_of_memory
 from noisymt.corpora.arguments import file_text
 from noisymt.corpora.readers import side_by_side, texts_read
-from noisymt.errors import InputError, explaining_a_lack_of_memory
 from noisymt.experiment.load import load_experiment
-from noisymt.languages import Languages, chosen_tokeniser
 from noisymt.systems.jobs import import_translation
+from noisymt.text.languages import Languages, chosen_tokeniser
 
 FILES = INPUTS / "files"
 OVEN, RAIN = ("Le four est chaud.", "The oven is hot."), ("Il pleut.", "It is raining.")

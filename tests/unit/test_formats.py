@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import column, save
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 
 SENTENCES = ['Il a dit "non", hier', "un; deux", "été"]
 TMX = """<?xml version="1.0" encoding="{}"?>{}

@@ -10,9 +10,9 @@ from noisymt.robust.augment import prepare_augmented
 from noisymt.robust.informal import RunOns, informally
 from noisymt.robust.lexicon import WordCounts
 from noisymt.robust.settings import Augment
-from noisymt.slang import Slang, read_slang
 from noisymt.subwords import join, read_prepared, vocabulary
 from noisymt.subwords.settings import Sides, Vocabulary
+from noisymt.text.slang import Slang, read_slang
 from shielded import FRENCH
 
 HABITS = Slang(habits=read_slang(FRENCH).habits)

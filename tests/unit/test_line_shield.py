@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import save
+from noisymt.core.paths import RESOURCES
 from noisymt.corpora.store import write_rows
-from noisymt.paths import RESOURCES
 from noisymt.robust import lexicon
 from noisymt.robust.settings import NoiseOptions
 from noisymt.subwords.settings import Sides

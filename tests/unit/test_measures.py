@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import noisymt, save
-from noisymt.analyses.corpora import corpus_size
-from noisymt.analyses.distance import START, STOP, TrainingText, bpe_stability
-from noisymt.analyses.overview import all_metrics
+from noisymt.experiment.analyses.corpora import corpus_size
+from noisymt.experiment.analyses.distance import START, STOP, TrainingText, bpe_stability
+from noisymt.experiment.analyses.overview import all_metrics
 from noisymt.metrics import Bleu, count
 from noisymt.metrics.statistics import paired_difference
 from noisymt.metrics.untranslated import Untranslated

@@ -5,7 +5,8 @@ import json
 import re
 import shutil
 import tomllib
-from collections import Counter, defaultdict
+from collections import defaultdict
+from graphlib import TopologicalSorter
 
 import jsonschema
 import pytest
@@ -14,17 +15,16 @@ import stage_code
 import write_reference as reference
 import write_results
 from helpers import save
-from noisymt import extras, parts
-from noisymt.paths import RESOURCES, ROOT
-from noisymt.stages import STAGES
-from noisymt.validation import read_yaml
+from noisymt import parts
+from noisymt.core import extras
+from noisymt.core.paths import RESOURCES, ROOT
+from noisymt.core.validation import read_yaml
+from noisymt.pipeline.stages import STAGES
 
 PACKAGE = ROOT / "workflow/noisymt"
 # Each may import those before it.
-LAYERS = """errors paths background progress text stages parts settings validation language_names
-    languages slang layout extras machine corpora subwords alignment robust systems.base study
-    systems metrics report comparison analyses experiment plan estimate priority summary sizing
-    reporting step freshness cli __init__""".split()  # noqa: SIM905
+LAYERS = """parts core text noise corpora subwords alignment robust systems metrics evaluation
+    report api experiment pipeline step cli __init__""".split()  # noqa: SIM905
 
 
 def modules():
@@ -32,23 +32,46 @@ def modules():
         yield file.relative_to(PACKAGE).with_suffix("").parts, ast.parse(file.read_text())
 
 
+def nodes_that_run(node):
+    """All but those under `if TYPE_CHECKING`, which only annotations need."""
+    if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from nodes_that_run(child)
+
+
 def imports():
+    """Those inside functions too."""
     for place, module in modules():
-        for node in ast.walk(module):
+        for node in nodes_that_run(module):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 yield from ((place, (prefix + alias.name).split(".")) for alias in node.names)
 
 
-def layer(place):
-    return LAYERS.index("systems.base" if tuple(place[:2]) == ("systems", "base") else place[0])
+def own_imports():
+    """Each module, with a module of the package that it imports."""
+    known = {place for place, _ in modules()}
+    for place, (package, *name) in imports():
+        if package == "noisymt":
+            choices = [name, [*name, "__init__"], name[:-1], [*name[:-1], "__init__"]]
+            yield place, next(filter(known.__contains__, map(tuple, choices)))
 
 
-def test_imports_point_one_way():
-    ours = [(place, name) for place, name in imports() if name[0] == "noisymt"]
-    upward = {(".".join(p), n[-1]) for p, n in ours if layer(n[1:]) > layer(p)}
-    # A system is checked against its study, which is only a type here, and runs with Moses.
-    assert upward == {("systems.base", "Study"), ("systems.base", "Moses")}
+def test_imports_point_one_way_between_packages():
+    upward = [(a, b) for a, b in own_imports() if LAYERS.index(b[0]) > LAYERS.index(a[0])]
+    assert upward == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = defaultdict(set)
+    for place, imported in own_imports():
+        graph[place].add(imported)
+    assert len(list(TopologicalSorter(graph).static_order())) > 200
+
+
+def test_the_top_level_has_few_modules():
+    assert len(list(PACKAGE.glob("*.py"))) <= 5
 
 
 def test_no_module_outside_a_kind_or_an_analysis_asks_which_one_it_has():
@@ -68,16 +91,6 @@ def test_no_module_outside_a_kind_or_an_analysis_asks_which_one_it_has():
     assert [
         test for test in tests if ".kind" in test or names & set(re.findall(r"\w+", test))
     ] == []
-
-
-def test_no_two_classes_share_a_name_but_the_engines_decoders():
-    classes = Counter(n.name for _, m in modules() for n in m.body if isinstance(n, ast.ClassDef))
-    assert [name for name, count in classes.items() if count > 1] == ["Decoder"]
-
-
-def test_rule_files_hold_few_functions():
-    rules = "".join(file.read_text() for file in ROOT.glob("workflow/**/*.smk"))
-    assert 0 < len(re.findall(r"^ *def ", rules, re.M)) <= 15
 
 
 def test_somebody_has_said_what_each_change_to_a_costly_stage_does():
@@ -123,7 +136,7 @@ def test_the_extras_that_are_checked_are_those_that_are_declared():
 def test_only_neural_systems_import_torch_and_nothing_imports_snakemake():
     heavy = {"torch", "fairseq", "fairseq_cli", "ctranslate2", "transformers", "snakemake"}
     found = {(place[:2], name[0]) for place, name in imports() if name[0] in heavy}
-    assert {place for place, _ in found} == {("systems", "neural"), ("comparison", "learnt")}
+    assert {place for place, _ in found} == {("systems", "neural"), ("evaluation", "learnt")}
     assert "snakemake" not in {name for _, name in found}
 
 

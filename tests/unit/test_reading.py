@@ -6,9 +6,9 @@ import zipfile
 import pytest
 
 from helpers import column, save
+from noisymt.core.errors import InputError
+from noisymt.core.lines import MAX_LINE_CHARACTERS, read_in_step, read_lines
 from noisymt.corpora.archives import ALWAYS_ALLOWED_BYTES, lines_of
-from noisymt.errors import InputError
-from noisymt.text import MAX_LINE_CHARACTERS, read_in_step, read_lines
 
 
 def archive(path, members):

@@ -9,18 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import lines, save
+from noisymt.core.errors import InputError
+from noisymt.core.lines import MAX_LINE_CHARACTERS, fitted, read_lines, write_lines
+from noisymt.core.paths import RESOURCES
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.noise import Noise
 from noisymt.corpora.settings import Generation
-from noisymt.errors import InputError
-from noisymt.paths import RESOURCES
 from noisymt.robust import lexicon
 from noisymt.robust.augment import prepare_augmented
 from noisymt.robust.protection import HOLE, protect
 from noisymt.robust.reading import paragraphs
 from noisymt.robust.settings import Augment
 from noisymt.robust.spelling import Speller
-from noisymt.slang import read_slang
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import read_prepared
 from noisymt.subwords.settings import Sides
@@ -28,8 +28,8 @@ from noisymt.systems.pieces.drafts import Segment
 from noisymt.systems.pieces.shield import Shield
 from noisymt.systems.pieces.translator import PieceTranslator
 from noisymt.systems.transformer import TransformerDecoding
-from noisymt.text import MAX_LINE_CHARACTERS, fitted, read_lines, write_lines
 from noisymt.text.looks import undisguised, with_plain_quotes
+from noisymt.text.slang import read_slang
 from noisymt.text.spans import spans
 from shielded import ALL, FRENCH, SYSTEM, around, learn_folder
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from noisymt.analyses.overview import all_metrics
+from noisymt.experiment.analyses.overview import all_metrics
 from noisymt.text.looks import undisguised
 from noisymt.text.spans import mask, spans
 from noisymt.text.survival import outcomes

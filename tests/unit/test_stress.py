@@ -6,13 +6,13 @@ import unicodedata
 import pytest
 import sacrebleu
 
-from noisymt.analyses.recovery import recovery
-from noisymt.comparison.stress import costs, stress_rows
+from noisymt.core.lines import batches
 from noisymt.corpora.stress import stressed
 from noisymt.corpora.test_sets import NOISES, Stress
-from noisymt.languages import Languages
-from noisymt.slang import chosen_slang
-from noisymt.text import batches
+from noisymt.evaluation.stress import costs, stress_rows
+from noisymt.experiment.analyses.recovery import recovery
+from noisymt.text.languages import Languages
+from noisymt.text.slang import chosen_slang
 
 LANGUAGES, SLANG = Languages(source="English", target="German"), chosen_slang(None, "en-GB")
 LINES = [

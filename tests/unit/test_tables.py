@@ -4,18 +4,18 @@ import pandas as pd
 import pytest
 
 from helpers import lines
-from noisymt.analyses import Results, Texts, records, score_rows
-from noisymt.analyses.claims import judge
-from noisymt.analyses.cost import still_improving
-from noisymt.analyses.tables import Marks
+from noisymt.core.errors import InputError
+from noisymt.core.layout import CURVE, Layout
+from noisymt.core.lines import write_json
 from noisymt.corpora.store import write_rows
-from noisymt.errors import InputError
+from noisymt.experiment.analyses import Results, Texts, records, score_rows
+from noisymt.experiment.analyses.claims import judge
+from noisymt.experiment.analyses.cost import still_improving
+from noisymt.experiment.analyses.tables import Marks
 from noisymt.experiment.load import find_experiment, load_experiment
-from noisymt.layout import CURVE, Layout
 from noisymt.metrics import Score
 from noisymt.report.formats import save
 from noisymt.report.table import Number, Table, is_bold
-from noisymt.text import write_json
 
 HOSTILE = ["<script>", "=2+2", "9% & #a_b", "x|y"]
 

@@ -9,13 +9,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 
 if TYPE_CHECKING:
-    from noisymt.comparison.request import compare
-    from noisymt.languages import Tokeniser
+    from noisymt.evaluation.request import compare
     from noisymt.metrics import Score
     from noisymt.systems.base import Translator
+    from noisymt.text.languages import Tokeniser
 
 __all__ = ["InputError", "compare", "load", "score"]
 
@@ -23,7 +23,7 @@ __all__ = ["InputError", "compare", "load", "score"]
 def __getattr__(name: str) -> object:
     if name != "compare":
         raise AttributeError(f"module 'noisymt' has no attribute '{name}'")
-    from noisymt.comparison.request import compare
+    from noisymt.evaluation.request import compare
 
     return compare
 
@@ -62,9 +62,9 @@ def score(
 
     BLEU's `tokeniser` is by default the one for the target `language`.
     """
-    from noisymt.languages import chosen_tokeniser
+    from noisymt.core.lines import as_lines
     from noisymt.metrics.inputs import count_texts
-    from noisymt.text import as_lines
+    from noisymt.text.languages import chosen_tokeniser
 
     if not references:
         raise InputError("score: give the references after the outputs.")

@@ -23,9 +23,9 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from noisymt.errors import InputError, describe, explaining_a_lack_of_memory
-from noisymt.paths import RUN_VARIABLE
-from noisymt.progress import logger
+from noisymt.core.errors import InputError, describe, explaining_a_lack_of_memory
+from noisymt.core.paths import RUN_VARIABLE
+from noisymt.core.progress import logger
 
 # A neural job's environment. glibc would otherwise map and unmap every large tensor at every step.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31)}

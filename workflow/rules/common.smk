@@ -10,12 +10,13 @@ gc.set_threshold(100_000)  # Loading makes many objects and little garbage.
 
 from scheduling import Scheduling, stopping_at_a_mistake
 
-from noisymt import sizing, step
+from noisymt.pipeline import sizing
+from noisymt import step
 from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS
-from noisymt.freshness.run import begin, join
-from noisymt.plan import one_of
-from noisymt.settings import NAME_PATTERN
-from noisymt.study import COPY_SOURCE
+from noisymt.pipeline.freshness.run import begin, join
+from noisymt.pipeline.plan import one_of
+from noisymt.core.settings import NAME_PATTERN
+from noisymt.experiment.study import COPY_SOURCE
 
 with stopping_at_a_mistake():
     RUN = begin(config) if workflow.is_main_process else join()

@@ -4,7 +4,7 @@ import atexit
 
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from noisymt.reporting import write_partial_report
+from noisymt.pipeline.reporting import write_partial_report
 
 for logged in workflow.rules:
     if logged.log:

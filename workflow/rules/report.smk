@@ -1,8 +1,8 @@
 # Measurements, and the scores, tables, figures and page of the whole experiment or of one goal.
 
-from noisymt.analyses.provenance import software
-from noisymt.language_names import code_of
-from noisymt.layout import Reports
+from noisymt.experiment.analyses.provenance import software
+from noisymt.text.language_names import code_of
+from noisymt.core.layout import Reports
 
 REPORTS = Reports(LAYOUT.root, "{view}")
 SETTINGS, TESTS = RUN.digest, EXPERIMENT.tests
@@ -73,7 +73,7 @@ rule run_analysis:
     params:
         settings=lambda w: PLAN.measurements[w.job].settings(LAYOUT.root),
     shell:
-        "{STEP} {log:q} reporting:measure {RESULTS} --device {DEVICE} --measurement {output:q}"
+        "{STEP} {log:q} pipeline.reporting:measure {RESULTS} --device {DEVICE} --measurement {output:q}"
 
 
 rule fetch_metric:
@@ -88,7 +88,7 @@ rule fetch_metric:
         request=lambda w: LEARNT[w.metric],
         language=lambda w: code_of(EXPERIMENT.languages.target),
     shell:
-        "{STEP} {log:q} comparison.learnt:fetch --request {params.request:q}"
+        "{STEP} {log:q} evaluation.learnt:fetch --request {params.request:q}"
         " --language={params.language:q} --fetched {output:q}"
 
 
@@ -110,7 +110,7 @@ rule run_learnt_metrics:
     params:
         settings=lambda w: PLAN.measurements[w.job].settings(LAYOUT.root),
     shell:
-        "{OFFLINE} {STEP} {log:q} reporting:measure {RESULTS} --device {DEVICE}"
+        "{OFFLINE} {STEP} {log:q} pipeline.reporting:measure {RESULTS} --device {DEVICE}"
         " --measurement {output:q}"
 
 
@@ -124,7 +124,7 @@ rule collect_scores:
         REPORTS.log("report", "scores"),
     localrule: True
     shell:
-        "{STEP} {log:q} analyses.records:collect --measurements {input.measurements:q}"
+        "{STEP} {log:q} experiment.analyses.records:collect --measurements {input.measurements:q}"
         " --surveys {input.surveys:q} --table {output:q}"
 
 
@@ -137,7 +137,7 @@ rule write_sheet:
         REPORTS.log("report", "{sheet}"),
     localrule: True
     shell:
-        "{STEP} {log:q} analyses.records:write_sheet --surveys {input:q} --table {output:q}"
+        "{STEP} {log:q} experiment.analyses.records:write_sheet --surveys {input:q} --table {output:q}"
 
 
 rule compare_systems:
@@ -154,7 +154,7 @@ rule compare_systems:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:compare {RESULTS} --view={wildcards.view}"
+        "{STEP} {log:q} pipeline.reporting:compare {RESULTS} --view={wildcards.view}"
         " --files {input:q} --table {output:q}"
 
 
@@ -169,7 +169,7 @@ rule report_table:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:write_table {RESULTS} --view={wildcards.view}"
+        "{STEP} {log:q} pipeline.reporting:write_table {RESULTS} --view={wildcards.view}"
         " --files {input:q} --tables {output:q}"
 
 
@@ -186,7 +186,7 @@ rule report_figures:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} reporting:write_figures {RESULTS} --view={wildcards.view}"
+        "{STEP} {log:q} pipeline.reporting:write_figures {RESULTS} --view={wildcards.view}"
         " --files {input:q} --folder {output:q}"
 
 
@@ -204,5 +204,5 @@ rule report_page:
         title=lambda w: LAYOUT.root.name,
         software=lambda w: software(),
     shell:
-        "{STEP} {log:q} reporting:write_page {RESULTS} --view={wildcards.view}"
+        "{STEP} {log:q} pipeline.reporting:write_page {RESULTS} --view={wildcards.view}"
         " --files {input:q} --page {output:q}"

@@ -15,19 +15,19 @@ from snakemake.exceptions import InputFunctionException, WorkflowError
 from snakemake.io import _IOFile
 from snakemake.jobs import Job as SnakemakeJob
 
-from noisymt.errors import InputError, describe
-from noisymt.estimate import Estimate
-from noisymt.freshness import owner
-from noisymt.freshness.recipes import Job, Recipes, settings_in
-from noisymt.freshness.run import Run
-from noisymt.freshness.sweep import Sweep
-from noisymt.freshness.writing import Writer
-from noisymt.paths import RUN_VARIABLE
-from noisymt.plan import work_of
-from noisymt.priority import priorities
-from noisymt.progress import say
+from noisymt.core.errors import InputError, describe
+from noisymt.core.paths import RUN_VARIABLE
+from noisymt.core.progress import say
+from noisymt.pipeline.estimate import Estimate
+from noisymt.pipeline.freshness import owner
+from noisymt.pipeline.freshness.recipes import Job, Recipes, settings_in
+from noisymt.pipeline.freshness.run import Run
+from noisymt.pipeline.freshness.sweep import Sweep
+from noisymt.pipeline.freshness.writing import Writer
+from noisymt.pipeline.plan import work_of
+from noisymt.pipeline.priority import priorities
+from noisymt.pipeline.summary import training_summary
 from noisymt.step import log_error
-from noisymt.summary import training_summary
 
 TRAINING, FILLING = "train_neural", "fill_shard"
 BENCHMARK_ARGUMENT = 11  # Among the arguments of a rule's function that follow its output.

@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 from thot.alignment import FastAlignModel
 
+from noisymt.core.errors import InputError
+from noisymt.core.progress import meter
 from noisymt.corpora.store import count_rows
-from noisymt.errors import InputError
-from noisymt.progress import meter
 from noisymt.subwords import Pair, read_prepared
 
 ITERATIONS = 5

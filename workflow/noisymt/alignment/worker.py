@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 from noisymt.subwords import Pair
 
 

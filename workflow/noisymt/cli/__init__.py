@@ -6,10 +6,10 @@ import logging
 import os
 import sys
 
-from noisymt.background import MAY_FORK
 from noisymt.cli import compare, init, noise, replace_unk, run, score, stress, tests, translate
 from noisymt.cli.shared import FILES
-from noisymt.errors import InputError, describe, explaining_a_lack_of_memory
+from noisymt.core.background import MAY_FORK
+from noisymt.core.errors import InputError, describe, explaining_a_lack_of_memory
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from noisymt.cli.shared import add_language, add_mirror, aligned, print_findings, print_lines
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -53,9 +53,9 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from noisymt.comparison.presenting.sheet import Sheet
-    from noisymt.comparison.presenting.tables import summary
-    from noisymt.comparison.request import compare
+    from noisymt.evaluation.request import compare
+    from noisymt.report.comparison.sheet import Sheet
+    from noisymt.report.comparison.tables import summary
 
     same = "test source clean_source clean_outputs labels lower_is_better name language tokeniser"
     found = compare(

@@ -6,8 +6,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from noisymt.errors import InputError
-from noisymt.paths import RESOURCES
+from noisymt.core.errors import InputError
+from noisymt.core.paths import RESOURCES
 
 EXPERIMENT, SCHEMA = "experiment.yaml", "experiment.schema.json"
 

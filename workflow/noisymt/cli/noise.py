@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from noisymt.cli.shared import add_language, print_lines
-from noisymt.errors import InputError
-from noisymt.text import read_lines, write_lines
+from noisymt.core.errors import InputError
+from noisymt.core.lines import read_lines, write_lines
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -26,11 +26,11 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from noisymt.analyses import Stored
-    from noisymt.analyses.noise import noise, require_text
     from noisymt.corpora.arguments import file_text
-    from noisymt.languages import chosen_tokeniser
+    from noisymt.experiment.analyses import Stored
+    from noisymt.experiment.analyses.noise import noise, require_text
     from noisymt.subwords.vocabulary import learn_splitter
+    from noisymt.text.languages import chosen_tokeniser
 
     if not 10 <= arguments.pieces <= 10**6:
         raise InputError("--pieces: give a number from 10 to 1000000.")

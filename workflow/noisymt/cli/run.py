@@ -8,8 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from noisymt.cli.init import EXPERIMENT
-from noisymt.errors import InputError
-from noisymt.paths import ROOT
+from noisymt.core.errors import InputError
+from noisymt.core.paths import ROOT
 
 TAKE_YAML = ("--profile", "--workflow-profile", "--slurm-partition-config")
 

@@ -19,9 +19,9 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from noisymt.corpora.arguments import file_text
     from noisymt.corpora.readers import require_one_order
-    from noisymt.languages import chosen_tokeniser
     from noisymt.metrics.inputs import count_texts
     from noisymt.metrics.statistics import holm, p_values, resampled_scores
+    from noisymt.text.languages import chosen_tokeniser
 
     tokeniser = chosen_tokeniser(arguments.language, arguments.tokeniser)
     outputs = [file_text(file, "output") for file in arguments.hyp]

@@ -22,15 +22,15 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from noisymt.comparison import folder, stress_report
-    from noisymt.comparison.stress import stress_rows
+    from noisymt.core.validation import validate
     from noisymt.corpora.arguments import file_text
     from noisymt.corpora.stress import stressed
     from noisymt.corpora.test_sets import Stress
-    from noisymt.slang import chosen_slang
+    from noisymt.evaluation import folder, stress_report
+    from noisymt.evaluation.stress import stress_rows
     from noisymt.systems.folder import access_to, open_system, read_manifest
     from noisymt.systems.inline import folder_of, is_inline
-    from noisymt.validation import validate
+    from noisymt.text.slang import chosen_slang
 
     keys = {key: own for key in ("rates", "lines") if (own := getattr(arguments, key)) is not None}
     stress, text = validate(Stress, keys, "stress"), file_text(arguments.file)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from noisymt.cli.shared import add_mirror, aligned, print_lines
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 
 
 def add_arguments(command: ArgumentParser) -> None:

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from noisymt.cli.shared import add_runtime, print_lines, runtime_of
-from noisymt.errors import InputError
-from noisymt.text import MAX_LINE_CHARACTERS, fitted
+from noisymt.core.errors import InputError
+from noisymt.core.lines import MAX_LINE_CHARACTERS, fitted
 
 
 def add_arguments(command: ArgumentParser) -> None:

@@ -9,8 +9,8 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
-from noisymt.errors import InputError, suggest
-from noisymt.text import DECOMPRESSORS, decode_lines, refusing_damage
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.lines import DECOMPRESSORS, decode_lines, refusing_damage
 
 # Text compresses three- to tenfold, so this stops only archives that expand without bound.
 MAX_EXPANSION = 100

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from noisymt.core.errors import InputError
+from noisymt.core.validation import validate
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.segments import Entry, Role
 from noisymt.corpora.settings import Reading, Source
-from noisymt.errors import InputError
-from noisymt.validation import validate
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import cast
 
+from noisymt.core.errors import InputError
+from noisymt.core.lines import fitted, read_lines, write_json
+from noisymt.core.progress import logger, progress
 from noisymt.corpora import steps, store
 from noisymt.corpora.compression import compress_large
 from noisymt.corpora.download import located
@@ -18,10 +21,7 @@ from noisymt.corpora.noise import Noise
 from noisymt.corpora.readers import side_by_side, texts_read
 from noisymt.corpora.settings import Corpus, Sample, Source, concatenated_columns
 from noisymt.corpora.store import REFERENCES, TAG, Row
-from noisymt.errors import InputError
-from noisymt.progress import logger, progress
-from noisymt.slang import read_slang
-from noisymt.text import fitted, read_lines, write_json
+from noisymt.text.slang import read_slang
 
 
 def build(

@@ -8,14 +8,14 @@ from typing import Any
 import pooch
 from filelock import FileLock
 
+from noisymt.core.errors import InputError
+from noisymt.core.layout import Layout
+from noisymt.core.lines import checksum, read_json, write_json
+from noisymt.core.machine import Machine
+from noisymt.core.paths import cache_folder
+from noisymt.core.progress import logger, meter
 from noisymt.corpora.archives import is_what_its_name_says
 from noisymt.corpora.settings import Source
-from noisymt.errors import InputError
-from noisymt.layout import Layout
-from noisymt.machine import Machine
-from noisymt.paths import cache_folder
-from noisymt.progress import logger, meter
-from noisymt.text import checksum, read_json, write_json
 
 ATTEMPTS = 4
 ALGORITHMS = {"sha256": "SHA-256", "md5": "MD5"}

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from pydantic import PositiveInt
 
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.settings import Settings
+from noisymt.core.validation import read_yaml, validate
 from noisymt.corpora.settings import Generation
 from noisymt.corpora.store import Row
-from noisymt.errors import InputError, suggest
-from noisymt.settings import Settings
-from noisymt.validation import read_yaml, validate
 
 _CHOICE = re.compile(r"\[(\w+):([^][]*)\]")
 _SYMBOL = re.compile(r"\{([\w-]+\*?)\}")

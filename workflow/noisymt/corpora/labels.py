@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
+from noisymt.core.lines import in_step, read_lines, write_lines
 from noisymt.corpora import store
 from noisymt.corpora.download import located
 from noisymt.corpora.readers import FileText, side_by_side, within
 from noisymt.corpora.settings import Source
 from noisymt.corpora.test_sets import Labels
-from noisymt.text import in_step, read_lines, write_lines
 
 
 def read_labels(labels: Labels, sources: dict[str, Source]) -> Iterator[str]:

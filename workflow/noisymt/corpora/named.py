@@ -5,17 +5,17 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.lines import read_lines
+from noisymt.core.paths import RESOURCES, cache_folder
+from noisymt.core.settings import Settings
+from noisymt.core.validation import read_yaml
 from noisymt.corpora.download import fetch
 from noisymt.corpora.labels import read_labels
 from noisymt.corpora.readers import FileText, side_by_side, texts_read
 from noisymt.corpora.settings import Column, Corpus, Reading, Source
 from noisymt.corpora.test_sets import Labels
-from noisymt.errors import InputError, suggest
-from noisymt.languages import Languages
-from noisymt.paths import RESOURCES, cache_folder
-from noisymt.settings import Settings
-from noisymt.text import read_lines
-from noisymt.validation import read_yaml
+from noisymt.text.languages import Languages
 
 CATALOGUE = RESOURCES / "tests.yaml"
 

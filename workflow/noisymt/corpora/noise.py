@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from noisymt.core.lines import fitted, write_json
 from noisymt.corpora import store
 from noisymt.corpora.settings import source_column
 from noisymt.corpora.test_sets import whole_test
-from noisymt.slang import Slang, read_slang, without_accents
-from noisymt.text import fitted, write_json
+from noisymt.text.slang import Slang, read_slang, without_accents
 
 WORD_AND_SPACE = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)?)( ?)")
 

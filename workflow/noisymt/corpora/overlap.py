@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from noisymt.core.lines import write_json
+from noisymt.core.progress import progress
 from noisymt.corpora import store
 from noisymt.corpora.steps import sentences
-from noisymt.progress import progress
-from noisymt.text import write_json
 
 
 def write_overlap(test: Path, corpus: Path, overlap: Path) -> None:

@@ -9,13 +9,13 @@ from itertools import combinations, islice
 from pathlib import Path
 from typing import IO, cast
 
+from noisymt.core.errors import InputError
+from noisymt.core.lines import in_step
 from noisymt.corpora.archives import display_name, lines_of, open_bytes
 from noisymt.corpora.segments import WITH_SIDES, Entry, Role, sgm_entries, xml_entries
 from noisymt.corpora.settings import XML_FORMATS, Corpus, Groups, Reading, Source
 from noisymt.corpora.spreadsheets import table_column
 from noisymt.corpora.structured import json_field, root_tag
-from noisymt.errors import InputError
-from noisymt.text import in_step
 
 # sacremoses takes these for words, and leaves a space on each side of them.
 _INSIDE_CURLY_QUOTES = re.compile(r"(?<=“) (?=[^“”]*”)| (?=”)")

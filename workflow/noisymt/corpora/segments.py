@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
+from noisymt.core.errors import InputError, suggest
 from noisymt.corpora.structured import Opener, elements, root_tag, tag_of, text_of
-from noisymt.errors import InputError, suggest
 
 Role = Literal["source", "reference", "output"]
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from noisymt.settings import Name, Names, Settings, Share, SystemName, UserPath
+from noisymt.core.settings import Name, Names, Settings, Share, SystemName, UserPath
 
 Column = Literal["clean", "noisy", "target"]
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.lines import one_line
 from noisymt.corpora.settings import Reading
-from noisymt.errors import InputError, suggest
-from noisymt.text import one_line
 
 SEPARATORS = {"csv": ",;\t", "tsv": "\t;,"}  # Where the header allows several, the first.
 HEADER_WITHIN = 30  # Lines, so that a title and empty rows may come before it.

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Final, Literal, get_args
 
+from noisymt.core.lines import create, read_in_step, read_json
 from noisymt.corpora.compression import as_stored
 from noisymt.corpora.settings import Column, source_column
-from noisymt.text import create, read_in_step, read_json
 
 # These two are stored as a column is, but are not text. The second is a JSON list of texts.
 TAG: Final = "tag"

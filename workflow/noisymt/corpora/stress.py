@@ -6,12 +6,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from noisymt.core.errors import InputError
+from noisymt.core.lines import fitted, read_lines, write_json
 from noisymt.corpora import store
 from noisymt.corpora.noise import WORD_AND_SPACE, Noise
 from noisymt.corpora.test_sets import NOISES, Stress
-from noisymt.errors import InputError
-from noisymt.slang import Slang, read_slang
-from noisymt.text import fitted, read_lines, write_json
+from noisymt.text.slang import Slang, read_slang
 from noisymt.text.spans import spans
 
 EMOJI = "😂😭🙏🔥😍🤔"

@@ -8,8 +8,8 @@ from typing import IO, Any
 import regex
 from lxml import etree
 
-from noisymt.errors import InputError, suggest
-from noisymt.text import one_line
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.lines import one_line
 from noisymt.text.scripts import SPACED
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
+from noisymt.core.settings import Name, Names, Pattern, Settings, Share, SystemName
 from noisymt.corpora.settings import Reading
-from noisymt.settings import Name, Names, Pattern, Settings, Share, SystemName
 
 # A test has up to five texts to translate: NAME, and NAME with each of these endings.
 CLEAN, VARIANTS, NOISED, STRESSED = ".clean", ".variants", ".noised", ".stressed"

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from noisymt.core.errors import InputError
+from noisymt.core.lines import in_step, read_json, write_json
 from noisymt.corpora import store
 from noisymt.corpora.download import located
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import Reading, Source
 from noisymt.corpora.test_sets import Variants, whole_test
-from noisymt.errors import InputError
-from noisymt.text import in_step, read_json, write_json
 
 ISOLATED = "isolated.json"
 

@@ -11,6 +11,8 @@ import openpyxl
 from lxml import etree
 from openpyxl.utils.escape import unescape
 
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.lines import refusing_damage
 from noisymt.corpora.archives import require_bounded
 from noisymt.corpora.settings import Reading
 from noisymt.corpora.spreadsheets import (
@@ -22,8 +24,6 @@ from noisymt.corpora.spreadsheets import (
     has_heading,
 )
 from noisymt.corpora.structured import Opener
-from noisymt.errors import InputError, suggest
-from noisymt.text import refusing_damage
 
 _DAMAGE = (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, etree.Error)
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
+from noisymt.core.settings import mapping
 from noisymt.parts import ANALYSES
-from noisymt.settings import mapping
 
 
 def _additions(experiment: Any) -> Iterator[tuple[str, str, Any]]:

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from noisymt.analyses.published import published_figures
-from noisymt.errors import suggest
+from noisymt.core.errors import suggest
+from noisymt.core.layout import Layout
+from noisymt.core.paths import shipped
 from noisymt.experiment import usage
+from noisymt.experiment.analyses.published import published_figures
 from noisymt.experiment.schema import Experiment
-from noisymt.language_names import code_of, mistake_in
-from noisymt.languages import missing_package
-from noisymt.layout import Layout
-from noisymt.paths import shipped
-from noisymt.slang import read_slang
-from noisymt.study import COPY_SOURCE, REPLICA, SECTIONS
+from noisymt.experiment.study import COPY_SOURCE, REPLICA, SECTIONS
 from noisymt.systems.base import Runnable
+from noisymt.text.language_names import code_of, mistake_in
+from noisymt.text.languages import missing_package
+from noisymt.text.slang import read_slang
 
 
 def first_mistake(experiment: Experiment) -> str | None:

@@ -7,11 +7,11 @@ from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from noisymt.errors import InputError, suggest
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.paths import shipped
+from noisymt.core.settings import mapping
+from noisymt.core.validation import read_yaml
 from noisymt.parts import KINDS, Parts
-from noisymt.paths import shipped
-from noisymt.settings import mapping
-from noisymt.validation import read_yaml
 
 
 class Layer(NamedTuple):

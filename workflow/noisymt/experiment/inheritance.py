@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from noisymt.errors import InputError, suggest
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.settings import mapping, merged
 from noisymt.parts import KINDS
-from noisymt.settings import mapping, merged
 from noisymt.systems.neural.settings import FIXED_BY_PARENT
 
 _DEFAULTS = (*FIXED_BY_PARENT, "max_pieces", "tag", "augment")

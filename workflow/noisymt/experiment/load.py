@@ -3,7 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from noisymt.errors import InputError, suggest
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.machine import Engine
+from noisymt.core.paths import shipped
+from noisymt.core.settings import mapping
+from noisymt.core.validation import validate
 from noisymt.experiment.additions import keys_as_written, with_added_systems
 from noisymt.experiment.checks import first_mistake
 from noisymt.experiment.extending import (
@@ -18,10 +22,6 @@ from noisymt.experiment.inheritance import with_engine, with_inherited_keys
 from noisymt.experiment.named_tests import with_named_tests
 from noisymt.experiment.presets import standard_names, with_comparison, with_sizes
 from noisymt.experiment.schema import Experiment
-from noisymt.machine import Engine
-from noisymt.paths import shipped
-from noisymt.settings import mapping
-from noisymt.validation import validate
 
 _NAMED_ENTRIES = (
     "sources",

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from noisymt.core.errors import InputError
+from noisymt.core.settings import mapping, merged
+from noisymt.core.validation import read_yaml
 from noisymt.corpora.named import CATALOGUE, catalogue, in_sacrebleu
-from noisymt.errors import InputError
-from noisymt.language_names import code_of
-from noisymt.settings import mapping, merged
-from noisymt.validation import read_yaml
+from noisymt.text.language_names import code_of
 
 
 def with_named_tests(experiment: Any, file: str) -> Any:

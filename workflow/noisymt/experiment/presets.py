@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from noisymt.core.paths import RESOURCES
+from noisymt.core.settings import Name, Names, Settings, mapping, merged
+from noisymt.core.validation import read_yaml, validate
 from noisymt.experiment.extending import with_derived_systems
 from noisymt.parts import KINDS
-from noisymt.paths import RESOURCES
-from noisymt.settings import Name, Names, Settings, mapping, merged
 from noisymt.systems.neural.settings import Size
-from noisymt.validation import read_yaml, validate
 
 PRESETS = RESOURCES / "presets.yaml"
 

@@ -5,15 +5,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from noisymt.analyses import Analysis, View
-from noisymt.analyses.attention import Attention
-from noisymt.analyses.claims import Claim
-from noisymt.analyses.measuring import Measurement
+from noisymt.core.layout import Layout
+from noisymt.core.settings import Name, Names, Settings, SystemName
+from noisymt.experiment.analyses import Analysis, View
+from noisymt.experiment.analyses.attention import Attention
+from noisymt.experiment.analyses.claims import Claim
+from noisymt.experiment.analyses.measuring import Measurement
 from noisymt.experiment.presets import StandardComparison
-from noisymt.layout import Layout
+from noisymt.experiment.study import COPY_SOURCE, Study
 from noisymt.parts import ANALYSES
-from noisymt.settings import Name, Names, Settings, SystemName
-from noisymt.study import COPY_SOURCE, Study
 
 
 class Goal(Settings):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from noisymt.core.errors import suggest
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import source_column
-from noisymt.errors import suggest
 from noisymt.experiment.schema import Experiment
 
 

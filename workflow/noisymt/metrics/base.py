@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import GetPydanticSchema
 
-from noisymt.languages import Tokeniser
 from noisymt.parts import METRICS
+from noisymt.text.languages import Tokeniser
 
 Floats = NDArray[np.float64]
 Block = tuple[str, ...]  # Consecutive lines of one text.

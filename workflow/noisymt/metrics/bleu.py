@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sacrebleu import BLEU
 
-from noisymt.errors import InputError
-from noisymt.languages import Tokeniser, missing_package
+from noisymt.core.errors import InputError
 from noisymt.metrics.base import Block, Floats, divide
 from noisymt.metrics.ngrams import Ints, Ngrams, ngram_counts
 from noisymt.metrics.sacre import SacreMetric
 from noisymt.text import spans
+from noisymt.text.languages import Tokeniser, missing_package
 from noisymt.text.looks import undisguised
 
 ORDERS = 4

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
+from noisymt.core.progress import meter
 from noisymt.metrics.base import Floats
-from noisymt.progress import meter
 
 RESAMPLES = 1000
 TRIALS = 10_000

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from noisymt.background import in_background
-from noisymt.errors import InputError
-from noisymt.languages import Tokeniser
+from noisymt.core.background import in_background
+from noisymt.core.errors import InputError
+from noisymt.core.lines import Named, in_step
+from noisymt.core.progress import logger
 from noisymt.metrics import Statistics, count_all, quality_metrics
-from noisymt.progress import logger
-from noisymt.text import Named, in_step
+from noisymt.text.languages import Tokeniser
 from noisymt.text.scripts import is_mostly_unspaced
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sacrebleu.significance import estimate_ci
 
+from noisymt.core.lines import batches
+from noisymt.core.progress import meter
 from noisymt.metrics.base import Block, Floats, Metric
 from noisymt.metrics.draws import RESAMPLES, TRIALS, resampled, seed, swapped
-from noisymt.progress import meter
-from noisymt.text import batches
 
 LEVEL = 0.05
 TIE = 1e-9

@@ -11,9 +11,9 @@ from typing import Any
 
 import jinja2
 
-from noisymt.paths import RESOURCES
+from noisymt.core.lines import create
+from noisymt.core.paths import RESOURCES
 from noisymt.report.table import Entry, Number, Table, is_bold
-from noisymt.text import create
 
 FORMATS = {"tex": "LaTeX", "md": "Markdown", "tsv": "TSV"}
 _LATEX = str.maketrans(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import urlencode
 
-from noisymt.paths import RESOURCES
+from noisymt.core.paths import RESOURCES
 from noisymt.report.formats import render
 
 

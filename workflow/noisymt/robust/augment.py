@@ -11,10 +11,10 @@ from noisymt.robust.informal import RunOns, informally
 from noisymt.robust.lexicon import WORD, lexicon_of
 from noisymt.robust.protection import HOLE, as_pieces, unprotected
 from noisymt.robust.settings import Augment
-from noisymt.slang import Slang, bare, read_slang
 from noisymt.subwords import Subwords
 from noisymt.subwords.prepare import prepare_with
 from noisymt.subwords.settings import Sides
+from noisymt.text.slang import Slang, bare, read_slang
 
 INSERTED = 0.3  # The share of placeholders that are added, and take no word's place.
 STEM = 4  # Words that begin with this many letters in common are taken to translate each other.

@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from noisymt.robust.lexicon import WORD, WordCounts
-from noisymt.slang import Slang
+from noisymt.text.slang import Slang
 
 HABIT, SLIP = 0.7, 0.15  # The chance of a habit in an informal line, and of a slip at each place.
 LONGEST_CLAUSE = 60  # In characters.

@@ -10,13 +10,13 @@ from pathlib import Path
 import regex
 from pydantic import Field
 
+from noisymt.core.lines import read_json, write_json
+from noisymt.core.progress import progress
+from noisymt.core.settings import Settings
 from noisymt.corpora import store
-from noisymt.progress import progress
-from noisymt.settings import Settings
-from noisymt.slang import Slang, read_slang
 from noisymt.subwords.settings import Sides
-from noisymt.text import read_json, write_json
 from noisymt.text.scripts import UNSPACED
+from noisymt.text.slang import Slang, read_slang
 
 FILE = "lexicon.json"
 MOST_ROWS = 1_000_000  # Larger corpora are thinned evenly.

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeInt
 
-from noisymt.settings import Settings, Share
+from noisymt.core.settings import Settings, Share
 
 
 class Augment(Settings):

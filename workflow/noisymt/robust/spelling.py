@@ -12,7 +12,7 @@ from noisymt.robust.casing import SHOUTED, case_of
 from noisymt.robust.forms import Forms
 from noisymt.robust.lexicon import BREAK, WORD, Lexicon, key
 from noisymt.robust.protection import HOLE
-from noisymt.slang import bare, without_accents
+from noisymt.text.slang import bare, without_accents
 
 LONGEST_WORD = 25  # Once its runs of one letter are cut. A longer one is left alone.
 SHORTEST_NEAR_MISS = 5

@@ -6,14 +6,14 @@ from contextlib import ExitStack
 from itertools import repeat
 from pathlib import Path
 
+from noisymt.core.errors import InputError
+from noisymt.core.lines import create, read_in_step, write_json
+from noisymt.core.progress import progress
 from noisymt.corpora import store
 from noisymt.corpora.compression import as_stored, compress_large
-from noisymt.errors import InputError
-from noisymt.progress import progress
 from noisymt.subwords.pieces import is_tag, tag_piece
 from noisymt.subwords.settings import Side, Sides
 from noisymt.subwords.vocabulary import Subwords
-from noisymt.text import create, read_in_step, write_json
 
 Pair = tuple[list[str], list[str]]
 

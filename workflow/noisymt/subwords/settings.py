@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
+from noisymt.core.settings import Name, Names, Settings
 from noisymt.corpora.settings import Column, source_column
-from noisymt.settings import Name, Names, Settings
 
 Direction = Literal["forward", "reverse"]
 Side = Literal["source", "target", "denoised"]

@@ -11,12 +11,12 @@ from pathlib import Path
 import regex
 import sentencepiece
 
+from noisymt.core.errors import InputError
+from noisymt.core.lines import batches, read_lines, write_lines
+from noisymt.core.progress import progress
 from noisymt.corpora import store
-from noisymt.errors import InputError
-from noisymt.progress import progress
 from noisymt.subwords.pieces import SPACE, UNKNOWN, escape, percent_encode, tidy
 from noisymt.subwords.settings import Vocabulary
-from noisymt.text import batches, read_lines, write_lines
 
 SPLITTER = "sentencepiece.model"
 DICTIONARY = "dictionary.txt"

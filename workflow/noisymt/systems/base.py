@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field, field_validator
 
-from noisymt.errors import InputError
-from noisymt.layout import Layout
-from noisymt.progress import progress
-from noisymt.settings import Settings, SystemName
+from noisymt.core.errors import InputError
+from noisymt.core.layout import Layout
+from noisymt.core.lines import as_lines, fitted
+from noisymt.core.progress import progress
+from noisymt.core.settings import Settings, SystemName
 from noisymt.subwords.settings import Direction
 from noisymt.systems.moses.install import Moses
-from noisymt.text import as_lines, fitted
 
 if TYPE_CHECKING:
-    from noisymt.study import Study
+    from noisymt.experiment.study import Study
 
 
 class Access(Settings):

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from noisymt import layout
+from noisymt.core import layout
 from noisymt.systems.lines.settings import LineSystem
 
 
@@ -39,7 +39,7 @@ class Command(LineSystem):
         return given
 
     def backend(self) -> str:
-        return "lines.program:Program"
+        return "core.lines.program:Program"
 
     def engine_name(self) -> str:
         return Path(self.run[0]).name

@@ -4,8 +4,8 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
-from noisymt.layout import Layout
-from noisymt.text import read_lines
+from noisymt.core.layout import Layout
+from noisymt.core.lines import read_lines
 
 
 def seconds_taken(layout: Layout, jobs: Iterable[tuple[str, str]]) -> float:

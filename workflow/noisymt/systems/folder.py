@@ -4,15 +4,15 @@ import shutil
 from pathlib import Path
 from typing import Annotated
 
-from noisymt import extras
-from noisymt.errors import InputError
-from noisymt.languages import Languages
-from noisymt.layout import MANIFEST, MODEL, VOCABULARY
+from noisymt.core import extras
+from noisymt.core.errors import InputError
+from noisymt.core.layout import MANIFEST, MODEL, VOCABULARY
+from noisymt.core.lines import checksum, read_json, write_json
+from noisymt.core.settings import Settings
+from noisymt.core.validation import validate
 from noisymt.parts import KINDS
-from noisymt.settings import Settings
 from noisymt.systems.base import Access, Runnable, Runtime, Translator
-from noisymt.text import checksum, read_json, write_json
-from noisymt.validation import validate
+from noisymt.text.languages import Languages
 
 FORMAT = 1
 

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from noisymt import extras
-from noisymt.errors import InputError
-from noisymt.language_names import mistake_in
-from noisymt.languages import Languages
-from noisymt.layout import MANIFEST
+from noisymt.core import extras
+from noisymt.core.errors import InputError
+from noisymt.core.layout import MANIFEST
+from noisymt.core.settings import Settings
+from noisymt.core.validation import parse_yaml, validate
 from noisymt.parts import KINDS
-from noisymt.settings import Settings
 from noisymt.systems.folder import write_manifest
 from noisymt.systems.lines.settings import LineSystem
-from noisymt.validation import parse_yaml, validate
+from noisymt.text.language_names import mistake_in
+from noisymt.text.languages import Languages
 
 
 class Inline(Settings):

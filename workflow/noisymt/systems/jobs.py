@@ -3,6 +3,7 @@
 from itertools import islice
 from pathlib import Path
 
+from noisymt.core.lines import Named, in_step, read_lines, write_lines
 from noisymt.corpora import store
 from noisymt.corpora.download import located
 from noisymt.corpora.readers import FileText, require_one_order
@@ -10,7 +11,6 @@ from noisymt.corpora.settings import Fill, Reading, Source
 from noisymt.systems.base import Access, Runtime
 from noisymt.systems.folder import open_system
 from noisymt.systems.moses.install import Moses
-from noisymt.text import Named, in_step, read_lines, write_lines
 
 
 def translate_test(manifest: Path, test: Path, device: str, translation: Path) -> None:

@@ -1,16 +1,18 @@
 """The denoising Transformer of Zhou et al. (2019), as a kind of system."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
-from noisymt import layout
-from noisymt.study import Study
+from noisymt.core import layout
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Learning
 from noisymt.systems.neural.settings import Neural, NeuralDecoding, Options, Training
 from noisymt.systems.transformer import TransformerModel
+
+if TYPE_CHECKING:
+    from noisymt.experiment.study import Study
 
 # The names under which neural/multitask registers with fairseq.
 ARCHITECTURE, TASK = "multitask_transformer", "multitask_translation"
@@ -72,7 +74,7 @@ class Multitask(Neural):
     def rule_files(self) -> list[str]:
         return [*super().rule_files(), "neural/multitask/rules"]
 
-    def mistakes(self, key: str, study: Study) -> Iterator[str]:
+    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
         for column in sorted({"clean", "noisy"} - study.columns(self.train)):
             yield f"{key}.train: '{self.train}' has no `{column}` column; `fill` one."
         if "clean" not in study.columns(self.dev):

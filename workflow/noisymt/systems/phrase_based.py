@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from noisymt.layout import Layout
-from noisymt.machine import Engine
-from noisymt.settings import Settings, merged
+from noisymt.core.layout import Layout
+from noisymt.core.machine import Engine
+from noisymt.core.settings import Settings, merged
 from noisymt.systems.effort import seconds_taken
 from noisymt.systems.pieces.settings import Decoding, PieceSystem
 

@@ -6,12 +6,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from noisymt import layout
-from noisymt.settings import Name, Names, Settings, UserPath
-from noisymt.stages import REVISIONS
+from noisymt.core import layout
+from noisymt.core.lines import read_lines
+from noisymt.core.settings import Name, Names, Settings, UserPath
+from noisymt.pipeline.stages import REVISIONS
 from noisymt.systems.lines.prompts import Prompted
 from noisymt.systems.lines.settings import LineDecoding
-from noisymt.text import read_lines
 
 REVISION = "revision.txt"  # In the model's folder: the Hub's commit.
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from noisymt.settings import Settings, Share
+from noisymt.core.settings import Settings, Share
 from noisymt.systems.neural.settings import Neural, NeuralDecoding, Options, Schedule, Training
 
 

@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from noisymt.layout import PHRASES
-from noisymt.settings import Settings, Share
+from noisymt.core.layout import PHRASES
+from noisymt.core.settings import Settings, Share
 from noisymt.systems.neural.settings import Neural, NeuralDecoding, Options, Training
 
 COPYING = "copying_transformer"  # Its name in fairseq.

@@ -3,8 +3,8 @@
 import random
 from pathlib import Path
 
+from noisymt.core.errors import InputError
 from noisymt.corpora import store
-from noisymt.errors import InputError
 from noisymt.subwords import Subwords
 from noisymt.systems.phrase_based import PhraseBased
 

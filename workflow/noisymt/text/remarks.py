@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import regex
 
-from noisymt.paths import RESOURCES
-from noisymt.text import read_lines
+from noisymt.core.lines import read_lines
+from noisymt.core.paths import RESOURCES
 from noisymt.text.likeness import likeness, share_in
 from noisymt.text.looks import undisguised
 

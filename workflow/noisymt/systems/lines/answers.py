@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from noisymt.errors import InputError
-from noisymt.progress import logger, meter
-from noisymt.text import digest, fitted
+from noisymt.core.errors import InputError
+from noisymt.core.lines import digest, fitted
+from noisymt.core.progress import logger, meter
 
 # A log makes each commit cheap. With one process at a time, it works on a network's disk too.
 _OPEN = """

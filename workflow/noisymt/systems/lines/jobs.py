@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import cast
 
+from noisymt.core.lines import checksum, read_lines, write_json, write_lines
 from noisymt.corpora import store
 from noisymt.systems.base import Access, Runtime
 from noisymt.systems.folder import open_system
 from noisymt.systems.lines.translator import LineTranslator
-from noisymt.text import checksum, read_lines, write_json, write_lines
 
 
 def ask_test(

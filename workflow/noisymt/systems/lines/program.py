@@ -12,13 +12,13 @@ from typing import IO, cast
 
 import psutil
 
-from noisymt.errors import InputError
-from noisymt.progress import progress
+from noisymt.core.errors import InputError
+from noisymt.core.lines import batches, checksum, decode_lines
+from noisymt.core.progress import progress
 from noisymt.systems.base import Runtime
 from noisymt.systems.command import Command
 from noisymt.systems.folder import Manifest
 from noisymt.systems.lines.answers import Answer, Backend, Keep
-from noisymt.text import batches, checksum, decode_lines
 
 LAST_WORDS = 600  # Bytes.
 

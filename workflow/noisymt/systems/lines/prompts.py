@@ -6,8 +6,8 @@ from typing import Annotated
 from langcodes import Language, tag_is_valid
 from pydantic import AfterValidator, Field
 
-from noisymt.languages import Languages
 from noisymt.systems.lines.settings import LineSystem
+from noisymt.text.languages import Languages
 
 USUAL_PROMPT = "Translate from {source} to {target}. Reply with the translation alone.\n\n{text}"
 

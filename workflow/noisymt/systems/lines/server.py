@@ -15,8 +15,8 @@ from urllib.parse import urlsplit
 import httpx2 as httpx
 import tenacity
 
-from noisymt.errors import InputError
-from noisymt.progress import logger
+from noisymt.core.errors import InputError
+from noisymt.core.progress import logger
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import Manifest
 from noisymt.systems.http import Http

@@ -3,16 +3,18 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from pydantic import Field
 
-from noisymt import layout
+from noisymt.core import layout
+from noisymt.core.settings import Name, Names
 from noisymt.robust.settings import NoiseOptions
-from noisymt.settings import Name, Names
-from noisymt.study import Study
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Runnable, Runtime, Translator
+
+if TYPE_CHECKING:
+    from noisymt.experiment.study import Study
 
 
 class LineDecoding(NoiseOptions):
@@ -63,7 +65,7 @@ class LineSystem(Runnable):
             if getattr(self.decoding, option) and not self.lexicon:
                 yield f"{key}.decoding.{option}: it draws on clean text; name some as `lexicon`."
 
-    def mistakes(self, key: str, study: Study) -> Iterator[str]:
+    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
         yield from self.own_mistakes(key)
         if not self.lexicon:
             return
@@ -75,7 +77,7 @@ class LineSystem(Runnable):
             yield f"{key}.lexicon: it holds the test '{test}', which would flatter the options."
 
 
-def _whole_parts(name: str, study: Study) -> set[str]:
+def _whole_parts(name: str, study: "Study") -> set[str]:
     corpus = study.corpora[name]
     parts = {own for part in corpus.parts() for own in _whole_parts(part, study)}
     return {name} | parts.difference(corpus.remove)

@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from noisymt.language_names import code_of
+from noisymt.core.lines import regrouped
 from noisymt.robust import casing, guards
 from noisymt.robust.lexicon import Lexicon
 from noisymt.robust.protection import Protected
@@ -10,7 +10,7 @@ from noisymt.robust.reading import Editor, Look, spans_at_edges
 from noisymt.robust.settings import NoiseOptions
 from noisymt.subwords import join
 from noisymt.systems.lines.placeholders import Translate, with_numbers_kept, with_spans_kept
-from noisymt.text import regrouped
+from noisymt.text.language_names import code_of
 from noisymt.text.repetition import runaway
 from noisymt.text.scripts import join_parts
 from noisymt.text.spans import Span

@@ -5,9 +5,10 @@ from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
 
-from noisymt import layout
-from noisymt.errors import InputError
-from noisymt.paths import cache_folder
+from noisymt.core import layout
+from noisymt.core.errors import InputError
+from noisymt.core.lines import batches, regrouped
+from noisymt.core.paths import cache_folder
 from noisymt.robust import guards
 from noisymt.robust.lexicon import read_lexicon
 from noisymt.robust.protection import unprotected
@@ -16,7 +17,6 @@ from noisymt.systems.folder import read_manifest
 from noisymt.systems.lines.answers import Answers, Backend
 from noisymt.systems.lines.settings import LineSystem
 from noisymt.systems.lines.shield import LineShield
-from noisymt.text import batches, regrouped
 from noisymt.text.scripts import join_parts
 
 

@@ -7,16 +7,16 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from noisymt import layout
-from noisymt.errors import InputError
-from noisymt.progress import logger, progress
+from noisymt.core import layout
+from noisymt.core.errors import InputError
+from noisymt.core.lines import decode_lines, write_lines
+from noisymt.core.progress import logger, progress
 from noisymt.subwords import UNKNOWN
 from noisymt.systems.base import Runtime
 from noisymt.systems.moses import MOSES_UNKNOWN
 from noisymt.systems.moses.install import DECODER, FILTER
 from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.pieces.drafts import Segment
-from noisymt.text import decode_lines, write_lines
 
 CONFIGURATION = "moses.ini"  # Its paths are relative to the model's folder.
 # The lines that training writes. Moses's scripts hand a path to the shell, and other sections

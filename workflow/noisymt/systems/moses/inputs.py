@@ -7,13 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from noisymt.alignment.fast_align import Aligner
+from noisymt.core.lines import write_lines
+from noisymt.core.progress import progress
 from noisymt.corpora.store import shard_bounds
-from noisymt.progress import progress
 from noisymt.subwords import UNKNOWN, Subwords, read_prepared
 from noisymt.systems.moses import MOSES_UNKNOWN
 from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.tuning_lines import tuning_lines
-from noisymt.text import write_lines
 
 
 def align_shard(data: Path, aligner: Path, shard: int, shards: int, folder: Path) -> None:

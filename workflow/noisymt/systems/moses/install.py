@@ -9,10 +9,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from noisymt.errors import InputError
-from noisymt.machine import Machine
-from noisymt.paths import cache_folder
-from noisymt.settings import Settings
+from noisymt.core.errors import InputError
+from noisymt.core.machine import Machine
+from noisymt.core.paths import cache_folder
+from noisymt.core.settings import Settings
 
 DECODER = "bin/moses"
 FILTER = "scripts/training/filter-model-given-input.pl"

@@ -5,7 +5,7 @@ from typing import Any
 
 import ctranslate2
 
-from noisymt import layout
+from noisymt.core import layout
 from noisymt.subwords import UNKNOWN, tag_piece
 from noisymt.systems.base import Runtime
 from noisymt.systems.gpus import wants_a_gpu

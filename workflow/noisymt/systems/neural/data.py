@@ -9,13 +9,13 @@ from typing import Any, get_args
 import numpy as np
 import torch
 
+from noisymt.core.lines import batches, read_lines
+from noisymt.core.progress import progress
 from noisymt.corpora.store import count_rows
-from noisymt.progress import progress
 from noisymt.subwords import DICTIONARY, tag_piece
 from noisymt.subwords.prepare import side_file
 from noisymt.subwords.settings import Side
 from noisymt.systems.neural import compat  # noqa: F401
-from noisymt.text import batches, read_lines
 
 # isort: split
 from fairseq import tasks

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 import torch
 
-from noisymt.errors import InputError
-from noisymt.paths import RUN_VARIABLE
-from noisymt.progress import logger
+from noisymt.core.errors import InputError
+from noisymt.core.paths import RUN_VARIABLE
+from noisymt.core.progress import logger
 from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.neural.shares import Gpu, shares_of
 

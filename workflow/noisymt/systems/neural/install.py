@@ -9,10 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from noisymt.errors import InputError
-from noisymt.paths import ROOT, cache_folder
-from noisymt.progress import logger
-from noisymt.text import read_lines
+from noisymt.core.errors import InputError
+from noisymt.core.lines import read_lines
+from noisymt.core.paths import ROOT, cache_folder
+from noisymt.core.progress import logger
 
 REQUIREMENTS = ROOT / "envs" / "fairseq.txt"
 

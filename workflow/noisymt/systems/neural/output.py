@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from noisymt.progress import meter
+from noisymt.core.lines import batches
+from noisymt.core.progress import meter
 from noisymt.subwords import UNKNOWN, is_tag
 from noisymt.systems.pieces.drafts import Segment
-from noisymt.text import batches
 
 END = "</s>"
 MARKS = ("<s>", "<pad>", END)

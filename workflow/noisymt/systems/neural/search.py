@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear, pad
 
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 from noisymt.systems.neural.output import longest_output
 
 BLOCK = 64

@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from noisymt.errors import InputError, suggest
-from noisymt.layout import MODEL, TAGS, Layout
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.layout import MODEL, TAGS, Layout
+from noisymt.core.lines import read_json, read_lines
+from noisymt.core.settings import Name, Names, Settings, Share, SystemName, merged
 from noisymt.parts import KINDS
 from noisymt.robust.settings import Augment
-from noisymt.settings import Name, Names, Settings, Share, SystemName, merged
-from noisymt.study import Study
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Learning
 from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.pieces.settings import Decoding, PieceSystem
-from noisymt.text import read_json, read_lines
+
+if TYPE_CHECKING:
+    from noisymt.experiment.study import Study
 
 Schedule = Literal["inverse-sqrt", "linear", "plateau", "constant"]
 Size = Literal["toy", "quick", "laptop", "workstation", "base"]
@@ -135,7 +137,7 @@ class Neural(PieceSystem):
     def rule_files(self) -> list[str]:
         return [*super().rule_files(), "neural/install", "neural/rules"]
 
-    def mistakes(self, key: str, study: Study) -> Iterator[str]:
+    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
         yield from super().mistakes(key, study)
         if self.parent:
             yield from self._fine_tuning_mistakes(key, study.systems[self.parent])
@@ -160,7 +162,7 @@ class Neural(PieceSystem):
                 "`inverse-sqrt` schedule, and only then."
             )
 
-    def known_tags(self, study: Study) -> list[str]:
+    def known_tags(self, study: "Study") -> list[str]:
         inherited = study.systems[self.parent].known_tags(study) if self.parent else []
         return sorted({*inherited, *(study.tags(self.train) if self.tag else [])})
 

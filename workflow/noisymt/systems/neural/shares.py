@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from noisymt.paths import cache_folder
-from noisymt.progress import logger
-from noisymt.text import digest
+from noisymt.core.lines import digest
+from noisymt.core.paths import cache_folder
+from noisymt.core.progress import logger
 
 SECONDS_BETWEEN_TRIES = 0.2
 SECONDS_BEFORE_TELLING = 5

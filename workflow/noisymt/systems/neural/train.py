@@ -10,10 +10,11 @@ from typing import Literal
 import torch
 from filelock import FileLock
 
+from noisymt.core.errors import InputError
+from noisymt.core.layout import CURVE
+from noisymt.core.lines import checksum, read_json
 from noisymt.corpora.store import RECORD
-from noisymt.errors import InputError
-from noisymt.layout import CURVE
-from noisymt.stages import REVISIONS
+from noisymt.pipeline.stages import REVISIONS
 from noisymt.subwords import DICTIONARY
 from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.neural import compat
@@ -25,7 +26,6 @@ from noisymt.systems.neural.precision import has_bfloat16
 from noisymt.systems.neural.settings import AnyNeural, Options, read_tags
 from noisymt.systems.neural.trainer import EFFORT, run_fairseq
 from noisymt.systems.neural.weights import WEIGHTS, build_model, write_model
-from noisymt.text import checksum, read_json
 
 
 def train(

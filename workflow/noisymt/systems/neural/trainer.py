@@ -10,8 +10,9 @@ from unittest.mock import patch
 import torch
 from torch.utils import data
 
-from noisymt.layout import CURVE
-from noisymt.progress import logger, meter
+from noisymt.core.layout import CURVE
+from noisymt.core.lines import read_json, write_json
+from noisymt.core.progress import logger, meter
 from noisymt.systems.neural.data import batches_in_an_epoch
 from noisymt.systems.neural.graphs import GraphedTrainer
 from noisymt.systems.neural.optimiser import Muon
@@ -20,7 +21,6 @@ from noisymt.systems.neural.parallel import SharedBatchTrainer, is_first_process
 from noisymt.systems.neural.precision import train_in_bfloat16
 from noisymt.systems.neural.settings import AnyNeural, Options, Training
 from noisymt.systems.neural.weights import inherit
-from noisymt.text import read_json, write_json
 
 # isort: split
 from fairseq.models import lstm

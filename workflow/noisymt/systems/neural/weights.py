@@ -6,13 +6,13 @@ from typing import Any
 
 import torch
 
-from noisymt import layout
-from noisymt.errors import refusing_pickled_code
+from noisymt.core import layout
+from noisymt.core.errors import refusing_pickled_code
+from noisymt.core.lines import write_lines
 from noisymt.systems.neural.compat import save_or_raise
 from noisymt.systems.neural.data import load_dictionary
 from noisymt.systems.neural.options import model_options
 from noisymt.systems.neural.settings import AnyNeural, read_tags
-from noisymt.text import write_lines
 
 # isort: split
 from fairseq.models import ARCH_MODEL_REGISTRY

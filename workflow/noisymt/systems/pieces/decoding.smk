@@ -1,6 +1,6 @@
 # Translating a text in pieces.
 
-from noisymt.layout import WITH_UNKNOWNS
+from noisymt.core.layout import WITH_UNKNOWNS
 
 
 rule decode:

@@ -5,9 +5,10 @@ from collections import Counter
 from pathlib import Path
 from typing import cast
 
+from noisymt.core.errors import InputError
+from noisymt.core.lines import read_lines, write_json, write_lines
+from noisymt.core.progress import progress
 from noisymt.corpora import store
-from noisymt.errors import InputError
-from noisymt.progress import progress
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import open_system, read_manifest
 from noisymt.systems.moses.install import Moses
@@ -15,7 +16,6 @@ from noisymt.systems.pieces.drafts import read_drafts
 from noisymt.systems.pieces.settings import PieceSystem
 from noisymt.systems.pieces.translator import PieceTranslator
 from noisymt.systems.pieces.unknowns import OUTCOMES
-from noisymt.text import read_lines, write_json, write_lines
 
 
 def decode_test(

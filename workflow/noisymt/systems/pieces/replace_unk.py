@@ -7,13 +7,13 @@ from pathlib import Path
 
 import regex
 
-from noisymt import layout
 from noisymt.alignment.worker import align_in_subprocess
-from noisymt.errors import InputError
+from noisymt.core import layout
+from noisymt.core.errors import InputError
+from noisymt.core.lines import fitted
 from noisymt.subwords import UNKNOWN, Pair, Subwords, join
 from noisymt.systems.folder import read_manifest
 from noisymt.systems.pieces.unknowns import fill
-from noisymt.text import fitted
 
 # An unknown, with the rest of its word on either side.
 _HOLE = regex.compile(rf"( ?)(?<=(\w*)){UNKNOWN}(?=(\w*))")

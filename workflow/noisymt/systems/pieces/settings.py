@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt
 
-from noisymt import layout
+from noisymt.core import layout
+from noisymt.core.settings import Name, Names
 from noisymt.robust.settings import NoiseOptions
-from noisymt.settings import Name, Names
-from noisymt.study import Study
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Runnable, Runtime, Translator
+
+if TYPE_CHECKING:
+    from noisymt.experiment.study import Study
 
 
 class Decoding(NoiseOptions):
@@ -78,7 +80,7 @@ class PieceSystem(Runnable):
         lexicon = [layout.LEXICON] if self.decoding.is_shielded else []
         return [layout.VOCABULARY, layout.ALIGNER, layout.MODEL, *lexicon]
 
-    def mistakes(self, key: str, study: Study) -> Iterator[str]:
+    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
         if self.column and self.column not in study.columns(self.train):
             yield f"{key}.column: '{self.train}' has no `{self.column}` column."
 

@@ -5,6 +5,7 @@ from itertools import chain
 
 import regex
 
+from noisymt.core.lines import regrouped
 from noisymt.robust import casing, guards, protection
 from noisymt.robust.lexicon import Lexicon
 from noisymt.robust.protection import Protected
@@ -12,7 +13,6 @@ from noisymt.robust.reading import Editor, Look, edges
 from noisymt.subwords import UNKNOWN, Subwords, is_protected, join
 from noisymt.systems.pieces.drafts import Draft, Segment, cut
 from noisymt.systems.pieces.settings import PieceSystem
-from noisymt.text import regrouped
 from noisymt.text.repetition import runaway
 from noisymt.text.spans import Span
 

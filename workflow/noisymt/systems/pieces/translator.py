@@ -7,9 +7,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from noisymt import layout
 from noisymt.alignment.worker import align_in_subprocess
-from noisymt.progress import progress
+from noisymt.core import layout
+from noisymt.core.lines import batches, fitted, regrouped
+from noisymt.core.progress import progress
 from noisymt.robust.casing import as_written
 from noisymt.robust.lexicon import Lexicon, read_lexicon
 from noisymt.robust.protection import put_right, without_doubled_unknowns
@@ -19,7 +20,6 @@ from noisymt.systems.pieces import unknowns
 from noisymt.systems.pieces.drafts import Draft, Segment, cut, denoised
 from noisymt.systems.pieces.settings import PieceSystem
 from noisymt.systems.pieces.shield import Decode, Shield
-from noisymt.text import batches, fitted, regrouped
 from noisymt.text.scripts import join_parts
 
 

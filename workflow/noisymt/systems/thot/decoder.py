@@ -7,14 +7,14 @@ from typing import Any
 from thot.alignment import AlignmentModelType
 from thot.translation import SmtDecoder, SmtModel
 
-from noisymt import layout
+from noisymt.core import layout
+from noisymt.core.errors import InputError
+from noisymt.core.lines import read_json
 from noisymt.corpora.compression import unpack
-from noisymt.errors import InputError
 from noisymt.subwords import UNKNOWN
 from noisymt.systems.base import Runtime
 from noisymt.systems.phrase_based import PhraseBased, PhraseModel
 from noisymt.systems.pieces.drafts import Segment
-from noisymt.text import read_json
 
 TRANSLATION_MODEL = "thot"  # The prefix of several files.
 LANGUAGE_MODEL = "ngrams"

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from noisymt.text import write_lines
+from noisymt.core.lines import write_lines
 
 STEPS = 1000
 START, END = "<s>", "</s>"

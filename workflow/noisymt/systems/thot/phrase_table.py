@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from noisymt.core.lines import write_lines
 from noisymt.subwords import SPACE, UNKNOWN
-from noisymt.text import write_lines
 
 TRANSLATIONS_PER_PHRASE = 5
 LEAST_SHARE = 0.02  # Of the count of a phrase's commonest translation.

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from noisymt.alignment.fast_align import BACKWARD, FORWARD, Aligner
 from noisymt.alignment.phrases import extract
+from noisymt.core.lines import write_json, write_lines
+from noisymt.core.progress import logger, progress
 from noisymt.corpora import store
 from noisymt.corpora.compression import compress_large
-from noisymt.progress import logger, progress
 from noisymt.subwords import Subwords, read_prepared
 from noisymt.systems.phrase_based import PhraseBased
 from noisymt.systems.thot import decoder
@@ -15,7 +16,6 @@ from noisymt.systems.thot.language_model import write_language_model
 from noisymt.systems.thot.phrase_table import write_phrase_table
 from noisymt.systems.thot.tuning import tune
 from noisymt.systems.tuning_lines import tuning_lines
-from noisymt.text import write_json, write_lines
 
 # Thot's small models, by file ending. `lambda` weighs phrase counts against word translations.
 _SMALL_MODELS = {

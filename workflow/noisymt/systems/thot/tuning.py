@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from sacrebleu import BLEU
 
-from noisymt.progress import logger, progress
+from noisymt.core.lines import batches
+from noisymt.core.progress import logger, progress
 from noisymt.subwords import join
 from noisymt.systems.thot.decoder import FEATURES, stack_decoder
 from noisymt.systems.thot.mert import Candidates, Floats, optimise, smoothed_bleu
-from noisymt.text import batches
 
 CANDIDATES_PER_ROUND = 100
 LINES_AT_ONCE = 100

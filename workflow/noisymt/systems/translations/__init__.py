@@ -1,16 +1,18 @@
 """Another system's output, given as files, as a kind of system."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
+from noisymt.core.errors import suggest
+from noisymt.core.settings import Name, Names, Settings
 from noisymt.corpora.settings import Reading, source_column
 from noisymt.corpora.test_sets import CLEAN
-from noisymt.errors import suggest
-from noisymt.settings import Name, Names, Settings
-from noisymt.study import Study
 from noisymt.systems.base import System
+
+if TYPE_CHECKING:
+    from noisymt.experiment.study import Study
 
 
 class ImportedScores(Settings):
@@ -36,7 +38,7 @@ class Translations(System):
     def rule_files(self) -> list[str]:
         return ["translations/rules"]
 
-    def mistakes(self, key: str, study: Study) -> Iterator[str]:
+    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
         texts = study.texts()
         for text, reading in self.files.items():
             yield from reading.mistakes(f"{key}.files.{text}", study.sources)
@@ -58,13 +60,13 @@ class Translations(System):
     def translates(self, text: str) -> bool:
         return text in self.files
 
-    def readings_as_json(self, text: str, study: Study) -> str:
+    def readings_as_json(self, text: str, study: "Study") -> str:
         return f"[{','.join(reading.as_json() for reading in self._readings(text, study))}]"
 
-    def sources_of(self, text: str, study: Study) -> list[str]:
+    def sources_of(self, text: str, study: "Study") -> list[str]:
         return sorted({name for own in self._readings(text, study) for name in own.named("source")})
 
-    def _readings(self, text: str, study: Study) -> list[Reading]:
+    def _readings(self, text: str, study: "Study") -> list[Reading]:
         """The output's, and the source's if the two should have the same ids."""
         corpus = study.corpora.get(text.removesuffix(CLEAN))
         source = corpus and not corpus.sample and corpus.read.get(source_column(corpus.read))

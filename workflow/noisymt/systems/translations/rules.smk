@@ -33,5 +33,5 @@ rule import_scores:
         system=one_of(PLAN.using("translations/rules")),
     localrule: True
     shell:
-        "{STEP} {log:q} comparison.line_scores:import_scores --metric {wildcards.metric}"
+        "{STEP} {log:q} evaluation.line_scores:import_scores --metric {wildcards.metric}"
         " --file {input.file:q} --translation {input.translation:q} --scores {output:q}"

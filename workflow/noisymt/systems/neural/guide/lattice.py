@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from noisymt import layout
+from noisymt.core import layout
 from noisymt.subwords import SPACE, Subwords, join
 from noisymt.systems.neural.guide.table import (
     LONGEST_PHRASE,

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import regex
 
+from noisymt.core.lines import read_lines
 from noisymt.corpora.compression import as_stored
 from noisymt.robust.lexicon import key
 from noisymt.subwords import SPACE, UNKNOWN
-from noisymt.text import read_lines
 from noisymt.text.scripts import UNSPACED
 
 FILE = "phrases.tsv"

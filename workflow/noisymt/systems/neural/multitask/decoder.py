@@ -5,7 +5,7 @@ from pathlib import Path
 
 from torch import Tensor
 
-from noisymt.errors import InputError
+from noisymt.core.errors import InputError
 from noisymt.systems.base import Runtime
 from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.decoder import TorchDecoder

@@ -1,6 +1,6 @@
 # A multi-task system's denoised source, and its translation when that is another sentence's.
 
-from noisymt.layout import DENOISED, SWAPPED
+from noisymt.core.layout import DENOISED, SWAPPED
 
 
 rule write_denoised:

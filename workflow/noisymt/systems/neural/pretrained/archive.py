@@ -9,12 +9,13 @@ from pathlib import Path, PurePosixPath
 from sacremoses import MosesDetokenizer, MosesTokenizer
 from subword_nmt.apply_bpe import BPE
 
-from noisymt import layout
+from noisymt.core import layout
+from noisymt.core.errors import InputError
+from noisymt.core.lines import batches, read_json, write_json
+from noisymt.core.progress import logger
 from noisymt.corpora.archives import open_tar
 from noisymt.corpora.download import verify
 from noisymt.corpora.settings import Source
-from noisymt.errors import InputError
-from noisymt.progress import logger
 from noisymt.subwords import UNKNOWN, tidy
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import Manifest
@@ -24,7 +25,6 @@ from noisymt.systems.neural.pretrained.codes import check_pair
 from noisymt.systems.neural.pretrained.generator import Generator
 from noisymt.systems.neural.weights import read_weights, save_weights
 from noisymt.systems.pretrained import Pretrained
-from noisymt.text import batches, read_json, write_json
 
 # isort: split
 from fairseq import hub_utils

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import regex
 
-from noisymt.errors import InputError
-from noisymt.language_names import closest_code, code_of
-from noisymt.languages import Languages
+from noisymt.core.errors import InputError
+from noisymt.text.language_names import closest_code, code_of
+from noisymt.text.languages import Languages
 
 # By its tokeniser's class: a pattern for a family's codes, whose group is the language's tag.
 _CODES = {

@@ -5,9 +5,9 @@ from typing import Any
 
 import transformers
 
-from noisymt.errors import InputError, refusing_pickled_code
+from noisymt.core.errors import InputError, refusing_pickled_code
+from noisymt.core.lines import write_lines
 from noisymt.systems.pretrained import REVISION, PretrainedModel
-from noisymt.text import write_lines
 
 transformers.logging.disable_progress_bar()
 

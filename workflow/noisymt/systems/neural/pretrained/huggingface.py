@@ -6,9 +6,10 @@ from pathlib import Path
 
 import regex
 
-from noisymt import layout
-from noisymt.errors import InputError
-from noisymt.paths import cache_folder
+from noisymt.core import layout
+from noisymt.core.errors import InputError
+from noisymt.core.lines import digest
+from noisymt.core.paths import cache_folder
 from noisymt.subwords import tidy
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import Manifest
@@ -25,7 +26,6 @@ from noisymt.systems.neural.pretrained.searches import (
     converted,
 )
 from noisymt.systems.pretrained import Pretrained
-from noisymt.text import digest
 
 USUAL_BEAM = 5
 LONGEST_SOURCE = 1024  # Tokens, if a sequence-to-sequence model states no lower limit.

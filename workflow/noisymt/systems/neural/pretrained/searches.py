@@ -10,11 +10,11 @@ import ctranslate2
 import torch
 from filelock import FileLock
 
-from noisymt.progress import logger
+from noisymt.core.lines import read_json
+from noisymt.core.progress import logger
 from noisymt.systems.neural.device import moved, run_on_devices
 from noisymt.systems.neural.memory import STOCK_SEARCH, batch_pieces, search_bytes
 from noisymt.systems.neural.pretrained.hub import load_model
-from noisymt.text import read_json
 
 Rows = list[list[int]]
 BATCH_TOKENS = 2048  # Of sources, over all beams.

@@ -1,0 +1,1 @@
+"""What all of noisymt shares: errors, files of lines, settings, and where things lie."""

@@ -1,0 +1,70 @@
+"""Putting one run's files in a folder, in place of an earlier run's and of nothing else."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from noisymt.core.errors import InputError
+from noisymt.core.lines import checksum, read_json, write_json
+
+OWN = ".noisymt"  # A folder with the checksums of what was written, a lock, and unfinished files.
+_TOP = (
+    "report.html",
+    "findings.md",
+    "scores.tsv",
+    "significance.tsv",
+    "robustness.tsv",
+    "flags.tsv",
+    "stress.tsv",
+    "lines.tsv",
+)
+
+
+def check(out: Path) -> list[Path]:
+    """The earlier run's files. It is refused if writing would lose one of the user's."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file; name a folder to write to.")
+    written = read_json(record) if (record := out / OWN / "written.json").exists() else {}
+    present = {out / name for name in _TOP}
+    present |= {
+        file
+        for name in ("tables", "figures")
+        for file in out.glob(f"{name}/*")
+        if file.stem in ("ranking", "drops", "labels", "flags", "stress")
+    }
+    present = {file for file in present if file.exists() or file.is_symlink()}
+    for file in sorted(present):
+        name = file.relative_to(out).as_posix()
+        if not file.is_file() or checksum(file) != written.get(name):
+            cause = (
+                "has been changed since noisymt wrote it" if name in written else "is not noisymt's"
+            )
+            raise InputError(f"{file} {cause}; move it, or name another folder.")
+    return sorted(present)
+
+
+@contextmanager
+def replacing(out: Path) -> Iterator[Path]:
+    """Yields an empty folder, whose files go to `out` once they have all been written."""
+    new = out / OWN / "new"
+    try:
+        with FileLock(out / OWN / "lock", timeout=0):
+            shutil.rmtree(new, ignore_errors=True)
+            new.mkdir()
+            yield new
+            for file in check(out):  # These go first, so that a kill cannot leave two runs mixed.
+                file.unlink()
+            files = {
+                f.relative_to(new).as_posix(): f for f in sorted(new.rglob("*")) if f.is_file()
+            }
+            write_json(out / OWN / "written.json", {name: checksum(f) for name, f in files.items()})
+            for name in ("tables", "figures"):
+                (out / name).mkdir(exist_ok=True)
+            for name, file in files.items():
+                shutil.move(file, out / name)
+            shutil.rmtree(new)
+    except Timeout:
+        raise InputError(f"another comparison is writing to {out}.") from None

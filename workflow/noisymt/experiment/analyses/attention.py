@@ -1,0 +1,120 @@
+"""Figures of where a model looked, for chosen lines and for its worst failures."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field, PositiveInt
+
+from noisymt.core.errors import InputError
+from noisymt.core.settings import Name, Names, Settings, SystemName
+from noisymt.experiment.analyses import Analysis, Results, View
+from noisymt.experiment.analyses.blind import withheld
+from noisymt.experiment.analyses.outputs import quoted_files
+from noisymt.metrics.length import SHORTENED_BELOW
+from noisymt.report import Section
+from noisymt.report.plots import Plot, drawable, start
+from noisymt.subwords import join, readable
+from noisymt.systems.neural.output import END
+from noisymt.systems.pieces.drafts import Draft, read_drafts
+from noisymt.text.repetition import runaway
+
+LONGEST = 40  # Source pieces in a line that is chosen as the worst. More would not be legible.
+
+
+class Attention(Settings):
+    systems: Annotated[
+        list[SystemName], Names("system that is neural, forward and trained here")
+    ] = Field(default=[])
+    """The systems to draw. By default, the first of each neural kind."""
+    lines: Annotated[dict[Name, list[PositiveInt]], Names("test")] = Field(default={})
+    """By test, lines to draw beside the worst outputs, counted from 1."""
+
+
+class _Line(NamedTuple):
+    test: str
+    position: int
+    draft: Draft
+
+
+class AttentionMaps(Analysis):
+    section = Section(70, "attention", "Attention")
+    gallery = (
+        "",
+        "Where the model looked as it wrote each piece, before unknowns were replaced. For a "
+        "Transformer, this is the last layer, averaged over its heads. The worst outputs are "
+        f"chosen among lines of at most {LONGEST} pieces. ▁ marks the start of a word.",
+    )
+
+    attention: Attention
+
+    def mistakes(self, key: str, view: View) -> Iterator[str]:
+        for test in self.attention.lines:
+            if view.study.tests[test].blind:
+                yield f"attention.lines: '{test}' is blind, so its lines are not shown."
+
+    def _systems(self, view: View) -> list[str]:
+        able = [name for name in view.systems if view.study.system(name).has_attention]
+        first_of_each = {type(view.study.systems[name]): name for name in reversed(able)}
+        return [s for s in able if s in (self.attention.systems or first_of_each.values())]
+
+    def reads(self, view: View) -> list[Path]:
+        cells = [cell for cell in view.open_cells() if cell[0] in self._systems(view)]
+        drafts = [view.layout.drafts(*cell) for cell in cells]
+        return [view.reports.scores, *view.scoring, *quoted_files(view, cells), *drafts]
+
+    def figures(self, results: Results) -> Iterator[Plot]:
+        for name in self._systems(results.view):
+            from noisymt.systems.neural.attention import AttentionReader  # It imports torch.
+
+            reader = AttentionReader(results.layout.system(name))
+            for reason, (test, position, draft) in self._chosen(results, name):
+                yield Plot(
+                    f"attention-{name}-{reason or f'{test}-{position + 1}'}",
+                    f"{name} on {results.study.label(test)}, line {position + 1}"
+                    + (f": its worst {reason} output." if reason else "."),
+                    _heat_map(draft, reader.weights(draft)),
+                )
+
+    def _chosen(self, results: Results, system: str) -> Iterator[tuple[str, _Line]]:
+        """The declared lines, and then the worst of each failure, if the system has any."""
+        worst: dict[str, list[tuple[float, _Line]]] = {"dropped": [], "repeated": []}
+        for test in results.tests:
+            drafts = list(read_drafts(results.layout.drafts(system, test)))
+            secret = withheld(results, test)
+            for number in self.attention.lines.get(test, []):
+                if number > len(drafts) or not drafts[number - 1]:
+                    key = f"attention.lines.{test}"
+                    raise InputError(f"{key}: the test has no text on line {number}.")
+                if number - 1 not in secret:
+                    yield "", _Line(test, number - 1, drafts[number - 1])
+            repeats, lengths = (
+                results.statistics(system, test, m) for m in ("runaway", "length-ratio")
+            )
+            for at, draft in enumerate(drafts):
+                if at in secret or len(draft) != 1 or len(draft[0].source) > LONGEST:
+                    continue
+                line, (length, wanted) = (
+                    _Line(test, at, draft),
+                    lengths.rows[at] if lengths else (0, 0),
+                )
+                if repeats and repeats.rows[at, 0]:
+                    worst["repeated"].append((runaway(*map(join, draft[0][:2])), line))
+                elif length < SHORTENED_BELOW * wanted:
+                    worst["dropped"].append((1 - length / wanted, line))
+        yield from ((reason, max(found)[1]) for reason, found in worst.items() if found)
+
+
+def _heat_map(draft: Draft, weights: list[list[float]]) -> Any:
+    source = [drawable(readable(piece)) for part in draft for piece in (*part.source, END)]
+    output = [drawable(readable(piece)) for part in draft for piece in (*part.output, END)]
+    figure, axes = start(1.3 + 0.11 * len(source), 1.4 + 0.13 * max(len(output), 5), "")
+    image = axes.imshow(weights, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
+    axes.set_xticks(range(len(source)), source, rotation=90)
+    axes.set_yticks(range(len(output)), output)
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.set(xlabel="source", ylabel="output")
+    axes.xaxis.set_label_position("top")
+    axes.spines[:].set_visible(False)
+    figure.colorbar(image, ticks=[0, 1], fraction=0.05, shrink=min(1, 10 / len(output)), aspect=12)
+    return figure

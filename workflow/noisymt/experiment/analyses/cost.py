@@ -1,0 +1,112 @@
+"""What each system cost, and whether it had stopped learning."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import starmap
+from pathlib import Path
+
+from noisymt.core.layout import CURVE, MODEL
+from noisymt.core.lines import read_json
+from noisymt.corpora.store import count_rows
+from noisymt.experiment.analyses import Analysis, Results, View
+from noisymt.report import NONE, Entry, Number, Section, Table, plots
+from noisymt.systems.base import Runnable
+from noisymt.systems.effort import seconds_taken
+
+
+def curve_files(view: View) -> list[Path]:
+    line = {name for s, _ in view.with_replicas(view.cells) for name in view.study.ancestry(s)}
+    return [view.layout.system(s, MODEL) for s in sorted(line) if view.study.system(s).learning()]
+
+
+def curve(results: Results, system: str) -> dict[int, float]:
+    """Development loss by update."""
+    model = results.layout.system(system, MODEL)
+    losses = read_json(model / CURVE) if model in results.files else {}
+    return {int(update): loss for update, loss in losses.items()}
+
+
+def still_improving(results: Results, name: str) -> bool:
+    """Whether, with any seed, it or an ancestor ended before two checkpoints had gained nothing."""
+    system = results.study.system(name)
+    if not (learning := system.learning()):
+        return False
+    for replica in results.study.replicas(name):
+        losses = list(curve(results, replica).values())
+        since_best = len(losses) - 1 - losses.index(min(losses)) if losses else 0
+        if since_best < min(2, learning.patience):
+            return True
+    return any(still_improving(results, parent) for parent in system.named("system"))
+
+
+class Cost(Analysis):
+    name, section = "cost", Section(60, "training", "Training")
+    gallery = (
+        "Learning curves",
+        "Only systems with the same development text and the same pieces share a figure. The loss "
+        "is label-smoothed, and a multi-task system's includes its denoiser's.",
+    )
+
+    def reads(self, view: View) -> list[Path]:
+        asked = [cell for cell in view.open_cells() if view.study.system(cell[0]).records_usage]
+        return [*super().reads(view), *curve_files(view), *starmap(view.layout.usage, asked)]
+
+    def table(self, results: Results) -> Table:
+        header = ["system", "trained on", "still improving", "training, minutes", "lines a second"]
+        systems = [s for s in results.systems if isinstance(results.study.system(s), Runnable)]
+        borrowers = results.study.borrowers()
+        rows = [_row(results, name, borrowers.get(name, name)) for name in systems]
+        note = (
+            "By the clock, on the machine that ran the jobs, while it may have been running "
+            "others. Training includes a phrase-based system's alignment and tuning, and leaves "
+            "out a guide's phrase table and a fine-tuned system's parent. Speed is on the tests "
+            "that are not blind, and includes loading the system for each, and any wait for a GPU. "
+            "Still improving: it, or an ancestor, had its lowest development loss at one of its "
+            "last two checkpoints, and did not stop early."
+        )
+        table = Table("Training time and decoding speed", header, rows, 3, notes=[note])
+        if any(used := [_usage(results, name) for name in systems]):
+            for heading in ("tokens read", "tokens written", "replies cut"):
+                counts = (own[heading.replace(" ", "_")] for own in used)
+                table.add_column("", heading, (Number(n, ",") if n else NONE for n in counts), True)
+            table.notes.append(
+                "A pretrained model, a server or a program is asked each text once. Its time and "
+                "tokens are those of that asking, even if another test or system paid for it."
+            )
+        return table
+
+    def figures(self, results: Results) -> Iterator[plots.Plot]:
+        alike: dict[tuple[str, str], dict[str, dict[int, float]]] = defaultdict(dict)
+        for name in results.systems:
+            if learning := results.study.system(name).learning():
+                alike[learning.dev, learning.scale][name] = curve(results, name)
+        for (dev, scale), curves in alike.items():
+            label = results.study.label(dev)
+            figure = plots.curves(label, "updates", "development loss, bits a piece", curves)
+            caption = f"Learning curves on {label}: {', '.join(curves)}."
+            yield plots.Plot(f"curves-{dev}-{scale}", caption, figure)
+
+    def findings(self, results: Results) -> Iterator[str]:
+        if improving := sum(still_improving(results, system) for system in results.systems):
+            yield (
+                f"Longer training could change the order: {improving} neural "
+                f"{'system was' if improving == 1 else 'systems were'} still improving."
+            )
+
+
+def _usage(results: Results, name: str) -> Counter[str]:
+    files = {results.layout.usage(name, test) for test in results.tests} & results.files
+    return sum((Counter(read_json(file)) for file in files), Counter())
+
+
+def _row(results: Results, name: str, trained_as: str) -> list[Entry]:
+    system, layout = results.study.system(name), results.layout
+    hardware, seconds = system.effort(trained_as, layout) or (NONE, 0)
+    improving = ("yes" if still_improving(results, name) else "no") if system.learning() else NONE
+    tests = [test for test in results.tests if results.is_scored(name, test)]
+    lines = sum(count_rows(layout.corpus(test)) for test in tests)
+    decoding = seconds_taken(layout, [("decode", f"{name}.{test}") for test in tests])
+    decoding = _usage(results, name)["seconds"] if system.records_usage else decoding
+    minutes = Number(seconds / 60, ",.1f") if seconds else NONE
+    speed = Number(lines / decoding, ",.1f") if decoding else NONE
+    return [name, hardware, improving, minutes, speed]

@@ -1,0 +1,57 @@
+"""How many of a test's lines a system has seen in training or tuning."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from noisymt.core.lines import read_json
+from noisymt.experiment.analyses import (
+    Analysis,
+    Call,
+    Lines,
+    Results,
+    Stored,
+    Texts,
+    Total,
+    score_rows,
+)
+from noisymt.experiment.study import COPY_SOURCE
+from noisymt.metrics import Statistics
+from noisymt.report import NONE, PROVENANCE, Number, Table, render
+from noisymt.systems.pieces.unknowns import OUTCOMES
+
+
+def overlap(sources: Lines, seen: Sequence[Iterable[int]]) -> pd.DataFrame:
+    """`seen` has the positions of the lines that are in each corpus."""
+    positions = set[int]().union(*seen)
+    rows = np.array([[int(at in positions)] for at, _ in enumerate(sources)])
+    return score_rows({"overlap": Statistics(Total(), rows)})
+
+
+class Overlap(Analysis):
+    section = PROVENANCE
+
+    def score(self, texts: Texts) -> Call | None:
+        if not texts.study.system(texts.system).data_is_known:
+            return None
+        files = [texts.layout.overlap(c, texts.test) for c in texts.study.seen_by(texts.system)]
+        return partial(overlap, texts.source(), [Stored[int](file, read_json) for file in files])
+
+    def html(self, results: Results) -> str:
+        title = "Overlap with the training data, and how unknown tokens were replaced"
+        table = Table(title, ["system", "test", "overlap", *OUTCOMES], [], text_columns=2)
+        names = ["overlap", *(f"unknowns-{outcome}" for outcome in OUTCOMES)]
+        for system, test in results.view.with_replicas(results.view.cells):
+            counts = [results.value(system, test, name) for name in names]
+            if counts != [None] * len(counts) and system != COPY_SOURCE:
+                entries = (NONE if n is None else Number(n, ",.0f") for n in counts)
+                table.rows.append([system, results.study.label(test), *entries])
+        table.notes.append(
+            "Overlap counts test lines whose source or reference is in the system's training or "
+            "development data. An unknown token takes the source token that it is linked to; or "
+            "else, as a fallback, the next one that the system could not read; or else it is "
+            "dropped."
+        )
+        return render("folded.html", tables=[table])

@@ -1,0 +1,136 @@
+"""What a reader needs in order to trust a report, or to repeat it."""
+
+import io
+import json
+import platform
+import shutil
+import subprocess
+from collections import Counter
+from functools import cache
+from importlib.metadata import distribution, distributions
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from noisymt.core.layout import MANIFEST
+from noisymt.core.lines import checksum, read_json, read_lines
+from noisymt.core.paths import ROOT
+from noisymt.corpora.store import RECORD
+from noisymt.experiment.analyses import Analysis, Results, View
+from noisymt.experiment.study import Node
+from noisymt.report import NONE, PROVENANCE, Entry, Number, Table, render
+from noisymt.systems.base import Runnable
+
+LIBRARIES = (
+    "noisymt",
+    "snakemake",
+    "sacrebleu",
+    "sentencepiece",
+    "torch",
+    "ctranslate2",
+    "sil-thot",
+)
+
+
+class Provenance(Analysis):
+    section = PROVENANCE
+
+    def reads(self, view: View) -> list[Path]:
+        study, layout, roots = view.study, view.layout, _roots(view)
+        scored = [name for sort, name in roots if sort == "system"]
+        borrowers = study.borrowers()
+        trained = [s for s in study.lineage(roots, "system") if s not in borrowers]
+        return [
+            view.reports.scores,
+            *map(layout.corpus, study.lineage(roots, "corpus")),
+            *(layout.work(s, "train") for s in trained if study.systems[s].filters_its_data),
+            *(layout.manifest(s) for s in scored if isinstance(study.system(s), Runnable)),
+        ]
+
+    def html(self, results: Results) -> str:
+        tables = [_signatures(results), _sources(results), _manifests(results), _dropped(results)]
+        settings, yaml = io.StringIO(), YAML(typ="safe", pure=True)
+        yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+        yaml.dump(results.study.settings(), settings)
+        shown = {"software": _software(), "settings": settings.getvalue()}
+        return render("provenance.html", tables=tables, **shown)
+
+
+def _roots(view: View) -> list[Node]:
+    """The systems and the corpora that the report shows."""
+    cells = view.with_replicas(view.cells)
+    corpora = [name for analysis in view.analyses for name in analysis.named("corpus")]
+    nodes = [("corpus", name) for name in [*(test for _, test in cells), *corpora]]
+    return list(dict.fromkeys(nodes + [("system", system) for system, _ in cells]))
+
+
+@cache
+def software() -> dict[str, str]:
+    [fairseq] = [s for s in read_lines(ROOT / "envs/fairseq.txt") if s.startswith("fairseq==")]
+    installed = {found.name: found.version for n in LIBRARIES for found in distributions(name=n)}
+    installed |= {"fairseq": fairseq.partition("==")[2]} if "torch" in installed else {}
+    return {"commit": _commit(), "Python": platform.python_version(), **installed}
+
+
+def _software() -> Table:
+    rows: list[list[Entry]] = [list(pair) for pair in software().items()]
+    note = "When this page was written. A system may have been trained earlier, by other versions."
+    return Table("Commit and versions", ["software", "version"], rows, 2, notes=[note])
+
+
+def _commit() -> str:
+    if not (shutil.which("git") and (ROOT / ".git").exists()):
+        installed_from = json.loads(distribution("noisymt").read_text("direct_url.json") or "{}")
+        return str(installed_from.get("vcs_info", {}).get("commit_id", "not known"))
+    command = ["git", "describe", "--always", "--abbrev=12", "--dirty=, with changes"]
+    found = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    return found.stdout.strip() or "not known"
+
+
+def _signatures(results: Results) -> Table:
+    signed = results.scores[results.scores["signature"] != ""].reset_index()
+    metrics = signed.groupby("signature", sort=False)["metric"].unique()
+    rows: list[list[Entry]] = [[", ".join(names), str(key)] for key, names in metrics.items()]
+    return Table("Signatures", ["metrics", "signature"], rows, text_columns=2)
+
+
+def _sources(results: Results) -> Table:
+    header = ["source", "file", "credit", "checksum"]
+    table = Table("Sources, credits and checksums", header, [], text_columns=4)
+    for name in results.study.lineage(_roots(results.view), "source"):
+        source = results.study.sources[name]
+        seen = results.layout.seen(results.layout.download(name, source.file_name))
+        found = source.checksum or (
+            ("sha256", read_json(seen)["sha256"]) if seen.exists() else [NONE]
+        )
+        table.rows.append([name, source.file_name, source.credit, " ".join(found)])
+    return table
+
+
+def _manifests(results: Results) -> Table:
+    files = {name: results.layout.manifest(name) for name in results.study.systems}
+    rows: list[list[Entry]] = [
+        [name, checksum(file), results.study.systems[name].revision(file.parent) or NONE]
+        for name, file in files.items()
+        if file in results.files
+    ]
+    note = f"The {MANIFEST} holds a system's settings and the checksum of each of its files."
+    header = ["system", f"SHA-256 of {MANIFEST}", "revision or version"]
+    return Table("Systems", header, rows, 3, notes=[note])
+
+
+def _dropped(results: Results) -> Table:
+    study, layout = results.study, results.layout
+    stages = {study.label(name): layout.corpus(name) for name in study.corpora}
+    stages |= {f"training pairs of {name}": layout.work(name, "train") for name in study.systems}
+    note = "Kept counts every noised copy of a pair. A system that shares a model has no row."
+    header = ["data", "reasons", "dropped", "kept"]
+    table = Table("What each filter removed", header, [], text_columns=2, notes=[note])
+    for stage, folder in stages.items():
+        if folder in results.files:
+            record = read_json(folder / RECORD)
+            dropped = Counter(record["dropped"])
+            reasons = "; ".join(f"{reason}: {count:,}" for reason, count in dropped.most_common())
+            counts = (Number(count, ",") for count in (dropped.total(), record["kept"]))
+            table.rows.append([stage, reasons, *counts])
+    return table

@@ -1,0 +1,161 @@
+"""An experiment's data and systems: all that an analysis may know of it."""
+
+import re
+from collections.abc import Collection, Iterable
+from itertools import chain
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from noisymt.core.settings import Name, Names, Settings, SystemName, UserPath
+from noisymt.corpora.settings import Column, Corpus, Source, concatenated_columns
+from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS, Test, whole_test
+from noisymt.parts import KINDS
+from noisymt.subwords.settings import Vocabulary
+from noisymt.systems.base import CopySource, System
+from noisymt.text.languages import Languages
+
+COPY_SOURCE = "copy-source"
+REPLICA = re.compile(r".+-seed(\d+)")
+
+SECTIONS = {
+    "source": "sources", "corpus": "corpora", "vocabulary": "vocabularies", "system": "systems"
+}  # fmt: skip
+Node = tuple[str, str]  # A key of SECTIONS, and a name in that section.
+
+
+class Study(Settings):
+    format: Literal[1] = 1
+    """The version of this schema."""
+    description: str = ""
+    """Text that the report shows."""
+    languages: Languages
+    """The report names them, and they choose BLEU's tokeniser."""
+    seed: int = Field(default=1, ge=0, lt=2**31)
+    """Drives all that is random."""
+    seeds: int = Field(default=1, ge=1, le=20)
+    """Trains each forward system this many times, with `seed` and the numbers after it."""
+    slang: UserPath | None = None
+    """The source language's informal spellings: `english`, `french`, or your own file's path."""
+    metrics: list[str] | None = None
+    """Learnt metrics to compute too: `bertscore` or `comet`, with `=MODEL` if you choose one."""
+    sources: dict[Name, Source]
+    """Files and downloads."""
+    corpora: dict[Name, Corpus]
+    """Line-aligned text, read from sources or made from other corpora."""
+    tests: Annotated[dict[Name, Test], Names("corpus")] = Field(min_length=1)
+    """The corpora that systems translate, by their names."""
+    vocabularies: dict[Name, Vocabulary] = Field(default={})
+    """SentencePiece models."""
+    systems: dict[SystemName, Annotated[System, KINDS]] = Field(default={})
+    """The systems, each of one `kind`."""
+
+    def columns(self, name: str) -> set[Column]:
+        return set(self.corpora[name].columns) or self.available_columns(name)
+
+    def available_columns(self, name: str) -> set[Column]:
+        origin = self.origin_columns(name)
+        return origin | {"noisy"} if self.corpora[name].noise else origin
+
+    def origin_columns(self, name: str) -> set[Column]:
+        corpus = self.corpora[name]
+        if corpus.generate:
+            return {"clean", "noisy", "target"} if corpus.generate.noise else {"clean", "target"}
+        if corpus.sacrebleu:
+            return {"noisy", "target"}
+        if corpus.fill:
+            return self.columns(corpus.fill.corpus) | {corpus.fill.column}
+        return set(corpus.read) or concatenated_columns([*map(self.columns, corpus.concat)])
+
+    def references(self, test: str) -> int:
+        """How many references the test has."""
+        corpus = self.corpora[name := whole_test(test)]
+        inherited = [self.references(part) for part in corpus.parts()]
+        return max(1 + len(corpus.references), *inherited, 0) * ("target" in self.columns(name))
+
+    def tags(self, name: str) -> set[str]:
+        corpus = self.corpora[name]
+        return {corpus.tag} if corpus.tag else set().union(*map(self.tags, corpus.parts()))
+
+    def is_synthetic(self, name: str) -> bool:
+        corpus = self.corpora[whole_test(name)]
+        is_made_up = corpus.generate or corpus.fill or corpus.noise
+        return bool(is_made_up) or any(map(self.is_synthetic, corpus.concat))
+
+    def label(self, corpus: str) -> str:
+        return f"{corpus} (synthetic)" if self.is_synthetic(corpus) else corpus
+
+    def system(self, name: str) -> System:
+        return CopySource() if name == COPY_SOURCE else self.systems[name]
+
+    def ancestry(self, name: str) -> list[str]:
+        """A system, its parent, and so on."""
+        return [name, *chain(*map(self.ancestry, self.system(name).named("system")))]
+
+    def seen_by(self, name: str) -> list[str]:
+        """The corpora that a system and its ancestors were trained or validated on."""
+        return sorted({c for own in self.ancestry(name) for c in self.system(own).named("corpus")})
+
+    def needs(self) -> dict[Node, list[Node]]:
+        """What each source, corpus, vocabulary and system is made from."""
+        graph: dict[Node, list[Node]] = {}
+        for sort, section in SECTIONS.items():
+            for name, settings in getattr(self, section).items():
+                graph[sort, name] = [(own.split()[-1], n) for _, own, n in settings.mentions()]
+        return graph
+
+    def lineage(self, nodes: Collection[Node], sort: str) -> list[str]:
+        """The names of one sort among `nodes` and all that they are made from, in file order."""
+        graph, found = self.needs(), set(nodes)
+        while new := {needed for node in found for needed in graph.get(node, [])} - found:
+            found |= new
+        return [name for own, name in graph if own == sort and (own, name) in found]
+
+    def open_tests(self) -> list[str]:
+        return [name for name, test in self.tests.items() if not test.blind]
+
+    def with_subsets(self, tests: Iterable[str]) -> list[str]:
+        return [name for t in tests for name in (t, *(f"{t}/{s}" for s in self.tests[t].subsets))]
+
+    def texts(self) -> list[str]:
+        """All that there is to translate."""
+        twins = [name + CLEAN for name in self.tests if {"clean", "noisy"} <= self.columns(name)]
+        variants = [name + VARIANTS for name, test in self.tests.items() if test.variants]
+        noised = [name + NOISED for name, test in self.tests.items() if test.noise_rates]
+        stressed = [name + STRESSED for name, test in self.tests.items() if test.stress]
+        return [*self.tests, *twins, *variants, *noised, *stressed]
+
+    def replicas(self, name: str) -> list[str]:
+        """A system, and its copies with further seeds."""
+        further = range(self.seed + 1, self.seed + self.seeds) if self.system(name).recipe() else []
+        return [name, *(f"{name}-seed{seed}" for seed in further)]
+
+    def seed_of(self, name: str) -> int:
+        replica = self.seeds > 1 and REPLICA.fullmatch(name)
+        return int(replica[1]) if replica else self.seed
+
+    def borrowers(self) -> dict[str, str]:
+        """Maps each system to an earlier one with the same recipe, whose model it can share."""
+        first: dict[tuple[str, int], str] = {}
+        return {
+            name: lender
+            for name, system in self.systems.items()
+            if system.recipe()
+            and (lender := first.setdefault((system.recipe(), self.seed_of(name)), name)) != name
+        }
+
+    def own_files(self) -> list[Path]:
+        """All the user's files that jobs read."""
+        files = [self.slang, *(source.path for source in self.sources.values())]
+        files += [file for system in self.systems.values() for file in system.own_files()]
+        return [file for file in files if file]
+
+    def settings(self) -> dict[str, Any]:
+        """All that was declared, but for where the sources lie."""
+        paths: Any = {
+            "sources": {"__all__": {"path"}},
+            "systems": {"__all__": {"model": {"folder"}}},
+        }
+        declared = self.model_dump(mode="json", exclude_defaults=True, exclude=paths)
+        return declared | ({"slang": self.slang.name} if self.slang else {})

@@ -1,0 +1,79 @@
+"""Judging each file of a results folder by its record. Nothing is changed here."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+
+from noisymt.core.layout import MANIFEST, MODEL
+from noisymt.pipeline.freshness.checksums import Checksums
+from noisymt.pipeline.freshness.names import SNAKEMAKES_MARK, looks_like_ours
+from noisymt.pipeline.freshness.recipes import Recipes
+from noisymt.pipeline.freshness.records import Record, files_in, walk
+
+
+class Audit:
+    def __init__(
+        self, recipes: Recipes, checksums: Checksums, records: Mapping[Path, list[Record]]
+    ) -> None:
+        self.recipes, self.layout, self.records = recipes, recipes.layout, records
+        self._has_diverged, self.cause = cache(self._diverged), cache(self._cause)
+        root = self.layout.root
+        right = {f: r for f in records if (r := self._matching(f)) and not self._has_diverged(f)}
+        # A run may use these as they are.
+        self.current = {file for file, own in right.items() if own.is_whole(root, checksums)}
+        self.current -= {file for file in self.current if self._lacks_a_part(file)}
+        # An absent file's record stays, to say what the file must be when it is made again.
+        self.kept = {f: own for f, own in right.items() if f in self.current or own.is_absent(root)}
+        self.outdated = [file for file, own in records.items() if own != [self.kept.get(file)]]
+        # What lies where a job would write, with no record to vouch for it: each output's files.
+        self.unrecorded = dict(self._unrecorded())
+
+    def _matching(self, output: Path) -> Record | None:
+        own = self.records.get(output, [])
+        return next((r for r in own if r.lineage == self.recipes.lineage(output)), None)
+
+    def _diverged(self, output: Path) -> bool:
+        """Whether something before it was made again and came out different, as on a GPU."""
+        job, record = self.recipes.job_of(output), self._matching(output)
+        used = dict(record.inputs) if record else {}
+        for file in self.recipes.made_inputs(job) if job else []:
+            then, now = used.get(self.layout.name(file)), self._matching(file)
+            if self._has_diverged(file) or (then and now and now.checksum() not in ("", then)):
+                return True
+        return False
+
+    def _lacks_a_part(self, output: Path) -> bool:
+        """A manifest stands for its system's whole folder."""
+        job = self.recipes.job_of(output) if output.name == MANIFEST else None
+        parts = [f for f in [*job.inputs, *job.outputs] if f.parent == output.parent] if job else []
+        return not self.current.issuperset(parts)
+
+    def _unrecorded(self) -> Iterator[tuple[Path, list[Path]]]:
+        finished = {file for file, own in self.records.items() if any(r.files for r in own)}
+        for file in walk(self.layout.root):
+            output = file.parent if file.name == SNAKEMAKES_MARK else file
+            if finished.isdisjoint((output, file.parent)) and self.recipes.job_of(output):
+                ours = [own for own in files_in(output) if looks_like_ours(self.layout, own)]
+                yield output, sorted({file, *ours})
+        for folder in sorted(self.layout.root.glob(self.layout.name(self.layout.checkpoints("*")))):
+            if self.layout.system(folder.parent.name, MODEL) not in self.kept:
+                yield folder, files_in(folder)
+
+    def _cause(self, output: Path) -> str:
+        """Why a recorded file is not current, from the earliest change that led to it."""
+        job, name = self.recipes.job_of(output), self.layout.name(output)
+        if not job:
+            return f"the experiment no longer declares {name}"
+        if output not in self.records:
+            return f"nothing shows that {name} was made as the experiment asks"
+        record = self._matching(output) or self.records[output][0]
+        if record.rule == job.rule and record.code != self.recipes.code_of(job):
+            return f"noisymt has changed how {name} is made"
+        if (record.rule, record.settings) != (job.rule, job.settings):
+            return f"the settings of {name} have changed"
+        for file in job.inputs:
+            if file in self.records and file not in self.kept and not self._matching(file):
+                return self.cause(file)
+        if self._matching(output) and not self._has_diverged(output):
+            return f"{name} is not as noisymt wrote it"
+        return f"an input of {name} has changed"

@@ -1,0 +1,41 @@
+"""Files' checksums, remembered so that an unchanged corpus is not read at every run."""
+
+import json
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from noisymt.core.lines import checksum, read_json, write_json
+from noisymt.core.progress import say
+
+LARGE_BYTES = 2**29
+# A file written twice within one tick of its file system's clock would look unchanged.
+SETTLED_NANOSECONDS = 2 * 10**9
+
+
+class Checksums:
+    """`memory` is only a cache: without it, every file is read once more."""
+
+    def __init__(self, memory: Path) -> None:
+        self.memory = memory
+        self.earlier: dict[str, str] = {}
+        self.seen: dict[str, str] = {}
+        with suppress(OSError, json.JSONDecodeError):
+            self.earlier = read_json(memory)
+
+    def of(self, file: Path) -> str:
+        stat, now = file.stat(), time.time_ns()
+        # No program can set the time of the last change of status back, as `touch` does the other.
+        stamp = f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+        if not (found := self.seen.get(stamp) or self.earlier.get(stamp)):
+            if stat.st_size > LARGE_BYTES:
+                say(f"Reading {file}, for its checksum.")
+            found = checksum(file)
+        if now - stat.st_ctime_ns > SETTLED_NANOSECONDS:
+            self.seen[stamp] = found
+        return found
+
+    def remember(self) -> None:
+        if self.seen != self.earlier:
+            with suppress(OSError):
+                write_json(self.memory, self.seen)

@@ -1,0 +1,135 @@
+"""One run: the experiment, the user's files and the code, as they were when it began."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from noisymt.core.errors import InputError
+from noisymt.core.lines import digest, read_json, write_json
+from noisymt.core.machine import Machine, load_machine
+from noisymt.core.paths import RUN_VARIABLE
+from noisymt.core.settings import Settings
+from noisymt.experiment.load import find_experiment, load_experiment
+from noisymt.experiment.schema import Experiment
+from noisymt.pipeline.freshness.checksums import Checksums
+from noisymt.pipeline.plan import Plan
+from noisymt.pipeline.stages import code_checksum
+
+
+class Beginning(Settings):
+    """Its file is the jobs' right to write. The end of the run, or the next run, deletes it."""
+
+    name: str
+    machine: Machine
+    file: Path
+    experiment: Experiment
+    given: dict[Path, str]  # The user's files, with their checksums.
+    code: str
+    forced: set[Path] = set()  # noqa: RUF012
+
+
+class Run:
+    def __init__(self, beginning: Beginning, checksums: Checksums) -> None:
+        self.beginning, self.checksums = beginning, checksums
+        self.plan = Plan(beginning.machine, beginning.file, beginning.experiment)
+        self.layout = self.plan.layout
+        self.folder = self.layout.runs / beginning.name
+        self.saved, self.saved_for_reports = self.folder / "run.json", self.folder / "shown.json"
+
+    @cached_property
+    def shown(self) -> Experiment:
+        """The experiment for reports: with each local source's checksum, and no machine's paths."""
+        own, given = self.beginning.experiment, self.beginning.given
+        sources = dict(own.sources)
+        for name, source in own.sources.items():
+            if source.path:
+                pin = {} if source.checksum else {"sha256": given[source.path]}
+                sources[name] = source.model_copy(update={"path": Path(source.path.name), **pin})
+        systems = {name: system.with_paths_from(None) for name, system in own.systems.items()}
+        slang = own.slang and Path(own.slang.name)
+        return own.model_copy(update={"sources": sources, "systems": systems, "slang": slang})
+
+    @cached_property
+    def digest(self) -> str:
+        return digest([self.shown.model_dump(mode="json"), list(self.beginning.given.values())])
+
+    @contextmanager
+    def owning_the_folder(self) -> Iterator[None]:
+        """Keeps other runs out, and ends the right of an earlier run's jobs to write."""
+        lock = FileLock(self.layout.lock, timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"another run is working in {self.layout.root}.") from None
+        try:
+            self._dismiss_jobs()
+            yield
+        finally:
+            self._dismiss_jobs()
+            lock.release()
+
+    def check_copies(self) -> None:
+        """Only a checksum vouches for a copy, so one with none must be beyond doubt."""
+        sources, machine = self.plan.experiment.sources, self.plan.machine
+        copies = {
+            name: next(filter(Path.is_file, machine.copies(name, sources[name].mirrored_as)), None)
+            for name in self.plan.downloads
+        }
+        for name, copy in copies.items():
+            if not copy or sources[name].checksum:
+                continue
+            url, seen = sources[name].url, self.layout.seen(self.plan.source_file(name))
+            rivals = [own for own in copies if copies[own] == copy and sources[own].url != url]
+            if rivals and copy != machine.sources.get(name):
+                raise InputError(
+                    f"{copy} could be sources.{name} or sources.{rivals[0]} of {self.plan.file}. "
+                    "Keep each under the last folders of its address, or name it in `sources=`."
+                )
+            first = read_json(seen) if seen.exists() else {}
+            if first.get("url") == url and first["sha256"] != self.checksums.of(copy):
+                raise InputError(
+                    f"{copy} is not the file that {self.layout.root} was made from. To use it, "
+                    f"give its checksum as sources.{name}.sha256 in {self.plan.file}."
+                )
+
+    def open_to_jobs(self, forced: set[Path]) -> None:
+        self.beginning = self.beginning.model_copy(update={"forced": forced})
+        write_json(self.saved_for_reports, self.shown.model_dump(mode="json"))
+        write_json(self.saved, self.beginning.model_dump(mode="json"))
+        os.environ[RUN_VARIABLE] = str(self.saved.absolute())
+
+    def _dismiss_jobs(self) -> None:
+        for saved in self.layout.runs.glob(f"*/{self.saved.name}"):
+            saved.unlink()
+        shutil.rmtree(self.layout.runs, ignore_errors=True)
+
+
+def begin(config: dict[str, Any]) -> Run:
+    machine = load_machine(config)
+    file = find_experiment(machine.experiment)
+    experiment = load_experiment(file, machine.engine)
+    checksums = _checksums(machine, file)
+    given = {own: checksums.of(own) for own in experiment.own_files()}
+    known: dict[str, Any] = {"machine": machine, "file": file, "experiment": experiment}
+    name, code = uuid.uuid4().hex[:8], code_checksum()
+    return Run(Beginning(name=name, given=given, code=code, **known), checksums)
+
+
+def join() -> Run:
+    """A cluster's job reads the Snakefile again, but not the experiment, which may be edited."""
+    if not (saved := Path(os.environ.get(RUN_VARIABLE, ""))).is_file():
+        raise InputError("the run that submitted this job has ended, so the job does nothing.")
+    beginning = Beginning.model_validate_json(saved.read_bytes())
+    return Run(beginning, _checksums(beginning.machine, beginning.file))
+
+
+def _checksums(machine: Machine, file: Path) -> Checksums:
+    root = machine.folder_for(file)
+    return Checksums(Path(f".snakemake/checksums/{digest(str(root.absolute()))}.json"))

@@ -1,0 +1,207 @@
+"""What an experiment needs built, and from what. The rules only name these files and settings."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from noisymt.core import extras
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.layout import Layout
+from noisymt.core.machine import Machine
+from noisymt.core.paths import PACKAGE
+from noisymt.experiment.analyses.measuring import Measurement
+from noisymt.experiment.schema import Experiment
+from noisymt.systems.base import Access, Runnable
+
+# Ends the name of a rule's twin for the login node. Snakemake can only make a whole rule local.
+LOCALLY = "_locally"
+
+
+def work_of(rule: str) -> str:
+    """A twin does its rule's work, and is recorded under that name."""
+    return rule.removesuffix(LOCALLY)
+
+
+def one_of(names: Iterable[str]) -> str:
+    """A wildcard's constraint."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+class Plan:
+    def __init__(self, machine: Machine, file: Path, experiment: Experiment) -> None:
+        self.machine, self.file, self.experiment = machine, file, experiment
+        self.layout = Layout(machine.folder_for(file))
+        self.downloads = [name for name, source in experiment.sources.items() if source.url]
+        for name in set(self.machine.sources).difference(self.downloads):
+            near = suggest(name, self.downloads)
+            raise InputError(f"config: sources: there is no download '{name}'; {near}")
+        self.borrowers = experiment.borrowers()
+        self.runnable = [name for name, s in experiment.systems.items() if isinstance(s, Runnable)]
+        self.learnt_metrics = {own.partition("=")[0]: own for own in experiment.metrics or []}
+        self.views = experiment.views(self.layout)
+
+    # Corpora
+
+    def source_file(self, name: str) -> Path:
+        source = self.experiment.sources[name]
+        return source.path or self.layout.download(name, source.file_name)
+
+    def source_files(self, *names: str) -> list[Path]:
+        return [self.source_file(name) for name in names]
+
+    def download(self, source: str, file_name: str) -> str:
+        """What shapes a download. Its checksum says all, whatever address it comes from."""
+        own = self.experiment.sources[source]
+        if self.source_file(source) != self.layout.download(source, file_name):
+            raise KeyError(file_name)
+        return ":".join(own.checksum or [str(own.url)])
+
+    def source_identity(self, name: str) -> dict[str, str | None]:
+        """A source's settings, without those that change no row, such as its credit or folder."""
+        source = self.experiment.sources[name]
+        endings = "".join(Path(source.file_name).suffixes[-2:])
+        return {"path": name + endings} | source.model_dump(include={"sha256", "md5", "encoding"})
+
+    def source_identities(self, names: Iterable[str]) -> str:
+        return json.dumps({name: self.source_identity(name) for name in names})
+
+    def corpora(self, names: Iterable[str]) -> list[Path]:
+        return [self.layout.corpus(name) for name in names]
+
+    def shards(self, corpus: str) -> list[Path]:
+        fill = self.experiment.corpora[corpus].fill
+        return [self.layout.shard(corpus, shard + 1) for shard in range(fill.shards if fill else 0)]
+
+    def filled(self, *, locally: bool) -> list[str]:
+        """The corpora that a system fills on the login node, or those that one fills elsewhere."""
+        corpora, systems = self.experiment.corpora, self.experiment.systems
+        return [
+            name
+            for name, corpus in corpora.items()
+            if corpus.fill and systems[corpus.fill.system].runs_locally == locally
+        ]
+
+    def seed_for(self, name: str) -> int:
+        """A corpus that draws nothing at random is not built again for another seed."""
+        corpus = self.experiment.corpora[name]
+        return self.experiment.seed if corpus.generate or corpus.sample or corpus.noise else 0
+
+    # Systems
+
+    def rule_files(self) -> list[Path]:
+        names = [
+            name for system in self.experiment.systems.values() for name in system.rule_files()
+        ]
+        return [PACKAGE / f"systems/{name}.smk" for name in dict.fromkeys(names)]
+
+    def using(self, rule_file: str) -> list[str]:
+        return [name for name, s in self.experiment.systems.items() if rule_file in s.rule_files()]
+
+    def served_by(self, rule: str) -> list[str]:
+        return [s for s in self.runnable if rule not in self.experiment.systems[s].replaced_rules]
+
+    def trained_by(self, rule_file: str) -> list[str]:
+        """The systems that use a rule file, apart from those that borrow another's model."""
+        return [name for name in self.using(rule_file) if name not in self.borrowers]
+
+    def aligner_lenders(self, systems: Iterable[str]) -> dict[str, str]:
+        """Maps each of `systems` to an earlier one that would train the same aligner."""
+        first: dict[tuple[str, int], str] = {}
+        own: dict[str, Any] = self.experiment.systems
+        keys = {
+            name: (own[name].aligner_recipe(), self.experiment.seed_of(name)) for name in systems
+        }
+        return {
+            name: first[key] for name, key in keys.items() if first.setdefault(key, name) != name
+        }
+
+    def from_parent(self, system: str, content: str) -> list[Path]:
+        return [
+            self.layout.system(p, content) for p in self.experiment.systems[system].named("system")
+        ]
+
+    def contents(self, system: str) -> list[Path]:
+        return [self.layout.system(system, c) for c in self.experiment.systems[system].contents()]
+
+    def access(self, system: str, shard: str = "") -> str:
+        """Jobs that keep their answers in one place take turns, so a shard gets its own."""
+        own = self.experiment.systems[system]
+        answers = self.layout.answers / ("" if own.shares_a_limit else shard)
+        workplace = getattr(own, "workplace", self.file.parent)
+        return Access(calls=own.calls(), answers=answers, workplace=workplace).as_json()
+
+    def reached_by(self, jobs: Iterable[tuple[str, Any]]) -> list[str]:
+        """A line for each program and address that the jobs of these rules and wildcards use."""
+        found = set()
+        for rule, wildcards in jobs:
+            name = self.system_in(rule, wildcards) or ""
+            if rule == "download":
+                url = self.experiment.sources[wildcards.source].url
+                found.add(f"sources.{wildcards.source} would come from {url}, or a local copy.")
+            elif rule == "fetch_metric":
+                found.add(
+                    f"metrics: {self.learnt_metrics[wildcards.metric]} would fetch its model."
+                )
+            elif system := self.experiment.systems.get(name):
+                fetched = system.downloads() if rule.startswith("fetch") else []
+                found |= {f"systems.{name} would use {own}." for own in system.calls() + fetched}
+        return sorted(found)
+
+    def gpus_for(self, system: str) -> int:
+        return int(self.machine.device == "gpu" and self.experiment.systems[system].uses_gpu)
+
+    def system_in(self, rule: str, wildcards: Any) -> str | None:
+        """The system that a job trains or runs."""
+        is_filling = work_of(rule) == "fill_shard"
+        fill = self.experiment.corpora[wildcards.corpus].fill if is_filling else None
+        return fill.system if fill else wildcards.get("system")
+
+    def require_gpu(self, to_train: Iterable[str], is_dry: bool) -> None:
+        """A dry run may plan a full-scale experiment, such as `papers`, on any machine."""
+        for name in sorted(to_train) if self.machine.device == "auto" else []:
+            if self.experiment.systems[name].lacks_a_gpu(by_default=not is_dry):
+                raise InputError(
+                    f"{self.file}: systems.{name}: its size takes hours to weeks "
+                    "without a GPU, and there is none here. Give it a smaller `size`, or add "
+                    "--config device=gpu on a cluster, or device=cpu to train it anyway."
+                )
+
+    def require_a_device(self, systems: Iterable[str | None]) -> None:
+        """Under `auto`, a cluster's jobs would ask for no GPU, and so never find one."""
+        known = (self.experiment.systems.get(name or "") for name in systems)
+        if self.machine.device == "auto" and any(own and own.uses_gpu for own in known):
+            raise InputError(
+                "config: device: on a cluster, give `gpu`, so that neural jobs ask for GPUs, or "
+                "`cpu`. Your own --configfile takes the place of the profile's, which says `gpu`."
+            )
+
+    def require_extras(self, systems: Iterable[str | None]) -> None:
+        for name in filter(set(systems).__contains__, self.experiment.systems):
+            extras.require(self.experiment.systems[name].extra, f"{self.file}: systems.{name}")
+
+    # Reports
+
+    @cached_property
+    def measurements(self) -> dict[str, Measurement]:
+        """Every measurement, by the name of its job."""
+        return {file.stem: job for file, job in self.experiment.measurements(self.layout).items()}
+
+    def learnt_jobs(self) -> list[str]:
+        """The measurements that compute a learnt metric. Listing all of them takes a while."""
+        jobs = self.measurements if self.learnt_metrics else {}
+        return [name for name, job in jobs.items() if job.learnt_metrics()]
+
+    def table_inputs(self, view: str, table: str) -> list[Path]:
+        return self.views[view].files_for(self.views[view].tables[table])
+
+    def page_inputs(self, view: str) -> list[Path]:
+        return self.views[view].files_for(*self.views[view].analyses)
+
+    def report_files(self, view: str) -> list[Path]:
+        reports = self.views[view].reports
+        tables = [file for name in self.views[view].tables for file in reports.tables(name)]
+        sheets = map(reports.sheet, ("scores", "significance", "robustness", "flags"))
+        return [*sheets, reports.page, reports.figures, *tables]

@@ -1,0 +1,52 @@
+"""What belongs to one language's informal writing. It comes from a file that users can replace."""
+
+import re
+import unicodedata
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from noisymt.core.paths import shipped
+from noisymt.core.settings import Pattern, Settings
+from noisymt.core.validation import read_yaml, validate
+
+
+class Slang(Settings):
+    language: str = Field(default="", exclude=True)  # Only an experiment is checked against it.
+    abbreviations: dict[Annotated[str, AfterValidator(str.lower)], str] = Field(default={})
+    sure: list[str] = Field(default=[])  # Abbreviations that are no words, unless in capitals.
+    sounds: dict[Pattern, str] = Field(default={})  # Spellings, to others that sound the same.
+    # Rewrites for training text, so no lexicon holds them.
+    habits: dict[Pattern, str] = Field(default={}, exclude=True)
+    slips: dict[Pattern, str] = Field(default={}, exclude=True)
+
+    def by_ear(self, word: str) -> str:
+        """The same for all of a word's spellings."""
+        for spelling, heard in self.sounds.items():
+            word = re.sub(spelling, heard.replace("\\", r"\\"), word)
+        return bare(word)
+
+
+def read_slang(file: Path | None) -> Slang:
+    return validate(Slang, read_yaml(file), str(file)) if file else Slang()
+
+
+def chosen_slang(named: str | None, language: str) -> Slang:
+    """A shipped file by its name, a user's file, or by default the shipped one for `language`."""
+    from noisymt.text.language_names import code_of  # Slow to import, and no job needs it here.
+
+    files = shipped("slang")
+    if named:
+        return read_slang(files.get(named, Path(named)))
+    return read_slang({code_of(name): file for name, file in files.items()}.get(code_of(language)))
+
+
+def without_accents(word: str) -> str:
+    marked = unicodedata.normalize("NFD", word)
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", marked))
+
+
+def bare(word: str) -> str:
+    """Removes a word's accents, and cuts each run of one letter to that letter."""
+    return re.sub(r"(\D)\1+", r"\1", without_accents(word))
