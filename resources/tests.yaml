@@ -71,6 +71,7 @@ tests:
       clean: {source: rocs-mt-normalised}
       target: {source: rocs-mt-cs}
     labels: {source: rocs-mt-labels, field: manual, quotes: false, rows_by: sentid}
+    documents: {source: rocs-mt-labels, field: docid, quotes: false, rows_by: sentid}
   rocs-mt-en-de:
     <<: *rocs-test
     languages: {source: English, target: German}
@@ -93,12 +94,15 @@ tests:
     read:
       noisy: {source: mtnt-fr-en-file, field: 2, quotes: false}
       target: {source: mtnt-fr-en-file, field: 3, quotes: false}
+    # A few lines have lost their comment's id, and continue the comment above.
+    documents: {source: mtnt-fr-en-file, field: 1, quotes: false, fill_down: true}
   mtnt-en-fr:
     languages: {source: English, target: French}
     lines: 1020
     read:
       noisy: {source: mtnt-en-fr-file, field: 2, quotes: false}
       target: {source: mtnt-en-fr-file, field: 3, quotes: false}
+    documents: {source: mtnt-en-fr-file, field: 1, quotes: false, fill_down: true}
   crapbank:
     languages: *fr-en
     lines: 777

@@ -330,7 +330,8 @@ tests:
       other-topics: {without: "(?i)teen ?wolf|flappy ?bird|zlatan"}
   crapbank-blind: {blind: true}
   mmtc-blind: {blind: true}
-  mtnt: {}
+  mtnt:  # A few lines have lost their comment's id, and continue the comment above.
+    documents: {source: mtnt-test, format: tsv, field: 1, fill_down: true}
   news: {}
   subtitles: {noise_rates: [0.05, 0.15, 0.3]}
   pmumt:

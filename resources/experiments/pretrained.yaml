@@ -63,6 +63,7 @@ corpora:
 tests:
   rocs-mt:
     labels: {source: rocs-mt-labels, field: manual, quotes: false, rows_by: sentid, rows: *half}
+    documents: {source: rocs-mt-labels, field: docid, quotes: false, rows_by: sentid, rows: *half}
     stress: {rates: [0.05, 0.2], lines: 150}
 
 systems:

@@ -23,7 +23,7 @@ with stopping_at_a_mistake():
 
 PLAN = RUN.plan
 MACHINE, EXPERIMENT, LAYOUT = PLAN.machine, PLAN.experiment, PLAN.layout
-CORPORA, SYSTEMS = EXPERIMENT.corpora, EXPERIMENT.systems
+CORPORA, TESTS, SYSTEMS = EXPERIMENT.corpora, EXPERIMENT.tests, EXPERIMENT.systems
 memory, minutes = sizing.memory, partial(sizing.minutes, limit=MACHINE.max_runtime)
 # For a job that gains only somewhat from more than one, and so gets them only among many cores.
 SPARE_THREADS = min(3, max(1, (workflow.resource_settings.cores or 1) // 5))

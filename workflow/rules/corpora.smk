@@ -52,16 +52,16 @@ rule write_clean_twin:
 
 rule write_variants:
     input:
-        corpus=lambda w: LAYOUT.corpus(EXPERIMENT.tests[w.test].variants.corpus),
-        marks=lambda w: PLAN.source_files(EXPERIMENT.tests[w.test].variants.marks),
+        corpus=lambda w: LAYOUT.corpus(TESTS[w.test].variants.corpus),
+        marks=lambda w: PLAN.source_files(TESTS[w.test].variants.marks),
     output:
         directory(LAYOUT.corpus(f"{{test}}{VARIANTS}")),
     log:
         LAYOUT.log("build_corpus", "{test}.variants"),
     localrule: True
     params:
-        settings=lambda w: EXPERIMENT.tests[w.test].variants.as_json(),
-        sources=lambda w: PLAN.source_identities([EXPERIMENT.tests[w.test].variants.marks]),
+        settings=lambda w: TESTS[w.test].variants.as_json(),
+        sources=lambda w: PLAN.source_identities([TESTS[w.test].variants.marks]),
     shell:
         "{STEP} {log:q} corpora.variants:write_variants --corpus {input.corpus:q}"
         " --settings {params.settings:q} --sources {params.sources:q} --files {input.marks:q}"
@@ -78,7 +78,7 @@ rule write_noised:
         LAYOUT.log("build_corpus", "{test}.noised"),
     localrule: True
     params:
-        rates=lambda w: EXPERIMENT.tests[w.test].noise_rates,
+        rates=lambda w: TESTS[w.test].noise_rates,
         seed=EXPERIMENT.seed,
     shell:
         "{STEP} {log:q} corpora.noise:write_noised --test {input.test:q} --rates {params.rates}"
@@ -95,12 +95,69 @@ rule write_stressed:
         LAYOUT.log("build_corpus", "{test}.stressed"),
     localrule: True
     params:
-        stress=lambda w: EXPERIMENT.tests[w.test].stress.as_json(),
+        stress=lambda w: TESTS[w.test].stress.as_json(),
         seed=EXPERIMENT.seed,
     shell:
         "{STEP} {log:q} corpora.stress:write_stressed --test {input.test:q}"
         " --stress {params.stress:q} --slang {input.slang:q} --seed {params.seed}"
         " --folder {output:q}"
+
+
+rule import_labels:
+    input:
+        files=lambda w: PLAN.source_files(*TESTS[w.test].labels.named("source")),
+        test=LAYOUT.corpus("{test}"),
+    output:
+        LAYOUT.labels("{test}"),
+    log:
+        LAYOUT.log("import_labels", "{test}"),
+    localrule: True
+    params:
+        labels=lambda w: TESTS[w.test].labels.as_json(),
+        sources=lambda w: PLAN.source_identities(TESTS[w.test].labels.named("source")),
+    shell:
+        "{STEP} {log:q} corpora.jobs:import_labels --labels {params.labels:q}"
+        " --sources {params.sources:q} --files {input.files:q} --test {input.test:q}"
+        " --file {output:q}"
+
+
+rule import_documents:
+    input:
+        files=lambda w: PLAN.source_files(*PLAN.document_sources(w.test)),
+        test=LAYOUT.corpus("{test}"),
+    output:
+        LAYOUT.documents("{test}"),
+    log:
+        LAYOUT.log("import_documents", "{test}"),
+    wildcard_constraints:
+        test=one_of(filter(EXPERIMENT.has_documents, TESTS)),
+    localrule: True
+    params:
+        settings=lambda w: TESTS[w.test].as_json("documents"),
+        corpus=lambda w: CORPORA[w.test].as_json(),
+        sources=lambda w: PLAN.source_identities(PLAN.document_sources(w.test)),
+    shell:
+        "{STEP} {log:q} corpora.jobs:import_documents --settings {params.settings:q}"
+        " --corpus {params.corpus:q} --sources {params.sources:q} --files {input.files:q}"
+        " --test {input.test:q} --file {output:q}"
+
+
+rule import_clean_reference:
+    input:
+        files=lambda w: PLAN.source_files(*TESTS[w.test].clean_reference.named("source")),
+        test=LAYOUT.corpus("{test}"),
+    output:
+        LAYOUT.clean_reference("{test}"),
+    log:
+        LAYOUT.log("import_clean_reference", "{test}"),
+    localrule: True
+    params:
+        readings=lambda w: f"[{TESTS[w.test].clean_reference.as_json()}]",
+        sources=lambda w: PLAN.source_identities(TESTS[w.test].clean_reference.named("source")),
+    shell:
+        "{STEP} {log:q} systems.jobs:import_translation --readings {params.readings:q}"
+        " --sources {params.sources:q} --files {input.files:q} --test {input.test:q}"
+        " --translation {output:q}"
 
 
 rule find_overlap:

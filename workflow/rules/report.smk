@@ -24,42 +24,6 @@ wildcard_constraints:
     table=one_of(PLAN.views[""].tables),
 
 
-rule import_labels:
-    input:
-        files=lambda w: PLAN.source_files(*TESTS[w.test].labels.named("source")),
-        test=LAYOUT.corpus("{test}"),
-    output:
-        LAYOUT.labels("{test}"),
-    log:
-        LAYOUT.log("import_labels", "{test}"),
-    localrule: True
-    params:
-        labels=lambda w: TESTS[w.test].labels.as_json(),
-        sources=lambda w: PLAN.source_identities(TESTS[w.test].labels.named("source")),
-    shell:
-        "{STEP} {log:q} corpora.labels:import_labels --labels {params.labels:q}"
-        " --sources {params.sources:q} --files {input.files:q} --test {input.test:q}"
-        " --file {output:q}"
-
-
-rule import_clean_reference:
-    input:
-        files=lambda w: PLAN.source_files(*TESTS[w.test].clean_reference.named("source")),
-        test=LAYOUT.corpus("{test}"),
-    output:
-        LAYOUT.clean_reference("{test}"),
-    log:
-        LAYOUT.log("import_clean_reference", "{test}"),
-    localrule: True
-    params:
-        readings=lambda w: f"[{TESTS[w.test].clean_reference.as_json()}]",
-        sources=lambda w: PLAN.source_identities(TESTS[w.test].clean_reference.named("source")),
-    shell:
-        "{STEP} {log:q} systems.jobs:import_translation --readings {params.readings:q}"
-        " --sources {params.sources:q} --files {input.files:q} --test {input.test:q}"
-        " --translation {output:q}"
-
-
 rule run_analysis:
     input:
         lambda w: PLAN.measurements[w.job].inputs(),

@@ -10,7 +10,7 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("name", metavar="NAME", nargs="?", help="print this test's source")
     command.add_argument(
         "--text",
-        choices=["source", "clean-source", "reference", "labels"],
+        choices=["source", "clean-source", "reference", "labels", "documents"],
         default="source",
         help="print another of its texts",
     )
@@ -24,16 +24,25 @@ def run(arguments: Namespace) -> None:
     from noisymt.corpora.named import catalogue, fetch_test, sacrebleu_tests
 
     if arguments.name:
-        found = fetch_test(arguments.name, arguments.mirror)
-        texts = {"source": found.source, "clean-source": found.clean_source, "labels": found.labels}
-        if not (
-            text := (texts | {"reference": next(iter(found.references), None)})[arguments.text]
-        ):
+        fetched = fetch_test(arguments.name, arguments.mirror)
+        texts = {
+            "source": fetched.source,
+            "clean-source": fetched.clean_source,
+            "reference": next(iter(fetched.references), None),
+            "labels": fetched.labels,
+            "documents": fetched.documents,
+        }
+        if not (text := texts[arguments.text]):
             raise InputError(f"{arguments.name} has no {arguments.text.replace('-', ' ')}.")
         return print_lines(text)
     rows = [["name", "languages", "has", "credit", "lines"]]
     for name, test in catalogue().tests.items():
-        has = ["clean source"] * ("clean" in test.read) + ["labels"] * bool(test.labels)
+        further = {
+            "clean source": test.read.get("clean"),
+            "labels": test.labels,
+            "documents": test.documents,
+        }
+        has = [text for text, reading in further.items() if reading]
         languages = f"{test.languages.source} to {test.languages.target}"
         rows.append([name, languages, ", ".join(has), catalogue().credit(name), f"{test.lines:,}"])
     print_lines([*aligned(rows, text_columns=4), ""])

@@ -110,6 +110,10 @@ class Layout:
     def labels(self, test: str) -> Path:
         return self.root / f"work/labels/{test}.txt"
 
+    def documents(self, test: str) -> Path:
+        """Each line's document, or only blank lines if the test turns out to have none."""
+        return self.root / f"work/documents/{test}.txt"
+
     def clean_reference(self, test: str) -> Path:
         return self.root / f"work/clean-references/{test}.txt"
 

@@ -10,11 +10,12 @@ from noisymt.core.lines import read_lines
 from noisymt.core.paths import RESOURCES, cache_folder
 from noisymt.core.settings import Settings
 from noisymt.core.validation import read_yaml
+from noisymt.corpora.documents import read_documents
 from noisymt.corpora.download import fetch
 from noisymt.corpora.labels import read_labels
-from noisymt.corpora.readers import FileText, side_by_side, texts_read
+from noisymt.corpora.readers import FileText, if_several, side_by_side, texts_read
 from noisymt.corpora.settings import Column, Corpus, Reading, Source
-from noisymt.corpora.test_sets import Labels
+from noisymt.corpora.test_sets import Documents, Labels
 from noisymt.text.languages import Languages
 
 CATALOGUE = RESOURCES / "tests.yaml"
@@ -25,6 +26,7 @@ class NamedTest(Settings):
     lines: int
     read: dict[Column, Reading]
     labels: Labels | None = None
+    documents: Documents | None = None
     clean_reference: Reading | None = None
     blind: bool = False
 
@@ -42,23 +44,35 @@ class FromSacreBleu(NamedTuple):
     pair: str
     subset: str = ""  # Such as `social`.
 
-    def texts(self) -> list[list[str]]:
-        """The source and then each reference. sacreBLEU downloads, checks and caches them."""
-        from sacrebleu import utils
+    def fetch(self) -> "Fetched":
+        """sacreBLEU downloads, checks and caches its files."""
+        from sacrebleu import DATASETS, utils
 
-        name = f"{self.test_set} {self.pair}"
+        dataset, pair = DATASETS[self.test_set], self.pair
+        name = f"{self.test_set} {pair}"
         try:
-            files = [utils.get_source_file(*self[:2]), *utils.get_reference_files(*self[:2])]
+            files = [dataset.get_source_file(pair), *dataset.get_reference_files(pair)]
+            by_field = dict(zip(dataset.fieldnames(pair), dataset.get_files(pair), strict=True))
         except (OSError, SystemExit) as error:
             raise InputError(f"sacreBLEU could not fetch {name}: {error}.") from None
         texts = [list(read_lines(Path(file))) for file in files]
+        documents = list(read_lines(Path(by_field["docid"]))) if "docid" in by_field else []
         try:
-            texts = utils.filter_subset(texts, *self[:2], None, self.subset or None)
+            documents, source, *references = utils.filter_subset(
+                [documents, *texts], self.test_set, pair, None, self.subset or None
+            )
         except Exception:  # It raises nothing narrower.
-            texts = [[]]
-        if not texts[0]:
+            source = []
+        if not source:
             raise InputError(f"{name} has no subset '{self.subset}'.")
-        return texts
+        source_language, target_language = pair.split("-")[:2]
+        return Fetched(
+            Languages(source=source_language, target=target_language),
+            source,
+            references,
+            f"{dataset.description} (through sacreBLEU)",
+            documents=if_several(documents),
+        )
 
 
 class Fetched(NamedTuple):
@@ -70,6 +84,7 @@ class Fetched(NamedTuple):
     labels: list[str] | None = None
     is_blind: bool = False
     clean_references: tuple[list[str], ...] = ()
+    documents: list[str] | None = None
 
 
 @cache
@@ -121,13 +136,10 @@ def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
             labels,
             test.blind,
             (list(FileText(test.clean_reference, sources)),) if test.clean_reference else (),
+            read_documents(test.documents, sources) if test.documents else None,
         )
     if theirs := in_sacrebleu(name):
-        from sacrebleu import DATASETS
-
-        (first, *references), (source_language, target) = theirs.texts(), theirs.pair.split("-")[:2]
-        credit = f"{DATASETS[theirs.test_set].description} (through sacreBLEU)"
-        return Fetched(Languages(source=source_language, target=target), first, references, credit)
+        return theirs.fetch()
     near = suggest(name, [*catalogue().tests, *sacrebleu_tests()])
     advice = near if near.endswith("?") else "`noisymt tests` lists them."
     raise InputError(f"There is no test '{name}'; {advice}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations, islice
 from pathlib import Path
 from typing import IO, cast
@@ -13,7 +13,7 @@ from noisymt.core.errors import InputError
 from noisymt.core.lines import in_step
 from noisymt.corpora.archives import display_name, lines_of, open_bytes
 from noisymt.corpora.segments import WITH_SIDES, Entry, Role, sgm_entries, xml_entries
-from noisymt.corpora.settings import XML_FORMATS, Corpus, Groups, Reading, Source
+from noisymt.corpora.settings import DOCUMENT_FORMATS, XML_FORMATS, Corpus, Groups, Reading, Source
 from noisymt.corpora.spreadsheets import table_column
 from noisymt.corpora.structured import json_field, root_tag
 
@@ -24,7 +24,10 @@ _BEFORE_A_CURLY_QUOTE = re.compile(r"(?<=[^\s(\[])“(?=[^“”]*”)")
 
 @dataclass(frozen=True)
 class FileText:
-    """`role` chooses among the texts of a bilingual file. To be read, a source needs its path."""
+    """`role` chooses among the texts of a bilingual file. To be read, a source needs its path.
+
+    In the role `documents`, each segment gives its document's name in place of its text.
+    """
 
     reading: Reading
     sources: dict[str, Source]
@@ -47,15 +50,26 @@ class FileText:
         return self.reading.format_of(self.path.name)
 
     def __iter__(self) -> Iterator[str]:
-        reading, lines = self.reading, self._cells()
-        if groups := reading.groups:
-            marks = FileText(Reading(source=groups.marks, format="lines"), self.sources)
-            marked = in_step([(self.name, lines), (marks.name, marks)])
-            lines = _one_per_group(marked, groups, self.name)
-        lines = within(lines, reading.rows, self.name)
+        reading, lines = self.reading, self._chosen_rows(self._cells())
         if reading.missing:
             lines = ("" if any(m in line for m in reading.missing) else line for line in lines)
         return _detokenised(lines, reading.detokenise) if reading.detokenise else lines
+
+    def documents(self) -> list[str] | None:
+        """Each line's document, if the file has several and every line is in one."""
+        if self.format not in DOCUMENT_FORMATS:
+            return None
+        # XLIFF's `original` names a file of strings, which need not belong together.
+        if self.format == "xml" and root_tag(self.open, self.name) == "xliff":
+            return None
+        return if_several(self._chosen_rows(entry.document for entry in self.entries()))
+
+    def _chosen_rows(self, lines: Iterator[str]) -> Iterator[str]:
+        if groups := self.reading.groups:
+            marks = FileText(Reading(source=groups.marks, format="lines"), self.sources)
+            marked = in_step([(self.name, lines), (marks.name, marks)])
+            lines = _one_per_group(marked, groups, self.name)
+        return within(lines, self.reading.rows, self.name)
 
     def _cells(self) -> Iterator[str]:
         reading, name = self.reading, self.name
@@ -63,7 +77,8 @@ class FileText:
             raise InputError(f"{name}: {mistake}.")
         match self.format:
             case "csv" | "tsv":
-                return table_column(self._lines(), reading, self.format, name)
+                may_be_numbers = self.role == "documents"
+                return table_column(self._lines(), reading, self.format, name, may_be_numbers)
             case "xlsx":
                 from noisymt.corpora.workbooks import workbook_column  # Slow to import.
 
@@ -72,14 +87,22 @@ class FileText:
                 return json_field(self._lines(), str(reading.field), name)
             case "lines":
                 return self._lines()
+        if self.role == "documents":
+            return (entry.document for entry in self.entries())
         return (entry.text for entry in self.entries())
 
     def entries(self) -> Iterator[Entry]:
         """Its segments with their ids, if the format has segments."""
         if self.format in XML_FORMATS:
             field = self.reading.field and str(self.reading.field)
-            return xml_entries(self.open, self.role, field or None, self.name)
-        return sgm_entries(self._lines(), self.name) if self.format == "sgm" else iter(())
+            role = "source" if self.role == "documents" else self.role
+            return xml_entries(self.open, role, field or None, self.name)
+        return iter(self._sgm_entries if self.format == "sgm" else [])
+
+    @cached_property
+    def _sgm_entries(self) -> list[Entry]:
+        """Kept, because standard input can be read only once."""
+        return list(sgm_entries(self._lines(), self.name))
 
     def is_same_as(self, other: "FileText") -> bool:
         """Whether the two give one text whatever their roles. A download is not opened."""
@@ -106,6 +129,12 @@ class FileText:
 
     def _lines(self) -> Iterator[str]:
         return lines_of(self.path, self.reading.member, self._source.encoding)
+
+
+def if_several(names: Iterable[str]) -> list[str] | None:
+    """The documents that a file names, unless it names only one or leaves a line without any."""
+    documents = [name.strip() for name in names]
+    return documents if all(documents) and len(set(documents)) > 1 else None
 
 
 def texts_read(corpus: Corpus, sources: dict[str, Source]) -> list[FileText]:

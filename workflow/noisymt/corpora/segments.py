@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from noisymt.core.errors import InputError, suggest
 from noisymt.corpora.structured import Opener, elements, root_tag, tag_of, text_of
 
-Role = Literal["source", "reference", "output"]
+Role = Literal["source", "reference", "output", "documents"]
 
 WITH_SIDES = ("dataset", "xliff", "tmx")  # The roots of XML files that hold several languages.
 

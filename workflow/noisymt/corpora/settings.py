@@ -15,6 +15,7 @@ Column = Literal["clean", "noisy", "target"]
 Format = Literal["lines", "csv", "tsv", "xlsx", "jsonl", "tmx", "xliff", "xml", "sgm"]
 
 XML_FORMATS = ("tmx", "xliff", "xml")
+DOCUMENT_FORMATS = ("sgm", "xml")  # Those that say which document each segment is in.
 _EXTENSIONS: dict[Format, str] = {
     "csv": "csv",
     "tsv": "tsv",

@@ -31,11 +31,15 @@ class Header(NamedTuple):
     names: list[str]
 
 
-def table_column(lines: Iterator[str], reading: Reading, kind: str, name: str) -> Iterator[str]:
+def table_column(
+    lines: Iterator[str], reading: Reading, kind: str, name: str, may_be_numbers: bool
+) -> Iterator[str]:
     if isinstance(reading.field, int):
         rows = _rows(lines, 1, "\t", True, name) if reading.quotes else _split(lines)
         rows = _unless_quoted(rows, name) if reading.quotes is None else rows
         cells = _numbered_column(rows, reading.field, reading.uneven == "blank", name)
+        if not may_be_numbers:
+            cells = _unless_only_numbers(cells, reading.field, name)
     else:
         cells = _named_column(lines, str(reading.field), SEPARATORS[kind], reading.quotes, name)
     return (checked_cell(cell, reading, f"{name}, line {line}") for line, cell in cells)
@@ -113,7 +117,6 @@ def _numbered_column(
     rows: Iterable[Row], field: int, blanks_uneven: bool, name: str
 ) -> Iterator[tuple[int, str]]:
     fewest = most = 0
-    has_text = False
     for number, cells in rows:
         if not (filled := _filled(cells)):  # Empty fields at the end may come and go.
             yield number, ""
@@ -133,9 +136,21 @@ def _numbered_column(
                 f"{name}, line {number}: {len(cells)} fields, where the first row has {most}; "
                 "a tab is missing, or there is one inside a sentence."
             )
-        has_text = has_text or not cells[field - 1].isdigit()
         yield number, cells[field - 1]
-    if most and not has_text:
+
+
+def _unless_only_numbers(
+    cells: Iterable[tuple[int, str]], field: int, name: str
+) -> Iterator[tuple[int, str]]:
+    """Someone who counts fields from 0 may have named a column of ids."""
+    has_numbers = has_text = False
+    for line, cell in cells:
+        if cell.isdigit():
+            has_numbers = True
+        elif cell:
+            has_text = True
+        yield line, cell
+    if has_numbers and not has_text:
         raise InputError(f"{name}: field {field} holds only numbers; `field` counts from 1.")
 
 

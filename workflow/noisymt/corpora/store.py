@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Final, Literal, get_args
 
-from noisymt.core.lines import create, read_in_step, read_json
+from noisymt.core.lines import create, in_step, read_in_step, read_json, read_lines, write_lines
 from noisymt.corpora.compression import as_stored
 from noisymt.corpora.settings import Column, source_column
 
@@ -78,6 +78,12 @@ def read_rows(corpus: Path) -> Iterator[Row]:
 
 def read_pairs(corpus: Path) -> Iterator[tuple[str, ...]]:
     return read_in_step(source_file(corpus), column_file(corpus, "target"))
+
+
+def write_for_test(test: Path, name: str, lines: Iterable[str], file: Path) -> None:
+    """Refuses `lines`, by their `name`, unless there is one for each line of the test."""
+    rows = in_step([(name, lines), (f"the test '{test.name}'", read_lines(source_file(test)))])
+    write_lines(file, (line for line, _ in rows))
 
 
 def write_rows(corpus: Path, rows: Iterable[Row]) -> int:

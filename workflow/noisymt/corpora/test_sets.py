@@ -56,11 +56,23 @@ class Variants(Settings):
         return self
 
 
-class Labels(Reading):
-    """Each line's kinds of noise, between commas."""
+class Annotation(Reading):
+    """Something that is said of each line of a test."""
 
     rows_by: str | None = None
     """For a table with several rows for each line: the heading of the column that numbers lines."""
+
+
+class Documents(Annotation):
+    """The name of each line's document."""
+
+    fill_down: bool = False
+    """A line with no name belongs to the document of the line above."""
+
+
+class Labels(Annotation):
+    """Each line's kinds of noise, between commas."""
+
     pattern: Pattern | None = None
     """A regular expression that finds each label, in place of commas."""
     names: dict[str, str] | None = None
@@ -94,6 +106,10 @@ class Test(Settings):
     """Rows with labelled errors, for a `noise-kinds` table."""
     labels: Labels | None = None
     """Each line's kinds of noise. By default, a rule finds them from the clean source."""
+    documents: Documents | None = None
+    """Each line's document, such as its post. Intervals and tests then resample documents. A corpus
+    that is read from WMT's XML or SGML, or from sacreBLEU, brings its own.
+    """
     clean_reference: Reading | None = None
     """What to score the clean source's translation against, if `target` does not fit it."""
     noise_rates: list[Share] = Field(default=[], max_length=10)

@@ -22,7 +22,7 @@ def with_named_tests(experiment: Any, file: str) -> Any:
                 "tests": {
                     name: {
                         key: own[key]
-                        for key in ("labels", "clean_reference", "blind")
+                        for key in ("labels", "documents", "clean_reference", "blind")
                         if key in own
                     }
                 },

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from noisymt.core.settings import Name, Names, Settings, SystemName, UserPath
-from noisymt.corpora.settings import Column, Corpus, Source, concatenated_columns
+from noisymt.corpora.settings import DOCUMENT_FORMATS, Column, Corpus, Source, concatenated_columns
 from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS, Test, whole_test
 from noisymt.parts import KINDS
 from noisymt.subwords.settings import Vocabulary
@@ -73,6 +73,19 @@ class Study(Settings):
         corpus = self.corpora[name := whole_test(test)]
         inherited = [self.references(part) for part in corpus.parts()]
         return max(1 + len(corpus.references), *inherited, 0) * ("target" in self.columns(name))
+
+    def has_documents(self, test: str) -> bool:
+        """Whether a rule writes its documents. Sampled or joined rows bring none of their own."""
+        name = whole_test(test)
+        if self.tests[name].documents:
+            return True
+        corpus = self.corpora[name]
+        if corpus.sample:
+            return False
+        return bool(corpus.sacrebleu) or any(
+            reading.format_of(self.sources[reading.source].file_name) in DOCUMENT_FORMATS
+            for reading in corpus.readings()
+        )
 
     def tags(self, name: str) -> set[str]:
         corpus = self.corpora[name]

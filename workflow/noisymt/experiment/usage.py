@@ -46,7 +46,7 @@ def reading_mistakes(experiment: Experiment) -> Iterator[str]:
         key = f"corpora.{name}.read"
         for reading in corpus.readings():
             yield from reading.mistakes(key, experiment.sources)
-        for own in ("labels", "clean_reference"):
+        for own in ("labels", "documents", "clean_reference"):
             if given := getattr(experiment.tests.get(name), own, None):
                 yield from given.mistakes(f"tests.{name}.{own}", experiment.sources)
         sides = [corpus.read.get(column) for column in (source_column(corpus.read), "target")]

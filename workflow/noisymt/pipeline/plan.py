@@ -68,6 +68,11 @@ class Plan:
     def source_identities(self, names: Iterable[str]) -> str:
         return json.dumps({name: self.source_identity(name) for name in names})
 
+    def document_sources(self, test: str) -> list[str]:
+        """Those of its key `documents`, or else those that its corpus is read from."""
+        declared = self.experiment.tests[test].documents
+        return (declared or self.experiment.corpora[test]).named("source")
+
     def corpora(self, names: Iterable[str]) -> list[Path]:
         return [self.layout.corpus(name) for name in names]
 
