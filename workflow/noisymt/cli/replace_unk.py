@@ -25,8 +25,8 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from noisymt.corpora.arguments import file_text
+    from noisymt.corpora.formats.segments import Role
     from noisymt.corpora.readers import side_by_side
-    from noisymt.corpora.segments import Role
     from noisymt.systems.pieces.replace_unk import replace_unknowns
     from noisymt.systems.pieces.unknowns import OUTCOMES
 

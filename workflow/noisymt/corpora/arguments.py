@@ -8,8 +8,8 @@ from pathlib import Path
 
 from noisymt.core.errors import InputError
 from noisymt.core.validation import validate
+from noisymt.corpora.formats.segments import Entry, Role
 from noisymt.corpora.readers import FileText
-from noisymt.corpora.segments import Entry, Role
 from noisymt.corpora.settings import Reading, Source
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from noisymt.corpora.formats.segments import Role
 from noisymt.corpora.readers import FileText, side_by_side, within
-from noisymt.corpora.segments import Role
 from noisymt.corpora.settings import Source
 from noisymt.corpora.test_sets import Annotation, Labels
 

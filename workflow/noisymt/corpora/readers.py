@@ -12,10 +12,10 @@ from typing import IO, cast
 from noisymt.core.errors import InputError
 from noisymt.core.lines import in_step
 from noisymt.corpora.archives import display_name, lines_of, open_bytes
-from noisymt.corpora.segments import WITH_SIDES, Entry, Role, sgm_entries, xml_entries
+from noisymt.corpora.formats.segments import WITH_SIDES, Entry, Role, sgm_entries, xml_entries
+from noisymt.corpora.formats.spreadsheets import table_column
+from noisymt.corpora.formats.structured import json_field, root_tag
 from noisymt.corpora.settings import DOCUMENT_FORMATS, XML_FORMATS, Corpus, Groups, Reading, Source
-from noisymt.corpora.spreadsheets import table_column
-from noisymt.corpora.structured import json_field, root_tag
 
 # sacremoses takes these for words, and leaves a space on each side of them.
 _INSIDE_CURLY_QUOTES = re.compile(r"(?<=“) (?=[^“”]*”)| (?=”)")
@@ -80,7 +80,7 @@ class FileText:
                 may_be_numbers = self.role == "documents"
                 return table_column(self._lines(), reading, self.format, name, may_be_numbers)
             case "xlsx":
-                from noisymt.corpora.workbooks import workbook_column  # Slow to import.
+                from noisymt.corpora.formats.workbooks import workbook_column  # Slow to import.
 
                 return workbook_column(self.open, reading, name)
             case "jsonl":

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from noisymt.core.errors import InputError, suggest
-from noisymt.corpora.structured import Opener, elements, root_tag, tag_of, text_of
+from noisymt.corpora.formats.structured import Opener, elements, root_tag, tag_of, text_of
 
 Role = Literal["source", "reference", "output", "documents"]
 

@@ -14,8 +14,7 @@ from openpyxl.utils.escape import unescape
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.lines import refusing_damage
 from noisymt.corpora.archives import require_bounded
-from noisymt.corpora.settings import Reading
-from noisymt.corpora.spreadsheets import (
+from noisymt.corpora.formats.spreadsheets import (
     HEADER_WITHIN,
     Header,
     as_header,
@@ -23,7 +22,8 @@ from noisymt.corpora.spreadsheets import (
     find_header,
     has_heading,
 )
-from noisymt.corpora.structured import Opener
+from noisymt.corpora.formats.structured import Opener
+from noisymt.corpora.settings import Reading
 
 _DAMAGE = (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, etree.Error)
 

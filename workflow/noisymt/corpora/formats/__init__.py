@@ -1,0 +1,1 @@
+"""The readers of each format. `corpora/readers.py` chooses among them."""
