@@ -2,12 +2,11 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from shutil import get_terminal_size
 from textwrap import TextWrapper
 from typing import TYPE_CHECKING
-from unicodedata import combining, east_asian_width
 
 if TYPE_CHECKING:
     from noisymt.systems.base import Access, Runtime
@@ -73,16 +72,14 @@ def print_lines(lines: Iterable[str]) -> None:
         sys.stdout.buffer.flush()
 
 
-def aligned(rows: Sequence[Sequence[str]], text_columns: int = 1) -> Iterator[str]:
+def aligned(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
     """A table for a terminal. The columns after those of text hold numbers."""
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        cells = enumerate(zip(row, gaps, strict=True))
-        yield "  ".join(
-            c + gap if at < text_columns else gap + c for at, (c, gap) in cells
-        ).rstrip()
+    from tabulate import tabulate
 
-
-def _width(text: str) -> int:
-    return sum(1 + (east_asian_width(c) in "WF") - bool(combining(c)) for c in text)
+    if not rows:
+        return []
+    sides = ["left" if at < text_columns else "right" for at in range(len(rows[0]))]
+    table: str = tabulate(
+        rows, tablefmt="plain", colalign=sides, disable_numparse=True, preserve_whitespace=True
+    )
+    return table.split("\n")
