@@ -94,7 +94,7 @@ tests:
     read:
       noisy: {source: mtnt-fr-en-file, field: 2, quotes: false}
       target: {source: mtnt-fr-en-file, field: 3, quotes: false}
-    # A few lines have lost their comment's id, and continue the comment above.
+    # A few lines have no id, and continue the post above.
     documents: {source: mtnt-fr-en-file, field: 1, quotes: false, fill_down: true}
   mtnt-en-fr:
     languages: {source: English, target: French}

@@ -47,7 +47,7 @@ targets: {small: {systems: [alpha], tables: [bleu]}}
 """
 # Each change is a pattern in the experiment, and what takes its place.
 EDITS = {
-    "swap": (r"posts\.([ab])", lambda found: "posts." + "ba"["ab".index(found[1])]),
+    "swap": (r"posts\.([ab])", lambda match: "posts." + "ba"["ab".index(match[1])]),
     "rename a table": (r"\bbleu\b", "main"),
     "rename a system": (r"\bbeta\b", "gamma"),
     "rename the trained system": (r"\bown\b", "mine"),
@@ -113,17 +113,17 @@ class Project:
         """Each result, without the times that no two runs share."""
         names = [f.relative_to(self.results) for f in self.results.rglob("*") if f.is_file()]
         skipped = {"logs", "benchmarks", ".made", ".snakemake_timestamp", "lock"}
-        found = {str(n): (self.results / n).read_bytes() for n in names if not skipped & {*n.parts}}
+        files = {str(n): (self.results / n).read_bytes() for n in names if not skipped & {*n.parts}}
         times = rb"(?s)Training time and decoding speed.*?</script>"  # With its copies.
-        return {n: b"" if "tables/cost." in n else re.sub(times, b"", t) for n, t in found.items()}
+        return {n: b"" if "tables/cost." in n else re.sub(times, b"", t) for n, t in files.items()}
 
     def models(self):
         """The trained models, whether in the folder or set aside."""
         folders = [*self.results.glob("systems/*/model")]
         folders += self.results.parent.glob("experiment.set-aside/*/systems/*/model")
-        return {b"".join(f.read_bytes() for f in sorted(own.glob("[!.N]*"))) for own in folders} - {
-            b""
-        }
+        return {
+            b"".join(f.read_bytes() for f in sorted(folder.glob("[!.N]*"))) for folder in folders
+        } - {b""}
 
 
 def fresh(builds, changes):
@@ -187,13 +187,13 @@ class History:
             assert "Nothing to be done" in self.project.run(target).output
 
     def check(self, ignoring="\0"):
-        found, right = self.project.contents(), fresh(self.builds, self.project.changes).contents()
-        touched = [name for name in self.notes if found.pop(name, None) != b"mine"]
+        actual, right = self.project.contents(), fresh(self.builds, self.project.changes).contents()
+        touched = [name for name in self.notes if actual.pop(name, None) != b"mine"]
         assert not touched, touched
-        partial = set(found.pop("partial/scores.tsv", b"").splitlines())
+        partial = set(actual.pop("partial/scores.tsv", b"").splitlines())
         assert partial <= set(right.get("partial/scores.tsv", b"").splitlines())
-        found.pop("partial/report.html", None)
-        stale = [n for n, text in found.items() if right.get(n) != text and ignoring not in n]
+        actual.pop("partial/report.html", None)
+        stale = [n for n, text in actual.items() if right.get(n) != text and ignoring not in n]
         assert not stale, stale
 
     def kill(self):

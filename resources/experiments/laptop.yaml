@@ -330,7 +330,7 @@ tests:
       other-topics: {without: "(?i)teen ?wolf|flappy ?bird|zlatan"}
   crapbank-blind: {blind: true}
   mmtc-blind: {blind: true}
-  mtnt:  # A few lines have lost their comment's id, and continue the comment above.
+  mtnt:  # A few lines have no id, and continue the post above.
     documents: {source: mtnt-test, format: tsv, field: 1, fill_down: true}
   news: {}
   subtitles: {noise_rates: [0.05, 0.15, 0.3]}

@@ -162,7 +162,7 @@ tests:
     guided: &robust [robust, robust-transformer]
     subsets:  # Three topics make up half of it.
       other-topics: {without: "(?i)teen ?wolf|flappy ?bird|zlatan"}
-  mtnt:  # A few lines have lost their comment's id, and continue the comment above.
+  mtnt:  # A few lines have no id, and continue the post above.
     documents: {<<: *mtnt-test, field: 1, fill_down: true}
   news: {}
   subtitles: {}

@@ -86,7 +86,7 @@ child.wait()
         list(program(tmp_path, code, timeout=3).translate(["a"]))
     child = int(str(stalled.value).split()[-1])
     alive = psutil.wait_procs([p for p in psutil.process_iter() if p.pid == child], 1)[1]
-    assert all(own.status() == psutil.STATUS_ZOMBIE for own in alive)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
 
 
 def test_batches_that_ended_well_outlast_a_later_failure(tmp_path):

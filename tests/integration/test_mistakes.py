@@ -33,8 +33,8 @@ def checkout(tmp_path):
 def test_a_dot_in_a_systems_name_and_braces_in_a_files(checkout):
     file = save(checkout.root / "data {x}/mine {2}.yaml", EXPERIMENT)
     checkout.snakemake("--config", f"experiment={file}")
-    found = scores_in(checkout.root / "results/mine (2)")["Llama-3.1", "posts", "bleu"]
-    assert found == pytest.approx(100 * (8 / 9 * 7 / 8 * 6 / 7 * 5 / 6) ** 0.25)  # By characters.
+    bleu = scores_in(checkout.root / "results/mine (2)")["Llama-3.1", "posts", "bleu"]
+    assert bleu == pytest.approx(100 * (8 / 9 * 7 / 8 * 6 / 7 * 5 / 6) ** 0.25)  # By characters.
     assert not checkout.jobs("--config", f"experiment={file}")
 
 

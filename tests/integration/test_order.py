@@ -89,7 +89,9 @@ def test_another_order_makes_nothing_again(tmp_path):
     asked = ("results/order/corpora/pairs", "--config", "experiment=order.yaml")
     checkout.snakemake(*asked)
     before = all_records(results)
-    plans = [checkout.snakemake("-n", "all", *asked, f"device={own}") for own in ("cpu", "gpu")]
+    plans = [
+        checkout.snakemake("-n", "all", *asked, f"device={device}") for device in ("cpu", "gpu")
+    ]
     assert sorted(re.findall("priority: .*", plans[0])) != sorted(
         re.findall("priority: .*", plans[1])
     )

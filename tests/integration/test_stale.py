@@ -196,7 +196,7 @@ def test_a_clusters_job_uses_its_runs_experiment_and_does_nothing_once_that_run_
 
 def test_what_is_renamed_leaves_nothing_behind_but_the_users_own_files(folder):
     names = ["tables/mine.tex", "figures/mine.pdf", "targets/small/notes", "corpora/posts/notes"]
-    own = [save(folder / RESULTS / name, "mine") for name in names]
+    users_files = [save(folder / RESULTS / name, "mine") for name in names]
     backup = state(shutil.copytree(folder / RESULTS / "tables", folder / RESULTS / "tables-may"))
     for old, new in [("bleu", "main"), ("beta", "gamma"), ("small", "tiny")]:
         edit(folder / "experiment.yaml", old, new)
@@ -212,7 +212,7 @@ def test_what_is_renamed_leaves_nothing_behind_but_the_users_own_files(folder):
     ]
     assert [name for name in left if "beta" in name or "bleu" in name] == []
     assert [name for name in left if "small" in name] == [f"{RESULTS}/targets/small/notes"]
-    assert [file.read_text() for file in own] == ["mine"] * 4
+    assert [file.read_text() for file in users_files] == ["mine"] * 4
     assert state(folder / RESULTS / "tables-may") == backup
 
 
@@ -336,12 +336,12 @@ def test_a_users_file_in_a_model_is_no_part_of_the_system(trained):
 
 
 def test_a_folder_that_is_a_link_to_another_disk_is_swept(folder):
-    (own := folder / RESULTS / "translations/alpha").rename(folder / "scratch")
-    own.symlink_to(folder / "scratch")
+    (link := folder / RESULTS / "translations/alpha").rename(folder / "scratch")
+    link.symlink_to(folder / "scratch")
     (folder / RESULTS / "translations/loop").symlink_to(folder)
     swap(folder)
     run(folder, f"{RESULTS}/corpora/posts")
-    assert not (own / "posts.txt").exists()
+    assert not (link / "posts.txt").exists()
 
 
 def test_a_copy_that_lacks_the_hidden_files_keeps_only_the_users_own(folder):

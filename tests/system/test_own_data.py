@@ -96,9 +96,9 @@ class TestATargetWithNoSpaces:
         expected = sacrebleu.BLEU(trg_lang="zh").corpus_score(output, references).score
         assert scores_in(results)["robust", "posts", "bleu"] == pytest.approx(expected)
         assert "nrefs:2" in (results / "tables/bleu.md").read_text()
-        found = package.score(output, *references, language="zh-Hans")["bleu"]
-        assert found.value == pytest.approx(expected)
-        assert "tok:zh" in found.signature
+        bleu = package.score(output, *references, language="zh-Hans")["bleu"]
+        assert bleu.value == pytest.approx(expected)
+        assert "tok:zh" in bleu.signature
 
     def test_the_options_rescue_shouted_posts(self, results):
         scores = scores_in(results)
@@ -225,8 +225,8 @@ def test_an_empty_further_reference_spares_no_short_output(given):
     finished = run(given.parent, given)
     assert finished.returncode == 0, finished.stderr
     # Every n-gram matches, and the output has 8 words against 14.
-    found = scores_in(given.parent / "results/given")["llm", "posts", "bleu"]
-    assert found == pytest.approx(100 * math.exp(1 - 14 / 8))
+    bleu = scores_in(given.parent / "results/given")["llm", "posts", "bleu"]
+    assert bleu == pytest.approx(100 * math.exp(1 - 14 / 8))
 
 
 def test_given_translations_need_their_field(given):

@@ -102,8 +102,10 @@ def test_servers_and_downloads_stay_on_the_login_node_and_only_comet_gets_a_gpu(
     assert lines(site.root / FILLED[0] / "target.txt") == ["LE CHAT DORT", "LE CHIEN MANGE"]
 
     scoring = submitted.pop(("run_learnt_metrics", "posts"))
-    assert all(own in scoring for own in ("-p GPU_PARTITION", "--gpus=1", "--mem 12000", "-t 30"))
-    assert all("-p CPU_PARTITION" in own and "--gpus" not in own for own in submitted.values())
+    assert all(
+        option in scoring for option in ("-p GPU_PARTITION", "--gpus=1", "--mem 12000", "-t 30")
+    )
+    assert all("-p CPU_PARTITION" in call and "--gpus" not in call for call in submitted.values())
     assert json_lines(site.root / "comet-calls") == [
         [None, "", None, "0"],
         ["compute", "0", "1", None],

@@ -97,6 +97,12 @@ def test_standard_input_is_read_once(monkeypatch):
     assert (list(text), text.documents()) == (["a 1", "b 1"], ["a", "b"])
 
 
+def test_a_files_documents_as_an_argument(tmp_path):
+    assert list(file_text(save(tmp_path / "f.xml", WMT), "documents")) == ["a", "b", "b", "c"]
+    table = save(tmp_path / "f.tsv", "7\ta\n9\tb\n")
+    assert list(file_text(f"{table}:1", "documents")) == ["7", "9"]
+
+
 def test_a_table_with_several_rows_for_each_line(tmp_path):
     path = save(tmp_path / "f.tsv", TOKENS)
     assert declared(path, field="doc", rows_by="line") == ["x", "y", "x"]

@@ -140,7 +140,7 @@ def test_a_mistake_is_named(tmp_path, old, new, message):
 
 
 def test_workstation_is_laptop_with_three_seeds_and_models_that_stop_by_their_loss():
-    laptop, larger = (load_experiment(find_experiment(own)) for own in ("laptop", "workstation"))
+    laptop, larger = (load_experiment(find_experiment(name)) for name in ("laptop", "workstation"))
     assert larger.usual_systems() == laptop.usual_systems()
     assert (larger.corpora, larger.tests) == (laptop.corpora, laptop.tests)
     assert (larger.targets, larger.claims) == (laptop.targets, laptop.claims)

@@ -70,8 +70,8 @@ def test_a_derived_system_keeps_nested_keys(load):
 def test_a_change_reaches_derived_systems_and_their_ablations(load):
     systems = load(CHILD + "systems: {big: {size: base}, last: {extends: short-greedy}}").systems
     for name, beam in {"short": 3, "short-greedy": 1, "last": 1}.items():
-        own = systems[name]
-        assert (own.model.layers, own.training.updates, own.decoding.beam) == (6, 9, beam)
+        system = systems[name]
+        assert (system.model.layers, system.training.updates, system.decoding.beam) == (6, 9, beam)
 
 
 def test_a_standard_system_changes_what_extends_it_but_no_other_standard_one(load):

@@ -73,9 +73,9 @@ def workbook(path, **sheets):
 
 
 def test_decomposed_accents_score_as_composed_ones():
-    found = scores("--ref", FILES / "nfc.txt", FILES / "nfd.txt")
-    assert (found["bleu"], found["chrf"]) == pytest.approx((100, 100))
-    assert found["signatures"]["bleu"].endswith("|unicode:nfc")
+    scored = scores("--ref", FILES / "nfc.txt", FILES / "nfd.txt")
+    assert (scored["bleu"], scored["chrf"]) == pytest.approx((100, 100))
+    assert scored["signatures"]["bleu"].endswith("|unicode:nfc")
     composed = lines(FILES / "nfc.txt")
     assert not all(unicodedata.is_normalized("NFC", line) for line in lines(FILES / "nfd.txt"))
     assert "nfc" not in library.score(composed, composed)["bleu"].signature
@@ -214,8 +214,8 @@ def test_a_cell_that_a_spreadsheet_destroyed_is_refused(tmp_path, cell, message)
 
 @pytest.mark.parametrize("ending", ["sgm", "en"])
 def test_a_command_scores_the_text_and_not_its_tags(ending):
-    found = scores("--ref", FILES / f"score/ref.{ending}", FILES / f"score/hyp.{ending}")
-    assert found["bleu"] == pytest.approx(76.21, abs=0.005)
+    scored = scores("--ref", FILES / f"score/ref.{ending}", FILES / f"score/hyp.{ending}")
+    assert scored["bleu"] == pytest.approx(76.21, abs=0.005)
 
 
 def test_masking_hides_no_wrong_word():

@@ -39,8 +39,8 @@ def test_a_spreadsheets_file_reads_as_a_clean_one(tmp_path, format, separator, a
 @given(st.lists(st.text(st.sampled_from('a,;"\t\n é'), max_size=8)), st.sampled_from(",;"))
 def test_any_cell_comes_back_as_one_line(tmp_path_factory, cells, separator):
     saved = table([["id", "text"], *enumerate(cells)], delimiter=separator)
-    found = column(save(tmp_path_factory.mktemp("csv") / "f.csv", saved), field="text", quotes=True)
-    assert [*map(str.lstrip, found)] == [cell.replace("\n", " ").lstrip() for cell in cells]
+    texts = column(save(tmp_path_factory.mktemp("csv") / "f.csv", saved), field="text", quotes=True)
+    assert [*map(str.lstrip, texts)] == [cell.replace("\n", " ").lstrip() for cell in cells]
 
 
 @pytest.mark.parametrize(
@@ -157,6 +157,6 @@ def test_xml_has_one_set_of_segments(tmp_path):
 @pytest.mark.parametrize(("year", "segments"), [(2016, 1159), (2017, 1455)])
 def test_iwslts_own_files(shared, year, segments):
     member = f"fr-en/IWSLT17.TED.tst{year}.fr-en.fr.xml"
-    found = column(shared / "checks/iwslt-fr-en.tgz", member=member, format="xml")
-    assert len(found) == segments
-    assert all(line and line == line.strip() for line in found)
+    texts = column(shared / "checks/iwslt-fr-en.tgz", member=member, format="xml")
+    assert len(texts) == segments
+    assert all(line and line == line.strip() for line in texts)

@@ -82,7 +82,7 @@ def main(log: str, call: str, *words: str) -> None:
     redirect_output(Path(log))
     module, name = call.split(":")
     try:
-        gc.disable()  # Imports make little garbage, and many objects that need no second look.
+        gc.disable()  # Imports make many objects and little garbage, so collecting wastes time.
         with explaining_a_lack_of_memory():
             function = getattr(importlib.import_module(f"noisymt.{module}"), name)
             gc.freeze()

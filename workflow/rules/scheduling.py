@@ -47,14 +47,14 @@ class Scheduling:
     def __init__(self, workflow: Any, run: Run, checks: list[Callable[[list[Any]], None]]) -> None:
         self.workflow, self.run, self.checks = workflow, run, checks
         self.rules = [r for r in workflow.rules if r.output and self._is_ours(r.output[0])]
-        self.recipes = Recipes(run.layout, self._jobs_for, run.beginning.given, run.beginning.code)
+        self.recipes = Recipes(run.layout, self._jobs_for, run.snapshot.given, run.snapshot.code)
         self.has_begun, self.estimate = False, Estimate({}, [], cores=1)
         for rule in self.rules:
             rule.run_func = self._writing(rule, rule.run_func)
         # Outputs arrive whole, so Snakemake need not delete any. It would take users' files too.
         SnakemakeJob.remove_existing_output = SnakemakeJob.cleanup = _nothing
         DAG.check_incomplete = DAG.check_output_mtime = _nothing
-        _take_literally([*run.beginning.given, *run.plan.source_files(*run.plan.downloads)])
+        _take_literally([*run.snapshot.given, *run.plan.source_files(*run.plan.downloads)])
         if workflow.is_main_process:
             for rule in self.rules:
                 rule.priority = partial(self._priority, rule)
@@ -66,11 +66,11 @@ class Scheduling:
 
     def sweep(self) -> Sweep:
         """After jobs have run: one may have given a new result that others were made from."""
-        found = Sweep(self.run, self.recipes, is_first=False)
-        say(*found.account(is_dry=False))
-        found.carry_out()
+        sweep = Sweep(self.run, self.recipes, is_first=False)
+        say(*sweep.account(is_dry=False))
+        sweep.carry_out()
         self.run.checksums.remember()
-        return found
+        return sweep
 
     # Rules as recipes
 
@@ -79,7 +79,7 @@ class Scheduling:
 
     def _jobs_for(self, output: Path) -> Iterator[Job]:
         name = output.as_posix()
-        rules = [rule for rule in self.rules if any(own.match(name) for own in rule.output)]
+        rules = [rule for rule in self.rules if any(file.match(name) for file in rule.output)]
         for rule in sorted(rules, reverse=True):
             wildcards = rule.get_wildcards(name)
             try:
@@ -87,7 +87,9 @@ class Scheduling:
                 params = rule.expand_params(wildcards, inputs, outputs, None)[0]
             except InputFunctionException:  # The experiment has nothing of that name.
                 continue
-            settings = {key: settings_in(own) for key, own in params.items() if key != "unrecorded"}
+            settings = {
+                key: settings_in(value) for key, value in params.items() if key != "unrecorded"
+            }
             shaping = [Path(file) for file in inputs if not file.is_ancient]
             log = Path(rule.expand_log(wildcards)[0])
             made = list(map(Path, outputs))
@@ -123,7 +125,8 @@ class Scheduling:
     # Which jobs run
 
     async def _choose_jobs(self, create_inventory: bool = False) -> None:
-        dag, self.found = self.workflow.dag, Sweep(self.run, self.recipes, is_first=True)
+        dag = self.workflow.dag
+        self.first_sweep = Sweep(self.run, self.recipes, is_first=True)
         forced = {j for j in dag.jobs if j.rule in dag.forcerules or dag.forcefiles & set(j.output)}
         self.forced = {Path(file) for job in forced for file in job.output}
         chosen = forced | {job for job in dag.jobs if self._is_wanted(job)}
@@ -133,13 +136,15 @@ class Scheduling:
             reason, before = dag.reason(job), dag.dependencies[job]
             reason.forced = job in forced
             reason.missing_output.update(self._lacking(job.output))
-            reason.updated_input_run.update(*(before[own] for own in chosen.intersection(before)))
+            reason.updated_input_run.update(
+                *(before[other] for other in chosen.intersection(before))
+            )
             dag._n_until_ready[job] = len(chosen.intersection(before))
         dag._needrun, dag._len = chosen, len(chosen)
         self.priorities = priorities(self.run.plan, self._waiting(chosen))
 
     def _lacking(self, files: Iterable[str]) -> list[str]:
-        current = self.found.current
+        current = self.first_sweep.current
         return [
             f for f in files if not (Path(f) in current if self._is_ours(f) else Path(f).exists())
         ]
@@ -152,7 +157,7 @@ class Scheduling:
             made = [file for files in dag.dependencies[job].values() for file in files]
             if self._lacking(asked if job.output else made):
                 return True
-        return any(Path(file) in self.found.outputs for file in job.output)
+        return any(Path(file) in self.first_sweep.outputs for file in job.output)
 
     def _with_neighbours(self, chosen: set[Any], forced: set[Any]) -> set[Any]:
         """Adds the jobs whose outputs the chosen lack, and those that follow from the chosen.
@@ -219,8 +224,9 @@ class Scheduling:
         self._build_dag()
         self.run.checksums.remember()
         jobs = list(self.workflow.dag.needrun_jobs())
-        for check in [] if is_dry else self.checks:
-            check(jobs)
+        if not is_dry:
+            for check in self.checks:
+                check(jobs)
         if self.is_on_a_cluster:
             self.run.plan.require_a_device(
                 self.run.plan.system_in(j.name, j.wildcards) for j in jobs
@@ -228,8 +234,10 @@ class Scheduling:
         self.run.plan.require_gpu((j.wildcards.system for j in jobs if j.name == TRAINING), is_dry)
         names = [self.run.layout.job_name(log) for job in jobs for log in job.log]
         summary = training_summary(self.run.plan, names)
-        say(*(summary or ["No system needs training."] if is_dry else summary))
-        say(*self.found.account(is_dry))
+        if is_dry and not summary:
+            summary = ["No system needs training."]
+        say(*summary)
+        say(*self.first_sweep.account(is_dry))
         if not self.is_on_a_cluster:
             self.estimate = Estimate.of(
                 self.run.plan, names, self.workflow.resource_settings.cores or 1
@@ -238,7 +246,7 @@ class Scheduling:
         if is_dry:
             say(*self.run.plan.reached_by((job.name, job.wildcards) for job in jobs))
         else:
-            self.found.carry_out()
+            self.first_sweep.carry_out()
             self.workflow.iocache.deactivate()  # It still lists the files that have gone.
             owner.claim(self.run)
             if jobs:

@@ -42,8 +42,8 @@ def run(arguments: Namespace) -> None:
             write_lines(copy.path, file_text(file))
             require_text(str(file), copy)
         train, texts = copies[arguments.train], {str(file): copies[file] for file in arguments.test}
-        found = noise(train, texts, learn_splitter(train, arguments.pieces), tokeniser)
-    measures = found.set_index("corpus").to_dict("index")
+        distances = noise(train, texts, learn_splitter(train, arguments.pieces), tokeniser)
+    measures = distances.set_index("corpus").to_dict("index")
     objects: list[dict[Any, Any]] = [{"file": str(f), **measures[str(f)]} for f in arguments.test]
     if arguments.json:
         return print_lines([json.dumps(objects, indent=2)])

@@ -46,14 +46,14 @@ def run(arguments: Namespace) -> None:
         languages = f"{test.languages.source} to {test.languages.target}"
         rows.append([name, languages, ", ".join(has), catalogue().credit(name), f"{test.lines:,}"])
     print_lines([*aligned(rows, text_columns=4), ""])
-    theirs = sacrebleu_tests()
+    others = sacrebleu_tests()
     if arguments.all:
         return print_lines(
-            aligned([[n, DATASETS[t.test_set].description or ""] for n, t in theirs.items()], 2)
+            aligned([[n, DATASETS[t.test_set].description or ""] for n, t in others.items()], 2)
         )
     print_lines(
         [
-            f"sacreBLEU has {len(theirs)} more, such as wmt24-en-de; --all lists them.",
+            f"sacreBLEU has {len(others)} more, such as wmt24-en-de; --all lists them.",
             "A subset's name goes last, as in wmt24-en-de-social.",
         ]
     )

@@ -54,7 +54,7 @@ class Layout:
         """Whether it belongs to a system, or is a column that a system has filled."""
         return any(output.is_relative_to(self.root / top) for top in _TRAINED)
 
-    def took_hours(self, output: Path) -> bool:
+    def is_expensive(self, output: Path) -> bool:
         """Such an output is set aside, and never deleted. A system's other parts are quick."""
         is_part = output.is_relative_to(self.root / "systems")
         return output.name == MODEL if is_part else self.is_trained(output)

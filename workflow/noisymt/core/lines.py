@@ -110,8 +110,12 @@ def create(path: Path) -> IO[str]:
 
 def write_lines(path: Path, lines: Iterable[str]) -> int:
     """Returns how many lines it wrote."""
+    count = 0
     with create(path) as file:
-        return sum(bool(file.write(f"{line}\n")) for line in lines)
+        for line in lines:
+            file.write(f"{line}\n")
+            count += 1
+    return count
 
 
 def read_json(path: Path) -> Any:

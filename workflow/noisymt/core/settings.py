@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -53,12 +52,16 @@ class Settings(BaseModel):
             items = value if isinstance(value, list | dict) else [value]
             for sort in (mark.sort for mark in field.metadata if isinstance(mark, Names)):
                 yield from ((at, sort, item) for item in items)
-            for index, item in items.items() if isinstance(items, dict) else product([""], items):
+            if isinstance(items, dict):
+                inner = [(f"{at}.{entry}", item) for entry, item in items.items()]
+            else:
+                inner = [(at, item) for item in items]
+            for inner_key, item in inner:
                 if isinstance(item, Settings):
-                    yield from item.mentions(f"{at}.{index}".rstrip("."))
+                    yield from item.mentions(inner_key)
 
     def named(self, sort: str) -> list[str]:
-        return sorted({name for _, own, name in self.mentions() if own == sort})
+        return sorted({name for _, named_sort, name in self.mentions() if named_sort == sort})
 
 
 def mapping(value: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from noisymt.core.errors import InputError
 from noisymt.core.validation import validate
-from noisymt.corpora.formats.segments import Entry, Role
+from noisymt.corpora.formats.segments import Role, Segment
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import Reading, Source
 
@@ -23,9 +23,9 @@ class Argument(FileText):
         except InputError as error:
             raise self._reworded(error) from None
 
-    def entries(self) -> Iterator[Entry]:
+    def segments(self) -> Iterator[Segment]:
         try:
-            yield from super().entries()
+            yield from super().segments()
         except InputError as error:
             raise self._reworded(error) from None
 

@@ -76,8 +76,8 @@ def build(
     kept = store.write_rows(folder, (_shaped(row, corpus) for row in rows))
     summary = "".join(f"; {count:,} dropped: {reason}" for reason, count in dropped.items())
     if not kept:
-        read = "".join(f" from {file}" for file in files[:1])
-        raise InputError(f"corpora.{folder.name}: no rows came{read}{summary}.")
+        origin = f" from {files[0]}" if files else ""
+        raise InputError(f"corpora.{folder.name}: no rows came{origin}{summary}.")
     logger.info("%s rows%s", f"{kept:,}", summary)
     compress_large(folder)
     write_json(folder / store.RECORD, {"kept": kept, "dropped": dropped})

@@ -61,9 +61,9 @@ def verify(file: Path, source: Source) -> None:
 def _verify(file: Path, source: Source, link: Path) -> None:
     if expected := _expected(source, link):
         algorithm, digest = expected
-        if (found := pooch.file_hash(file, algorithm)) != digest:
+        if (actual := pooch.file_hash(file, algorithm)) != digest:
             raise InputError(
-                f"{file}: its {ALGORITHMS[algorithm]} is {found}, "
+                f"{file}: its {ALGORITHMS[algorithm]} is {actual}, "
                 f"but {digest} was {_origin(source, link)}."
             )
 

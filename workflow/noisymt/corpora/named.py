@@ -101,16 +101,20 @@ def as_name(text: str) -> str:
 def sacrebleu_tests() -> dict[str, FromSacreBleu]:
     from sacrebleu import DATASETS
 
-    tests = (FromSacreBleu(name, pair) for name, own in DATASETS.items() for pair in own.langpairs)
+    tests = (
+        FromSacreBleu(name, pair)
+        for name, dataset in DATASETS.items()
+        for pair in dataset.langpairs
+    )
     return {as_name(f"{test.test_set}-{test.pair}"): test for test in tests}
 
 
 def in_sacrebleu(name: str) -> FromSacreBleu | None:
     whole, _, subset = as_name(name).rpartition("-")
     tests = sacrebleu_tests()
-    return tests.get(as_name(name)) or (
-        tests[whole]._replace(subset=subset) if whole in tests else None
-    )
+    if as_name(name) in tests:
+        return tests[as_name(name)]
+    return tests[whole]._replace(subset=subset) if whole in tests else None
 
 
 def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
@@ -119,27 +123,27 @@ def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
         raise InputError(f"--mirror: there is no folder {mirror}.")
     if test := catalogue().tests.get(name := as_name(name)):
         sources = {}
-        for own in test.named("source"):
-            source = catalogue().sources[own]
+        for source_name in test.named("source"):
+            source = catalogue().sources[source_name]
             copies = [mirror / path for path in source.mirrored_as] if mirror else []
-            file = fetch(source, copies, cache_folder() / own, "--mirror DIR")
-            sources[own] = source.model_copy(update={"path": file})
+            file = fetch(source, copies, cache_folder() / source_name, "--mirror DIR")
+            sources[source_name] = source.model_copy(update={"path": file})
         rows = side_by_side(texts_read(Corpus(read=test.read), sources))
         texts = dict(zip(test.read, map(list, zip(*rows, strict=True)), strict=True))
-        labels = list(read_labels(test.labels, sources)) if test.labels else None
+        clean_reference = test.clean_reference and list(FileText(test.clean_reference, sources))
         return Fetched(
-            test.languages,
-            texts["noisy"],
-            [texts["target"]],
-            catalogue().credit(name),
-            texts.get("clean"),
-            labels,
-            test.blind,
-            (list(FileText(test.clean_reference, sources)),) if test.clean_reference else (),
-            read_documents(test.documents, sources) if test.documents else None,
+            languages=test.languages,
+            source=texts["noisy"],
+            references=[texts["target"]],
+            credit=catalogue().credit(name),
+            clean_source=texts.get("clean"),
+            labels=list(read_labels(test.labels, sources)) if test.labels else None,
+            is_blind=test.blind,
+            clean_references=(clean_reference,) if clean_reference else (),
+            documents=read_documents(test.documents, sources) if test.documents else None,
         )
-    if theirs := in_sacrebleu(name):
-        return theirs.fetch()
+    if sacrebleu_test := in_sacrebleu(name):
+        return sacrebleu_test.fetch()
     near = suggest(name, [*catalogue().tests, *sacrebleu_tests()])
     advice = near if near.endswith("?") else "`noisymt tests` lists them."
     raise InputError(f"There is no test '{name}'; {advice}")

@@ -12,7 +12,7 @@ def write_overlap(test: Path, corpus: Path, overlap: Path) -> None:
     """The test's lines, counted from 0, whose source or reference is in the corpus."""
     lines = [sentences(row) for row in store.read_rows(test)]
     wanted = set().union(*lines)
-    found = set()
+    in_corpus = set()
     for row in progress(store.read_rows(corpus), "looking for overlap"):
-        found |= sentences(row) & wanted
-    write_json(overlap, [at for at, line in enumerate(lines) if not found.isdisjoint(line)])
+        in_corpus |= sentences(row) & wanted
+    write_json(overlap, [at for at, line in enumerate(lines) if not in_corpus.isdisjoint(line)])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations, islice
 from pathlib import Path
 from typing import IO, cast
@@ -12,7 +12,7 @@ from typing import IO, cast
 from noisymt.core.errors import InputError
 from noisymt.core.lines import in_step
 from noisymt.corpora.archives import display_name, lines_of, open_bytes
-from noisymt.corpora.formats.segments import WITH_SIDES, Entry, Role, sgm_entries, xml_entries
+from noisymt.corpora.formats.segments import WITH_SIDES, Role, Segment, sgm_segments, xml_segments
 from noisymt.corpora.formats.spreadsheets import table_column
 from noisymt.corpora.formats.structured import json_field, root_tag
 from noisymt.corpora.settings import DOCUMENT_FORMATS, XML_FORMATS, Corpus, Groups, Reading, Source
@@ -62,7 +62,7 @@ class FileText:
         # XLIFF's `original` names a file of strings, which need not belong together.
         if self.format == "xml" and root_tag(self.open, self.name) == "xliff":
             return None
-        return if_several(self._chosen_rows(entry.document for entry in self.entries()))
+        return if_several(self._chosen_rows(segment.document for segment in self.segments()))
 
     def _chosen_rows(self, lines: Iterator[str]) -> Iterator[str]:
         if groups := self.reading.groups:
@@ -88,21 +88,25 @@ class FileText:
             case "lines":
                 return self._lines()
         if self.role == "documents":
-            return (entry.document for entry in self.entries())
-        return (entry.text for entry in self.entries())
+            return (segment.document for segment in self.segments())
+        return (segment.text for segment in self.segments())
 
-    def entries(self) -> Iterator[Entry]:
+    def segments(self) -> Iterator[Segment]:
         """Its segments with their ids, if the format has segments."""
         if self.format in XML_FORMATS:
             field = self.reading.field and str(self.reading.field)
             role = "source" if self.role == "documents" else self.role
-            return xml_entries(self.open, role, field or None, self.name)
-        return iter(self._sgm_entries if self.format == "sgm" else [])
+            return xml_segments(self.open, role, field or None, self.name)
+        if self.format != "sgm":
+            return iter(())
+        if str(self.path) == "-" or self.path.is_fifo():
+            return iter(self._piped_segments)
+        return sgm_segments(self._lines(), self.name)
 
     @cached_property
-    def _sgm_entries(self) -> list[Entry]:
-        """Kept, because standard input can be read only once."""
-        return list(sgm_entries(self._lines(), self.name))
+    def _piped_segments(self) -> list[Segment]:
+        """Kept in memory, because a pipe can be read only once."""
+        return list(sgm_segments(self._lines(), self.name))
 
     def is_same_as(self, other: "FileText") -> bool:
         """Whether the two give one text whatever their roles. A download is not opened."""
@@ -139,8 +143,11 @@ def if_several(names: Iterable[str]) -> list[str] | None:
 
 def texts_read(corpus: Corpus, sources: dict[str, Source]) -> list[FileText]:
     """The columns that a corpus reads, and then its further references."""
-    named = [*corpus.read.items(), *(("target", reading) for reading in corpus.references)]
-    return [FileText(r, sources, "reference" if c == "target" else "source") for c, r in named]
+    columns = [
+        FileText(reading, sources, "reference" if column == "target" else "source")
+        for column, reading in corpus.read.items()
+    ]
+    return columns + [FileText(reading, sources, "reference") for reading in corpus.references]
 
 
 def side_by_side(texts: Sequence[FileText]) -> Iterator[tuple[str, ...]]:
@@ -150,19 +157,20 @@ def side_by_side(texts: Sequence[FileText]) -> Iterator[tuple[str, ...]]:
 
 def require_one_order(texts: Iterable[FileText]) -> None:
     """Rows are paired by their places, so files with ids must have those in the same order."""
-    having = [text for text in texts if text.format in ("sgm", "xml", "xliff")]
-    if len({text.name for text in having}) < 2:
+    with_ids = [text for text in texts if text.format in ("sgm", "xml", "xliff")]
+    if len({text.name for text in with_ids}) < 2:
         return
-    ids = {text.name: [entry[1:] for entry in text.entries()] for text in having}
-    for (name, own), (other, theirs) in combinations(ids.items(), 2):
-        documents = {document for document, _ in own} & {document for document, _ in theirs}
-        is_shuffled = sorted(own) == sorted(theirs)
-        for row, (one, two) in enumerate(zip(own, theirs, strict=False), 1):
-            if one != two and (is_shuffled or (one[0] != two[0] and documents & {one[0], two[0]})):
-                place = partial(str.format, "segment {1} of the document '{0}'")
+    ids = {text.name: [s._replace(text="") for s in text.segments()] for text in with_ids}
+    for (name, first), (other, second) in combinations(ids.items(), 2):
+        shared_documents = {s.document for s in first} & {s.document for s in second}
+        is_shuffled = sorted(first) == sorted(second)
+        for row, (one, two) in enumerate(zip(first, second, strict=False), 1):
+            documents = {one.document, two.document}
+            has_moved_document = len(documents) > 1 and bool(documents & shared_documents)
+            if has_moved_document or (is_shuffled and one != two):
                 raise InputError(
-                    f"{name} and {other} are in different orders: row {row} is {place(*one)} in "
-                    f"the first, and {place(*two)} in the second. Put them in one order."
+                    f"{name} and {other} are in different orders: row {row} is {one.place} in "
+                    f"the first, and {two.place} in the second. Put them in one order."
                 )
 
 

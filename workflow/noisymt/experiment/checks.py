@@ -84,7 +84,8 @@ def _cycles(experiment: Experiment) -> Iterator[str]:
     except CycleError as error:
         cycle = error.args[1][::-1]
         names = " needs ".join(name for _, name in cycle)
-        yield f"{SECTIONS[cycle[0][0]]}.{cycle[0][1]}: it depends on itself ({names})."
+        sort, name = cycle[0]
+        yield f"{SECTIONS[sort]}.{name}: it depends on itself ({names})."
 
 
 def _system_mistakes(experiment: Experiment) -> Iterator[str]:
@@ -119,6 +120,9 @@ def _language_mistakes(experiment: Experiment) -> Iterator[str]:
     for tokeniser in (languages.target_tokeniser, languages.source_tokeniser):
         if advice := missing_package(tokeniser):
             yield f"languages: {advice}."
-    own = read_slang(experiment.slang).language
-    if len({code_of(own), code_of(languages.source)} - {""}) > 1:
-        yield f"slang: it is for {own}, but the source is {languages.source}; delete this key."
+    slang_language = read_slang(experiment.slang).language
+    if len({code_of(slang_language), code_of(languages.source)} - {""}) > 1:
+        yield (
+            f"slang: it is for {slang_language}, but the source is {languages.source}; "
+            "delete this key."
+        )

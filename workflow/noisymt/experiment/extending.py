@@ -59,8 +59,8 @@ def with_derived_systems(experiment: Any, file: str) -> Any:
     systems = mapping(mapping(experiment).get("systems"))
 
     def complete(name: str, derived: list[str]) -> Any:
-        own, key = mapping(systems[name]), f"{file}: systems.{name}.extends"
-        if (base := own.pop("extends", None)) is None:
+        given, key = mapping(systems[name]), f"{file}: systems.{name}.extends"
+        if (base := given.pop("extends", None)) is None:
             return systems[name]
         if isinstance(base, list | dict):
             raise InputError(f"{key}: give the name of one system.")
@@ -70,7 +70,7 @@ def with_derived_systems(experiment: Any, file: str) -> Any:
         if name in derived:
             cycle = " extends ".join([*derived[derived.index(name) :], name])
             raise InputError(f"{key}: a system may not extend itself ({cycle}).")
-        return laid_over(complete(base, [*derived, name]), own, KINDS.classes())
+        return laid_over(complete(base, [*derived, name]), given, KINDS.classes())
 
     if not systems:
         return experiment

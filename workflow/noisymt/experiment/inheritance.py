@@ -16,10 +16,10 @@ def with_inherited_keys(experiment: Any, file: str) -> Any:
     systems = mapping(mapping(experiment).get("systems"))
 
     def complete(name: str, children: list[str]) -> Any:
-        own = systems[name]
-        if mapping(own).get("parent") is None:
-            return own
-        key, parent_name = f"{file}: systems.{name}", str(own["parent"])
+        given = systems[name]
+        if mapping(given).get("parent") is None:
+            return given
+        key, parent_name = f"{file}: systems.{name}", str(given["parent"])
         if parent_name not in systems:
             near = suggest(parent_name, systems)
             raise InputError(f"{key}.parent: there is no system '{parent_name}'; {near}")
@@ -34,7 +34,7 @@ def with_inherited_keys(experiment: Any, file: str) -> Any:
             | {"schedule": "constant"},
             "decoding": mapping(parent.get("decoding")),
         }
-        return merged(defaults, own)
+        return merged(defaults, given)
 
     if not systems:
         return experiment

@@ -8,6 +8,8 @@ from noisymt.core.validation import read_yaml
 from noisymt.corpora.named import CATALOGUE, catalogue, in_sacrebleu
 from noisymt.text.language_names import code_of
 
+_TEST_KEYS = ("labels", "documents", "clean_reference", "blind")
+
 
 def with_named_tests(experiment: Any, file: str) -> Any:
     tests, corpora = (mapping(mapping(experiment).get(key)) for key in ("tests", "corpora"))
@@ -15,20 +17,14 @@ def with_named_tests(experiment: Any, file: str) -> Any:
         added: dict[str, Any] = {"sources": {}, "corpora": {name: {"sacrebleu": name}}}
         if test := catalogue().tests.get(name):
             whole = read_yaml(CATALOGUE)
-            own, pair = whole["tests"][name], [test.languages.source, test.languages.target]
+            entry, pair = whole["tests"][name], [test.languages.source, test.languages.target]
             added = {
                 "sources": {source: whole["sources"][source] for source in test.named("source")},
-                "corpora": {name: {"read": own["read"]}},
-                "tests": {
-                    name: {
-                        key: own[key]
-                        for key in ("labels", "documents", "clean_reference", "blind")
-                        if key in own
-                    }
-                },
+                "corpora": {name: {"read": entry["read"]}},
+                "tests": {name: {key: entry[key] for key in _TEST_KEYS if key in entry}},
             }
-        elif theirs := in_sacrebleu(name):
-            pair = theirs.pair.split("-")[:2]
+        elif sacrebleu_test := in_sacrebleu(name):
+            pair = sacrebleu_test.pair.split("-")[:2]
         else:
             continue
         declared = [

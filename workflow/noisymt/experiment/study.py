@@ -71,8 +71,9 @@ class Study(Settings):
     def references(self, test: str) -> int:
         """How many references the test has."""
         corpus = self.corpora[name := whole_test(test)]
-        inherited = [self.references(part) for part in corpus.parts()]
-        return max(1 + len(corpus.references), *inherited, 0) * ("target" in self.columns(name))
+        if "target" not in self.columns(name):
+            return 0
+        return max([1 + len(corpus.references), *map(self.references, corpus.parts())])
 
     def has_documents(self, test: str) -> bool:
         """Whether a rule writes its documents. Sampled or joined rows bring none of their own."""
@@ -108,22 +109,26 @@ class Study(Settings):
 
     def seen_by(self, name: str) -> list[str]:
         """The corpora that a system and its ancestors were trained or validated on."""
-        return sorted({c for own in self.ancestry(name) for c in self.system(own).named("corpus")})
+        systems = map(self.system, self.ancestry(name))
+        return sorted({corpus for system in systems for corpus in system.named("corpus")})
 
     def needs(self) -> dict[Node, list[Node]]:
         """What each source, corpus, vocabulary and system is made from."""
         graph: dict[Node, list[Node]] = {}
         for sort, section in SECTIONS.items():
             for name, settings in getattr(self, section).items():
-                graph[sort, name] = [(own.split()[-1], n) for _, own, n in settings.mentions()]
+                graph[sort, name] = [
+                    (needed_sort.split()[-1], needed)  # A "trained system" is a system.
+                    for _, needed_sort, needed in settings.mentions()
+                ]
         return graph
 
     def lineage(self, nodes: Collection[Node], sort: str) -> list[str]:
         """The names of one sort among `nodes` and all that they are made from, in file order."""
-        graph, found = self.needs(), set(nodes)
-        while new := {needed for node in found for needed in graph.get(node, [])} - found:
-            found |= new
-        return [name for own, name in graph if own == sort and (own, name) in found]
+        graph, reached = self.needs(), set(nodes)
+        while new := {needed for node in reached for needed in graph.get(node, [])} - reached:
+            reached |= new
+        return [name for name in getattr(self, SECTIONS[sort]) if (sort, name) in reached]
 
     def open_tests(self) -> list[str]:
         return [name for name, test in self.tests.items() if not test.blind]

@@ -46,9 +46,9 @@ def reading_mistakes(experiment: Experiment) -> Iterator[str]:
         key = f"corpora.{name}.read"
         for reading in corpus.readings():
             yield from reading.mistakes(key, experiment.sources)
-        for own in ("labels", "documents", "clean_reference"):
-            if given := getattr(experiment.tests.get(name), own, None):
-                yield from given.mistakes(f"tests.{name}.{own}", experiment.sources)
+        for test_key in ("labels", "documents", "clean_reference"):
+            if given := getattr(experiment.tests.get(name), test_key, None):
+                yield from given.mistakes(f"tests.{name}.{test_key}", experiment.sources)
         sides = [corpus.read.get(column) for column in (source_column(corpus.read), "target")]
         texts = [FileText(reading, experiment.sources) for reading in sides if reading]
         if len(texts) == 2 and texts[0].is_same_as(texts[1]):

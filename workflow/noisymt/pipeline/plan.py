@@ -35,12 +35,15 @@ class Plan:
         self.machine, self.file, self.experiment = machine, file, experiment
         self.layout = Layout(machine.folder_for(file))
         self.downloads = [name for name, source in experiment.sources.items() if source.url]
-        for name in set(self.machine.sources).difference(self.downloads):
-            near = suggest(name, self.downloads)
-            raise InputError(f"config: sources: there is no download '{name}'; {near}")
+        for name in self.machine.sources:
+            if name not in self.downloads:
+                near = suggest(name, self.downloads)
+                raise InputError(f"config: sources: there is no download '{name}'; {near}")
         self.borrowers = experiment.borrowers()
         self.runnable = [name for name, s in experiment.systems.items() if isinstance(s, Runnable)]
-        self.learnt_metrics = {own.partition("=")[0]: own for own in experiment.metrics or []}
+        self.learnt_metrics = {
+            request.partition("=")[0]: request for request in experiment.metrics or []
+        }
         self.views = experiment.views(self.layout)
 
     # Corpora
@@ -54,10 +57,10 @@ class Plan:
 
     def download(self, source: str, file_name: str) -> str:
         """What shapes a download. Its checksum says all, whatever address it comes from."""
-        own = self.experiment.sources[source]
+        declared = self.experiment.sources[source]
         if self.source_file(source) != self.layout.download(source, file_name):
             raise KeyError(file_name)
-        return ":".join(own.checksum or [str(own.url)])
+        return ":".join(declared.checksum or [str(declared.url)])
 
     def source_identity(self, name: str) -> dict[str, str | None]:
         """A source's settings, without those that change no row, such as its credit or folder."""
@@ -115,9 +118,10 @@ class Plan:
     def aligner_lenders(self, systems: Iterable[str]) -> dict[str, str]:
         """Maps each of `systems` to an earlier one that would train the same aligner."""
         first: dict[tuple[str, int], str] = {}
-        own: dict[str, Any] = self.experiment.systems
+        declared: dict[str, Any] = self.experiment.systems
         keys = {
-            name: (own[name].aligner_recipe(), self.experiment.seed_of(name)) for name in systems
+            name: (declared[name].aligner_recipe(), self.experiment.seed_of(name))
+            for name in systems
         }
         return {
             name: first[key] for name, key in keys.items() if first.setdefault(key, name) != name
@@ -133,27 +137,27 @@ class Plan:
 
     def access(self, system: str, shard: str = "") -> str:
         """Jobs that keep their answers in one place take turns, so a shard gets its own."""
-        own = self.experiment.systems[system]
-        answers = self.layout.answers / ("" if own.shares_a_limit else shard)
-        workplace = getattr(own, "workplace", self.file.parent)
-        return Access(calls=own.calls(), answers=answers, workplace=workplace).as_json()
+        declared = self.experiment.systems[system]
+        answers = self.layout.answers / ("" if declared.shares_a_limit else shard)
+        workplace = getattr(declared, "workplace", self.file.parent)
+        return Access(calls=declared.calls(), answers=answers, workplace=workplace).as_json()
 
     def reached_by(self, jobs: Iterable[tuple[str, Any]]) -> list[str]:
         """A line for each program and address that the jobs of these rules and wildcards use."""
-        found = set()
+        lines = set()
         for rule, wildcards in jobs:
             name = self.system_in(rule, wildcards) or ""
             if rule == "download":
                 url = self.experiment.sources[wildcards.source].url
-                found.add(f"sources.{wildcards.source} would come from {url}, or a local copy.")
+                lines.add(f"sources.{wildcards.source} would come from {url}, or a local copy.")
             elif rule == "fetch_metric":
-                found.add(
+                lines.add(
                     f"metrics: {self.learnt_metrics[wildcards.metric]} would fetch its model."
                 )
             elif system := self.experiment.systems.get(name):
                 fetched = system.downloads() if rule.startswith("fetch") else []
-                found |= {f"systems.{name} would use {own}." for own in system.calls() + fetched}
-        return sorted(found)
+                lines |= {f"systems.{name} would use {call}." for call in system.calls() + fetched}
+        return sorted(lines)
 
     def gpus_for(self, system: str) -> int:
         return int(self.machine.device == "gpu" and self.experiment.systems[system].uses_gpu)
@@ -166,7 +170,9 @@ class Plan:
 
     def require_gpu(self, to_train: Iterable[str], is_dry: bool) -> None:
         """A dry run may plan a full-scale experiment, such as `papers`, on any machine."""
-        for name in sorted(to_train) if self.machine.device == "auto" else []:
+        if self.machine.device != "auto":
+            return
+        for name in sorted(to_train):
             if self.experiment.systems[name].lacks_a_gpu(by_default=not is_dry):
                 raise InputError(
                     f"{self.file}: systems.{name}: its size takes hours to weeks "
@@ -177,15 +183,17 @@ class Plan:
     def require_a_device(self, systems: Iterable[str | None]) -> None:
         """Under `auto`, a cluster's jobs would ask for no GPU, and so never find one."""
         known = (self.experiment.systems.get(name or "") for name in systems)
-        if self.machine.device == "auto" and any(own and own.uses_gpu for own in known):
+        if self.machine.device == "auto" and any(system and system.uses_gpu for system in known):
             raise InputError(
                 "config: device: on a cluster, give `gpu`, so that neural jobs ask for GPUs, or "
                 "`cpu`. Your own --configfile takes the place of the profile's, which says `gpu`."
             )
 
     def require_extras(self, systems: Iterable[str | None]) -> None:
-        for name in filter(set(systems).__contains__, self.experiment.systems):
-            extras.require(self.experiment.systems[name].extra, f"{self.file}: systems.{name}")
+        used = set(systems)
+        for name, system in self.experiment.systems.items():
+            if name in used:
+                extras.require(system.extra, f"{self.file}: systems.{name}")
 
     # Reports
 
@@ -196,8 +204,9 @@ class Plan:
 
     def learnt_jobs(self) -> list[str]:
         """The measurements that compute a learnt metric. Listing all of them takes a while."""
-        jobs = self.measurements if self.learnt_metrics else {}
-        return [name for name, job in jobs.items() if job.learnt_metrics()]
+        if not self.learnt_metrics:
+            return []
+        return [name for name, job in self.measurements.items() if job.learnt_metrics()]
 
     def table_inputs(self, view: str, table: str) -> list[Path]:
         return self.views[view].files_for(self.views[view].tables[table])

@@ -13,7 +13,9 @@ def training_summary(plan: Plan, jobs: Iterable[str]) -> list[str]:
     """Jobs are named as their logs are. There is no line if none of them trains."""
     experiment, trained = plan.experiment, set(map(trained_system, jobs))
     seeds: dict[str, list[int]] = defaultdict(list)
-    for name in filter(trained.__contains__, experiment.systems):
+    for name in experiment.systems:
+        if name not in trained:
+            continue
         seed = experiment.seed_of(name)
         seeds[name if seed == experiment.seed else name.removesuffix(f"-seed{seed}")].append(seed)
     return [*_systems_by_seeds(seeds), _device(plan, list(seeds))] if seeds else []

@@ -98,7 +98,9 @@ def _unless_quoted(rows: Iterable[Row], name: str) -> Iterator[Row]:
     """Refuses a file whose every quote stands where a spreadsheet would have put it."""
     first, is_text, has_bare_text, has_needless_quotes = 0, False, False, False
     for line, cells in rows:
-        for cell in [] if is_text else cells:
+        for cell in cells:
+            if is_text:
+                break
             if enclosed := _ENCLOSED.fullmatch(cell):
                 first = first or line
                 has_needless_quotes |= not _NEEDS_QUOTES.search(enclosed[1])
@@ -188,33 +190,41 @@ def has_heading(rows: Iterable[Header], field: str) -> bool:
 
 def find_header(rows: Sequence[Header], field: str, name: str) -> tuple[Header, int]:
     """The header among a table's first rows, and the place of the column that `field` heads."""
-    found = [row for row in rows if _folded(field) in row.names]
-    # In a row that follows another as wide, it is a value and no heading.
-    above = (row for row in rows if found and row[:2] == (found[0].line - 1, found[0].separator))
-    if not found or any(sum(map(bool, row.names)) >= _filled(found[0].names) > 1 for row in above):
-        _, _, names = max(rows, key=_is_a_table_row, default=Header(0, "", []))
-        near = suggest(_folded(field), filter(None, names))
+    candidates = [row for row in rows if _folded(field) in row.names]
+    if not candidates or _follows_a_row_as_wide(candidates[0], rows):
+        likeliest = max(rows, key=_is_a_table_row, default=Header(0, "", []))
+        near = suggest(_folded(field), filter(None, likeliest.names))
         raise InputError(f"{name}: no column is headed '{field}'; {near}")
     # A title may be the column's name, but it stands alone, with only empty rows below it.
     empty = {row.line for row in rows if not any(row.names)}
     below = next(
-        (row.line for row in rows if row.line > found[0].line and row.line not in empty), 0
+        (row.line for row in rows if row.line > candidates[0].line and row.line not in empty), 0
     )
-    first = max((row for row in found if row.line in (found[0].line, below)), key=_is_a_table_row)
-    header = max((row for row in found if row.line == first.line), key=lambda row: len(row.names))
+    first = max(
+        (row for row in candidates if row.line in (candidates[0].line, below)), key=_is_a_table_row
+    )
+    header = max(
+        (row for row in candidates if row.line == first.line), key=lambda row: len(row.names)
+    )
     if header.names.count(_folded(field)) > 1:
         raise InputError(
             f"{name}, line {header.line}: two columns are headed '{field}'; rename one."
         )
     # Were it in several rows, it would be a value, such as a language's code.
-    others = {row.line for row in found if row.line > header.line}
-    for row in found:
+    others = {row.line for row in candidates if row.line > header.line}
+    for row in candidates:
         if others == {row.line} and row.line < rows[-1].line and _could_replace(header, row):
             raise InputError(
                 f"{name}: line {header.line} or line {row.line} could be the header; "
                 "delete the one that is not."
             )
     return header, header.names.index(_folded(field))
+
+
+def _follows_a_row_as_wide(row: Header, rows: Iterable[Header]) -> bool:
+    """Such a row holds values, and not headings."""
+    above = [r for r in rows if r.line == row.line - 1 and r.separator == row.separator]
+    return any(sum(map(bool, r.names)) >= _filled(row.names) > 1 for r in above)
 
 
 def _could_replace(header: Header, row: Header) -> bool:

@@ -61,7 +61,8 @@ def elements(opener: Opener, tags: list[str], name: str, event: str = "end") -> 
             while block := stream.read(2**15):
                 parser.feed(block)
                 # After an undeclared entity, lxml raises nothing, and restarts at the next block.
-                for fault in parser.feed_error_log.filter_from_fatals():
+                if faults := parser.feed_error_log.filter_from_fatals():
+                    fault = faults[0]
                     raise InputError(f"{name}, line {fault.line}: {_MALFORMED}: {fault.message}.")
                 for _, element in parser.read_events():
                     yield element
@@ -84,17 +85,24 @@ def text_of(element: Any, name: str) -> str:
     if element is None:
         return ""
     place = f"{name}, line {element.sourceline}"
-    for entity in element.iter(etree.Entity):
+    if (entity := next(element.iter(etree.Entity), None)) is not None:
         raise InputError(f"{place}: {entity.text} is not expanded; write its text in its place.")
-    text = _BETWEEN_WORDS.sub(" ", "".join(_stretches(element))).replace("\0", "")
+    text = _BETWEEN_WORDS.sub(" ", "".join(_text_parts(element))).replace("\0", "")
     return one_line(" ".join(filter(None, map(str.strip, text.split("\n")))), place)
 
 
-def _stretches(element: Any) -> Iterator[str]:
+def _text_parts(element: Any) -> Iterator[str]:
     yield element.text or ""
     for child in element:
         if tag_of(child) in _LONE_CODES:
             yield "\0"
-        elif isinstance(child.tag, str) and tag_of(child) not in _PAIRED_CODES:
-            yield from [] if child.get("mtype") == "x-sdl-deleted" else _stretches(child)
+        elif _holds_text(child):
+            yield from _text_parts(child)
         yield child.tail or ""
+
+
+def _holds_text(element: Any) -> bool:
+    """A comment does not, nor does a formatting code, nor a deletion that Trados has tracked."""
+    if not isinstance(element.tag, str):
+        return False
+    return tag_of(element) not in _PAIRED_CODES and element.get("mtype") != "x-sdl-deleted"

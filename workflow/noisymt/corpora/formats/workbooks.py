@@ -42,13 +42,14 @@ def workbook_column(opener: Opener, reading: Reading, name: str) -> Iterator[str
         if isinstance(reading.field, int):
             start, column = 0, reading.field - 1
         else:
-            (start, _, _), column = find_header(_top(sheet), str(reading.field), name)
+            header, column = find_header(_top(sheet), str(reading.field), name)
+            start = header.line
         rows = enumerate(zip(sheet.rows, formulas[sheet.title].rows, strict=True), 1)
         has_text = False
         for number, (cells, written) in islice(rows, start, None):
             if any(str(cell.value).strip() for cell in written if cell.value is not None):
                 place = f"{name}, row {number}"
-                text = _text(cells[column], written[column], place) if cells[column:] else ""
+                text = _text(cells[column], written[column], place) if column < len(cells) else ""
                 has_text |= bool(text)
                 yield checked_cell(text, reading, place)
     if not has_text:
@@ -75,12 +76,11 @@ def _chosen_sheet(book: Any, reading: Reading, name: str) -> Any:
             near = suggest(reading.sheet, sheets)
             raise InputError(f"{name}: it has no sheet '{reading.sheet}'; {near}")
         return sheets[reading.sheet]
-    tops = {title: _top(own) for title, own in sheets.items() if own.sheet_state == "visible"}
+    tops = {title: _top(sheet) for title, sheet in sheets.items() if sheet.sheet_state == "visible"}
     titles = [title for title, top in tops.items() if any(any(row.names) for row in top)]
     if isinstance(reading.field, str):
-        titles = [title for title in titles if has_heading(tops[title], reading.field)] or titles[
-            :1
-        ]
+        with_heading = [title for title in titles if has_heading(tops[title], reading.field)]
+        titles = with_heading or titles[:1]  # The first one's headings go into the message.
     if len(titles) > 1:
         raise InputError(
             f"{name}: the sheets {', '.join(titles)} each have that column; "

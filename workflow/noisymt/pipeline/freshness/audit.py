@@ -18,25 +18,31 @@ class Audit:
         self.recipes, self.layout, self.records = recipes, recipes.layout, records
         self._has_diverged, self.cause = cache(self._diverged), cache(self._cause)
         root = self.layout.root
-        right = {f: r for f in records if (r := self._matching(f)) and not self._has_diverged(f)}
+        valid = {f: r for f in records if (r := self._matching(f)) and not self._has_diverged(f)}
         # A run may use these as they are.
-        self.current = {file for file, own in right.items() if own.is_whole(root, checksums)}
+        self.current = {file for file, record in valid.items() if record.is_whole(root, checksums)}
         self.current -= {file for file in self.current if self._lacks_a_part(file)}
         # An absent file's record stays, to say what the file must be when it is made again.
-        self.kept = {f: own for f, own in right.items() if f in self.current or own.is_absent(root)}
-        self.outdated = [file for file, own in records.items() if own != [self.kept.get(file)]]
-        # What lies where a job would write, with no record to vouch for it: each output's files.
+        self.kept = {
+            file: record
+            for file, record in valid.items()
+            if file in self.current or record.is_absent(root)
+        }
+        self.outdated = [file for file in records if records[file] != [self.kept.get(file)]]
+        # Each output that is there but has no record, with its files.
         self.unrecorded = dict(self._unrecorded())
 
     def _matching(self, output: Path) -> Record | None:
-        own = self.records.get(output, [])
-        return next((r for r in own if r.lineage == self.recipes.lineage(output)), None)
+        records = self.records.get(output, [])
+        return next((r for r in records if r.lineage == self.recipes.lineage(output)), None)
 
     def _diverged(self, output: Path) -> bool:
         """Whether something before it was made again and came out different, as on a GPU."""
         job, record = self.recipes.job_of(output), self._matching(output)
+        if not job:
+            return False
         used = dict(record.inputs) if record else {}
-        for file in self.recipes.made_inputs(job) if job else []:
+        for file in self.recipes.made_inputs(job):
             then, now = used.get(self.layout.name(file)), self._matching(file)
             if self._has_diverged(file) or (then and now and now.checksum() not in ("", then)):
                 return True
@@ -49,11 +55,11 @@ class Audit:
         return not self.current.issuperset(parts)
 
     def _unrecorded(self) -> Iterator[tuple[Path, list[Path]]]:
-        finished = {file for file, own in self.records.items() if any(r.files for r in own)}
+        finished = {file for file, records in self.records.items() if any(r.files for r in records)}
         for file in walk(self.layout.root):
             output = file.parent if file.name == SNAKEMAKES_MARK else file
             if finished.isdisjoint((output, file.parent)) and self.recipes.job_of(output):
-                ours = [own for own in files_in(output) if looks_like_ours(self.layout, own)]
+                ours = [part for part in files_in(output) if looks_like_ours(self.layout, part)]
                 yield output, sorted({file, *ours})
         for folder in sorted(self.layout.root.glob(self.layout.name(self.layout.checkpoints("*")))):
             if self.layout.system(folder.parent.name, MODEL) not in self.kept:

@@ -25,15 +25,15 @@ class Checksums:
 
     def of(self, file: Path) -> str:
         stat, now = file.stat(), time.time_ns()
-        # No program can set the time of the last change of status back, as `touch` does the other.
+        # `touch` can set mtime back, but no program can set ctime back.
         stamp = f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-        if not (found := self.seen.get(stamp) or self.earlier.get(stamp)):
+        if not (sha256 := self.seen.get(stamp) or self.earlier.get(stamp)):
             if stat.st_size > LARGE_BYTES:
                 say(f"Reading {file}, for its checksum.")
-            found = checksum(file)
+            sha256 = checksum(file)
         if now - stat.st_ctime_ns > SETTLED_NANOSECONDS:
-            self.seen[stamp] = found
-        return found
+            self.seen[stamp] = sha256
+        return sha256
 
     def remember(self) -> None:
         if self.seen != self.earlier:

@@ -27,8 +27,8 @@ def looks_like_ours(layout: Layout, file: Path) -> bool:
     name = layout.name(file)
     if _WRITTEN.fullmatch(name):
         return True
-    if found := re.fullmatch(rf"{_REPORT}(tables|figures)/[^/]+", name):
-        endings = _FORMATS[found[1]]
+    if report_file := re.fullmatch(rf"{_REPORT}(tables|figures)/[^/]+", name):
+        endings = _FORMATS[report_file[1]]
         return file.suffix in endings and all(file.with_suffix(end).exists() for end in endings)
-    found = _TRANSLATION.fullmatch(name)
-    return bool(found and layout.corpus(found[1]).is_dir())
+    translation = _TRANSLATION.fullmatch(name)
+    return bool(translation and layout.corpus(translation[1]).is_dir())

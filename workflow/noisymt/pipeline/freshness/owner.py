@@ -31,10 +31,10 @@ def check(run: Run) -> None:
 def claim(run: Run) -> None:
     """An equal experiment may use the folder, and takes it over only if it is a moved copy."""
     file, root = run.plan.file.resolve(), run.layout.root.resolve()
-    own = {"file": str(file), "folder": str(root), "digest": run.digest}
+    owner = {"file": str(file), "folder": str(root), "digest": run.digest}
     stored = _stored(run.layout.owner)
-    if stored != own and not (_other_owner(run) and stored["folder"] == own["folder"]):
-        write_json(run.layout.owner, own)
+    if stored != owner and not (_other_owner(run) and stored["folder"] == owner["folder"]):
+        write_json(run.layout.owner, owner)
 
 
 def _other_owner(run: Run) -> Path | None:

@@ -45,14 +45,16 @@ class Record(Settings):
 
     def checksum(self) -> str:
         """Of the contents, under whatever name."""
-        inside = {name.removeprefix(self.output): own for name, own in self.files.items()}
+        inside = {name.removeprefix(self.output): sha256 for name, sha256 in self.files.items()}
         return digest(inside) if inside else ""
 
     def work(self) -> tuple[object, ...]:
-        """Two jobs that have the same work write the same, whatever things are called."""
+        """What shapes the output, without names. Two jobs with equal work write equal files."""
         settings = [
-            {k: v for k, v in own.items() if k not in _NAMING} if isinstance(own, dict) else own
-            for own in self.settings.values()
+            {k: v for k, v in param.items() if k not in _NAMING}
+            if isinstance(param, dict)
+            else param
+            for param in self.settings.values()
         ]
         return self.rule, self.code, settings, [checksum for _, checksum in self.inputs]
 
@@ -60,14 +62,14 @@ class Record(Settings):
         return not any((root / name).exists() for name in self.files)
 
     def is_whole(self, root: Path, checksums: Checksums) -> bool:
-        files = {root / name: own for name, own in self.files.items()}
+        files = {root / name: sha256 for name, sha256 in self.files.items()}
         return bool(files) and all(f.is_file() and checksums.of(f) == files[f] for f in files)
 
     def place(self, root: Path) -> Path:
         return _place(root / self.output, self.lineage)
 
     def paths(self, root: Path) -> list[Path]:
-        """Its files, those that tell of its job, and last the record itself."""
+        """Its files, its job's log and benchmark, and last the record itself."""
         log, mark = root / self.log, root / self.output / SNAKEMAKES_MARK
         about = [mark, log, Layout(root).benchmark_beside(log), self.place(root)]
         return [*(root / name for name in self.files), *about]
@@ -101,8 +103,8 @@ def with_files(record: Record, root: Path, checksums: Checksums) -> Record:
 
 def files_in(path: Path) -> list[Path]:
     """A file itself, or all the files of a folder."""
-    found = sorted(path.rglob("*")) if path.is_dir() else [path]
-    return [f for f in found if (f.is_file() or f.is_symlink()) and f.name != SNAKEMAKES_MARK]
+    paths = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return [f for f in paths if (f.is_file() or f.is_symlink()) and f.name != SNAKEMAKES_MARK]
 
 
 def records_of(root: Path, output: Path) -> list[Record]:
@@ -112,11 +114,11 @@ def records_of(root: Path, output: Path) -> list[Record]:
 
 
 def all_records(root: Path) -> dict[Path, list[Record]]:
-    found = defaultdict(list)
+    records = defaultdict(list)
     for file in walk(root):
         if file.parent.name == RECORDS and (record := _read(root, file)):
-            found[root / record.output].append(record)
-    return dict(found)
+            records[root / record.output].append(record)
+    return dict(records)
 
 
 def walk(root: Path) -> Iterator[Path]:

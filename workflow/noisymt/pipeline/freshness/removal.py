@@ -36,9 +36,10 @@ class Removal:
         present = sorted(
             {n for n, _ in ours if self.root / n in going and (self.root / n).exists()}
         )
-        if present and not spared and self.layout.took_hours(output):
+        if present and not spared and self.layout.is_expensive(output):
             self.moved += going
-            self.models += [output] if output.name == MODEL else []
+            if output.name == MODEL:
+                self.models.append(output)
         else:
             self.deleted += going
             edited = [n for n in present if (n, self.checksums.of(self.root / n)) not in ours]
@@ -46,13 +47,16 @@ class Removal:
 
     def carry_out(self) -> None:
         systems = {model.parent for model in self.models}
-        parts = [r for output, own in self.records.items() if output.parent in systems for r in own]
+        parts = [r for file in self.records if file.parent in systems for r in self.records[file]]
         rest = {file for record in parts for file in record.paths(self.root)}.difference(self.moved)
         moved = {*self.moved, *self.edited}
         # Nothing goes until all is in its new place, so that a kill cannot split a model.
         for file in filter(is_there, rest | moved):
             copy = make_room(self.aside / file.relative_to(self.root))
-            _link_or_copy(file, copy) if file in moved else shutil.copy2(file, copy)
+            if file in moved:
+                _link_or_copy(file, copy)
+            else:
+                shutil.copy2(file, copy)
         delete([*self.moved, *self.deleted])
 
 

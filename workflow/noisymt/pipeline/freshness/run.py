@@ -23,8 +23,8 @@ from noisymt.pipeline.plan import Plan
 from noisymt.pipeline.stages import code_checksum
 
 
-class Beginning(Settings):
-    """Its file is the jobs' right to write. The end of the run, or the next run, deletes it."""
+class RunSnapshot(Settings):
+    """Jobs may write only while this is saved. The end of the run, or the next run, deletes it."""
 
     name: str
     machine: Machine
@@ -36,33 +36,37 @@ class Beginning(Settings):
 
 
 class Run:
-    def __init__(self, beginning: Beginning, checksums: Checksums) -> None:
-        self.beginning, self.checksums = beginning, checksums
-        self.plan = Plan(beginning.machine, beginning.file, beginning.experiment)
+    def __init__(self, snapshot: RunSnapshot, checksums: Checksums) -> None:
+        self.snapshot, self.checksums = snapshot, checksums
+        self.plan = Plan(snapshot.machine, snapshot.file, snapshot.experiment)
         self.layout = self.plan.layout
-        self.folder = self.layout.runs / beginning.name
+        self.folder = self.layout.runs / snapshot.name
         self.saved, self.saved_for_reports = self.folder / "run.json", self.folder / "shown.json"
 
     @cached_property
     def shown(self) -> Experiment:
         """The experiment for reports: with each local source's checksum, and no machine's paths."""
-        own, given = self.beginning.experiment, self.beginning.given
-        sources = dict(own.sources)
-        for name, source in own.sources.items():
+        experiment, given = self.snapshot.experiment, self.snapshot.given
+        sources = dict(experiment.sources)
+        for name, source in experiment.sources.items():
             if source.path:
                 pin = {} if source.checksum else {"sha256": given[source.path]}
                 sources[name] = source.model_copy(update={"path": Path(source.path.name), **pin})
-        systems = {name: system.with_paths_from(None) for name, system in own.systems.items()}
-        slang = own.slang and Path(own.slang.name)
-        return own.model_copy(update={"sources": sources, "systems": systems, "slang": slang})
+        systems = {
+            name: system.with_paths_from(None) for name, system in experiment.systems.items()
+        }
+        slang = experiment.slang and Path(experiment.slang.name)
+        return experiment.model_copy(
+            update={"sources": sources, "systems": systems, "slang": slang}
+        )
 
     @cached_property
     def digest(self) -> str:
-        return digest([self.shown.model_dump(mode="json"), list(self.beginning.given.values())])
+        return digest([self.shown.model_dump(mode="json"), list(self.snapshot.given.values())])
 
     @contextmanager
     def owning_the_folder(self) -> Iterator[None]:
-        """Keeps other runs out, and ends the right of an earlier run's jobs to write."""
+        """Keeps other runs out, and stops an earlier run's jobs from writing."""
         lock = FileLock(self.layout.lock, timeout=0)
         try:
             lock.acquire()
@@ -76,7 +80,7 @@ class Run:
             lock.release()
 
     def check_copies(self) -> None:
-        """Only a checksum vouches for a copy, so one with none must be beyond doubt."""
+        """Refuses a local copy of a download with no checksum, if it may be the wrong file."""
         sources, machine = self.plan.experiment.sources, self.plan.machine
         copies = {
             name: next(filter(Path.is_file, machine.copies(name, sources[name].mirrored_as)), None)
@@ -86,10 +90,12 @@ class Run:
             if not copy or sources[name].checksum:
                 continue
             url, seen = sources[name].url, self.layout.seen(self.plan.source_file(name))
-            rivals = [own for own in copies if copies[own] == copy and sources[own].url != url]
-            if rivals and copy != machine.sources.get(name):
+            others = [
+                other for other in copies if copies[other] == copy and sources[other].url != url
+            ]
+            if others and copy != machine.sources.get(name):
                 raise InputError(
-                    f"{copy} could be sources.{name} or sources.{rivals[0]} of {self.plan.file}. "
+                    f"{copy} could be sources.{name} or sources.{others[0]} of {self.plan.file}. "
                     "Keep each under the last folders of its address, or name it in `sources=`."
                 )
             first = read_json(seen) if seen.exists() else {}
@@ -100,9 +106,9 @@ class Run:
                 )
 
     def open_to_jobs(self, forced: set[Path]) -> None:
-        self.beginning = self.beginning.model_copy(update={"forced": forced})
+        self.snapshot = self.snapshot.model_copy(update={"forced": forced})
         write_json(self.saved_for_reports, self.shown.model_dump(mode="json"))
-        write_json(self.saved, self.beginning.model_dump(mode="json"))
+        write_json(self.saved, self.snapshot.model_dump(mode="json"))
         os.environ[RUN_VARIABLE] = str(self.saved.absolute())
 
     def _dismiss_jobs(self) -> None:
@@ -116,18 +122,24 @@ def begin(config: dict[str, Any]) -> Run:
     file = find_experiment(machine.experiment)
     experiment = load_experiment(file, machine.engine)
     checksums = _checksums(machine, file)
-    given = {own: checksums.of(own) for own in experiment.own_files()}
-    known: dict[str, Any] = {"machine": machine, "file": file, "experiment": experiment}
-    name, code = uuid.uuid4().hex[:8], code_checksum()
-    return Run(Beginning(name=name, given=given, code=code, **known), checksums)
+    given = {path: checksums.of(path) for path in experiment.own_files()}
+    snapshot = RunSnapshot(
+        name=uuid.uuid4().hex[:8],
+        machine=machine,
+        file=file,
+        experiment=experiment,
+        given=given,
+        code=code_checksum(),
+    )
+    return Run(snapshot, checksums)
 
 
 def join() -> Run:
     """A cluster's job reads the Snakefile again, but not the experiment, which may be edited."""
     if not (saved := Path(os.environ.get(RUN_VARIABLE, ""))).is_file():
         raise InputError("the run that submitted this job has ended, so the job does nothing.")
-    beginning = Beginning.model_validate_json(saved.read_bytes())
-    return Run(beginning, _checksums(beginning.machine, beginning.file))
+    snapshot = RunSnapshot.model_validate_json(saved.read_bytes())
+    return Run(snapshot, _checksums(snapshot.machine, snapshot.file))
 
 
 def _checksums(machine: Machine, file: Path) -> Checksums:

@@ -29,8 +29,10 @@ class Sweep:
         self.removal = removal = Removal(layout, run.checksums, audit.records)
         for output in audit.outdated:
             removal.add(output, audit.kept.get(output))
-            removal.deleted += [] if recipes.job_of(output) else [layout.seen(output)]
-        removal.deleted += [layout.partial.page, layout.partial.scores] * is_first
+            if not recipes.job_of(output):
+                removal.deleted.append(layout.seen(output))
+        if is_first:
+            removal.deleted += [layout.partial.page, layout.partial.scores]
 
         # An adopted system's data is made again, and so checked against what it was trained on.
         unchecked = {file for file in self.adopted if not layout.is_trained(file)} & audit.current
@@ -38,7 +40,8 @@ class Sweep:
         removal.deleted += [file / SNAKEMAKES_MARK for file in unchecked]
 
         unrecorded = {file for files in audit.unrecorded.values() for file in files}
-        unrecorded.update(upgrade.leftovers(layout, audit.records) if self.is_upgrade else [])
+        if self.is_upgrade:
+            unrecorded.update(upgrade.leftovers(layout, audit.records))
         removal.moved += unrecorded
         removal.models += sorted(
             {f.parent for f in unrecorded if f.parent.name == MODEL} - audit.current
@@ -49,11 +52,8 @@ class Sweep:
         self.outdated = [
             f for f in outdated if not all(r.is_absent(layout.root) for r in audit.records[f])
         ]
-        self.outputs = {
-            *self.outdated,
-            *unchecked,
-            *audit.unrecorded,
-        }  # All that jobs wrote, and go.
+        # Every output of a job that this sweep takes away.
+        self.outputs = {*self.outdated, *unchecked, *audit.unrecorded}
 
     def carry_out(self) -> None:
         for [record] in self.adopted.values():
@@ -62,7 +62,7 @@ class Sweep:
         delete([self.layout.root / upgrade.ORIGIN])
         prune([*self.removal.deleted, *self.removal.moved], self.layout.root)
         with suppress(OSError):
-            self.layout.aside.rmdir()  # If all has come back.
+            self.layout.aside.rmdir()  # Only if it is empty.
 
     def account(self, is_dry: bool) -> Iterator[str]:
         """Lines for the user. A dry run names each result that would go."""
@@ -79,15 +79,16 @@ class Sweep:
         yield from (moved(model.parent, audit.cause(model)) for model in removal.models)
         if any(model in audit.records for model in removal.models):
             yield "A system that is moved aside comes back if its settings and data do."
-        dear = [file for file in self.outdated if self.layout.took_hours(file)]
-        yield from (moved(f, audit.cause(f)) for f in dear if f.is_relative_to(root / "work"))
+        expensive = [file for file in self.outdated if self.layout.is_expensive(file)]
+        yield from (moved(f, audit.cause(f)) for f in expensive if f.is_relative_to(root / "work"))
         yield from (moved(file, "it has been edited") for file in removal.edited)
-        for output in [] if self.is_upgrade else audit.unrecorded.keys() - removal.models:
-            yield moved(output, "no record shows that it is current")
+        if not self.is_upgrade:
+            for output in audit.unrecorded.keys() - removal.models:
+                yield moved(output, "no record shows that it is current")
 
-        removed = sorted(set(self.outdated).difference(dear, removal.edited))
-        for file in removed if is_dry else []:
-            if not file.is_relative_to(root / "work"):
+        removed = sorted(set(self.outdated).difference(expensive, removal.edited))
+        for file in removed:
+            if is_dry and not file.is_relative_to(root / "work"):
                 yield f"{file} would be removed, because {audit.cause(file)}."
         if removed:
             total = f"Outdated or undeclared results in {root}: {len(removed):,}."

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -44,12 +45,12 @@ def adopt(
     files += [shard for name in run.plan.experiment.corpora for shard in run.plan.shards(name)]
     for file in files:
         folder.record(file)
-    return {file: [own] for file, own in folder.found.items() if file not in records}
+    return {file: [record] for file, record in folder.adopted.items() if file not in records}
 
 
 def leftovers(layout: Layout, records: Mapping[Path, list[Record]]) -> Iterator[Path]:
     """The release's files that have no record now."""
-    known = {f for own in records.values() for record in own for f in record.paths(layout.root)}
+    known = {f for record in chain(*records.values()) for f in record.paths(layout.root)}
     for file in walk(layout.root):
         if file not in known and looks_like_ours(layout, file):
             yield file
@@ -60,7 +61,7 @@ def _as_then(settings: Any) -> Any:
     if not isinstance(settings, dict):
         return list(map(_as_then, settings)) if isinstance(settings, list) else settings
     defaults = [("format", "lines"), ("quotes", True)]
-    return {key: _as_then(own) for key, own in settings.items() if (key, own) not in defaults}
+    return {key: _as_then(value) for key, value in settings.items() if (key, value) not in defaults}
 
 
 class _OldFolder:
@@ -70,7 +71,7 @@ class _OldFolder:
         self.then, fingerprints = read_json(self.layout.root / ORIGIN)["experiment"]
         local = [name for name, source in self.then["sources"].items() if "url" not in source]
         self.fingerprints = dict(zip(local, fingerprints, strict=True))
-        self.found: dict[Path, Record] = {}
+        self.adopted: dict[Path, Record] = {}
         self.record, self.is_same_source = cache(self._record), cache(self._is_same_source)
         # A plain copy gives all files about the same time, which then says nothing of their order.
         times = [file.stat().st_mtime for file in self.layout.root.glob("logs/*/*.log")]
@@ -89,17 +90,19 @@ class _OldFolder:
         # The release's code is revision 1 of every stage.
         if REVISIONS.get(job.rule) != 1 or any(r.lineage == _OLD for r in usable.values()):
             record = record.model_copy(update={"code": "revision 1", "lineage": _OLD})
-        for own in job.outputs:
-            sibling = record.model_copy(update={"output": self.layout.name(own)})
+        for file in job.outputs:
+            sibling = record.model_copy(update={"output": self.layout.name(file)})
             if record.lineage != _OLD:
-                sibling = sibling.model_copy(update={"lineage": self.recipes.lineage(own)})
-            if own.exists():
-                self.found[own] = with_files(sibling, self.layout.root, self.run.checksums)
-        return self.found.get(output, record)
+                sibling = sibling.model_copy(update={"lineage": self.recipes.lineage(file)})
+            if file.exists():
+                self.adopted[file] = with_files(sibling, self.layout.root, self.run.checksums)
+        return self.adopted.get(output, record)
 
     def _is_later(self, file: Path, output: Path) -> bool:
         """Whether a run was cut short between making a file and making what follows from it."""
-        first, second = (own / SNAKEMAKES_MARK if own.is_dir() else own for own in (file, output))
+        first, second = (
+            path / SNAKEMAKES_MARK if path.is_dir() else path for path in (file, output)
+        )
         if not (self.has_times and first.exists() and second.exists()) or file.is_symlink():
             return False
         return first.stat().st_mtime > second.stat().st_mtime
@@ -118,7 +121,8 @@ class _OldFolder:
         return is_same and all(map(self.is_same_source, sources))
 
     def _is_same_system(self, name: str, wholly: bool) -> bool:
-        own, folder = self.experiment.systems[name].with_paths_from(None), self.layout.system(name)
+        system = self.experiment.systems[name].with_paths_from(None)
+        folder = self.layout.system(name)
         with suppress(InputError, OSError):
             stored = read_manifest(folder)
             if any(self.run.checksums.of(folder / n) != sha for n, sha in stored.files.items()):
@@ -127,15 +131,17 @@ class _OldFolder:
                 self.then["languages"][k] != self.now["languages"][k] for k in ("source", "target")
             ):
                 return False
-            if wholly or not own.recipe():
+            if wholly or not system.recipe():
                 has_same_files = not self.experiment.systems[name].own_files()
-                has_same_files &= all(map(self.is_same_source, own.named("source")))
-                return stored.system.as_json() == own.as_json() and has_same_files
-            return stored.system.recipe() == own.recipe()
+                has_same_files &= all(map(self.is_same_source, system.named("source")))
+                return stored.system.as_json() == system.as_json() and has_same_files
+            return stored.system.recipe() == system.recipe()
         return False
 
     def _is_same_source(self, name: str) -> bool:
-        then, now = (own["sources"].get(name, {}) | {"credit": ""} for own in (self.then, self.now))
+        then, now = (
+            study["sources"].get(name, {}) | {"credit": ""} for study in (self.then, self.now)
+        )
         if then != now or not (path := self.experiment.sources[name].path):
             return bool(then == now)
         with path.open("rb") as file:

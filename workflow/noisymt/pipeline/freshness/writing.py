@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 from noisymt.core.errors import InputError
@@ -36,8 +37,8 @@ class Writer:
 
         If the same work has been done before, it is not done again, and its seconds are returned.
         """
-        self._check_right_to_write()
-        is_forced = not self.run.beginning.forced.isdisjoint(self.job.outputs)
+        self._require_live_run()
+        is_forced = not self.run.snapshot.forced.isdisjoint(self.job.outputs)
         if not is_forced and all(map(self._is_in_place, self.records)):
             return seconds_in(self.layout.benchmark_beside(self.job.log))
         with tempfile.TemporaryDirectory(dir=self.run.folder, ignore_cleanup_errors=True) as name:
@@ -62,8 +63,10 @@ class Writer:
 
     def _without_users_files(self, scratch: Path) -> dict[Path, Path]:
         """Links to an input's own files, if the user has put others in its folder."""
+        if self.job.rule not in REVISIONS:
+            return {}
         places = {}
-        for folder, record in self.inputs.items() if self.job.rule in REVISIONS else []:
+        for folder, record in self.inputs.items():
             if len(files_in(folder)) > len(record.files):
                 places[folder] = scratch / record.output
                 for name in record.files:
@@ -71,18 +74,18 @@ class Writer:
         return places
 
     def _is_in_place(self, wanted: Record) -> bool:
-        found = records_of(self.root, self.root / wanted.output)
-        same = [r for r in found if (r.lineage, r.work()) == (wanted.lineage, wanted.work())]
+        records = records_of(self.root, self.root / wanted.output)
+        same = [r for r in records if (r.lineage, r.work()) == (wanted.lineage, wanted.work())]
         return any(record.is_whole(self.root, self.checksums) for record in same)
 
     def _make_way(self) -> None:
-        """Removes the earlier outputs, and records that the job has begun, for its log's sake."""
+        """Removes the earlier outputs, and saves records without files, which list the log."""
         parts = {
             file for out in self.job.outputs for file in out.parent.glob("*") if out.name == MODEL
         }
-        found = {file: records_of(self.root, file) for file in {*parts, *self.job.outputs}}
-        removal = Removal(self.layout, self.checksums, found)
-        for output in filter(found.get, self.job.outputs):
+        earlier = {file: records_of(self.root, file) for file in {*parts, *self.job.outputs}}
+        removal = Removal(self.layout, self.checksums, earlier)
+        for output in filter(earlier.get, self.job.outputs):
             removal.add(output)
         removal.carry_out()
         for model in removal.models:
@@ -93,12 +96,12 @@ class Writer:
         for record in self.records:
             record.save(self.root)
 
-    def _check_right_to_write(self) -> None:
+    def _require_live_run(self) -> None:
         if not self.run.saved.exists():
             raise InputError("the run that started this job has ended, so the job writes nothing.")
 
     def _check_inputs(self) -> None:
-        self._check_right_to_write()
+        self._require_live_run()
         for file in self.job.inputs:
             if file in self.inputs:
                 is_same = self.inputs[file].is_whole(self.root, self.checksums)
@@ -112,11 +115,12 @@ class Writer:
     def _move_in(self, scratch: Path) -> None:
         """The record goes first, so that a kill leaves no file without one."""
         records = [with_files(record, scratch, self.checksums) for record in self.records]
-        for record in (record for record in records if not record.files):
-            raise InputError(f"the job wrote nothing for {self.root / record.output}.")
+        for record in records:
+            if not record.files:
+                raise InputError(f"the job wrote nothing for {self.root / record.output}.")
         in_the_way = Removal(self.layout, self.checksums, {})
         in_the_way.moved += [self.root / name for record in records for name in record.files]
-        self._check_right_to_write()
+        self._require_live_run()
         for file in filter(is_there, in_the_way.moved):
             say(f"{file} is moved to {in_the_way.aside}, because a job writes a file of that name.")
         in_the_way.carry_out()
@@ -131,11 +135,11 @@ class Writer:
 
     def _set_aside(self) -> tuple[Path, list[Record]] | None:
         """A folder that holds this job's work, perhaps under another system's name."""
-        if not all(map(self.layout.took_hours, self.job.outputs)):
+        if not all(map(self.layout.is_expensive, self.job.outputs)):
             return None
         for folder in sorted(self.layout.aside.glob("*"), reverse=True):
-            found = [record for own in all_records(folder).values() for record in own]
-            same = [r for r in found if r.work() == self.records[0].work()]
+            records = chain(*all_records(folder).values())
+            same = [r for r in records if r.work() == self.records[0].work()]
             same = [r for r in same if r.is_whole(folder, self.checksums)]
             # A job's outputs lie in different folders at the top, and share their log.
             for log in sorted(
@@ -162,9 +166,8 @@ class Writer:
         if (output := self.records[0].output) != earlier[0].output:
             return
         system = (folder / output).parent if Path(output).name == MODEL else None
-        rest = [
-            r for file, own in all_records(folder).items() if file.parent == system for r in own
-        ]
+        records = all_records(folder)
+        rest = [record for file in records if file.parent == system for record in records[file]]
         whole = [record for record in [*earlier, *rest] if record.is_whole(folder, self.checksums)]
         delete(files := [file for record in whole for file in record.paths(folder)])
         prune(files, self.layout.aside)
