@@ -6,13 +6,13 @@ from statistics import fmean
 import pytest
 
 from helpers import make_corpus
+from noisymt.noise.informal import RunOns, informally
 from noisymt.robust.augment import prepare_augmented
-from noisymt.robust.informal import RunOns, informally
-from noisymt.robust.lexicon import WordCounts
 from noisymt.robust.settings import Augment
 from noisymt.subwords import join, read_prepared, vocabulary
 from noisymt.subwords.settings import Sides, Vocabulary
 from noisymt.text.slang import Slang, read_slang
+from noisymt.text.words import WordCounts
 from shielded import FRENCH
 
 HABITS = Slang(habits=read_slang(FRENCH).habits)

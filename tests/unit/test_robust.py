@@ -13,8 +13,8 @@ from noisymt.core.errors import InputError
 from noisymt.core.lines import MAX_LINE_CHARACTERS, fitted, read_lines, write_lines
 from noisymt.core.paths import RESOURCES
 from noisymt.corpora.grammar import generate
-from noisymt.corpora.noise import Noise
 from noisymt.corpora.settings import Generation
+from noisymt.noise.misspellings import Noise
 from noisymt.robust import lexicon
 from noisymt.robust.augment import prepare_augmented
 from noisymt.robust.protection import HOLE, protect

@@ -7,10 +7,10 @@ import pytest
 import sacrebleu
 
 from noisymt.core.lines import batches
-from noisymt.corpora.stress import stressed
-from noisymt.corpora.test_sets import NOISES, Stress
 from noisymt.evaluation.stress import costs, stress_rows
 from noisymt.experiment.analyses.recovery import recovery
+from noisymt.noise.copies import stressed
+from noisymt.noise.settings import NOISES, Stress
 from noisymt.text.languages import Languages
 from noisymt.text.slang import chosen_slang
 

@@ -81,7 +81,7 @@ rule write_noised:
         rates=lambda w: EXPERIMENT.tests[w.test].noise_rates,
         seed=EXPERIMENT.seed,
     shell:
-        "{STEP} {log:q} corpora.noise:write_noised --test {input.test:q} --rates {params.rates}"
+        "{STEP} {log:q} corpora.variants:write_noised --test {input.test:q} --rates {params.rates}"
         " --slang {input.slang:q} --seed {params.seed} --folder {output:q}"
 
 
@@ -98,7 +98,7 @@ rule write_stressed:
         stress=lambda w: EXPERIMENT.tests[w.test].stress.as_json(),
         seed=EXPERIMENT.seed,
     shell:
-        "{STEP} {log:q} corpora.stress:write_stressed --test {input.test:q}"
+        "{STEP} {log:q} corpora.variants:write_stressed --test {input.test:q}"
         " --stress {params.stress:q} --slang {input.slang:q} --seed {params.seed}"
         " --folder {output:q}"
 

@@ -24,10 +24,10 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from noisymt.core.validation import validate
     from noisymt.corpora.arguments import file_text
-    from noisymt.corpora.stress import stressed
-    from noisymt.corpora.test_sets import Stress
     from noisymt.evaluation import folder, stress_report
     from noisymt.evaluation.stress import stress_rows
+    from noisymt.noise.copies import stressed
+    from noisymt.noise.settings import Stress
     from noisymt.systems.folder import access_to, open_system, read_manifest
     from noisymt.systems.inline import folder_of, is_inline
     from noisymt.text.slang import chosen_slang

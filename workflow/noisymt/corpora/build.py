@@ -17,10 +17,10 @@ from noisymt.corpora.compression import compress_large
 from noisymt.corpora.download import located
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.named import fetch_test
-from noisymt.corpora.noise import Noise
 from noisymt.corpora.readers import side_by_side, texts_read
 from noisymt.corpora.settings import Corpus, Sample, Source, concatenated_columns
 from noisymt.corpora.store import REFERENCES, TAG, Row
+from noisymt.noise.misspellings import Noise
 from noisymt.text.slang import read_slang
 
 

@@ -1,21 +1,16 @@
 """The corpora that systems translate, as an experiment declares them."""
 
 import re
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from noisymt.core.settings import Name, Names, Pattern, Settings, Share, SystemName
 from noisymt.corpora.settings import Reading
+from noisymt.noise.settings import Stress
 
 # A test has up to five texts to translate: NAME, and NAME with each of these endings.
 CLEAN, VARIANTS, NOISED, STRESSED = ".clean", ".variants", ".noised", ".stressed"
-
-NoiseName = Literal[
-    "typos", "phonetic", "vowels", "accents", "stretching", "case", "spacing", "punctuation",
-    "abbreviations", "acronyms", "emoji",
-]  # fmt: skip
-NOISES: tuple[NoiseName, ...] = get_args(NoiseName)
 
 
 def whole_test(name: str) -> str:
@@ -65,22 +60,6 @@ class Labels(Reading):
     """A regular expression that finds each label, in place of commas."""
     names: dict[str, str] | None = None
     """Other names for the labels."""
-
-
-class Stress(Settings):
-    """Copies of some lines, each with one kind of synthetic noise at one rate."""
-
-    rates: list[Annotated[float, Field(gt=0, le=1)]] = Field(
-        default=[0.05, 0.15, 0.3], min_length=1, max_length=10
-    )
-    """The shares of the words to change, as far as a kind of noise can."""
-    lines: int = Field(default=200, ge=1, le=10_000)
-    """How many random lines to take. They come from the `clean` column, if there is one."""
-
-    @field_validator("rates")
-    @classmethod
-    def _in_order(cls, rates: list[float]) -> list[float]:
-        return sorted(set(rates))
 
 
 class Test(Settings):

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from noisymt.core.lines import batches
-from noisymt.corpora.test_sets import NOISES
 from noisymt.evaluation.flags import flags
 from noisymt.evaluation.material import Material, Text
 from noisymt.metrics import count, count_all, metrics
 from noisymt.metrics.bleu import MaskedBleu
 from noisymt.metrics.statistics import FEWEST_GROUPS, Score
+from noisymt.noise.settings import NOISES
 from noisymt.text.language_names import code_of
 from noisymt.text.languages import Languages, Tokeniser
 from noisymt.text.spans import spans

@@ -8,9 +8,9 @@ import pandas as pd
 
 from noisymt.core.errors import InputError
 from noisymt.core.lines import write_lines
-from noisymt.corpora.test_sets import NOISES
 from noisymt.evaluation.folder import replacing
 from noisymt.evaluation.material import Text
+from noisymt.noise.settings import NOISES
 from noisymt.report import Entry, Table, render
 from noisymt.report.comparison import stress as presenting
 from noisymt.report.formats import FORMATS, markdown, save, write_tsv

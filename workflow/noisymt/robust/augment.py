@@ -6,15 +6,16 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from noisymt.corpora import store
-from noisymt.corpora.noise import Noise
-from noisymt.robust.informal import RunOns, informally
-from noisymt.robust.lexicon import WORD, lexicon_of
+from noisymt.noise.informal import RunOns, informally
+from noisymt.noise.misspellings import Noise
+from noisymt.robust.lexicon import lexicon_of
 from noisymt.robust.protection import HOLE, as_pieces, unprotected
 from noisymt.robust.settings import Augment
 from noisymt.subwords import Subwords
 from noisymt.subwords.prepare import prepare_with
 from noisymt.subwords.settings import Sides
 from noisymt.text.slang import Slang, bare, read_slang
+from noisymt.text.words import WORD
 
 INSERTED = 0.3  # The share of placeholders that are added, and take no word's place.
 STEM = 4  # Words that begin with this many letters in common are taken to translate each other.

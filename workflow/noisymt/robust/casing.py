@@ -2,9 +2,10 @@
 
 import regex
 
-from noisymt.robust.lexicon import FREQUENT, WORD, Lexicon, WordCounts, key
+from noisymt.robust.lexicon import FREQUENT, Lexicon
 from noisymt.robust.protection import HOLE
 from noisymt.subwords import is_protected, join
+from noisymt.text.words import WORD, WordCounts, key
 
 SHOUTED, UNCAPITALISED = "shouted", "uncapitalised"
 SHORTEST_TITLE = 3  # In words. Two may well be a name.
@@ -103,6 +104,6 @@ def as_written(pieces: list[str], case: str, ending: str | None, target: WordCou
     # The same marks in the target's own spacing or script will do.
     if ending is not None and text[end:].strip().translate(_FULL_WIDTH) != ending:
         text = text[:end] + ending
-    if case == UNCAPITALISED and (word := WORD.match(text)) and not is_protected(pieces[0]):
-        text = target.usual(word[0]) + text[word.end() :]
+    if case == UNCAPITALISED and pieces and not is_protected(pieces[0]):
+        text = target.uncapitalised(text)
     return text

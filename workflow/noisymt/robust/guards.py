@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 
 import regex
 
-from noisymt.robust.lexicon import BREAK, WORD, Lexicon, key
+from noisymt.robust.lexicon import BREAK, Lexicon
 from noisymt.robust.protection import Protected
 from noisymt.text.repetition import LONGEST_UNIT, runaway
+from noisymt.text.words import WORD, key
 
 RETRIES = 3
 SHORTEST, LONGEST = 0.75, 1.5  # Of the length that the training pairs lead us to expect.

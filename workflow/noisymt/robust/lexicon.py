@@ -15,8 +15,8 @@ from noisymt.core.progress import progress
 from noisymt.core.settings import Settings
 from noisymt.corpora import store
 from noisymt.subwords.settings import Sides
-from noisymt.text.scripts import UNSPACED
 from noisymt.text.slang import Slang, read_slang
+from noisymt.text.words import WORD, WordCounts, key
 
 FILE = "lexicon.json"
 MOST_ROWS = 1_000_000  # Larger corpora are thinned evenly.
@@ -24,22 +24,7 @@ BREAK = "."  # Stands for punctuation, and for both ends of a line.
 FREQUENT = 20
 PAIR_WEIGHT = 0.7  # Of a pair's count, against that of its second word alone.
 
-# An apostrophe belongs to the word before it, so that an elided word has a count of its own.
-WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\d]--{UNSPACED}]+(?:['’](?=[\p{{L}}\0]))?")
 _TOKEN = regex.compile(rf"(?V1)({WORD.pattern})|[\p{{P}}--[-]]+")
-
-
-def key(word: str) -> str:
-    return word.lower().replace("’", "'")
-
-
-class WordCounts(Settings):
-    counts: dict[str, int] = Field(default={})  # By `key`.
-    capitals: dict[str, str] = Field(default={})  # Forms that have them inside a sentence too.
-
-    def usual(self, word: str) -> str:
-        """Spells a word as it is spelt inside a sentence. An unseen word stays as it is."""
-        return self.capitals.get(key(word), word.lower()) if key(word) in self.counts else word
 
 
 class Lexicon(Settings):

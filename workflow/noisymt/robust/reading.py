@@ -6,13 +6,14 @@ from typing import NamedTuple
 import regex
 
 from noisymt.robust import casing, protection
-from noisymt.robust.lexicon import WORD, Lexicon, key
+from noisymt.robust.lexicon import Lexicon
 from noisymt.robust.protection import HOLE, Protected
 from noisymt.robust.settings import NoiseOptions
 from noisymt.robust.spelling import Speller
 from noisymt.subwords import tidy
 from noisymt.text.looks import undisguised, with_plain_quotes
 from noisymt.text.spans import Span
+from noisymt.text.words import WORD, key
 
 _LEADING = regex.compile(rf'(?:{HOLE}[,:]?|[-"(\[ ])*+')
 _LEADING_SPANS = regex.compile(rf"(?:{HOLE}[,:]?| )*+")

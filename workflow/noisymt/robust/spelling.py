@@ -10,9 +10,10 @@ import regex
 
 from noisymt.robust.casing import SHOUTED, case_of
 from noisymt.robust.forms import Forms
-from noisymt.robust.lexicon import BREAK, WORD, Lexicon, key
+from noisymt.robust.lexicon import BREAK, Lexicon
 from noisymt.robust.protection import HOLE
 from noisymt.text.slang import bare, without_accents
+from noisymt.text.words import WORD, key
 
 LONGEST_WORD = 25  # Once its runs of one letter are cut. A longer one is left alone.
 SHORTEST_NEAR_MISS = 5

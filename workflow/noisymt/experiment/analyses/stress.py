@@ -10,11 +10,12 @@ import pandas as pd
 from pydantic import Field
 
 from noisymt.core.settings import Names
-from noisymt.corpora.test_sets import CLEAN, STRESSED, NoiseName
+from noisymt.corpora.test_sets import CLEAN, STRESSED
 from noisymt.evaluation.stress import costs, stress_rows
 from noisymt.experiment.analyses import Call, Results, Texts, View, source_of
 from noisymt.experiment.analyses.examination import frames_of
 from noisymt.experiment.analyses.tables import ListedSystems
+from noisymt.noise.settings import NoiseName
 from noisymt.report import NONE, Number, Plot, Table
 from noisymt.report.comparison import stress as presenting
 from noisymt.report.page import NOISE

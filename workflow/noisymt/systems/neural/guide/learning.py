@@ -14,7 +14,6 @@ from noisymt.core.lines import write_lines
 from noisymt.core.progress import progress
 from noisymt.corpora.compression import compress_large
 from noisymt.corpora.store import count_rows
-from noisymt.robust.lexicon import key
 from noisymt.subwords import UNKNOWN, read_prepared
 from noisymt.systems.neural.guide.table import (
     FILE,
@@ -24,6 +23,7 @@ from noisymt.systems.neural.guide.table import (
     source_key,
     words_of,
 )
+from noisymt.text.words import key
 
 MOST_PAIRS = 500_000  # Larger corpora are thinned evenly, as the counts are held in memory.
 LONGEST_RARE_PHRASE = 2  # The most source words of a pair that was seen once.

@@ -9,9 +9,9 @@ import regex
 
 from noisymt.core.lines import read_lines
 from noisymt.corpora.compression import as_stored
-from noisymt.robust.lexicon import key
 from noisymt.subwords import SPACE, UNKNOWN
 from noisymt.text.scripts import UNSPACED
+from noisymt.text.words import key
 
 FILE = "phrases.tsv"
 LONGEST_PHRASE = 4  # In words.

@@ -4,8 +4,8 @@ import random
 import re
 from functools import partial
 
-from noisymt.robust.lexicon import WORD, WordCounts
 from noisymt.text.slang import Slang
+from noisymt.text.words import WordCounts
 
 HABIT, SLIP = 0.7, 0.15  # The chance of a habit in an informal line, and of a slip at each place.
 LONGEST_CLAUSE = 60  # In characters.
@@ -43,7 +43,7 @@ class RunOns:
         joined = texts
         if self.clauses and self.random.random() < chance:
             firsts, joint = self.random.choice(self.clauses), self.random.choice(JOINTS)
-            seconds = map(_uncapitalised, texts, self.words)
+            seconds = map(WordCounts.uncapitalised, self.words, texts)
             joined = [first + joint + second for first, second in zip(firsts, seconds, strict=True)]
         if self.stop and all(text.endswith(self.stop) for text in texts):
             self._remember([text.rstrip(self.stop) for text in texts])
@@ -51,8 +51,7 @@ class RunOns:
 
     def _remember(self, clause: list[str]) -> None:
         at = self.random.randrange(REMEMBERED)
-        self.clauses[at : at + 1] = [clause]
-
-
-def _uncapitalised(text: str, words: WordCounts) -> str:
-    return words.usual(word[0]) + text[word.end() :] if (word := WORD.match(text)) else text
+        if at < len(self.clauses):
+            self.clauses[at] = clause
+        else:
+            self.clauses.append(clause)

@@ -2,14 +2,8 @@
 
 import random
 import re
-from collections.abc import Iterator
-from pathlib import Path
 
-from noisymt.core.lines import fitted, write_json
-from noisymt.corpora import store
-from noisymt.corpora.settings import source_column
-from noisymt.corpora.test_sets import whole_test
-from noisymt.text.slang import Slang, read_slang, without_accents
+from noisymt.text.slang import Slang, without_accents
 
 WORD_AND_SPACE = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)?)( ?)")
 
@@ -47,16 +41,3 @@ class Noise:
         unmarked = re.sub("['’]", self.random.choice(["", " "]), word)
         spacing = word if unmarked == word else unmarked + space
         return {name: text + space for name, text in spellings.items()} | {"spacing": spacing}
-
-
-def write_noised(
-    test: Path, rates: list[float], slang: Path | None, seed: int, folder: Path
-) -> None:
-    """A copy of the test for each rate, one after another. The references stay as they are."""
-    noise = Noise(read_slang(slang), random.Random(f"{seed} {whole_test(test.name)}"))
-    rows: Iterator[store.Row] = (
-        row | {"noisy": fitted(noise.add(row[source_column(store.texts(row))], rate))}
-        for rate in rates
-        for row in store.read_rows(test)
-    )
-    write_json(folder / store.RECORD, {"kept": store.write_rows(folder, rows), "dropped": {}})

@@ -4,19 +4,22 @@ import random
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from typing import NamedTuple
 
 from noisymt.core.errors import InputError
-from noisymt.core.lines import fitted, read_lines, write_json
-from noisymt.corpora import store
-from noisymt.corpora.noise import WORD_AND_SPACE, Noise
-from noisymt.corpora.test_sets import NOISES, Stress
-from noisymt.text.slang import Slang, read_slang
+from noisymt.core.lines import fitted
+from noisymt.noise.misspellings import WORD_AND_SPACE, Noise
+from noisymt.noise.settings import NOISES, Stress
+from noisymt.text.slang import Slang
 from noisymt.text.spans import spans
 
 EMOJI = "😂😭🙏🔥😍🤔"
 
-Edit = tuple[int, int, str]  # Where it starts and ends, and what goes there.
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str  # What goes there.
 
 
 def stressed(lines: Iterable[str], stress: Stress, slang: Slang, seed: int, name: str) -> list[str]:
@@ -28,13 +31,13 @@ def stressed(lines: Iterable[str], stress: Stress, slang: Slang, seed: int, name
     for noise in NOISES:
         # A higher rate has the edits of a lower one, so that many lines are asked only once.
         generator = random.Random(f"{seed} {noise}")
-        edits = _Edits(slang, generator)
-        drawn = [(line, edits.possible(line, noise), generator.random()) for line in sample]
+        finder = _EditFinder(slang, generator)
+        drawn = [(line, finder.possible(line, noise), generator.random()) for line in sample]
         for rate in stress.rates:
-            copies += (
-                _edited(line, own[: int(rate * len(line.split()) + luck)])
-                for line, own, luck in drawn
-            )
+            for line, edits, rounding in drawn:
+                # Rounding at random gives short lines their share of noise too.
+                wanted = int(rate * len(line.split()) + rounding)
+                copies.append(_edited(line, edits[:wanted]))
     return copies
 
 
@@ -49,7 +52,7 @@ def _sample(lines: Iterable[str], size: int, generator: random.Random) -> list[s
     return kept
 
 
-class _Edits:
+class _EditFinder:
     def __init__(self, slang: Slang, generator: random.Random) -> None:
         self.noise, self.random = Noise(slang, generator), generator
         shorts = self.noise.abbreviations.items()
@@ -61,20 +64,24 @@ class _Edits:
         """In a random order. None touches a link, a handle, a number or another span."""
         taken = {at for span in spans(line) for at in range(span.start, span.end + 1)}
         edits = [
-            (start, end, text)
-            for start, end, text in self._edits(line, noise)
-            if text != line[start:end] and taken.isdisjoint(range(start, end + 1))
+            edit
+            for edit in self._edits(line, noise)
+            if edit.text != line[edit.start : edit.end]
+            and taken.isdisjoint(range(edit.start, edit.end + 1))
         ]
         return self.random.sample(edits, len(edits))
 
     def _edits(self, line: str, noise: str) -> Iterator[Edit]:
         if noise == "acronyms":
             phrases = self.phrase.finditer(line.replace("’", "'"))
-            return ((*m.span(), self.acronyms.get(m[0].lower(), m[0])) for m in phrases)
+            return (
+                Edit(m.start(), m.end(), self.acronyms.get(m[0].lower(), m[0])) for m in phrases
+            )
         if noise == "punctuation":
-            return ((*m.span(), "") for m in re.finditer(r"(?<=\w) ?[.,;:!?…]+(?= |$)", line))
+            marks = re.finditer(r"(?<=\w) ?[.,;:!?…]+(?= |$)", line)
+            return (Edit(m.start(), m.end(), "") for m in marks)
         words = WORD_AND_SPACE.finditer(line)
-        return ((*m.span(), self._respelt(m[1], m[2], noise)) for m in words)
+        return (Edit(m.start(), m.end(), self._respelt(m[1], m[2], noise)) for m in words)
 
     def _respelt(self, word: str, space: str, noise: str) -> str:
         if noise == "emoji":
@@ -89,12 +96,3 @@ def _edited(line: str, edits: list[Edit]) -> str:
     for start, end, text in sorted(edits, reverse=True):
         line = line[:start] + text + line[end:]
     return fitted(line)
-
-
-def write_stressed(test: Path, stress: Stress, slang: Path | None, seed: int, folder: Path) -> None:
-    """From the test's clean source, if it has one."""
-    column = store.columns(test)[0]
-    lines, name = read_lines(store.column_file(test, column)), f"tests.{test.name}"
-    copies = stressed(lines, stress, read_slang(slang), seed, name)
-    kept = store.write_rows(folder, ({"noisy": line} for line in copies))
-    write_json(folder / store.RECORD, {"kept": kept, "dropped": {}})
