@@ -8,9 +8,9 @@ from noisymt.core.paths import RESOURCES
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.settings import Generation
 from noisymt.robust import lexicon
+from noisymt.robust.drafts import Segment
 from noisymt.subwords import vocabulary
 from noisymt.subwords.settings import Sides, Vocabulary
-from noisymt.systems.pieces.drafts import Segment
 from noisymt.systems.pieces.translator import PieceTranslator
 from noisymt.systems.transformer import Transformer
 

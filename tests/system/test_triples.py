@@ -10,12 +10,12 @@ from noisymt.core.lines import read_json
 from noisymt.corpora.build import build
 from noisymt.corpora.settings import Corpus, Fill
 from noisymt.corpora.store import read_rows, write_rows
+from noisymt.robust.drafts import Segment
 from noisymt.systems import jobs
 from noisymt.systems.base import Access
 from noisymt.systems.neural.ctranslate import CpuDecoder
 from noisymt.systems.neural.output import to_segment
 from noisymt.systems.neural.weights import load_model
-from noisymt.systems.pieces.drafts import Segment
 
 
 def built(folder, shards=(), **declaration):

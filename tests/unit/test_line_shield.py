@@ -10,6 +10,7 @@ from helpers import save
 from noisymt.core.paths import RESOURCES
 from noisymt.corpora.store import write_rows
 from noisymt.robust import lexicon
+from noisymt.robust.drafts import text_of
 from noisymt.robust.settings import NoiseOptions
 from noisymt.subwords.settings import Sides
 from noisymt.systems.lines.shield import LineShield
@@ -35,8 +36,8 @@ def around(words, model=str, **options):
     def translate(lines):
         return [model(line) if line.strip() else "" for line in lines]
 
-    shield = LineShield(NoiseOptions(**options), words, translate, "German")
-    return lambda line: shield.translate([line])[0]
+    shield = LineShield(NoiseOptions(**options), words, "German")
+    return lambda line: text_of(shield.draft(translate, [line])[0], words.target)
 
 
 MODELS = {

@@ -17,18 +17,18 @@ from noisymt.corpora.settings import Generation
 from noisymt.noise.misspellings import Noise
 from noisymt.robust import lexicon
 from noisymt.robust.augment import prepare_augmented
+from noisymt.robust.drafts import Segment
+from noisymt.robust.guards import paragraphs
 from noisymt.robust.protection import HOLE, protect
-from noisymt.robust.reading import paragraphs
 from noisymt.robust.settings import Augment
 from noisymt.robust.spelling import Speller
 from noisymt.subwords.pieces import UNKNOWN, join, tidy
 from noisymt.subwords.prepare import read_prepared
 from noisymt.subwords.settings import Sides
-from noisymt.systems.pieces.drafts import Segment
-from noisymt.systems.pieces.shield import Shield
+from noisymt.systems.pieces.shield import PieceShield
 from noisymt.systems.pieces.translator import PieceTranslator
 from noisymt.systems.transformer import TransformerDecoding
-from noisymt.text.looks import undisguised, with_plain_quotes
+from noisymt.text.normalisation import undisguised, with_plain_quotes
 from noisymt.text.slang import read_slang
 from noisymt.text.spans import spans
 from shielded import ALL, FRENCH, SYSTEM, around, learn_folder
@@ -90,7 +90,7 @@ def test_ordinary_text_is_not_protected(text):
     ],
     ids=["drops", "repeats"],
 )
-def test_a_dropped_or_repeated_span_is_put_right(folder, model):
+def test_a_dropped_or_repeated_span_is_restored(folder, model):
     line = "@lou le voisin #un lave la table de @max demain 😀 http://example.org/x"
     assert around(folder, model, spans=True)(line) == line
 
@@ -119,7 +119,7 @@ def test_emphasis_touches_its_word(folder):
 
 def test_copied_pieces_in_a_row_are_no_runaway(folder):
     translator = PieceTranslator(folder, SYSTEM, decoder=None)
-    shield = Shield(
+    shield = PieceShield(
         translator.system.model_copy(update={"decoding": TransformerDecoding(guards=True)}),
         translator.subwords,
         translator.lexicon,

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from noisymt.experiment.analyses.overview import all_metrics
-from noisymt.text.looks import undisguised
+from noisymt.text.normalisation import undisguised
 from noisymt.text.spans import mask, spans
 from noisymt.text.survival import outcomes
 

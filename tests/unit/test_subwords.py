@@ -10,11 +10,10 @@ from helpers import lines, make_corpus
 from noisymt.core.errors import InputError
 from noisymt.core.lines import read_json
 from noisymt.corpora.store import RECORD
-from noisymt.subwords.pieces import UNKNOWN, join, tidy
+from noisymt.subwords.pieces import UNKNOWN, cut, join, tidy
 from noisymt.subwords.prepare import prepare
 from noisymt.subwords.settings import Sides, Vocabulary
 from noisymt.subwords.vocabulary import DICTIONARY, SPLITTER, Subwords, learn
-from noisymt.systems.pieces.drafts import cut
 
 FAMILY = "👩\u200d👩\u200d👦"
 PAIRS = [("le chat dort <3 | NULL 👩 👦", "the cat sleeps & [purrs] 5%")] * 50 + [("ç", "q")]

@@ -8,7 +8,7 @@ import regex
 
 from noisymt.core.errors import InputError
 from noisymt.evaluation.material import MOST_LABELS, Material
-from noisymt.text.looks import undisguised
+from noisymt.text.normalisation import undisguised
 from noisymt.text.scripts import UNSPACED
 from noisymt.text.slang import bare, without_accents
 

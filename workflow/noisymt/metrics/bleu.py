@@ -15,7 +15,7 @@ from noisymt.metrics.ngrams import Ints, Ngrams, ngram_counts
 from noisymt.metrics.sacre import SacreMetric
 from noisymt.text import spans
 from noisymt.text.languages import Tokeniser, missing_package
-from noisymt.text.looks import undisguised
+from noisymt.text.normalisation import undisguised
 
 ORDERS = 4
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import regex
 
 from noisymt.robust.lexicon import BREAK, Lexicon
-from noisymt.robust.protection import Protected
+from noisymt.robust.protection import Protected, protect
 from noisymt.text.repetition import LONGEST_UNIT, runaway
 from noisymt.text.words import WORD, key
 
@@ -28,8 +28,16 @@ _SENTENCE_END = regex.compile(
     rf"(?<=[!?।؟]|(?<![.\d]){_STOP}) (?=[\p{{L}}\p{{Pi}}])(?!(?<=\b\p{{L}}{{1,3}}\. )\p{{Ll}})"
     r"|(?<=[。！？])(?=\w)"
 )
+_PARAGRAPH_END = regex.compile(r"(?<=[^ ,])  ++(?=[^\p{Ll}.,!?;:)])")
 
 T = TypeVar("T")
+
+
+def paragraphs(line: str) -> list[str]:
+    """A post that was put on one line keeps several spaces where its paragraphs ended."""
+    protected = protect(line, lambda span: span.kind != "numbers")
+    gaps = (gap.end() for gap in _PARAGRAPH_END.finditer(protected.text))
+    return [part.restored() for part in protected.cut(*gaps)]
 
 
 def sentences(protected: Protected) -> list[Protected]:

@@ -100,7 +100,7 @@ def without_doubled_unknowns(output: list[str], expected: int) -> list[str]:
     return ["" if last == piece == UNKNOWN else piece for last, piece in pairwise(["", *output])]
 
 
-def put_right(source: list[str], output: list[str]) -> list[str]:
+def restore_spans(source: list[str], output: list[str]) -> list[str]:
     """`output` has had its unknowns filled. A lost span goes as far into it as into the source."""
     output = list(filter(None, output))
     present = Counter(output)

@@ -18,6 +18,8 @@ _PROTECTED, _OPENING = "%p", "%o"
 _SPACES = re.compile("[ \t\n\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]+")
 # NULL and UNKNOWN_WORD are reserved by Thot. No-break spaces would split a piece in two.
 _RESERVED = re.compile(r"[%&|<>\[\]\x00-\x1e]|[^\S \x1f]|N(?=ULL)|U(?=NKNOWN_WORD)")
+_SENTENCE_ENDS = tuple(".!?…।؟")
+_UNSPACED_ENDS = tuple("。！？")
 
 
 def tidy(text: str) -> str:
@@ -65,3 +67,18 @@ def readable(piece: str) -> str:
 
 def join(pieces: Iterable[str]) -> str:
     return readable(" ".join("".join(pieces).replace(SPACE, " ").split()))
+
+
+def cut(pieces: list[str], limit: int) -> list[list[str]]:
+    """Parts of at most `limit` pieces, cut after a sentence or else after a word."""
+    parts = []
+    start = 0
+    while len(pieces) - start > limit:
+        places = range(start + 1, start + limit + 1)
+        words = [i for i in places if pieces[i].startswith(SPACE)]
+        sentences = [i for i in words if pieces[i - 1].endswith(_SENTENCE_ENDS)]
+        sentences += [i for i in places if pieces[i - 1].endswith(_UNSPACED_ENDS)]
+        end = max(sentences or words or [start + limit])
+        parts.append(pieces[start:end])
+        start = end
+    return [*parts, pieces[start:]] if pieces else []

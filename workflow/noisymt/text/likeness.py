@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import regex
 
-from noisymt.text.looks import undisguised
+from noisymt.text.normalisation import undisguised
 from noisymt.text.scripts import UNSPACED
 from noisymt.text.spans import mask
 

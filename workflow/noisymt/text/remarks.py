@@ -13,7 +13,7 @@ import regex
 from noisymt.core.lines import read_lines
 from noisymt.core.paths import RESOURCES
 from noisymt.text.likeness import likeness, share_in
-from noisymt.text.looks import undisguised
+from noisymt.text.normalisation import undisguised
 
 TRANSLATES_FROM = 0.3  # The likeness to a trusted translation at which a text counts as one.
 ECHOED_FROM = 0.5  # A sentence is no remark if a trusted text holds this much of it.

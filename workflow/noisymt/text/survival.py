@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from noisymt.text import numbers
-from noisymt.text.looks import undisguised
+from noisymt.text.normalisation import undisguised
 from noisymt.text.spans import Span, spans
 
 Fate = Literal["kept", "lost", "changed"]

@@ -14,9 +14,9 @@ from noisymt.experiment.analyses.outputs import quoted_files
 from noisymt.metrics.length import SHORTENED_BELOW
 from noisymt.report import Section
 from noisymt.report.plots import Plot, drawable, start
+from noisymt.robust.drafts import Draft, read_drafts
 from noisymt.subwords import join, readable
 from noisymt.systems.neural.output import END
-from noisymt.systems.pieces.drafts import Draft, read_drafts
 from noisymt.text.repetition import runaway
 
 LONGEST = 40  # Source pieces in a line that is chosen as the worst. More would not be legible.

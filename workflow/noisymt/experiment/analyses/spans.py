@@ -18,7 +18,7 @@ from noisymt.experiment.analyses import (
 from noisymt.experiment.analyses.tables import table_of_systems
 from noisymt.metrics import Statistics, metrics
 from noisymt.report import Number, Table
-from noisymt.text.looks import undisguised
+from noisymt.text.normalisation import undisguised
 from noisymt.text.spans import SPAN_KINDS, spans
 
 

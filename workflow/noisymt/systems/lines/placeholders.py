@@ -5,7 +5,7 @@ from itertools import count, islice
 
 import regex
 
-from noisymt.robust.protection import HOLE, Protected, as_pieces, put_right
+from noisymt.robust.protection import HOLE, Protected, as_pieces, restore_spans
 from noisymt.subwords import WholeWords, is_protected, join, tidy
 from noisymt.text.spans import spans
 from noisymt.text.survival import outcomes
@@ -23,7 +23,7 @@ def with_spans_kept(texts: list[Protected], translate: Translate) -> list[Pieces
     plain = [_without_holes(text) for text, own in zip(texts, tried, strict=True) if own is None]
     again = map(_WORDS.split, translate(plain))
     return [
-        put_right(as_pieces(text, _WORDS), next(again) if own is None else own)
+        restore_spans(as_pieces(text, _WORDS), next(again) if own is None else own)
         for text, own in zip(texts, tried, strict=True)
     ]
 
@@ -40,7 +40,7 @@ def with_numbers_kept(
     }
     retried = through_placeholders([*miscounted.values()], translate)
     for (at, text), own in zip(miscounted.items(), retried, strict=True):
-        found[at] = found[at] if own is None else put_right(as_pieces(text, _WORDS), own)
+        found[at] = found[at] if own is None else restore_spans(as_pieces(text, _WORDS), own)
     return found
 
 

@@ -11,12 +11,12 @@ from noisymt.core import layout
 from noisymt.core.errors import InputError
 from noisymt.core.lines import decode_lines, write_lines
 from noisymt.core.progress import logger, progress
+from noisymt.robust.drafts import Segment
 from noisymt.subwords import UNKNOWN
 from noisymt.systems.base import Runtime
 from noisymt.systems.moses import MOSES_UNKNOWN
 from noisymt.systems.moses.install import DECODER, FILTER
 from noisymt.systems.phrase_based import PhraseBased
-from noisymt.systems.pieces.drafts import Segment
 
 CONFIGURATION = "moses.ini"  # Its paths are relative to the model's folder.
 # The lines that training writes. Moses's scripts hand a path to the shell, and other sections

@@ -5,13 +5,13 @@ from typing import Any, cast
 
 import torch
 
+from noisymt.robust.drafts import Draft, Segment
 from noisymt.subwords import tag_piece
 from noisymt.systems.folder import read_manifest
 from noisymt.systems.neural.batches import previous_tokens
 from noisymt.systems.neural.data import indices
 from noisymt.systems.neural.settings import Neural
 from noisymt.systems.neural.weights import load_model
-from noisymt.systems.pieces.drafts import Draft, Segment
 
 
 class AttentionReader:

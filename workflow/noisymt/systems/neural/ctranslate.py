@@ -6,6 +6,7 @@ from typing import Any
 import ctranslate2
 
 from noisymt.core import layout
+from noisymt.robust.drafts import Segment
 from noisymt.subwords import UNKNOWN, tag_piece
 from noisymt.systems.base import Runtime
 from noisymt.systems.gpus import wants_a_gpu
@@ -17,7 +18,6 @@ from noisymt.systems.neural.output import (
     to_segment,
 )
 from noisymt.systems.neural.settings import read_tags
-from noisymt.systems.pieces.drafts import Segment
 from noisymt.systems.transformer import Transformer
 
 BATCH_PIECES = 5000  # Over all beams.

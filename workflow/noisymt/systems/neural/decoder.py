@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from noisymt.core.lines import batches
+from noisymt.robust.drafts import Segment
 from noisymt.subwords import UNKNOWN, is_tag, tag_piece
 from noisymt.systems.base import Runtime
 from noisymt.systems.neural import lstm
@@ -24,7 +25,6 @@ from noisymt.systems.neural.search import BeamSearch, Guide, Steps
 from noisymt.systems.neural.settings import AnyNeural
 from noisymt.systems.neural.transformer import TransformerSteps, encode
 from noisymt.systems.neural.weights import load_model
-from noisymt.systems.pieces.drafts import Segment
 
 ATTENTION_ROWS = 64  # How many outputs' attention a GPU reads at once.
 

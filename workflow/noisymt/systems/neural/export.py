@@ -1,17 +1,19 @@
 """A trained Transformer in CTranslate2's format, beside its weights."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from ctranslate2.converters import fairseq as converter
 from ctranslate2.specs import TransformerSpec
 
 from noisymt.systems.neural.output import END
-from noisymt.systems.transformer import TransformerModel
+
+if TYPE_CHECKING:
+    from noisymt.systems.transformer import TransformerModel
 
 
-def export(model: Any, shape: TransformerModel, folder: Path) -> None:
+def export(model: Any, shape: "TransformerModel", folder: Path) -> None:
     # No `alignment_heads` means the mean of all, as in fairseq.
     spec = TransformerSpec.from_config(
         shape.layers, shape.heads, pre_norm=shape.pre_norm, alignment_heads=0

@@ -7,8 +7,8 @@ from typing import Any
 
 from noisymt.core.lines import batches
 from noisymt.core.progress import meter
+from noisymt.robust.drafts import Segment
 from noisymt.subwords import UNKNOWN, is_tag
-from noisymt.systems.pieces.drafts import Segment
 
 END = "</s>"
 MARKS = ("<s>", "<pad>", END)

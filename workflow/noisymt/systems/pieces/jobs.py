@@ -9,10 +9,10 @@ from noisymt.core.errors import InputError
 from noisymt.core.lines import read_lines, write_json, write_lines
 from noisymt.core.progress import progress
 from noisymt.corpora import store
+from noisymt.robust.drafts import read_drafts
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import open_system, read_manifest
 from noisymt.systems.moses.install import Moses
-from noisymt.systems.pieces.drafts import read_drafts
 from noisymt.systems.pieces.settings import PieceSystem
 from noisymt.systems.pieces.translator import PieceTranslator
 from noisymt.systems.pieces.unknowns import OUTCOMES

@@ -5,26 +5,26 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from noisymt.alignment.worker import align_in_subprocess
 from noisymt.core import layout
-from noisymt.core.lines import batches, fitted, regrouped
+from noisymt.core.lines import batches, fitted
 from noisymt.core.progress import progress
-from noisymt.robust.casing import as_written
+from noisymt.robust.drafts import Draft, Segment, denoised, text_of
 from noisymt.robust.lexicon import Lexicon, read_lexicon
-from noisymt.robust.protection import put_right, without_doubled_unknowns
-from noisymt.subwords import UNKNOWN, Subwords, is_protected, join
+from noisymt.robust.protection import restore_spans, without_doubled_unknowns
+from noisymt.subwords import UNKNOWN, Subwords, is_protected
 from noisymt.systems.base import Translator
 from noisymt.systems.pieces import unknowns
-from noisymt.systems.pieces.drafts import Draft, Segment, cut, denoised
-from noisymt.systems.pieces.settings import PieceSystem
-from noisymt.systems.pieces.shield import Decode, Shield
-from noisymt.text.scripts import join_parts
+from noisymt.systems.pieces.shield import Decode, PieceShield, decode_in_parts
+
+if TYPE_CHECKING:
+    from noisymt.systems.pieces.settings import PieceSystem
 
 
 class PieceTranslator(Translator):
-    def __init__(self, folder: Path, system: PieceSystem, decoder: Any) -> None:
+    def __init__(self, folder: Path, system: "PieceSystem", decoder: Any) -> None:
         self.folder, self.system, self.decoder = folder, system, decoder
         self.subwords = Subwords(folder / layout.VOCABULARY)
 
@@ -33,8 +33,8 @@ class PieceTranslator(Translator):
         return read_lexicon(self.folder / layout.LEXICON)
 
     @cached_property
-    def shield(self) -> Shield:
-        return Shield(self.system, self.subwords, self.lexicon)
+    def shield(self) -> PieceShield:
+        return PieceShield(self.system, self.subwords, self.lexicon)
 
     def outputs(self, lines: Iterator[str]) -> Iterator[str]:
         return self.finish(self.draft(lines), Counter())
@@ -56,8 +56,8 @@ class PieceTranslator(Translator):
     def draft_with(self, decode: Decode, lines: list[str]) -> list[Draft]:
         if self.system.decoding.is_shielded:
             return self.shield.draft(decode, lines)
-        parts = [cut(self.subwords.split(line), self.system.piece_limit()) for line in lines]
-        return regrouped(decode(list(chain(*parts))), parts)
+        sources = [self.subwords.split(line) for line in lines]
+        return decode_in_parts(decode, sources, self.system.piece_limit())
 
     def finish(self, drafts: Iterable[Draft], counts: Counter[str]) -> Iterator[str]:
         """Replace the unknowns, and add to `counts` how each was replaced."""
@@ -90,14 +90,7 @@ class PieceTranslator(Translator):
             links = [(i, j) for i, j in links if known[i] == output[j] == UNKNOWN]
         fills = unknowns.fill(source, known, output, links, counts)
         output = [fills.get(at, piece) for at, piece in enumerate(output)]
-        return put_right(source, output) if protects else output
+        return restore_spans(source, output) if protects else output
 
     def as_text(self, draft: Draft) -> str:
-        return fitted(join_parts(map(self._text_of, draft)))
-
-    def _text_of(self, segment: Segment) -> str:
-        if not segment.look:
-            return join(segment.output)
-        before, case, ending, after = segment.look
-        text = as_written(segment.output, case, ending, self.lexicon.target)
-        return f"{before}{text}{after}".strip()
+        return fitted(text_of(draft, self.lexicon.target))

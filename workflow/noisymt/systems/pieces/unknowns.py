@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from noisymt.robust.drafts import Link
 from noisymt.subwords import UNKNOWN
-from noisymt.systems.pieces.drafts import Link
 
 LINKED, FALLBACK, DROPPED = OUTCOMES = ("linked", "fallback", "dropped")
 

@@ -11,10 +11,10 @@ from noisymt.core import layout
 from noisymt.core.errors import InputError
 from noisymt.core.lines import read_json
 from noisymt.corpora.compression import unpack
+from noisymt.robust.drafts import Segment
 from noisymt.subwords import UNKNOWN
 from noisymt.systems.base import Runtime
 from noisymt.systems.phrase_based import PhraseBased, PhraseModel
-from noisymt.systems.pieces.drafts import Segment
 
 TRANSLATION_MODEL = "thot"  # The prefix of several files.
 LANGUAGE_MODEL = "ngrams"

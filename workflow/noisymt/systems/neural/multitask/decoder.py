@@ -6,13 +6,13 @@ from pathlib import Path
 from torch import Tensor
 
 from noisymt.core.errors import InputError
+from noisymt.robust.drafts import Segment
 from noisymt.systems.base import Runtime
 from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.decoder import TorchDecoder
 from noisymt.systems.neural.multitask.search import TwoPhaseSearch
 from noisymt.systems.neural.output import Sources, to_segment
 from noisymt.systems.neural.search import BeamSearch
-from noisymt.systems.pieces.drafts import Segment
 
 
 class Decoder(TorchDecoder):

@@ -7,7 +7,7 @@ import transformers
 
 from noisymt.core.errors import InputError, refusing_pickled_code
 from noisymt.core.lines import write_lines
-from noisymt.systems.pretrained import REVISION, PretrainedModel
+from noisymt.systems.neural.pretrained.settings import REVISION, PretrainedModel
 
 transformers.logging.disable_progress_bar()
 
