@@ -60,8 +60,8 @@ def test_a_run_on_keeps_the_capitals_that_each_language_has_inside_a_sentence(tm
     prepare_augmented(
         corpus, Sides(), tmp_path / "v", 70, Augment(run_on=0.5), None, 1, tmp_path / "t"
     )
-    found = {tuple(map(join, pair)) for pair in read_prepared(tmp_path / "t")}
-    assert found == {*pairs} | {
+    prepared = {tuple(map(join, pair)) for pair in read_prepared(tmp_path / "t")}
+    assert prepared == {*pairs} | {
         (f"Je dors{joint}{french}", f"I sleep{joint}{english}")
         for joint in (" ", ", ")
         for french, english in [

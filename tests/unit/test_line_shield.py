@@ -93,7 +93,7 @@ def test_the_model_reads_an_edited_line_and_an_edited_line_as_it_is(english, lin
     assert around(english, spans=True, repair=True, case=True, look="edited")(line) == edited
 
 
-def test_by_default_the_output_gets_the_sources_look_back(english):
+def test_by_default_the_output_gets_the_sources_surface_form_back(english):
     shielded = around(english, {"I like this game!": "Ich mag das Spiel!"}.get, case=True)
     assert shielded("I LIKE THIS GAME!!!") == "ICH MAG DAS SPIEL!!!"
 
@@ -104,3 +104,18 @@ def test_a_sentence_that_runs_away_is_translated_in_halves(english):
 
     line = "I saw the people, you like this game"
     assert around(english, model, guards=True)(line) == line.upper()
+
+
+def test_only_a_part_that_fails_is_asked_again_and_its_halves_keep_their_place(english):
+    asked = []
+
+    def model(line):
+        asked.append(line)
+        return "" if len(line.split()) > 4 else line.upper()
+
+    line = "You like it. I saw the people, you like this game. It is big."
+    assert around(english, model, guards=True)(line) == line.upper()
+    assert asked == [
+        *("You like it.", "I saw the people, you like this game.", "It is big."),
+        *("I saw the people,", "you like this game."),
+    ]

@@ -274,9 +274,9 @@ def test_a_mistake_in_a_slang_file_is_named(tmp_path):
     ],
 )
 def test_two_spaces_end_a_paragraph_unless_its_sentence_goes_on(line, expected):
-    found = paragraphs(line)
-    assert "".join(found) == line
-    assert [*map(str.strip, found)] == [*map(str.strip, expected)]
+    parts = paragraphs(line)
+    assert "".join(parts) == line
+    assert [*map(str.strip, parts)] == [*map(str.strip, expected)]
 
 
 @pytest.mark.parametrize(("option", "parts"), [("sentences", 2), ("guards", 1)])

@@ -120,7 +120,9 @@ def test_text_that_only_looks_different_is_made_plain():
     ],
 )
 def test_survival_is_judged_by_meaning(source, output, references, fate):
-    assert [found.fate for found in outcomes(source, output, *references, language="en")] == [fate]
+    assert [outcome.fate for outcome in outcomes(source, output, *references, language="en")] == [
+        fate
+    ]
 
 
 def test_the_measures_count_each_span_as_often_as_it_was_there():

@@ -116,6 +116,6 @@ def prepare_augmented(
         written = sides.columns(store.columns(corpus))
         words = [lexicon.target if side == "target" else lexicon.source for side in written]
         run_ons = RunOns(words, lexicon.stop, generator)
-    own_slang = read_slang(slang if sides.direction == "forward" else None)
-    augmenter = Augmenter(settings, subwords, own_slang, generator, run_ons)
+    source_slang = read_slang(slang if sides.direction == "forward" else None)
+    augmenter = Augmenter(settings, subwords, source_slang, generator, run_ons)
     prepare_with(corpus, sides, subwords, max_pieces, folder, augmenter.rewrite, settings.copies)

@@ -1,4 +1,4 @@
-"""A system reads each sentence as an edited one, and its output is then given the source's look."""
+"""A model reads usual capitals and one stop, and its output then gets the source's back."""
 
 import regex
 

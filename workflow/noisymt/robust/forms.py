@@ -20,8 +20,11 @@ class Forms:
 
     def is_regular(self, word: str) -> bool:
         """`offusquée` is, if training had `offusqué`, and many words in both -é and -ée."""
-        others = ((own, other) for stem, own in _cuts(word) for other in self.endings.get(stem, []))
-        return any(self.may_replace(own, other) for own, other in others)
+        return any(
+            self.may_replace(ending, other)
+            for stem, ending in _cuts(word)
+            for other in self.endings.get(stem, [])
+        )
 
     def _may_replace(self, ending: str, other: str) -> bool:
         both = len(self.stems.get(ending, set()) & self.stems[other])

@@ -60,8 +60,12 @@ class Protected(NamedTuple):
         texts: list[str] = []
         spans: list[str] = []
         for index, part in enumerate(self.cut(*(end for span in matches for end in span))):
-            texts.append(HOLE if index % 2 else part.text)
-            spans += [part.restored()] if index % 2 else part.spans
+            if index % 2:  # Every second part is a match.
+                texts.append(HOLE)
+                spans.append(part.restored())
+            else:
+                texts.append(part.text)
+                spans += part.spans
         return Protected("".join(texts), tuple(spans))
 
     def merged(self) -> "Protected":
@@ -83,12 +87,15 @@ def as_pieces(protected: Protected, subwords: Subwords | WholeWords) -> list[str
     for index, span in enumerate(protected.spans):
         spaced = stretches[index].endswith(" ") or not pieces
         opens = stretches[index + 1][:1].isalpha()
-        pieces.append(protected_piece(" " * spaced + span, opens))
+        pieces.append(protected_piece(f" {span}" if spaced else span, opens))
         after = subwords.split(stretches[index + 1])
         if after and not stretches[index + 1].startswith(" "):
-            # The splitter takes it for a word's start.
-            attached = [*filter(None, [after[0].removeprefix(SPACE)])]
-            after[:1] = attached if subwords.as_known(attached) == attached else after[:1]
+            # The splitter marks this as a word's start, but it touches the span.
+            attached = after[0].removeprefix(SPACE)
+            if not attached:
+                del after[0]
+            elif subwords.as_known([attached]) == [attached]:
+                after[0] = attached
         pieces += after
     return pieces
 
@@ -101,7 +108,10 @@ def without_doubled_unknowns(output: list[str], expected: int) -> list[str]:
 
 
 def restore_spans(source: list[str], output: list[str]) -> list[str]:
-    """`output` has had its unknowns filled. A lost span goes as far into it as into the source."""
+    """Inserts each span that `output` lost, at the same relative position as in the source.
+
+    The unknowns of `output` must have been filled.
+    """
     output = list(filter(None, output))
     present = Counter(output)
     for at, piece in enumerate(source):
@@ -109,7 +119,8 @@ def restore_spans(source: list[str], output: list[str]) -> list[str]:
         if is_protected(piece) and present[piece] < 0:
             gaps = [i for i, other in enumerate(output) if other.startswith(SPACE)]
             closed = bool(output) and not any(map(str.isalnum, join(output[-1:])))
-            gaps.append(len(output) - (closed and at + 1 < len(source)))
+            goes_before_last_mark = closed and at + 1 < len(source)
+            gaps.append(len(output) - 1 if goes_before_last_mark else len(output))
             aim = at / len(source) * (len(output) + 1)
             output.insert(min((abs(gap - aim), gap) for gap in gaps)[1], piece)
     marks = filter(_is_paired, source)
@@ -126,11 +137,13 @@ def _spaced(pieces: Iterable[str]) -> Iterator[str]:
     last = word = ""
     for piece in pieces:
         text = join([piece])
+        borders_a_span = is_protected(last) or is_protected(piece)
         if is_opening(last) and _is_paired(last):
             piece = piece.removeprefix(SPACE)
-        elif not piece.startswith(SPACE) and (is_protected(last) or is_protected(piece)):
-            piece = SPACE * _merges(word, text) + piece
-        last, word = piece, text if piece.startswith(SPACE) else word[-_CONTEXT:] + text
+        elif borders_a_span and not piece.startswith(SPACE) and _merges(word, text):
+            piece = SPACE + piece
+        last = piece
+        word = text if piece.startswith(SPACE) else word[-_CONTEXT:] + text
         yield piece
 
 

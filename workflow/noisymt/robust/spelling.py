@@ -47,17 +47,23 @@ class Spelling(NamedTuple):
     is_guess: bool = False
 
 
+class _Path(NamedTuple):
+    cost: float
+    words: tuple[str, ...]  # Of its last spelling.
+    before: "_Path | None"
+
+
 class Speller:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self.by_look: dict[str, list[str]] = defaultdict(list)
+        self.by_bare_form: dict[str, list[str]] = defaultdict(list)
         self.by_ear: dict[str, list[str]] = defaultdict(list)
         for word in lexicon.source.counts:
             if word != BREAK and not lexicon.is_foreign(word):
-                self.by_look[bare(word)].append(word)
+                self.by_bare_form[bare(word)].append(word)
                 self.by_ear[lexicon.slang.by_ear(word)].append(word)
-        self.forms = Forms(word for words in self.by_look.values() for word in words)
-        self.letters = {letter for word in self.by_look for letter in word if letter.isalpha()}
+        self.forms = Forms(word for words in self.by_bare_form.values() for word in words)
+        self.letters = {letter for word in self.by_bare_form for letter in word if letter.isalpha()}
         self.abbreviations = {bare(k): v for k, v in lexicon.slang.abbreviations.items()}
         self.spellings = lru_cache(2**16)(self._spellings)
 
@@ -115,32 +121,36 @@ class Speller:
             pairs = ((a.words[-1], b.words[0]) for a, b in product(firsts, seconds))
             return any(self.lexicon.count_pair(*pair) for pair in pairs)
 
-        for before, own, after in zip(
+        for before, spellings, after in zip(
             [edge, *options], options, [*options[1:], edge], strict=False
         ):
-            kept = [spelling for spelling in own if not spelling.is_guess]
-            for guess in (spelling for spelling in own if spelling.is_guess):
+            kept = [spelling for spelling in spellings if not spelling.is_guess]
+            for guess in (spelling for spelling in spellings if spelling.is_guess):
                 elides = any(spelling.words[-1].endswith("'") for spelling in (kept[0], guess))
                 if meet([guess], after) or (
-                    not elides and (guess.words[1:] or meet(before, [guess]))
+                    not elides and (len(guess.words) > 1 or meet(before, [guess]))
                 ):
                     kept.append(guess)
             yield kept
 
     def _likeliest(self, options: Iterable[list[Spelling]]) -> list[tuple[str, ...]]:
-        """Viterbi's search. A path is its cost, its last spelling, and the path before that."""
+        """Viterbi's search."""
 
-        def extended(path: Any, spelling: Spelling) -> Any:
-            surprises = map(self.lexicon.surprise, (path[1][-1], *spelling.words), spelling.words)
-            return path[0] + spelling.cost + sum(surprises), spelling.words, path
+        def extended(path: _Path, spelling: Spelling) -> _Path:
+            words = spelling.words
+            surprises = map(self.lexicon.surprise, (path.words[-1], *words), words)
+            return _Path(path.cost + spelling.cost + sum(surprises), words, path)
 
-        paths: list[Any] = [(0, (BREAK,), None)]
+        paths = [_Path(0, (BREAK,), None)]
         for spellings in [*options, [Spelling((BREAK,), 0)]]:
-            paths = [min((extended(p, r) for p in paths), key=lambda p: p[0]) for r in spellings]
-        chosen, path = [], paths[0][2]
-        while path[2]:
-            chosen.append(path[1])
-            path = path[2]
+            paths = [
+                min((extended(path, spelling) for path in paths), key=lambda path: path.cost)
+                for spelling in spellings
+            ]
+        chosen, path = [], paths[0].before
+        while path and path.before:
+            chosen.append(path.words)
+            path = path.before
         return chosen[::-1]
 
     def _spellings(self, written: str, is_name: bool, care: Care) -> list[Spelling]:
@@ -159,14 +169,14 @@ class Speller:
         if lexicon.count(word + "'"):
             guesses.append(Spelling((word + "'",), APOSTROPHE))
         could_be_right = not stretched and (seen or self.forms.is_regular(word))
-        found = [Spelling((word,), 0 if seen else UNSEEN)]
+        candidates = [Spelling((word,), 0 if seen else UNSEEN)]
         if word.rstrip("'").isalpha():
-            for other in self.by_look.get(bare(word), []):
+            for other in self.by_bare_form.get(bare(word), []):
                 # An accent on the ending often makes another form, as in `savoure` and `savouré`.
                 if seen or (could_be_right and word[-2:] != other[-2:]):
                     guesses.append(Spelling((other,), ACCENT))
-                elif (stretched and bare(word)[1:]) or _lacks_only_accents(word, other):
-                    found.append(Spelling((other,), 0))
+                elif (stretched and len(bare(word)) > 1) or _lacks_only_accents(word, other):
+                    candidates.append(Spelling((other,), 0))
             if seen or not lexicon.target.counts.get(word):
                 short = _STRETCHED.sub(r"\1\1", word)
                 guesses += self._splits(short, by_ear=not care.is_edited)
@@ -175,30 +185,32 @@ class Speller:
                     guesses += self._near(short, misses=is_odd and care.is_careless)
         if could_be_right and not care.is_careless and not word.endswith("'"):
             guesses = []
-        doubt = OVERRULING * bool(seen) + EDITED * care.is_edited
-        found += [Spelling(words, cost + doubt, is_guess=True) for words, cost, _ in guesses]
-        return sorted(set(found), key=lambda spelling: (spelling.cost, spelling.words))
+        doubt = (OVERRULING if seen else 0) + (EDITED if care.is_edited else 0)
+        candidates += [Spelling(words, cost + doubt, is_guess=True) for words, cost, _ in guesses]
+        return sorted(set(candidates), key=lambda spelling: (spelling.cost, spelling.words))
 
     def _splits(self, word: str, by_ear: bool) -> Iterator[Spelling]:
         lexicon = self.lexicon
         for at in range(1, len(word)):
             head, tail = word[:at], word[at:]
             heads = [head + "'"] if lexicon.count(word) else [head, head + "'"]
-            heads += [full] if (full := lexicon.slang.abbreviations.get(head + "'")) else []
+            if full := lexicon.slang.abbreviations.get(head + "'"):
+                heads.append(full)
             for pair in product(filter(lexicon.count, heads), self._sounding_like(tail)):
                 is_respelt = without_accents(pair[1]) != without_accents(tail)
                 if lexicon.count_pair(*pair) > 1 and (by_ear or not is_respelt):
-                    yield Spelling(pair, SPLIT + SOUND / 2 * is_respelt)
+                    yield Spelling(pair, SPLIT + SOUND / 2 if is_respelt else SPLIT)
 
     def _near(self, word: str, misses: bool) -> Iterator[Spelling]:
         yield from (Spelling((other,), SOUND) for other in self._sounding_like(word))
-        if misses and len(look := bare(word)) >= SHORTEST_NEAR_MISS:
-            for near in self._one_edit_from(look):
-                yield from (Spelling((other,), NEAR_MISS) for other in self.by_look.get(near, []))
+        if misses and len(form := bare(word)) >= SHORTEST_NEAR_MISS:
+            for near in self._one_edit_from(form):
+                for other in self.by_bare_form.get(near, []):
+                    yield Spelling((other,), NEAR_MISS)
 
     def _sounding_like(self, word: str) -> set[str]:
         heard = self.by_ear.get(self.lexicon.slang.by_ear(word), [])
-        return {*heard, *self.by_look.get(bare(word), [])}
+        return {*heard, *self.by_bare_form.get(bare(word), [])}
 
     def _one_edit_from(self, word: str) -> Iterator[str]:
         for at in range(1, len(word) + 1):  # The first letter is seldom wrong.

@@ -22,8 +22,8 @@ def _language(text: str) -> Language | None:
         return Language.get(text)
     words = re.findall(r"[^\W_]+", text)
     names = [name for name in (text, *words) if len(name) > 2 or not name.isascii()]
-    if named := [own for name in names for own in _named(name) if _speakers(own)]:
-        return max(named, key=_speakers)
+    if spoken := [language for name in names for language in _named(name) if _speakers(language)]:
+        return max(spoken, key=_speakers)
     has_a_code = words and words[0] != text and not text.startswith(("my ", "My "))  # Not Burmese.
     return _language(words[0]) if has_a_code else _spoken_in(text)
 
@@ -46,27 +46,27 @@ def _spoken_in(country: str) -> Language | None:
 
 def code_of(language: str) -> str:
     """The code without a script or a region, or nothing for a language that is not known."""
-    found = _language(language)
-    return (found and found.prefer_macrolanguage().language) or ""
+    known = _language(language)
+    return (known and known.prefer_macrolanguage().language) or ""
 
 
 def script_of(language: str) -> str | None:
     """The ISO 15924 code of its usual script."""
-    return found.maximize().script if (found := _language(language)) else None
+    return known.maximize().script if (known := _language(language)) else None
 
 
 def closest_code(language: str, codes: Collection[str]) -> str:
     """The one of a model's `codes` for that language in that script, and if possible its region."""
-    wanted, known = (
-        _language(language),
-        sorted(filter(tag_is_valid, codes), key=lambda c: (len(c), c)),
-    )
+    wanted = _language(language)
+    known = sorted(filter(tag_is_valid, codes), key=lambda code: (len(code), code))
     written = code_of(language), script_of(language)
     if same := [code for code in known if wanted and (code_of(code), script_of(code)) == written]:
         return min(same, key=lambda code: tag_distance(str(wanted), code))
     near = [code for code in known if wanted and tag_distance(wanted.language or "", code) < 15]
-    advice = f" If one of these will do, give it under `languages`: {', '.join(near[:8])}."
-    raise InputError(f"the model has no code for {language}.{advice * bool(near)}")
+    message = f"the model has no code for {language}."
+    if near:
+        message += f" If one of these will do, give it under `languages`: {', '.join(near[:8])}."
+    raise InputError(message)
 
 
 def mistake_in(language: str) -> str | None:
@@ -74,8 +74,8 @@ def mistake_in(language: str) -> str | None:
         return f"'{language}' is a pair of languages; give that of the text alone."
     meant = _spoken_in(language) if language.isascii() and tag_is_valid(language) else None
     if meant and script_of(language) != script_of(str(meant)) in ("Hans", "Jpan", "Kore"):
-        own = Language.get(language).display_name()
-        return f"'{language}' is the code of {own}; for {meant.display_name()}, write '{meant}'."
+        name = Language.get(language).display_name()
+        return f"'{language}' is the code of {name}; for {meant.display_name()}, write '{meant}'."
     return None
 
 
@@ -85,7 +85,8 @@ def _is_a_pair(text: str) -> bool:
         if not (first and second) or first.language == second.language:
             continue
         if not (_TAG.fullmatch(text) and tag_is_valid(text)):  # Serbo-Croatian is one language.
-            return not any(text.casefold() == own.display_name().casefold() for own in _named(text))
+            names = (language.display_name().casefold() for language in _named(text))
+            return text.casefold() not in names
         if not ((tag := Language.get(text)).territory and tag_is_valid(rest)):
             return bool(tag.extlangs)
         # `pt-br` and `en-DE` name a region, but `zh-de` and `en-de` are pairs.

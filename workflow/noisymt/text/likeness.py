@@ -24,8 +24,10 @@ def _runs(text: str) -> frozenset[str]:
     words = words_of(text)
     if not text.isascii() and _DENSE.search(text):
         words = [unit for word in words for unit in (word if _DENSE.match(word) else [word])]
+    if not words:
+        return frozenset()
     joined = f" {' '.join(words)} "
-    return frozenset([joined[at : at + 4] for at in range(max(len(joined) - 3, bool(words)))])
+    return frozenset([joined[at : at + 4] for at in range(max(len(joined) - 3, 1))])
 
 
 def likeness(one: str, other: str) -> float:

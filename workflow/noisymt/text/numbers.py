@@ -49,15 +49,15 @@ _FRACTION = "[¼-¾⅐-⅞]"
 def readings(number: str) -> set[Reading]:
     """All that a span of the kind `numbers` may mean."""
     parts = _parts(number)
-    found = set(product(*parts)) if len(parts) <= MOST_PARTS else set()
+    meanings = set(product(*parts)) if len(parts) <= MOST_PARTS else set()
     if len(parts) == MOST_PARTS:  # A date, whose order may change and whose month may be a word.
-        found = {date for reading in found for date in permutations(reading)}
-        found |= {date[1:] for date in found if date[0] in range(1, 13)}
+        meanings = {date for reading in meanings for date in permutations(reading)}
+        meanings |= {date[1:] for date in meanings if date[0] in range(1, 13)}
     if regex.fullmatch(r"\d\d?-[0-5]\d", number):  # German writes the score 3-10 as a time.
-        found.add((number.replace("-", ":"),))
+        meanings.add((number.replace("-", ":"),))
     if regex.fullmatch(r"[5-9]\d", number):  # It may be a year.
-        found.add((Decimal(f"19{number}"),))
-    return found | _as_digits(number, len(parts))
+        meanings.add((Decimal(f"19{number}"),))
+    return meanings | _as_digits(number, len(parts))
 
 
 def with_scale(text: str, start: int, end: int) -> str:
@@ -73,15 +73,16 @@ def numbers_in(text: str) -> list[str]:
 
 def readings_in(text: str) -> Counter[Reading]:
     """Counts what its numbers may mean, alone and in short runs, such as the score `3 to 1`."""
-    found: Counter[Reading] = Counter()
+    counts: Counter[Reading] = Counter()
     values: list[set[Value]] = []
     for number in numbers_in(text):
-        values += (parts := _parts(number))
-        found.update(_as_digits(number, len(parts)))
+        parts = _parts(number)
+        values += parts
+        counts.update(_as_digits(number, len(parts)))
     for length in range(1, MOST_PARTS + 1):
         for run in zip(*(values[start:] for start in range(length)), strict=False):
-            found.update(product(*run))
-    return found
+            counts.update(product(*run))
+    return counts
 
 
 def _as_digits(number: str, parts: int) -> set[Reading]:
@@ -100,7 +101,8 @@ def _parts(number: str) -> list[set[Value]]:
         return [{*_times(time), *_quantities(number)}]
     # NFKC writes ½ as 1⁄2.
     plain = unicodedata.normalize("NFKC", regex.sub(rf"(?<=\d)(?={_FRACTION})", "-", number))
-    if (ends := regex.split(r"(?<=\d) ?[/⁄–-] ?(?=\d)", plain))[1:]:
+    ends = regex.split(r"(?<=\d) ?[/⁄–-] ?(?=\d)", plain)
+    if len(ends) > 1:
         return [part for end in ends for part in _parts(end)]
     scale = -1 if regex.match(r"\p{Sc}?[-−–]", number) else 1
     if word := _SCALE.search(number):
@@ -114,32 +116,34 @@ def _times(time: Any) -> Iterator[Value]:
     written, minute = int(time["hour"]), int(time["minute"] or 0)
     hours = {written % 24, (written + 12) % 24 if written <= 12 else written % 24}
     if time["half"]:
-        hours = {written % 12 + 12 * (time["half"].lower() == "p")}
+        hours = {written % 12 + (12 if time["half"].lower() == "p" else 0)}
     yield from (f"{hour}:{minute:02}" for hour in hours)
-    yield from map(Decimal, () if minute else {written, *hours})
+    if not minute:
+        yield from map(Decimal, {written, *hours})
 
 
 def _quantities(text: str) -> set[Decimal]:
     if not (text and (match := _QUANTITY.fullmatch(text))):
         return set()
-    found = {Decimal(f"0{regex.sub('[.,]', '', match['whole'])}.{match['tail'] or 0}")}
+    values = {Decimal(f"0{regex.sub('[.,]', '', match['whole'])}.{match['tail'] or 0}")}
     if regex.fullmatch(r"\d{1,3}[.,]\d\d[1-9]", text):
-        found.add(Decimal(text.replace(",", ".")))
-    return found
+        values.add(Decimal(text.replace(",", ".")))
+    return values
 
 
 def spelt_out(text: str, language: str) -> Counter[Value]:
     """The values that `text` has in words, or with a word for their minus sign."""
     values, pattern = _spellings(language)
-    found: Counter[Value] = Counter()
-    for match in pattern.finditer(text.casefold()) if values else []:
-        value = (
-            Decimal(match["digits"].replace(",", "."))
-            if match["digits"]
-            else values[_joined(match["words"])]
-        )
-        found[-value if match["minus"] else value] += 1
-    return found
+    counts: Counter[Value] = Counter()
+    if not values:
+        return counts
+    for match in pattern.finditer(text.casefold()):
+        if match["digits"]:
+            value = Decimal(match["digits"].replace(",", "."))
+        else:
+            value = values[_joined(match["words"])]
+        counts[-value if match["minus"] else value] += 1
+    return counts
 
 
 @cache

@@ -38,7 +38,7 @@ def _phrases() -> dict[str, Any]:
             patterns = sections[line[3:]] = []
         elif line and not line.startswith("#"):
             patterns.append(line.replace("'", "['’]"))
-    return {name: regex.compile("|".join(own)) for name, own in sections.items()}
+    return {name: regex.compile("|".join(patterns)) for name, patterns in sections.items()}
 
 
 def _says(kind: str, text: str) -> bool:
@@ -54,20 +54,22 @@ def remark_in(source: str, output: str, trusted: Sequence[str]) -> Remark | None
     if len(output) > 2 * LONGEST:
         output = f"{output[:LONGEST]}  {output[-LONGEST:]}"
     given = [source, *trusted]
-    own = [
+    new_kinds = [
         kind
         for kind in ("task", "aside", "declining")
         if _says(kind, output) and not any(_says(kind, text) for text in given)
     ]
+    if not new_kinds:
+        return None
 
     def is_remark(sentence: str) -> bool:
-        has_a_phrase = any(_says(kind, sentence) for kind in own)
+        has_a_phrase = any(_says(kind, sentence) for kind in new_kinds)
         return has_a_phrase and all(share_in(sentence, text) < ECHOED_FROM for text in given)
 
     def translates(text: str) -> bool:
         return any(likeness(text, other) >= TRANSLATES_FROM for other in trusted)
 
-    sentences = [text for text in _SENTENCE_END.split(output) if text.strip()] if own else []
+    sentences = [text for text in _SENTENCE_END.split(output) if text.strip()]
     if not (remarks := list(filter(is_remark, sentences))):
         return None
     rest = [sentence for sentence in sentences if sentence not in remarks]
@@ -76,7 +78,7 @@ def remark_in(source: str, output: str, trusted: Sequence[str]) -> Remark | None
         # With nothing to compare with, what stands before the remark is taken for a translation.
         return Remark(remarks[0], is_refusal=bool(trusted) or len(output.split(remarks[0])[0]) < 30)
     is_added = len(output) - max(map(len, trusted or given)) >= max(ADDED_FROM, len(remarks[0]) / 2)
-    is_marked = "aside" in own or any(text.rstrip("* ").endswith((":", "：")) for text in remarks)
-    return (
-        Remark(remarks[0], is_refusal=False) if is_marked or (is_added and "task" in own) else None
-    )
+    ends_in_a_colon = any(text.rstrip("* ").endswith((":", "：")) for text in remarks)
+    if "aside" in new_kinds or ends_in_a_colon or (is_added and "task" in new_kinds):
+        return Remark(remarks[0], is_refusal=False)
+    return None

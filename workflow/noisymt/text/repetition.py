@@ -37,4 +37,4 @@ def _word_copies(text: str) -> int:
 
 
 def _character_copies(text: str) -> int:
-    return max((len(found[0]) // len(found[1]) for found in _STRETCH.finditer(text)), default=1)
+    return max((len(match[0]) // len(match[1]) for match in _STRETCH.finditer(text)), default=1)

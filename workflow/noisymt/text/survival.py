@@ -28,9 +28,10 @@ def outcomes(source: str, output: str, *references: str, language: str = "") -> 
     if not (given := _spans(source := undisguised(source))):
         return []
     output, *others = map(undisguised, (output, *references))
-    missing = _missing(source, output, language)
+    if not (missing := _missing(source, output, language)):
+        return [Outcome(span, "kept") for span in given]
     unexplained = [span for span in _numbers(given) if span in missing]
-    for reference in others if missing else []:
+    for reference in others:
         excused = _missing(source, reference, language)
         if _new_hashtags(given, reference) > _new_hashtags(given, output):
             excused = {span for span in excused if span.kind != "hashtags"}  # It translated them.
@@ -93,17 +94,17 @@ def _missing_numbers(given: list[Span], source: str, text: str, language: str) -
     in_words = cache(partial(numbers.spelt_out, text, language))
     for span in given:
         readings = numbers.readings(numbers.with_scale(source, span.start, span.end))
-        if found := [reading for reading in readings if present[reading] > 0]:
-            present.subtract(found)
-        elif found := [reading for reading in readings if all(in_words()[v] > 0 for v in reading)]:
-            in_words().subtract({value for reading in found for value in reading})
+        if in_digits := [reading for reading in readings if present[reading] > 0]:
+            present.subtract(in_digits)
+        elif spelt := [reading for reading in readings if all(in_words()[v] > 0 for v in reading)]:
+            in_words().subtract({value for reading in spelt for value in reading})
         else:
             yield span
 
 
 def _new_hashtags(given: list[Span], text: str) -> int:
-    own = {_identity(span) for span in _spans(text) if span.kind == "hashtags"}
-    return len(own.difference(map(_identity, given)))
+    hashtags = {_identity(span) for span in _spans(text) if span.kind == "hashtags"}
+    return len(hashtags.difference(map(_identity, given)))
 
 
 def _new_numbers(source: str, text: str) -> list[str]:

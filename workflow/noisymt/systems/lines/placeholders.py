@@ -18,13 +18,13 @@ _WORDS = WholeWords()
 
 
 def with_spans_kept(texts: list[Protected], translate: Translate) -> list[Pieces]:
-    """A text that loses a placeholder is translated again without any, and they are put back."""
-    tried = through_placeholders(texts, translate)
-    plain = [_without_holes(text) for text, own in zip(texts, tried, strict=True) if own is None]
+    """A text that loses a placeholder is translated again without any, and gets its spans back."""
+    tried = list(zip(texts, through_placeholders(texts, translate), strict=True))
+    plain = [_without_holes(text) for text, output in tried if output is None]
     again = map(_WORDS.split, translate(plain))
     return [
-        restore_spans(as_pieces(text, _WORDS), next(again) if own is None else own)
-        for text, own in zip(texts, tried, strict=True)
+        restore_spans(as_pieces(text, _WORDS), next(again) if output is None else output)
+        for text, output in tried
     ]
 
 
@@ -32,16 +32,17 @@ def with_numbers_kept(
     texts: list[Protected], outputs: list[Pieces], translate: Translate, language: str
 ) -> list[Pieces]:
     """A model writes a number in its own way. One that it lost gets a placeholder, and a retry."""
-    found = [*outputs]
+    mended = [*outputs]
     miscounted = {
         at: hidden
         for at, text in enumerate(texts)
-        if (hidden := _with_lost_numbers_hidden(text, join(found[at]), language)) != text
+        if (hidden := _with_lost_numbers_hidden(text, join(outputs[at]), language)) != text
     }
     retried = through_placeholders([*miscounted.values()], translate)
-    for (at, text), own in zip(miscounted.items(), retried, strict=True):
-        found[at] = found[at] if own is None else restore_spans(as_pieces(text, _WORDS), own)
-    return found
+    for (at, text), output in zip(miscounted.items(), retried, strict=True):
+        if output is not None:
+            mended[at] = restore_spans(as_pieces(text, _WORDS), output)
+    return mended
 
 
 def through_placeholders(
@@ -75,7 +76,8 @@ def _with_spans(text: Protected, names: list[str], output: str) -> Pieces | None
     if sorted(written) != sorted(map(str.lower, names)):
         return None
     hidden = filter(is_protected, as_pieces(text, _WORDS))
-    in_order = map(dict(zip(map(str.lower, names), hidden, strict=True)).__getitem__, written)
+    span_by_name = dict(zip(map(str.lower, names), hidden, strict=True))
+    in_order = (span_by_name[name] for name in written)
     pieces = as_pieces(Protected(pattern.sub(HOLE, output), tuple(written)), _WORDS)
     return [next(in_order) if is_protected(piece) else piece for piece in pieces]
 

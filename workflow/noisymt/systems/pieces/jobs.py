@@ -29,8 +29,8 @@ def decode_test(
     counts: Path,
 ) -> None:
     translator = cast(PieceTranslator, open_system(manifest.parent, Runtime(device, moses)))
-    found = translator.draft(read_lines(store.source_file(test)))
-    write_lines(drafts, map(json.dumps, progress(found, "translating", store.count_rows(test))))
+    decoded = translator.draft(read_lines(store.source_file(test)))
+    write_lines(drafts, map(json.dumps, progress(decoded, "translating", store.count_rows(test))))
     write_lines(with_unknowns, map(translator.as_text, read_drafts(drafts)))
     tally = Counter(dict.fromkeys(OUTCOMES, 0))
     write_lines(translation, translator.finish(read_drafts(drafts), tally))

@@ -41,9 +41,12 @@ class Words:
     def split(self, text: str) -> list[str]:
         """Words, other characters, and runs of unknown characters. An emoji stays whole."""
         tokens: list[str] = []
-        previous = None
+        previous = ""
         for character in regex.findall(r"\X", text):
-            kind = "unknown" if self._is_unknown(character) else character[0].isalnum() and "word"
+            if self._is_unknown(character):
+                kind = "unknown"
+            else:
+                kind = "word" if character[0].isalnum() else ""
             if kind and kind == previous:
                 tokens[-1] += character
             elif not character.isspace():
@@ -98,7 +101,7 @@ def _substitute(line: str, fills: list[str]) -> str:
         space, before, after = hole.groups()
         text = next(remaining).removeprefix(before).removesuffix(after)
         # A dropped word takes its space with it.
-        is_word = not line[hole.end() :][:1].strip()
+        is_word = not line[hole.end() : hole.end() + 1].strip()
         return f"{space}{text}" if text or not is_word else ""
 
     return fitted(_HOLE.sub(replace, line).strip(" "))

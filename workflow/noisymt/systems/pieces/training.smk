@@ -1,10 +1,10 @@
 # What every kind that trains on pieces needs. Each engine's own rules add the `model`.
 
-IN_PIECES, OWN_MODEL = PLAN.using("pieces/training"), PLAN.trained_by("pieces/training")
-FINE_TUNED = [name for name in OWN_MODEL if SYSTEMS[name].named("system")]
-ALIGNER_FROM = PLAN.aligner_lenders(name for name in OWN_MODEL if name not in FINE_TUNED)
+IN_PIECES, TRAINED = PLAN.using("pieces/training"), PLAN.trained_by("pieces/training")
+FINE_TUNED = [name for name in TRAINED if SYSTEMS[name].named("system")]
+ALIGNER_FROM = PLAN.aligner_lenders(name for name in TRAINED if name not in FINE_TUNED)
 ALIGNER_FROM |= {name: SYSTEMS[name].parent for name in FINE_TUNED}  # Too little data for one.
-AUGMENTED = [name for name in OWN_MODEL if getattr(SYSTEMS[name], "augment", None)]
+AUGMENTED = [name for name in TRAINED if getattr(SYSTEMS[name], "augment", None)]
 SHIELDED = [name for name in IN_PIECES if "lexicon" in SYSTEMS[name].contents()]
 
 
@@ -25,7 +25,7 @@ rule apply_vocabulary:
     log:
         LAYOUT.log("apply_vocabulary", "{system}.{split}"),
     wildcard_constraints:
-        system=one_of(OWN_MODEL),
+        system=one_of(TRAINED),
     resources:
         mem_mb=memory(500),
         runtime=minutes(10, per_gb=40),
@@ -91,7 +91,7 @@ rule train_aligner:
     log:
         LAYOUT.log("train_aligner", "{system}"),
     wildcard_constraints:
-        system=one_of(set(OWN_MODEL).difference(ALIGNER_FROM)),
+        system=one_of(set(TRAINED).difference(ALIGNER_FROM)),
     threads: min(2, SPARE_THREADS)
     resources:
         mem_mb=memory(1000, per_gb=30_000, most=8000),
