@@ -6,12 +6,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from noisymt.robust import casing
-from noisymt.robust.surface import SurfaceForm
 from noisymt.subwords import join
 from noisymt.text.scripts import join_parts
 from noisymt.text.words import WordCounts
 
 Link = tuple[int, int]  # Positions in the source and in the output.
+
+
+class SurfaceForm(NamedTuple):
+    """What is taken from a sentence before a model reads it, and given back to its output."""
+
+    before: str = ""  # The spans and brackets that open the sentence.
+    case: str = ""
+    ending: str | None = None  # Its closing marks. None leaves the output's as they are.
+    after: str = ""
 
 
 class Segment(NamedTuple):

@@ -9,12 +9,11 @@ import regex
 
 from noisymt.core.lines import regrouped
 from noisymt.robust import casing, guards
-from noisymt.robust.drafts import Draft, Segment, with_surface
+from noisymt.robust.drafts import Draft, Segment, SurfaceForm, with_surface
 from noisymt.robust.lexicon import Lexicon
 from noisymt.robust.protection import HOLE, Protected, protect
 from noisymt.robust.settings import NoiseOptions
 from noisymt.robust.spelling import Speller
-from noisymt.robust.surface import SurfaceForm, edges, spans_at_edges
 from noisymt.subwords import tidy
 from noisymt.text.normalisation import undisguised, with_plain_quotes
 from noisymt.text.repetition import runaway
@@ -23,6 +22,10 @@ from noisymt.text.words import WORD, key
 
 Model = TypeVar("Model")
 
+_LEADING = regex.compile(rf'(?:{HOLE}[,:]?|[-"(\[ ])*+')
+_TRAILING = regex.compile(rf'(?r)(?:[")\]][.!?…,;:]*+|[{HOLE} ])*+$')
+_LEADING_SPANS = regex.compile(rf"(?:{HOLE}[,:]?| )*+")
+_TRAILING_SPANS = regex.compile(rf"(?r)[{HOLE} ]*+$")
 _WORD_OR_SYMBOL = regex.compile(rf"(?V1){WORD.pattern}|[&\p{{Sm}}\p{{So}}]")
 
 
@@ -102,7 +105,7 @@ class Shield(ABC, Generic[Model]):
         self, parts: list[Protected], paragraph: Protected, apostrophe: str
     ) -> Iterator[Protected]:
         # Care is judged on the paragraph, as a part that was cut off lacks its capital or its stop.
-        _, whole, after = edges(paragraph)
+        _, whole, after = _edges(paragraph)
         is_a_post = HOLE in paragraph.outline()
         judged = whole.text + after.text.strip(f"{HOLE} ")
         care = self.speller and self.speller.care_in(judged, is_a_post, apostrophe)
@@ -110,7 +113,7 @@ class Shield(ABC, Generic[Model]):
             if self.options.case:
                 part = part._replace(text=casing.without_title_case(part.text, self.lexicon))
             if self.speller and care:
-                before, core, after = edges(part)
+                before, core, after = _edges(part)
                 repaired = self.speller.repair(core.text, care, apostrophe)
                 part = part._replace(text=before.text + repaired + after.text)
             if part.text:
@@ -118,7 +121,7 @@ class Shield(ABC, Generic[Model]):
 
     def as_read(self, part: Protected) -> tuple[Protected, SurfaceForm]:
         """The text for the model, and what its output must get back."""
-        before, core, after = spans_at_edges(part) if self.knows_punctuation else edges(part)
+        before, core, after = _edges(part, spans_only=self.knows_punctuation)
         core = self.hide_unreadable(core)
         surface = SurfaceForm(before=before.restored(), after=after.restored())
         case = casing.case_of(core.text)
@@ -139,3 +142,11 @@ class Shield(ABC, Generic[Model]):
         word = key(written)
         is_rare = self.lexicon.count(word) < self.options.copy_rare
         return is_rare or self.lexicon.is_foreign(word) or any(map(str.isdigit, word))
+
+
+def _edges(part: Protected, spans_only: bool = False) -> Iterator[Protected]:
+    """The spans and brackets that open it, its text, and those that close it."""
+    leading, trailing = (_LEADING_SPANS, _TRAILING_SPANS) if spans_only else (_LEADING, _TRAILING)
+    outline = part.outline()
+    start = leading.match(outline).end()
+    return part.cut(start, max(start, trailing.search(outline).start()))

@@ -30,8 +30,8 @@ class LineTranslator(Translator):
         backend = resolve_name(f"noisymt.systems.{system.backend()}")
         self.backend: Backend = backend(folder, manifest, system, runtime)
         self.answers = Answers(self.backend, runtime.access.answers or cache_folder() / "answers")
-        self.lexicon, options = read_lexicon(folder / layout.LEXICON), system.decoding
-        target = manifest.languages.target
+        self.lexicon = read_lexicon(folder / layout.LEXICON)
+        options, target = system.decoding, manifest.languages.target
         self.shield = LineShield(options, self.lexicon, target) if options.is_shielded else None
 
     def outputs(self, lines: Iterator[str]) -> Iterator[str]:

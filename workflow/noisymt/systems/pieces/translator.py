@@ -12,7 +12,7 @@ from noisymt.core import layout
 from noisymt.core.lines import batches, fitted
 from noisymt.core.progress import progress
 from noisymt.robust.drafts import Draft, Segment, denoised, text_of
-from noisymt.robust.lexicon import Lexicon, read_lexicon
+from noisymt.robust.lexicon import read_lexicon
 from noisymt.robust.protection import restore_spans, without_doubled_unknowns
 from noisymt.subwords import UNKNOWN, Subwords, is_protected
 from noisymt.systems.base import Translator
@@ -27,10 +27,7 @@ class PieceTranslator(Translator):
     def __init__(self, folder: Path, system: "PieceSystem", decoder: Any) -> None:
         self.folder, self.system, self.decoder = folder, system, decoder
         self.subwords = Subwords(folder / layout.VOCABULARY)
-
-    @cached_property
-    def lexicon(self) -> Lexicon:
-        return read_lexicon(self.folder / layout.LEXICON)
+        self.lexicon = read_lexicon(folder / layout.LEXICON)
 
     @cached_property
     def shield(self) -> PieceShield:
