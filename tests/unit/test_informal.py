@@ -6,13 +6,13 @@ from statistics import fmean
 import pytest
 
 from helpers import make_corpus
+from noisymt.noise.informal import RunOns, informally
 from noisymt.robust.augment import prepare_augmented
-from noisymt.robust.informal import RunOns, informally
-from noisymt.robust.lexicon import WordCounts
 from noisymt.robust.settings import Augment
 from noisymt.subwords import join, read_prepared, vocabulary
 from noisymt.subwords.settings import Sides, Vocabulary
 from noisymt.text.slang import Slang, read_slang
+from noisymt.text.words import WordCounts
 from shielded import FRENCH
 
 HABITS = Slang(habits=read_slang(FRENCH).habits)
@@ -60,8 +60,8 @@ def test_a_run_on_keeps_the_capitals_that_each_language_has_inside_a_sentence(tm
     prepare_augmented(
         corpus, Sides(), tmp_path / "v", 70, Augment(run_on=0.5), None, 1, tmp_path / "t"
     )
-    found = {tuple(map(join, pair)) for pair in read_prepared(tmp_path / "t")}
-    assert found == {*pairs} | {
+    prepared = {tuple(map(join, pair)) for pair in read_prepared(tmp_path / "t")}
+    assert prepared == {*pairs} | {
         (f"Je dors{joint}{french}", f"I sleep{joint}{english}")
         for joint in (" ", ", ")
         for french, english in [

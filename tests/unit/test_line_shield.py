@@ -10,6 +10,7 @@ from helpers import save
 from noisymt.core.paths import RESOURCES
 from noisymt.corpora.store import write_rows
 from noisymt.robust import lexicon
+from noisymt.robust.drafts import text_of
 from noisymt.robust.settings import NoiseOptions
 from noisymt.subwords.settings import Sides
 from noisymt.systems.lines.shield import LineShield
@@ -35,8 +36,8 @@ def around(words, model=str, **options):
     def translate(lines):
         return [model(line) if line.strip() else "" for line in lines]
 
-    shield = LineShield(NoiseOptions(**options), words, translate, "German")
-    return lambda line: shield.translate([line])[0]
+    shield = LineShield(NoiseOptions(**options), words, "German")
+    return lambda line: text_of(shield.draft(translate, [line])[0], words.target)
 
 
 MODELS = {
@@ -92,7 +93,7 @@ def test_the_model_reads_an_edited_line_and_an_edited_line_as_it_is(english, lin
     assert around(english, spans=True, repair=True, case=True, look="edited")(line) == edited
 
 
-def test_by_default_the_output_gets_the_sources_look_back(english):
+def test_by_default_the_output_gets_the_sources_surface_form_back(english):
     shielded = around(english, {"I like this game!": "Ich mag das Spiel!"}.get, case=True)
     assert shielded("I LIKE THIS GAME!!!") == "ICH MAG DAS SPIEL!!!"
 
@@ -103,3 +104,18 @@ def test_a_sentence_that_runs_away_is_translated_in_halves(english):
 
     line = "I saw the people, you like this game"
     assert around(english, model, guards=True)(line) == line.upper()
+
+
+def test_only_a_part_that_fails_is_asked_again_and_its_halves_keep_their_place(english):
+    asked = []
+
+    def model(line):
+        asked.append(line)
+        return "" if len(line.split()) > 4 else line.upper()
+
+    line = "You like it. I saw the people, you like this game. It is big."
+    assert around(english, model, guards=True)(line) == line.upper()
+    assert asked == [
+        *("You like it.", "I saw the people, you like this game.", "It is big."),
+        *("I saw the people,", "you like this game."),
+    ]

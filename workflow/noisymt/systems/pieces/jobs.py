@@ -9,10 +9,10 @@ from noisymt.core.errors import InputError
 from noisymt.core.lines import read_lines, write_json, write_lines
 from noisymt.core.progress import progress
 from noisymt.corpora import store
+from noisymt.robust.drafts import read_drafts
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import open_system, read_manifest
 from noisymt.systems.moses.install import Moses
-from noisymt.systems.pieces.drafts import read_drafts
 from noisymt.systems.pieces.settings import PieceSystem
 from noisymt.systems.pieces.translator import PieceTranslator
 from noisymt.systems.pieces.unknowns import OUTCOMES
@@ -29,8 +29,8 @@ def decode_test(
     counts: Path,
 ) -> None:
     translator = cast(PieceTranslator, open_system(manifest.parent, Runtime(device, moses)))
-    found = translator.draft(read_lines(store.source_file(test)))
-    write_lines(drafts, map(json.dumps, progress(found, "translating", store.count_rows(test))))
+    decoded = translator.draft(read_lines(store.source_file(test)))
+    write_lines(drafts, map(json.dumps, progress(decoded, "translating", store.count_rows(test))))
     write_lines(with_unknowns, map(translator.as_text, read_drafts(drafts)))
     tally = Counter(dict.fromkeys(OUTCOMES, 0))
     write_lines(translation, translator.finish(read_drafts(drafts), tally))
