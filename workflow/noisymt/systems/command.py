@@ -39,7 +39,7 @@ class Command(LineSystem):
         return given
 
     def backend(self) -> str:
-        return "core.lines.program:Program"
+        return "lines.program:Program"
 
     def engine_name(self) -> str:
         return Path(self.run[0]).name

@@ -65,7 +65,7 @@ class Http(Prompted):
         return request
 
     def backend(self) -> str:
-        return "core.lines.server:Server"
+        return "lines.server:Server"
 
     def engine_name(self) -> str:
         return self.model
