@@ -31,7 +31,10 @@ def outside(place, keys, *languages, device="cpu"):
 
 
 class ChatServer(ThreadingHTTPServer):
-    """It replies with the last message in capitals. `faults` lists what a text meets first."""
+    """It replies with the last message in capitals. `faults` lists what a text meets first.
+
+    Above temperature 0 it adds a word: the seed, or with no seed one that no other reply has.
+    """
 
     request_queue_size = 64
 
@@ -57,6 +60,8 @@ class _Handler(BaseHTTPRequestHandler):
             request = {"text": text, "body": body, "key": key, "path": self.path}
             server.requests.append(request | {"at": time.monotonic()})
             fault = server.faults[text].pop(0) if server.faults.get(text) else "none"
+            if body.get("temperature"):
+                text += f" seed{body['seed']}" if "seed" in body else f" draw{len(server.requests)}"
             server.waiting += 1
             server.most_waiting = max(server.most_waiting, server.waiting)
         time.sleep(server.delay)

@@ -22,6 +22,7 @@ from noisymt.experiment.inheritance import with_engine, with_inherited_keys
 from noisymt.experiment.named_tests import with_named_tests
 from noisymt.experiment.presets import standard_names, with_comparison, with_sizes
 from noisymt.experiment.schema import Experiment
+from noisymt.systems.base import Seed
 
 _NAMED_ENTRIES = (
     "sources",
@@ -116,7 +117,9 @@ def _with_paths(experiment: Experiment, layers: list[Layer], underived: Any) -> 
 def _add_replicas(experiment: Experiment) -> None:
     """Copies of each scored system for further seeds. The first seed alone fills any corpus."""
     for name, system in list(experiment.systems.items()):
-        for index, replica in enumerate([] if system.is_reverse() else experiment.replicas(name)):
-            parents = [experiment.replicas(parent)[index] for parent in system.named("system")]
-            own = {"parent": parents[0]} if parents else {}
-            experiment.systems[replica] = system.model_copy(update=own)
+        for index, replica in enumerate(experiment.replicas(name)):
+            seeded = system.with_seed(Seed(number=experiment.seed + index, index=index))
+            if parents := system.named("system"):
+                parent = experiment.replicas(parents[0])[index]
+                seeded = seeded.model_copy(update={"parent": parent})
+            experiment.systems[replica] = seeded

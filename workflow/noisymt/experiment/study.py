@@ -35,7 +35,9 @@ class Study(Settings):
     seed: int = Field(default=1, ge=0, lt=2**31)
     """Drives all that is random."""
     seeds: int = Field(default=1, ge=1, le=20)
-    """Trains each forward system this many times, with `seed` and the numbers after it."""
+    """How often to train each forward system, or to ask one that `samples`. The seeds are `seed`
+    and the numbers after it.
+    """
     slang: UserPath | None = None
     """The source language's informal spellings: `english`, `french`, or your own file's path."""
     metrics: list[str] | None = None
@@ -127,8 +129,11 @@ class Study(Settings):
         return [*self.tests, *twins, *variants, *noised, *stressed]
 
     def replicas(self, name: str) -> list[str]:
-        """A system, and its copies with further seeds."""
-        further = range(self.seed + 1, self.seed + self.seeds) if self.system(name).recipe() else []
+        """A system, and its copies with further seeds: one name, or else `seeds` names."""
+        system = self.system(name)
+        if system.is_reverse() or not system.has_seeds():
+            return [name]
+        further = range(self.seed + 1, self.seed + self.seeds)
         return [name, *(f"{name}-seed{seed}" for seed in further)]
 
     def seed_of(self, name: str) -> int:
@@ -138,12 +143,13 @@ class Study(Settings):
     def borrowers(self) -> dict[str, str]:
         """Maps each system to an earlier one with the same recipe, whose model it can share."""
         first: dict[tuple[str, int], str] = {}
-        return {
-            name: lender
-            for name, system in self.systems.items()
-            if system.recipe()
-            and (lender := first.setdefault((system.recipe(), self.seed_of(name)), name)) != name
-        }
+        borrowers = {}
+        for name, system in self.systems.items():
+            if recipe := system.recipe():
+                lender = first.setdefault((recipe, self.seed_of(name)), name)
+                if lender != name:
+                    borrowers[name] = lender
+        return borrowers
 
     def own_files(self) -> list[Path]:
         """All the user's files that jobs read."""

@@ -58,6 +58,11 @@ class Learning(NamedTuple):
     patience: int
 
 
+class Seed(Settings):
+    number: int
+    index: int  # Its place among the experiment's seeds, from 0.
+
+
 class System(Settings):
     extra: ClassVar[str] = ""  # The optional dependencies that it needs.
     uses_gpu: ClassVar[bool] = False
@@ -146,6 +151,14 @@ class System(Settings):
     def recipe(self) -> str:
         """The settings that shape its model, if it is trained here. Equal recipes share one."""
         return ""
+
+    def has_seeds(self) -> bool:
+        """Whether its output depends on a seed, so that an experiment has a copy for each."""
+        return bool(self.recipe())
+
+    def with_seed(self, seed: Seed) -> Self:
+        """Its settings for one seed. A training is told its seed by its rule instead."""
+        return self
 
     def known_tags(self, study: "Study") -> list[str]:
         return []

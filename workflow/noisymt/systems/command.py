@@ -10,16 +10,20 @@ from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from noisymt.core import layout
-from noisymt.systems.lines.settings import LineSystem
+from noisymt.systems.lines.sampling import MaySample
+
+SEED = "{seed}"
 
 
-class Command(LineSystem):
+class Command(MaySample):
     path_key = ("run",)
 
     kind: Literal["command"]
     """A program that reads lines on its standard input, and writes one line for each."""
     run: list[Annotated[str, Field(pattern=r"^[^\x00]*$")]] = Field(min_length=1)
-    """The program and its arguments. It runs in this file's folder, with no shell."""
+    """The program and its arguments. It runs in this file's folder, with no shell. With
+    `samples`, `{seed}` stands for the seed.
+    """
     version: str = ""
     """Change this when the program changes, but its own file and those in `run` do not."""
     timeout: PositiveFloat = 600
@@ -33,10 +37,18 @@ class Command(LineSystem):
     def _is_a_list(cls, given: Any) -> Any:
         if isinstance(given, str):
             raise ValueError(f"there is no shell, so give a list: [{', '.join(given.split())}]")
-        for word in given if isinstance(given, list) else []:
-            if not isinstance(word, str):
-                raise ValueError(f"put {word} in quotes, as YAML would make 1.10 into 1.1")
+        if isinstance(given, list):
+            for word in given:
+                if word == {"seed": None}:
+                    raise ValueError(f"put {SEED} in quotes, as YAML reads braces as a mapping")
+                if not isinstance(word, str):
+                    raise ValueError(f"put {word} in quotes, as YAML would make 1.10 into 1.1")
         return given
+
+    def command_line(self) -> list[str]:
+        if not self.seed:
+            return self.run
+        return [word.replace(SEED, str(self.seed.number)) for word in self.run]
 
     def backend(self) -> str:
         return "lines.program:Program"
@@ -52,13 +64,15 @@ class Command(LineSystem):
 
     def own_files(self) -> list[Path]:
         """The program, and each file that is an argument or follows an argument's `=`."""
-        words = [*self.run, *(word.partition("=")[2] for word in self.run[1:])]
-        words += [found] if "/" not in self.run[0] and (found := which(self.run[0])) else []
+        program, *arguments = self.command_line()
+        words = [program, *arguments, *(word.partition("=")[2] for word in arguments)]
+        if "/" not in program and (on_the_path := which(program)):
+            words.append(on_the_path)
         # A word may be too long for a path, which os.path forgives.
         return [*filter(os.path.isfile, (self.workplace / word for word in words))]
 
     def calls(self) -> list[str]:
-        return [f"the program {json.dumps(self.run)}"]
+        return [f"the program {json.dumps(self.command_line())}"]
 
     def revision(self, folder: Path) -> str:
         return self.version

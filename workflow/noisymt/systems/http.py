@@ -1,6 +1,7 @@
 """Any server that speaks OpenAI's chat protocol, as a kind of system."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,9 +15,10 @@ from pydantic import (
 )
 
 from noisymt.systems.lines.prompts import Prompted
+from noisymt.systems.lines.sampling import MaySample
 
 
-class Http(Prompted):
+class Http(MaySample, Prompted):
     shares_a_limit = True
     runs_locally = True  # A compute node may have no network, and has another `localhost`.
 
@@ -32,6 +34,8 @@ class Http(Prompted):
     """Change this when the server gives the same name to another model."""
     request: dict[str, Annotated[JsonValue, WithJsonSchema({})]] = Field(default={})
     """Further fields of each request. `temperature` is 0 by default, and `null` leaves one out."""
+    send_seed: Literal[False] | None = None
+    """With `samples`, `false` leaves `seed` out of each request, for a server that refuses it."""
     requests_at_once: int = Field(default=4, ge=1, le=256)
     """The most requests that wait for a reply at one time."""
     timeout: PositiveFloat = 120
@@ -63,6 +67,19 @@ class Http(Prompted):
         for field in request.keys() & {"model", "messages", "stream", "n"}:
             raise ValueError(f"noisymt sets `{field}` itself")
         return request
+
+    def standalone_mistakes(self, key: str) -> Iterator[str]:
+        yield from super().standalone_mistakes(key)
+        if self.samples and self.request.get("temperature", 0) == 0:
+            yield (
+                f"{key}.samples: nothing is sampled at temperature 0; "
+                "raise `request.temperature`, or leave this out."
+            )
+        if self.samples and "seed" in self.request:
+            yield (
+                f"{key}.request.seed: with `samples`, the experiment's seeds are sent, so leave "
+                "this out. To send none, give `send_seed: false`."
+            )
 
     def backend(self) -> str:
         return "lines.server:Server"

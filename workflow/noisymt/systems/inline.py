@@ -37,9 +37,13 @@ def folder_of(argument: str, languages: list[str] | None) -> Iterator[Path]:
     system = validate(Inline, {"system": parse_yaml(argument, "the system")}, "").system
     for key, sort, _ in system.mentions():
         raise InputError(f"system.{key}: only an experiment can name a {sort}.")
+    if system.has_seeds():
+        raise InputError("system.samples: only an experiment has seeds, so leave this out.")
     if not languages:
         raise InputError("--languages: give the system's source and target, as in `en de`.")
-    for mistake in filter(None, [*map(mistake_in, languages), *system.own_mistakes("system")]):
+    for mistake in filter(
+        None, [*map(mistake_in, languages), *system.standalone_mistakes("system")]
+    ):
         raise InputError(mistake)
     extras.require(system.extra, "the system")
     with tempfile.TemporaryDirectory() as scratch:

@@ -122,8 +122,8 @@ class Pretrained(Prompted):
     def contents(self) -> list[str]:
         return [*super().contents(), layout.MODEL]
 
-    def own_mistakes(self, key: str) -> Iterator[str]:
-        yield from super().own_mistakes(key)
+    def standalone_mistakes(self, key: str) -> Iterator[str]:
+        yield from super().standalone_mistakes(key)
         if self.model.archive and (self.prompt or self.instructions or self.examples):
             yield f"{key}: a fairseq model takes no prompt; use `decoding.prefix`."
         if self.model.archive and self.decoding.precision == "bfloat16":

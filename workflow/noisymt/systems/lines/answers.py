@@ -4,9 +4,9 @@ import sqlite3
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Callable
-from contextlib import closing
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +15,9 @@ from filelock import FileLock
 from noisymt.core.errors import InputError
 from noisymt.core.lines import digest, fitted
 from noisymt.core.progress import logger, meter
+from noisymt.systems.base import Seed
 
-# A log makes each commit cheap. With one process at a time, it works on a network's disk too.
+# A write-ahead log makes commits cheap. With an exclusive lock, it works on a network disk too.
 _OPEN = """
 PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS answers (
@@ -30,7 +31,7 @@ class Answer(NamedTuple):
     text: str
     tokens_read: int = 0
     tokens_written: int = 0
-    condition: str = ""  # That of its backend, if the reply was cut. It counts only under that one.
+    condition: str = ""  # If the reply was cut: at which token limit. Another limit asks again.
 
 
 Keep = Callable[[dict[str, Answer]], None]  # Stores answers by their texts. Any thread may call it.
@@ -41,6 +42,8 @@ class Backend(ABC):
 
     identity: object  # Plain data: all that shapes an answer, apart from the text.
     condition = ""
+    seed: Seed | None = None  # Only if the same system could be asked with no seed,
+    unseeded_identity: object = None  # in which case it would have this identity.
 
     @abstractmethod
     def answer(self, texts: list[str], keep: Keep) -> None:
@@ -56,55 +59,82 @@ class Backend(ABC):
 class Answers:
     def __init__(self, backend: Backend, folder: Path) -> None:
         self.backend, self.file = backend, folder / f"{digest(backend.identity)}.sqlite"
-        # What the answers so far cost when they were new. Each counts once, by a bit for its row.
-        self.usage: Counter[str] = Counter()
-        self.counted = bytearray()
+        self.readable = [self.file]  # Where to look for an answer, in order.
+        self.locked = [self.file]
+        if backend.seed:
+            unseeded = folder / f"{digest(backend.unseeded_identity)}.sqlite"
+            # All seeds take this lock, as they share the system's limit on requests.
+            self.locked = [unseeded, self.file]
+            # An answer that was asked with no seed is one sample, so only one seed may use it.
+            if backend.seed.index == 0:
+                self.readable = [self.file, unseeded]
+        # The tokens and seconds that the answers so far took when they were new.
+        self.usage: dict[str, float] = defaultdict(int)
+        self.counted = {file: bytearray() for file in self.readable}  # A bit for each row.
 
     def to(self, texts: list[str]) -> list[str]:
         """One job at a time asks a system, so that two never ask the same or pass its limit."""
         wanted = [text for text in dict.fromkeys(texts) if text.strip()]
         if not wanted:
             return [""] * len(texts)
-        try:
-            with (
-                FileLock(f"{self.file}.lock"),
-                closing(sqlite3.connect(self.file, check_same_thread=False)) as store,
-            ):
-                store.executescript(_OPEN)
-                found = {text: own for text in wanted if (own := self._find(store, text))}
-                if found:
-                    logger.info("Lines answered before, and kept in %s: %d", self.file, len(found))
-                if missing := [text for text in wanted if text not in found]:
-                    self._ask(store, missing)
-                    found |= {text: own for text in missing if (own := self._find(store, text))}
-        except sqlite3.Error as error:
-            raise InputError(f"{self.file}: {error}. If it is damaged, delete it.") from None
-        if cut := [text for text in wanted if found[text].condition]:
+        with ExitStack() as locks:
+            for file in self.locked:
+                locks.enter_context(FileLock(f"{file}.lock"))
+            answers: dict[str, Answer] = {}
+            for file in filter(Path.exists, self.readable):
+                if kept := self._look_up(file, [text for text in wanted if text not in answers]):
+                    logger.info("Lines answered before, and kept in %s: %d", file, len(kept))
+                    answers |= kept
+            if missing := [text for text in wanted if text not in answers]:
+                self._ask(missing)
+                answers |= self._look_up(self.file, missing)
+        if cut := [text for text in wanted if answers[text].condition]:
             self.backend.refuse_cut(cut, len(wanted))
-        return [found[text].text if text.strip() else "" for text in texts]
+        return [answers[text].text if text.strip() else "" for text in texts]
 
-    def _ask(self, store: sqlite3.Connection, texts: list[str]) -> None:
+    def _ask(self, texts: list[str]) -> None:
         start, turn = time.monotonic(), threading.Lock()
 
         def keep(batch: dict[str, Answer]) -> None:
             nonlocal start
             with turn, store:
                 seconds, start = (time.monotonic() - start) / len(batch), time.monotonic()
-                for text, own in batch.items():
-                    store.execute(_STORE, (text, fitted(own.text.strip()), *own[1:], seconds))
+                for source, answer in batch.items():
+                    one_line = answer._replace(text=fitted(answer.text.strip()))
+                    store.execute(_STORE, (source, *one_line, seconds))
                 bar.update(len(batch))
 
-        with meter("asking", total=len(texts), unit=" lines") as bar:
+        with _opened(self.file) as store, meter("asking", total=len(texts), unit=" lines") as bar:
             self.backend.answer(texts, keep)
 
-    def _find(self, store: sqlite3.Connection, source: str) -> Answer | None:
-        if not (row := store.execute(_FIND, (source, self.backend.condition)).fetchone()):
-            return None
-        number, _, text, read, written, condition, seconds = row
-        byte, bit = divmod(number, 8)
-        self.counted += bytes(max(0, byte + 1 - len(self.counted)))
-        if not self.counted[byte] >> bit & 1:
-            self.counted[byte] |= 1 << bit
-            self.usage.update(answers=1, replies_cut=int(bool(condition)), seconds=seconds)
-            self.usage.update(tokens_read=read, tokens_written=written)
-        return Answer(text, read, written, condition)
+    def _look_up(self, file: Path, sources: list[str]) -> dict[str, Answer]:
+        answers = {}
+        with _opened(file) as store:
+            for source in sources:
+                if row := store.execute(_FIND, (source, self.backend.condition)).fetchone():
+                    number, _, text, read, written, condition, seconds = row
+                    answers[source] = Answer(text, read, written, condition)
+                    self._count_once(file, number, answers[source], seconds)
+        return answers
+
+    def _count_once(self, file: Path, row: int, answer: Answer, seconds: float) -> None:
+        counted = self.counted[file]
+        byte, bit = divmod(row, 8)
+        counted += bytes(max(0, byte + 1 - len(counted)))
+        if not counted[byte] >> bit & 1:
+            counted[byte] |= 1 << bit
+            self.usage["answers"] += 1
+            self.usage["replies_cut"] += 1 if answer.condition else 0
+            self.usage["seconds"] += seconds
+            self.usage["tokens_read"] += answer.tokens_read
+            self.usage["tokens_written"] += answer.tokens_written
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(file, check_same_thread=False)) as store:
+            store.executescript(_OPEN)
+            yield store
+    except sqlite3.Error as error:
+        raise InputError(f"{file}: {error}. If it is damaged, delete it.") from None

@@ -20,7 +20,7 @@ from noisymt.systems.command import Command
 from noisymt.systems.folder import Manifest
 from noisymt.systems.lines.answers import Answer, Backend, Keep
 
-LAST_WORDS = 600  # Bytes.
+LAST_WORDS = 600  # How many bytes of a failed program's output a message shows.
 
 
 class Program(Backend):
@@ -28,7 +28,11 @@ class Program(Backend):
         self.name = f"{folder.name}: the program {system.run[0]}"
         self.system = system = system.with_paths_from(runtime.access.workplace)
         files = [*map(checksum, system.own_files())]
-        self.identity = [system.run, system.version, files, str(system.workplace.resolve())]
+        self.run = system.command_line()
+        self.identity = [self.run, system.version, files, str(system.workplace.resolve())]
+        if system.seed and self.run == system.run:  # It is not told the seed, and draws its own.
+            self.seed, self.unseeded_identity = system.seed, self.identity
+            self.identity = [self.unseeded_identity, system.seed.number]
 
     def answer(self, texts: list[str], keep: Keep) -> None:
         for batch in batches(texts, self.system.lines_at_once):
@@ -59,7 +63,7 @@ class Program(Backend):
             raise InputError(f"{self.name} {cause}. {_last_words(said, lines)}")
 
     def _start(self, given: IO[bytes], said: IO[bytes]) -> subprocess.Popen[bytes]:
-        run, place = self.system.run, self.system.workplace
+        run, place = self.run, self.system.workplace
         try:
             return subprocess.Popen(
                 run, cwd=place, stdin=given, stdout=subprocess.PIPE, stderr=said
@@ -90,14 +94,17 @@ class Program(Backend):
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
     """Stops what the program started too, as it may be a script around the real one."""
-    for child in psutil.Process(process.pid).children(True) if process.poll() is None else []:
-        with suppress(psutil.Error):
-            child.kill()
+    if process.poll() is None:
+        for child in psutil.Process(process.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
     process.kill()
     process.wait()
 
 
 def _last_words(said: IO[bytes], lines: list[str]) -> str:
     said.seek(max(0, said.seek(0, os.SEEK_END) - LAST_WORDS))
-    words = said.read().decode(errors="replace").strip() or "".join(lines[-1:])[-LAST_WORDS:]
+    words = said.read().decode(errors="replace").strip()
+    if lines and not words:
+        words = lines[-1][-LAST_WORDS:]
     return f"Its last words: {' '.join(words.split())}" if words else "It said nothing."

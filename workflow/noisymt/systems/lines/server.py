@@ -24,7 +24,7 @@ from noisymt.systems.lines.answers import Answer, Backend, Keep
 from noisymt.systems.lines.prompts import without_reasoning
 
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
-PASSING = (408, 409, 429)  # These statuses, and those from 500, are worth another try.
+TRANSIENT = (408, 409, 429)  # These statuses, and those from 500, are worth another try.
 FIRST_WAIT, LONGEST_WAIT, LONGEST_TOLD_WAIT = 0.5, 60, 3600  # Seconds.
 LONGEST_REPLY = 2**24  # Bytes.
 FINISHED = ("stop", "eos", "eos_token", "stop_sequence", "end_turn", "content_filter", "")
@@ -34,7 +34,7 @@ FILTERED = " "  # Stands for the reply that a filter withheld, which is not aske
 logging.getLogger(httpx.__name__).setLevel(logging.WARNING)
 
 
-class Passing(Exception):
+class TransientError(Exception):
     """A failure that another try may not have."""
 
 
@@ -43,12 +43,23 @@ class Server(Backend):
         self.name, self.system, self.languages = folder.name, system, manifest.languages
         fields = {"model": system.model, "temperature": 0} | system.request
         self.fields = {name: value for name, value in fields.items() if value is not None}
-        # A reply that ended by itself is the same under any token limit.
-        shaping = sorted(item for item in self.fields.items() if item[0] not in TOKEN_LIMITS)
-        self.identity = [system.url, system.version, shaping, system.messages("", self.languages)]
+        self.identity = self._identity()
+        if system.seed:
+            self.seed, self.unseeded_identity = system.seed, self.identity
+            if system.send_seed is False:
+                self.identity = [self.unseeded_identity, system.seed.number]
+            else:
+                self.fields["seed"] = system.seed.number
+                self.identity = self._identity()
         self.condition = f"cut at {[*map(self.fields.get, TOKEN_LIMITS)]}"
         self.key = os.environ.get(system.key_variable or "", "").strip()
         self.not_before, self.stopped, self.has_told = 0.0, threading.Event(), False
+
+    def _identity(self) -> list[object]:
+        """It leaves out token limits, as a reply that ended by itself is the same under any."""
+        system = self.system
+        shaping = sorted(item for item in self.fields.items() if item[0] not in TOKEN_LIMITS)
+        return [system.url, system.version, shaping, system.messages("", self.languages)]
 
     def answer(self, texts: list[str], keep: Keep) -> None:
         """After a failure or Ctrl-C, no request begins, but those under way end and are kept."""
@@ -92,7 +103,7 @@ class Server(Backend):
     def _answer(self, client: Any, text: str) -> Answer | None:
         """An empty reply is asked for once more, and is then the model's answer."""
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type((Passing, httpx.RequestError)),
+            retry=tenacity.retry_if_exception_type((TransientError, httpx.RequestError)),
             stop=tenacity.stop_after_attempt(1 + self.system.retries),
             wait=tenacity.wait_exponential(FIRST_WAIT, LONGEST_WAIT)
             + tenacity.wait_random(0, FIRST_WAIT),
@@ -109,11 +120,12 @@ class Server(Backend):
                 tokens_read=first.tokens_read + second.tokens_read,
                 tokens_written=first.tokens_written + second.tokens_written,
             )
-        except (InputError, Passing, httpx.RequestError, httpx.InvalidURL) as error:
+        except (InputError, TransientError, httpx.RequestError, httpx.InvalidURL) as error:
             self.stopped.set()
             tries = retrying.statistics.get("attempt_number", 1)
+            failed = f"failed {tries} times" if tries > 1 else "failed"
             raise InputError(
-                f"{self.name}: {self.system.url} failed {f'{tries} times ' * (tries > 1)}on "
+                f"{self.name}: {self.system.url} {failed} on "
                 f"{text[:60]!r}: {self._cause(error).rstrip('.')}. The finished lines are kept."
             ) from None
 
@@ -141,11 +153,11 @@ class Server(Backend):
             for chunk in reply.iter_bytes():  # The client's own timeout is for each of these.
                 body += chunk
                 if time.monotonic() > deadline or len(body) > LONGEST_REPLY:
-                    raise Passing("its reply did not end in time")
+                    raise TransientError("its reply did not end in time")
         said, status = body.decode(errors="replace"), reply.status_code
-        if status in PASSING or status >= 500:
+        if status in TRANSIENT or status >= 500:
             self._hold_all(reply.headers.get("Retry-After", ""))
-            raise Passing(f"status {status}: {said}")
+            raise TransientError(f"status {status}: {said}")
         if status == 400 and '"content_filter"' in said:  # A refusal, in Azure's way.
             return Answer(FILTERED)
         if status != 200:
@@ -175,16 +187,19 @@ class Server(Backend):
             tokens = [int(usage.get(f"{side}_tokens") or 0) for side in ("prompt", "completion")]
             text = self._without_key(without_reasoning(text, source))
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise Passing(f"its reply is not a chat's: {said}") from None
+            raise TransientError(f"its reply is not a chat's: {said}") from None
         if ending in ("length", "model_length"):
             return Answer("", tokens[0], tokens[1], self.condition)
         if ending not in FINISHED:
-            raise Passing(f"its reply ended by '{ending}'")
-        return Answer(text or FILTERED * (ending == "content_filter"), tokens[0], tokens[1])
+            raise TransientError(f"its reply ended by '{ending}'")
+        if ending == "content_filter" and not text:
+            text = FILTERED
+        return Answer(text, tokens[0], tokens[1])
 
     def _without_key(self, text: str) -> str:
         """A server may echo the key. One as short as a word is a stand-in, such as `none`."""
-        forms = (self.key, json.dumps(self.key)[1:-1], self.key.replace("/", "\\/"))
-        for form in forms if len(self.key) >= 8 else ():
+        if len(self.key) < 8:
+            return text
+        for form in (self.key, json.dumps(self.key)[1:-1], self.key.replace("/", "\\/")):
             text = text.replace(form, "[key]")
         return text

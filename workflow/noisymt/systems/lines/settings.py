@@ -59,14 +59,14 @@ class LineSystem(Runnable):
     def contents(self) -> list[str]:
         return [layout.LEXICON] if self.lexicon else []
 
-    def own_mistakes(self, key: str) -> Iterator[str]:
+    def standalone_mistakes(self, key: str) -> Iterator[str]:
         """Those that show without an experiment."""
         for option in ("repair", "copy_rare"):
             if getattr(self.decoding, option) and not self.lexicon:
                 yield f"{key}.decoding.{option}: it draws on clean text; name some as `lexicon`."
 
     def mistakes(self, key: str, study: "Study") -> Iterator[str]:
-        yield from self.own_mistakes(key)
+        yield from self.standalone_mistakes(key)
         if not self.lexicon:
             return
         if (column := "target" if self.is_reverse() else "clean") not in study.columns(
