@@ -109,7 +109,7 @@ def their_training(inputs: Inputs, kind: str, updates: int) -> Result:
 def stock_arguments(inputs: Inputs, system: Any) -> list[object]:
     options = model_options(system) | training_options(system.training)
     options |= {"optimizer": "adam", "criterion": "label_smoothed_cross_entropy"}
-    options |= {"task": "translation", "joined": False, "rival-pieces": False}
+    options |= {"task": "translation", "joined": False, "negative-samples": False}
     options |= stock_device(inputs) | {"distributed-world-size": 1}
     return [inputs.binarised(), *as_words(options)]
 

@@ -25,7 +25,7 @@ def test_the_experiments_languages_steer_the_model(tmp_path, family):
         assert list(translator.translate(given)) == expected
         backend = translator.backend
         assert isinstance(backend.engine, FastSearch)
-        backend.engine = TorchSearch(backend.searching, "float32")  # As on a GPU.
+        backend.engine = TorchSearch(backend.settings, "float32")  # As on a GPU.
         backend.answer(given, (answers := {}).update)
         assert [answers[text].text for text in given] == expected
 
@@ -52,7 +52,7 @@ def test_a_model_runs_in_its_precision_and_is_not_left_on_a_gpu(tmp_path, device
 
 def test_a_gpus_batch_follows_its_free_memory_and_the_lines_lengths(monkeypatch):
     search = TorchSearch.__new__(TorchSearch)
-    search.searching = SimpleNamespace(beam=5)
+    search.settings = SimpleNamespace(beam=5)
     # 1,000 activations for a token, which transformers' search takes 2,000 bytes for.
     search.model = SimpleNamespace(device="cuda:0", parameters=lambda: [torch.empty(1000, 1)])
     monkeypatch.setattr(memory, "free_bytes", lambda _: 10**7)  # So 1,000 tokens, in 5 beams.

@@ -1,4 +1,4 @@
-"""The parts of the small sizes' recipe: Muon, joined pairs, and a sample of rival pieces."""
+"""The parts of the small sizes' recipe: Muon, joined pairs, and sampled softmax."""
 
 from collections import Counter
 from itertools import groupby
@@ -13,7 +13,7 @@ from noisymt.systems.neural.batches import EncodedRows
 from noisymt.systems.neural.joining import MOST_PIECES, joined
 from noisymt.systems.neural.loss import smoothed_loss
 from noisymt.systems.neural.optimiser import Muon, orthogonalised
-from noisymt.systems.neural.rivals import with_rivals
+from noisymt.systems.neural.sampled_softmax import sample_vocabulary
 
 END = 2
 
@@ -94,24 +94,24 @@ def test_pairs_are_joined_by_the_chance_given_and_anew_for_each_seed():
     assert first.pieces.tolist() == again.pieces.tolist() != other.pieces.tolist()
 
 
-def loss_and_gradient(rivals, seed=0):
+def loss_and_gradient(negatives, seed=0):
     torch.manual_seed(0)
     states, embeddings = torch.randn(40, 8), (0.2 * torch.randn(300, 8)).requires_grad_()
     gold = torch.randint(0, 60, [40])
     torch.manual_seed(seed)
-    scored = with_rivals(gold, 1000 // torch.arange(1, 301), rivals) if rivals else gold
+    scored = sample_vocabulary(gold, 1000 // torch.arange(1, 301), negatives) if negatives else gold
     loss = smoothed_loss(states, embeddings, scored, 0.1)
     loss.backward()
     return loss.item(), embeddings.grad
 
 
-def test_enough_rivals_give_the_whole_loss():
+def test_enough_negatives_give_the_whole_loss():
     (loss, gradient), (expected, whole) = loss_and_gradient(1000), loss_and_gradient(0)
     assert loss == pytest.approx(expected, rel=1e-5)
     assert torch.allclose(gradient, whole, atol=1e-5)
 
 
-def test_a_few_rivals_give_the_whole_loss_on_average():
+def test_a_few_negatives_give_the_whole_loss_on_average():
     losses, gradients = zip(*(loss_and_gradient(50, seed) for seed in range(400)), strict=True)
     expected, whole = loss_and_gradient(0)
     assert gradients[0][60:].any(dim=1).sum() <= 50

@@ -17,8 +17,8 @@ from noisymt.subwords import Pair, read_prepared
 
 ITERATIONS = 5
 FORWARD, BACKWARD = "forward", "backward"
-# A pair of pieces that training expects to link less often than this has a probability under the
-# 1e-9 that Thot gives to a pair it does not know. Most pairs that ever share a line are such.
+# Pairs of pieces with fewer expected links than this, which are most pairs, are not saved. Their
+# probability is under the 1e-9 that Thot gives to a pair that it does not know.
 FEWEST_LINKS = 0.05
 _ENTRY = np.dtype([("pair", "2u4"), ("log_links", "f4"), ("log_total", "f4")])
 

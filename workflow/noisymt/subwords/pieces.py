@@ -12,7 +12,7 @@ from urllib.parse import unquote
 SPACE = "▁"
 UNKNOWN = "<unk>"
 _TAG_START = "<tag:"
-# No other piece has these, as a percent sign is followed by two capitals or digits.
+# No other piece has these marks: elsewhere, a percent sign is followed by two capitals or digits.
 _PROTECTED, _OPENING = "%p", "%o"
 
 _SPACES = re.compile("[ \t\n\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]+")
@@ -48,7 +48,8 @@ def spell(text: str) -> str:
 
 def protected_piece(text: str, opens: bool) -> str:
     """`opens` says that a word follows the text, with no space between."""
-    return spell(text) + _OPENING * opens + _PROTECTED
+    marks = _OPENING + _PROTECTED if opens else _PROTECTED
+    return spell(text) + marks
 
 
 def is_opening(piece: str) -> bool:

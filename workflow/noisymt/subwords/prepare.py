@@ -59,8 +59,11 @@ def prepare_with(
                     if sides.tag:
                         tags.add(tag := row[-1] if is_tagged else sides.tag)
                         files[0].write(f"{tag_piece(tag)} ")
-                    chosen = [(row if rewrite else lines)[place] for place in places]
-                    for file, line in zip(files, (rewrite or list)(chosen), strict=True):
+                    if rewrite:
+                        chosen = rewrite([row[place] for place in places])
+                    else:
+                        chosen = [lines[place] for place in places]
+                    for file, line in zip(files, chosen, strict=True):
                         file.write(f"{line}\n")
     if not kept:
         raise InputError(

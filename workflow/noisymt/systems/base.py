@@ -131,7 +131,7 @@ class System(Settings):
         return True
 
     def imported_metrics(self, text: str) -> list[str]:
-        """Those by which the user has scored its translation of that text."""
+        """The metrics by which the user has scored its translation of that text."""
         return []
 
     def is_reverse(self) -> bool:

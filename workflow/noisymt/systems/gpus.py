@@ -6,7 +6,7 @@ from pathlib import Path
 
 ROOT = Path("/")
 SIGNS = ("dev/nvidia[0-9]*", "usr/lib/wsl/lib/libcuda.so*")  # On Linux, and on it under Windows.
-# Most laptops with an AMD processor have it, so torch must be built for it.
+# Most laptops with an AMD processor have this file, so it counts only if torch is built for ROCm.
 AMD_SIGNS = ("dev/kfd",)
 
 
@@ -20,7 +20,7 @@ def wants_a_gpu(device: str) -> bool:
 
 
 def hide_gpus() -> None:
-    """From this process, if torch has not looked yet, and from the programs that it starts."""
+    """Hides them from this process, if torch has not looked yet, and from its children."""
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 

@@ -35,8 +35,9 @@ def import_translation(
     `files` are the local copies of `sources`.
     """
     sources = located(sources, files)
-    output = FileText(readings[0], sources, "output")
-    require_one_order([output, *(FileText(reading, sources) for reading in readings[1:])])
+    of_output, *of_test = readings
+    output = FileText(of_output, sources, "output")
+    require_one_order([output, *(FileText(reading, sources) for reading in of_test)])
     _write_for(test, (output.name, output), translation)
 
 

@@ -71,8 +71,9 @@ class Pretrained(Prompted):
         return "archive" if self.model.archive else "huggingface"
 
     def backend(self) -> str:
-        own = "archive:Archive" if self.model.archive else "huggingface:HuggingFace"
-        return f"neural.pretrained.{own}"
+        if self.model.archive:
+            return "neural.pretrained.archive:Archive"
+        return "neural.pretrained.huggingface:HuggingFace"
 
     def fetch(self, folder: Path) -> None:
         from noisymt.systems.neural.pretrained.hub import fetch
@@ -85,7 +86,7 @@ class Pretrained(Prompted):
 
     def identity(self, files: dict[str, str]) -> list[object]:
         """All that shapes an answer, apart from the languages. `files` are its manifest's."""
-        weights = [own for name, own in files.items() if name.startswith(layout.MODEL)]
+        weights = [checksum for name, checksum in files.items() if name.startswith(layout.MODEL)]
         asking = self.as_json("prompt", "instructions", "examples")
         return [
             weights,
@@ -105,12 +106,13 @@ class Pretrained(Prompted):
         return 10_000
 
     def downloads(self) -> list[str]:
-        return [f"the model {self.model.name}, from the Hugging Face Hub"] * bool(self.model.name)
+        if not self.model.name:
+            return []
+        return [f"the model {self.model.name}, from the Hugging Face Hub"]
 
     def revision(self, folder: Path) -> str:
-        return (
-            "".join(read_lines(file)) if (file := folder / layout.MODEL / REVISION).exists() else ""
-        )
+        file = folder / layout.MODEL / REVISION
+        return "".join(read_lines(file)) if file.exists() else ""
 
     def engine_name(self) -> str:
         return "fairseq, pretrained" if self.model.archive else self.model.name or "Hugging Face"
@@ -132,9 +134,10 @@ class Pretrained(Prompted):
             yield f"{key}.model.folder: there is no file {config}."
 
     def with_paths_from(self, folder: Path | None) -> Self:
-        if not (own := self.model.folder):
+        if not (given := self.model.folder):
             return self
-        model = self.model.model_copy(update={"folder": folder / own if folder else Path(own.name)})
+        path = folder / given if folder else Path(given.name)
+        model = self.model.model_copy(update={"folder": path})
         return self.model_copy(update={"model": model})
 
     def own_files(self) -> list[Path]:

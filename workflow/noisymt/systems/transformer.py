@@ -112,7 +112,9 @@ class Transformer(Neural):
         return "neural.decoder:GuidedDecoder" if guided else "neural.ctranslate:fastest_decoder"
 
     def rule_files(self) -> list[str]:
-        return [*super().rule_files(), *(["neural/guide/rules"] if self.decoding.guide else [])]
+        files = super().rule_files()
+        return [*files, "neural/guide/rules"] if self.decoding.guide else files
 
     def contents(self) -> list[str]:
-        return [*super().contents(), *([PHRASES] if self.decoding.guide else [])]
+        folders = super().contents()
+        return [*folders, PHRASES] if self.decoding.guide else folders

@@ -60,7 +60,7 @@ class LineSystem(Runnable):
         return [layout.LEXICON] if self.lexicon else []
 
     def standalone_mistakes(self, key: str) -> Iterator[str]:
-        """Those that show without an experiment."""
+        """The mistakes that can be seen without an experiment."""
         for option in ("repair", "copy_rare"):
             if getattr(self.decoding, option) and not self.lexicon:
                 yield f"{key}.decoding.{option}: it draws on clean text; name some as `lexicon`."
@@ -69,15 +69,15 @@ class LineSystem(Runnable):
         yield from self.standalone_mistakes(key)
         if not self.lexicon:
             return
-        if (column := "target" if self.is_reverse() else "clean") not in study.columns(
-            self.lexicon
-        ):
+        column = "target" if self.is_reverse() else "clean"
+        if column not in study.columns(self.lexicon):
             yield f"{key}.lexicon: '{self.lexicon}' has no `{column}` column."
         for test in _whole_parts(self.lexicon, study) & study.tests.keys():
             yield f"{key}.lexicon: it holds the test '{test}', which would flatter the options."
 
 
 def _whole_parts(name: str, study: "Study") -> set[str]:
+    """A corpus, and those that it takes in and does not `remove`, at any depth."""
     corpus = study.corpora[name]
-    parts = {own for part in corpus.parts() for own in _whole_parts(part, study)}
+    parts = {inner for part in corpus.parts() for inner in _whole_parts(part, study)}
     return {name} | parts.difference(corpus.remove)

@@ -57,10 +57,10 @@ class Moses(Settings):
         wanted = [*map(self.path, PROGRAMS), *TOOLS]
         with tempfile.TemporaryDirectory() as scratch:
             command = [*self.launcher(Path(scratch)), "bash", "-c", LIST_MISSING, "bash", *wanted]
-            found = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
-        if found.returncode:
-            raise InputError(f"{self.image} does not run: {found.stderr.strip()}")
-        if missing := found.stdout.replace(self.path("") + "/", "").split():
+            run = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
+        if run.returncode:
+            raise InputError(f"{self.image} does not run: {run.stderr.strip()}")
+        if missing := run.stdout.replace(self.path("") + "/", "").split():
             raise InputError(f"Moses, in {self.folder}, lacks: {' '.join(missing)}.")
 
 
@@ -87,7 +87,7 @@ def pulled_image(machine: Machine) -> Path | None:
 
 
 def require(moses: Moses | None, machine: Machine, results: Path) -> None:
-    """Checks Moses before a run. As a rule, the check would retrain systems whenever it reran."""
+    """Checks Moses before a run. If it were a Snakemake rule, each rerun would retrain."""
     if not moses:
         raise InputError(
             "this run needs Moses. Add `--sdm apptainer` to use an image, or name your "

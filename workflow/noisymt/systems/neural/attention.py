@@ -5,7 +5,6 @@ from typing import Any, cast
 
 import torch
 
-from noisymt.subwords import tag_piece
 from noisymt.systems.folder import read_manifest
 from noisymt.systems.neural.batches import previous_tokens
 from noisymt.systems.neural.data import indices
@@ -20,7 +19,7 @@ class AttentionReader:
     def __init__(self, folder: Path) -> None:
         system = cast(Neural, read_manifest(folder).system)
         self.model = load_model(folder, system)
-        self.start = [tag_piece(system.tag)] if system.tag else []
+        self.start = system.start_pieces()
 
     @torch.no_grad()  # type: ignore[untyped-decorator]
     def weights(self, draft: Draft) -> list[list[float]]:

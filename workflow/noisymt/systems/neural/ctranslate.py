@@ -36,7 +36,7 @@ class CpuDecoder:
     def __init__(self, folder: Path, system: Transformer) -> None:
         precision = "int8" if system.decoding.precision == "int8" else "float32"
         self.translator = ctranslate2.Translator(str(folder / layout.MODEL), compute_type=precision)
-        self.start = [tag_piece(system.tag)] if system.tag else []
+        self.start = system.start_pieces()
         self.tags = [[tag_piece(tag)] for tag in read_tags(folder / layout.MODEL)]
         self.beam, self.links = system.decoding.beam, system.decoding.unknowns == "attention"
         self.length_penalty = system.decoding.length_penalty
@@ -76,10 +76,11 @@ class CpuDecoder:
         return [weights[len(self.start) :] for weights in forced.attention[0]]
 
     def _best(self, row: list[str], hypotheses: list[list[str]]) -> list[str]:
-        """CTranslate2 does not charge an output that the limit cut for its end. fairseq does."""
+        """Ranks as fairseq does, which scores an end mark even after an output that was cut."""
         outputs = [[piece for piece in hypothesis if piece != END] for hypothesis in hypotheses]
         if hypotheses[0][-1] == END:
             return outputs[0]
         forced = self.translator.score_batch([row] * len(outputs), outputs)
-        means = [sum(own.log_probs) / len(own.log_probs) ** self.length_penalty for own in forced]
+        log_probs = [result.log_probs for result in forced]
+        means = [sum(tokens) / len(tokens) ** self.length_penalty for tokens in log_probs]
         return outputs[means.index(max(means))]

@@ -63,9 +63,9 @@ def _write_indices(lines: Iterable[str], dictionary: Any, prefix: Path) -> None:
     with Path(f"{prefix}.bin").open("wb") as file:
         for block in batches(lines, 10_000):
             pieces = f" {end} ".join([*block, ""]).split()
-            found = np.fromiter(map(dictionary.indices.get, pieces, repeat(dictionary.unk())), kind)
-            file.write(found.tobytes())
-            sizes.extend(np.diff(np.flatnonzero(found == dictionary.eos()), prepend=-1).tolist())
+            ids = np.fromiter(map(dictionary.indices.get, pieces, repeat(dictionary.unk())), kind)
+            file.write(ids.tobytes())
+            sizes.extend(np.diff(np.flatnonzero(ids == dictionary.eos()), prepend=-1).tolist())
     with MMapIndexedDataset.Index.writer(f"{prefix}.idx", kind) as index:
         index.write(sizes)
 

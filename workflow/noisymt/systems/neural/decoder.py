@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from noisymt.core.lines import batches
-from noisymt.subwords import UNKNOWN, is_tag, tag_piece
+from noisymt.subwords import UNKNOWN, is_tag
 from noisymt.systems.base import Runtime
 from noisymt.systems.neural import lstm
 from noisymt.systems.neural.attention import attention_of
@@ -38,7 +38,7 @@ class TorchDecoder:
         self.system, self.runtime, self.device = system, runtime, "cpu"
         self.model = load_model(folder, system)
         self.dictionary = self.model.encoder.dictionary
-        self.start = [tag_piece(system.tag)] if system.tag else []
+        self.start = system.start_pieces()
         self.tags = [index for index, piece in enumerate(self.dictionary.symbols) if is_tag(piece)]
         self.half = system.decoding.precision != "float32"  # On a GPU.
         self.half_weights = self.half and not self.is_recurrent  # An LSTM's cells need float32.
@@ -91,8 +91,8 @@ class TransformerDecoder(TorchDecoder):
         search = BeamSearch(decoding.beam, decoding.length_penalty, banned=self.tags)
         outputs: dict[int, list[int]] = {}
         for batch in self.batches(sources, search.beam):
-            own = [sources[i] for i in batch]
-            beams = search(self._steps(self.padded(own, on_the_left=True)), self._guide(own))
+            rows = [sources[i] for i in batch]
+            beams = search(self._steps(self.padded(rows, on_the_left=True)), self._guide(rows))
             outputs |= {i: beam[0].tokens for i, beam in zip(batch, beams, strict=True)}
         attention = dict(self._attention(sources, outputs))
         return [
@@ -123,8 +123,8 @@ class GuidedDecoder(TransformerDecoder):
         self.lattices = Lattices(folder)
 
     def _guide(self, sources: Sources) -> Guide:
-        lattices, own = [*map(self.lattices.of, sources)], self.system.decoding
-        return LatticeGuide(lattices, self.dictionary, own.beam, own.guide, self.device)
+        lattices, decoding = [*map(self.lattices.of, sources)], self.system.decoding
+        return LatticeGuide(lattices, self.dictionary, decoding.beam, decoding.guide, self.device)
 
 
 class LstmDecoder(TransformerDecoder):

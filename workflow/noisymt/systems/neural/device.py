@@ -20,7 +20,7 @@ from noisymt.systems.neural.shares import Gpu, shares_of
 UNIT = 2**30  # In bytes.
 CUDAS_UNITS = 1  # What CUDA itself takes in each process.
 WHOLE = 2**60  # More bytes than any GPU has.
-# The last is from a GPU that is set to admit one process at a time.
+# The last of these errors is from a GPU that is set to admit one process at a time.
 NO_ROOM = re.compile("out of memory|ALLOC_FAILED|busy or unavailable")
 
 Result = TypeVar("Result")
@@ -143,9 +143,9 @@ def _gpus(at_least: int) -> list[Gpu]:
         torch.cuda.init()
     except (RuntimeError, AssertionError) as error:
         raise _unusable(error) from None
-    if (found := torch.cuda.device_count()) < at_least:
-        raise InputError(f"This job is set to use {at_least} GPU(s), but torch finds {found}.")
-    cards = map(torch.cuda.get_device_properties, range(found))
+    if (count := torch.cuda.device_count()) < at_least:
+        raise InputError(f"This job is set to use {at_least} GPU(s), but torch finds {count}.")
+    cards = map(torch.cuda.get_device_properties, range(count))
     return [Gpu(at, str(c.uuid), max(1, c.total_memory // UNIT)) for at, c in enumerate(cards)]
 
 

@@ -125,7 +125,7 @@ class GraphedTrainer(StrictTrainer):
             _copy(self.parameters, working)
             total, *_ = self.criterion(self.working_copy, {"net_input": texts, **texts, **sizes})
             loss = total / target_tokens
-            _copy(torch.autograd.grad(loss, working), [own.grad for own in self.parameters])
+            _copy(torch.autograd.grad(loss, working), [weights.grad for weights in self.parameters])
             torch.nn.utils.clip_grad_norm_(self.parameters, self.cfg.optimization.clip_norm)
             return loss.detach() / math.log(2)
 

@@ -18,7 +18,7 @@ from noisymt.systems.neural.copying import CopyingTransformer
 from noisymt.systems.neural.data import piece_frequencies
 from noisymt.systems.neural.lstm import LstmSteps, encode
 from noisymt.systems.neural.precision import as_multiplied
-from noisymt.systems.neural.rivals import Scored, with_rivals
+from noisymt.systems.neural.sampled_softmax import VocabularySample, sample_vocabulary
 
 # isort: split
 from fairseq import metrics
@@ -33,14 +33,15 @@ GPU_ALIGNMENT = 64  # A GPU's fastest products need sizes that are multiples of 
 
 
 def smoothed_loss(
-    states: Tensor, embeddings: Tensor, gold: Tensor | Scored, smoothing: float
+    states: Tensor, embeddings: Tensor, gold: Tensor | VocabularySample, smoothing: float
 ) -> Tensor:
     """Summed over tokens. `states` is tokens × d, and `embeddings` vocabulary × d."""
     # As in fairseq, the smoothing is shared among the wrong pieces.
     on_each = smoothing / (len(embeddings) - 1)
     counts = states.new_ones(len(embeddings), dtype=torch.float32)
-    if isinstance(gold, Scored):
-        embeddings, gold, counts = embeddings.index_select(0, gold.pieces), *gold[1:]
+    if isinstance(gold, VocabularySample):
+        embeddings = embeddings.index_select(0, gold.pieces)
+        gold, counts = gold.gold, gold.stands_for
     elif batches.has_fixed_shapes(states):
         filler = -len(embeddings) % GPU_ALIGNMENT  # Pieces that stand for none.
         embeddings, counts = pad(embeddings, (0, 0, 0, filler)), pad(counts, (0, filler))
@@ -89,16 +90,16 @@ class _CrossEntropy(torch.autograd.Function):  # type: ignore[misc]
 @dataclass
 class FusedCriterionConfig(FairseqDataclass):  # type: ignore[misc]
     label_smoothing: float = 0.0
-    rival_pieces: int = 0
+    negative_samples: int = 0  # For sampled softmax. 0 scores every piece.
 
 
 @register_criterion(CRITERION, dataclass=FusedCriterionConfig)
 class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
     """The loss of a model with one decoder, whose output layer is its embeddings."""
 
-    def __init__(self, task: Any, label_smoothing: float, rival_pieces: int = 0) -> None:
+    def __init__(self, task: Any, label_smoothing: float, negative_samples: int = 0) -> None:
         super().__init__(task)
-        self.smoothing, self.rivals = label_smoothing, rival_pieces
+        self.smoothing, self.negative_samples = label_smoothing, negative_samples
         self.frequencies = cache(partial(piece_frequencies, task))
 
     def loss_of(self, side: str, decoder: Any, states: Tensor, tokens: Tensor) -> Tensor:
@@ -110,8 +111,8 @@ class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
             of_padding = (~real).sum() * math.log(len(embeddings))
             return smoothed_loss(states, embeddings, tokens.flatten(), self.smoothing) - of_padding
         gold = tokens[real]
-        if self.rivals and decoder.training:
-            gold = with_rivals(gold, self.frequencies(side), self.rivals)
+        if self.negative_samples and decoder.training:
+            gold = sample_vocabulary(gold, self.frequencies(side), self.negative_samples)
         return smoothed_loss(states, embeddings, gold, self.smoothing)
 
     def forward(

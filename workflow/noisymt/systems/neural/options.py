@@ -66,7 +66,7 @@ def training_options(training: Training) -> Options:
         "task": joining.TASK,
         "joined": training.joined,
         "criterion": loss.CRITERION,
-        "rival-pieces": training.rivals or 0,
+        "negative-samples": training.rivals or 0,
         **training.objective(),
         **schedules[training.schedule],
     }

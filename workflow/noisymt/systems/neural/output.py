@@ -33,12 +33,12 @@ def batches_of_one_length(sources: Sources, pieces: int) -> Iterator[list[int]]:
 def sorted_batches(sources: Sources, pieces: int) -> Iterator[list[int]]:
     """Positions, longest first. A row counts as 10 pieces longer, for its logits."""
     order = sorted(range(len(sources)), key=lambda position: -len(sources[position]))
-    found = []
+    groups = []
     while order:
         size = max(1, pieces // (len(sources[order[0]]) + 10))
-        found.append(order[:size])
+        groups.append(order[:size])
         del order[:size]
-    return _with_progress(found, len(sources))
+    return _with_progress(groups, len(sources))
 
 
 def _with_progress(positions: Iterable[list[int]], total: int) -> Iterator[list[int]]:

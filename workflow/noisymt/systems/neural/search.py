@@ -38,7 +38,7 @@ class Steps(Protocol):
 
 
 class Guide(Protocol):
-    """A second opinion, which follows the same beams."""
+    """A second scorer, which follows the same beams."""
 
     def penalties(self) -> Tensor:
         """What to take off each next token's log-probability (rows × N × tokens)."""
@@ -62,7 +62,7 @@ class BeamSearch:
     def __call__(self, steps: Steps, guide: Guide | None = None) -> list[list[Hypothesis]]:
         """Each row's hypotheses, best first. As in fairseq, a row stops when N have ended.
 
-        The processor keeps the books, so that a step waits for a GPU only once.
+        Tokens and totals stay on the processor, so that a step waits for a GPU only once.
         """
         n, dictionary = self.beam, steps.decoder.dictionary
         embeddings = pad(steps.decoder.embed_tokens.weight, (0, 0, 0, -len(dictionary) % BLOCK))
@@ -103,8 +103,8 @@ class BeamSearch:
             parents = beams + n * torch.arange(len(rows))[:, None]
             ends, owners = following.eq(end), rows.tolist()
             row, rank = (ends & totals.isfinite())[:, :n].nonzero(as_tuple=True)
-            found = (rows[row], tokens[parents[row, rank], 1:], totals[row, rank])
-            for owner, sequence, total in zip(*(part.tolist() for part in found), strict=True):
+            finished = (rows[row], tokens[parents[row, rank], 1:], totals[row, rank])
+            for owner, sequence, total in zip(*(part.tolist() for part in finished), strict=True):
                 ended[owner].append(Hypothesis([*sequence, end], total))
 
             totals, ranks = totals.masked_fill(ends, -math.inf).topk(n)

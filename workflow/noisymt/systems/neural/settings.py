@@ -13,6 +13,7 @@ from noisymt.core.lines import read_json, read_lines
 from noisymt.core.settings import Name, Names, Settings, Share, SystemName, merged
 from noisymt.parts import KINDS
 from noisymt.robust.settings import Augment
+from noisymt.subwords.pieces import tag_piece
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Learning
 from noisymt.systems.gpus import wants_a_gpu
@@ -53,8 +54,8 @@ class Training(Settings):
     label_smoothing: Share = 0.1
     """The share of each target that is spread over all pieces."""
     rivals: PositiveInt | None = None
-    """An update scores the pieces of its batch's targets, and a sample of this many others, which
-    stand for the rest. By default it scores every piece, as it always does on a GPU.
+    """Sampled softmax: an update scores the pieces of its batch's targets, and this many others,
+    which stand for the rest. By default it scores every piece, as it always does on a GPU.
     """
     validate_every: PositiveInt = 1000
     """Updates between checkpoints. The one with the lowest development loss is kept."""
@@ -115,6 +116,10 @@ class Neural(PieceSystem):
     def sides(self) -> Sides:
         return Sides(direction=self.direction, column=self.column, tag=self.tag)
 
+    def start_pieces(self) -> list[str]:
+        """What the model reads before each source."""
+        return [tag_piece(self.tag)] if self.tag else []
+
     def adjusted(self, folder: Path, tag: str | None, beam: int | None) -> Self:
         if tag and tag not in (tags := read_tags(folder / MODEL)):
             raise InputError(f"{folder} has no tag '{tag}'; {suggest(tag, tags)}")
@@ -145,7 +150,8 @@ class Neural(PieceSystem):
             known = self.known_tags(study)
             for tag in sorted({self.tag, *study.tags(self.dev)} - {*known}):
                 yield f"{key}: it trains on no corpus tagged '{tag}'; {suggest(tag, known)}"
-            for test in [] if self.is_reverse() else study.tests:
+        if self.tag and not self.is_reverse():
+            for test in study.tests:
                 if study.tags(test) - {self.tag}:
                     yield f"{key}.tag: it would replace the other tag that the test '{test}' has."
 
@@ -170,8 +176,10 @@ class Neural(PieceSystem):
         return Learning(self.dev, self.vocabulary, self.training.patience)
 
     def effort(self, name: str, layout: Layout) -> tuple[str, float] | None:
-        spent = read_json(file) if (file := layout.effort(name)).exists() else None
-        return spent and (spent["hardware"], spent["seconds"])
+        if not (file := layout.effort(name)).exists():
+            return None
+        spent = read_json(file)
+        return spent["hardware"], spent["seconds"]
 
 
 AnyNeural = Annotated[Neural, KINDS]

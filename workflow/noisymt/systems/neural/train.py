@@ -51,7 +51,8 @@ def train(
     tags = read_tags(parent) if parent else []
     tags += [tag for tag in read_json(data / RECORD)["tags"] if tag not in tags]
     inputs = [vocabulary / DICTIONARY, *side_files(data).values(), *side_files(dev).values()]
-    inputs += [parent / WEIGHTS] if parent else []
+    if parent:
+        inputs.append(parent / WEIGHTS)
     # Keyed by all that shapes the weights, so that no stale state is ever resumed.
     settings = f"{REVISIONS['train_neural']} {seed} {system.as_json('kind', 'model', 'training')}"
     run = (checkpoints / _fingerprint(settings, inputs)).resolve()

@@ -47,7 +47,7 @@ def load_model(folder: Path, settings: PhraseModel) -> Any:
     model.non_monotonicity = settings.distortion_limit
     model.a = settings.max_phrase_length
     model.w = _OPTIONS_PER_PHRASE
-    # With no jumps, all rivals have the same words left, and estimating their cost is wasted.
+    # With no jumps, a stack's hypotheses have the same words left, and so the same future cost.
     model.heuristic = _FUTURE_COST_OF_PHRASES_AND_JUMPS if settings.distortion_limit else 0
     return model
 

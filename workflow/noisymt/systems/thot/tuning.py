@@ -1,7 +1,7 @@
 """Fitting the decoder's feature weights to the development set."""
 
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sacrebleu import BLEU
@@ -33,17 +33,23 @@ FIXED = ("language_model", "source_phrase_length", "sentence_length")
 Pool = dict[tuple[float, ...], list[int]]
 
 
+class Attempt(NamedTuple):
+    bleu: float
+    weights: Floats
+
+
 def tune(model: Any, dev: list[tuple[list[str], str]], rounds: int, seed: int) -> list[float]:
     """The weights that decoded `dev`, pairs of source pieces and raw reference, the best."""
     generator = np.random.default_rng(seed)
     free = [at for at, feature in enumerate(FEATURES) if feature not in FIXED]
     weights = np.array([START[feature] for feature in FEATURES])
     pools: list[Pool] = [{} for _ in dev]
-    tried = [(0.0, weights)]
+    tried = [Attempt(0.0, weights)]
 
     def attempt(weights: Floats, label: str) -> None:
-        tried.append((_decode_into(pools, model, weights, dev), weights))
-        logger.info("Tuning, %s: development BLEU %.1f", label, tried[-1][0])
+        bleu = _decode_into(pools, model, weights, dev)
+        tried.append(Attempt(bleu, weights))
+        logger.info("Tuning, %s: development BLEU %.1f", label, bleu)
 
     if rounds:
         # One of Thot's lists holds outputs of nearly one length, so begin with three lengths.
@@ -55,7 +61,7 @@ def tune(model: Any, dev: list[tuple[list[str], str]], rounds: int, seed: int) -
             logger.info("Tuning has converged.")
             break
         attempt(weights, f"round {number} of at most {rounds}")
-    return [float(weight) for weight in max(tried, key=lambda result: result[0])[1]]
+    return [float(weight) for weight in max(tried, key=lambda result: result.bleu).weights]
 
 
 def _decode_into(
@@ -71,12 +77,12 @@ def _decode_into(
     ):
         metric = BLEU(references=[[reference]])
         seen: dict[str, list[int]] = {}
-        for rank, found in enumerate(candidates):
-            text = join(found.target)
+        for rank, candidate in enumerate(candidates):
+            text = join(candidate.target)
             if text not in seen:
                 score = metric.corpus_score([text], None)
                 seen[text] = [score.sys_len, score.ref_len, *score.counts, *score.totals]
-            pool[tuple(np.round(found.score_components, 4))] = seen[text]
+            pool[tuple(np.round(candidate.score_components, 4))] = seen[text]
             if rank == 0:
                 totals += seen[text]
     return smoothed_bleu(totals)

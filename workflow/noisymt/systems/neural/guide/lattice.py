@@ -19,7 +19,7 @@ from noisymt.systems.neural.guide.table import (
 )
 
 SKIPPED, COPIED = -5, -3  # The scores of a word that is left out, and of one with no translation.
-WORST_LOSS = 8  # A phrase that costs more, against the best way on, is not worth its states.
+WORST_LOSS = 8  # A phrase with a greater loss is left out, to keep the lattice small.
 
 
 class Arc(NamedTuple):
@@ -57,8 +57,8 @@ class Lattices:
 
         arcs: list[Arc] = []
         inner = 0
-        for start, own in enumerate(options):
-            for end, (score, pieces) in own:
+        for start, phrases in enumerate(options):
+            for end, (score, pieces) in phrases:
                 if (loss := best[start] - score - best[end]) <= WORST_LOSS:
                     states = [start, *range(inner - 1, inner - len(pieces), -1), end]
                     inner -= len(pieces) - 1

@@ -71,7 +71,7 @@ class PhraseCounts:
 
     def _spelt(self, word: str, phrase: str) -> str:
         """`mai` gives `May`, and `peut` gives `may`."""
-        origin = max(phrase.split(" "), key=lambda own: self.links[own][word])
+        origin = max(phrase.split(" "), key=lambda source: self.links[source][word])
         seen = self.spellings.get((origin, word)) or self.spellings.get(("", word))
         return " ".join(max(seen, key=seen.__getitem__) if seen else self.any_spelling[word])
 

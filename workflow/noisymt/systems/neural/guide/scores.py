@@ -1,4 +1,4 @@
-"""What each next piece costs an output, by the cheapest way to edit it into a lattice's path."""
+"""Each next piece's penalty, by the least edit distance from the output to a lattice's path."""
 
 import math
 from typing import Any
@@ -26,13 +26,13 @@ class LatticeGuide:
 
         def column(values: list[list[Any]], filler: float) -> Tensor:
             """rows × 1 × the longest, for all of a row's beams, in the filler's type."""
-            rows = [torch.tensor(filler).new_tensor(own) for own in values]
+            rows = [torch.tensor(filler).new_tensor(row) for row in values]
             return pad_sequence(rows, batch_first=True, padding_value=filler)[:, None].to(device)
 
-        self.starts = column([[arc.start % states for arc in own] for own in arcs], 0)
-        self.ends = column([[arc.end % states for arc in own] for own in arcs], 0)
-        self.tokens = column([[dictionary.index(a.piece) for a in own] for own in arcs], self.end)
-        self.losses = column([[arc.loss for arc in own] for own in arcs], math.inf)
+        self.starts = column([[arc.start % states for arc in row] for row in arcs], 0)
+        self.ends = column([[arc.end % states for arc in row] for row in arcs], 0)
+        self.tokens = column([[dictionary.index(a.piece) for a in row] for row in arcs], self.end)
+        self.losses = column([[arc.loss for arc in row] for row in arcs], math.inf)
         # A shorter source gets to the last state between words by skipping nothing.
         skipping = [lattice.skipping for lattice in lattices]
         self.skipping = column([s + s[-1:] * (self.between - len(s)) for s in skipping], 0.0)

@@ -20,9 +20,9 @@ class MultitaskCriterionConfig(FusedCriterionConfig):
 @register_criterion(OBJECTIVE, dataclass=MultitaskCriterionConfig)
 class MultitaskCriterion(FusedCriterion):
     def __init__(
-        self, task: Any, label_smoothing: float, denoising_weight: float, rival_pieces: int = 0
+        self, task: Any, label_smoothing: float, denoising_weight: float, negative_samples: int = 0
     ) -> None:
-        super().__init__(task, label_smoothing, rival_pieces)
+        super().__init__(task, label_smoothing, negative_samples)
         self.weight = denoising_weight
 
     def forward(

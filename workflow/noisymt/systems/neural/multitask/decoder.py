@@ -19,11 +19,10 @@ class Decoder(TorchDecoder):
     def __init__(self, folder: Path, system: Multitask, runtime: Runtime) -> None:
         super().__init__(folder, system, runtime)
         decoding, weight = system.decoding, system.decoding.denoising_weight
+        length_penalty = decoding.length_penalty if decoding.normalise_length else 0.0
         self.search = TwoPhaseSearch(
             self.model,
-            BeamSearch(
-                decoding.beam, decoding.normalise_length * decoding.length_penalty, banned=self.tags
-            ),
+            BeamSearch(decoding.beam, length_penalty, banned=self.tags),
             system.training.denoising_weight if weight is None else weight,
         )
 
@@ -39,9 +38,9 @@ class Decoder(TorchDecoder):
         segments: dict[int, Segment] = {}
         for batch in self.batches(sources, self.system.decoding.beam**2):
             inputs = (self.padded([side[i] for i in batch]) for side in sides)
-            for i, found in zip(batch, self.search(*inputs), strict=True):
-                clean = self._segment(sides[-1][i], found.clean.tokens, found.clean_attention)
-                target = self._segment(sources[i], found.target.tokens, found.target_attention)
+            for i, best in zip(batch, self.search(*inputs), strict=True):
+                clean = self._segment(sides[-1][i], best.clean.tokens, best.clean_attention)
+                target = self._segment(sources[i], best.target.tokens, best.target_attention)
                 segments[i] = target._replace(denoised=clean)
         return [segments[i] for i in range(len(sources))]
 

@@ -12,7 +12,7 @@ from noisymt.systems.neural.search import BeamSearch, Hypothesis
 from noisymt.systems.neural.transformer import TransformerSteps
 
 
-class Found(NamedTuple):
+class BestPair(NamedTuple):
     clean: Hypothesis
     target: Hypothesis
     score: float
@@ -37,7 +37,7 @@ class TwoPhaseSearch:
     denoising_weight: float
 
     @torch.no_grad()  # type: ignore[untyped-decorator]
-    def __call__(self, noisy: Tensor, denoiser_input: Tensor | None = None) -> list[Found]:
+    def __call__(self, noisy: Tensor, denoiser_input: Tensor | None = None) -> list[BestPair]:
         """The best pair for each row. The denoiser reads `noisy` too, unless given other rows."""
         model, search = self.model, self.search
         h_n = model.encode(noisy)
@@ -66,7 +66,7 @@ class TwoPhaseSearch:
         _, target_attention = model.translate(h_n, h_c.select(noisy.new_tensor(best)), chosen)
         clean_attention, target_attention = clean_attention[best].cpu(), target_attention.cpu()
         return [
-            Found(cleans[i], targets[i], scores[i], clean_attention[row], target_attention[row])
+            BestPair(cleans[i], targets[i], scores[i], clean_attention[row], target_attention[row])
             for row, i in enumerate(best)
         ]
 

@@ -107,11 +107,11 @@ class Archive(Backend):
     def answer(self, texts: list[str], keep: Keep) -> None:
         for batch in batches(sorted(texts, key=len), LINES_AT_ONCE):
             sources = [*map(self._split, batch)]
-            found = zip(batch, sources, self.generator.outputs(sources), strict=True)
+            translated = zip(batch, sources, self.generator.outputs(sources), strict=True)
             keep(
                 {
                     text: Answer(self._join(output), len(source), len(output))
-                    for text, source, output in found
+                    for text, source, output in translated
                 }
             )
 

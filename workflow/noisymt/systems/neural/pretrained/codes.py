@@ -27,8 +27,8 @@ def steer(tokeniser: Any, config: Any, languages: Languages, prefix: str, name: 
     """Also sets the tokeniser's source language. `prefix` is the user's own."""
     family = type(tokeniser).__name__.removesuffix("Fast")
     pattern = regex.compile(_CODES.get(family, "(?!)"))
-    found = filter(None, map(pattern.fullmatch, tokeniser.get_vocab()))
-    codes = {match[1]: match[0] for match in found}
+    matches = filter(None, map(pattern.fullmatch, tokeniser.get_vocab()))
+    codes = {match[1]: match[0] for match in matches}
     start = [config.decoder_start_token_id]
 
     def code(language: str) -> str:
@@ -51,6 +51,6 @@ def steer(tokeniser: Any, config: Any, languages: Languages, prefix: str, name: 
 def check_pair(source: str | None, target: str | None, languages: Languages, name: str) -> None:
     """A model names one language by two letters, and a group of them by more."""
     sides = [("reads", source, languages.source), ("writes", target, languages.target)]
-    for verb, own, wanted in sides:
-        if own and len(own) == 2 and code_of(wanted) not in ("", code_of(own)):
-            raise InputError(f"{name}: the model {verb} only '{own}', and not {wanted}.")
+    for verb, known, wanted in sides:
+        if known and len(known) == 2 and code_of(wanted) not in ("", code_of(known)):
+            raise InputError(f"{name}: the model {verb} only '{known}', and not {wanted}.")

@@ -29,7 +29,7 @@ class Generator:
         return run_on_devices(self.device, search_bytes(self.generator), search_on)
 
     def _search(self, sources: Sources, device: str) -> list[list[str]]:
-        found: dict[int, list[str]] = {}
+        outputs: dict[int, list[str]] = {}
         pieces = batch_pieces(self.generator, device) // self.beam // STOCK_SEARCH
         for batch in batches_of_one_length(sources, pieces):
             rows = torch.stack([indices(self.reads, sources[i]) for i in batch]).to(device)
@@ -37,5 +37,5 @@ class Generator:
             beams = self.generator.generate([], {"net_input": given})
             for i, (best, *_) in zip(batch, beams, strict=True):
                 written = [self.writes[token] for token in best["tokens"].tolist()]
-                found[i] = to_segment(sources[i], written).output
-        return [found[i] for i in range(len(sources))]
+                outputs[i] = to_segment(sources[i], written).output
+        return [outputs[i] for i in range(len(sources))]

@@ -21,7 +21,7 @@ from noisymt.systems.neural.pretrained.hub import load_config, load_tokeniser
 from noisymt.systems.neural.pretrained.searches import (
     FastSearch,
     Rows,
-    Searching,
+    SearchSettings,
     TorchSearch,
     converted,
 )
@@ -52,12 +52,12 @@ class HuggingFace(Backend):
                 raise InputError(f"{folder}: its model is no chat model: it has no chat template.")
         else:
             self.room = min(self.room, self.tokeniser.model_max_length)
-            own = system.decoding.prefix
-            self.steering = steer(self.tokeniser, config, self.languages, own, str(folder))
+            prefix = system.decoding.prefix
+            self.steering = steer(self.tokeniser, config, self.languages, prefix, str(folder))
             if system.examples or system.instructions:
                 raise InputError(f"{folder}: only a chat model takes `examples` or `instructions`.")
         beam = system.decoding.beam or (1 if self.is_chat else USUAL_BEAM)
-        self.searching = Searching(place, self.tokeniser, self.steering.start, beam)
+        self.settings = SearchSettings(place, self.tokeniser, self.steering.start, beam)
         self.weights = system.identity(manifest.files)[0]
         added = self.tokeniser.added_tokens_decoder.values()
         marks = {*self.tokeniser.all_special_tokens, *(t.content for t in added if t.special)}
@@ -70,14 +70,17 @@ class HuggingFace(Backend):
         if not (self.is_chat or on_a_gpu or precision == "bfloat16"):
             name = digest([self.weights, self.steering.start[0], version("ctranslate2")])
             place = cache_folder() / "ctranslate2" / name
-            if converted(self.searching, [*map(self._tokens, PROBES)], place):
-                return FastSearch(self.searching, place, precision.replace("auto", "float32"))
-        return TorchSearch(self.searching, self.dtype)
+            if converted(self.settings, [*map(self._tokens, PROBES)], place):
+                return FastSearch(self.settings, place, precision.replace("auto", "float32"))
+        return TorchSearch(self.settings, self.dtype)
 
     def fits(self, text: str) -> bool:
         """Whether the model has room for the text, and for an output twice as long."""
         length = len(self._tokens(text))
-        return bool(2 * self._own_length(length) + length * self.is_chat + 10 <= self.room)
+        needed = 2 * self._without_prompt(length) + 10
+        if self.is_chat:  # Its output follows its source in one sequence.
+            needed += length
+        return bool(needed <= self.room)
 
     def answer(self, texts: list[str], keep: Keep) -> None:
         rows = {text: self._tokens(text) for text in texts}
@@ -86,11 +89,11 @@ class HuggingFace(Backend):
         def answer_those_left() -> None:
             while left:
                 batch = left[: self.engine.at_once(len(rows[text]) for text in left)]
-                found = self._search([rows[text] for text in batch])
+                outputs = self._search([rows[text] for text in batch])
                 keep(
                     {
-                        text: Answer(self._text(own, text), len(rows[text]), len(own))
-                        for text, own in zip(batch, found, strict=True)
+                        text: Answer(self._text(output, text), len(rows[text]), len(output))
+                        for text, output in zip(batch, outputs, strict=True)
                     }
                 )
                 del left[: len(batch)]
@@ -103,22 +106,22 @@ class HuggingFace(Backend):
         Each row has a limit of its own, so that its output does not depend on its batch.
         """
         room = self.room - (len(rows[-1]) if self.is_chat else len(self.steering.start))
-        limits = [min(2 * self._own_length(len(row)) + 10, room) for row in rows]
-        found = self.engine.search(rows, limits[-1])
+        limits = [min(2 * self._without_prompt(len(row)) + 10, room) for row in rows]
+        outputs = self.engine.search(rows, limits[-1])
         unfinished = []
         for at, limit in enumerate(limits):
-            if len(found[at]) >= limit and _loops(found[at][:limit]):
-                found[at] = found[at][:limit]
-            elif len(found[at]) >= limits[-1] < room:
+            if len(outputs[at]) >= limit and _loops(outputs[at][:limit]):
+                outputs[at] = outputs[at][:limit]
+            elif len(outputs[at]) >= limits[-1] < room:
                 unfinished.append(at)
         if unfinished:
             most = min(4 * limits[unfinished[-1]], room)
             again = self.engine.search([rows[at] for at in unfinished], most)
-            for at, own in zip(unfinished, again, strict=True):
-                found[at] = own[: 4 * limits[at]]
-        return found
+            for at, output in zip(unfinished, again, strict=True):
+                outputs[at] = output[: 4 * limits[at]]
+        return outputs
 
-    def _own_length(self, length: int) -> int:
+    def _without_prompt(self, length: int) -> int:
         return length - self._prompt_length
 
     @cached_property

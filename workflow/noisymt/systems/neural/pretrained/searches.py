@@ -20,7 +20,7 @@ Rows = list[list[int]]
 BATCH_TOKENS = 2048  # Of sources, over all beams.
 
 
-class Searching(NamedTuple):
+class SearchSettings(NamedTuple):
     folder: Path
     tokeniser: Any
     start: list[int]  # What the decoder is given before its first free token. A chat has nothing.
@@ -28,8 +28,8 @@ class Searching(NamedTuple):
 
 
 class TorchSearch:
-    def __init__(self, searching: Searching, dtype: str) -> None:
-        self.searching, self.model = searching, load_model(str(searching.folder), dtype)
+    def __init__(self, settings: SearchSettings, dtype: str) -> None:
+        self.settings, self.model = settings, load_model(str(settings.folder), dtype)
 
     def run(self, device: str, work: Callable[[], None]) -> None:
         """The model is on the device for as long as `work` lasts."""
@@ -43,7 +43,7 @@ class TorchSearch:
 
     def at_once(self, lengths: Iterable[int]) -> int:
         """How many of the rows with these rising lengths make the next batch."""
-        device, beam = str(self.model.device), self.searching.beam
+        device, beam = str(self.model.device), self.settings.beam
         if device == "cpu":
             return max(1, 64 // beam)
         tokens = batch_pieces(self.model, device) // STOCK_SEARCH // beam
@@ -52,7 +52,7 @@ class TorchSearch:
 
     def search(self, rows: Rows, most: int) -> Rows:
         """A row of `most` tokens did not end by itself."""
-        _, tokeniser, start, beam = self.searching
+        _, tokeniser, start, beam = self.settings
         ends = torch.tensor(self.model.generation_config.eos_token_id or tokeniser.eos_token_id)
         tokeniser.pad_token = tokeniser.pad_token or tokeniser.eos_token
         side = "right" if start else "left"
@@ -60,7 +60,7 @@ class TorchSearch:
         options = {"decoder_start_token_id": start[0]} if start else {}
         if start:
             given["decoder_input_ids"] = torch.tensor([start] * len(rows))
-        found = self.model.generate(
+        generated = self.model.generate(
             **given.to(self.model.device),
             **options,
             num_beams=beam,
@@ -70,7 +70,7 @@ class TorchSearch:
             forced_eos_token_id=None,
             pad_token_id=tokeniser.pad_token_id,
         )
-        written = found[:, len(start) or given["input_ids"].size(1) :].cpu()
+        written = generated[:, len(start) or given["input_ids"].size(1) :].cpu()
         lengths = (torch.isin(written, ends).cumsum(1) == 0).sum(1)
         return [row[:length].tolist() for row, length in zip(written, lengths, strict=True)]
 
@@ -78,16 +78,16 @@ class TorchSearch:
 class FastSearch:
     """By CTranslate2, for a sequence-to-sequence model on a processor."""
 
-    def __init__(self, searching: Searching, converted: Path, precision: str) -> None:
+    def __init__(self, settings: SearchSettings, converted: Path, precision: str) -> None:
         threads = int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
         self.translator = ctranslate2.Translator(
             str(converted), compute_type=precision, inter_threads=threads, intra_threads=1
         )
-        self.searching, self.threads = searching, threads
-        stored = searching.folder / "generation_config.json"
-        own = read_json(stored) if stored.exists() else {}
+        self.settings, self.threads = settings, threads
+        stored = settings.folder / "generation_config.json"
+        config = read_json(stored) if stored.exists() else {}
         names = ("length_penalty", "repetition_penalty", "no_repeat_ngram_size")
-        self.options = {name: own[name] for name in names if own.get(name) is not None}
+        self.options = {name: config[name] for name in names if config.get(name) is not None}
 
     def run(self, device: str, work: Callable[[], None]) -> None:
         work()
@@ -96,9 +96,9 @@ class FastSearch:
         return 128 * self.threads
 
     def search(self, rows: Rows, most: int) -> Rows:
-        _, tokeniser, start, beam = self.searching
+        _, tokeniser, start, beam = self.settings
         forced = tokeniser.convert_ids_to_tokens(start[1:])
-        found = self.translator.translate_batch(
+        results = self.translator.translate_batch(
             [*map(tokeniser.convert_ids_to_tokens, rows)],
             target_prefix=[forced] * len(rows) if forced else None,
             beam_size=beam,
@@ -109,15 +109,16 @@ class FastSearch:
             min_decoding_length=0,
             **self.options,
         )
-        return [tokeniser.convert_tokens_to_ids(own.hypotheses[0][len(forced) :]) for own in found]
+        outputs = [result.hypotheses[0][len(forced) :] for result in results]
+        return [*map(tokeniser.convert_tokens_to_ids, outputs)]
 
 
-def converted(searching: Searching, probes: Rows, place: Path) -> bool:
+def converted(settings: SearchSettings, probes: Rows, place: Path) -> bool:
     """Converts the model once. False if CTranslate2 lacks it, or differs on `probes`."""
     with FileLock(f"{place}.lock"):
         if not place.exists():
             logger.info("Converting the model for CTranslate2, into %s.", place)
-            unfinished, greedy = place.with_suffix(".new"), searching._replace(beam=1)
+            unfinished, greedy = place.with_suffix(".new"), settings._replace(beam=1)
             slow = TorchSearch(greedy, "float32")
             if not (
                 _convert(slow, unfinished)
@@ -133,7 +134,7 @@ def converted(searching: Searching, probes: Rows, place: Path) -> bool:
 
 
 def _convert(slow: TorchSearch, place: Path) -> bool:
-    folder, tokeniser, start, _ = slow.searching
+    folder, tokeniser, start, _ = slow.settings
 
     class Converter(ctranslate2.converters.TransformersConverter):  # type: ignore[misc]
         def load_model(self, *_: Any, **options: Any) -> Any:
