@@ -59,25 +59,25 @@ class LineSystem(Runnable):
     def contents(self) -> list[str]:
         return [layout.LEXICON] if self.lexicon else []
 
-    def own_mistakes(self, key: str) -> Iterator[str]:
-        """Those that show without an experiment."""
+    def standalone_mistakes(self, key: str) -> Iterator[str]:
+        """The mistakes that can be seen without an experiment."""
         for option in ("repair", "copy_rare"):
             if getattr(self.decoding, option) and not self.lexicon:
                 yield f"{key}.decoding.{option}: it draws on clean text; name some as `lexicon`."
 
     def mistakes(self, key: str, study: "Study") -> Iterator[str]:
-        yield from self.own_mistakes(key)
+        yield from self.standalone_mistakes(key)
         if not self.lexicon:
             return
-        if (column := "target" if self.is_reverse() else "clean") not in study.columns(
-            self.lexicon
-        ):
+        column = "target" if self.is_reverse() else "clean"
+        if column not in study.columns(self.lexicon):
             yield f"{key}.lexicon: '{self.lexicon}' has no `{column}` column."
         for test in _whole_parts(self.lexicon, study) & study.tests.keys():
             yield f"{key}.lexicon: it holds the test '{test}', which would flatter the options."
 
 
 def _whole_parts(name: str, study: "Study") -> set[str]:
+    """A corpus, and those that it takes in and does not `remove`, at any depth."""
     corpus = study.corpora[name]
-    parts = {own for part in corpus.parts() for own in _whole_parts(part, study)}
+    parts = {inner for part in corpus.parts() for inner in _whole_parts(part, study)}
     return {name} | parts.difference(corpus.remove)
