@@ -14,12 +14,11 @@ from typing import Any
 
 import write_results
 from noisymt.core.layout import Layout
-from noisymt.core.lines import checksum, read_json, write_json, write_lines
+from noisymt.core.lines import checksum, read_json, read_lines, write_json, write_lines
+from noisymt.core.stages import code_checksum
 from noisymt.experiment.analyses.provenance import software
-from noisymt.experiment.analyses.records import read_tsv
 from noisymt.pipeline import estimate
 from noisymt.pipeline.freshness.records import records_of
-from noisymt.pipeline.stages import code_checksum
 from noisymt.systems.effort import measures_in
 from noisymt.systems.folder import read_manifest
 
@@ -35,9 +34,10 @@ def keep_numbers(layout: Layout, goal: str, about: dict[str, Any], folder: Path)
     ]
     for file in (file for file in tables if not file.exists()):
         sys.exit(f"A page shows {file.stem}, but this run has no {file}.")
+    sheets = map(reports.sheet, ("scores", "significance"))
     shutil.rmtree(folder, ignore_errors=True)
     write_json(folder / "provenance.json", about)
-    for file in [reports.scores, reports.significance, *(f for f in tables if f.suffix == ".md")]:
+    for file in [*sheets, *(table for table in tables if table.suffix == ".md")]:
         shutil.copyfile(file, folder / file.name)
 
 
@@ -48,7 +48,7 @@ def engines(manifests: Iterable[Path]) -> list[str]:
 def provenance(layout: Layout, goal: str) -> dict[str, Any]:
     [processor, *_] = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     reports = layout.reports(goal)
-    scored = set(read_tsv(reports.scores)["system"])
+    scored = {row.partition("\t")[0] for row in read_lines(reports.scores)}
     manifests = sorted(filter(Path.exists, map(layout.manifest, scored)))
     efforts = filter(Path.exists, map(layout.effort, scored))
     return {

@@ -60,16 +60,16 @@ EDITS = {
 }
 # Changes to noisymt itself.
 UPGRADES = {
-    "a metric's code": "import noisymt.metrics.length as m, noisymt.pipeline.stages as s\n"
+    "a metric's code": "import noisymt.metrics.length as m, noisymt.core.stages as s\n"
     "m.SHORTENED_BELOW, s._versions = 0.99, lambda: 'another release'",
-    "a reader's revision": "import noisymt.pipeline.stages as s\ns.REVISIONS['build_corpus'] += 1",
-    "training's revision": "import noisymt.systems.thot.train as t, noisymt.pipeline.stages as s\n"
+    "a reader's revision": "import noisymt.core.stages as s\ns.REVISIONS['build_corpus'] += 1",
+    "training's revision": "import noisymt.systems.thot.train as t, noisymt.core.stages as s\n"
     "s.REVISIONS['train_thot'] += 1\nt._SMALL_MODELS['lambda'] = '0.5 0.5'",
 }
 # Takes the stages that train Thot back to the release's revision. No history plays it.
 AS_RELEASED = "the release's revisions"
 BEFORE = UPGRADES | {
-    AS_RELEASED: "from noisymt.pipeline.stages import REVISIONS\n"
+    AS_RELEASED: "from noisymt.core.stages import REVISIONS\n"
     "REVISIONS.update(train_thot=1, train_aligner=1)"
 }
 CHANGES = [*EDITS, *UPGRADES, "edit an output", "edit the training text", "break an input"]

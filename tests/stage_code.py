@@ -7,7 +7,7 @@ from functools import cache
 
 from noisymt.core.lines import digest
 from noisymt.core.paths import PACKAGE
-from noisymt.pipeline.stages import STAGES, TABLE
+from noisymt.core.stages import STAGES, TABLE
 
 
 def checksum(name, package=PACKAGE):

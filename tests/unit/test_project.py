@@ -18,8 +18,8 @@ from helpers import save
 from noisymt import parts
 from noisymt.core import extras
 from noisymt.core.paths import RESOURCES, ROOT
+from noisymt.core.stages import STAGES
 from noisymt.core.validation import read_yaml
-from noisymt.pipeline.stages import STAGES
 
 PACKAGE = ROOT / "workflow/noisymt"
 # Each may import those before it.

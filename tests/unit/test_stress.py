@@ -5,9 +5,9 @@ import unicodedata
 
 import pytest
 import sacrebleu
+from noisymt.evaluation.stress import costs, stress_rows
 
 from noisymt.core.lines import batches
-from noisymt.evaluation.stress import costs, stress_rows
 from noisymt.experiment.analyses.recovery import recovery
 from noisymt.noise.copies import stressed
 from noisymt.noise.settings import NOISES, Stress

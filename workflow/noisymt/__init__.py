@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 from noisymt.core.errors import InputError
 
 if TYPE_CHECKING:
-    from noisymt.evaluation.request import compare
-    from noisymt.metrics import Score
+    from noisymt.api.compare import compare
+    from noisymt.evaluation.significance import Score
     from noisymt.systems.base import Translator
     from noisymt.text.languages import Tokeniser
 
@@ -23,7 +23,7 @@ __all__ = ["InputError", "compare", "load", "score"]
 def __getattr__(name: str) -> object:
     if name != "compare":
         raise AttributeError(f"module 'noisymt' has no attribute '{name}'")
-    from noisymt.evaluation.request import compare
+    from noisymt.api.compare import compare
 
     return compare
 
@@ -57,13 +57,16 @@ def score(
     *references: Iterable[str],
     language: str | None = None,
     tokeniser: Tokeniser | None = None,
+    documents: Iterable[str] | None = None,
 ) -> dict[str, Score]:
     """Returns a score for each metric. Each of `references` has a line for every output.
 
-    BLEU's `tokeniser` is by default the one for the target `language`.
+    BLEU's `tokeniser` is by default the one for the target `language`. `documents` names each
+    line's document, which intervals then resample whole.
     """
+    from noisymt.api.gathering import Gatherer
+    from noisymt.api.score import score_texts
     from noisymt.core.lines import as_lines
-    from noisymt.metrics.inputs import count_texts
     from noisymt.text.languages import chosen_tokeniser
 
     if not references:
@@ -71,5 +74,8 @@ def score(
     tokeniser = chosen_tokeniser(language, tokeniser)
     texts = {"the output": outputs} | {f"reference {n}": r for n, r in enumerate(references, 1)}
     output, *named = ((name, as_lines(lines, name)) for name, lines in texts.items())
-    [counts] = count_texts([output], named, tokeniser)
-    return {metric: statistics.score() for metric, statistics in counts.items()}
+    grouped = (
+        None if documents is None else ("the documents", Gatherer().documents(documents) or [])
+    )
+    [scored] = score_texts([output], named, tokeniser, grouped)
+    return scored.scores

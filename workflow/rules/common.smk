@@ -8,7 +8,7 @@ from functools import partial
 
 gc.set_threshold(100_000)  # Loading makes many objects and little garbage.
 
-from scheduling import Scheduling, stopping_at_a_mistake
+from scheduling import Scheduling, stopping_at_an_error
 
 from noisymt.pipeline import sizing
 from noisymt import step
@@ -18,7 +18,7 @@ from noisymt.pipeline.plan import one_of
 from noisymt.core.settings import NAME_PATTERN
 from noisymt.experiment.study import COPY_SOURCE
 
-with stopping_at_a_mistake():
+with stopping_at_an_error():
     RUN = begin(config) if workflow.is_main_process else join()
 
 PLAN = RUN.plan

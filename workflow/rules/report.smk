@@ -1,11 +1,13 @@
 # Measurements, and the scores, tables, figures and page of the whole experiment or of one goal.
 
+from noisymt.evaluation.results import SHEETS
+from noisymt.experiment.analyses.jobs import inputs_of, settings_of
 from noisymt.experiment.analyses.provenance import software
 from noisymt.text.language_names import code_of
 from noisymt.core.layout import Reports
 
 REPORTS = Reports(LAYOUT.root, "{view}")
-SETTINGS, TESTS = RUN.digest, EXPERIMENT.tests
+SETTINGS = RUN.digest
 RESULTS = shlex.join(["--experiment", str(RUN.saved_for_reports), "--root", OUT])
 
 LEARNT = PLAN.learnt_metrics
@@ -26,7 +28,7 @@ wildcard_constraints:
 
 rule run_analysis:
     input:
-        lambda w: PLAN.measurements[w.job].inputs(),
+        lambda w: inputs_of(PLAN.measurements[w.job]),
     output:
         LAYOUT.measurement("{job}"),
     log:
@@ -35,7 +37,7 @@ rule run_analysis:
         mem_mb=memory(2000, per_gb=500),
         runtime=minutes(10, per_gb=60),
     params:
-        settings=lambda w: PLAN.measurements[w.job].settings(LAYOUT.root),
+        settings=lambda w: settings_of(PLAN.measurements[w.job], LAYOUT.root),
     shell:
         "{STEP} {log:q} pipeline.reporting:measure {RESULTS} --device {DEVICE} --measurement {output:q}"
 
@@ -59,7 +61,7 @@ rule fetch_metric:
 rule run_learnt_metrics:
     """As `run_analysis`, for a job that also runs the model of COMET or of BERTScore."""
     input:
-        lambda w: PLAN.measurements[w.job].inputs(),
+        lambda w: inputs_of(PLAN.measurements[w.job]),
         ancient(METRICS_FETCHED),
     output:
         LAYOUT.measurement("{job}"),
@@ -72,54 +74,29 @@ rule run_learnt_metrics:
         runtime=sizing.learnt_minutes(LEARNT, DEVICE == "gpu", limit=MACHINE.max_runtime),
         gpu=int(DEVICE == "gpu"),
     params:
-        settings=lambda w: PLAN.measurements[w.job].settings(LAYOUT.root),
+        settings=lambda w: settings_of(PLAN.measurements[w.job], LAYOUT.root),
     shell:
         "{OFFLINE} {STEP} {log:q} pipeline.reporting:measure {RESULTS} --device {DEVICE}"
         " --measurement {output:q}"
 
 
 rule collect_scores:
+    """Joins the tests' results, and tests the differences that tables and claims declare."""
     input:
-        measurements=lambda w: list(PLAN.views[w.view].scoring),
-        surveys=lambda w: PLAN.views[w.view].sheet_surveys,
+        lambda w: list(PLAN.views[w.view].scoring()),
     output:
-        report(REPORTS.scores, category="Scores"),
+        results=directory(REPORTS.results),
+        sheets=[report(REPORTS.sheet(name), category="Scores") for name in SHEETS],
     log:
         REPORTS.log("report", "scores"),
-    localrule: True
-    shell:
-        "{STEP} {log:q} experiment.analyses.records:collect --measurements {input.measurements:q}"
-        " --surveys {input.surveys:q} --table {output:q}"
-
-
-rule write_sheet:
-    input:
-        lambda w: PLAN.views[w.view].sheet_surveys,
-    output:
-        report(REPORTS.sheet("{sheet,robustness|flags}"), category="Scores"),
-    log:
-        REPORTS.log("report", "{sheet}"),
-    localrule: True
-    shell:
-        "{STEP} {log:q} experiment.analyses.records:write_sheet --surveys {input:q} --table {output:q}"
-
-
-rule compare_systems:
-    input:
-        REPORTS.scores,
-        lambda w: [*PLAN.views[w.view].scoring, *PLAN.views[w.view].sheet_surveys],
-    output:
-        report(REPORTS.significance, category="Scores"),
-    log:
-        REPORTS.log("report", "significance"),
     resources:
         mem_mb=memory(3000),
         runtime=minutes(30),
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} pipeline.reporting:compare {RESULTS} --view={wildcards.view}"
-        " --files {input:q} --table {output:q}"
+        "{STEP} {log:q} pipeline.reporting:collect {RESULTS} --view={wildcards.view}"
+        " --folder {output.results:q} --sheets {output.sheets:q}"
 
 
 rule report_table:

@@ -34,7 +34,7 @@ BENCHMARK_ARGUMENT = 11  # Among the arguments of a rule's function that follow 
 
 
 @contextmanager
-def stopping_at_a_mistake() -> Iterator[None]:
+def stopping_at_an_error() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
@@ -200,7 +200,7 @@ class Scheduling:
             return
         self.is_on_a_cluster = executor.non_local_exec and not executor.dryrun_exec
         self.workflow._build_dag = lambda: self._begin(executor.dryrun_exec)
-        with stopping_at_a_mistake():
+        with stopping_at_an_error():
             owner.check(self.run)
             self.run.check_copies()
             with nullcontext() if executor.dryrun_exec else self.run.owning_the_folder():

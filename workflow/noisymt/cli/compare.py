@@ -3,7 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from noisymt.cli.shared import add_language, add_mirror, aligned, print_findings, print_lines
+from noisymt.cli.shared import (
+    add_documents,
+    add_language,
+    add_mirror,
+    aligned,
+    print_findings,
+    print_lines,
+)
 from noisymt.core.errors import InputError
 
 
@@ -23,6 +30,8 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--clean-outputs", metavar="DIR", help="each system's translation of the clean source")
     add("--clean-ref", metavar="FILE", action="append", default=[], help="if --ref does not fit it")
     add("--labels", metavar="FILE", help="each line's kinds of noise, between commas")
+    add_documents(command)
+    add("--seeds", action="store_true", help="outputs such as NAME-seed2 are seeds of one system")
     add(
         "--scores",
         metavar="NAME=DIR",
@@ -53,30 +62,38 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from noisymt.evaluation.request import compare
-    from noisymt.report.comparison.sheet import Sheet
+    from noisymt.api.compare import compare
     from noisymt.report.comparison.tables import summary
 
-    same = "test source clean_source clean_outputs labels lower_is_better name language tokeniser"
-    found = compare(
+    results = compare(
         arguments.outputs,
         references=arguments.ref,
         clean_references=arguments.clean_ref,
         scores=_folders("--scores", arguments.scores),
         clean_scores=_folders("--clean-scores", arguments.clean_scores),
         metrics=arguments.metric,
+        source=arguments.source,
+        clean_source=arguments.clean_source,
+        clean_outputs=arguments.clean_outputs,
+        labels=arguments.labels,
+        documents=arguments.documents,
+        seeds=arguments.seeds,
+        test=arguments.test,
+        lower_is_better=arguments.lower_is_better,
+        name=arguments.name,
+        language=arguments.language,
+        tokeniser=arguments.tokeniser,
         mirror=arguments.mirror,
         out=arguments.out,
-        **{key: getattr(arguments, key) for key in same.split()},
     )
-    table = summary(Sheet(found, found.tests["test"].iloc[0]))
+    table = summary(results)
     print_lines(aligned([table.header, *([*map(str, row)] for row in table.rows)]))
-    print_findings(found.findings, arguments.out)
+    print_findings(results.findings, arguments.out)
 
 
 def _folders(option: str, given: list[str]) -> dict[str, str]:
     folders: dict[str, str] = {}
-    for name, _, folder in (own.partition("=") for own in given):
+    for name, _, folder in (pair.partition("=") for pair in given):
         if not (name and folder) or name in folders:
             raise InputError(
                 f"{option}: give each metric once, with its folder, as in comet=scores/comet."

@@ -3,55 +3,57 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from itertools import product
 from typing import Any
 
-from noisymt.cli.shared import add_language, aligned, print_lines
+from noisymt.cli.shared import add_documents, add_language, aligned, print_lines
 
 
 def add_arguments(command: ArgumentParser) -> None:
     add_language(command)
     command.add_argument("hyp", metavar="HYP", nargs="+", help="detokenised output")
     command.add_argument("--ref", action="append", required=True, help="repeat for more references")
+    add_documents(command)
     command.add_argument("--json", action="store_true", help="a list of one object per file")
 
 
 def run(arguments: Namespace) -> None:
+    from noisymt.api.gathering import Gatherer
+    from noisymt.api.score import score_texts
     from noisymt.corpora.arguments import file_text
     from noisymt.corpora.readers import require_one_order
-    from noisymt.metrics.inputs import count_texts
-    from noisymt.metrics.statistics import holm, p_values, resampled_scores
     from noisymt.text.languages import chosen_tokeniser
 
     tokeniser = chosen_tokeniser(arguments.language, arguments.tokeniser)
     outputs = [file_text(file, "output") for file in arguments.hyp]
     references = [file_text(file, "reference") for file in arguments.ref]
     require_one_order([*references, *outputs])
-    named = [[(text.name, text) for text in texts] for texts in (outputs, references)]
-    first, *others = counted = count_texts(named[0], named[1], tokeniser)
-    chances = iter(p_values([(first[m], other[m]) for m in first for other in others]))
-    p = {m: [next(chances) for _ in others] for m in first}
-    resamples = iter(resampled_scores([own for counts in counted for own in counts.values()]))
-    objects: list[dict[str, Any]] = []
-    for index, (file, counts) in enumerate(zip(arguments.hyp, counted, strict=True)):
-        scores = {metric: own.score_by(next(resamples)) for metric, own in counts.items()}
-        objects.append(
-            {"file": str(file)}
-            | {metric: score.value for metric, score in scores.items()}
-            | {
-                "intervals": {m: [score.low, score.high] for m, score in scores.items()},
-                "p": {m: p[m][index - 1] for m in p if index},
-                "p_holm": {m: holm(p[m])[index - 1] for m in p if index},
-                "signatures": {m: score.signature for m, score in scores.items()},
-            }
-        )
+    documents = Gatherer(files=[*references, *outputs]).documents(arguments.documents)
+    scored = score_texts(
+        [(text.name, text) for text in outputs],
+        [(text.name, text) for text in references],
+        tokeniser,
+        (arguments.documents or "its list of documents", documents) if documents else None,
+    )
+    objects: list[dict[str, Any]] = [
+        {
+            "file": str(file),
+            **{metric: score.value for metric, score in scores.items()},
+            "intervals": {metric: [score.low, score.high] for metric, score in scores.items()},
+            "p": {metric: row.p for metric, row in tested.items()},
+            "p_holm": {metric: row.p_holm for metric, row in tested.items()},
+            "signatures": {metric: score.signature for metric, score in scores.items()},
+        }
+        for file, (scores, tested) in zip(arguments.hyp, scored, strict=True)
+    ]
     if arguments.json:
         return print_lines([json.dumps(objects, indent=2)])
     rows = [["file", "metric", "value", "ci_low", "ci_high", "p", "p_holm", "signature"]]
-    for found, metric in product(objects, first):
-        numbers = [f"{number:.2f}" for number in (found[metric], *found["intervals"][metric])]
-        tested = [f"{found[key][metric]:.4f}" if found[key] else "" for key in ("p", "p_holm")]
-        rows.append([found["file"], metric, *numbers, *tested, found["signatures"][metric]])
+    for file, (scores, tested) in zip(arguments.hyp, scored, strict=True):
+        for metric, (value, signature, low, high) in scores.items():
+            numbers = ["" if n is None else f"{n:.2f}" for n in (value, low, high)]
+            row = tested.get(metric)
+            chances = [f"{max(p, 1e-4):.4f}" for p in (row.p, row.p_holm)] if row else ["", ""]
+            rows.append([str(file), metric, *numbers, *chances, signature])
     if not sys.stdout.isatty():
         return print_lines(map("\t".join, rows))
     signatures = dict.fromkeys(f"{row[1]}: {row[-1]}" for row in rows[1:])

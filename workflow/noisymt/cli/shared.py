@@ -22,6 +22,12 @@ def add_language(command: ArgumentParser) -> None:
     command.add_argument("--tokeniser", help="or one of sacreBLEU's by name, such as char")
 
 
+def add_documents(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--documents", metavar="FILE", help="each line's document, such as its post's id"
+    )
+
+
 def add_mirror(command: ArgumentParser) -> None:
     command.add_argument(
         "--mirror", type=Path, metavar="DIR", help="has copies of a named test's files"

@@ -22,17 +22,17 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from noisymt.api.stress import report_stress
     from noisymt.core.validation import validate
     from noisymt.corpora.arguments import file_text
-    from noisymt.evaluation import folder, stress_report
-    from noisymt.evaluation.stress import stress_rows
     from noisymt.noise.copies import stressed
     from noisymt.noise.settings import Stress
+    from noisymt.report import folder
     from noisymt.systems.folder import access_to, open_system, read_manifest
     from noisymt.systems.inline import folder_of, is_inline
     from noisymt.text.slang import chosen_slang
 
-    keys = {key: own for key in ("rates", "lines") if (own := getattr(arguments, key)) is not None}
+    keys = {key: n for key in ("rates", "lines") if (n := getattr(arguments, key)) is not None}
     stress, text = validate(Stress, keys, "stress"), file_text(arguments.file)
     folder.check(arguments.out)
     with folder_of(arguments.system, arguments.languages) as system:
@@ -43,10 +43,9 @@ def run(arguments: Namespace) -> None:
         access = access_to(system, arguments.allow_calls or is_inline(arguments.system))
         translator = open_system(system, runtime_of(arguments, access))
         distinct = list(dict.fromkeys(sources))
-        found = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
-        name, outputs = system.resolve().name, [found[line] for line in sources]
-    rows = stress_rows(name, sources, outputs, stress.rates, languages)
-    table, findings = stress_report.write(rows, sources, outputs, stress.rates, arguments.out)
+        answers = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
+        name, outputs = system.resolve().name, [answers[line] for line in sources]
+    table, findings = report_stress(name, sources, outputs, stress.rates, languages, arguments.out)
     shown = [1, 2, -2]  # The noise, its cost, and the lines that failed.
     cells = [table.header, *([*map(str, row)] for row in table.rows)]
     print_lines(aligned([[row[at] for at in shown] for row in cells]))

@@ -22,7 +22,7 @@ class Reports:
     def __init__(self, root: Path, prefix: str) -> None:
         self.root, self.prefix = root, prefix
         self.scores = root / f"{prefix}scores.tsv"
-        self.significance = root / f"{prefix}significance.tsv"
+        self.results = root / f"{prefix}work/results"  # Each test's, which tables and figures read.
         self.figures = root / f"{prefix}figures"
         self.page = root / f"{prefix}report.html"
 

@@ -73,8 +73,8 @@ class FileText:
 
     def _cells(self) -> Iterator[str]:
         reading, name = self.reading, self.name
-        if mistake := reading.mistake_for(self.path.name):
-            raise InputError(f"{name}: {mistake}.")
+        if error := reading.error_for(self.path.name):
+            raise InputError(f"{name}: {error}.")
         match self.format:
             case "csv" | "tsv":
                 may_be_numbers = self.role == "documents"

@@ -147,7 +147,7 @@ class Reading(Settings):
         )
         return self.format or next(named, "lines")
 
-    def mistake_for(self, file_name: str) -> str | None:
+    def error_for(self, file_name: str) -> str | None:
         kind = self.format_of(file_name)
         if (self.member or file_name).lower().endswith((".xls", ".ods", ".numbers")):
             return "this kind of workbook is not read; save it as .xlsx"
@@ -168,9 +168,9 @@ class Reading(Settings):
             return "`rows` gives the first row, and then the last"
         return "only a workbook has a `sheet`" if self.sheet and kind != "xlsx" else None
 
-    def mistakes(self, key: str, sources: Mapping[str, Source]) -> Iterator[str]:
-        if mistake := self.mistake_for(file := sources[self.source].file_name):
-            yield f"{key}: {self.member or file}: {mistake}."
+    def validation_errors(self, key: str, sources: Mapping[str, Source]) -> Iterator[str]:
+        if error := self.error_for(file := sources[self.source].file_name):
+            yield f"{key}: {self.member or file}: {error}."
 
 
 class Generation(Settings):

@@ -1,4 +1,5 @@
-"""Whose system survives noise: the analyses of texts alone, for `compare` and for experiments.
+"""The one engine behind every score, interval and test. It knows no experiment and no folder.
 
-`material.py` is what goes in, `examine.py` gives DataFrames, and `presenting/` shows those.
+A `TestSet` goes into `evaluate`, and `Results` come out. In between, `counting.py` counts each
+line's statistics, `resampling.py` draws from them, and `significance.py` draws the conclusions.
 """

@@ -4,20 +4,34 @@ import statistics
 import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from langcodes import Language
 
 from noisymt.core.progress import progress
 from noisymt.evaluation.identifying import language_of, script_of_letter, usual_scripts
-from noisymt.evaluation.material import Material
-from noisymt.metrics import Statistics
-from noisymt.metrics.length import SHORTENED_BELOW
-from noisymt.metrics.untranslated import UNTRANSLATED_FROM, copied_share
+from noisymt.evaluation.test_set import TestSet
+from noisymt.metrics.statistics import Statistics, composed
 from noisymt.text.likeness import likeness, share_in, words_of
 from noisymt.text.remarks import Remark, remark_in, speaks_of_the_task
-from noisymt.text.spans import ONLY_COPIED, spans
+from noisymt.text.repetition import runaway
+from noisymt.text.spans import ONLY_COPIED, SPAN_KINDS, spans
 from noisymt.text.survival import outcomes
 
+NO_ANSWER = ("blank", "refusal")
+LINE_FLAGS = (
+    *NO_ANSWER,
+    "commentary",
+    "off-topic",
+    "wrong-language",
+    "untranslated",
+    "shortened",
+    "runaway",
+)
+FLAGS = (*LINE_FLAGS, "changed-number", *(f"lost-{kind}" for kind in SPAN_KINDS))
+
+SHORTENED_BELOW = 0.4  # Of the reference's length: the first paper's "60% shorter".
+UNTRANSLATED_FROM = 0.8
 UNRELATED_BELOW = 0.2  # In likeness to the source and to the trusted translations.
 AGREEING_FROM = 0.25
 # A shorter source, or output, may share nothing with a reference and still be right.
@@ -29,18 +43,28 @@ LONGEST_DETAIL = 120
 Flag = tuple[str, str]  # Its name and its detail.
 
 
-def flags(
-    material: Material, counted: Mapping[str, Mapping[str, Statistics]]
-) -> Iterator[tuple[str, int, str, str]]:
-    """Each system, line from 1, flag and detail. `counted` has each system's metrics."""
-    scripts = usual_scripts(
-        line for text in material.references or material.outputs.values() for line in text[:2000]
-    )
-    for at in progress(range(len(material.source)), "finding failures", len(material.source)):
-        for system in material.outputs:
-            for flag, detail in _Output(material, at, system, counted[system], scripts).flags():
+class Flagged(NamedTuple):
+    run: str
+    line: int  # From 1.
+    flag: str
+    detail: str
+
+
+def flags(test_set: TestSet, counted: Mapping[str, Mapping[str, Statistics]]) -> Iterator[Flagged]:
+    """`counted` has each run's `length-ratio`, if there are references."""
+    trusted = test_set.references or [test_set.outputs[run] for run in test_set.ranked_runs]
+    scripts = usual_scripts(line for text in trusted for line in text[:2000])
+    for at in progress(range(len(test_set.source)), "finding failures", len(test_set.source)):
+        for run in test_set.outputs:
+            for flag, detail in _Output(test_set, at, run, counted[run], scripts).flags():
                 cut = detail if len(detail) <= LONGEST_DETAIL else f"{detail[:LONGEST_DETAIL]}…"
-                yield system, at + 1, flag, " ".join(cut.split())
+                yield Flagged(run, at + 1, flag, " ".join(cut.split()))
+
+
+def copied_share(source: str, text: str) -> float:
+    """The share of the text's words that the source has."""
+    given, words = set(words_of(source)), words_of(text)
+    return sum(word in given for word in words) / max(len(words), 1)
 
 
 def is_unanswered(source: str, output: str, *references: str) -> bool:
@@ -51,21 +75,22 @@ def is_unanswered(source: str, output: str, *references: str) -> bool:
 class _Output:
     def __init__(
         self,
-        material: Material,
+        test_set: TestSet,
         at: int,
-        system: str,
+        run: str,
         counted: Mapping[str, Statistics],
         scripts: set[str],
     ) -> None:
-        self.material, self.at, self.system = material, at, system
+        self.test_set, self.at, self.run = test_set, at, run
         self.counted, self.scripts = counted, scripts
-        self.source, self.output = material.source[at], material.outputs[system][at]
-        self.references = [text[at] for text in material.references if text[at].strip()]
+        self.source, self.output = test_set.source[at], test_set.outputs[run][at]
+        self.references = [text[at] for text in test_set.references if text[at].strip()]
 
     def flags(self) -> Iterator[Flag]:
         """A line with no answer has no other failure."""
         if not self.output.strip():
-            yield from [("blank", "")] if self.source.strip() else []
+            if self.source.strip():
+                yield "blank", ""
             return
         remark = remark_in(self.source, self.output, self.trusted)
         if remark and remark.is_refusal:
@@ -73,39 +98,36 @@ class _Output:
                 yield "refusal", remark.text
                 return
             remark = None
-        if self._is("runaway"):
+        if runs_away := runaway(composed(self.source), composed(self.output)):
             yield "runaway", ""
         elif remark := remark or self._padding():
             yield "commentary", remark.text
-        amiss = self._untranslated() or self._wrong_language()
-        if amiss := amiss or (None if remark or self._is("runaway") else self._off_topic()):
+        if amiss := self._untranslated() or self._wrong_language():
             yield amiss
+        elif not (remark or runs_away) and (off_topic := self._off_topic()):
+            yield off_topic
         if self._is_shortened():
             yield "shortened", ""
-        found = outcomes(
-            self.source, self.output, *self.references, language=self.material.language
-        )
-        for span, fate in found:
+        language = self.test_set.language
+        for span, fate in outcomes(self.source, self.output, *self.references, language=language):
             if fate != "kept":
                 yield "changed-number" if fate == "changed" else f"lost-{span.kind}", span.text
 
     @cached_property
     def others(self) -> list[str]:
-        return self.material.others(self.at, self.system)
+        lines = (text[self.at] for text in self.test_set.other_outputs[self.run])
+        return list(filter(str.strip, lines))
 
     @cached_property
     def trusted(self) -> list[str]:
         """With no reference, the other systems' translations, unless they make remarks too."""
         return self.references or [
-            own for own in self.others if not remark_in(self.source, own, ())
+            text for text in self.others if not remark_in(self.source, text, ())
         ]
 
     @cached_property
     def agreement(self) -> float:
         return max((likeness(self.output, text) for text in self.trusted), default=0)
-
-    def _is(self, metric: str) -> bool:
-        return bool(self.counted[metric].rows[self.at, 0])
 
     def _is_the_usual_translation(self) -> bool:
         """Most other systems say the same, and it does not speak of translating."""
@@ -114,31 +136,32 @@ class _Output:
 
     def _is_shortened(self) -> bool:
         """With no reference, it is measured in words against the usual length of the line."""
-        if self.material.references:
-            return self._is("shortened")
+        if self.test_set.references:
+            length, wanted = self.counted["length-ratio"].rows[self.at].tolist()
+            return bool(length < SHORTENED_BELOW * wanted)
         lengths = [len(words_of(text)) for text in (self.source, *self.trusted)]
         return len(words_of(self.output)) < SHORTENED_BELOW * statistics.median_low(lengths)
 
     def _untranslated(self) -> Flag | None:
-        if self.material.references:
-            is_copy = self._is("untranslated")
-        elif is_copy := copied_share(self.source, self.output) >= UNTRANSLATED_FROM:
-            shares = [copied_share(self.source, text) for text in self.trusted]
-            is_copy = (
-                statistics.median_low(shares) < 0.5
-                if shares
-                else len(words_of(self.output)) >= FEWEST_WORDS
-            )
+        source = composed(self.source)
+        if copied_share(source, composed(self.output)) < UNTRANSLATED_FROM:
+            return None
+        if self.test_set.references:
+            is_copy = copied_share(source, composed("".join(self.references[:1]))) < 0.5
+        elif shares := [copied_share(self.source, text) for text in self.trusted]:
+            is_copy = statistics.median_low(shares) < 0.5
+        else:
+            is_copy = len(words_of(self.output)) >= FEWEST_WORDS
         return ("untranslated", "") if is_copy else None
 
     def _wrong_language(self) -> Flag | None:
-        if not self.output.isascii() and (foreign := self._in_a_foreign_script())[1:]:
+        if not self.output.isascii() and len(foreign := self._in_a_foreign_script()) > 1:
             return "wrong-language", foreign
-        if self.agreement < 0.5 and (wanted := self.material.language):
-            found = language_of(self.output)
-            is_other = found not in ("", wanted) and found not in map(language_of, self.references)
+        if self.agreement < 0.5 and (wanted := self.test_set.language):
+            code = language_of(self.output)
+            is_other = code not in ("", wanted) and code not in map(language_of, self.references)
             if is_other and copied_share(" ".join(self.trusted), self.output) < 0.4:
-                return "wrong-language", Language.get(found).display_name()
+                return "wrong-language", Language.get(code).display_name()
         return None
 
     def _in_a_foreign_script(self) -> str:

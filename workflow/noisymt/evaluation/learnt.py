@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +14,7 @@ from noisymt.core import extras
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.lines import batches, checksum, write_lines
 from noisymt.core.progress import progress
-from noisymt.evaluation.material import LineScores, Material
+from noisymt.evaluation.test_set import LineScores, TestSet
 from noisymt.systems.gpus import gpus_are_hidden, hide_gpus
 
 COMET_VARIABLE = "NOISYMT_COMET"
@@ -37,20 +38,32 @@ def check(request: str, has_references: bool) -> None:
         extras.require("bertscore", name)
 
 
-def learnt_scores(request: str, material: Material) -> tuple[str, LineScores]:
+def with_learnt_scores(test_set: TestSet, requests: Sequence[str]) -> TestSet:
+    learnt = {name_of(request): _learnt_scores(request, test_set) for request in requests}
+    return replace(test_set, line_scores=test_set.line_scores | learnt)
+
+
+def name_of(request: str) -> str:
+    return request.partition("=")[0]
+
+
+def _learnt_scores(request: str, test_set: TestSet) -> LineScores:
     """A line that several systems share is scored once. Clean outputs meet the clean source."""
     name, _, model = request.partition("=")
     sides = [
-        {s: list(zip(source, text, *references, strict=True)) for s, text in outputs.items()}
-        for source, outputs, references in map(material.side, (False, True))
+        {
+            run: list(zip(side.source, output, *side.references, strict=True))
+            for run, output in side.outputs.items()
+        }
+        for side in (test_set, test_set.clean())
     ]
     lines = list(dict.fromkeys(line for side in sides for text in side.values() for line in text))
-    values, origin = _SCORERS[name](lines, model, material.language)
+    values, origin = _SCORERS[name](lines, model, test_set.language)
     scored = dict(zip(lines, values, strict=True))
     noisy, clean = (
-        {s: [scored[line] for line in own] for s, own in side.items()} for side in sides
+        {run: [scored[line] for line in text] for run, text in side.items()} for side in sides
     )
-    return name, LineScores(noisy, clean, origin)
+    return LineScores(noisy, clean, origin)
 
 
 def fetch(request: str, language: str, fetched: Path) -> None:

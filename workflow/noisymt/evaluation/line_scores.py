@@ -3,51 +3,49 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.lines import in_step, read_lines, write_lines
 from noisymt.corpora.archives import lines_of
-from noisymt.evaluation.material import LineScores
-from noisymt.metrics import Floats, Metric, Statistics, divide, metrics
-from noisymt.text.spans import SPAN_KINDS
+from noisymt.evaluation.catalogue import ERRORS
+from noisymt.evaluation.test_set import LineScores
+from noisymt.metrics.given import Mean
 
 # Papers give these as percentages, though their packages give fractions.
 _IN_PERCENT = re.compile("comet|bert|bleurt", re.IGNORECASE)
 _LARGEST_FRACTION = 2
-ERRORS = re.compile(r"metricx|^(h?t|w|c)er$", re.IGNORECASE)  # For these, lower is better.
+
+ByRun = dict[str, list[float]]
 
 
-class Mean(Metric):
-    needs_references = False
+class LineMean(Mean):
+    is_quality = True
 
     def __init__(self, name: str, scores: LineScores) -> None:
+        super().__init__(name, name, scores.lower_is_better)
         texts = (*scores.noisy.values(), *scores.clean.values())
         is_small = all(abs(value) <= _LARGEST_FRACTION for values in texts for value in values)
-        self.scale, self.origin = 100 if is_small and _IN_PERCENT.search(name) else 1, scores.origin
-        vars(self).update(name=name, better="lower" if scores.lower_is_better else "higher")
-
-    def counted(self, values: Sequence[float]) -> Statistics:
-        return Statistics(
-            self, np.column_stack([np.array(values) * self.scale, np.ones(len(values))])
-        )
-
-    def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
-        raise TypeError(f"{self.name} has its numbers already; use `counted`.")
-
-    def score(self, totals: Sequence[float]) -> float:
-        return totals[0] / totals[1]
-
-    def scores(self, totals: Floats) -> Floats:
-        return divide(totals[:, 0], totals[:, 1])
+        self.scale = 100 if is_small and _IN_PERCENT.search(name) else 1
+        self.origin = scores.origin
 
     def signature(self, references: int, resamples: int, seed: int) -> str:
         mean = f"mean-of-lines|scale:{self.scale}|better:{self.better}"
         return f"{self.origin}|{mean}|bs:{resamples}|seed:{seed}"
+
+
+def imported(name: str, noisy: ByRun, clean: ByRun, lower_is_better: bool = False) -> LineScores:
+    texts = [*noisy.items(), *clean.items()]
+    runs = {max(map(abs, values)) <= _LARGEST_FRACTION: run for run, values in texts}
+    if _IN_PERCENT.search(name) and len(runs) > 1:
+        raise InputError(
+            f"{name}: {runs[True]} has fractions but {runs[False]} has percentages; "
+            "give all its scores on one scale."
+        )
+    is_an_error = lower_is_better or bool(ERRORS.search(name))
+    return LineScores(noisy, clean, f"imported:{name}", is_an_error)
 
 
 def read_scores(path: Path, metric: str) -> list[float]:
@@ -58,17 +56,17 @@ def read_scores(path: Path, metric: str) -> list[float]:
             lines.pop()
         return as_numbers(lines, str(path))
     try:
-        found = json.loads(path.read_bytes())
+        given = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: this is not JSON: {error}.") from None
-    if isinstance(found, dict):
-        lists = {key.casefold(): own for key, own in found.items() if isinstance(own, list)}
+    if isinstance(given, dict):
+        lists = {key.casefold(): item for key, item in given.items() if isinstance(item, list)}
         if len(lists) == 1:
             metric = next(iter(lists))
         if metric.casefold() not in lists:
             raise InputError(f"{path}: it has no list called '{metric}'; {suggest(metric, lists)}")
-        found = lists[metric.casefold()]
-    return as_numbers(found if isinstance(found, list) else [found], str(path))
+        given = lists[metric.casefold()]
+    return as_numbers(given if isinstance(given, list) else [given], str(path))
 
 
 def import_scores(metric: str, file: Path, translation: Path, scores: Path) -> None:
@@ -76,14 +74,6 @@ def import_scores(metric: str, file: Path, translation: Path, scores: Path) -> N
         [(str(file), read_scores(file, metric)), ("the output", read_lines(translation))]
     )
     write_lines(scores, (str(value) for value, _ in rows))
-
-
-def mistake_in_name(name: str) -> str | None:
-    if name in (*metrics(), *SPAN_KINDS, "consistency", "unanswered", "lines") or not re.fullmatch(
-        r"[\w+.-]+", name
-    ):
-        return f"'{name}' cannot name imported scores; choose a word that no metric of noisymt has."
-    return None
 
 
 def as_numbers(values: Iterable[Any], name: str) -> list[float]:
@@ -101,13 +91,3 @@ def as_numbers(values: Iterable[Any], name: str) -> list[float]:
             yield number
 
     return list(numbers())
-
-
-def require_one_scale(name: str, scores: LineScores) -> None:
-    texts = [*scores.noisy.items(), *scores.clean.items()]
-    systems = {max(map(abs, values)) <= _LARGEST_FRACTION: system for system, values in texts}
-    if _IN_PERCENT.search(name) and len(systems) > 1:
-        raise InputError(
-            f"{name}: {systems[True]} has fractions but {systems[False]} has percentages; "
-            "give all its scores on one scale."
-        )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from noisymt.evaluation.material import Material, Text
+from noisymt.evaluation.test_set import TestSet, Text
 from noisymt.text.likeness import likeness
 
 OFFSETS = (1, -1, 2, -2, 3, -3)
@@ -14,49 +14,61 @@ DOUBT = 0.1  # Taken from each line's gain, so that chance does not add up.
 
 
 class Shift(NamedTuple):
+    run: str
+    is_clean: bool
     first: int  # Lines of the output, from 1.
     last: int
     offset: int  # Line N of the output translates line N + offset of the source.
 
 
-def shifts(material: Material) -> Iterator[tuple[str, bool, Shift]]:
-    """Each system, whether it is its clean output, and its first shift."""
-    for is_clean in (False, True):
-        source, outputs, references = material.side(is_clean)
-        found = {}
-        for system, output in outputs.items():
-            others = [text for own, text in material.outputs.items() if own != system or is_clean]
-            first, *rest = (
-                shift_in(output, text) for text in references[:1] or others[:2] or [source]
-            )
-            if first and all(own and own.offset == first.offset for own in rest):
-                found[system] = first
-        if len(found) == len(outputs) == 2 and not references:  # Only the source can tell which.
-            found = {s: own for s, own in found.items() if shift_in(outputs[s], source)} or found
-        yield from ((system, is_clean, shift) for system, shift in found.items())
+class _Stretch(NamedTuple):
+    gain: float  # In likeness, if these lines are read at this offset.
+    first: int
+    last: int
+    offset: int
 
 
-def shift_in(output: Text, trusted: Text) -> Shift | None:
+def shifts(test_set: TestSet) -> Iterator[Shift]:
+    """The first shift in each ranked system's noisy output, and in its clean one."""
+    for is_clean, side in enumerate([test_set, test_set.clean()]):
+        outputs = {run: side.outputs[run] for run in side.ranked_runs}
+        shifted = {}
+        for run, output in outputs.items():
+            noisy = [test_set.outputs[name] for name in test_set.ranked_runs]
+            others = noisy if is_clean else test_set.other_outputs[run]
+            trusted = side.references[:1] or others[:2] or [side.source]
+            first, *rest = (_stretch_in(output, text) for text in trusted)
+            if first and all(other and other.offset == first.offset for other in rest):
+                shifted[run] = first
+        if len(shifted) == len(outputs) == 2 and not side.references:
+            # Only the source can tell which of the two is out of step.
+            culprits = {run for run in shifted if _stretch_in(outputs[run], side.source)}
+            shifted = {run: shifted[run] for run in shifted if run in culprits} or shifted
+        for run, (_, start, end, offset) in shifted.items():
+            yield Shift(run, bool(is_clean), start + 1, end + 1, offset)
+
+
+def _stretch_in(output: Text, trusted: Text) -> _Stretch | None:
     gains: dict[int, list[float]] = {offset: [] for offset in OFFSETS}
     for at, line in enumerate(output):
-        own = likeness(line, trusted[at])
-        for offset, found in gains.items():
-            may_be = own < IN_STEP_FROM and 0 <= at + offset < len(trusted)
-            found.append((likeness(line, trusted[at + offset]) if may_be else 0) - own - DOUBT)
-    runs = [(*_best_run(found), offset) for offset, found in gains.items()]
-    real = [run for run in runs if run[0] >= LEAST_GAIN and run[2] - run[1] + 1 >= FEWEST_LINES]
+        in_place = likeness(line, trusted[at])
+        for offset, by_line in gains.items():
+            may_be = in_place < IN_STEP_FROM and 0 <= at + offset < len(trusted)
+            moved = likeness(line, trusted[at + offset]) if may_be else 0
+            by_line.append(moved - in_place - DOUBT)
+    best = [_best_stretch(by_line, offset) for offset, by_line in gains.items()]
+    real = [s for s in best if s.gain >= LEAST_GAIN and s.last - s.first + 1 >= FEWEST_LINES]
+    if not real:
+        return None
     # The strongest, unless another ends before that one has well begun.
-    earlier = [
-        run for run in real if run[2] <= max(real)[1] + FEWEST_LINES and run[1] < max(real)[1]
-    ]
-    _, first, last, offset = max(earlier or real or [(0, 0, 0, 0)])
-    return Shift(first + 1, last + 1, offset) if real else None
+    start = max(real).first
+    return max([s for s in real if s.last <= start + FEWEST_LINES and s.first < start] or real)
 
 
-def _best_run(gains: Sequence[float]) -> tuple[float, int, int]:
-    """The run with the largest sum, by Kadane's method."""
+def _best_stretch(gains: Sequence[float], offset: int) -> _Stretch:
+    """The one with the largest sum, by Kadane's method."""
     best, total, start = (0.0, 0, 0), 0.0, 0
     for at, gain in enumerate(gains):
         total, start = (total + gain, start) if total > 0 else (gain, at)
         best = max(best, (total, start, at))
-    return best
+    return _Stretch(*best, offset)

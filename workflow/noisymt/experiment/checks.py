@@ -12,27 +12,27 @@ from noisymt.experiment.analyses.published import published_figures
 from noisymt.experiment.schema import Experiment
 from noisymt.experiment.study import COPY_SOURCE, REPLICA, SECTIONS
 from noisymt.systems.base import Runnable
-from noisymt.text.language_names import code_of, mistake_in
+from noisymt.text.language_names import code_of, error_in
 from noisymt.text.languages import missing_package
 from noisymt.text.slang import read_slang
 
 
-def first_mistake(experiment: Experiment) -> str | None:
+def first_error(experiment: Experiment) -> str | None:
     """Runs the checks in order, because each relies on those before it."""
     for check in (
         _reserved_names,
         _unknown_names,
         _cycles,
-        usage.corpus_mistakes,
-        _system_mistakes,
-        usage.fill_mistakes,
-        _analysis_mistakes,
+        usage.corpus_errors,
+        _system_errors,
+        usage.fill_errors,
+        _analysis_errors,
         _missing_files,
-        usage.reading_mistakes,
-        _language_mistakes,
+        usage.reading_errors,
+        _language_errors,
     ):
-        for mistake in check(experiment):
-            return mistake
+        for error in check(experiment):
+            return error
     return None
 
 
@@ -88,16 +88,16 @@ def _cycles(experiment: Experiment) -> Iterator[str]:
         yield f"{SECTIONS[sort]}.{name}: it depends on itself ({names})."
 
 
-def _system_mistakes(experiment: Experiment) -> Iterator[str]:
+def _system_errors(experiment: Experiment) -> Iterator[str]:
     for name, system in experiment.systems.items():
-        yield from system.mistakes(f"systems.{name}", experiment)
+        yield from system.validation_errors(f"systems.{name}", experiment)
 
 
-def _analysis_mistakes(experiment: Experiment) -> Iterator[str]:
+def _analysis_errors(experiment: Experiment) -> Iterator[str]:
     view = experiment.view(Layout(Path()))
     declared = [(f"tables.{name}", table) for name, table in experiment.tables.items()]
     for key, analysis in [*declared, *(("", analysis) for analysis in view.built_in)]:
-        yield from analysis.mistakes(key, view)
+        yield from analysis.validation_errors(key, view)
 
 
 def _missing_files(experiment: Experiment) -> Iterator[str]:
@@ -112,11 +112,11 @@ def _missing_files(experiment: Experiment) -> Iterator[str]:
             )
 
 
-def _language_mistakes(experiment: Experiment) -> Iterator[str]:
+def _language_errors(experiment: Experiment) -> Iterator[str]:
     languages = experiment.languages
     for key, language in {"source": languages.source, "target": languages.target}.items():
-        if mistake := mistake_in(language):
-            yield f"languages.{key}: {mistake}"
+        if error := error_in(language):
+            yield f"languages.{key}: {error}"
     for tokeniser in (languages.target_tokeniser, languages.source_tokeniser):
         if advice := missing_package(tokeniser):
             yield f"languages: {advice}."

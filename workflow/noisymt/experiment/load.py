@@ -9,7 +9,7 @@ from noisymt.core.paths import shipped
 from noisymt.core.settings import mapping
 from noisymt.core.validation import validate
 from noisymt.experiment.additions import keys_as_written, with_added_systems
-from noisymt.experiment.checks import first_mistake
+from noisymt.experiment.checks import first_error
 from noisymt.experiment.extending import (
     Layer,
     as_input,
@@ -59,8 +59,8 @@ def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
         declared = complete(declared, name)
     experiment = validate(Experiment, with_engine(declared, engine), name, written)
     experiment = _with_paths(experiment, layers, underived)
-    if mistake := first_mistake(experiment):
-        raise InputError(f"{name}: {mistake}")
+    if error := first_error(experiment):
+        raise InputError(f"{name}: {error}")
     _add_replicas(experiment)
     return experiment
 

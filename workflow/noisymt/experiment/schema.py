@@ -7,10 +7,9 @@ from pydantic import Field
 
 from noisymt.core.layout import Layout
 from noisymt.core.settings import Name, Names, Settings, SystemName
-from noisymt.experiment.analyses import Analysis, View
+from noisymt.experiment.analyses import Analysis, Call, View
 from noisymt.experiment.analyses.attention import Attention
-from noisymt.experiment.analyses.claims import Claim
-from noisymt.experiment.analyses.measuring import Measurement
+from noisymt.experiment.analyses.verdicts import Claim
 from noisymt.experiment.presets import StandardComparison
 from noisymt.experiment.study import COPY_SOURCE, Study
 from noisymt.parts import ANALYSES
@@ -50,8 +49,8 @@ class Experiment(Study):
     def usual_systems(self) -> list[str]:
         """The forward systems as declared, without their replicas and what analyses add."""
         added = {name for table in self.tables.values() for name in table.changed_systems()}
-        own = [s for s in self.systems if s not in added and self.seed_of(s) == self.seed]
-        return [name for name in own if not self.systems[name].is_reverse()]
+        declared = [s for s in self.systems if s not in added and self.seed_of(s) == self.seed]
+        return [name for name in declared if not self.systems[name].is_reverse()]
 
     def view(self, layout: Layout, goal: str = "") -> View:
         usual, chosen = self.usual_systems(), self.targets.get(goal)
@@ -70,6 +69,6 @@ class Experiment(Study):
         """The whole experiment's and each goal's, by the prefix of their reports' files."""
         return {layout.reports(g).prefix: self.view(layout, g) for g in ["", *self.targets]}
 
-    def measurements(self, layout: Layout) -> dict[Path, Measurement]:
+    def measurements(self, layout: Layout) -> dict[Path, Call]:
         """The measurements of every view, since a goal may score a system that others do not."""
-        return {f: job for v in self.views(layout).values() for f, job in v.measurements().items()}
+        return {f: job for v in self.views(layout).values() for f, job in v.all_jobs().items()}

@@ -8,7 +8,7 @@ from noisymt.corpora.settings import source_column
 from noisymt.experiment.schema import Experiment
 
 
-def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
+def corpus_errors(experiment: Experiment) -> Iterator[str]:
     paired = {name for system in experiment.systems.values() for name in system.named("corpus")}
     paired |= {test.variants.corpus for test in experiment.tests.values() if test.variants}
     measured = {name for table in experiment.tables.values() for name in table.named("corpus")}
@@ -41,14 +41,14 @@ def corpus_mistakes(experiment: Experiment) -> Iterator[str]:
             yield f"{key}: a test set is never filtered; delete `filter` and `remove`."
 
 
-def reading_mistakes(experiment: Experiment) -> Iterator[str]:
+def reading_errors(experiment: Experiment) -> Iterator[str]:
     for name, corpus in experiment.corpora.items():
         key = f"corpora.{name}.read"
         for reading in corpus.readings():
-            yield from reading.mistakes(key, experiment.sources)
+            yield from reading.validation_errors(key, experiment.sources)
         for test_key in ("labels", "documents", "clean_reference"):
             if given := getattr(experiment.tests.get(name), test_key, None):
-                yield from given.mistakes(f"tests.{name}.{test_key}", experiment.sources)
+                yield from given.validation_errors(f"tests.{name}.{test_key}", experiment.sources)
         sides = [corpus.read.get(column) for column in (source_column(corpus.read), "target")]
         texts = [FileText(reading, experiment.sources) for reading in sides if reading]
         if len(texts) == 2 and texts[0].is_same_as(texts[1]):
@@ -56,7 +56,7 @@ def reading_mistakes(experiment: Experiment) -> Iterator[str]:
             yield f"{key}: it reads the same text of {file} as both its source and its `target`."
 
 
-def fill_mistakes(experiment: Experiment) -> Iterator[str]:
+def fill_errors(experiment: Experiment) -> Iterator[str]:
     for name, corpus in experiment.corpora.items():
         if not (fill := corpus.fill):
             continue

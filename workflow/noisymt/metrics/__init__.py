@@ -1,4 +1,4 @@
-"""Metrics, each in a file of its own, and the statistics that serve them all."""
+"""Metrics, each in a file of its own, with statistics that add up over lines."""
 
 from noisymt.metrics.base import (
     Block,
@@ -7,9 +7,8 @@ from noisymt.metrics.base import (
     Metric,
     Ratio,
     divide,
-    metric_names,
     metrics,
     quality_metrics,
 )
 from noisymt.metrics.bleu import Bleu
-from noisymt.metrics.statistics import LEVEL, Score, Statistics, count, count_all
+from noisymt.metrics.statistics import Statistics, count, count_all

@@ -1,13 +1,12 @@
 """What a metric is: statistics that add up over lines, and a score from their sum."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import GetPydanticSchema
 
 from noisymt.parts import METRICS
 from noisymt.text.languages import Tokeniser
@@ -17,22 +16,26 @@ Block = tuple[str, ...]  # Consecutive lines of one text.
 
 
 class Metric(ABC):
-    name: ClassVar[str]  # What scores.tsv calls it.
-    label: ClassVar[str]  # What a table's heading calls it.
-    better: ClassVar[Literal["higher", "lower"] | None] = "higher"
-    needs_source: ClassVar[bool] = False
-    needs_references: ClassVar[bool] = True
-    # A metric of quality gets an interval, and also scores a system's side texts.
-    is_quality: ClassVar[bool] = True
-    is_basic: ClassVar[bool] = True  # Whether `noisymt score` gives it, if it is of quality.
-    style: ClassVar[str] = ".1f"
-    meaning: ClassVar[str] = ""  # A sentence for a table's notes.
-    credit: ClassVar[str] = "noisymt"
-    beside: ClassVar[tuple[str, ...]] = ()  # Metrics that a table of this one shows too.
+    name: str  # What scores.tsv calls it.
+    label: str  # What a table's heading calls it.
+    better: Literal["higher", "lower"] | None = "higher"
+    needs_source: bool = False
+    needs_references: bool = True
+    is_quality: bool = True  # Such a metric gets an interval, a drop, and a place in the ranking.
+    is_basic: bool = True  # Whether `noisymt score` gives it, if it is of quality.
+    style: str = ".1f"
+    meaning: str = ""  # A sentence for a table's notes.
+    credit: str = "noisymt"
+    beside: tuple[str, ...] = ()  # Metrics that a table of this one shows too.
 
     def __init__(self, tokeniser: Tokeniser = "13a", language: str = "") -> None:
         """`language` is the code of the output's language, if that is known."""
         self.tokeniser, self.language = tokeniser, language
+
+    @property
+    def sign(self) -> int:
+        """Makes a better score a larger one."""
+        return -1 if self.better == "lower" else 1
 
     @abstractmethod
     def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
@@ -96,9 +99,3 @@ def metrics() -> dict[str, type[Metric]]:
 
 def quality_metrics(tokeniser: Tokeniser) -> list[Metric]:
     return [metric(tokeniser) for metric in metrics().values() if metric.is_quality]
-
-
-def metric_names(suits: Callable[[type[Metric]], object] = bool) -> GetPydanticSchema:
-    """An annotation that lets a key of the experiment name any metric that suits it."""
-    names: Any = tuple(name for name, metric in metrics().items() if suits(metric))
-    return GetPydanticSchema(lambda _, handler: handler.generate_schema(Literal[names]))

@@ -31,7 +31,7 @@ def _counts(outputs: Block, references: tuple[Block, ...], of_words: bool) -> In
     """By reference and line, for each order: the output's n-grams, the reference's, the matches."""
     ngrams = _reference_ngrams(references, of_words)
     lengths, matches = ngrams.matches(_units(outputs, of_words))
-    written, wanted = (ngram_counts(own, len(ngrams.orders)) for own in (lengths, ngrams.lengths))
+    written, wanted = (ngram_counts(n, len(ngrams.orders)) for n in (lengths, ngrams.lengths))
     counts = np.stack([written * (wanted > 0), wanted, matches], axis=-1)
     return counts.reshape(len(references), len(outputs), -1)
 
@@ -45,7 +45,7 @@ class Chrf(SacreMetric):
     def rows(self, sources: Block, outputs: Block, references: tuple[Block, ...]) -> NDArray[Any]:
         """Each line is scored against its best reference."""
         units = (False, True) if self.scorer().word_order else (False,)
-        counts = np.concatenate([_counts(outputs, references, own) for own in units], axis=-1)
+        counts = np.concatenate([_counts(outputs, references, unit) for unit in units], axis=-1)
         if len(references) == 1:
             return np.asarray(counts[0])
         lines = counts.swapaxes(0, 1).tolist()

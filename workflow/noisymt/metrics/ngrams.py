@@ -30,7 +30,7 @@ class Ngrams:
         owners, known = np.divmod(known, self.size)
         places = np.arange(self.size)
         for order in range(orders):
-            at, known, left, owners = (own[left > order] for own in (at, known, left, owners))
+            at, known, left, owners = (a[left > order] for a in (at, known, left, owners))
             keys, known = np.unique(known * _SYMBOLS + symbols[at + order], return_inverse=True)
             counts = np.bincount(owners * len(keys) + known, minlength=len(references) * len(keys))
             places = places[keys // _SYMBOLS]
@@ -42,7 +42,7 @@ class Ngrams:
         If `pooled`, the references count as one, which has each n-gram as often as any of them.
         """
         symbols, lengths = self._encoded(outputs)
-        found = np.zeros((1 if pooled else len(self.lengths), self.size, len(self.orders)), int)
+        matches = np.zeros((1 if pooled else len(self.lengths), self.size, len(self.orders)), int)
         at, known, left = _starts(lengths)
         for order, (keys, counts, places) in enumerate(self.orders):
             if not len(keys):
@@ -51,10 +51,12 @@ class Ngrams:
             known = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
             is_shared = (keys[known] == wanted) & (left > order)
             at, known, left = at[is_shared], known[is_shared], left[is_shared]
-            own = np.bincount(known, minlength=len(keys))
+            written = np.bincount(known, minlength=len(keys))
             for reference, most in enumerate([counts.max(axis=0)] if pooled else counts):
-                found[reference, :, order] = np.bincount(places, np.minimum(own, most), self.size)
-        return lengths, found
+                matches[reference, :, order] = np.bincount(
+                    places, np.minimum(written, most), self.size
+                )
+        return lengths, matches
 
     def _encoded(self, lines: Sequence[Line]) -> tuple[Ints, Ints]:
         lengths = np.fromiter(map(len, lines), int, len(lines))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,12 @@ from noisymt.text.survival import Outcome, outcomes
 @lru_cache(2)  # Each kind's metric asks again.
 def _outcomes(language: str, *texts: Block) -> list[tuple[int, Outcome]]:
     lines = enumerate(zip(*texts, strict=True))
-    return [(at, found) for at, line in lines for found in outcomes(*line, language=language)]
+    return [(at, fate) for at, line in lines for fate in outcomes(*line, language=language)]
 
 
 class SpansKept(Ratio, InBlocks):
     needs_source, needs_references = True, False
-    style: ClassVar[str] = ".0f"
+    style = ".0f"
 
     def rows(self, sources: Block, outputs: Block, references: tuple[Block, ...]) -> NDArray[Any]:
         kind, counted = self.name.split("-")

@@ -12,7 +12,9 @@ from noisymt.core.errors import InputError, suggest
 from noisymt.core.layout import Layout
 from noisymt.core.machine import Machine
 from noisymt.core.paths import PACKAGE
-from noisymt.experiment.analyses.measuring import Measurement
+from noisymt.evaluation.results import SHEETS
+from noisymt.experiment.analyses.jobs import Call, learnt_metrics_of
+from noisymt.experiment.analyses.metric_names import learnt_metrics
 from noisymt.experiment.schema import Experiment
 from noisymt.systems.base import Access, Runnable
 
@@ -41,9 +43,7 @@ class Plan:
                 raise InputError(f"config: sources: there is no download '{name}'; {near}")
         self.borrowers = experiment.borrowers()
         self.runnable = [name for name, s in experiment.systems.items() if isinstance(s, Runnable)]
-        self.learnt_metrics = {
-            request.partition("=")[0]: request for request in experiment.metrics or []
-        }
+        self.learnt_metrics = learnt_metrics(experiment)
         self.views = experiment.views(self.layout)
 
     # Corpora
@@ -198,7 +198,7 @@ class Plan:
     # Reports
 
     @cached_property
-    def measurements(self) -> dict[str, Measurement]:
+    def measurements(self) -> dict[str, Call]:
         """Every measurement, by the name of its job."""
         return {file.stem: job for file, job in self.experiment.measurements(self.layout).items()}
 
@@ -206,7 +206,7 @@ class Plan:
         """The measurements that compute a learnt metric. Listing all of them takes a while."""
         if not self.learnt_metrics:
             return []
-        return [name for name, job in self.measurements.items() if job.learnt_metrics()]
+        return [name for name, job in self.measurements.items() if learnt_metrics_of(job)]
 
     def table_inputs(self, view: str, table: str) -> list[Path]:
         return self.views[view].files_for(self.views[view].tables[table])
@@ -217,5 +217,5 @@ class Plan:
     def report_files(self, view: str) -> list[Path]:
         reports = self.views[view].reports
         tables = [file for name in self.views[view].tables for file in reports.tables(name)]
-        sheets = map(reports.sheet, ("scores", "significance", "robustness", "flags"))
+        sheets = map(reports.sheet, SHEETS)
         return [*sheets, reports.page, reports.figures, *tables]

@@ -1,63 +1,81 @@
 """The jobs that run an experiment's analyses, and write its tables, figures and page."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from noisymt.core.errors import InputError
 from noisymt.core.layout import Layout
-from noisymt.core.lines import read_json, write_json, write_lines
-from noisymt.experiment.analyses import Results, View, comparisons, records
+from noisymt.core.lines import read_json, write_json
+from noisymt.evaluation.results import Results, frame_of
+from noisymt.evaluation.storage import read_results, write_results
+from noisymt.experiment.analyses import ExperimentResults, View
+from noisymt.experiment.analyses.collecting import collected
+from noisymt.experiment.analyses.jobs import inputs_of, learnt_metrics_of, write_output
 from noisymt.experiment.schema import Experiment
+from noisymt.report import page
 from noisymt.report.formats import save, write_tsv
-from noisymt.report.page import Block, Finding, Picture, whole_page
+from noisymt.report.plots import save_all
 from noisymt.report.table import anchor_of
 from noisymt.systems.gpus import hide_gpus, wants_a_gpu
 
 CAPTIONS = "captions.json"  # In the folder of figures.
 
 
-def _results(experiment: Path, root: Path, view: str, files: list[Path]) -> Results:
-    return Results(
-        Experiment.model_validate_json(experiment.read_bytes()).views(Layout(root))[view], files
-    )
+def _view(experiment: Path, root: Path, name: str) -> View:
+    return Experiment.model_validate_json(experiment.read_bytes()).views(Layout(root))[name]
+
+
+def _results(experiment: Path, root: Path, name: str, files: list[Path]) -> ExperimentResults:
+    view = _view(experiment, root, name)
+    folder = view.reports.results
+    tests = [read_results(folder / f"{test}.npz") for test in view.evaluations if folder in files]
+    return ExperimentResults(view, files, tests)
 
 
 def measure(experiment: Path, root: Path, device: str, measurement: Path) -> None:
     if device == "cpu":
         hide_gpus()
     jobs = Experiment.model_validate_json(experiment.read_bytes()).measurements(Layout(root))
-    job = jobs[Layout(root).measurement(measurement.stem)]
-    if job.learnt_metrics() and wants_a_gpu(device) and find_spec("torch"):
+    call = jobs[Layout(root).measurement(measurement.stem)]
+    if learnt_metrics_of(call) and wants_a_gpu(device) and find_spec("torch"):
         from noisymt.systems.neural.device import with_every_gpu
 
-        return records.write_measurement(with_every_gpu(job.run), measurement)
-    records.write_measurement(job.run(), measurement)
+        return write_output(with_every_gpu(call), measurement)
+    write_output(call(), measurement)
 
 
-def compare(experiment: Path, root: Path, view: str, files: list[Path], table: Path) -> None:
-    write_tsv(comparisons.compare(_results(experiment, root, view, files)), table)
+def collect(experiment: Path, root: Path, view: str, folder: Path, sheets: list[Path]) -> None:
+    shown = _view(experiment, root, view)
+    measured = list(map(read_results, shown.measurements))
+    evaluated = (read_results(file) for file, _ in shown.evaluations.values())
+    tests = [collected(shown, results, measured) for results in evaluated]
+    folder.mkdir(parents=True, exist_ok=True)
+    for results in tests:
+        write_results(results, folder / f"{results.test}.npz")
+    for sheet in sheets:
+        write_tsv(frame_of(sheet.stem, *tests), sheet)
 
 
 def write_table(
     experiment: Path, root: Path, view: str, files: list[Path], tables: list[Path]
 ) -> None:
     """`tables` are one table's files, in each format."""
-    found = _results(experiment, root, view, files)
-    if table := found.view.tables[tables[0].stem].finished_table(found):
+    results = _results(experiment, root, view, files)
+    if table := results.view.tables[tables[0].stem].finished_table(results):
         for file in tables:
             save(table, file)
 
 
 def write_figures(experiment: Path, root: Path, view: str, files: list[Path], folder: Path) -> None:
-    found = _results(experiment, root, view, files)
-    folder.mkdir(parents=True, exist_ok=True)
-    captions: dict[str, dict[str, str]] = {}
-    for analysis in found.view.analyses:
-        for plot in analysis.figures(found):
-            plot.save(folder)
-            captions.setdefault(found.view.name_of(analysis), {})[plot.name] = plot.caption
-    write_json(folder / CAPTIONS, captions)
+    results = _results(experiment, root, view, files)
+    captions = {
+        results.view.name_of(analysis): save_all(analysis.figures(results), folder)
+        for analysis in results.view.analyses
+    }
+    write_json(folder / CAPTIONS, {name: drawn for name, drawn in captions.items() if drawn})
 
 
 def write_page(experiment: Path, root: Path, view: str, files: list[Path], page: Path) -> None:
@@ -67,31 +85,43 @@ def write_page(experiment: Path, root: Path, view: str, files: list[Path], page:
 def write_partial_report(view: View, done: Collection[Path]) -> bool:
     """After a failure, reports the work that is current."""
     view = replace(view, reports=view.layout.partial)
-    if scored := [file for file in view.scoring if file in done]:
-        records.collect(scored, [], view.reports.scores)
-        _write_page(
-            Results(view, [view.reports.scores, *done], "failed or not run"), view.reports.page
-        )
-    return bool(scored)
+    measured, tests = [read_results(file) for file in view.measurements if file in done], []
+    for test in view.evaluations:
+        with suppress(InputError):  # The run has reported it, or will when it gets so far.
+            if evaluated := _evaluated_so_far(view, test, done):
+                tests.append(collected(view, evaluated, measured))
+    if tests:
+        write_tsv(frame_of("scores", *tests), view.reports.scores)
+        _write_page(ExperimentResults(view, done, tests, "failed or not run"), view.reports.page)
+    return bool(tests)
 
 
-def _write_page(results: Results, page: Path) -> None:
+def _evaluated_so_far(view: View, test: str, done: Collection[Path]) -> Results | None:
+    """A test's job waits for every system, so those that have finished are evaluated here."""
+    if (file := view.evaluations[test][0]) in done:
+        return read_results(file)
+    finished = [
+        system
+        for system in view.systems_on(test)
+        if all(path in done for path in inputs_of(view.test_set(test, [system])))
+    ]
+    return view.evaluation(test, finished, learnt_metrics=[])() if finished else None
+
+
+def _write_page(results: ExperimentResults, file: Path) -> None:
     view, study, folder = results.view, results.study, results.view.reports.figures
     captions = read_json(folder / CAPTIONS) if folder in results.files else {}
     blocks, findings = [], []
     for analysis in view.analyses:
-        name = view.name_of(analysis)
-        figures = tuple(Picture.read(folder, *own) for own in captions.get(name, {}).items())
-        html = analysis.html(results)
-        blocks.append(Block(analysis.section, html, figures, analysis.gallery, analysis.lead))
-        findings += [Finding.of(text, anchor_of(name)) for text in analysis.findings(results)]
-    html = whole_page(
+        name, html = view.name_of(analysis), analysis.html(results)
+        drawn = captions.get(name, {})
+        blocks.append(page.Block(analysis.section, html, drawn, analysis.gallery, analysis.lead))
+        findings += [page.Finding.of(text, anchor_of(name)) for text in analysis.findings(results)]
+    heading = page.Heading(
         view.layout.root.name,
-        findings,
-        blocks,
-        subject=f"{study.languages.source} to {study.languages.target}",
-        description=study.description,
-        note=results.margin_note(),
-        synthetic=any(map(study.is_synthetic, filter(results.corpus, study.corpora))),
+        f"{study.languages.source} to {study.languages.target}",
+        study.description,
+        results.interval_note(),
+        any(map(study.is_synthetic, filter(results.corpus, study.corpora))),
     )
-    write_lines(page, [html])
+    page.write_page(file, heading, findings, blocks, folder)

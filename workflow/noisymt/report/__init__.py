@@ -1,4 +1,4 @@
-"""The page, the formats of tables and the style of figures. It knows no analysis by name."""
+"""The page, the formats of tables and the style of figures. It knows no experiment."""
 
 from noisymt.report.formats import render
 from noisymt.report.page import DATA, PROVENANCE, SCORES, Section

@@ -2,12 +2,12 @@
 
 import base64
 import re
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import urlencode
 
+from noisymt.core.lines import write_lines
 from noisymt.core.paths import RESOURCES
 from noisymt.report.formats import render
 
@@ -59,32 +59,48 @@ class Picture(NamedTuple):
 
 
 class Block(NamedTuple):
-    """What one analysis puts on the page."""
+    """What one topic or analysis puts on the page."""
 
     section: Section
     html: str
-    figures: tuple[Picture, ...] = ()
+    captions: Mapping[str, str] = {}  # Of its figures, by the names that they were saved under.
     gallery: tuple[str, str] = ("", "")  # A title and a note for its figures.
     lead: int = 0  # The first figure of the block with the highest stands beside the findings.
 
 
-def whole_page(
-    title: str, findings: Iterable[Finding], blocks: list[Block], **preamble: object
-) -> str:
+class Heading(NamedTuple):
+    title: str
+    subject: str
+    description: str = ""
+    note: str = ""  # Under the findings.
+    synthetic: bool = False
+
+
+def write_page(
+    page: Path, heading: Heading, findings: Iterable[Finding], blocks: list[Block], figures: Path
+) -> None:
     """A section with nothing to show is left out, and so is a link to what is not there."""
-    leading = max((b for b in blocks if b.lead and b.figures), key=lambda b: b.lead, default=None)
-    blocks = [b._replace(figures=b.figures[1:]) if b is leading else b for b in blocks]
-    shown = [block for block in blocks if block.html.strip() or block.figures]
-    in_order = groupby(sorted(shown, key=lambda block: block.section), lambda block: block.section)
-    sections = {section: list(own) for section, own in in_order}
-    anchors = {a for block in shown for a in re.findall(r'<h3 id="([^"]+)">', block.html)}
+    drawn = (block for block in blocks if block.lead and block.captions)
+    leading, lead = max(drawn, key=lambda block: block.lead, default=None), None
+    sections: dict[Section, list[tuple[Block, list[Picture]]]] = {}
+    for block in sorted(blocks, key=lambda block: block.section):
+        pictures = [Picture.read(figures, *named) for named in block.captions.items()]
+        if block is leading:
+            lead = pictures.pop(0)
+        if block.html.strip() or pictures:
+            sections.setdefault(block.section, []).append((block, pictures))
+    anchors = {a for block in blocks for a in re.findall(r'<h3 id="([^"]+)">', block.html)}
     anchors |= {section.anchor for section in sections}
     linked = [
-        Finding.of(f[:], f.table * (f.table in anchors), f.sentences * (SENTENCES in sections))
-        for f in findings
+        {
+            "text": finding,
+            "table": finding.table if finding.table in anchors else "",
+            "sentences": finding.sentences if SENTENCES in sections else "",
+        }
+        for finding in findings
     ]
-    parts = {"sections": sections, "lead": leading and leading.figures[0], "modules": _modules()}
-    return render("report.html", title=title, findings=linked, **parts, **preamble)
+    parts = {"findings": linked, "sections": sections, "lead": lead, "modules": _modules()}
+    write_lines(page, [render("report.html", **heading._asdict(), **parts)])
 
 
 def _modules() -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The style that all figures share. matplotlib is slow to import, so only drawing imports it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import cycle
 from pathlib import Path
@@ -37,6 +37,16 @@ class Plot(NamedTuple):
         self.figure.savefig(folder / f"{self.name}.pdf", metadata={"CreationDate": None})
         self.figure.set_layout_engine("none")  # It is laid out now.
         self.figure.savefig(folder / f"{self.name}.svg", metadata={"Date": None})
+
+
+def save_all(plots: Iterable[Plot], folder: Path) -> dict[str, str]:
+    """Returns their captions, by name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    captions = {}
+    for plot in plots:
+        plot.save(folder)
+        captions[plot.name] = plot.caption
+    return captions
 
 
 def start(width: float, height: float, title: str) -> tuple[Any, Any]:

@@ -77,6 +77,10 @@ class Table:
             row.append(entry)
 
     @property
+    def is_empty(self) -> bool:
+        return not self.rows or len(self.header) == 1
+
+    @property
     def anchor(self) -> str:
         return anchor_of(self.name)
 

@@ -103,7 +103,7 @@ class System(Settings):
         """The folders that its rules put beside its manifest."""
         return []
 
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+    def validation_errors(self, key: str, study: "Study") -> Iterator[str]:
         """Yields messages that begin with the key at fault. Its names have been checked already."""
         yield from ()
 

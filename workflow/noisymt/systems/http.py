@@ -68,8 +68,8 @@ class Http(MaySample, Prompted):
             raise ValueError(f"noisymt sets `{field}` itself")
         return request
 
-    def standalone_mistakes(self, key: str) -> Iterator[str]:
-        yield from super().standalone_mistakes(key)
+    def standalone_errors(self, key: str) -> Iterator[str]:
+        yield from super().standalone_errors(key)
         if self.samples and self.request.get("temperature", 0) == 0:
             yield (
                 f"{key}.samples: nothing is sampled at temperature 0; "

@@ -14,7 +14,7 @@ from noisymt.core.validation import parse_yaml, validate
 from noisymt.parts import KINDS
 from noisymt.systems.folder import write_manifest
 from noisymt.systems.lines.settings import LineSystem
-from noisymt.text.language_names import mistake_in
+from noisymt.text.language_names import error_in
 from noisymt.text.languages import Languages
 
 
@@ -41,10 +41,8 @@ def folder_of(argument: str, languages: list[str] | None) -> Iterator[Path]:
         raise InputError("system.samples: only an experiment has seeds, so leave this out.")
     if not languages:
         raise InputError("--languages: give the system's source and target, as in `en de`.")
-    for mistake in filter(
-        None, [*map(mistake_in, languages), *system.standalone_mistakes("system")]
-    ):
-        raise InputError(mistake)
+    for error in filter(None, [*map(error_in, languages), *system.standalone_errors("system")]):
+        raise InputError(error)
     extras.require(system.extra, "the system")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, Path(system.engine_name()).name.strip(".") or "system")

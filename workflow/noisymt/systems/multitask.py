@@ -74,12 +74,12 @@ class Multitask(Neural):
     def rule_files(self) -> list[str]:
         return [*super().rule_files(), "neural/multitask/rules"]
 
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+    def validation_errors(self, key: str, study: "Study") -> Iterator[str]:
         for column in sorted({"clean", "noisy"} - study.columns(self.train)):
             yield f"{key}.train: '{self.train}' has no `{column}` column; `fill` one."
         if "clean" not in study.columns(self.dev):
             yield f"{key}.dev: '{self.dev}' has no `clean` column; `fill` one."
-        yield from super().mistakes(key, study)
+        yield from super().validation_errors(key, study)
 
     def learning(self) -> Learning:
         """Its loss includes the denoiser's, so it has a scale of its own."""

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 
 from noisymt.core import layout
 from noisymt.core.lines import read_lines
-from noisymt.pipeline.stages import REVISIONS
+from noisymt.core.stages import REVISIONS
 from noisymt.systems.lines.prompts import Prompted
 from noisymt.systems.lines.settings import LineDecoding
 from noisymt.systems.neural.pretrained.settings import REVISION, PretrainedModel
@@ -99,8 +99,8 @@ class Pretrained(Prompted):
     def contents(self) -> list[str]:
         return [*super().contents(), layout.MODEL]
 
-    def standalone_mistakes(self, key: str) -> Iterator[str]:
-        yield from super().standalone_mistakes(key)
+    def standalone_errors(self, key: str) -> Iterator[str]:
+        yield from super().standalone_errors(key)
         if self.model.archive and (self.prompt or self.instructions or self.examples):
             yield f"{key}: a fairseq model takes no prompt; use `decoding.prefix`."
         if self.model.archive and self.decoding.precision == "bfloat16":

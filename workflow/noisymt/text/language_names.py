@@ -69,7 +69,7 @@ def closest_code(language: str, codes: Collection[str]) -> str:
     raise InputError(message)
 
 
-def mistake_in(language: str) -> str | None:
+def error_in(language: str) -> str | None:
     if _is_a_pair(language.strip()):
         return f"'{language}' is a pair of languages; give that of the text alone."
     meant = _spoken_in(language) if language.isascii() and tag_is_valid(language) else None

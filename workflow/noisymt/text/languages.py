@@ -26,10 +26,10 @@ def tokeniser_for(language: str) -> Tokeniser:
 
 def chosen_tokeniser(language: str | None, named: str | None) -> Tokeniser:
     if language:
-        from noisymt.text.language_names import mistake_in
+        from noisymt.text.language_names import error_in
 
-        if mistake := mistake_in(language):
-            raise InputError(mistake)
+        if error := error_in(language):
+            raise InputError(error)
     if named and named not in (known := get_args(Tokeniser)):
         raise InputError(f"There is no tokeniser '{named}'; {suggest(named, known)}")
     return cast(Tokeniser, named) or (tokeniser_for(language) if language else "13a")

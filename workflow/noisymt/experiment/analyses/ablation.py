@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from noisymt.core.settings import Name, Names, SystemName, mapping, merged
-from noisymt.experiment.analyses import Contest, Results, View
+from noisymt.evaluation.catalogue import metric_named
+from noisymt.evaluation.significance import TestFamily
+from noisymt.experiment.analyses import ExperimentResults, View
 from noisymt.experiment.analyses.tables import Marks, SystemTable
-from noisymt.metrics import LEVEL, metrics
-from noisymt.report import SCORES, Entry, Number, Table
-
-SHOWN = ("bleu", "bleu-masked", "chrf")
+from noisymt.report import SCORES, Entry, Table
+from noisymt.report.comparison.cells import difference_entry
 
 
 class AblationTable(SystemTable):
@@ -24,6 +24,11 @@ class AblationTable(SystemTable):
     """The system to change."""
     changes: dict[Name, dict[str, Any]] = Field(min_length=1)
     """Each change is laid over the system's settings, and makes a system called SYSTEM-NAME."""
+    metrics: list[str] = Field(default=["bleu", "bleu-masked", "chrf"], min_length=1)
+    """The metrics, or drops, to show."""
+
+    def named_metrics(self) -> dict[str, list[str]]:
+        return {"metrics": self.metrics}
 
     @classmethod
     def new_systems(cls, declared: Any, systems: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
@@ -37,7 +42,7 @@ class AblationTable(SystemTable):
     def shown_systems(self, view: View) -> list[str]:
         return [self.system, *self.changed_systems()]
 
-    def mistakes(self, key: str, view: View) -> Iterator[str]:
+    def validation_errors(self, key: str, view: View) -> Iterator[str]:
         if self.system not in view.study.systems:
             yield f"{key}.system: '{self.system}' has no settings to change."
         whole, *changed = (view.study.systems[name].as_json() for name in self.shown_systems(view))
@@ -46,32 +51,33 @@ class AblationTable(SystemTable):
                 yield f"{key}.changes.{change}.extends: a change always extends '{self.system}'."
             if settings == whole:
                 yield f"{key}.changes.{change}: it changes nothing in '{self.system}'."
-        yield from super().mistakes(key, view)
+        yield from super().validation_errors(key, view)
 
-    def contests(self, view: View) -> Iterator[Contest]:
-        for test, metric, changed in product(self.shown_tests(view), SHOWN, self.changed_systems()):
-            yield Contest(test, metric, [self.system, changed], anchor=self.system)
+    def families(self, view: View) -> Iterator[TestFamily]:
+        pairs = [(self.system, changed) for changed in self.changed_systems()]
+        for test, metric in product(self.shown_tests(view), dict.fromkeys(self.metrics)):
+            yield TestFamily(self.purpose(view), test, metric, pairs)
 
-    def table(self, results: Results) -> Table:
-        whole, marks = self.system, Marks(results)
+    def table(self, results: ExperimentResults) -> Table:
+        whole, marks, purpose = self.system, Marks(results), self.purpose(results.view)
         table = Table(self.title, ["change"], [[n] for n in [f"none: {whole}", *self.changes]])
 
         def difference(system: str, test: str, metric: str) -> Entry:
-            mean = results.ranking([whole, system], test, metric)
-            if len(mean) < 2:
+            of_test = results.of(test)
+            if not (of_test and results.is_scored(system, test) and results.is_scored(whole, test)):
                 return results.missing
-            p = results.p_holm(test, metric, *mean)
-            return Number(mean[system] - mean[whole], "+z.1f", is_bold=p is not None and p < LEVEL)
+            tested = of_test.paired_test(system, whole, metric, purpose, test)
+            return difference_entry(tested, of_test.style(metric))
 
-        for metric, test in product(SHOWN, self.shown_tests(results.view)):
+        for metric, test in product(dict.fromkeys(self.metrics), self.shown_tests(results.view)):
             entries = [marks.marked(results.entry(whole, test, metric), whole, test)]
             entries += [difference(system, test, metric) for system in self.changed_systems()]
-            heading = results.study.label(test)
-            table.add_column(metrics()[metric].label, heading, entries, metric == SHOWN[0])
+            heading, is_main = results.study.label(test), metric == self.metrics[0]
+            table.add_column(metric_named(metric).label, heading, entries, is_main)
         table.notes.append(
             "The first row is the system's score, and each other row the difference that one "
-            "change makes. A difference in bold is significant (approximate randomisation, "
-            f"Holm-corrected, p < 0.05). {results.margin_note()}"
+            "change makes. A difference in bold is significant (p < 0.05, Holm-corrected over the "
+            f"column). {results.interval_note()}"
         )
         table.notes += marks.notes()
         return table

@@ -8,10 +8,11 @@ from pydantic import Field, PositiveInt
 
 from noisymt.core.errors import InputError
 from noisymt.core.settings import Name, Names, Settings, SystemName
-from noisymt.experiment.analyses import Analysis, Results, View
+from noisymt.evaluation.counts import Key
+from noisymt.evaluation.flags import SHORTENED_BELOW
+from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.analyses.blind import withheld
 from noisymt.experiment.analyses.outputs import quoted_files
-from noisymt.metrics.length import SHORTENED_BELOW
 from noisymt.report import Section
 from noisymt.report.plots import Plot, drawable, start
 from noisymt.robust.drafts import Draft, read_drafts
@@ -43,12 +44,13 @@ class AttentionMaps(Analysis):
         "",
         "Where the model looked as it wrote each piece, before unknowns were replaced. For a "
         "Transformer, this is the last layer, averaged over its heads. The worst outputs are "
-        f"chosen among lines of at most {LONGEST} pieces. ▁ marks the start of a word.",
+        f"chosen among lines of at most {LONGEST} pieces. ▁ marks the start of a word. "
+        "A system with seeds shows its first.",
     )
 
     attention: Attention
 
-    def mistakes(self, key: str, view: View) -> Iterator[str]:
+    def validation_errors(self, key: str, view: View) -> Iterator[str]:
         for test in self.attention.lines:
             if view.study.tests[test].blind:
                 yield f"attention.lines: '{test}' is blind, so its lines are not shown."
@@ -61,9 +63,9 @@ class AttentionMaps(Analysis):
     def reads(self, view: View) -> list[Path]:
         cells = [cell for cell in view.open_cells() if cell[0] in self._systems(view)]
         drafts = [view.layout.drafts(*cell) for cell in cells]
-        return [view.reports.scores, *view.scoring, *quoted_files(view, cells), *drafts]
+        return [view.reports.results, *quoted_files(view, cells), *drafts]
 
-    def figures(self, results: Results) -> Iterator[Plot]:
+    def figures(self, results: ExperimentResults) -> Iterator[Plot]:
         for name in self._systems(results.view):
             from noisymt.systems.neural.attention import AttentionReader  # It imports torch.
 
@@ -76,7 +78,7 @@ class AttentionMaps(Analysis):
                     _heat_map(draft, reader.weights(draft)),
                 )
 
-    def _chosen(self, results: Results, system: str) -> Iterator[tuple[str, _Line]]:
+    def _chosen(self, results: ExperimentResults, system: str) -> Iterator[tuple[str, _Line]]:
         """The declared lines, and then the worst of each failure, if the system has any."""
         worst: dict[str, list[tuple[float, _Line]]] = {"dropped": [], "repeated": []}
         for test in results.tests:
@@ -88,21 +90,18 @@ class AttentionMaps(Analysis):
                     raise InputError(f"{key}: the test has no text on line {number}.")
                 if number - 1 not in secret:
                     yield "", _Line(test, number - 1, drafts[number - 1])
-            repeats, lengths = (
-                results.statistics(system, test, m) for m in ("runaway", "length-ratio")
-            )
+            statistics = results.by_test[test].counts.statistics
+            repeats, lengths = (statistics.get(Key(system, m)) for m in ("runaway", "length-ratio"))
             for at, draft in enumerate(drafts):
                 if at in secret or len(draft) != 1 or len(draft[0].source) > LONGEST:
                     continue
-                line, (length, wanted) = (
-                    _Line(test, at, draft),
-                    lengths.rows[at] if lengths else (0, 0),
-                )
-                if repeats and repeats.rows[at, 0]:
+                line = _Line(test, at, draft)
+                length, wanted = lengths[0].rows[at] if lengths else (0, 0)
+                if repeats and repeats[0].rows[at, 0]:
                     worst["repeated"].append((runaway(*map(join, draft[0][:2])), line))
                 elif length < SHORTENED_BELOW * wanted:
                     worst["dropped"].append((1 - length / wanted, line))
-        yield from ((reason, max(found)[1]) for reason, found in worst.items() if found)
+        yield from ((reason, max(lines)[1]) for reason, lines in worst.items() if lines)
 
 
 def _heat_map(draft: Draft, weights: list[list[float]]) -> Any:

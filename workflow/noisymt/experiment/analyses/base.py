@@ -1,36 +1,25 @@
-"""What an analysis is: plain functions from texts to a DataFrame, and how a report shows that."""
+"""What an analysis is: what it needs measured and tested, and how a report shows that."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from noisymt.core.settings import Settings
+from noisymt.evaluation.significance import TestFamily
+from noisymt.experiment.analyses.jobs import Call
 from noisymt.experiment.analyses.texts import Texts
 from noisymt.report import Plot, Table, render
 from noisymt.report.page import WHY, Section
 from noisymt.report.wording import listed
+from noisymt.systems.base import System
 
 if TYPE_CHECKING:
-    from noisymt.experiment.analyses.results import Results
+    from noisymt.experiment.analyses.results import ExperimentResults
     from noisymt.experiment.analyses.view import View
 
 Cell = tuple[str, str]  # A system and a test.
-# A plain function with its arguments. The stored texts and paths among them are its job's inputs.
-Call = partial[pd.DataFrame]
-
-
-class Contest(NamedTuple):
-    """Systems that are each tested against one of them: the `anchor`, or else the best."""
-
-    test: str
-    metric: str
-    systems: list[str]
-    anchor: str | None = None
-    lower_is_better: bool = False
+Shown = tuple[str, str, str]  # A system, a test or a subset, and a metric.
 
 
 class Analysis(Settings):
@@ -39,7 +28,6 @@ class Analysis(Settings):
     """
 
     name: ClassVar[str] = ""  # The name of a built-in analysis's table, if that is saved as files.
-    adds_to_sheets: ClassVar[bool] = False  # Whether its surveys have rows for scores.tsv and such.
     section: ClassVar[Section] = WHY
     lead: ClassVar[int] = 0  # The highest has its first figure beside the findings.
     gallery: ClassVar[tuple[str, str]] = ("", "")  # A title and a note for its figures.
@@ -55,7 +43,7 @@ class Analysis(Settings):
         """Maps each system that the analysis declares to the one that it is a change of."""
         return {}
 
-    def mistakes(self, key: str, view: "View") -> Iterator[str]:
+    def validation_errors(self, key: str, view: "View") -> Iterator[str]:
         """Yields messages that begin with the key at fault. Its names have been checked already."""
         yield from ()
 
@@ -68,51 +56,61 @@ class Analysis(Settings):
         """The cells that it shows. These are scored even where a test is blind."""
         return set()
 
-    def score(self, texts: Texts) -> Call | None:
+    def measure(self, texts: Texts) -> Call | None:
         """What to measure in each of its cells, or in every cell if it is built in.
 
-        The function returns `score_rows`, which join scores.tsv.
+        The function returns Measures, which join scores.tsv. It is called for each seed.
         """
         return None
 
-    def surveys(self, view: "View") -> dict[str, Call]:
-        """What else to measure, by the name of each job. The functions return any rows.
-
-        Analyses share a job whose name has a `+`.
-        """
+    def aliases(self, system: System) -> dict[str, str]:
+        """Its measures that for this system equal a metric, and so need no counting."""
         return {}
 
-    def contests(self, view: "View") -> Iterator[Contest]:
+    def jobs(self, view: "View") -> dict[str, Call]:
+        """What else to measure, by the name of each job. The functions return any DataFrame."""
+        return {}
+
+    def families(self, view: "View") -> Iterator[TestFamily]:
         """The differences that it needs tested."""
         yield from ()
 
+    def shown_scores(self, view: "View") -> set[Shown]:
+        """Those that it compares. A drop among them has the clean source translated."""
+        return {
+            (system, family.test, family.metric)
+            for family in self.families(view)
+            for pair in family.pairs
+            for system in pair
+        }
+
     def reads(self, view: "View") -> list[Path]:
-        """The files that it reads when it is shown, apart from its surveys."""
-        return [view.reports.scores, view.reports.significance]
+        """The files that it reads when it is shown, apart from its own jobs' outputs."""
+        return [view.reports.results]
 
     # What it shows
 
-    def table(self, results: "Results") -> Table | None:
+    def table(self, results: "ExperimentResults") -> Table | None:
         return None
 
     def shown_tests(self, view: "View") -> list[str]:
         """The tests whose sizes its table's notes give."""
         return []
 
-    def finished_table(self, results: "Results") -> Table | None:
+    def finished_table(self, results: "ExperimentResults") -> Table | None:
         if not (table := self.table(results)):
             return None
         sizes = {test: results.size(test) for test in self.shown_tests(results.view)}
-        counts = [f"{size:,.0f} in {test}" for test, size in sizes.items() if size]
-        notes = [*table.notes, *[f"Lines: {listed(counts or [''])}."] * bool(counts)]
-        return replace(table, name=results.view.name_of(self), notes=notes)
+        if counts := [f"{size:,.0f} in {test}" for test, size in sizes.items() if size]:
+            table.notes.append(f"Lines: {listed(counts)}.")
+        return replace(table, name=results.view.name_of(self))
 
-    def html(self, results: "Results") -> str:
+    def html(self, results: "ExperimentResults") -> str:
         return render("table.html", table=self.finished_table(results))
 
-    def figures(self, results: "Results") -> Iterator[Plot]:
+    def figures(self, results: "ExperimentResults") -> Iterator[Plot]:
         yield from ()
 
-    def findings(self, results: "Results") -> Iterator[str]:
+    def findings(self, results: "ExperimentResults") -> Iterator[str]:
         """Sentences for the top of the page. Each links to its table, unless it is a Finding."""
         yield from ()

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from noisymt.core.progress import progress
 from noisymt.core.settings import Name, Names
-from noisymt.experiment.analyses import Analysis, Call, Lines, Results, View, source_of
+from noisymt.experiment.analyses import Analysis, Call, ExperimentResults, Lines, View, source_of
 from noisymt.experiment.analyses.published import Published
 from noisymt.report import DATA, Number, Table
 
@@ -36,7 +36,7 @@ def corpus_size(name: str, text: Lines) -> pd.DataFrame:
 
 
 class ListedCorpora(Analysis):
-    """A table with a row for each corpus. Its surveys give a `corpus` column, and its measures."""
+    """A table with a row for each corpus. Its jobs give a `corpus` column, and its measures."""
 
     section = DATA
 
@@ -52,15 +52,19 @@ class ListedCorpora(Analysis):
         return []
 
     def table_of(
-        self, results: Results, measures: dict[str, tuple[str, str]], note: str, printed: list[str]
+        self,
+        results: ExperimentResults,
+        measures: dict[str, tuple[str, str]],
+        note: str,
+        printed: list[str],
     ) -> Table:
         """`printed` are the measures that a paper's figures may stand beside."""
-        found = {row["corpus"]: row for row in results.surveyed(self).to_dict("records")}
+        measured = {row["corpus"]: row for row in results.frames(self).to_dict("records")}
         header = ["corpus", *(heading for heading, _ in measures.values())]
         table = Table(self.title, header, [], notes=[note])
         for name in self.corpora:
             entries = (
-                Number(found[name][key], style) if name in found else results.missing
+                Number(measured[name][key], style) if name in measured else results.missing
                 for key, (_, style) in measures.items()
             )
             table.rows.append([results.study.label(name), *entries])
@@ -74,10 +78,10 @@ class CorpusTable(ListedCorpora):
     kind: Literal["corpora"]
     """How large each corpus is."""
 
-    def surveys(self, view: View) -> dict[str, Call]:
+    def jobs(self, view: View) -> dict[str, Call]:
         return {c: partial(corpus_size, c, source_of(view.layout.corpus(c))) for c in self.corpora}
 
-    def table(self, results: Results) -> Table:
+    def table(self, results: ExperimentResults) -> Table:
         note = "Source side. A token is what lies between spaces; case is kept."
         # The paper's type-token ratio is not defined as ours is, so it is not shown.
         return self.table_of(results, _SIZES, note, printed=list(_SIZES)[:-1])

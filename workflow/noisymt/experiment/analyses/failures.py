@@ -1,15 +1,16 @@
 """How often each system drops its source, runs away, or hands the source back."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from noisymt.experiment.analyses import Analysis, Results, View
+from noisymt.evaluation.catalogue import metric_named
+from noisymt.evaluation.counts import Key
+from noisymt.evaluation.flags import SHORTENED_BELOW
+from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.analyses.tables import table_of_systems
-from noisymt.metrics import Floats, metrics
-from noisymt.metrics.length import SHORTENED_BELOW
+from noisymt.metrics import Floats
 from noisymt.report import Table
 from noisymt.report.plots import COLOURS, GUIDE, WIDTH, Plot, start
 
@@ -24,33 +25,30 @@ class Failures(Analysis):
         f"The share of lines at each ratio. A line left of {SHORTENED_BELOW} is badly shortened.",
     )
 
-    def reads(self, view: View) -> list[Path]:
-        return [*super().reads(view), *view.scoring]
-
     def shown_tests(self, view: View) -> list[str]:
         return view.study.open_tests()
 
-    def table(self, results: Results) -> Table:
+    def table(self, results: ExperimentResults) -> Table:
         table = table_of_systems("Dropping and runaway repetition", results.systems, results)
-        for metric in map(metrics().__getitem__, SHOWN):
+        for metric in map(metric_named, SHOWN):
             for test in results.tests_with_references if metric.needs_references else results.tests:
                 entries = [
                     results.counted(s, test, metric.name, metric.name)
                     if metric.better
-                    else results.entry(s, test, metric.name, metric.style)
+                    else results.entry(s, test, metric.name)
                     for s in results.systems
                 ]
                 table.add_column(metric.label, results.study.label(test), entries)
-        table.notes.append(" ".join(metrics()[name].meaning for name in SHOWN))
+        table.notes.append(" ".join(metric_named(name).meaning for name in SHOWN))
         return table
 
-    def figures(self, results: Results) -> Iterator[Plot]:
+    def figures(self, results: ExperimentResults) -> Iterator[Plot]:
         for test in results.tests_with_references:
             ratios = {}
             for system in results.systems_on(test):
-                if lengths := results.statistics(system, test, "length-ratio"):
-                    output, reference = lengths.rows.T
-                    ratios[system] = output[reference > 0] / reference[reference > 0]
+                runs = results.by_test[test].counts.statistics[Key(system, "length-ratio")]
+                output, reference = np.concatenate([run.rows for run in runs]).T
+                ratios[system] = output[reference > 0] / reference[reference > 0]
             label = results.study.label(test)
             yield Plot(f"lengths-{test}", f"Output lengths on {label}.", _histograms(label, ratios))
 
@@ -60,8 +58,8 @@ def _histograms(title: str, ratios: Mapping[str, Floats]) -> Any:
     figure, axes = start(WIDTH, 0.8 + 0.2 * len(ratios), title)
     edges = np.arange(LONGEST_RATIO * 10 + 2) / 10
     shares = [
-        np.histogram(np.minimum(found, LONGEST_RATIO), edges)[0] / max(len(found), 1)
-        for found in ratios.values()
+        np.histogram(np.minimum(lines, LONGEST_RATIO), edges)[0] / max(len(lines), 1)
+        for lines in ratios.values()
     ]
     short = round(SHORTENED_BELOW * 10)
     for row, heights in enumerate(np.array(shares) * 0.9 / (np.max(shares) or 1)):

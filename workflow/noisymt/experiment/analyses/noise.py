@@ -11,7 +11,7 @@ import pandas as pd
 
 from noisymt.core.errors import InputError
 from noisymt.core.settings import Name, Names
-from noisymt.experiment.analyses import Call, Lines, Results, View, source_of
+from noisymt.experiment.analyses import Call, ExperimentResults, Lines, View, source_of
 from noisymt.experiment.analyses.corpora import ListedCorpora
 from noisymt.experiment.analyses.distance import TrainingText, bpe_stability
 from noisymt.report import Table
@@ -67,13 +67,13 @@ class NoiseTable(ListedCorpora):
     vocabulary: Annotated[Name, Names("vocabulary")]
     """The vocabulary whose pieces BPE stability counts."""
 
-    def surveys(self, view: View) -> dict[str, Call]:
+    def jobs(self, view: View) -> dict[str, Call]:
         layout, tokeniser = view.layout, view.study.languages.source_tokeniser
         train = source_of(layout.corpus(self.train))
         texts = {name: source_of(layout.corpus(name)) for name in self.corpora}
         return {"all": partial(noise, train, texts, layout.vocabulary(self.vocabulary), tokeniser)}
 
-    def table(self, results: Results) -> Table:
+    def table(self, results: ExperimentResults) -> Table:
         note = (
             f"Each source side against that of {results.study.label(self.train)}. KL is the "
             "divergence of character 3-grams, in bits. OOV counts BLEU's tokens that the training "

@@ -3,13 +3,12 @@
 from functools import partial
 from typing import Annotated, Literal
 
-import pandas as pd
 from pydantic import Field
 
 from noisymt.core.errors import InputError
 from noisymt.core.settings import Names
 from noisymt.corpora.test_sets import CLEAN
-from noisymt.experiment.analyses import Call, Lines, Results, Texts, score_rows
+from noisymt.experiment.analyses import Call, ExperimentResults, Lines, Measures, Texts
 from noisymt.experiment.analyses.published import Published
 from noisymt.experiment.analyses.tables import OtherTextTable
 from noisymt.metrics import Bleu, count
@@ -19,11 +18,11 @@ from noisymt.text.languages import Languages, Tokeniser
 
 def noise_ratio(
     test: str, noisy: Lines, clean: Lines, of_noisy: Lines, of_clean: Lines, languages: Languages
-) -> pd.DataFrame:
+) -> Measures:
     if not (moved := _distance(noisy, clean, languages.source_tokeniser)):
         raise InputError(f"corpora.{test}: no noise ratio, as `noisy` is the same as `clean`.")
     ratio = _distance(of_noisy, of_clean, languages.target_tokeniser) / moved
-    return score_rows({"noise-ratio": ratio})
+    return {"noise-ratio": ratio}
 
 
 def _distance(noisy: Lines, clean: Lines, tokeniser: Tokeniser) -> float:
@@ -40,14 +39,14 @@ class NoiseRatioTable(OtherTextTable):
     published: Published | None = None
     """Adds a paper's figures."""
 
-    def needs_references(self) -> bool:
-        return False
+    def named_metrics(self) -> dict[str, list[str]]:
+        return {}
 
-    def measure(self, texts: Texts) -> Call:
+    def measure_translated(self, texts: Texts) -> Call:
         given = texts.source(), texts.column("clean"), texts.output(), texts.output(CLEAN)
         return partial(noise_ratio, texts.test, *given, texts.study.languages)
 
-    def table(self, results: Results) -> Table:
+    def table(self, results: ExperimentResults) -> Table:
         systems = self.shown_systems(results.view)
         table = Table(self.title, ["system"], [[system] for system in systems])
         for test in self.tests:

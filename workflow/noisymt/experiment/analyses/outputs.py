@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt
 from noisymt.core.layout import DENOISED
 from noisymt.core.lines import read_lines
 from noisymt.corpora import store
-from noisymt.experiment.analyses import Cell, Results, View
+from noisymt.experiment.analyses import Cell, ExperimentResults, View
 from noisymt.experiment.analyses.blind import withheld
 from noisymt.experiment.analyses.tables import ListedSystems
 from noisymt.report import Table
@@ -30,7 +30,9 @@ def _outputs(view: View, system: str, test: str) -> dict[str, Path]:
     return files
 
 
-def side_by_side(results: Results, systems: list[str], test: str) -> dict[str, list[str] | str]:
+def side_by_side(
+    results: ExperimentResults, systems: list[str], test: str
+) -> dict[str, list[str] | str]:
     """Every text of a test, by its label. A missing output is the word that stands for it."""
     rows = list(store.read_rows(results.layout.corpus(test)))
     labels: dict[store.Field, str] = {"noisy": "source", "clean": "clean source"}
@@ -55,11 +57,11 @@ class OutputTable(ListedSystems):
     lines: list[PositiveInt] = Field(default=[1], min_length=1)
     """The lines to show, counted from 1."""
 
-    def needs_references(self) -> bool:
-        return False
+    def named_metrics(self) -> dict[str, list[str]]:
+        return {}
 
-    def mistakes(self, key: str, view: View) -> Iterator[str]:
-        yield from super().mistakes(key, view)
+    def validation_errors(self, key: str, view: View) -> Iterator[str]:
+        yield from super().validation_errors(key, view)
         for test in self.tests:
             if view.study.tests[test].blind:
                 yield f"{key}.tests: '{test}' is blind, so its lines are not shown."
@@ -67,7 +69,7 @@ class OutputTable(ListedSystems):
     def reads(self, view: View) -> list[Path]:
         return quoted_files(view, filter(self.cells(view).__contains__, view.cells))
 
-    def table(self, results: Results) -> Table:
+    def table(self, results: ExperimentResults) -> Table:
         table = Table(self.title, ["line", "text of", "text"], [], text_columns=3, wraps=True)
         for test in self.shown_tests(results.view):
             if not results.corpus(test):

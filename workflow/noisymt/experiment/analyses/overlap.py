@@ -4,46 +4,43 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from noisymt.core.lines import read_json
 from noisymt.experiment.analyses import (
     Analysis,
     Call,
+    ExperimentResults,
     Lines,
-    Results,
+    Measures,
     Stored,
     Texts,
-    Total,
-    score_rows,
 )
 from noisymt.experiment.study import COPY_SOURCE
-from noisymt.metrics import Statistics
+from noisymt.metrics.given import Total
 from noisymt.report import NONE, PROVENANCE, Number, Table, render
 from noisymt.systems.pieces.unknowns import OUTCOMES
 
 
-def overlap(sources: Lines, seen: Sequence[Iterable[int]]) -> pd.DataFrame:
+def overlap(sources: Lines, seen: Sequence[Iterable[int]]) -> Measures:
     """`seen` has the positions of the lines that are in each corpus."""
     positions = set[int]().union(*seen)
-    rows = np.array([[int(at in positions)] for at, _ in enumerate(sources)])
-    return score_rows({"overlap": Statistics(Total(), rows)})
+    return {"overlap": Total().of(np.array([int(at in positions) for at, _ in enumerate(sources)]))}
 
 
 class Overlap(Analysis):
     section = PROVENANCE
 
-    def score(self, texts: Texts) -> Call | None:
+    def measure(self, texts: Texts) -> Call | None:
         if not texts.study.system(texts.system).data_is_known:
             return None
         files = [texts.layout.overlap(c, texts.test) for c in texts.study.seen_by(texts.system)]
         return partial(overlap, texts.source(), [Stored[int](file, read_json) for file in files])
 
-    def html(self, results: Results) -> str:
+    def html(self, results: ExperimentResults) -> str:
         title = "Overlap with the training data, and how unknown tokens were replaced"
         table = Table(title, ["system", "test", "overlap", *OUTCOMES], [], text_columns=2)
         names = ["overlap", *(f"unknowns-{outcome}" for outcome in OUTCOMES)]
-        for system, test in results.view.with_replicas(results.view.cells):
+        for system, test in results.view.cells:
             counts = [results.value(system, test, name) for name in names]
             if counts != [None] * len(counts) and system != COPY_SOURCE:
                 entries = (NONE if n is None else Number(n, ",.0f") for n in counts)
@@ -54,4 +51,6 @@ class Overlap(Analysis):
             "else, as a fallback, the next one that the system could not read; or else it is "
             "dropped."
         )
+        if results.seeds > 1:
+            table.notes.append("The counts are means over seeds.")
         return render("folded.html", tables=[table])

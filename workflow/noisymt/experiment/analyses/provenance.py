@@ -5,7 +5,7 @@ import json
 import platform
 import shutil
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from importlib.metadata import distribution, distributions
 from pathlib import Path
@@ -16,7 +16,7 @@ from noisymt.core.layout import MANIFEST
 from noisymt.core.lines import checksum, read_json, read_lines
 from noisymt.core.paths import ROOT
 from noisymt.corpora.store import RECORD
-from noisymt.experiment.analyses import Analysis, Results, View
+from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.study import Node
 from noisymt.report import NONE, PROVENANCE, Entry, Number, Table, render
 from noisymt.systems.base import Runnable
@@ -25,6 +25,7 @@ LIBRARIES = (
     "noisymt",
     "snakemake",
     "sacrebleu",
+    "scipy",
     "sentencepiece",
     "torch",
     "ctranslate2",
@@ -41,13 +42,13 @@ class Provenance(Analysis):
         borrowers = study.borrowers()
         trained = [s for s in study.lineage(roots, "system") if s not in borrowers]
         return [
-            view.reports.scores,
+            view.reports.results,
             *map(layout.corpus, study.lineage(roots, "corpus")),
             *(layout.work(s, "train") for s in trained if study.systems[s].filters_its_data),
             *(layout.manifest(s) for s in scored if isinstance(study.system(s), Runnable)),
         ]
 
-    def html(self, results: Results) -> str:
+    def html(self, results: ExperimentResults) -> str:
         tables = [_signatures(results), _sources(results), _manifests(results), _dropped(results)]
         settings, yaml = io.StringIO(), YAML(typ="safe", pure=True)
         yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
@@ -67,7 +68,7 @@ def _roots(view: View) -> list[Node]:
 @cache
 def software() -> dict[str, str]:
     [fairseq] = [s for s in read_lines(ROOT / "envs/fairseq.txt") if s.startswith("fairseq==")]
-    installed = {found.name: found.version for n in LIBRARIES for found in distributions(name=n)}
+    installed = {d.name: d.version for n in LIBRARIES for d in distributions(name=n)}
     installed |= {"fairseq": fairseq.partition("==")[2]} if "torch" in installed else {}
     return {"commit": _commit(), "Python": platform.python_version(), **installed}
 
@@ -83,31 +84,33 @@ def _commit() -> str:
         installed_from = json.loads(distribution("noisymt").read_text("direct_url.json") or "{}")
         return str(installed_from.get("vcs_info", {}).get("commit_id", "not known"))
     command = ["git", "describe", "--always", "--abbrev=12", "--dirty=, with changes"]
-    found = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    return found.stdout.strip() or "not known"
+    described = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    return described.stdout.strip() or "not known"
 
 
-def _signatures(results: Results) -> Table:
-    signed = results.scores[results.scores["signature"] != ""].reset_index()
-    metrics = signed.groupby("signature", sort=False)["metric"].unique()
-    rows: list[list[Entry]] = [[", ".join(names), str(key)] for key, names in metrics.items()]
+def _signatures(results: ExperimentResults) -> Table:
+    metrics: dict[str, dict[str, None]] = defaultdict(dict)
+    for row in (row for test in results.by_test.values() for row in test.rows.scores):
+        if row.signature:
+            metrics[row.signature][row.metric] = None
+    rows: list[list[Entry]] = [[", ".join(names), key] for key, names in metrics.items()]
     return Table("Signatures", ["metrics", "signature"], rows, text_columns=2)
 
 
-def _sources(results: Results) -> Table:
+def _sources(results: ExperimentResults) -> Table:
     header = ["source", "file", "credit", "checksum"]
     table = Table("Sources, credits and checksums", header, [], text_columns=4)
     for name in results.study.lineage(_roots(results.view), "source"):
         source = results.study.sources[name]
         seen = results.layout.seen(results.layout.download(name, source.file_name))
-        found = source.checksum or (
+        known = source.checksum or (
             ("sha256", read_json(seen)["sha256"]) if seen.exists() else [NONE]
         )
-        table.rows.append([name, source.file_name, source.credit, " ".join(found)])
+        table.rows.append([name, source.file_name, source.credit, " ".join(known)])
     return table
 
 
-def _manifests(results: Results) -> Table:
+def _manifests(results: ExperimentResults) -> Table:
     files = {name: results.layout.manifest(name) for name in results.study.systems}
     rows: list[list[Entry]] = [
         [name, checksum(file), results.study.systems[name].revision(file.parent) or NONE]
@@ -119,7 +122,7 @@ def _manifests(results: Results) -> Table:
     return Table("Systems", header, rows, 3, notes=[note])
 
 
-def _dropped(results: Results) -> Table:
+def _dropped(results: ExperimentResults) -> Table:
     study, layout = results.study, results.layout
     stages = {study.label(name): layout.corpus(name) for name in study.corpora}
     stages |= {f"training pairs of {name}": layout.work(name, "train") for name in study.systems}

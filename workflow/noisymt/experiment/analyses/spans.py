@@ -1,44 +1,19 @@
 """How many of the source's links, handles, numbers and other spans survive."""
 
-from functools import partial
-
-import numpy as np
-import pandas as pd
-
-from noisymt.experiment.analyses import (
-    Analysis,
-    Call,
-    Lines,
-    Results,
-    Texts,
-    Total,
-    View,
-    score_rows,
-)
+from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.analyses.tables import table_of_systems
-from noisymt.metrics import Statistics, metrics
+from noisymt.metrics import metrics
 from noisymt.report import Number, Table
-from noisymt.text.normalisation import undisguised
-from noisymt.text.spans import SPAN_KINDS, spans
-
-
-def span_counts(sources: Lines) -> pd.DataFrame:
-    found = [[span.kind for span in spans(undisguised(line))] for line in sources]
-    counts = {kind: np.array([[line.count(kind)] for line in found]) for kind in SPAN_KINDS}
-    counts["lines"] = np.ones((len(found), 1), int)
-    return score_rows({kind: Statistics(Total(), rows) for kind, rows in counts.items()})
+from noisymt.text.spans import SPAN_KINDS
 
 
 class Spans(Analysis):
     name = "spans"
 
-    def score(self, texts: Texts) -> Call:
-        return partial(span_counts, texts.source())
-
     def shown_tests(self, view: View) -> list[str]:
         return view.study.open_tests()
 
-    def table(self, results: Results) -> Table:
+    def table(self, results: ExperimentResults) -> Table:
         title = "The share of links, handles, emoji, numbers and other spans that survive"
         table = table_of_systems(title, results.systems, results)
         table.rows.append(["how many the source has"])

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Annotated, ClassVar
 
@@ -10,7 +11,15 @@ from pydantic import Field
 
 from noisymt.core.settings import Names, SystemName
 from noisymt.corpora.test_sets import whole_test
-from noisymt.experiment.analyses import Analysis, Call, Cell, Results, Texts, View
+from noisymt.experiment.analyses import Analysis, Call, Cell, ExperimentResults, Texts, View
+from noisymt.experiment.analyses.gathering import count_text, test_set_call
+from noisymt.experiment.analyses.metric_names import (
+    learnt_metrics,
+    name_errors,
+    needs_clean_source,
+    system_lacks,
+    test_lacks,
+)
 from noisymt.report import Entry, Number, Table
 
 
@@ -23,23 +32,32 @@ class SystemTable(Analysis):
     tests: Annotated[list[str], Names("test or subset")] = Field(default=[])
     """The tests to show. By default, all that suit the table and are not blind."""
 
-    def needs_references(self) -> bool:
-        return True
+    def named_metrics(self) -> dict[str, list[str]]:
+        """The metrics that its tests must suit, by the key that chooses them."""
+        return {"tests": ["bleu"]}
 
     def shown_systems(self, view: View) -> list[str]:
         return view.usual_systems
 
     def shown_tests(self, view: View) -> list[str]:
-        tests = view.study.open_tests()
-        usual = filter(view.study.references, tests) if self.needs_references() else tests
-        return self.tests or list(usual)
+        return self.tests or [t for t in view.study.open_tests() if not self._lacks(view, t)]
 
-    def mistakes(self, key: str, view: View) -> Iterator[str]:
+    def _lacks(self, view: View, test: str) -> list[str]:
+        metrics = (metric for named in self.named_metrics().values() for metric in named)
+        return [reason for metric in metrics if (reason := test_lacks(view.study, test, metric))]
+
+    def validation_errors(self, key: str, view: View) -> Iterator[str]:
+        for name, metrics in self.named_metrics().items():
+            for metric in metrics:
+                yield from name_errors(f"{key}.{name}", metric, view.study)
         for test in self.tests:
             if "/" in test and not self.takes_subsets:
                 yield f"{key}.tests: '{test}' is a subset, and this table shows only whole tests."
-            if self.needs_references() and not view.study.references(test):
-                yield f"{key}.tests: '{test}' has no `target` column to score against."
+            yield from (f"{key}.tests: {reason}" for reason in self._lacks(view, test))
+
+    def purpose(self, view: View) -> str:
+        """What significance.tsv calls its families."""
+        return f"tables.{next(name for name, table in view.declared.items() if table is self)}"
 
     def cells(self, view: View) -> set[Cell]:
         return set(product(self.shown_systems(view), map(whole_test, self.shown_tests(view))))
@@ -60,32 +78,60 @@ class OtherTextTable(ListedSystems):
     lacks: ClassVar[str]  # What to say of a test that does not have that text.
 
     @abstractmethod
-    def measure(self, texts: Texts) -> Call | None: ...
+    def measure_translated(self, texts: Texts) -> Call: ...
 
-    def mistakes(self, key: str, view: View) -> Iterator[str]:
-        yield from super().mistakes(key, view)
+    def validation_errors(self, key: str, view: View) -> Iterator[str]:
+        yield from super().validation_errors(key, view)
         for test in self.tests:
             if test + self.ending not in view.study.texts():
                 yield f"{key}.tests: '{test}' {self.lacks}."
 
-    def score(self, texts: Texts) -> Call | None:
+    def measure(self, texts: Texts) -> Call | None:
         is_translated = texts.study.system(texts.system).translates(texts.test + self.ending)
-        return self.measure(texts) if is_translated else None
+        return self.measure_translated(texts) if is_translated else None
 
-    def entry(self, results: Results, system: str, test: str, metric: str, style: str) -> Entry:
+    def entry(
+        self, results: ExperimentResults, system: str, test: str, metric: str, style: str
+    ) -> Entry:
         entry = results.entry(system, test, metric, style)
         return entry if isinstance(entry, Number) else results.absent(system, test + self.ending)
 
 
-def table_of_systems(title: str, systems: list[str], results: Results) -> Table:
-    notes = ["Means over seeds; sd is their spread."] if results.study.seeds > 1 else []
+class ScoredOtherText(OtherTextTable):
+    metric: str = "bleu"
+    """The metric to show."""
+
+    def named_metrics(self) -> dict[str, list[str]]:
+        return {"metric": [self.metric]}
+
+    def validation_errors(self, key: str, view: View) -> Iterator[str]:
+        if needs_clean_source(self.metric):
+            yield f"{key}.metric: this table shows what noise costs already; name a plain score."
+        yield from super().validation_errors(key, view)
+
+    def measure(self, texts: Texts) -> Call | None:
+        study, text = texts.study, texts.test + self.ending
+        return (
+            None if system_lacks(study, texts.system, text, self.metric) else super().measure(texts)
+        )
+
+    def counted(self, texts: Texts) -> Call:
+        """Gives the Statistics of the other text."""
+        study, runs = texts.study, {texts.system: [texts.system]}
+        read = test_set_call(study, texts.layout, texts.test + self.ending, runs)
+        requests = [r for name, r in learnt_metrics(study).items() if name == self.metric]
+        return partial(count_text, read, self.metric, learnt_metrics=requests)
+
+
+def table_of_systems(title: str, systems: list[str], results: ExperimentResults) -> Table:
+    notes = ["Means over seeds; sd is their spread."] if results.seeds > 1 else []
     return Table(title, ["system"], [[system] for system in systems], notes=notes)
 
 
 class Marks:
     """Marks the scores of tests that a system may have learnt from, and explains the marks."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: ExperimentResults) -> None:
         self.results = results
         self.overlaps: list[str] = []
         self.unchecked = self.guided = False
@@ -94,22 +140,23 @@ class Marks:
         return replace(entry, marks=self.of(system, test)) if isinstance(entry, Number) else entry
 
     def of(self, system: str, test: str) -> str:
-        guided = self._is_guided(system, test)
-        self.guided |= guided
-        return self._overlap(system, test) + " §" * guided
+        if not self._is_guided(system, test):
+            return self._overlap(system, test)
+        self.guided = True
+        return f"{self._overlap(system, test)} §"
 
     def _is_guided(self, system: str, test: str) -> bool:
         """A fine-tuned or ablated system inherits the options that were chosen for another."""
         study, tables = self.results.study, self.results.view.declared.values()
-        origins = [system, *filter(None, (own.changed_systems().get(system) for own in tables))]
+        origins = [system, *filter(None, (t.changed_systems().get(system) for t in tables))]
         chosen = study.tests[whole_test(test)].guided
         return any(name in chosen for origin in origins for name in study.ancestry(origin))
 
     def _overlap(self, system: str, test: str) -> str:
-        if (overlap := self.results.value(system, test, "overlap")) is None:
+        if not self.results.study.system(system).data_is_known:
             self.unchecked = True
             return " ‡"
-        if overlap:
+        if overlap := self.results.value(system, test, "overlap"):
             self.overlaps.append(f"{overlap:,.0f} of {test} for {system}")
         return " †" if overlap else ""
 

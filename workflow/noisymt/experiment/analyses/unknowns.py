@@ -3,15 +3,22 @@
 from collections.abc import Iterable
 from functools import partial
 
-import pandas as pd
-
 from noisymt.core.layout import WITH_UNKNOWNS
 from noisymt.core.lines import read_json
-from noisymt.experiment.analyses import Analysis, Call, Lines, Results, Stored, Texts, score_rows
+from noisymt.experiment.analyses import (
+    Analysis,
+    Call,
+    ExperimentResults,
+    Lines,
+    Measures,
+    Stored,
+    Texts,
+)
 from noisymt.experiment.analyses.tables import table_of_systems
-from noisymt.metrics import Bleu, Statistics, count, quality_metrics
+from noisymt.metrics import Bleu, Statistics, count, metrics, quality_metrics
 from noisymt.report import Entry, Number, Table
 from noisymt.subwords import UNKNOWN
+from noisymt.systems.base import System
 from noisymt.text.languages import Tokeniser
 
 KEPT, DELETED = "-unk-kept", "-unk-deleted"  # Endings of a metric's name.
@@ -23,7 +30,7 @@ def with_unknowns(
     references: Iterable[Lines],
     outcomes: Iterable[tuple[str, int]] = (),
     tokeniser: Tokeniser = "13a",
-) -> pd.DataFrame:
+) -> Measures:
     """`outputs` still have their unknowns, and `outcomes` count how those were replaced."""
     given, written, *wanted = map(list, (sources, outputs, *references))
     usable = [m for m in quality_metrics(tokeniser) if wanted or not m.needs_references]
@@ -34,30 +41,36 @@ def with_unknowns(
             deleted = [line.replace(UNKNOWN, "") for line in written]
             scores["bleu" + DELETED] = count(Bleu(tokeniser), deleted, wanted)
         scores |= {"unknowns": sum(tally.values()), **tally}
-    return score_rows(scores)
+    return scores
 
 
 class Unknowns(Analysis):
     name = "unknowns"
 
-    def score(self, texts: Texts) -> Call:
-        output = texts.output()
-        outcomes: Iterable[tuple[str, int]] = ()
-        if WITH_UNKNOWNS in texts.side_texts:
-            counts = texts.layout.unknown_counts(texts.system, texts.test)
-            output = texts.output(WITH_UNKNOWNS)
-            outcomes = Stored(counts, lambda file: read_json(file).items())
-        given = texts.source(), output, texts.references()
+    def measure(self, texts: Texts) -> Call | None:
+        if WITH_UNKNOWNS not in texts.side_texts:
+            return None
+        counts = texts.layout.unknown_counts(texts.system, texts.test)
+        outcomes = Stored(counts, lambda file: read_json(file).items())
+        given = texts.source(), texts.output(WITH_UNKNOWNS), texts.references()
         return partial(with_unknowns, *given, outcomes, texts.tokeniser)
 
-    def table(self, results: Results) -> Table:
+    def aliases(self, system: System) -> dict[str, str]:
+        """A system that writes no unknown tokens has the same output with them kept."""
+        if WITH_UNKNOWNS in system.side_texts:
+            return {}
+        return {name + KEPT: name for name, metric in metrics().items() if metric.is_quality}
+
+    def table(self, results: ExperimentResults) -> Table:
         study = results.study
         systems = [s for s in results.systems if WITH_UNKNOWNS in study.system(s).side_texts]
         table = table_of_systems("Unknown tokens, and what replacing them gained", systems, results)
 
         def gain(system: str, test: str, ending: str) -> Entry:
-            after, before = (results.ranking([system], test, "bleu" + e) for e in ("", ending))
-            return Number(after[system] - before[system], "+z.1f") if after else results.missing
+            after, before = (results.value(system, test, "bleu" + end) for end in ("", ending))
+            if after is None or before is None:
+                return results.missing
+            return Number(after - before, "+z.1f")
 
         for test in results.tests:
             entries = [results.entry(system, test, "unknowns", ",.0f") for system in systems]

@@ -1,15 +1,23 @@
 """One report's part of an experiment: the whole of it, or one goal's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 
 from noisymt.core.layout import Layout, Reports
+from noisymt.core.lines import digest
+from noisymt.corpora.test_sets import CLEAN, whole_test
+from noisymt.evaluation.catalogue import metric_named
+from noisymt.evaluation.counts import DROP
+from noisymt.evaluation.significance import TestFamily
 from noisymt.experiment.analyses.base import Analysis, Cell
-from noisymt.experiment.analyses.measuring import Measurement
+from noisymt.experiment.analyses.gathering import evaluate_test, test_set_call
+from noisymt.experiment.analyses.jobs import Call, measure_system
+from noisymt.experiment.analyses.metric_names import needs_clean_source
 from noisymt.experiment.analyses.texts import Texts
-from noisymt.experiment.study import Study
+from noisymt.experiment.study import COPY_SOURCE, Study
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,8 @@ class View:
     declared: dict[str, Analysis]
     usual_systems: list[str]  # The rows of a table that names none, whatever the goal.
 
+    # What it shows
+
     @cached_property
     def analyses(self) -> list[Analysis]:
         return [a for a in [*self.built_in, *self.declared.values()] if a.applies(self)]
@@ -32,8 +42,14 @@ class View:
         return self.declared | {a.name: a for a in self.analyses if a.name}
 
     def name_of(self, analysis: Analysis) -> str:
-        names = (name for name, own in self.tables.items() if own is analysis)
+        names = (name for name, table in self.tables.items() if table is analysis)
         return next(names, type(analysis).__name__)
+
+    @cached_property
+    def families(self) -> list[TestFamily]:
+        return [family for analysis in self.analyses for family in analysis.families(self)]
+
+    # What it scores
 
     @cached_property
     def possible_cells(self) -> list[Cell]:
@@ -55,41 +71,98 @@ class View:
     def with_replicas(self, cells: list[Cell]) -> list[Cell]:
         return [(name, test) for system, test in cells for name in self.study.replicas(system)]
 
+    def systems_on(self, test: str) -> list[str]:
+        return [system for system, scored in self.cells if scored == test]
+
+    def is_ranked(self, system: str) -> bool:
+        return system in self.systems and system != COPY_SOURCE
+
+    def has_clean_twin(self, system: str, test: str) -> bool:
+        twin = test + CLEAN
+        return twin in self._texts and self.study.system(system).translates(twin)
+
     @cached_property
-    def scoring(self) -> dict[Path, Measurement]:
-        """The jobs behind scores.tsv, by their files. The built-in analyses share one a cell."""
+    def _texts(self) -> list[str]:
+        return self.study.texts()
+
+    def has_drop(self, system: str, test: str) -> bool:
+        """Whether it translates the clean source too, as a ranked system does on an open test."""
+        is_usual = self.is_ranked(system) and not self.study.tests[test].blind
+        is_wanted = is_usual or any(cell == (system, test) for cell, _ in self._declared_drops)
+        return is_wanted and self.has_clean_twin(system, test)
+
+    @cached_property
+    def _declared_drops(self) -> list[tuple[Cell, str]]:
+        """Each cell of which an analysis shows a metric that needs the clean source."""
+        return [
+            ((system, whole_test(test)), metric)
+            for analysis in self.analyses
+            for system, test, metric in analysis.shown_scores(self)
+            if needs_clean_source(metric)
+        ]
+
+    # Its jobs, by their files
+
+    def test_set(self, test: str, systems: Sequence[str]) -> Call:
+        runs = {system: self.study.replicas(system) for system in systems}
+        with_clean = [system for system in systems if self.has_drop(system, test)]
+        unranked = [system for system in systems if not self.is_ranked(system)]
+        return test_set_call(self.study, self.layout, test, runs, with_clean, unranked)
+
+    def evaluation(self, test: str, systems: Sequence[str], learnt_metrics: list[str]) -> Call:
+        drops = {m for (_, on), m in self._declared_drops if on == test and m.endswith(DROP)}
+        of_rates = not all(metric_named(metric).is_quality for metric in drops)
+        read = self.test_set(test, systems)
+        return partial(evaluate_test, read, of_rates, learnt_metrics=learnt_metrics)
+
+    @cached_property
+    def evaluations(self) -> dict[str, tuple[Path, Call]]:
+        """One job for each test, which goals that score the same texts share."""
+        jobs = {}
+        for test in self.tests:
+            if systems := self.systems_on(test):
+                learnt = (self.study.metrics or []) if self.study.references(test) else []
+                call = self.evaluation(test, systems, learnt)
+                roles = [(s, self.is_ranked(s), self.has_drop(s, test)) for s in systems]
+                name = f"{test}+evaluation-{digest([roles, call.args[1]])[:6]}"
+                jobs[test] = self.layout.measurement(name), call
+        return jobs
+
+    @cached_property
+    def measurements(self) -> dict[Path, Call]:
+        """What analyses measure of single systems. The built-in ones share a job for each cell."""
         groups = {"": (self.built_in, self.cells)}
         for name, analysis in self.declared.items():
             shown = analysis.cells(self)
             groups[f"+{name}"] = [analysis], [cell for cell in self.cells if cell in shown]
-        jobs = {}
+        study, jobs = self.study, {}
         for ending, (analyses, cells) in groups.items():
-            for system, test in self.with_replicas(cells):
-                texts = Texts(self.study, self.layout, system, test)
-                if calls := [call for analysis in analyses if (call := analysis.score(texts))]:
+            for system, test in cells:
+                runs = (Texts(study, self.layout, run, test) for run in study.replicas(system))
+                calls = {t.system: [c for a in analyses if (c := a.measure(t))] for t in runs}
+                if calls[system]:
                     file = self.layout.measurement(f"{system}.{test}{ending}")
-                    jobs[file] = Measurement(calls, texts)
+                    read = test_set_call(study, self.layout, test, {})
+                    jobs[file] = partial(measure_system, system, calls, read)
         return jobs
 
-    def surveys(self, analysis: Analysis) -> dict[Path, Measurement]:
+    def analysis_jobs(self, analysis: Analysis) -> dict[Path, Call]:
         return {
-            self.layout.measurement(
-                name if "+" in name else f"{name}+{self.name_of(analysis)}"
-            ): Measurement([call])
-            for name, call in analysis.surveys(self).items()
+            self.layout.measurement(f"{name}+{self.name_of(analysis)}"): call
+            for name, call in analysis.jobs(self).items()
         }
 
-    @cached_property
-    def sheet_surveys(self) -> list[Path]:
-        """The surveys with rows for scores.tsv, significance.tsv, robustness.tsv and flags.tsv."""
-        adding = (analysis for analysis in self.analyses if analysis.adds_to_sheets)
-        return list(dict.fromkeys(file for analysis in adding for file in self.surveys(analysis)))
+    def scoring(self) -> dict[Path, Call]:
+        """The jobs behind scores.tsv."""
+        return dict(self.evaluations.values()) | self.measurements
 
-    def measurements(self) -> dict[Path, Measurement]:
-        surveys = [item for analysis in self.analyses for item in self.surveys(analysis).items()]
-        return self.scoring | dict(surveys)
+    def all_jobs(self) -> dict[Path, Call]:
+        further = [
+            job for analysis in self.analyses for job in self.analysis_jobs(analysis).items()
+        ]
+        return self.scoring() | dict(further)
 
     def files_for(self, *analyses: Analysis) -> list[Path]:
         """All that showing these analyses reads."""
-        files = [file for a in analyses for file in (*a.reads(self), *self.surveys(a))]
+        files = [file for a in analyses for file in (*a.reads(self), *self.analysis_jobs(a))]
         return list(dict.fromkeys(files))

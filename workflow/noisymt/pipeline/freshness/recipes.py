@@ -9,7 +9,7 @@ from typing import Any
 
 from noisymt.core.layout import Layout
 from noisymt.core.lines import digest
-from noisymt.pipeline.stages import REVISIONS
+from noisymt.core.stages import REVISIONS
 
 
 @dataclass(frozen=True)

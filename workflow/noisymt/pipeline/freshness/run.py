@@ -16,11 +16,11 @@ from noisymt.core.lines import digest, read_json, write_json
 from noisymt.core.machine import Machine, load_machine
 from noisymt.core.paths import RUN_VARIABLE
 from noisymt.core.settings import Settings
+from noisymt.core.stages import code_checksum
 from noisymt.experiment.load import find_experiment, load_experiment
 from noisymt.experiment.schema import Experiment
 from noisymt.pipeline.freshness.checksums import Checksums
 from noisymt.pipeline.plan import Plan
-from noisymt.pipeline.stages import code_checksum
 
 
 class RunSnapshot(Settings):

@@ -11,6 +11,7 @@ from typing import Any
 from noisymt.core.errors import InputError
 from noisymt.core.layout import MANIFEST, Layout
 from noisymt.core.lines import read_json
+from noisymt.core.stages import REVISIONS
 from noisymt.pipeline.freshness.names import SNAKEMAKES_MARK, looks_like_ours
 from noisymt.pipeline.freshness.recipes import Job, Recipes
 from noisymt.pipeline.freshness.records import (
@@ -20,7 +21,6 @@ from noisymt.pipeline.freshness.records import (
     with_files,
 )
 from noisymt.pipeline.freshness.run import Run
-from noisymt.pipeline.stages import REVISIONS
 from noisymt.systems.effort import seconds_in
 from noisymt.systems.folder import read_manifest
 

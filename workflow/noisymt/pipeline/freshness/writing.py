@@ -9,6 +9,7 @@ from pathlib import Path
 from noisymt.core.errors import InputError
 from noisymt.core.layout import MODEL, Layout
 from noisymt.core.progress import say
+from noisymt.core.stages import REVISIONS, code_checksum
 from noisymt.pipeline.freshness.recipes import Job, Recipes
 from noisymt.pipeline.freshness.records import (
     Record,
@@ -20,7 +21,6 @@ from noisymt.pipeline.freshness.records import (
 )
 from noisymt.pipeline.freshness.removal import Removal, delete, is_there, make_room, prune
 from noisymt.pipeline.freshness.run import Run
-from noisymt.pipeline.stages import REVISIONS, code_checksum
 from noisymt.systems.effort import seconds_in
 
 

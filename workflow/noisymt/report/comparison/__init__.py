@@ -1,1 +1,1 @@
-"""A comparison's tables, figures and findings, from its DataFrames alone."""
+"""The tables, figures and findings that every evaluated test gets, from its Results alone."""

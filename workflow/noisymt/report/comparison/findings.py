@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from noisymt.evaluation.frames import CLEAN, DROP, OF_A_LINE, UNANSWERED
-from noisymt.metrics.statistics import FEWEST_GROUPS
+from noisymt.evaluation.catalogue import CONSISTENCY, FLAGGED, UNANSWERED
+from noisymt.evaluation.counts import CLEAN, DROP
+from noisymt.evaluation.flags import LINE_FLAGS, NO_ANSWER
+from noisymt.evaluation.results import Results
 from noisymt.report import Number
-from noisymt.report.comparison.sheet import Sheet, label_of
+from noisymt.report.comparison.cells import entry, failures, sentences, unit_of
 from noisymt.report.comparison.tables import by_cost
 from noisymt.report.page import Finding
 from noisymt.report.wording import listed
@@ -30,122 +32,125 @@ _FAILS = {
 }
 
 
-def out_of_step(sheet: Sheet) -> Iterator[str]:
-    for ending, which in [("", "output"), (CLEAN, "clean output")]:
-        found = sheet.frames.shifts[sheet.frames.shifts["test"] == sheet.test + ending]
-        if len(found) == len(sheet.systems) > 1:
+def out_of_step(results: Results) -> Iterator[str]:
+    runs = sum(len(results.facts.runs[system]) for system in results.systems)
+    for is_clean, which in enumerate(["output", "clean output"]):
+        shifts = [shift for shift in results.rows.shifts if shift.is_clean == is_clean]
+        if len(shifts) == runs > 1:
             yield (
-                f"On {sheet.title}, every {which} is out of step with the reference, or with the "
-                f"others, from about line {found['first'].min():,}. A file may have lost or gained "
-                "a line there, and the scores are wrong until that is mended."
+                f"On {results.title}, every {which} is out of step with the reference, or with the "
+                f"others, from about line {min(shift.first for shift in shifts):,}. A file may "
+                "have lost or gained a line there, and the scores are wrong until that is mended."
             )
             continue
-        for system, _, first, last, offset in found.to_numpy():
+        for run, _, first, last, offset in shifts:
             text = (
-                f"The {which} of {system} is out of step with {sheet.title} from about line "
+                f"The {which} of {run} is out of step with {results.title} from about line "
                 f"{first:,} to line {last:,}: its line {first:,} translates line "
                 f"{first + offset:,}. Its scores are wrong until that is mended."
             )
-            yield Finding.of(text, sentences=sheet.address(system=system, line=str(first)))
+            yield Finding.of(text, sentences=sentences(results, system=run, line=str(first)))
 
 
-def best(sheet: Sheet) -> Iterator[str]:
-    for metric in sheet.metrics[:1]:
-        first, *others = sheet.ranking(metric)
-        score, top = (
-            sheet.entry(first, metric),
-            "lowest" if sheet.is_an_error(metric) else "highest",
-        )
-        if not others:
-            yield f"On {sheet.title}, {first} scores {score} by {label_of(metric)}."
-            continue
-        sentence = f"On {sheet.title}, {first} has the {top} {label_of(metric)}, {score}"
-        if level := sheet.level_with(first, metric):
-            yield f"{sentence}; {_are(level)} not significantly behind."
-        else:
-            yield f"{sentence}, significantly ahead of the others."
+def best(results: Results) -> Iterator[str]:
+    if not (results.metrics and results.systems):
+        return
+    metric = results.metric(results.metrics[0])
+    first, *level = results.leaders(metric.name)
+    score, top = entry(results, first, metric.name), "highest" if metric.sign > 0 else "lowest"
+    sentence = f"On {results.title}, {first} has the {top} {metric.label}, {score}"
+    if len(results.ranking(metric.name)) == 1:
+        yield f"On {results.title}, {first} scores {score} by {metric.label}."
+    elif level:
+        yield f"{sentence}; {_are(level)} not significantly behind."
+    else:
+        yield f"{sentence}, significantly ahead of the others."
 
 
-def robustness(sheet: Sheet) -> Iterator[str]:
-    for metric in sheet.drop_metrics[:1]:
-        yield from _doubts(sheet, metric)
-        yield from _losses(sheet, metric)
-    if not sheet.drop_metrics and (ranked := sheet.ranking("consistency")):
+def robustness(results: Results) -> Iterator[str]:
+    if metric := results.fair_drop_metric:
+        yield from _doubts(results, metric)
+        yield from _losses(results, metric)
+    elif ranked := results.ranking(CONSISTENCY):
         first, *others = (f"{value:.1f} for {system}" for system, value in ranked.items())
         extent = f"from {first} down to {others[-1]}" if others else first
-        yield f"On {sheet.title}, the consistency of the clean and the noisy output is {extent}."
+        yield f"On {results.title}, the consistency of the clean and the noisy output is {extent}."
 
 
-def _doubts(sheet: Sheet, metric: str) -> Iterator[str]:
+def _doubts(results: Results, metric: str) -> Iterator[str]:
     """Reasons not to trust a drop."""
-    rows = sheet.by_drop(metric)
+    rows = results.drops(metric)
     if better := [system for system, row in rows.items() if row.ci_high < 0]:
         yield (
-            f"On {sheet.title}, {_are(better)} significantly better from the noisy source. Check "
-            "that the outputs are whole and not swapped, and that the reference fits both sources. "
-            "A system also gains by copying hashtags or emoji that only the noisy side has."
+            f"On {results.title}, {_are(better)} significantly better from the noisy source. Check "
+            "that the outputs are whole and not swapped, and that the reference fits both sources."
         )
     for system in rows:
-        if row := sheet.scores.get((system, sheet.test + CLEAN, "unanswered")):
-            noisy = sum(sheet.scores[system, sheet.test, f"flagged-{f}"].value for f in UNANSWERED)
-            if row.value > noisy + 1:
-                yield (
-                    f"On {sheet.title}, {system} refuses or leaves blank {row.value:.1f}% of the "
-                    "clean lines, which makes its drop too small."
-                )
-    if same := [s for s, value in sheet.ranking("consistency").items() if value > 100 - 1e-6]:
-        yield f"On {sheet.title}, the clean output is the noisy one for {listed(same, 4)}."
+        clean = results.score(system, UNANSWERED, results.test + CLEAN)
+        noisy = sum(results.ranking(FLAGGED + flag)[system] for flag in NO_ANSWER)
+        if clean and clean.value > noisy + 1:
+            yield (
+                f"On {results.title}, {system} refuses or leaves blank {clean.value:.1f}% of the "
+                "clean lines, which makes its drop too small."
+            )
+    if same := [s for s, value in results.ranking(CONSISTENCY).items() if value > 100 - 1e-6]:
+        yield f"On {results.title}, the clean output is the noisy one for {listed(same, 4)}."
 
 
-def _losses(sheet: Sheet, metric: str) -> Iterator[str]:
-    rows, style = sheet.by_drop(metric), sheet.style(metric)
+def _losses(results: Results, metric: str) -> Iterator[str]:
+    rows, style, described = results.drops(metric), results.style(metric), results.metric(metric)
 
     def loss(system: str) -> str:
         row = rows[system]
         drop = Number(row.drop, style, interval=(row.ci_low, row.ci_high))
         scores = f"from {row.clean:{style}} to {row.noisy:{style}}"
-        return f"{drop.figure} {label_of(metric)}{drop.detail}, {scores}"
+        return f"{drop.figure} {described.label}{drop.detail}, {scores}"
 
     least, *others = rows
     if not others:
-        yield f"On {sheet.title}, {least} loses {loss(least)}."
+        yield f"On {results.title}, {least} loses {loss(least)}."
         return
-    sentence = f"On {sheet.title}, {least} loses least to noise: {loss(least)}. "
-    if 0 <= rows[least].clean < max(r.clean for r in rows.values()) / 2 and not sheet.is_an_error(
-        metric
-    ):
+    sentence = f"On {results.title}, {least} loses least to noise: {loss(least)}. "
+    if described.sign > 0 and 0 <= rows[least].clean < max(r.clean for r in rows.values()) / 2:
         yield sentence + "It has little to lose, as its clean score is under half the best one."
-    elif sheet.facts["lines"] < FEWEST_GROUPS:
-        yield sentence + "The test has too few lines to tell whether that is significant."
-    elif level := sheet.level_with(least, metric + DROP):
+    elif not results.has_intervals:
+        unit = "documents" if results.has_documents else "lines"
+        yield sentence + f"The test has too few {unit} to tell whether that is significant."
+    elif level := results.leaders(metric + DROP)[1:]:
         yield sentence + f"That is not significantly less than for {listed(level, 4)}."
     else:
         yield sentence + "That is significantly less than for any other system."
-    if rows[others[-1]].drop > max(rows[least].drop, 0):
-        text = f"On {sheet.title}, {others[-1]} loses most: {loss(others[-1])}."
-        yield Finding.of(text, sentences=sheet.address(system=others[-1], sort="drop"))
+    if rows[most := others[-1]].drop > max(rows[least].drop, 0):
+        text = f"On {results.title}, {most} loses most: {loss(most)}."
+        yield Finding.of(text, sentences=sentences(results, system=most, sort="drop"))
 
 
-def costliest(sheet: Sheet) -> Iterator[str]:
-    if not (metric := next(iter(sheet.drop_metrics), None)):
+def costliest(results: Results) -> Iterator[str]:
+    if not results.drop_metrics:
         return
-    found, style = sheet.labels(metric), sheet.style(metric)
-    fewest = RAREST_NAMED * sheet.facts["lines"]
-    named = [label for label in by_cost(sheet, metric) if found[label]["lines"].iloc[0] >= fewest]
-    by_rule = "found by rule " * bool(sheet.facts["labels_by_rule"])
-    for label in [own for own in named if found[own]["cost"].notna().all()][:1]:
-        rows, systems = found[label][["lines", "clean", "noisy", "cost"]].mean(), len(found[label])
-        if not (sure := int((found[label]["cost_low"] > 0).sum())):
-            yield f"On {sheet.title}, no kind of noise {by_rule}stands out as the costliest."
-            return
-        text = (
-            f"On {sheet.title}, the costliest kind of noise {by_rule}on at least "
-            f"{RAREST_NAMED:.0%} of the lines is {label}: {rows['cost']:{style}} "
-            f"{label_of(metric)} with the other kinds held fixed, with an interval above 0 for "
-            f"{sure} of {systems} systems. On its {rows['lines']:,.0f} lines, the mean score goes "
-            f"from {rows['clean']:{style}} to {rows['noisy']:{style}}."
-        )
-        yield Finding.of(text, sentences=sheet.address(group=label))
+    style = results.style(metric := results.drop_metrics[0])
+    kind = "kind of noise found by rule" if results.facts.labels_by_rule else "kind of noise"
+    common = [
+        (label, rows)
+        for label, rows in by_cost(results, metric).items()
+        if rows["lines"].iloc[0] >= RAREST_NAMED * results.facts.lines
+        and rows["cost"].notna().all()
+    ]
+    if not common:
+        return
+    label, rows = common[0]
+    if not (sure := int((rows["cost_low"] > 0).sum())):
+        yield f"On {results.title}, no {kind} stands out as the costliest."
+        return
+    mean = rows[["lines", "clean", "noisy", "cost"]].mean()
+    text = (
+        f"On {results.title}, the costliest {kind} on at least {RAREST_NAMED:.0%} of the lines is "
+        f"{label}: {mean['cost']:{style}} {results.metric(metric).label} with the other kinds held "
+        f"fixed, with an interval above 0 for {sure} of {len(rows)} systems. On its "
+        f"{mean['lines']:,.0f} lines, the mean score goes from {mean['clean']:{style}} to "
+        f"{mean['noisy']:{style}}."
+    )
+    yield Finding.of(text, sentences=sentences(results, group=label))
 
 
 class _Outlier(NamedTuple):
@@ -155,63 +160,69 @@ class _Outlier(NamedTuple):
     finding: Finding
 
 
-def outliers(*sheets: Sheet) -> Iterator[str]:
+def outliers(*tests: Results) -> Iterator[str]:
     """The most striking failures on any of the tests, with one finding for each topic."""
     by_topic: dict[str, Finding] = {}
-    for own in sorted((own for sheet in sheets for own in _outliers(sheet)), reverse=True):
-        by_topic.setdefault(own.topic, own.finding)
+    for outlier in sorted((o for results in tests for o in _outliers(results)), reverse=True):
+        by_topic.setdefault(outlier.topic, outlier.finding)
     yield from list(by_topic.values())[:MOST_OUTLIERS]
 
 
-def _outliers(sheet: Sheet) -> Iterator[_Outlier]:
+def _outliers(results: Results) -> Iterator[_Outlier]:
     """Failures that one system has far more often than the rest, or very often."""
-    for flag, counts, whole in sheet.failures():
+    for flag, counts, whole in failures(results):
         system = max(counts, key=counts.__getitem__)
-        count, others = counts[system], [n for own, n in counts.items() if own != system]
+        count, others = counts[system], [n for other, n in counts.items() if other != system]
         usual = statistics.median(others or [count])
         surprise = (count - usual) / math.sqrt(count + usual)
-        is_often = count >= whole * (OFTEN_IN_LINES if flag in OF_A_LINE else OFTEN_IN_SPANS)
+        is_often = count >= whole * (OFTEN_IN_LINES if flag in LINE_FLAGS else OFTEN_IN_SPANS)
         if count >= FEWEST_FAILURES and (is_often or (count >= FAR_MORE * usual and surprise > 2)):
-            kind = "lines" if flag in OF_A_LINE else flag.partition("-")[2]
-            unit = {"mail": "mail addresses", "markup": "markup tokens", "number": "numbers"}
-            share = f"{count:,} of the {whole:,} {unit.get(kind, kind)} ({count / whole:.1%})"
-            fails = _FAILS.get(flag, "loses {}").format(share)
-            rest = f"; the median of the others is {usual / whole:.1%}" * bool(others)
-            text, link = (
-                f"On {sheet.title}, {system} {fails}{rest}.",
-                sheet.address(system=system, flag=flag),
-            )
+            unit = {"mail": "mail addresses", "markup": "markup tokens"}.get(u := unit_of(flag), u)
+            share = f"{count:,.0f} of the {whole:,} {unit} ({count / whole:.1%})"
+            text = f"On {results.title}, {system} {_FAILS.get(flag, 'loses {}').format(share)}"
+            if len(results.facts.runs[system]) > 1:
+                text += ", as a mean over seeds"
+            if others:
+                text += f"; the median of the others is {usual / whole:.1%}"
+            finding = Finding.of(f"{text}.", sentences=sentences(results, system=system, flag=flag))
             # A system that cannot copy loses every kind of span, which is one fault.
             topic = flag if flag in _FAILS else f"spans of {system}"
-            yield _Outlier(is_often, surprise, topic, Finding.of(text, sentences=link))
+            yield _Outlier(is_often, surprise, topic, finding)
 
 
-def disagreement(sheet: Sheet) -> Iterator[str]:
+class _Disagreement(NamedTuple):
+    swapped: int
+    pairs: int
+    metric: str
+    widest: tuple[str, str]
+
+
+def disagreement(results: Results) -> Iterator[str]:
     """Names the metric that ranks most unlike the first, and the pair that they differ most on."""
-    found = []
-    for other in sheet.metrics[1:]:
-        one, two = (list(sheet.ranking(metric)) for metric in (sheet.metrics[0], other))
+    shown = {  # Rounded, so that no finding says "99.7 to 99.7".
+        metric: {s: format(v, results.style(metric)) for s, v in results.ranking(metric).items()}
+        for metric in results.metrics
+    }
+    candidates = []
+    for other in results.metrics[1:]:
+        one, two = list(shown[first := results.metrics[0]]), list(shown[other])
         pairs = list(combinations([system for system in one if system in two], 2))
-        values = [  # As shown, so that no finding says "99.7 to 99.7".
-            {system: format(value, sheet.style(m)) for system, value in sheet.ranking(m).items()}
-            for m in (sheet.metrics[0], other)
+        unequal = [
+            (a, b) for a, b in pairs if all(shown[m][a] != shown[m][b] for m in (first, other))
         ]
-        unequal = [(a, b) for a, b in pairs if all(own[a] != own[b] for own in values)]
         if swapped := [(a, b) for a, b in unequal if two.index(a) > two.index(b)]:
             pair = max(swapped, key=lambda p: (p[0] == one[0], two.index(p[0]) - two.index(p[1])))
-            found.append((len(swapped), len(pairs), other, pair))
-    for count, pairs_in_all, other, (ahead, behind) in sorted(found, reverse=True)[:1]:
-        first = sheet.metrics[0]
-        figures = [
-            " to ".join(format(sheet.ranking(metric)[s], sheet.style(metric)) for s in pair)
-            for metric, pair in [(first, (ahead, behind)), (other, (behind, ahead))]
-        ]
+            candidates.append(_Disagreement(len(swapped), len(pairs), other, pair))
+    if candidates:
+        count, total, other, (ahead, behind) = max(candidates)
+        label, other_label = results.metric(first).label, results.metric(other).label
         yield (
-            f"On {sheet.title}, {label_of(first)} and {label_of(other)} rank {count} of the "
-            f"{pairs_in_all} pairs of systems differently. {label_of(first)} has {ahead} ahead of "
-            f"{behind}, {figures[0]}, and {label_of(other)} has the reverse, {figures[1]}."
+            f"On {results.title}, {label} and {other_label} rank {count} of the {total} pairs of "
+            f"systems differently. {label} has {ahead} ahead of {behind}, "
+            f"{shown[first][ahead]} to {shown[first][behind]}, and {other_label} has the reverse, "
+            f"{shown[other][behind]} to {shown[other][ahead]}."
         )
 
 
 def _are(systems: list[str]) -> str:
-    return f"{listed(systems, 4)} {'are' if systems[1:] else 'is'}"
+    return f"{listed(systems, 4)} {'are' if len(systems) > 1 else 'is'}"

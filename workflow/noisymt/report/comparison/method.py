@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
+from itertools import count
 
 from noisymt.core.paths import RESOURCES
-from noisymt.metrics import metrics
-from noisymt.metrics.draws import RESAMPLES, TRIALS
+from noisymt.evaluation.resampling import DOCUMENT_RESAMPLES, RESAMPLES, TRIALS
+from noisymt.evaluation.results import MASKED, Results
+from noisymt.evaluation.significance import trials_for
 from noisymt.report import render
-from noisymt.report.comparison.sheet import Sheet, label_of
 from noisymt.report.formats import latex
 from noisymt.report.wording import listed
 
@@ -30,69 +31,111 @@ _TESTS = {
 _CITED = re.compile(r" \0(\w+)\0")  # No user's text holds a NUL.
 
 
-def method(sheets: Sequence[Sheet], credits: Mapping[str, str]) -> str:
+def method(tests: Sequence[Results], credits: Mapping[str, str]) -> str:
     """`credits` says, by test, who made it."""
-    if not sheets:
+    if not tests:
         return ""
-    text = " ".join(_sentences(sheets, credits))
+    text = " ".join(_sentences(tests, credits))
     known = (RESOURCES / "citations.bib").read_text("utf-8").strip().split("\n\n")
     entries = {re.split("[{,]", entry)[1]: entry for entry in known}
     bibtex = "\n\n".join(entries[key] for key in dict.fromkeys(_CITED.findall(text)))
-    parts = enumerate(_CITED.split(text))
-    cited = "".join(
-        rf"~\citep{{{p}}}" if at % 2 else " " * p.startswith(" ") + latex(p) for at, p in parts
-    )
+    cited = "".join(map(_as_latex, count(), _CITED.split(text)))
     return render("method.html", paragraph=_CITED.sub("", text), latex=cited, bibtex=bibtex)
+
+
+def _as_latex(place: int, part: str) -> str:
+    """Text and the keys of citations take turns."""
+    if place % 2:
+        return rf"~\citep{{{part}}}"
+    return f" {latex(part)}" if part.startswith(" ") else latex(part)
 
 
 def _cite(key: str | None) -> str:
     return f" \0{key}\0" if key else ""
 
 
-def _sentences(sheets: Sequence[Sheet], credits: Mapping[str, str]) -> Iterator[str]:
-    def test(sheet: Sheet) -> str:
-        key = next(
-            (own for words, own in _TESTS.items() if words in credits.get(sheet.test, "")), None
-        )
-        return f"{sheet.title}{_cite(key)}, which has {sheet.facts['lines']:,} lines"
-
-    tests = "; and ".join(map(test, sheets))
-    yield f"We evaluate with noisymt {version('noisymt')} on {tests}."
-    signatures = {metric: sheet.signature(metric) for sheet in sheets for metric in sheet.metrics}
-    names = {metric: label_of(metric) + _cite(_METRICS.get(metric)) for metric in signatures}
-    if own := [metric for metric in signatures if metric in metrics()]:
+def _sentences(tests: Sequence[Results], credits: Mapping[str, str]) -> Iterator[str]:
+    described = "; and ".join(_test(results, credits.get(results.test, "")) for results in tests)
+    yield f"We evaluate with noisymt {version('noisymt')} on {described}."
+    labels = {m: results.metric(m).label for results in tests for m in results.metrics}
+    names = {metric: label + _cite(_METRICS.get(metric)) for metric, label in labels.items()}
+    means = {metric for results in tests for metric in results.facts.line_metrics}
+    if counted := [name for metric, name in names.items() if metric not in means]:
         defined = f"as sacreBLEU{_cite('post2018sacrebleu')} defines them"
-        yield f"We report {listed([names[m] for m in own])} {defined}, on detokenised text in NFC."
-    if further := [names[metric] for metric in signatures if metric not in own]:
+        yield f"We report {listed(counted)} {defined}, on detokenised text in NFC."
+    if further := [name for metric, name in names.items() if metric in means]:
         yield f"We report {listed(further)} as the mean over lines."
-    scored = [sheet for sheet in sheets if sheet.metrics]
-    if any(sheet.has_intervals for sheet in scored):
-        resamples = f"{RESAMPLES:,} bootstrap resamples of the lines"
-        yield f"Intervals are at 95%, from {resamples}{_cite('koehn2004significance')}."
-    if any(sheet.has_rivals for sheet in scored):
-        yield (
-            "In a ranking, the best system is tested against every other, and each against the "
-            f"next, by approximate randomisation{_cite('riezler2005pitfalls')} with {TRIALS:,} "
-            f"trials. Holm's method{_cite('holm1979procedure')} corrects the p-values within each "
-            "test and metric."
-        )
-    if dropping := [sheet for sheet in sheets if sheet.drop_metrics]:
-        yield "A drop is how much worse a system scores from the noisy source than from the clean."
-    if any(sheet.has_intervals for sheet in dropping):
-        yield "A drop's interval resamples both scores on the same lines."
-    if any(sheet.has_intervals and sheet.has_rivals for sheet in dropping):
-        yield (
-            "Every pair of drops is compared by a z-test with the bootstrap's standard error, and "
-            "with Holm's correction."
-        )
-    if any(sheet.labels(metric) for sheet in sheets for metric in sheet.drop_metrics):
-        yield (
-            "The cost of a kind of noise is its coefficient in a weighted least-squares fit of "
-            "each line's drop to its kinds, with an HC3 interval."
-        )
-    if by_rule := [s.title for s in sheets if s.drop_metrics and s.facts["labels_by_rule"]]:
-        yield f"The kinds in {listed(by_rule)} were found by rule."
+    yield from _drops([results for results in tests if results.drop_metrics])
+    yield from _intervals([r for r in tests if r.metrics and r.has_intervals])
+    yield from _paired_tests([results for results in tests if len(results.significance)])
     yield "Failures such as refusals and lost spans are found by rules."
-    for metric in signatures:
-        own_signatures = dict.fromkeys(filter(None, (sheet.signature(metric) for sheet in sheets)))
-        yield f"The signature of {label_of(metric)} is {' or '.join(own_signatures)}."
+    for metric, label in labels.items():
+        signatures = dict.fromkeys(filter(None, (results.signature(metric) for results in tests)))
+        yield f"The signature of {label} is {' or '.join(signatures)}."
+
+
+def _test(results: Results, credit: str) -> str:
+    key = next((key for words, key in _TESTS.items() if words in credit), None)
+    text = f"{results.title}{_cite(key)}, which has {results.facts.lines:,} lines"
+    return f"{text} in {results.facts.documents:,} documents" if results.has_documents else text
+
+
+def _drops(tests: Sequence[Results]) -> Iterator[str]:
+    if tests:
+        yield "A drop is how much worse a system scores from the noisy source than from the clean."
+    if any(results.fair_drop_metric == MASKED for results in tests):
+        yield (
+            "Systems are ordered by the drop in masked BLEU, which is BLEU without what is only "
+            "copied, such as links, handles and emoji."
+        )
+    if any(results.robustness["cost"].notna().any() for results in tests):
+        yield (
+            "The cost of a kind of noise comes from a weighted least-squares fit of each line's "
+            "drop to its kinds, with a t interval from HC3 residuals, summed within any documents."
+        )
+    if by_rule := [results.title for results in tests if results.facts.labels_by_rule]:
+        yield f"The kinds of noise in {listed(by_rule)} were found by rule."
+
+
+def _intervals(tests: Sequence[Results]) -> Iterator[str]:
+    if not tests:
+        return
+    grouped = [results.title for results in tests if results.has_documents]
+    resamples = f"{RESAMPLES:,} bootstrap resamples of the lines"
+    if len(grouped) == len(tests):
+        resamples = f"{DOCUMENT_RESAMPLES:,} bootstrap resamples of whole documents"
+    elif grouped:
+        resamples += f", or {DOCUMENT_RESAMPLES:,} of whole documents in {listed(grouped)}"
+    yield (
+        f"Intervals are at 95%, from {resamples}{_cite('koehn2004significance')}, which are the "
+        "same for all systems and sources."
+    )
+    if grouped:
+        yield "With documents, an interval is a t interval from the bootstrap's standard error."
+    if (seeds := max(results.seeds for results in tests)) > 1:
+        yield (
+            f"A system with seeds is given the mean of {seeds}. Its intervals add the variance "
+            "between seeds to the bootstrap's, and use Student's t; two systems' seeds are paired."
+        )
+
+
+def _paired_tests(tests: Sequence[Results]) -> Iterator[str]:
+    if not tests:
+        return
+    largest = max(results.significance["family"].value_counts().max() for results in tests)
+    trials = f"up to {trials_for(largest):,}" if trials_for(largest) > TRIALS else f"{TRIALS:,}"
+    unit = "lines or documents" if any(results.has_documents for results in tests) else "lines"
+    yield (
+        f"Two systems' scores are compared by approximate randomisation"
+        f"{_cite('riezler2005pitfalls')}, with {trials} trials that swap {unit}."
+    )
+    by_error = ["two drops"] if any(results.drop_metrics for results in tests) else []
+    if any(results.seeds > 1 for results in tests):
+        by_error.append("any pair with seeds")
+    if by_error:
+        yield f"For {listed(by_error)}, the difference is instead set against its standard error."
+    yield (
+        f"Holm's method{_cite('holm1979procedure')} corrects the p-values within each family, "
+        "which is all the pairs that one ranking, table or claim compares on one test by one "
+        "metric. A ranking compares every pair of systems."
+    )

@@ -5,70 +5,61 @@ import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
+from noisymt.evaluation.counts import CLEAN, Key
 from noisymt.evaluation.labels import labelled_lines
-from noisymt.evaluation.material import Material, Text
-from noisymt.metrics import count_all
-from noisymt.metrics.chrf import Chrf
+from noisymt.evaluation.results import Results
+from noisymt.evaluation.test_set import TestSet, Text
 from noisymt.report import render
 
 
 def described(
-    material: Material,
-    title: str,
-    flags: pd.DataFrame,
-    subsets: Mapping[str, list[int]] | None = None,
+    test_set: TestSet,
+    results: Results,
     beside: Mapping[str, Mapping[str, Text]] | None = None,
     withheld: Collection[int] = (),
 ) -> dict[str, Any]:
     """One test, in columns. `beside` has a system's further texts. No withheld line is in it."""
-    kept = [at for at in range(len(material.source)) if at not in withheld]
-    rows = {at: row for row, at in enumerate(kept)}
+    kept = [at for at in range(len(test_set.source)) if at not in withheld]
+    rows, flags = {at: row for row, at in enumerate(kept)}, results.rows.flags
 
     def shown(column: Sequence[Any] | None) -> list[Any] | None:
         return None if column is None else [column[at] for at in kept]
 
-    def flags_of(system: str) -> list[tuple[int, str, str]]:
-        own = flags[flags["system"] == system][["line", "flag", "detail"]].to_numpy()
-        return [(rows[line - 1], flag, detail) for line, flag, detail in own if line - 1 in rows]
+    def chrf(key: Key) -> list[Any] | None:
+        if key not in results.counts:
+            return None
+        metric, by_line, *_ = results.counts.statistics[key][0]
+        return shown(metric.scores(by_line).round().astype(int).tolist())
 
-    noisy, clean = (_chrf(*material.side(is_clean)[1:]) for is_clean in (False, True))
-    systems = [
-        {
+    def of_system(system: str, run: str) -> dict[str, Any]:
+        raised = (flag for flag in flags if flag.system == run and flag.line - 1 in rows)
+        return {
             "name": system,
-            "output": shown(output),
-            "clean": shown(material.clean_outputs.get(system)),
-            "beside": {name: shown(own) for name, own in (beside or {}).get(system, {}).items()},
-            "chrf": shown(noisy.get(system)),
-            "cleanChrf": shown(clean.get(system)),
-            "flags": flags_of(system),
+            "output": shown(test_set.outputs[run]),
+            "clean": shown(test_set.clean_outputs.get(run)),
+            "beside": {name: shown(text) for name, text in (beside or {}).get(system, {}).items()},
+            "chrf": chrf(Key(system, "chrf")),
+            "cleanChrf": chrf(Key(system, "chrf" + CLEAN)),
+            "flags": [(rows[flag.line - 1], flag.flag, flag.detail) for flag in raised],
         }
-        for system, output in material.outputs.items()
-    ]
-    groups = labelled_lines(material) | dict(subsets or {})
+
+    groups = labelled_lines(test_set) | test_set.subsets
     return {
-        "key": material.test,
-        "name": title,
+        "key": test_set.name,
+        "name": results.title,
         "numbers": [at + 1 for at in kept],
-        "source": shown(material.source),
-        "clean": shown(material.clean_source),
-        "references": [*map(shown, material.references)],
-        "groups": {name: [rows[at] for at in own if at in rows] for name, own in groups.items()},
-        "systems": systems,
+        "source": shown(test_set.source),
+        "clean": shown(test_set.clean_source),
+        "references": [*map(shown, test_set.references)],
+        "groups": {name: [rows[at] for at in ats if at in rows] for name, ats in groups.items()},
+        "systems": [of_system(system, test_set.runs[system][0]) for system in results.systems],
     }
 
 
-def _chrf(outputs: Mapping[str, Text], references: list[Text]) -> dict[str, list[int]]:
-    if not (outputs and references):
-        return {}
-    counted = count_all([chrf := Chrf()], list(outputs.values()), references)
-    scores = (chrf.scores(own[chrf.name].rows).round().astype(int).tolist() for own in counted)
-    return dict(zip(outputs, scores, strict=True))
-
-
-def browser(tests: list[dict[str, Any]], notes: Iterable[str] = ()) -> str:
+def browser(tests: list[dict[str, Any]], seeds: int, notes: Iterable[str] = ()) -> str:
     """The sentences are compressed and in Base64, so that none can be read as markup."""
+    if seeds > 1:
+        notes = ["The outputs shown are the first seed's.", *notes]
     text = json.dumps(tests, ensure_ascii=False, separators=(",", ":"))
     packed = gzip.compress(text.encode(), compresslevel=6, mtime=0)
     return render("sentences.html", notes=notes, packed=packed) if tests else ""

@@ -3,10 +3,22 @@
 import math
 from collections.abc import Mapping
 
-from noisymt.evaluation.frames import ANSWERED, DROP
-from noisymt.metrics.statistics import FEWEST_GROUPS
+import pandas as pd
+
+from noisymt.evaluation.catalogue import CONSISTENCY
+from noisymt.evaluation.counts import DROP
+from noisymt.evaluation.resampling import FEWEST_DOCUMENTS
+from noisymt.evaluation.results import ANSWERED, MASKED, Results
 from noisymt.report import NONE, Entry, Number, Table
-from noisymt.report.comparison.sheet import Sheet, label_of
+from noisymt.report.comparison.cells import (
+    bold_note,
+    entry,
+    failures,
+    interval_note,
+    sentences,
+    size_note,
+    unit_of,
+)
 
 _MEANINGS = {
     "blank": "no output",
@@ -20,156 +32,178 @@ _MEANINGS = {
 }
 
 
-def summary(sheet: Sheet) -> Table:
+def summary(results: Results) -> Table:
     """For a terminal."""
-    table = _of_systems("", systems := sheet.systems)
-    for metric in [own for own in sheet.metrics if own != "chrf++"]:
-        table.add_column("", label_of(metric), [sheet.entry(s, metric) for s in systems], True)
-    for metric in sheet.drop_metrics[:1]:
-        rows, style = sheet.by_drop(metric), sheet.style(metric)
-        for column in ("clean", "drop"):
-            heading = (
-                f"{label_of(metric)} drop" if column == "drop" else f"clean {label_of(metric)}"
-            )
-            table.add_column(
-                "", heading, [Number(getattr(rows[s], column), style) for s in systems], True
-            )
-    if sheet.ranking("consistency"):
-        table.add_column("", "consistency", [sheet.entry(s, "consistency") for s in systems], True)
-    own = sheet.frames.flags
-    flagged = own[own["test"] == sheet.test].groupby("system")["line"].nunique()
-    table.add_column("", "flagged lines", [Number(flagged.get(s, 0), ",") for s in systems], True)
+    table = _of_systems("", systems := results.systems)
+    for metric in results.metrics:
+        if metric != "chrf++":
+            entries = [entry(results, system, metric) for system in systems]
+            table.add_column("", results.metric(metric).label, entries, main=True)
+    if results.drop_metrics:
+        metric = results.drop_metrics[0]
+        rows, style, label = results.drops(metric), results.style(metric), _label(results, metric)
+        table.add_column(
+            "", f"clean {label}", [Number(rows[s].clean, style) for s in systems], True
+        )
+        table.add_column("", f"{label} drop", [Number(rows[s].drop, style) for s in systems], True)
+    _add_consistency(table, results, systems)
+    lines, runs = results.flags.groupby("system")["line"].nunique(), results.facts.runs
+    means = (sum(lines.get(run, 0) for run in runs[s]) / len(runs[s]) for s in systems)
+    table.add_column("", "flagged lines", [Number(mean, ",.0f") for mean in means], main=True)
     return table
 
 
-def ranking(sheet: Sheet) -> Table:
-    table = _of_systems("Ranking", sheet.systems)
-    for metric in sheet.metrics:
-        best = next(iter(sheet.ranking(metric)))
-        leaders = [best, *sheet.level_with(best, metric)] * sheet.has_rivals
-        entries = [sheet.entry(s, metric, is_bold=s in leaders) for s in sheet.systems]
-        table.add_column("all lines", label_of(metric), entries, main=True)
-    left_out = sheet.facts["lines"] - sheet.facts["answered"]
-    for metric in sheet.metrics if left_out else []:
-        entries = [sheet.entry(system, metric, ANSWERED) for system in sheet.systems]
-        table.add_column("answered lines", label_of(metric), entries)
-    bold = (
-        "Bold marks the best on all lines, and those not significantly worse (approximate "
-        "randomisation, Holm-corrected, p < 0.05)."
-    )
-    table.notes += ["± is a 95% interval."] * sheet.has_intervals + [bold] * sheet.has_rivals
-    table.notes += [f"{sheet.title} is scored from its noisy source."] * bool(sheet.drop_metrics)
-    answered = (
-        f"The answered lines leave out the {left_out:,} that any system refused or left blank."
-    )
-    table.notes += [_size(sheet), *[answered] * bool(left_out), *_signatures(sheet, sheet.metrics)]
+def ranking(results: Results) -> Table:
+    table = _of_systems("Ranking", systems := results.systems)
+    for metric in results.metrics:
+        leaders = results.leaders(metric) if results.has_pairs else []
+        entries = [entry(results, s, metric, is_bold=s in leaders) for s in systems]
+        table.add_column("all lines", _label(results, metric), entries, main=True)
+    if left_out := results.facts.lines - results.facts.answered:
+        for metric in results.metrics:
+            entries = [entry(results, s, metric, results.test + ANSWERED) for s in systems]
+            table.add_column("answered lines", _label(results, metric), entries)
+    if results.has_intervals:
+        table.notes.append(interval_note(results.seeds))
+    if results.has_pairs and results.metrics:
+        table.add_column("", "rank", [_rank(results, system) for system in systems], main=True)
+        table.notes += [
+            bold_note("the best on all lines"),
+            f"A rank spans the places that the significant differences in "
+            f"{_label(results, results.metrics[0])} leave open.",
+        ]
+    if results.drop_metrics:
+        table.notes.append(f"{results.title} is scored from its noisy source.")
+    table.notes.append(size_note(results))
+    if left_out:
+        table.notes.append(
+            f"The answered lines leave out the {left_out:,} that any system refused or left blank."
+        )
+    table.notes += _signatures(results, results.metrics)
     return table
 
 
-def drops(sheet: Sheet) -> Table:
-    consistent = sheet.ranking("consistency")
-    ranked = [system for metric in sheet.drop_metrics for system in sheet.by_drop(metric)]
-    table = _of_systems(
-        "What each system loses to noise", systems := list(dict.fromkeys([*ranked, *consistent]))
-    )
-    for metric in sheet.drop_metrics:
-        rows, style = sheet.by_drop(metric), sheet.style(metric)
-        leaders = [least := next(iter(rows)), *sheet.level_with(least, metric + DROP)]
+def _rank(results: Results, system: str) -> str:
+    if system not in results.ranking(results.metrics[0]):
+        return NONE
+    best, worst = results.rank(system, results.metrics[0])
+    return f"{best}–{worst}" if best < worst else str(best)
+
+
+def drops(results: Results) -> Table:
+    metrics = list(dict.fromkeys(filter(None, [results.fair_drop_metric, *results.drop_metrics])))
+    ranked = [system for metric in metrics for system in results.drops(metric)]
+    systems = list(dict.fromkeys([*ranked, *results.ranking(CONSISTENCY)]))
+    table = _of_systems("What each system loses to noise", systems)
+    for metric in metrics:
+        rows, style, label = results.drops(metric), results.style(metric), _label(results, metric)
         for side in ("clean", "noisy"):
-            entries = [
-                Number(getattr(rows[s], side), style) if s in rows else NONE for s in systems
-            ]
-            table.add_column(label_of(metric), side, entries)
-        lost = {
-            s: Number(r.drop, style, interval=(r.ci_low, r.ci_high), is_bold=s in leaders)
-            for s, r in rows.items()
-        }
-        table.add_column(label_of(metric), "drop", [lost.get(s, NONE) for s in systems])
-    if sheet.drop_metrics:
+            scores = [Number(getattr(rows[s], side), style) if s in rows else NONE for s in systems]
+            table.add_column(label, side, scores)
+        leaders = results.leaders(metric + DROP)
+        lost = [entry(results, s, metric + DROP, is_bold=s in leaders) for s in systems]
+        table.add_column(label, "drop", lost)
+    if metrics:
+        table.notes += [
+            "The drop is how much worse the noisy score is than the clean one. A bad system has "
+            "little to lose, so read both scores.",
+            interval_note(results.seeds),
+            bold_note("the least drop"),
+        ]
+    if MASKED in metrics:
         table.notes.append(
-            "The drop is how much worse the noisy score is than the clean one, with its 95% paired "
-            "bootstrap interval. Bold marks the least drop, and those not significantly larger "
-            "(Holm-corrected, p < 0.05). A bad system has little to lose, so read both scores."
+            f"{results.metric(MASKED).meaning} It orders the systems, as copying what only the "
+            "noisy source has cannot make its drop smaller."
         )
-    if consistent:
-        table.add_column("", "consistency", [sheet.entry(s, "consistency") for s in systems], True)
-        table.notes.append(
-            "Consistency is the BLEU of the noisy source's output against the clean source's."
-        )
-    table.notes += [_size(sheet), *_signatures(sheet, sheet.drop_metrics or ["consistency"])]
+    if _add_consistency(table, results, systems):
+        table.notes.append(results.metric(CONSISTENCY).meaning)
+    table.notes += [size_note(results), *_signatures(results, metrics or [CONSISTENCY])]
     return table
 
 
-def labels(sheet: Sheet) -> Table:
+def _add_consistency(table: Table, results: Results, systems: list[str]) -> bool:
+    if has_any := bool(results.ranking(CONSISTENCY)):
+        table.add_column("", CONSISTENCY, [entry(results, s, CONSISTENCY) for s in systems], True)
+    return has_any
+
+
+def labels(results: Results) -> Table:
     """A row for each label, with means over the systems. robustness.tsv has each system's."""
     header = ["kind of noise", "lines", "clean", "noisy", "drop", "cost"]
-    header += ["costs most to", "its cost"]
-    table = Table("What each kind of noise costs", header, [])
-    for metric in sheet.drop_metrics[:1]:
-        style, found = sheet.style(metric), sheet.labels(metric)
-        for label in by_cost(sheet, metric):
-            rows = found[label]
-            means = [Number(rows[column].mean(), style) for column in header[2:5]]
-            costs: list[Entry] = [NONE] * 3
-            if rows["cost"].notna().all():
-                worst = rows.sort_values("cost").iloc[-1]
-                own = Number(worst["cost"], style, interval=(worst["cost_low"], worst["cost_high"]))
-                costs = [Number(rows["cost"].mean(), style), str(worst.name), own]
-            lines = Number(rows["lines"].iloc[0], ",", link=sheet.address(group=label))
-            table.rows.append([label, lines, *means, *costs])
+    table = Table("What each kind of noise costs", [*header, "costs most to", "its cost"], [])
+    if not results.drop_metrics:
+        return table
+    style = results.style(metric := results.drop_metrics[0])
+    for label, rows in by_cost(results, metric).items():
+        means = [Number(rows[column].mean(), style) for column in ("clean", "noisy", "drop")]
+        costs: list[Entry] = [NONE] * 3
+        if rows["cost"].notna().all():
+            worst = rows.sort_values("cost").iloc[-1]
+            highest = Number(worst["cost"], style, interval=(worst["cost_low"], worst["cost_high"]))
+            costs = [Number(rows["cost"].mean(), style), str(worst.name), highest]
+        lines = Number(rows["lines"].iloc[0], ",", link=sentences(results, group=label))
+        table.rows.append([label, lines, *means, *costs])
+    unit = "documents" if results.has_documents else "lines"
+    table.notes.append(
+        f"{_label(results, metric)} on the lines with each kind, as a mean over the systems. A "
+        "line may have several kinds, so the cost is what a kind adds to the drop with the others "
+        "held fixed. Where every line has exactly one of some kinds, each one's cost is against "
+        "the rest of those. The last columns give the system with the highest cost, and its 95% "
+        "interval."
+    )
+    table.notes.append(f"Kinds in under {FEWEST_DOCUMENTS} {unit} of {results.title} are left out.")
+    if results.facts.labels_by_rule:
         table.notes.append(
-            f"{label_of(metric)} on the lines with each kind, as a mean over the systems. A line "
-            "may have several kinds, so the cost is what a kind adds to the drop with the others "
-            "held fixed. The last columns give the system with the highest cost. Kinds on under "
-            f"{FEWEST_GROUPS} lines are left out."
+            f"The kinds in {results.title} were found by rule, from its two sources."
         )
-        if sheet.facts["labels_by_rule"]:
-            table.notes.append(
-                f"The kinds in {sheet.title} were found by rule, from its two sources."
-            )
-        table.notes += [
-            "Brackets hold a 95% interval.",
-            _size(sheet),
-            *_signatures(sheet, [metric]),
-        ]
+    table.notes += [size_note(results), *_signatures(results, [metric])]
     return table
 
 
-def by_cost(sheet: Sheet, metric: str) -> list[str]:
-    costs = {label: rows["cost"].mean() for label, rows in sheet.labels(metric).items()}
-    return sorted(costs, key=lambda label: math.inf if math.isnan(costs[label]) else -costs[label])
+def by_cost(results: Results, metric: str) -> dict[str, pd.DataFrame]:
+    """Each label's drops by system, the costliest label first."""
+
+    def place(item: tuple[str, pd.DataFrame]) -> float:
+        cost = item[1]["cost"].mean()
+        return math.inf if math.isnan(cost) else -cost
+
+    return dict(sorted(results.labels(metric).items(), key=place))
 
 
-def flags(sheet: Sheet) -> Table:
-    table = _of_systems("Failures by name", sheet.systems)
+def flags(results: Results) -> Table:
+    table = _of_systems("Failures by name", results.systems)
     spans, meanings = {}, []
-    for flag, counts, whole in sheet.failures():
-        group, heading = "% of lines", flag
-        if flag.startswith(("lost-", "changed-")):
-            group, heading = (
-                ("% of spans lost", flag[5:]) if flag[0] == "l" else ("% changed", "numbers")
-            )
-            spans[heading] = whole
-        else:
+    for flag, counts, whole in failures(results):
+        if (unit := unit_of(flag)) == "lines":
+            group, heading = "% of lines", flag
             meanings.append(f"{flag}: {_MEANINGS[flag]}.")
-        links = {s: sheet.address(system=s, flag=flag) for s in sheet.systems if counts[s]}
-        shares = [Number(100 * counts[s] / whole, link=links.get(s, "")) for s in sheet.systems]
+        else:
+            group, heading = "% changed" if flag == "changed-number" else "% of spans lost", unit
+            spans[unit] = whole
+        shares = [
+            Number(100 * n / whole, link=sentences(results, system=system, flag=flag) if n else "")
+            for system, n in counts.items()
+        ]
         table.add_column(group, heading, shares)
     table.notes.append(
         "A failure that no system has on a test is not shown for it. A blank or a refusal counts "
         "as no other failure. Rules find the failures, and can err."
     )
-    counted = ", ".join(f"{kind} {count:,}" for kind, count in spans.items())
-    table.notes += [*meanings, _size(sheet), *[f"Spans in {sheet.title}: {counted}."] * bool(spans)]
+    if results.seeds > 1:
+        table.notes.append("The figures are means over seeds, and link to the first seed's lines.")
+    table.notes += [*meanings, f"{results.title} has {results.facts.lines:,} lines."]
+    if spans:
+        counted = ", ".join(f"{kind} {count:,}" for kind, count in spans.items())
+        table.notes.append(f"Spans in {results.title}: {counted}.")
     return table
 
 
-def _size(sheet: Sheet) -> str:
-    return f"{sheet.title} has {sheet.facts['lines']:,} lines."
+def _label(results: Results, metric: str) -> str:
+    return results.metric(metric).label
 
 
-def _signatures(sheet: Sheet, metrics: list[str]) -> list[str]:
-    return [f"{label_of(m)}: {sheet.signature(m)}." for m in metrics if sheet.signature(m)]
+def _signatures(results: Results, metrics: list[str]) -> list[str]:
+    return [f"{_label(results, m)}: {s}." for m in metrics if (s := results.signature(m))]
 
 
 def _of_systems(title: str, systems: list[str]) -> Table:
@@ -179,16 +213,18 @@ def _of_systems(title: str, systems: list[str]) -> Table:
 def joined(tables: Mapping[str, Table]) -> Table:
     """One table with a column for the test, from the same table of each of several tests."""
     [first, *_] = tables.values()
-    having = {test: table for test, table in tables.items() if table.rows and table.header[1:]}
+    filled = {test: table for test, table in tables.items() if not table.is_empty}
     groups = {
-        h: t.grouped.get(at) for t in [*having.values(), first] for at, h in enumerate(t.header)
+        heading: table.grouped.get(at)
+        for table in [*filled.values(), first]
+        for at, heading in enumerate(table.header)
     }
     order = list(dict.fromkeys(group and group[0] for group in groups.values()))
     header = sorted(groups, key=lambda h: order.index((group := groups[h]) and group[0]))
     whole = Table(first.title, ["test", *header], [], text_columns=2)
     whole.grouped = {at: group for at, h in enumerate(header, 1) if (group := groups[h])}
-    for test, table in having.items():
+    for test, table in filled.items():
         rows = (dict(zip(table.header, row, strict=True)) for row in table.rows)
         whole.rows += [[test, *(row.get(heading, NONE) for heading in header)] for row in rows]
-    whole.notes = list(dict.fromkeys(note for table in having.values() for note in table.notes))
+    whole.notes = list(dict.fromkeys(note for table in filled.values() for note in table.notes))
     return whole

@@ -59,14 +59,14 @@ class LineSystem(Runnable):
     def contents(self) -> list[str]:
         return [layout.LEXICON] if self.lexicon else []
 
-    def standalone_mistakes(self, key: str) -> Iterator[str]:
+    def standalone_errors(self, key: str) -> Iterator[str]:
         """The mistakes that can be seen without an experiment."""
         for option in ("repair", "copy_rare"):
             if getattr(self.decoding, option) and not self.lexicon:
                 yield f"{key}.decoding.{option}: it draws on clean text; name some as `lexicon`."
 
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
-        yield from self.standalone_mistakes(key)
+    def validation_errors(self, key: str, study: "Study") -> Iterator[str]:
+        yield from self.standalone_errors(key)
         if not self.lexicon:
             return
         column = "target" if self.is_reverse() else "clean"

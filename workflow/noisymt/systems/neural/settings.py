@@ -142,10 +142,10 @@ class Neural(PieceSystem):
     def rule_files(self) -> list[str]:
         return [*super().rule_files(), "neural/install", "neural/rules"]
 
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
-        yield from super().mistakes(key, study)
+    def validation_errors(self, key: str, study: "Study") -> Iterator[str]:
+        yield from super().validation_errors(key, study)
         if self.parent:
-            yield from self._fine_tuning_mistakes(key, study.systems[self.parent])
+            yield from self._fine_tuning_errors(key, study.systems[self.parent])
         if self.tag:
             known = self.known_tags(study)
             for tag in sorted({self.tag, *study.tags(self.dev)} - {*known}):
@@ -155,7 +155,7 @@ class Neural(PieceSystem):
                 if study.tags(test) - {self.tag}:
                     yield f"{key}.tag: it would replace the other tag that the test '{test}' has."
 
-    def _fine_tuning_mistakes(self, key: str, parent: Settings) -> Iterator[str]:
+    def _fine_tuning_errors(self, key: str, parent: Settings) -> Iterator[str]:
         for setting in FIXED_BY_PARENT:
             if getattr(self, setting) != getattr(parent, setting):
                 yield f"{key}.{setting}: it must be that of the parent, so leave it out."

@@ -13,8 +13,8 @@ from filelock import FileLock
 from noisymt.core.errors import InputError
 from noisymt.core.layout import CURVE
 from noisymt.core.lines import checksum, read_json
+from noisymt.core.stages import REVISIONS
 from noisymt.corpora.store import RECORD
-from noisymt.pipeline.stages import REVISIONS
 from noisymt.subwords import DICTIONARY
 from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.neural import compat

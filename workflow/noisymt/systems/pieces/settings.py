@@ -80,7 +80,7 @@ class PieceSystem(Runnable):
         lexicon = [layout.LEXICON] if self.decoding.is_shielded else []
         return [layout.VOCABULARY, layout.ALIGNER, layout.MODEL, *lexicon]
 
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+    def validation_errors(self, key: str, study: "Study") -> Iterator[str]:
         if self.column and self.column not in study.columns(self.train):
             yield f"{key}.column: '{self.train}' has no `{self.column}` column."
 

@@ -50,10 +50,10 @@ class Translations(System):
     def rule_files(self) -> list[str]:
         return ["translations/rules"]
 
-    def mistakes(self, key: str, study: "Study") -> Iterator[str]:
+    def validation_errors(self, key: str, study: "Study") -> Iterator[str]:
         texts = study.texts()
         for text, reading in self.files.items():
-            yield from reading.mistakes(f"{key}.files.{text}", study.sources)
+            yield from reading.validation_errors(f"{key}.files.{text}", study.sources)
             if text not in texts:
                 yield f"{key}.files: there is no text '{text}'; {suggest(text, texts)}"
         for scores in self.scores or []:
@@ -63,9 +63,9 @@ class Translations(System):
             if self.imported_metrics(scores.text).count(scores.metric) > 1:
                 yield f"{key}.scores: '{scores.metric}' is given twice for {scores.text}."
         if self.has_seeds():
-            yield from self._seed_mistakes(f"{key}.further_seeds", study)
+            yield from self._seed_errors(f"{key}.further_seeds", study)
 
-    def _seed_mistakes(self, key: str, study: "Study") -> Iterator[str]:
+    def _seed_errors(self, key: str, study: "Study") -> Iterator[str]:
         seeds = self._seeds()
         if len(seeds) != study.seeds:
             yield (
@@ -80,7 +80,7 @@ class Translations(System):
             if outputs.scored() != first.scored():
                 yield f"{entry}: give `scores` for the same metrics and texts as the first seed."
             for text, reading in outputs.files.items():
-                yield from reading.mistakes(f"{entry}: files.{text}", study.sources)
+                yield from reading.validation_errors(f"{entry}: files.{text}", study.sources)
                 if any(reading == earlier.files.get(text) for earlier in seeds[:index]):
                     yield f"{entry}: an earlier seed has the same output of '{text}'; give its own."
 

@@ -1,31 +1,29 @@
-"""From the files, folders and lists that a user gives, to a comparison's material."""
+"""From the files, folders and lists that a user gives, to a test's texts."""
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from noisymt.core.errors import InputError
 from noisymt.core.lines import as_lines
 from noisymt.corpora.arguments import file_text
+from noisymt.corpora.documents import checked_documents
 from noisymt.corpora.formats.segments import Role
 from noisymt.corpora.readers import FileText
-from noisymt.evaluation.line_scores import (
-    ERRORS,
-    as_numbers,
-    mistake_in_name,
-    read_scores,
-    require_one_scale,
-)
-from noisymt.evaluation.material import LineScores, Text
+from noisymt.evaluation.catalogue import error_in_name
+from noisymt.evaluation.line_scores import as_numbers, imported, read_scores
+from noisymt.evaluation.test_set import LineScores, Text
 
 File = str | Path
 Given = File | Iterable[str]  # A file, or its lines.
 BySystem = File | Sequence[File] | Mapping[str, Any]  # Files and folders, or a text for each name.
 
+_SEED = re.compile(r"(.+)-seed(\d+)")
 _EXTENSION = re.compile(r"(?<=.)(\.(?!gz$|bz2$|xz$)[A-Za-z][A-Za-z\d_-]{0,8})?(\.gz|\.bz2|\.xz)?$")
 
 
@@ -54,8 +52,21 @@ class Gatherer:
         if isinstance(given, File) and Path(given).suffix.lower() == ".csv":
             given = f"{given}:format=lines" if Path(given).exists() else given
         elif not isinstance(given, File):  # pandas reads a blank cell as NaN.
-            given = (own if own == own else "" for own in given)
+            given = (cell if cell == cell else "" for cell in given)
         return self.text(given, "the labels")
+
+    def documents(self, given: Given | None) -> Text | None:
+        """Those given, or else those of the first file that names its documents."""
+        if given is None:
+            return next(filter(None, (file.documents() for file in self.files)), None)
+        if isinstance(given, File):
+            name, lines = str(given), self.text(given, "the documents", "documents")
+        else:  # They may be numbers.
+            cells = (str(cell) if cell == cell and cell is not None else "" for cell in given)
+            name, lines = "the documents", self.text(cells, "the documents")
+        if not any(documents := checked_documents(lines, name)):
+            raise InputError(f"{name}: every line is blank; give each line its document's name.")
+        return documents
 
     def checked(self, lines: list[Any], name: str) -> list[Any]:
         self.first = first, size = self.first or (name, len(lines))
@@ -72,11 +83,11 @@ class Gatherer:
         named = _keyed(given) or _by_name(given)
         if not named:
             raise InputError("There is no output to compare.")
-        return {s: self.text(own, f"the output of {s}", "output") for s, own in named.items()}
+        return {s: self.text(text, f"the output of {s}", "output") for s, text in named.items()}
 
     def clean_outputs(self, given: BySystem, systems: Iterable[str]) -> dict[str, Text]:
-        found = _for_each(given, systems, "clean output")
-        return {s: self.text(own, f"the clean output of {s}", "output") for s, own in found.items()}
+        named = _for_each(given, systems, "clean output")
+        return {s: self.text(t, f"the clean output of {s}", "output") for s, t in named.items()}
 
     def line_scores(
         self,
@@ -86,24 +97,20 @@ class Gatherer:
         systems: Iterable[str],
         is_lower_better: bool,
     ) -> LineScores:
-        if mistake := mistake_in_name(name):
-            raise InputError(mistake)
-        sides: list[dict[str, list[float]]] = [{}, {}]
-        for side, given in zip(sides, (noisy, clean), strict=True):
-            found = {} if given is None else _for_each(given, systems, f"{name} score")
-            for system, own in found.items():
-                place = str(own) if isinstance(own, File) else f"the {name} of {system}"
-                values = (
-                    read_scores(Path(own), name)
-                    if isinstance(own, File)
-                    else as_numbers(own, place)
-                )
-                side[system] = self.checked(values, place)
-        scores = LineScores(
-            sides[0], sides[1], f"imported:{name}", is_lower_better or bool(ERRORS.search(name))
-        )
-        require_one_scale(name, scores)
-        return scores
+        if error := error_in_name(name):
+            raise InputError(error)
+
+        def numbers(system: str, given: Any) -> list[float]:
+            if isinstance(given, File):
+                return self.checked(read_scores(Path(given), name), str(given))
+            place = f"the {name} of {system}"
+            return self.checked(as_numbers(given, place), place)
+
+        def side(given: BySystem | None) -> dict[str, list[float]]:
+            named = {} if given is None else _for_each(given, systems, f"{name} score")
+            return {system: numbers(system, values) for system, values in named.items()}
+
+        return imported(name, side(noisy), side(clean), is_lower_better)
 
     def name(self) -> str:
         """A name for the test, from its source's file, which is read first."""
@@ -111,27 +118,47 @@ class Gatherer:
         return stem(self.files[0].path) if is_named else "test"
 
 
+def seeds_among(runs: Iterable[str]) -> dict[str, list[str]]:
+    """The runs of each system that has several, in order: any `mine`, and then `mine-seed2`."""
+    numbered: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for run in runs:
+        match = _SEED.fullmatch(run)
+        numbered[match[1] if match else run].append((int(match[2]) if match else -1, run))
+    seeds = {system: [run for _, run in sorted(n)] for system, n in numbered.items() if len(n) > 1}
+    if not seeds:
+        raise InputError("seeds: no outputs are named as seeds, such as mine-seed1 and mine-seed2.")
+    for (first, one), (second, other) in pairwise(seeds.items()):
+        if len(one) != len(other):
+            raise InputError(
+                f"seeds: {first} has {len(one)} but {second} has {len(other)}; give every system "
+                "the same number, or one."
+            )
+    return seeds
+
+
 def _file(given: File, role: Role) -> FileText:
     try:
         return file_text(given, role)
     except OSError:
-        hint = "; lines go in a list of their own, as in [lines]" * (" " in str(given).strip())
-        raise InputError(f"{str(given)[:200]}: there is no such file{hint}.") from None
+        message = f"{str(given)[:200]}: there is no such file"
+        if " " in str(given).strip():
+            message += "; lines go in a list of their own, as in [lines]"
+        raise InputError(f"{message}.") from None
 
 
 def _keyed(given: Any) -> dict[str, Any]:
     """A dictionary's items, or a DataFrame's columns."""
-    return {str(key): own for key, own in given.items()} if hasattr(given, "items") else {}
+    return {str(key): text for key, text in given.items()} if hasattr(given, "items") else {}
 
 
 def _files_in(given: Any) -> list[File]:
     """A folder stands for its files, apart from hidden ones and editors' backups."""
     files: list[File] = []
-    for own in [given] if isinstance(given, File) else given:
-        if not isinstance(own, File):
+    for path in [given] if isinstance(given, File) else given:
+        if not isinstance(path, File):
             raise InputError("Give the outputs as files, or as a dictionary of lines by system.")
-        inside = sorted(Path(own).glob("[!.]*")) if os.path.isdir(own) else []  # noqa: PTH112
-        files += [f for f in inside if f.is_file() and f.name[-1] != "~"] if inside else [own]
+        inside = sorted(Path(path).glob("[!.]*")) if os.path.isdir(path) else []  # noqa: PTH112
+        files += [f for f in inside if f.is_file() and f.name[-1] != "~"] if inside else [path]
     return files
 
 
@@ -156,18 +183,16 @@ def _by_name(given: BySystem) -> dict[str, FileText]:
 def _for_each(given: BySystem, systems: Iterable[str], what: str) -> dict[str, Any]:
     if isinstance(given, File) and not Path(given).is_dir():
         raise InputError(f"{given} is not a folder; name one with a file of each system's name.")
-    found = {}
+    named = {}
     for system in systems:
         if keyed := _keyed(given):
-            own = [keyed[system]] if system in keyed else []
+            matches = [keyed[system]] if system in keyed else []
         else:
-            own = [
-                file for file in _files_in(given) if system in (stem(Path(file)), Path(file).name)
-            ]
-        if not own:
+            matches = [f for f in _files_in(given) if system in (stem(Path(f)), Path(f).name)]
+        if not matches:
             place = given if isinstance(given, File) else f"The {what}s given"
             raise InputError(f"{place}: there is no {what} for {system}, such as {system}.txt.")
-        if own[1:]:
-            raise InputError(f"{own[0]} and {own[1]} are both called {system}; keep one.")
-        found[system] = own[0]
-    return found
+        if len(matches) > 1:
+            raise InputError(f"{matches[0]} and {matches[1]} are both called {system}; keep one.")
+        named[system] = matches[0]
+    return named

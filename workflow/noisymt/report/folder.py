@@ -1,14 +1,18 @@
-"""Putting one run's files in a folder, in place of an earlier run's and of nothing else."""
+"""A command's folder, where one run's files replace an earlier run's, and no others."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from noisymt.core.errors import InputError
-from noisymt.core.lines import checksum, read_json, write_json
+from noisymt.core.lines import checksum, read_json, write_json, write_lines
+from noisymt.report.formats import FORMATS, markdown, render, save
+from noisymt.report.page import Block, Finding, Heading, Section, write_page
+from noisymt.report.plots import Plot, save_all
+from noisymt.report.table import Table
 
 OWN = ".noisymt"  # A folder with the checksums of what was written, a lock, and unfinished files.
 _TOP = (
@@ -44,6 +48,24 @@ def check(out: Path) -> list[Path]:
             )
             raise InputError(f"{file} {cause}; move it, or name another folder.")
     return sorted(present)
+
+
+def saved_block(
+    folder: Path, section: Section, table: Table, plots: Iterable[Plot], lead: int
+) -> Block:
+    """Saves a table in every format, and its figures."""
+    if not table.is_empty:
+        for ending in FORMATS:
+            save(table, folder / f"tables/{table.name}.{ending}")
+    html = render("table.html", table=table)
+    return Block(section, html, save_all(plots, folder / "figures"), lead=lead)
+
+
+def write_report(
+    folder: Path, heading: Heading, findings: list[Finding], blocks: list[Block]
+) -> None:
+    write_lines(folder / "findings.md", [f"- {markdown(line)}" for line in findings])
+    write_page(folder / "report.html", heading, findings, blocks, folder / "figures")
 
 
 @contextmanager

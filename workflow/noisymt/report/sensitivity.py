@@ -5,16 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from noisymt.evaluation.stress import costs
+from noisymt.evaluation.sensitivity import sensitivities
 from noisymt.report import NONE, Entry, Number, Plot, Table, plots
 
 FEWEST_WORDS = 0.5  # Percent. A kind of noise that changes fewer is named in no finding.
 _NOTES = [
     "The noise is synthetic: rules write it, one kind at a time. Real noise may cost more or less.",
-    "Consistency is the masked BLEU of the output against the output for the text without noise. "
+    "Masked consistency is the masked BLEU of the output against that for the text without noise. "
     "It shows change, and not quality: a system that rightly keeps capitals changes too. A rate is "
     "the share of words to change, and a kind of noise may find fewer.",
-    "Cost is the consistency lost for each 1% of words changed, at the lowest rate, with its 95% "
+    "Cost is how much of it is lost for each 1% of words changed, at the lowest rate, with its 95% "
     "interval. A copy's cost is that of a system which only copies its source. Failures are those "
     "at the highest rate that the line does not have without noise, with their numbers of lines.",
 ]
@@ -23,7 +23,9 @@ _NOTES = [
 def table(title: str, rows: pd.DataFrame) -> Table:
     rates, every = sorted(set(rows["rate"])), rows.set_index(["system", "noise", "rate"])
     ranked: list[Any] = [
-        own for system in rows["system"].unique() for own in costs(_of(rows, system)).itertuples()
+        row
+        for system in rows["system"].unique()
+        for row in sensitivities(_of(rows, system)).itertuples()
     ]
     shown = Table(title, ["system", "noise"], [[r.system, r.noise] for r in ranked], 2, wraps=True)
 
@@ -34,19 +36,24 @@ def table(title: str, rows: pd.DataFrame) -> Table:
     entries = (Number(r.cost, ".2f", interval=(r.cost_low, r.cost_high)) for r in ranked)
     shown.add_column("", "cost", entries, main=True)
     shown.add_column("", "a copy's cost", (Number(r.copy_cost, ".2f") for r in ranked), main=True)
-    groups = {"% of words changed, by rate": "words_changed", "consistency, by rate": "consistency"}
+    groups = {
+        "% of words changed, by rate": "words_changed",
+        "masked consistency, by rate": "masked_consistency",
+    }
     for group, name in groups.items():
         for rate in rates:
             shown.add_column(group, f"{rate:g}", column(name, rate))
     shown.add_column("", "% of lines failed", column("failed", rates[-1]), main=True)
-    shown.add_column("", "failures", (own or NONE for own in column("failures", rates[-1])), True)
+    shown.add_column(
+        "", "failures", (named or NONE for named in column("failures", rates[-1])), True
+    )
     shown.notes += [*_NOTES, f"Lines: {(rows['lines'] + rows['unanswered']).iloc[0]:,}."]
     return shown
 
 
 def figures(rows: pd.DataFrame) -> Iterator[Plot]:
     for system in rows["system"].unique():
-        ranked = costs(_of(rows, system))
+        ranked = sensitivities(_of(rows, system))
         figure, axes = plots.start(plots.WIDTH, 1.1 + 0.16 * len(ranked), plots.drawable(system))
         places, colour = range(len(ranked)), plots.COLOURS[0]
         axes.hlines(places, ranked["cost_low"], ranked["cost_high"], colour, linewidth=1)
@@ -62,25 +69,26 @@ def figures(rows: pd.DataFrame) -> Iterator[Plot]:
 
 def findings(rows: pd.DataFrame) -> Iterator[str]:
     for system in rows["system"].unique():
-        own = _of(rows, system)
-        ranked: list[Any] = [*costs(own).query(f"words_changed >= {FEWEST_WORDS}").itertuples()]
-        if unanswered := own["unanswered"].iloc[0]:
+        of_system = _of(rows, system)
+        ranked: list[Any] = [
+            *sensitivities(of_system).query(f"words_changed >= {FEWEST_WORDS}").itertuples()
+        ]
+        if unanswered := of_system["unanswered"].iloc[0]:
             yield f"Even without noise, {unanswered:,} lines of {system} are blank, and left out."
-        if ranked[1:] and ranked[0].cost_low > 0:
+        if len(ranked) > 1 and ranked[0].cost_low > 0:
             most, *others = ranked
             level = ", ".join(r.noise for r in others if r.cost_high >= most.cost_low)
-            yield (
+            text = (
                 f"Of the kinds of synthetic noise, {most.noise} changes the output of {system} "
                 f"most: {most.cost:.2f} [{most.cost_low:.2f}, {most.cost_high:.2f}] points of "
                 "masked BLEU for each 1% of words."
-                + f" That interval overlaps those of {level}."
-                * bool(level)
             )
-        elif not (own["consistency"] < 99.99).any():
+            yield f"{text} That interval overlaps those of {level}." if level else text
+        elif not (of_system["masked_consistency"] < 99.99).any():
             yield f"No synthetic noise changes the words that {system} writes."
         else:
             yield f"These lines are too few to rank the kinds of noise for {system}."
-        worst = own.sort_values("failed", kind="stable").iloc[-1]
+        worst = of_system.sort_values("failed", kind="stable").iloc[-1]
         if worst["failed"]:
             yield (
                 f"With synthetic {worst['noise']} in {worst['words_changed']:.0f}% of the words, "

@@ -7,17 +7,19 @@ from typing import Any
 
 from langcodes import Language
 
+from noisymt.api.comparison_report import with_findings, write
+from noisymt.api.gathering import BySystem, File, Gatherer, Given, seeds_among
 from noisymt.core.errors import InputError
 from noisymt.core.progress import logger
 from noisymt.corpora.named import as_name, fetch_test
 from noisymt.corpora.readers import require_one_order
-from noisymt.evaluation import folder, learnt
-from noisymt.evaluation.examine import examine
-from noisymt.evaluation.gathering import BySystem, File, Gatherer, Given
+from noisymt.evaluation import learnt
+from noisymt.evaluation.evaluate import evaluate
 from noisymt.evaluation.identifying import main_language
-from noisymt.evaluation.material import Material
-from noisymt.evaluation.output import Comparison, with_findings, write
-from noisymt.metrics.inputs import warn_if_structured, warn_if_unspaced
+from noisymt.evaluation.results import Results
+from noisymt.evaluation.slips import warn_if_structured, warn_if_unspaced
+from noisymt.evaluation.test_set import TestSet
+from noisymt.report import folder
 from noisymt.text.language_names import code_of
 from noisymt.text.languages import chosen_tokeniser
 
@@ -31,6 +33,8 @@ def compare(
     clean_outputs: BySystem | None = None,
     clean_references: File | Sequence[Given] = (),
     labels: Given | None = None,
+    documents: Given | None = None,
+    seeds: bool = False,
     test: str | None = None,
     scores: Mapping[str, BySystem] | None = None,
     clean_scores: Mapping[str, BySystem] | None = None,
@@ -41,7 +45,7 @@ def compare(
     tokeniser: str | None = None,
     mirror: File | None = None,
     out: File | None = None,
-) -> Comparison:
+) -> Results:
     """Returns `scores`, `significance`, `robustness` and `flags` as DataFrames, and `findings`.
 
     A text is a file's path or a list of lines. Outputs are files, a folder, or texts by system.
@@ -61,66 +65,80 @@ def compare(
     if out:
         folder.check(Path(out))
 
-    gatherer, about, is_blind = Gatherer(), {}, False
+    gatherer, credit, is_blind = Gatherer(), "", False
     if test:
         fetched = fetch_test(test, Path(mirror) if mirror else None)
-        about, is_blind = {"test": fetched.credit}, fetched.is_blind
+        credit, is_blind = fetched.credit, fetched.is_blind
         name, language = name or as_name(test), language or fetched.languages.target
         source, clean_source = fetched.source, fetched.clean_source
         references, labels = list(fetched.references), fetched.labels if labels is None else labels
+        documents = fetched.documents if documents is None else documents
         clean_references = clean_references or _listed(fetched.clean_references)
     assert source is not None
     given = gatherer.text(source, f"the test {name}" if test else "the source")
     wanted = [gatherer.text(r, f"reference {n}", "reference") for n, r in enumerate(references, 1)]
     texts = gatherer.outputs(outputs)
-    material = Material((name or gatherer.name()).replace("/", "-"), given, wanted, texts)
-    if clean_source is not None:
-        material = replace(material, clean_source=gatherer.text(clean_source, "the clean source"))
-    if clean_outputs is not None:
-        material.clean_outputs.update(gatherer.clean_outputs(clean_outputs, texts))
-    for reference in clean_references if wanted else []:
-        material.clean_references.append(gatherer.text(reference, "a clean reference", "reference"))
-    if labels is not None:
-        material = replace(material, labels=gatherer.labels(labels))
-    for metric, noisy in scores.items():
-        sides = noisy, clean_scores.get(metric)
-        material.line_scores[metric] = gatherer.line_scores(metric, *sides, texts, metric in lower)
+    test_set = TestSet(
+        (name or gatherer.name()).replace("/", "-"),
+        given,
+        wanted,
+        texts,
+        seeds=seeds_among(texts) if seeds else {},
+        clean_source=None
+        if clean_source is None
+        else gatherer.text(clean_source, "the clean source"),
+        clean_outputs={} if clean_outputs is None else gatherer.clean_outputs(clean_outputs, texts),
+        clean_references=[
+            gatherer.text(text, "a clean reference", "reference")
+            for text in clean_references
+            if wanted
+        ],
+        labels=None if labels is None else gatherer.labels(labels),
+        documents=gatherer.documents(documents),
+        line_scores={
+            metric: gatherer.line_scores(
+                metric, noisy, clean_scores.get(metric), texts, metric in lower
+            )
+            for metric, noisy in scores.items()
+        },
+    )
     require_one_order(gatherer.files)
     if out and Path(out) in [
         Path(f) for f in (clean_outputs, *_listed(outputs)) if isinstance(f, File)
     ]:
         raise InputError(f"{out} holds outputs; write the report to another folder.")
 
-    material = _with_language(material, language, tokeniser)
-    _add_learnt_scores(material, _listed(metrics))
-    found = with_findings(examine(material), material.test)
+    test_set = _with_learnt_scores(_with_language(test_set, language, tokeniser), _listed(metrics))
+    results = evaluate(test_set)
     if is_blind:
-        found.flags["detail"] = ""
+        flags = [flag._replace(detail="") for flag in results.rows.flags]
+        results = replace(results, rows=results.rows._replace(flags=flags), is_blind=True)
+    results = with_findings(results)
     if out:
-        write(found, material, about, is_blind, Path(out))
-    return found
+        write(results, test_set, credit, Path(out))
+    return results
 
 
 def _listed(given: Any) -> list[Any]:
     return [given] if isinstance(given, File) else list(given)
 
 
-def _with_language(material: Material, language: str | None, tokeniser: str | None) -> Material:
-    translations = material.references or list(material.outputs.values())
+def _with_language(test_set: TestSet, language: str | None, tokeniser: str | None) -> TestSet:
+    translations = test_set.references or list(test_set.outputs.values())
     lines = [line for text in translations for line in text]
     if not language and (language := main_language(lines)):
         logger.info("The translations seem to be in %s.", Language.get(language).display_name())
     chosen = chosen_tokeniser(language, tokeniser)
     warn_if_unspaced(translations[0], chosen)
-    for system, text in material.outputs.items():
+    for system, text in test_set.outputs.items():
         warn_if_structured(system, text)
-    return replace(material, tokeniser=chosen, language=code_of(language or ""))
+    return replace(test_set, tokeniser=chosen, language=code_of(language or ""))
 
 
-def _add_learnt_scores(material: Material, requests: list[str]) -> None:
-    names = [*material.line_scores, *(request.partition("=")[0] for request in requests)]
+def _with_learnt_scores(test_set: TestSet, requests: list[str]) -> TestSet:
+    names = [*test_set.line_scores, *map(learnt.name_of, requests)]
     for request in requests:
-        if names.count(name := request.partition("=")[0]) > 1:
+        if names.count(name := learnt.name_of(request)) > 1:
             raise InputError(f"Two metrics would be called {name}; give only one.")
-        learnt.check(request, bool(material.references))
-    material.line_scores.update(learnt.learnt_scores(request, material) for request in requests)
+        learnt.check(request, bool(test_set.references))
+    return learnt.with_learnt_scores(test_set, requests)

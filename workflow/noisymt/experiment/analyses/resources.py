@@ -1,14 +1,15 @@
-"""What each system cost, and whether it had stopped learning."""
+"""The time and tokens that each system took, and whether it had stopped learning."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import starmap
 from pathlib import Path
+from statistics import fmean
 
 from noisymt.core.layout import CURVE, MODEL
 from noisymt.core.lines import read_json
 from noisymt.corpora.store import count_rows
-from noisymt.experiment.analyses import Analysis, Results, View
+from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.report import NONE, Entry, Number, Section, Table, plots
 from noisymt.systems.base import Runnable
 from noisymt.systems.effort import seconds_taken
@@ -19,14 +20,14 @@ def curve_files(view: View) -> list[Path]:
     return [view.layout.system(s, MODEL) for s in sorted(line) if view.study.system(s).learning()]
 
 
-def curve(results: Results, system: str) -> dict[int, float]:
+def curve(results: ExperimentResults, system: str) -> dict[int, float]:
     """Development loss by update."""
     model = results.layout.system(system, MODEL)
     losses = read_json(model / CURVE) if model in results.files else {}
     return {int(update): loss for update, loss in losses.items()}
 
 
-def still_improving(results: Results, name: str) -> bool:
+def still_improving(results: ExperimentResults, name: str) -> bool:
     """Whether, with any seed, it or an ancestor ended before two checkpoints had gained nothing."""
     system = results.study.system(name)
     if not (learning := system.learning()):
@@ -39,23 +40,27 @@ def still_improving(results: Results, name: str) -> bool:
     return any(still_improving(results, parent) for parent in system.named("system"))
 
 
-class Cost(Analysis):
+class Resources(Analysis):
     name, section = "cost", Section(60, "training", "Training")
     gallery = (
         "Learning curves",
         "Only systems with the same development text and the same pieces share a figure. The loss "
-        "is label-smoothed, and a multi-task system's includes its denoiser's.",
+        "is label-smoothed, and a multi-task system's includes its denoiser's. A system with "
+        "seeds shows its first.",
     )
 
     def reads(self, view: View) -> list[Path]:
-        asked = [cell for cell in view.open_cells() if view.study.system(cell[0]).records_usage]
+        asked = [
+            (s, t)
+            for s, t in view.with_replicas(view.open_cells())
+            if view.study.system(s).records_usage
+        ]
         return [*super().reads(view), *curve_files(view), *starmap(view.layout.usage, asked)]
 
-    def table(self, results: Results) -> Table:
+    def table(self, results: ExperimentResults) -> Table:
         header = ["system", "trained on", "still improving", "training, minutes", "lines a second"]
         systems = [s for s in results.systems if isinstance(results.study.system(s), Runnable)]
-        borrowers = results.study.borrowers()
-        rows = [_row(results, name, borrowers.get(name, name)) for name in systems]
+        rows = [_row(results, name) for name in systems]
         note = (
             "By the clock, on the machine that ran the jobs, while it may have been running "
             "others. Training includes a phrase-based system's alignment and tuning, and leaves "
@@ -67,15 +72,17 @@ class Cost(Analysis):
         table = Table("Training time and decoding speed", header, rows, 3, notes=[note])
         if any(used := [_usage(results, name) for name in systems]):
             for heading in ("tokens read", "tokens written", "replies cut"):
-                counts = (own[heading.replace(" ", "_")] for own in used)
+                counts = (usage[heading.replace(" ", "_")] for usage in used)
                 table.add_column("", heading, (Number(n, ",") if n else NONE for n in counts), True)
             table.notes.append(
                 "A pretrained model, a server or a program is asked each text once. Its time and "
                 "tokens are those of that asking, even if another test or system paid for it."
             )
+        if results.seeds > 1:
+            table.notes.append("Minutes are a mean over seeds, and the rest is of all seeds.")
         return table
 
-    def figures(self, results: Results) -> Iterator[plots.Plot]:
+    def figures(self, results: ExperimentResults) -> Iterator[plots.Plot]:
         alike: dict[tuple[str, str], dict[str, dict[int, float]]] = defaultdict(dict)
         for name in results.systems:
             if learning := results.study.system(name).learning():
@@ -86,7 +93,7 @@ class Cost(Analysis):
             caption = f"Learning curves on {label}: {', '.join(curves)}."
             yield plots.Plot(f"curves-{dev}-{scale}", caption, figure)
 
-    def findings(self, results: Results) -> Iterator[str]:
+    def findings(self, results: ExperimentResults) -> Iterator[str]:
         if improving := sum(still_improving(results, system) for system in results.systems):
             yield (
                 f"Longer training could change the order: {improving} neural "
@@ -94,18 +101,24 @@ class Cost(Analysis):
             )
 
 
-def _usage(results: Results, name: str) -> Counter[str]:
-    files = {results.layout.usage(name, test) for test in results.tests} & results.files
-    return sum((Counter(read_json(file)) for file in files), Counter())
+def _usage(results: ExperimentResults, name: str) -> Counter[str]:
+    runs = results.study.replicas(name)
+    files = {results.layout.usage(run, test) for run in runs for test in results.tests}
+    return sum((Counter(read_json(file)) for file in files & results.files), Counter())
 
 
-def _row(results: Results, name: str, trained_as: str) -> list[Entry]:
-    system, layout = results.study.system(name), results.layout
-    hardware, seconds = system.effort(trained_as, layout) or (NONE, 0)
+def _row(results: ExperimentResults, name: str) -> list[Entry]:
+    study, layout = results.study, results.layout
+    system, runs, borrowers = study.system(name), study.replicas(name), study.borrowers()
+    efforts = [effort for run in runs if (effort := system.effort(borrowers.get(run, run), layout))]
+    hardware = ", ".join(dict.fromkeys(device for device, _ in efforts)) or NONE
+    seconds = fmean(taken for _, taken in efforts) if efforts else 0
     improving = ("yes" if still_improving(results, name) else "no") if system.learning() else NONE
-    tests = [test for test in results.tests if results.is_scored(name, test)]
-    lines = sum(count_rows(layout.corpus(test)) for test in tests)
-    decoding = seconds_taken(layout, [("decode", f"{name}.{test}") for test in tests])
+    decoded = [
+        (run, test) for test in results.tests if results.is_scored(name, test) for run in runs
+    ]
+    lines = sum(count_rows(layout.corpus(test)) for _, test in decoded)
+    decoding = seconds_taken(layout, [("decode", f"{run}.{test}") for run, test in decoded])
     decoding = _usage(results, name)["seconds"] if system.records_usage else decoding
     minutes = Number(seconds / 60, ",.1f") if seconds else NONE
     speed = Number(lines / decoding, ",.1f") if decoding else NONE

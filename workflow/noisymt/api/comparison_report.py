@@ -1,0 +1,89 @@
+"""What `compare` says of its results, and the folder that it writes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+from noisymt.core.background import in_background
+from noisymt.core.lines import digest
+from noisymt.evaluation.results import SHEETS, Results
+from noisymt.evaluation.test_set import TestSet
+from noisymt.report import PROVENANCE, Entry, Table, render
+from noisymt.report.comparison import findings
+from noisymt.report.comparison.cells import interval_note
+from noisymt.report.comparison.method import method
+from noisymt.report.comparison.sentences import browser, described
+from noisymt.report.comparison.topics import DROPS, FLAGS, LABELS, RANKING, TOPICS, Topic
+from noisymt.report.folder import replacing, saved_block, write_report
+from noisymt.report.formats import write_tsv
+from noisymt.report.page import METHOD, SENTENCES, Block, Finding, Heading
+from noisymt.report.table import anchor_of
+from noisymt.report.wording import capitalised
+
+_FINDINGS: list[tuple[Callable[[Results], Iterator[str]], Topic]] = [
+    (findings.out_of_step, RANKING),
+    (findings.best, RANKING),
+    (findings.robustness, DROPS),
+    (findings.costliest, LABELS),
+    (findings.outliers, FLAGS),
+    (findings.disagreement, RANKING),
+]
+
+
+def with_findings(results: Results) -> Results:
+    said: list[Finding] = []
+    for find, topic in _FINDINGS:
+        for finding in (Finding.of(text, anchor_of(topic.name)) for text in find(results)):
+            # Only the first names the test.
+            text = finding.removeprefix(f"On {results.test}, ") if said else finding
+            text = text if text.startswith(tuple(results.systems)) else capitalised(text)
+            said.append(Finding.of(text, finding.table, finding.sentences))
+    flagged = f"{results.flags['line'].nunique():,} of the {results.facts.lines:,} lines"
+    nothing = Finding(f"On {results.test}, a failure was found on {flagged}.")
+    return replace(results, findings=said or [nothing])
+
+
+def write(results: Results, test_set: TestSet, credit: str, out: Path) -> None:
+    """`credit` says who made the test, if that is known."""
+    count = len(results.systems)
+    heading = Heading(
+        results.test,
+        f"{count} {'systems' if count > 1 else 'system'} on {results.facts.lines:,} lines",
+        "This test is blind, so its sentences are left out." if results.is_blind else "",
+        interval_note(results.seeds) if results.has_intervals else "",
+    )
+    sentences = in_background(_sentences, test_set, results)
+    with replacing(out) as folder:
+        for name in SHEETS:
+            write_tsv(getattr(results, name), folder / f"{name}.tsv")
+        blocks = []
+        for topic in TOPICS:
+            table, plots = replace(topic.table(results), name=topic.name), topic.figures(results)
+            blocks.append(saved_block(folder, topic.section, table, plots, topic.lead))
+        blocks += [
+            Block(SENTENCES, sentences()),
+            Block(METHOD, method([results], {results.test: credit})),
+            Block(PROVENANCE, render("table.html", table=_provenance(test_set, credit))),
+        ]
+        write_report(folder, heading, results.findings, blocks)
+
+
+def _sentences(test_set: TestSet, results: Results) -> str:
+    return "" if results.is_blind else browser([described(test_set, results)], results.seeds)
+
+
+def _provenance(test_set: TestSet, credit: str) -> Table:
+    texts = {
+        "source": test_set.source,
+        "clean source": test_set.clean_source,
+        "documents": test_set.documents,
+        "labels": test_set.labels,
+    }
+    texts |= {f"reference {n}": text for n, text in enumerate(test_set.references, 1)}
+    texts |= {f"output of {run}": text for run, text in test_set.outputs.items()}
+    texts |= {f"clean output of {run}": text for run, text in test_set.clean_outputs.items()}
+    facts = {"test": credit} | {name: version(name) for name in ("noisymt", "sacrebleu")}
+    facts |= {f"checksum of the {name}": digest(text) for name, text in texts.items() if text}
+    rows: list[list[Entry]] = [[what, which] for what, which in facts.items() if which]
+    return Table("Texts and versions", ["what", "which"], rows, text_columns=2, wraps=True)

@@ -1,0 +1,53 @@
+"""What `noisymt stress` does with a system's outputs."""
+
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from noisymt.core.errors import InputError
+from noisymt.evaluation.sensitivity import stress_rows
+from noisymt.evaluation.test_set import Text
+from noisymt.noise.settings import NOISES
+from noisymt.report import Entry, Table, sensitivity
+from noisymt.report.folder import replacing, saved_block, write_report
+from noisymt.report.formats import save, write_tsv
+from noisymt.report.page import NOISE, Finding, Heading
+from noisymt.text.languages import Languages
+
+NAME = "stress"
+
+
+def report_stress(
+    system: str, sources: Text, outputs: Text, rates: list[float], languages: Languages, out: Path
+) -> tuple[Table, list[Finding]]:
+    rows = stress_rows(system, sources, [outputs], rates, languages)
+    if rows.empty:
+        if not any(map(str.strip, outputs)):
+            raise InputError("The system's output is blank for every line.")
+        raise InputError("No noise changed the text; give more lines, or higher --rates.")
+    table = replace(sensitivity.table("Each kind of synthetic noise", rows), name=NAME)
+    findings = [Finding.of(text, table.anchor) for text in sensitivity.findings(rows)]
+    plots = (plot._replace(name=NAME) for plot in sensitivity.figures(rows))
+    size = (rows["lines"] + rows["unanswered"]).iloc[0]
+    heading = Heading(
+        system,
+        f"synthetic noise in {size:,} lines",
+        "lines.tsv, beside this page, has each changed line and its output.",
+        "The noise is synthetic. No reference was used.",
+    )
+    with replacing(out) as folder:
+        write_tsv(rows, folder / f"{NAME}.tsv")
+        save(_changed_lines(sources, outputs, rates, size), folder / "lines.tsv")
+        write_report(folder, heading, findings, [saved_block(folder, NOISE, table, plots, lead=1)])
+    return table, findings
+
+
+def _changed_lines(sources: Text, outputs: Text, rates: list[float], size: int) -> Table:
+    header = ["noise", "rate", "source", "output", "source without noise", "output without noise"]
+    rows: list[list[Entry]] = [
+        [noise, f"{rate:g}", sources[at], outputs[at], sources[at % size], outputs[at % size]]
+        for copy, (noise, rate) in enumerate(product(NOISES, rates), 1)
+        for at in range(copy * size, (copy + 1) * size)
+        if sources[at] != sources[at % size]
+    ]
+    return Table("", header, rows)

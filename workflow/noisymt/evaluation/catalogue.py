@@ -1,0 +1,68 @@
+"""Every metric by its name: those in the table of parts, the rates of flags, and their drops."""
+
+import re
+from functools import cache
+
+from noisymt.evaluation.counts import CLEAN, DROP
+from noisymt.evaluation.flags import LINE_FLAGS, SHORTENED_BELOW, UNTRANSLATED_FROM
+from noisymt.metrics import Metric, metrics
+from noisymt.metrics.given import Mean, Total
+from noisymt.text.spans import SPAN_KINDS
+
+CONSISTENCY, UNANSWERED = "consistency", "unanswered"
+FLAGGED = "flagged-"  # Begins the name of a flag's rate.
+ERRORS = re.compile(r"metricx|^(h?t|w|c)er$", re.IGNORECASE)  # For these, lower is better.
+
+# These rates go by their flag's name alone too.
+_MEANINGS = {
+    "shortened": f"Shortened: the output has under {SHORTENED_BELOW:.0%} of the reference's "
+    "tokens, and is neither blank nor a refusal.",
+    "untranslated": f"Untranslated: at least {UNTRANSLATED_FROM:.0%} of the output's words are the "
+    "source's, and under half of the reference's are.",
+    "runaway": "Runaway: the output repeats a word or phrase at least three times in a row, and "
+    "twice more than the source repeats any; or characters at least ten times, and over twice as "
+    "often as the source.",
+}
+_LABELS = {"comet": "COMET", "cometkiwi": "COMETKiwi", "bertscore": "BERTScore"}
+
+
+@cache
+def flag_rates() -> dict[str, Mean]:
+    """The percentage of lines with each flag, by the metric's name."""
+    names = [*_MEANINGS, *(FLAGGED + flag for flag in LINE_FLAGS)]
+    flags = {name: name.removeprefix(FLAGGED) for name in names}
+    return {name: Mean(name, f"% {f}", True, _MEANINGS.get(f, "")) for name, f in flags.items()}
+
+
+@cache
+def built_in_metrics() -> dict[str, Metric]:
+    meaning = "Consistency is the BLEU of the noisy source's output against the clean source's."
+    consistency = Mean(CONSISTENCY, CONSISTENCY, False, meaning)
+    counted = {name: metric() for name, metric in metrics().items()}
+    return {**counted, **flag_rates(), CONSISTENCY: consistency}
+
+
+def metric_named(name: str, lower_is_better: bool = False) -> Metric:
+    """Its formula, and what tables say of it. Any other name is that of a mean over lines."""
+    if name in built_in_metrics():
+        return built_in_metrics()[name]
+    if name == Total().name:
+        return Total()
+    if name.endswith(DROP):
+        scored = metric_named(name.removesuffix(DROP))
+        meaning = "A drop is how much worse the score is from the noisy source than from the clean."
+        metric = Mean(name, f"{scored.label} drop", True, meaning)
+        metric.needs_references, metric.is_quality = scored.needs_references, scored.is_quality
+        metric.style, metric.credit = "z" + scored.style, scored.credit
+        return metric
+    metric = Mean(name, _LABELS.get(name, name), lower_is_better or bool(ERRORS.search(name)))
+    metric.is_quality, metric.credit = True, "the mean over lines"
+    return metric
+
+
+def error_in_name(name: str) -> str | None:
+    """Why imported scores cannot have this name."""
+    is_taken = name in (*built_in_metrics(), *SPAN_KINDS, UNANSWERED, "lines", Total().name)
+    if is_taken or name.endswith((DROP, CLEAN)) or not re.fullmatch(r"[\w+.-]+", name):
+        return f"'{name}' cannot name imported scores; choose a word that no metric of noisymt has."
+    return None

@@ -1,0 +1,85 @@
+"""The statistics of each line, from which every score, interval and test of a text follows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from noisymt.evaluation.resampling import Array, Documents, resampled
+from noisymt.metrics import Floats, Statistics
+
+# Endings of a metric's name: its score from the clean source, and how much worse the noisy one is.
+CLEAN, DROP = ".clean", "-drop"
+
+
+class Key(NamedTuple):
+    system: str
+    metric: str
+
+    def ending(self, ending: str) -> "Key":
+        return Key(self.system, self.metric + ending)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A metric that has statistics from the clean source too also has a drop."""
+
+    statistics: dict[Key, list[Statistics]]  # One for each seed.
+    documents: Documents
+    _resamples: dict[Key, Floats] = field(default_factory=dict, init=False, repr=False)
+
+    def __contains__(self, key: Key) -> bool:
+        is_drop = key.metric.endswith(DROP) and self.scored(key).ending(CLEAN) in self.statistics
+        return is_drop or key in self.statistics
+
+    def scored(self, key: Key) -> Key:
+        """The key itself, or that of the score whose drop it is."""
+        return Key(key.system, key.metric.removesuffix(DROP))
+
+    def noisy_keys(self) -> list[Key]:
+        return [key for key in self.statistics if not key.metric.endswith(CLEAN)]
+
+    def keys_with_drops(self) -> list[Key]:
+        return [key for key in self.statistics if key.ending(CLEAN) in self.statistics]
+
+    def is_quality(self, key: Key) -> bool:
+        return self.statistics[key][0].metric.is_quality
+
+    def where(self, is_wanted: Callable[[Key], bool]) -> "Counts":
+        statistics = {key: runs for key, runs in self.statistics.items() if is_wanted(key)}
+        return Counts(statistics, self.documents)
+
+    def of_lines(self, lines: Sequence[int]) -> "Counts":
+        at = np.array(lines)
+        statistics = {
+            key: [run._replace(rows=run.rows[at]) for run in runs]
+            for key, runs in self.statistics.items()
+        }
+        return Counts(statistics, self.documents.of_lines(lines))
+
+    def values(self, key: Key) -> Floats:
+        """The score of each seed."""
+        if key.metric.endswith(DROP):
+            return self._drop(self.scored(key), self.values)
+        return np.array([run.value() for run in self.statistics[key]], float)
+
+    def resamples(self, key: Key) -> Floats:
+        """The score of each seed, on each resample. All keys have the same resamples."""
+        if key.metric.endswith(DROP):
+            return self._drop(self.scored(key), self.resamples)
+        if key not in self._resamples:
+            formula = self.statistics[key][0].metric.scores
+            sums = self._resampled_sums[key]
+            self._resamples[key] = np.array([formula(run.astype(float)) for run in sums])
+        return self._resamples[key]
+
+    def _drop(self, key: Key, scores: Callable[[Key], Floats]) -> Floats:
+        return self.statistics[key][0].metric.sign * (scores(key.ending(CLEAN)) - scores(key))
+
+    @cached_property
+    def _resampled_sums(self) -> dict[Key, list[Array]]:
+        arrays = [run.rows for runs in self.statistics.values() for run in runs]
+        sums = iter(resampled(arrays, self.documents))
+        return {key: [next(sums) for _ in runs] for key, runs in self.statistics.items()}

@@ -1,0 +1,137 @@
+"""From a test's texts to its results."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from noisymt.evaluation.catalogue import CONSISTENCY
+from noisymt.evaluation.counting import count_test
+from noisymt.evaluation.counts import CLEAN, DROP, Counts, Key
+from noisymt.evaluation.flags import NO_ANSWER
+from noisymt.evaluation.label_effects import label_effects
+from noisymt.evaluation.labels import labelled_lines
+from noisymt.evaluation.results import (
+    ANSWERED,
+    RANKING,
+    DropRow,
+    Facts,
+    FlagRow,
+    Results,
+    Rows,
+    ScoreRow,
+    row_name,
+)
+from noisymt.evaluation.significance import Score, TestFamily, estimate, paired_tests, score
+from noisymt.evaluation.test_set import TestSet
+
+Runs = Mapping[str, Sequence[str]]  # By system.
+
+
+def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
+    """`with_clean_failures` gives a drop to every metric, and not only to those of quality."""
+    test, runs, labelled = test_set.name, test_set.runs, labelled_lines(test_set)
+    counts, flagged, shifts = count_test(test_set, with_clean_failures)
+    places = {run: place for place, run in enumerate(test_set.ranked_runs)}
+    flagged = sorted((f for f in flagged if f.run in places), key=lambda f: places[f.run])
+    unanswered = {f.line - 1 for f in flagged if f.flag in NO_ANSWER}
+    answered = [at for at in range(len(test_set.source)) if at not in unanswered]
+
+    quality = _of_quality(counts, test_set.ranked)
+    noisy = quality.where(lambda key: not key.metric.endswith(CLEAN))
+    scores = list(score_rows(counts, test, runs, test_set.subsets))
+    if answered:
+        scores += score_rows(noisy.of_lines(answered), test + ANSWERED, runs)
+    for label, lines in labelled.items():
+        if not quality.keys_with_drops() and label not in test_set.subsets:
+            scores += score_rows(noisy.of_lines(lines), f"{test}/{label}", runs)
+
+    facts = Facts(
+        test=test,
+        lines=len(test_set.source),
+        documents=counts.documents.count,
+        answered=len(answered),
+        labels_by_rule=test_set.labels is None,
+        runs=runs,
+        ranked=test_set.ranked,
+        order=_order(counts, list(runs)),
+        subsets=test_set.subsets,
+        line_metrics={name: s.lower_is_better for name, s in test_set.line_scores.items()},
+    )
+    rows = Rows(
+        scores,
+        list(paired_tests(quality, _ranking_families(quality, facts))),
+        list(_drop_rows(quality, test, labelled)),
+        [FlagRow(run, test, line, flag, detail) for run, line, flag, detail in flagged],
+        shifts,
+    )
+    return Results(facts, counts, rows)
+
+
+def _of_quality(counts: Counts, systems: Sequence[str]) -> Counts:
+    return counts.where(
+        lambda key: key.system in systems and counts.is_quality(key) and key.metric != CONSISTENCY
+    )
+
+
+def _order(counts: Counts, systems: list[str]) -> list[str]:
+    """The best by the first metric comes first. Names break ties, so no command's order counts."""
+    keys = _of_quality(counts, systems).noisy_keys()
+    merits = {
+        key.system: counts.statistics[key][0].metric.sign * counts.values(key).mean()
+        for key in keys
+        if key.metric == keys[0].metric
+    }
+    return sorted(systems, key=lambda system: (-merits.get(system, -math.inf), system))
+
+
+def _ranking_families(quality: Counts, facts: Facts) -> list[TestFamily]:
+    """Every pair of ranked systems, by each metric and each drop."""
+    keys = [*quality.noisy_keys(), *(key.ending(DROP) for key in quality.keys_with_drops())]
+    pairs = list(combinations([system for system in facts.order if system in facts.ranked], 2))
+    metrics = dict.fromkeys(key.metric for key in keys)
+    return [TestFamily(RANKING, facts.test, metric, pairs) for metric in metrics]
+
+
+def score_rows(
+    counts: Counts, test: str, runs: Runs, subsets: Mapping[str, Sequence[int]] | None = None
+) -> Iterator[ScoreRow]:
+    """Every score and drop, on the whole test and on each subset."""
+    for key in [*counts.statistics, *(key.ending(DROP) for key in counts.keys_with_drops())]:
+        text = test + CLEAN if key.metric.endswith(CLEAN) else test
+        scores = [score(counts, key, seed) for seed in range(len(runs[key.system]))]
+        mean = score(counts, key) if len(scores) > 1 else scores[0]
+        yield from rows_of(key.system, text, key.metric.removesuffix(CLEAN), runs, scores, mean)
+    for name, lines in (subsets or {}).items():
+        yield from score_rows(counts.of_lines(lines), f"{test}/{name}", runs)
+
+
+def rows_of(
+    system: str, test: str, metric: str, runs: Runs, by_seed: Sequence[Score], mean: Score
+) -> Iterator[ScoreRow]:
+    """A row for each run, and one for their mean if there are several."""
+    named = dict(zip(runs[system], by_seed, strict=True)) | {row_name(system, runs): mean}
+    for name, (value, signature, low, high) in named.items():
+        if not math.isnan(value):
+            ends = (math.nan, math.nan) if low is None or high is None else (low, high)
+            yield ScoreRow(name, test, metric, value, *ends, signature)
+
+
+def _drop_rows(quality: Counts, test: str, labelled: Mapping[str, list[int]]) -> Iterator[DropRow]:
+    """On the whole test, and on the lines of each label."""
+    if not (keys := quality.keys_with_drops()):
+        return
+    yield from (_drop_row(quality, key, test) for key in keys)
+    effects = label_effects(quality, keys, labelled)
+    for label, lines in labelled.items():
+        counts = quality.of_lines(lines)
+        for key in keys:
+            row = _drop_row(counts, key, f"{test}/{label}")
+            if effect := effects.get((key, label)):
+                row = row._replace(cost=effect.cost, cost_low=effect.low, cost_high=effect.high)
+            yield row
+
+
+def _drop_row(counts: Counts, key: Key, test: str) -> DropRow:
+    clean, noisy = (float(counts.values(side).mean()) for side in (key.ending(CLEAN), key))
+    drop, lines = estimate(counts, key.ending(DROP)), len(counts.documents.of_line)
+    return DropRow(key.system, test, key.metric, clean, noisy, drop.value, *drop.interval(), lines)

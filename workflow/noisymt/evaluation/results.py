@@ -1,0 +1,269 @@
+"""One test's results, and the questions that tables, figures and findings ask of them."""
+
+import math
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, get_args, get_type_hints
+
+import pandas as pd
+
+from noisymt.evaluation.catalogue import CONSISTENCY, built_in_metrics, metric_named
+from noisymt.evaluation.counts import DROP, Counts
+from noisymt.evaluation.resampling import FEWEST_DOCUMENTS
+from noisymt.evaluation.shifts import Shift
+from noisymt.evaluation.significance import LEVEL, PairedTest
+from noisymt.metrics import Metric
+
+ANSWERED = ".answered"  # Ends a test's name, for its lines that every system answered.
+RANKING = "ranking"  # The purpose of the families that test every pair of systems.
+MASKED = "bleu-masked"
+_VARIANTS = ("bleu-intl", MASKED)  # In scores.tsv, but no column of the ranking.
+
+
+class ScoreRow(NamedTuple):
+    system: str  # A run, or the mean of a system's runs.
+    test: str
+    metric: str
+    value: float
+    ci_low: float
+    ci_high: float
+    signature: str
+
+
+class DropRow(NamedTuple):
+    system: str
+    test: str
+    metric: str
+    clean: float
+    noisy: float
+    drop: float
+    ci_low: float
+    ci_high: float
+    lines: int
+    cost: float = math.nan
+    cost_low: float = math.nan
+    cost_high: float = math.nan
+
+
+class FlagRow(NamedTuple):
+    system: str  # A run.
+    test: str
+    line: int
+    flag: str
+    detail: str
+
+
+class Rows(NamedTuple):
+    scores: Sequence[ScoreRow] = ()
+    significance: Sequence[PairedTest] = ()
+    robustness: Sequence[DropRow] = ()
+    flags: Sequence[FlagRow] = ()
+    shifts: Sequence[Shift] = ()
+
+
+ROW_TYPES = {name: get_args(kind)[0] for name, kind in get_type_hints(Rows).items()}
+SHEETS = ("scores", "significance", "robustness", "flags")  # Each is written as NAME.tsv.
+
+
+def frame_of(sheet: str, *tests: "Results") -> pd.DataFrame:
+    types = get_type_hints(ROW_TYPES[sheet])
+    rows = [row for results in tests for row in getattr(results.rows, sheet)]
+    return pd.DataFrame(rows, columns=list(types)).astype(types)
+
+
+def row_name(system: str, runs: Mapping[str, Sequence[str]]) -> str:
+    """What scores.tsv calls a system as a whole. Its own name may be that of its first run."""
+    return f"{system}/mean" if len(runs.get(system, ())) > 1 else system
+
+
+class Facts(NamedTuple):
+    test: str
+    runs: dict[str, list[str]]  # By system.
+    lines: int = 0
+    documents: int = 0  # As many as the lines, if the test has none.
+    answered: int = 0
+    labels_by_rule: bool = False
+    ranked: Sequence[str] = ()
+    order: Sequence[str] = ()  # Of all systems. In a tested pair, the earlier one is `system`.
+    subsets: Mapping[str, list[int]] = {}
+    line_metrics: Mapping[str, bool] = {}  # Those learnt or imported, and whether lower is better.
+
+
+@dataclass(frozen=True)
+class Results:
+    """Where a method takes a `test`, that is a part of this one, such as a subset."""
+
+    facts: Facts
+    counts: Counts = field(repr=False)
+    rows: Rows = field(repr=False)
+    findings: list[Any] = field(default_factory=list)  # Sentences, once a report has written them.
+    label: str = ""  # The test's name for readers, if that is another.
+    is_blind: bool = False  # Whether a report must leave out its sentences.
+
+    # As DataFrames
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return frame_of("scores", self)
+
+    @cached_property
+    def significance(self) -> pd.DataFrame:
+        return frame_of("significance", self)
+
+    @cached_property
+    def robustness(self) -> pd.DataFrame:
+        return frame_of("robustness", self)
+
+    @cached_property
+    def flags(self) -> pd.DataFrame:
+        return frame_of("flags", self)
+
+    # The test
+
+    @property
+    def test(self) -> str:
+        return self.facts.test
+
+    @property
+    def title(self) -> str:
+        return self.label or self.test
+
+    @cached_property
+    def systems(self) -> list[str]:
+        """Those that are ranked, the best first."""
+        ordered = [system for system in self.facts.order if system in self.facts.ranked]
+        consistent = [] if self.metrics else self.ranking(CONSISTENCY, ordered)
+        return list(dict.fromkeys([*consistent, *ordered]))
+
+    @property
+    def seeds(self) -> int:
+        return max(map(len, self.facts.runs.values()))
+
+    @property
+    def has_documents(self) -> bool:
+        return self.facts.documents < self.facts.lines
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.facts.documents >= FEWEST_DOCUMENTS
+
+    @property
+    def has_pairs(self) -> bool:
+        return len(self.systems) > 1
+
+    # Metrics
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        """Those of quality. The first ranks the systems."""
+        counted = [name for name, metric in built_in_metrics().items() if metric.is_quality]
+        names = [*counted, *self.facts.line_metrics]
+        return [name for name in names if name not in _VARIANTS and self.signature(name)]
+
+    @cached_property
+    def drop_metrics(self) -> list[str]:
+        return [metric for metric in self.metrics if self.drops(metric)]
+
+    @cached_property
+    def fair_drop_metric(self) -> str | None:
+        """Copying a hashtag that only the noisy source has makes BLEU's drop smaller."""
+        plain, masked = (self.ranking(name + DROP) for name in ("bleu", MASKED))
+        return MASKED if masked != plain else next(iter(self.drop_metrics), None)
+
+    def metric(self, name: str) -> Metric:
+        return metric_named(name, self.facts.line_metrics.get(name, False))
+
+    def style(self, metric: str) -> str:
+        scored = metric.removesuffix(DROP)
+        values = [row.value for row in self._scores.get((self.test, scored), {}).values()]
+        if scored in self.facts.line_metrics and values and max(map(abs, values)) < 2:
+            return "z.3f"
+        return "z" + self.metric(scored).style
+
+    def signature(self, metric: str) -> str:
+        rows = (self.score(system, metric) for system in self.facts.runs)
+        return "; ".join(dict.fromkeys(row.signature for row in rows if row and row.signature))
+
+    # Scores
+
+    @cached_property
+    def _scores(self) -> dict[tuple[str, str], dict[str, ScoreRow]]:
+        index: dict[tuple[str, str], dict[str, ScoreRow]] = {}
+        for row in self.rows.scores:
+            index.setdefault((row.test, row.metric), {})[row.system] = row
+        return index
+
+    def score(self, system: str, metric: str, test: str = "") -> ScoreRow | None:
+        """Over all the system's seeds."""
+        rows = self._scores.get((test or self.test, metric), {})
+        return rows.get(row_name(system, self.facts.runs))
+
+    def spread(self, system: str, metric: str, test: str = "") -> float:
+        """The standard deviation over seeds."""
+        rows = self._scores.get((test or self.test, metric), {})
+        values = [rows[run].value for run in self.facts.runs[system] if run in rows]
+        return statistics.stdev(values) if len(values) > 1 else math.nan
+
+    def ranking(
+        self, metric: str, systems: Iterable[str] | None = None, test: str = ""
+    ) -> dict[str, float]:
+        """The scores of those systems that have one, the best first."""
+        sign, chosen = self.metric(metric).sign, self.systems if systems is None else systems
+        values = {s: row.value for s in chosen if (row := self.score(s, metric, test))}
+        return dict(sorted(values.items(), key=lambda item: -sign * item[1]))
+
+    # Paired tests
+
+    @cached_property
+    def _paired_tests(self) -> dict[tuple[str, str, str], PairedTest]:
+        rows = [*self.rows.significance, *map(PairedTest.turned, self.rows.significance)]
+        return {(row.family, row.system, row.other): row for row in rows}
+
+    def paired_test(
+        self, system: str, other: str, metric: str, purpose: str = RANKING, test: str = ""
+    ) -> PairedTest | None:
+        return self._paired_tests.get((f"{purpose}:{test or self.test}:{metric}", system, other))
+
+    def differ(
+        self, system: str, other: str, metric: str, purpose: str = RANKING, test: str = ""
+    ) -> bool:
+        """Whether they do so significantly."""
+        tested = self.paired_test(system, other, metric, purpose, test)
+        return bool(tested and tested.p_holm < LEVEL)
+
+    def leaders(
+        self,
+        metric: str,
+        systems: Iterable[str] | None = None,
+        purpose: str = RANKING,
+        test: str = "",
+    ) -> list[str]:
+        """The best, and then those that are not significantly worse."""
+        ranked = list(self.ranking(metric, systems, test))
+        return [s for s in ranked if not self.differ(ranked[0], s, metric, purpose, test)]
+
+    def rank(self, system: str, metric: str) -> tuple[int, int]:
+        """The best and the worst place that the significant differences leave it."""
+        ranked = list(self.ranking(metric))
+        place = ranked.index(system)
+        above = sum(self.differ(system, other, metric) for other in ranked[:place])
+        below = sum(self.differ(system, other, metric) for other in ranked[place:])
+        return above + 1, len(ranked) - below
+
+    # Drops
+
+    def drops(self, metric: str) -> dict[str, DropRow]:
+        """By system, the least drop first."""
+        rows = [r for r in self.rows.robustness if (r.test, r.metric) == (self.test, metric)]
+        return {row.system: row for row in sorted(rows, key=lambda row: row.drop)}
+
+    def labels(self, metric: str) -> dict[str, pd.DataFrame]:
+        """Each label's drops by system, if it is common enough for an interval."""
+        rows = self.robustness.dropna(subset="ci_low")
+        rows = rows[(rows["metric"] == metric) & (rows["test"] != self.test)]
+        return {
+            str(name).partition("/")[2]: of_label.set_index("system")
+            for name, of_label in rows.groupby("test", sort=False)
+        }

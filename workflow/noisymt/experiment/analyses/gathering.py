@@ -1,0 +1,111 @@
+"""From an experiment's files to a TestSet."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from noisymt.core.errors import InputError
+from noisymt.core.layout import Layout
+from noisymt.core.lines import read_lines
+from noisymt.corpora import store
+from noisymt.corpora.test_sets import CLEAN, Subset
+from noisymt.evaluation.counting import count_metric
+from noisymt.evaluation.evaluate import evaluate
+from noisymt.evaluation.learnt import with_learnt_scores
+from noisymt.evaluation.line_scores import imported, read_scores
+from noisymt.evaluation.results import Results
+from noisymt.evaluation.test_set import TestSet, Text
+from noisymt.experiment.analyses.jobs import Call
+from noisymt.experiment.study import Study
+from noisymt.metrics import Statistics
+from noisymt.text.language_names import code_of
+from noisymt.text.languages import Languages
+
+ByRun = dict[str, Path]
+
+
+def test_set_call(
+    study: Study,
+    layout: Layout,
+    text: str,
+    runs: Mapping[str, list[str]],
+    with_clean: Sequence[str] = (),
+    unranked: Sequence[str] = (),
+) -> Call:
+    """Reads a test, or one of its other texts. `runs` are by system, as are the two lists."""
+    files, subsets = {}, {}
+    if test := study.tests.get(text):
+        subsets = test.subsets
+        if study.has_documents(text):
+            files["documents"] = layout.documents(text)
+        if runs and test.labels:
+            files["labels"] = layout.labels(text)
+        if with_clean and test.clean_reference:
+            files["clean reference"] = layout.clean_reference(text)
+    outputs: list[ByRun] = []
+    scores: dict[str, list[ByRun]] = {}
+    for side, (name, systems) in enumerate([(text, list(runs)), (text + CLEAN, with_clean)]):
+        outputs.append({run: layout.translation(run, name) for s in systems for run in runs[s]})
+        for run in outputs[side]:
+            for metric in study.system(run).imported_metrics(name):
+                scores.setdefault(metric, [{}, {}])[side][run] = layout.imported(run, name, metric)
+    seeds = {system: names for system, names in runs.items() if len(names) > 1}
+    texts = layout.corpus(text), files, outputs, scores
+    return partial(read_test_set, *texts, seeds, list(unranked), subsets, study.languages)
+
+
+def read_test_set(
+    corpus: Path,
+    files: Mapping[str, Path],
+    outputs: list[ByRun],
+    scores: Mapping[str, list[ByRun]],
+    seeds: dict[str, list[str]],
+    unranked: list[str],
+    subsets: Mapping[str, Subset],
+    languages: Languages,
+) -> TestSet:
+    """`outputs`, and each metric of `scores`, have the noisy side and then the clean one."""
+    texts = {name: list(read_lines(file)) for name, file in files.items()}
+    source, (noisy, clean) = list(read_lines(store.source_file(corpus))), map(_texts, outputs)
+    chosen = {
+        n: [at for at, line in enumerate(source) if s.holds(line)] for n, s in subsets.items()
+    }
+    for name, lines in chosen.items():
+        if not lines:
+            raise InputError(f"tests.{corpus.name}.subsets.{name}: no line of the test is in it.")
+    return TestSet(
+        corpus.name,
+        source,
+        [*map(list, store.read_references(corpus))],
+        noisy,
+        seeds=seeds,
+        unranked=unranked,
+        clean_source=list(read_lines(store.column_file(corpus, "clean"))) if clean else None,
+        clean_outputs=clean,
+        clean_references=[texts["clean reference"]] if "clean reference" in texts else [],
+        documents=texts["documents"] if any(texts.get("documents", ())) else None,
+        labels=texts.get("labels"),
+        subsets=chosen,
+        line_scores={
+            name: imported(name, _scores(name, noisy_files), _scores(name, clean_files))
+            for name, (noisy_files, clean_files) in scores.items()
+        },
+        tokeniser=languages.target_tokeniser,
+        language=code_of(languages.target),
+    )
+
+
+def _texts(files: ByRun) -> dict[str, Text]:
+    return {run: list(read_lines(file)) for run, file in files.items()}
+
+
+def _scores(metric: str, files: ByRun) -> dict[str, list[float]]:
+    return {run: read_scores(file, metric) for run, file in files.items()}
+
+
+def evaluate_test(read: Call, with_clean_failures: bool, learnt_metrics: list[str]) -> Results:
+    return evaluate(with_learnt_scores(read(), learnt_metrics), with_clean_failures)
+
+
+def count_text(read: Call, metric: str, learnt_metrics: list[str]) -> Statistics:
+    return count_metric(with_learnt_scores(read(), learnt_metrics), metric)

@@ -1,0 +1,159 @@
+"""What a claim is, whether it holds, and what that rests on."""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from noisymt.core.settings import Mention, Names, Settings, SystemName
+from noisymt.corpora.test_sets import CLEAN, whole_test
+from noisymt.evaluation.counts import DROP
+from noisymt.evaluation.results import Results
+from noisymt.evaluation.significance import LEVEL, POWER, PairedTest
+from noisymt.experiment.analyses import Cell, ExperimentResults
+from noisymt.experiment.analyses.resources import still_improving
+from noisymt.experiment.analyses.tables import Marks
+from noisymt.report import Number
+from noisymt.report.wording import capitalised, listed
+
+HOLDS, REVERSED, EQUAL, UNDECIDED = "holds", "reversed", "no difference", "undecided"
+HOLDS_IN_PART, REVERSED_IN_PART = "holds in part", "reversed in part"
+VERBS = {
+    HOLDS: ("holds", "hold"),
+    HOLDS_IN_PART: ("holds in part", "hold in part"),
+    REVERSED: ("is reversed", "are reversed"),
+    REVERSED_IN_PART: ("is reversed in part", "are reversed in part"),
+    EQUAL: ("finds no difference", "find no difference"),
+    UNDECIDED: ("is undecided", "are undecided"),
+}
+RULE = (
+    "A comparison holds if it is significant in the claim's direction, and is reversed if it is "
+    "significant in the other. It finds no difference if its whole interval lies within the "
+    "claim's margin. A claim has the verdict that all its comparisons share, and holds or is "
+    "reversed in part if only some do. Brackets hold a difference's 95% interval, which is not "
+    "corrected. The p-values are Holm-corrected over the claim's comparisons on each test."
+)
+
+
+class Claim(Settings):
+    says: str
+    """The claim, in words."""
+    metric: str = "bleu"
+    """The metric that is compared, or its drop, such as `bleu-drop`."""
+    tests: Annotated[list[str], Names("test or subset")] = Field(min_length=1)
+    """The claim must hold on each of these tests or subsets."""
+    above: dict[SystemName, Annotated[list[SystemName], Field(min_length=1)]] = Field(min_length=1)
+    """Each system is said to be higher than those in its list."""
+    margin: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """The least difference that matters. One that is surely smaller counts as no difference."""
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each system that is said to be higher, with one that is said to be lower."""
+        return [(higher, lower) for higher, others in self.above.items() for lower in others]
+
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(name for pair in self.pairs() for name in pair))
+
+    def mentions(self, key: str = "") -> Iterator[Mention]:
+        yield from ((f"{key}.above", "system", name) for name in self.systems())
+        yield from super().mentions(key)
+
+    def cells(self) -> set[Cell]:
+        return {(system, whole_test(test)) for system in self.systems() for test in self.tests}
+
+
+class Judgement(NamedTuple):
+    says: str
+    verdict: str
+    remarks: list[str]  # What a reader of the verdict alone must know too.
+    evidence: list[str]  # A sentence for each comparison.
+
+
+def judge(claim: Claim, purpose: str, results: ExperimentResults) -> Judgement:
+    """`purpose` is that of the claim's families."""
+    if not all(results.is_scored(*cell) for cell in claim.cells()):
+        return Judgement(claim.says, results.missing, [], [])
+    outcomes: dict[str, str] = {}
+    evidence, sensitivities = [], []
+    for test in claim.tests:
+        of_test = results.by_test[whole_test(test)]
+        label, style = capitalised(of_test.metric(claim.metric).label), of_test.style(claim.metric)
+        for higher, lower in claim.pairs():
+            tested = of_test.paired_test(higher, lower, claim.metric, purpose, test)
+            outcome = outcomes[f"{higher} above {lower} on {test}"] = _outcome(tested, claim.margin)
+            if not tested:
+                evidence.append(f"{label} on {test} cannot compare {higher} with {lower}.")
+                continue
+            evidence.append(f"{label} on {test}: {_figures(tested, of_test)}: {outcome}.")
+            if outcome == UNDECIDED and not math.isnan(tested.sensitivity):
+                sensitivities.append(tested.sensitivity)
+    verdict, remarks = _verdict(set(outcomes.values())), []
+    for outcome in (HOLDS, REVERSED, EQUAL):
+        if outcome != verdict and (names := [n for n in outcomes if outcomes[n] == outcome]):
+            remarks.append(f"It {VERBS[outcome][0]} for {listed(names)}.")
+    if EQUAL in outcomes.values():
+        remarks.append(f"The margin is {claim.margin:g}.")
+    if sensitivities:
+        remarks.append(_sensitivity(claim, results, sensitivities, style))
+    return Judgement(claim.says, verdict, [*remarks, *_cautions(claim, results)], evidence)
+
+
+def _outcome(tested: PairedTest | None, margin: float | None) -> str:
+    if tested and margin and -margin < tested.ci_low <= tested.ci_high < margin:
+        return EQUAL
+    if tested and tested.p_holm < LEVEL:
+        return HOLDS if tested.difference > 0 else REVERSED
+    return UNDECIDED
+
+
+def _verdict(outcomes: set[str]) -> str:
+    if len(outcomes) == 1:
+        return outcomes.pop()
+    if HOLDS in outcomes:
+        return HOLDS_IN_PART
+    return REVERSED_IN_PART if REVERSED in outcomes else UNDECIDED
+
+
+def _figures(tested: PairedTest, results: Results) -> str:
+    style = results.style(tested.metric)
+
+    def value(system: str, metric: str, test: str) -> str:
+        return format(results.ranking(metric, [system], test)[system], style)
+
+    def scores(system: str) -> str:
+        text = f"{system} {value(system, tested.metric, tested.test)}"
+        if (metric := tested.metric.removesuffix(DROP)) == tested.metric:
+            return text
+        clean, noisy = (value(system, metric, tested.test + ending) for ending in (CLEAN, ""))
+        return f"{text} (from {clean} to {noisy})"
+
+    difference = Number(tested.difference, style, interval=(tested.ci_low, tested.ci_high))
+    both = f"{scores(tested.system)}, {scores(tested.other)}"
+    return f"{both}, a difference of {difference} ({_stated(tested.p_holm)})"
+
+
+def _stated(p: float) -> str:
+    """Rounding must not make a significant value look as if it were not."""
+    return f"p < {LEVEL}" if p < LEVEL <= float(f"{p:.2g}") else f"p = {p:.2g}"
+
+
+def _sensitivity(claim: Claim, results: ExperimentResults, least: list[float], style: str) -> str:
+    """`least` has a difference for each undecided comparison."""
+    sizes = " to ".join(dict.fromkeys(format(end, style) for end in (min(least), max(least))))
+    means = "These tests" if len(claim.tests) > 1 else "This test"
+    if any(len(results.study.replicas(system)) > 1 for system in claim.systems()):
+        means += " and these seeds"
+    return f"{means} could have shown a difference as small as {sizes}, with {POWER:.0%} power."
+
+
+def _cautions(claim: Claim, results: ExperimentResults) -> Iterator[str]:
+    study, marks = results.study, Marks(results)
+    if improving := [system for system in claim.systems() if still_improving(results, system)]:
+        yield f"Rests on models that were still improving: {', '.join(improving)}."
+    trained = [system for system in claim.systems() if system in study.systems]
+    corpora = [*claim.tests, *(name for system in trained for name in study.seen_by(system))]
+    if synthetic := sorted(set(filter(study.is_synthetic, corpora))):
+        yield f"Rests on synthetic text: {', '.join(synthetic)}."
+    if seen := [s for s in trained if any(marks.of(s, test) for test in claim.tests)]:
+        yield f"Some of the test may have been in training or tuning: {', '.join(seen)}."

@@ -1,0 +1,34 @@
+"""Metrics whose numbers for each line are given: by the flags, by a model or by a user's file."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from noisymt.metrics import Ratio, Statistics
+
+
+class Mean(Ratio):
+    needs_references = False
+
+    def __init__(self, name: str, label: str, lower_is_better: bool, meaning: str = "") -> None:
+        super().__init__()
+        self.name, self.label, self.meaning = name, label, meaning
+        self.better = "lower" if lower_is_better else "higher"
+
+    def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
+        raise TypeError(f"{self.name} is given its numbers; use `of`.")
+
+    def of(self, values: NDArray[Any]) -> Statistics:
+        return Statistics(self, np.column_stack([values, np.ones_like(values)]))
+
+
+class Total(Mean):
+    """A count, such as that of a source's links."""
+
+    def __init__(self) -> None:
+        super().__init__("total", "total", lower_is_better=False)
+
+    def score(self, totals: Sequence[float]) -> float:
+        return totals[0]

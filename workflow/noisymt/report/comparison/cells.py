@@ -1,0 +1,96 @@
+"""A score as a table shows it, and the notes that explain it."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from noisymt.evaluation.counts import DROP
+from noisymt.evaluation.flags import FLAGS, LINE_FLAGS
+from noisymt.evaluation.resampling import FEWEST_DOCUMENTS
+from noisymt.evaluation.results import Results
+from noisymt.evaluation.significance import LEVEL, PairedTest
+from noisymt.report import NONE, Entry, Number
+from noisymt.report.page import address
+
+
+def entry(
+    results: Results,
+    system: str,
+    metric: str,
+    test: str = "",
+    style: str = "",
+    is_bold: bool = False,
+) -> Entry:
+    """The mean over seeds, with its interval and the seeds' spread if it has them."""
+    if not (row := results.score(system, metric, test)):
+        return NONE
+    is_drop = metric.endswith(DROP)
+    return Number(
+        row.value,
+        style or results.style(metric),
+        margin=math.nan if is_drop else (row.ci_high - row.ci_low) / 2,
+        interval=(row.ci_low, row.ci_high) if is_drop else (math.nan, math.nan),
+        spread=results.spread(system, metric, test),
+        is_bold=is_bold,
+    )
+
+
+def difference_entry(tested: PairedTest | None, style: str = "z.1f") -> Entry:
+    """Bold if it is significant."""
+    return Number(tested.difference, f"+{style}", is_bold=tested.p_holm < LEVEL) if tested else NONE
+
+
+def sentences(results: Results, **view: str) -> str:
+    """The address of a view of the test's sentences, if the page has them."""
+    return "" if results.is_blind else address(results.test, **view)
+
+
+def bold_note(best: str = "the best") -> str:
+    return (
+        f"Bold marks {best}, and those not significantly behind it (p < 0.05, Holm-corrected over "
+        "every pair in the column)."
+    )
+
+
+def size_note(results: Results) -> str:
+    note = f"{results.title} has {results.facts.lines:,} lines"
+    if results.has_documents:
+        note += f" in {results.facts.documents:,} documents, which are resampled whole"
+    if not results.has_intervals:
+        note += f"; an interval needs {FEWEST_DOCUMENTS}"
+    return f"{note}."
+
+
+def interval_note(seeds: int) -> str:
+    if seeds == 1:
+        return "± and brackets give 95% intervals, which cover the test sample only."
+    return (
+        f"A system with seeds shows their mean, of {seeds}, and sd is their standard deviation. "
+        "± and brackets give 95% intervals, which cover both the seeds and the test sample."
+    )
+
+
+class Failure(NamedTuple):
+    flag: str
+    counts: dict[str, float]  # By system, as a mean over its seeds.
+    whole: int  # The lines, or the source's spans of that kind.
+
+
+def failures(results: Results) -> Iterator[Failure]:
+    """Each flag that was raised."""
+    raised, runs = results.flags.groupby(["flag", "system"]).size().to_dict(), results.facts.runs
+    for flag in FLAGS:
+        counts = {
+            system: sum(raised.get((flag, run), 0) for run in runs[system]) / len(runs[system])
+            for system in results.systems
+        }
+        whole = results.score(results.systems[0], unit_of(flag))
+        if whole and any(counts.values()):
+            yield Failure(flag, counts, round(whole.value))
+
+
+def unit_of(flag: str) -> str:
+    """What the flag is raised on: lines, or a kind of span."""
+    if flag in LINE_FLAGS:
+        return "lines"
+    return "numbers" if flag == "changed-number" else flag.removeprefix("lost-")

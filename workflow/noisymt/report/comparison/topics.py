@@ -1,0 +1,24 @@
+"""The topics of every comparison, whether a command makes it or an experiment."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from noisymt.evaluation.results import Results
+from noisymt.report import Plot, Table
+from noisymt.report.comparison import figures, tables
+from noisymt.report.page import NOISE, SCORES, WHY, Section
+
+
+class Topic(NamedTuple):
+    name: str  # Of its table.
+    section: Section
+    table: Callable[[Results], Table]
+    figures: Callable[[Results], Iterator[Plot]] = lambda _: iter(())
+    lead: int = 0  # How fit its figure is to stand beside the findings.
+
+
+RANKING = Topic("ranking", SCORES, tables.ranking, figures.ranking, lead=1)
+DROPS = Topic("drops", NOISE, tables.drops, figures.drops, lead=2)
+LABELS = Topic("labels", NOISE, tables.labels, figures.labels)
+FLAGS = Topic("flags", WHY, tables.flags)
+TOPICS = (RANKING, DROPS, LABELS, FLAGS)
