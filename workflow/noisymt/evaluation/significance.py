@@ -142,8 +142,6 @@ def score(counts: Counts, key: Key, only_seed: int | None = None) -> Score:
         signature += "|unicode:nfc"
     if not counts.documents.are_single_lines:
         signature += "|resampled:documents"
-    if len(used) > 1:
-        signature += f"|runs:{len(used)}"
     if not counts.documents.are_enough:
         return Score(mean.value, signature)
     if mean.is_as_in_sacrebleu and not key.metric.endswith(DROP):

@@ -65,7 +65,7 @@ def interval_note(seeds: int) -> str:
     if seeds == 1:
         return "± and brackets give 95% intervals, which cover the test sample only."
     return (
-        f"A system with seeds shows their mean, of {seeds}, and sd is their standard deviation. "
+        f"A system with seeds shows the mean of {seeds}, and sd is their standard deviation. "
         "± and brackets give 95% intervals, which cover both the seeds and the test sample."
     )
 

@@ -124,10 +124,10 @@ def _paired_tests(tests: Sequence[Results]) -> Iterator[str]:
         return
     largest = max(results.significance["family"].value_counts().max() for results in tests)
     trials = f"up to {trials_for(largest):,}" if trials_for(largest) > TRIALS else f"{TRIALS:,}"
-    unit = "lines or documents" if any(results.has_documents for results in tests) else "lines"
+    units = dict.fromkeys("documents" if results.has_documents else "lines" for results in tests)
     yield (
         f"Two systems' scores are compared by approximate randomisation"
-        f"{_cite('riezler2005pitfalls')}, with {trials} trials that swap {unit}."
+        f"{_cite('riezler2005pitfalls')}, with {trials} trials that swap {' or '.join(units)}."
     )
     by_error = ["two drops"] if any(results.drop_metrics for results in tests) else []
     if any(results.seeds > 1 for results in tests):
