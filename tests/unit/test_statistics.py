@@ -20,6 +20,7 @@ from noisymt.evaluation.line_scores import LineMean
 from noisymt.evaluation.resampling import Documents
 from noisymt.evaluation.significance import paired_tests, score
 from noisymt.evaluation.test_set import LineScores
+from noisymt.experiment.load import find_experiment, load_experiment
 
 MEAN = LineMean("mean", LineScores({}, {}))
 A, B = Key("a", "mean"), Key("b", "mean")
@@ -35,8 +36,9 @@ def counts_of(values, documents=None):
     return Counts(statistics, Documents(range(lines) if documents is None else documents))
 
 
-def paired(counts, metric="mean"):
-    [row] = paired_tests(counts, [significance.TestFamily("claim", "test", metric, [("a", "b")])])
+def paired(counts, **keys):
+    family = significance.TestFamily("claim", "test", "mean", [("a", "b")])
+    [row] = paired_tests(counts, [family], **keys)
     return row
 
 
@@ -154,10 +156,24 @@ def test_where_only_seeds_vary_the_interval_and_the_test_are_students():
     one, other = [3.0, 4.5, 5.1], [2.0, 2.2, 3.9]
     counts = counts_of({A: np.outer(one, np.ones(50)), B: np.outer(other, np.ones(50))})
     assert score(counts, A)[2:] == pytest.approx(stats.ttest_1samp(one, 0).confidence_interval())
-    theirs, ours = stats.ttest_rel(one, other), paired(counts)
-    assert (ours.p, ours.ci_low, ours.ci_high) == pytest.approx(
-        [theirs.pvalue, *theirs.confidence_interval()]
-    )
+    welch, shared = stats.ttest_ind(one, other, equal_var=False), stats.ttest_rel(one, other)
+    for theirs, ours in [(welch, paired(counts)), (shared, paired(counts, origins={"b": "a"}))]:
+        expected = [theirs.pvalue, *theirs.confidence_interval()]
+        assert (ours.p, ours.ci_low, ours.ci_high) == pytest.approx(expected)
+
+
+def test_the_order_of_unrelated_systems_seeds_changes_nothing():
+    random = np.random.default_rng(1)
+    one, other = seeded(random, 3, 0.3), seeded(random, 3, 0.3)
+    forwards, backwards = (paired(counts_of({A: one, B: runs})) for runs in (other, other[::-1]))
+    assert (forwards.p, forwards.ci_low) == pytest.approx((backwards.p, backwards.ci_low))
+
+
+def test_systems_share_the_luck_of_a_seed_if_they_share_a_model_or_a_parent():
+    demo = load_experiment(find_experiment("demo"))
+    assert demo.origin("robust-transformer-no-repair") == "robust-transformer"
+    assert demo.origin("vanilla-posts") == "vanilla"
+    assert demo.origin("transformer") != demo.origin("seq2seq")
 
 
 def test_seeds_that_are_all_alike_leave_the_test_samples_interval():

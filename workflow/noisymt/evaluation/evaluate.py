@@ -54,12 +54,13 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
         runs=runs,
         ranked=test_set.ranked,
         order=_order(counts, list(runs)),
+        origins=test_set.origins,
         subsets=test_set.subsets,
         line_metrics={name: s.lower_is_better for name, s in test_set.line_scores.items()},
     )
     rows = Rows(
         scores,
-        list(paired_tests(quality, _ranking_families(quality, facts))),
+        list(paired_tests(quality, _ranking_families(quality, facts), facts.origins)),
         list(_drop_rows(quality, test, labelled)),
         [FlagRow(run, test, line, flag, detail) for run, line, flag, detail in flagged],
         shifts,

@@ -7,7 +7,7 @@ import numpy as np
 
 from noisymt.evaluation.counts import CLEAN, Counts, Key
 from noisymt.evaluation.resampling import Array, Documents, effective_count
-from noisymt.evaluation.significance import uncertainty_of_mean
+from noisymt.evaluation.significance import Runs, uncertainty_of
 from noisymt.metrics import Floats, Statistics
 
 STEP = 1e-3  # Of a line, for a metric's slope.
@@ -94,7 +94,7 @@ def _effect(
         return None
     by_seed, deviations = parts @ influence, documents.totals((residuals * influence).T).T
     cost = float(by_seed.mean())
-    return LabelEffect(cost, *uncertainty_of_mean(by_seed, deviations, effective).interval(cost))
+    return LabelEffect(cost, *uncertainty_of([Runs(by_seed, deviations)], effective).interval(cost))
 
 
 def _parts(statistics: Statistics, weights: Floats) -> Any:

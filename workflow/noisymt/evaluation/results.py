@@ -87,6 +87,7 @@ class Facts(NamedTuple):
     labels_by_rule: bool = False
     ranked: Sequence[str] = ()
     order: Sequence[str] = ()  # Of all systems. In a tested pair, the earlier one is `system`.
+    origins: Mapping[str, str] = {}
     subsets: Mapping[str, list[int]] = {}
     line_metrics: Mapping[str, bool] = {}  # Those learnt or imported, and whether lower is better.
 

@@ -1,8 +1,8 @@
 """Every interval and every test, and the one rule of correction."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 from typing import Any, NamedTuple
@@ -56,23 +56,37 @@ class Uncertainty(NamedTuple):
         return 2 * float(stdtr(self.degrees, -abs(difference) / self.error))
 
 
-def uncertainty_of_mean(by_seed: Floats, deviations: Floats, documents: float) -> Uncertainty:
-    """Adds the variance from the seeds to that from the test sample.
-
-    `deviations` has a row for each seed, whose squares add up to that seed's variance over test
-    samples. `documents` is their effective count.
+class Runs(NamedTuple):
+    """A figure for each seed. The squares of its row of deviations add up to its variance over
+    test samples.
     """
-    seeds, degrees = len(by_seed), max(documents - 1, TIE)
-    from_sample = float((deviations.mean(axis=0) ** 2).sum()) * documents / degrees
-    if seeds == 1:
+
+    by_seed: Floats
+    deviations: Floats
+
+
+def uncertainty_of(terms: Sequence[Runs], documents: float) -> Uncertainty:
+    """Of the sum of the terms' means, whose seeds are independent but whose test sample is one.
+
+    `documents` is their effective count.
+    """
+    degrees = max(documents - 1, TIE)
+    deviations = sum(term.deviations.mean(axis=0) for term in terms)
+    from_sample = float(np.sum(np.square(deviations))) * documents / degrees
+    seeded = [term for term in terms if np.ptp(term.by_seed) > TIE]
+    if not seeded:
         return Uncertainty(math.sqrt(from_sample), degrees)
+    seeds = np.array([len(term.by_seed) for term in seeded])
+    between = np.array([term.by_seed.var(ddof=1) for term in seeded]) / seeds
     # Seeds also differ by chance on each line, which the test sample's variance holds already.
-    between, by_chance = float(by_seed.var(ddof=1)), float(deviations.var(axis=0, ddof=1).sum())
-    variance = from_sample + max(0, between - by_chance) / seeds
-    # A few seeds can agree by luck, and Satterthwaite's degrees then make the interval too narrow.
-    # These are more cautious: they allow for twice the variance that the seeds show.
-    share = float(np.clip((2 * between - by_chance) / seeds / max(variance, TIE**2), 0, 1))
-    return Uncertainty(math.sqrt(variance), 1 / (share / (seeds - 1) + (1 - share) / degrees))
+    by_chance = sum([term.deviations.var(axis=0, ddof=1).sum() for term in seeded] / seeds)
+    variance = from_sample + max(0, between.sum() - by_chance)
+    # Welch and Satterthwaite's degrees. A few seeds can agree by luck, which would make the
+    # interval too narrow, so their share of the variance is taken to be larger the fewer they are.
+    of_seeds = between.sum() ** 2 / (between**2 / (seeds - 1)).sum()
+    share = np.clip((1 + 2 / of_seeds) * (between.sum() - by_chance / 2) / variance, 0, 1)
+    degrees = 1 / (share**2 / of_seeds + (1 - share) ** 2 / degrees)
+    return Uncertainty(math.sqrt(variance), float(degrees))
 
 
 @dataclass(frozen=True)
@@ -82,9 +96,13 @@ class Estimate:
     by_seed: Floats
     resamples: Floats  # A row for each seed.
     documents: Documents
+    terms: tuple["Estimate", ...] = ()  # Those that it is the sum of, if their seeds are unrelated.
+
+    def __neg__(self) -> "Estimate":
+        return Estimate(-self.by_seed, -self.resamples, self.documents)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        """Seeds are paired in order, as two systems may share a model. A single run meets all."""
+        """Seed by seed. A single run meets every seed."""
         resamples = self.resamples - other.resamples
         return Estimate(self.by_seed - other.by_seed, resamples, self.documents)
 
@@ -106,11 +124,14 @@ class Estimate:
     def is_as_in_sacrebleu(self) -> bool:
         return len(self.by_seed) == 1 and self.documents.are_single_lines
 
+    def runs(self) -> Runs:
+        centred = self.resamples - self.resamples.mean(axis=1, keepdims=True)
+        return Runs(self.by_seed, centred / math.sqrt(self.documents.resamples))
+
     @cached_property
     def uncertainty(self) -> Uncertainty:
-        centred = self.resamples - self.resamples.mean(axis=1, keepdims=True)
-        deviations = centred / math.sqrt(self.documents.resamples)
-        uncertainty = uncertainty_of_mean(self.by_seed, deviations, self.documents.effective_count)
+        runs = [term.runs() for term in self.terms or [self]]
+        uncertainty = uncertainty_of(runs, self.documents.effective_count)
         return uncertainty._replace(degrees=math.inf) if self.is_as_in_sacrebleu else uncertainty
 
     def interval(self) -> tuple[float, float]:
@@ -195,12 +216,17 @@ class PairedTest(NamedTuple):
 Pair = tuple[Key, Key]
 
 
-def paired_tests(counts: Counts, families: Sequence[TestFamily]) -> Iterator[PairedTest]:
-    """All the families are on the lines of `counts`. A pair that cannot be tested has no row."""
+def paired_tests(
+    counts: Counts, families: Sequence[TestFamily], origins: Mapping[str, str] = {}
+) -> Iterator[PairedTest]:
+    """All the families are on the lines of `counts`. A pair that cannot be tested has no row.
+
+    Systems with one origin, such as a model, share the luck of each seed.
+    """
     testable = [_testable_pairs(counts, family) for family in families]
     trials = trials_for(max(map(len, testable), default=0))
     every = dict.fromkeys(pair for pairs in testable for pair in pairs)
-    differences = {(a, b): estimate(counts, a) - estimate(counts, b) for a, b in every}
+    differences = {pair: _difference(counts, pair, origins) for pair in every}
     chances = _randomised(counts, [pair for pair in every if _can_swap(counts, pair)], trials)
     for pair in every.keys() - chances.keys():
         p = differences[pair].uncertainty.p_value(differences[pair].value)
@@ -214,6 +240,13 @@ def paired_tests(counts: Counts, families: Sequence[TestFamily]) -> Iterator[Pai
                 *difference.interval(),
                 _sensitivity(difference, len(pairs)),
             )
+
+
+def _difference(counts: Counts, pair: Pair, origins: Mapping[str, str]) -> Estimate:
+    first, second = (estimate(counts, key) for key in pair)
+    if len({origins.get(key.system, key.system) for key in pair}) == 1:
+        return first - second
+    return replace(first - second, terms=(first, -second))
 
 
 def trials_for(pairs: int) -> int:

@@ -31,6 +31,7 @@ class TestSet:
     references: list[Text]
     outputs: dict[str, Text]  # By run.
     seeds: dict[str, list[str]] = field(default_factory=dict)  # Runs, if a system has several.
+    origins: dict[str, str] = field(default_factory=dict)  # A system whose seeds another shares.
     # Systems such as a copy of the source, which are scored but are no evidence about the others.
     unranked: Collection[str] = ()
     clean_source: Text | None = None

@@ -109,6 +109,18 @@ class Study(Settings):
         """A system, its parent, and so on."""
         return [name, *chain(*map(self.ancestry, self.system(name).named("system")))]
 
+    def origin(self, name: str) -> str:
+        """The first system whose seeds give the same models, or the same answers, as this one's.
+
+        A fine-tuned system has its parent's.
+        """
+
+        def luck(system: System) -> str:
+            return system.recipe() or system.model_dump_json(exclude={"decoding", "lexicon"})
+
+        root = luck(self.systems[self.ancestry(name)[-1]])
+        return next(other for other, system in self.systems.items() if luck(system) == root)
+
     def seen_by(self, name: str) -> list[str]:
         """The corpora that a system and its ancestors were trained or validated on."""
         systems = map(self.system, self.ancestry(name))

@@ -62,4 +62,4 @@ def _declared_tests(
     for test, on_test in groupby(sorted(families, key=attrgetter("test")), attrgetter("test")):
         subset = test.partition("/")[2]
         lines = counts.of_lines(facts.subsets[subset]) if subset else counts
-        yield from paired_tests(lines, list(map(in_order, on_test)))
+        yield from paired_tests(lines, list(map(in_order, on_test)), facts.origins)

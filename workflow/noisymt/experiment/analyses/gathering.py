@@ -50,8 +50,9 @@ def test_set_call(
             for metric in study.system(run).imported_metrics(name):
                 scores.setdefault(metric, [{}, {}])[side][run] = layout.imported(run, name, metric)
     seeds = {system: names for system, names in runs.items() if len(names) > 1}
+    origins = {system: study.origin(system) for system in seeds}
     texts = layout.corpus(text), files, outputs, scores
-    return partial(read_test_set, *texts, seeds, list(unranked), subsets, study.languages)
+    return partial(read_test_set, *texts, seeds, origins, list(unranked), subsets, study.languages)
 
 
 def read_test_set(
@@ -60,6 +61,7 @@ def read_test_set(
     outputs: list[ByRun],
     scores: Mapping[str, list[ByRun]],
     seeds: dict[str, list[str]],
+    origins: dict[str, str],
     unranked: list[str],
     subsets: Mapping[str, Subset],
     languages: Languages,
@@ -79,6 +81,7 @@ def read_test_set(
         [*map(list, store.read_references(corpus))],
         noisy,
         seeds=seeds,
+        origins=origins,
         unranked=unranked,
         clean_source=list(read_lines(store.column_file(corpus, "clean"))) if clean else None,
         clean_outputs=clean,

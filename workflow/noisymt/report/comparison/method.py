@@ -115,7 +115,8 @@ def _intervals(tests: Sequence[Results]) -> Iterator[str]:
     if (seeds := max(results.seeds for results in tests)) > 1:
         yield (
             f"A system with seeds is given the mean of {seeds}. Its intervals add the variance "
-            "between seeds to the bootstrap's, and use Student's t; two systems' seeds are paired."
+            "between seeds to the bootstrap's, and use Student's t. Seeds are paired only between "
+            "systems that share their models."
         )
 
 
