@@ -7,7 +7,6 @@ users' errors reach the terminal too.
 
 import argparse
 import gc
-import importlib
 import inspect
 import logging
 import os
@@ -19,6 +18,7 @@ import typing
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -80,11 +80,10 @@ def end_with_the_run(saved: Path) -> None:
 
 def main(log: str, call: str, *words: str) -> None:
     redirect_output(Path(log))
-    module, name = call.split(":")
     try:
         gc.disable()  # Imports make many objects and little garbage, so collecting wastes time.
         with explaining_a_lack_of_memory():
-            function = getattr(importlib.import_module(f"noisymt.{module}"), name)
+            function = resolve_name(f"noisymt.{call}")
             gc.freeze()
             gc.enable()
             function(**parse_arguments(function, list(words)))

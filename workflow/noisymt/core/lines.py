@@ -108,14 +108,10 @@ def create(path: Path) -> IO[str]:
     return path.open("w", encoding="utf-8", newline="\n")
 
 
-def write_lines(path: Path, lines: Iterable[str]) -> int:
-    """Returns how many lines it wrote."""
-    count = 0
+def write_lines(path: Path, lines: Iterable[str]) -> None:
     with create(path) as file:
         for line in lines:
             file.write(f"{line}\n")
-            count += 1
-    return count
 
 
 def read_json(path: Path) -> Any:

@@ -38,7 +38,7 @@ def fetch(
     if not source.checksum and record.exists() and read_json(record)["url"] != source.url:
         record.unlink()
     file = next(filter(Path.is_file, copies), None) or _download(source, link, option)
-    _verify(file, source, link)
+    verify(file, source, link)
     if not _expected(source, link):
         write_json(record, {"url": source.url, "sha256": (seen := checksum(file))})
         logger.info("It has no declared checksum. Its SHA-256 is %s, which is now recorded.", seen)
@@ -53,12 +53,9 @@ def located(sources: dict[str, Source], files: list[Path]) -> dict[str, Source]:
     return {name: source.model_copy(update={"path": file}) for (name, source), file in copies}
 
 
-def verify(file: Path, source: Source) -> None:
-    """`file` is a local source, or the link that `fetch_source` made."""
-    _verify(file, source, file)
-
-
-def _verify(file: Path, source: Source, link: Path) -> None:
+def verify(file: Path, source: Source, link: Path | None = None) -> None:
+    """`link` is the file's place in the results, if the file itself lies elsewhere."""
+    link = link or file
     if expected := _expected(source, link):
         algorithm, digest = expected
         if (actual := pooch.file_hash(file, algorithm)) != digest:

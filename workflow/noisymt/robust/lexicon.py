@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import regex
@@ -108,13 +108,11 @@ def lexicon_of(corpora: list[Path], sides: Sides, slang: Path | None) -> Lexicon
 
 
 def _thinned_pairs(corpora: list[Path], sides: Sides) -> Iterator[tuple[str, str]]:
-    def pairs(corpus: Path) -> Iterator[tuple[str, str]]:
+    for corpus in corpora:
         columns = sides.columns(store.columns(corpus))
         step = math.ceil(store.count_rows(corpus) / MOST_ROWS)
         for row in islice(store.read_rows(corpus), 0, None, step):
             yield row[columns["source"]], row.get(columns["target"], "")
-
-    return chain.from_iterable(map(pairs, corpora))
 
 
 def read_lexicon(folder: Path) -> Lexicon:

@@ -3,7 +3,7 @@
 from itertools import islice
 from pathlib import Path
 
-from noisymt.core.lines import Named, in_step, read_lines, write_lines
+from noisymt.core.lines import read_lines, write_lines
 from noisymt.corpora import store
 from noisymt.corpora.download import located
 from noisymt.corpora.readers import FileText, require_one_order
@@ -16,7 +16,7 @@ from noisymt.systems.moses.install import Moses
 def translate_test(manifest: Path, test: Path, device: str, translation: Path) -> None:
     translator = open_system(manifest.parent, Runtime(device))
     outputs = translator.translate(read_lines(store.source_file(test)), store.count_rows(test))
-    _write_for(test, (f"the output of {manifest.parent.name}", outputs), translation)
+    store.write_for_test(test, f"the output of {manifest.parent.name}", outputs, translation)
 
 
 def copy_source(test: Path, translation: Path) -> None:
@@ -38,12 +38,7 @@ def import_translation(
     of_output, *of_test = readings
     output = FileText(of_output, sources, "output")
     require_one_order([output, *(FileText(reading, sources) for reading in of_test)])
-    _write_for(test, (output.name, output), translation)
-
-
-def _write_for(test: Path, outputs: Named, translation: Path) -> None:
-    rows = in_step([outputs, (f"the test '{test.name}'", read_lines(store.source_file(test)))])
-    write_lines(translation, (line for line, _ in rows))
+    store.write_for_test(test, output.name, output, translation)
 
 
 def fill_shard(

@@ -42,9 +42,6 @@ class Pretrained(Prompted):
     decoding: PretrainedDecoding = PretrainedDecoding()
     """How to translate, and the options against noise."""
 
-    def _format(self) -> str:
-        return "archive" if self.model.archive else "huggingface"
-
     def backend(self) -> str:
         if self.model.archive:
             return "neural.pretrained.archive:Archive"
@@ -93,8 +90,9 @@ class Pretrained(Prompted):
         return "fairseq, pretrained" if self.model.archive else self.model.name or "Hugging Face"
 
     def rule_files(self) -> list[str]:
-        fairseq = ["neural/install"] if self.model.archive else []
-        return [*super().rule_files(), *fairseq, f"neural/pretrained/{self._format()}"]
+        if self.model.archive:
+            return [*super().rule_files(), "neural/install", "neural/pretrained/archive"]
+        return [*super().rule_files(), "neural/pretrained/huggingface"]
 
     def contents(self) -> list[str]:
         return [*super().contents(), layout.MODEL]

@@ -66,7 +66,8 @@ class Record(Settings):
         return bool(files) and all(f.is_file() and checksums.of(f) == files[f] for f in files)
 
     def place(self, root: Path) -> Path:
-        return _place(root / self.output, self.lineage)
+        output = root / self.output
+        return output.with_name(RECORDS) / f"{output.name}.{self.lineage}.json"
 
     def paths(self, root: Path) -> list[Path]:
         """Its files, its job's log and benchmark, and last the record itself."""
@@ -131,10 +132,6 @@ def walk(root: Path) -> Iterator[Path]:
         skipped += [name for name in inside if here == root and name not in FOLDERS]
         inside[:] = [] if here == runs else sorted(set(inside).difference(skipped))
         yield from (Path(folder, name) for name in sorted(names))
-
-
-def _place(output: Path, lineage: str) -> Path:
-    return output.with_name(RECORDS) / f"{output.name}.{lineage}.json"
 
 
 def _read(root: Path, file: Path) -> Record | None:
