@@ -160,14 +160,17 @@ class Study(Settings):
 
     def borrowers(self) -> dict[str, str]:
         """Maps each system to an earlier one with the same recipe, whose model it can share."""
+        return self.lenders({name: system.recipe() for name, system in self.systems.items()})
+
+    def lenders(self, recipes: dict[str, str]) -> dict[str, str]:
+        """Maps each system to an earlier one with the same seed and the same recipe, if any."""
         first: dict[tuple[str, int], str] = {}
-        borrowers = {}
-        for name, system in self.systems.items():
-            if recipe := system.recipe():
-                lender = first.setdefault((recipe, self.seed_of(name)), name)
-                if lender != name:
-                    borrowers[name] = lender
-        return borrowers
+        lenders = {}
+        for name, recipe in recipes.items():
+            lender = first.setdefault((recipe, self.seed_of(name)), name)
+            if recipe and lender != name:
+                lenders[name] = lender
+        return lenders
 
     def own_files(self) -> list[Path]:
         """All the user's files that jobs read."""

@@ -115,18 +115,6 @@ class Plan:
         """The systems that use a rule file, apart from those that borrow another's model."""
         return [name for name in self.using(rule_file) if name not in self.borrowers]
 
-    def aligner_lenders(self, systems: Iterable[str]) -> dict[str, str]:
-        """Maps each of `systems` to an earlier one that would train the same aligner."""
-        first: dict[tuple[str, int], str] = {}
-        declared: dict[str, Any] = self.experiment.systems
-        keys = {
-            name: (declared[name].aligner_recipe(), self.experiment.seed_of(name))
-            for name in systems
-        }
-        return {
-            name: first[key] for name, key in keys.items() if first.setdefault(key, name) != name
-        }
-
     def from_parent(self, system: str, content: str) -> list[Path]:
         return [
             self.layout.system(p, content) for p in self.experiment.systems[system].named("system")

@@ -2,7 +2,9 @@
 
 IN_PIECES, TRAINED = PLAN.using("pieces/training"), PLAN.trained_by("pieces/training")
 FINE_TUNED = [name for name in TRAINED if SYSTEMS[name].named("system")]
-ALIGNER_FROM = PLAN.aligner_lenders(name for name in TRAINED if name not in FINE_TUNED)
+ALIGNER_FROM = EXPERIMENT.lenders(
+    {name: SYSTEMS[name].aligner_recipe() for name in TRAINED if name not in FINE_TUNED}
+)
 ALIGNER_FROM |= {name: SYSTEMS[name].parent for name in FINE_TUNED}  # Too little data for one.
 AUGMENTED = [name for name in TRAINED if getattr(SYSTEMS[name], "augment", None)]
 SHIELDED = [name for name in IN_PIECES if "lexicon" in SYSTEMS[name].contents()]
