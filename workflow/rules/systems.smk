@@ -1,10 +1,6 @@
 # What serves any kind of system. A kind's own rules lie beside its code, under noisymt/systems.
 
 
-localrules:
-    fill_shard_locally,
-
-
 rule write_manifest:
     input:
         lambda w: PLAN.contents(w.system),
@@ -84,3 +80,4 @@ rule fill_shard:
 use rule fill_shard as fill_shard_locally with:
     wildcard_constraints:
         corpus=one_of(PLAN.filled(locally=True)),
+    localrule: True

@@ -3,10 +3,6 @@
 IN_LINES = PLAN.using("lines/rules")
 
 
-localrules:
-    ask_locally,
-
-
 rule ask:
     input:
         manifest=LAYOUT.manifest("{system}"),
@@ -34,6 +30,7 @@ rule ask:
 use rule ask as ask_locally with:
     wildcard_constraints:
         system=one_of(name for name in IN_LINES if SYSTEMS[name].runs_locally),
+    localrule: True
 
 
 rule learn_named_lexicon:

@@ -10,11 +10,6 @@ AUGMENTED = [name for name in TRAINED if getattr(SYSTEMS[name], "augment", None)
 SHIELDED = [name for name in IN_PIECES if "lexicon" in SYSTEMS[name].contents()]
 
 
-localrules:
-    inherit_aligner,
-    add_lexicon,
-
-
 ruleorder: augment_training_data > apply_vocabulary
 
 
@@ -130,6 +125,7 @@ use rule borrow_part as inherit_aligner with:
         directory(LAYOUT.system("{system}", "{part,aligner}")),
     wildcard_constraints:
         system=one_of(ALIGNER_FROM),
+    localrule: True
 
 
 use rule borrow_part as add_lexicon with:
@@ -139,6 +135,7 @@ use rule borrow_part as add_lexicon with:
         directory(LAYOUT.system("{system}", "{part,lexicon}")),
     wildcard_constraints:
         system=one_of(SHIELDED),
+    localrule: True
 
 
 rule package_system:

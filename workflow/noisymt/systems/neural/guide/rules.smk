@@ -15,10 +15,6 @@ def copies_of_a_pair(wildcards):
     return augment.copies if augment else 1
 
 
-localrules:
-    add_phrases,
-
-
 rule learn_phrases:
     input:
         LAYOUT.work("{system}", "train"),
@@ -45,3 +41,4 @@ use rule borrow_part as add_phrases with:
         directory(LAYOUT.system("{system}", "{part,phrases}")),
     wildcard_constraints:
         system=one_of(GUIDED),
+    localrule: True
