@@ -1,7 +1,7 @@
 """The denoising Transformer of Zhou et al. (2019), as a kind of system."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
@@ -30,8 +30,6 @@ class MultitaskTraining(Training):
 
 
 class MultitaskDecoding(NeuralDecoding):
-    unknowns: Literal["attention", "fast_align"] = "attention"
-    """What links an unknown token to the source."""
     denoising_weight: Weight | None = None
     """λ in the search. By default, the training's."""
     normalise_length: bool = True
@@ -60,9 +58,6 @@ class Multitask(Neural):
 
     def architecture(self) -> Options:
         return {"arch": ARCHITECTURE, **self.model.options()}
-
-    def complete(self, model: Any) -> None:
-        self.model.complete(model)
 
     def training_seconds(self) -> int:
         """It has a second decoder."""

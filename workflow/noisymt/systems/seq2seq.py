@@ -1,6 +1,6 @@
 """The attentional LSTM, as a kind of system."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -19,6 +19,9 @@ class LstmModel(Settings):
     """The share of units that is dropped in training."""
     unit_embeddings: bool = False
     """Starts embeddings at unit variance, without which a toy-sized LSTM never learns to attend."""
+
+    def complete(self, model: Any) -> None:
+        """fairseq has an option for all of it."""
 
     def layer_weights(self) -> int:
         """About how many weights the encoder and the decoder have, without embeddings."""

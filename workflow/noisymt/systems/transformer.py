@@ -35,6 +35,7 @@ class TransformerModel(Settings):
         return self
 
     def complete(self, model: Any) -> None:
+        """Gives a newly built model what fairseq has no option for."""
         from noisymt.systems.neural.positions import scale_sinusoids
 
         scale_sinusoids(model, self.position_scale or 1)
@@ -75,8 +76,6 @@ class TranslatorModel(TransformerModel):
 
 
 class TransformerDecoding(NeuralDecoding):
-    unknowns: Literal["attention", "fast_align"] = "attention"
-    """What links an unknown token to the source."""
     precision: Literal["auto", "float32", "int8"] = "auto"  # type: ignore[assignment]
     """`auto` is float16 on a GPU. `int8` is for a CPU."""
     guide: float | None = Field(default=None, gt=0, le=100)
@@ -97,9 +96,6 @@ class Transformer(Neural):
 
     def architecture(self) -> Options:
         return {"arch": COPYING if self.model.copying else "transformer", **self.model.options()}
-
-    def complete(self, model: Any) -> None:
-        self.model.complete(model)
 
     def export(self, model: Any, folder: Path) -> None:
         from noisymt.systems.neural.export import export

@@ -72,6 +72,8 @@ class NeuralDecoding(Decoding):
     """An output's log-probability is divided by its length to this power. More is longer."""
     precision: Literal["auto", "float32"] = "auto"
     """`auto` is float16 on a GPU."""
+    unknowns: Literal["attention", "fast_align"] = "attention"
+    """What links an unknown token to the source."""
 
 
 class Neural(PieceSystem):
@@ -97,9 +99,6 @@ class Neural(PieceSystem):
     @abstractmethod
     def architecture(self) -> Options:
         """The options of its model that differ between kinds."""
-
-    def complete(self, model: Any) -> None:
-        """Gives a newly built model what fairseq has no option for."""
 
     def export(self, model: Any, folder: Path) -> None:
         """Writes the trained model in any further format that it is decoded from."""

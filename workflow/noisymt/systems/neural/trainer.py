@@ -105,7 +105,7 @@ def run_fairseq(system: AnyNeural, parent: Path | None, bfloat16: bool, machine:
         return losses, curve.should_stop(trainer.get_num_updates(), training)
 
     def make_trainer(cfg: Any, task: Any, model: Any, criterion: Any, *args: Any) -> Any:
-        system.complete(model)
+        system.model.complete(model)
         if parent:  # A checkpoint to resume from is loaded later, over these weights.
             inherit(model, parent)
         if bfloat16:

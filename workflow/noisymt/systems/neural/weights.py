@@ -59,7 +59,7 @@ def build_model(system: AnyNeural, dictionary: Any) -> Any:
     options = Namespace(criterion=None, **chosen)
     task = Namespace(source_dictionary=dictionary, target_dictionary=dictionary)
     model = ARCH_MODEL_REGISTRY[options.arch].build_model(options, task)
-    system.complete(model)
+    system.model.complete(model)
     return model
 
 
