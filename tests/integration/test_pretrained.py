@@ -12,8 +12,8 @@ from fairseq_archive import PAIRS, make_archive
 from helpers import Checkout, lines, noisymt, opened, save, scores_in
 from noisymt.core.errors import InputError
 from noisymt.corpora.settings import Source
+from noisymt.subwords import WholeWords
 from noisymt.subwords.pieces import join
-from noisymt.subwords.words import WholeWords
 from noisymt.systems.neural.pretrained.archive import unpack
 from outside import outside
 

@@ -9,8 +9,8 @@ from sacrebleu import DATASETS, utils
 
 from helpers import lines, make_corpus, save
 from noisymt.core.errors import InputError
+from noisymt.corpora.annotations import checked_documents, read_documents
 from noisymt.corpora.arguments import file_text
-from noisymt.corpora.documents import checked_documents, read_documents
 from noisymt.corpora.jobs import import_documents
 from noisymt.corpora.named import fetch_test
 from noisymt.corpora.readers import FileText

@@ -11,8 +11,8 @@ from typing import Any
 
 from noisymt.core.errors import InputError
 from noisymt.core.lines import as_lines
+from noisymt.corpora.annotations import checked_documents
 from noisymt.corpora.arguments import file_text
-from noisymt.corpora.documents import checked_documents
 from noisymt.corpora.formats.segments import Role
 from noisymt.corpora.readers import FileText
 from noisymt.evaluation.catalogue import error_in_name

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from noisymt.corpora import store
-from noisymt.corpora.documents import read_documents
+from noisymt.corpora.annotations import read_documents, read_labels
 from noisymt.corpora.download import located
-from noisymt.corpora.labels import read_labels
 from noisymt.corpora.named import fetch_test
 from noisymt.corpora.readers import FileText, texts_read
 from noisymt.corpora.settings import Corpus, Source

@@ -10,9 +10,8 @@ from noisymt.core.lines import read_lines
 from noisymt.core.paths import RESOURCES, cache_folder
 from noisymt.core.settings import Settings
 from noisymt.core.validation import read_yaml
-from noisymt.corpora.documents import read_documents
+from noisymt.corpora.annotations import read_documents, read_labels
 from noisymt.corpora.download import fetch
-from noisymt.corpora.labels import read_labels
 from noisymt.corpora.readers import FileText, if_several, side_by_side, texts_read
 from noisymt.corpora.settings import Column, Corpus, Reading, Source
 from noisymt.corpora.test_sets import Documents, Labels

@@ -3,6 +3,7 @@
 from noisymt.subwords.pieces import (
     SPACE,
     UNKNOWN,
+    WholeWords,
     is_protected,
     is_tag,
     join,
@@ -12,4 +13,3 @@ from noisymt.subwords.pieces import (
 )
 from noisymt.subwords.prepare import Pair, read_prepared
 from noisymt.subwords.vocabulary import DICTIONARY, Subwords
-from noisymt.subwords.words import WholeWords

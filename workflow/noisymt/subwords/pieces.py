@@ -83,3 +83,13 @@ def cut(pieces: list[str], limit: int) -> list[list[str]]:
         parts.append(pieces[start:end])
         start = end
     return [*parts, pieces[start:]] if pieces else []
+
+
+class WholeWords:
+    """Whole words as pieces, for placing spans in the output of a system that has no pieces."""
+
+    def split(self, text: str) -> list[str]:
+        return [SPACE + spell(word) for word in tidy(text).split(" ") if word]
+
+    def as_known(self, pieces: Iterable[str]) -> list[str]:
+        return list(pieces)

@@ -10,7 +10,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from noisymt.core import layout
-from noisymt.systems.lines.sampling import MaySample
+from noisymt.systems.lines.settings import MaySample
 
 SEED = "{seed}"
 

@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from noisymt.systems.lines.prompts import Prompted
-from noisymt.systems.lines.sampling import MaySample
+from noisymt.systems.lines.settings import MaySample
 
 
 class Http(MaySample, Prompted):

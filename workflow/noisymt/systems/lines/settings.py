@@ -3,15 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from noisymt.core import layout
 from noisymt.core.settings import Name, Names
 from noisymt.robust.settings import NoiseOptions
 from noisymt.subwords.settings import Sides
-from noisymt.systems.base import Runnable, Runtime, Translator
+from noisymt.systems.base import Runnable, Runtime, Seed, Translator
 
 if TYPE_CHECKING:
     from noisymt.experiment.study import Study
@@ -74,6 +75,27 @@ class LineSystem(Runnable):
             yield f"{key}.lexicon: '{self.lexicon}' has no `{column}` column."
         for test in _whole_parts(self.lexicon, study) & study.tests.keys():
             yield f"{key}.lexicon: it holds the test '{test}', which would flatter the options."
+
+
+class MaySample(LineSystem):
+    """A program or a server, which may sample its answers."""
+
+    samples: bool | None = None
+    """Says that it answers at random, so that it is asked once for each of the `seeds`."""
+    seed: SkipJsonSchema[Seed | None] = None  # Loading an experiment sets it, if it samples.
+
+    @field_validator("seed", mode="before")
+    @classmethod
+    def _is_not_the_users(cls, given: Any) -> Any:
+        if isinstance(given, int | str):
+            raise ValueError("give `samples: true` here, and `seed` at the top of an experiment")
+        return given
+
+    def has_seeds(self) -> bool:
+        return bool(self.samples)
+
+    def with_seed(self, seed: Seed) -> Self:
+        return self.model_copy(update={"seed": seed}) if self.samples else self
 
 
 def _whole_parts(name: str, study: "Study") -> set[str]:
