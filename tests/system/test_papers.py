@@ -122,7 +122,8 @@ def server(tmp_path, monkeypatch):
 
 
 def shrunk_papers(server):
-    written_out = with_derived_systems(read_yaml(find_experiment("papers")), "papers")
+    written_out = read_yaml(find_experiment("papers"))
+    written_out["systems"] = with_derived_systems(written_out["systems"], "papers")
     papers = json.loads(json.dumps(written_out))
     for source in papers["sources"].values():
         name = source["url"].rpartition("/")[2]

@@ -54,9 +54,8 @@ def file_giving(layers: Iterable[Layer], keys: Sequence[str]) -> Path | None:
     return None
 
 
-def with_derived_systems(experiment: Any, file: str) -> Any:
+def with_derived_systems(systems: dict[str, Any], file: str) -> dict[str, Any]:
     """A part of the wrong shape is left as it is, for validation to report."""
-    systems = mapping(mapping(experiment).get("systems"))
 
     def complete(name: str, derived: list[str]) -> Any:
         given, key = mapping(systems[name]), f"{file}: systems.{name}.extends"
@@ -72,9 +71,7 @@ def with_derived_systems(experiment: Any, file: str) -> Any:
             raise InputError(f"{key}: a system may not extend itself ({cycle}).")
         return laid_over(complete(base, [*derived, name]), given, KINDS.classes())
 
-    if not systems:
-        return experiment
-    return experiment | {"systems": {name: complete(name, []) for name in systems}}
+    return {name: complete(name, []) for name in systems}
 
 
 def laid_over(base: Any, given: Any, types: list[Any]) -> Any:

@@ -11,9 +11,8 @@ _DEFAULTS = (*FIXED_BY_PARENT, "max_pieces", "tag", "augment")
 _TRAINING_DEFAULTS = ("batch_tokens", "label_smoothing", "denoising_weight", "joined", "rivals")
 
 
-def with_inherited_keys(experiment: Any, file: str) -> Any:
+def with_inherited_keys(systems: dict[str, Any], file: str) -> dict[str, Any]:
     """A part of the wrong shape is left as it is, for validation to report."""
-    systems = mapping(mapping(experiment).get("systems"))
 
     def complete(name: str, children: list[str]) -> Any:
         given = systems[name]
@@ -36,19 +35,16 @@ def with_inherited_keys(experiment: Any, file: str) -> Any:
         }
         return merged(defaults, given)
 
-    if not systems:
-        return experiment
-    return experiment | {"systems": {name: complete(name, []) for name in systems}}
+    return {name: complete(name, []) for name in systems}
 
 
-def with_engine(experiment: Any, engine: str | None) -> Any:
-    systems = mapping(mapping(experiment).get("systems"))
+def with_engine(systems: dict[str, Any], engine: str | None) -> dict[str, Any]:
     switched = {
         name: system | {"engine": engine}
         for name, system in systems.items()
         if engine and (kind := KINDS.named_by(system)) and "engine" in kind.model_fields
     }
-    return experiment | {"systems": systems | switched} if switched else experiment
+    return systems | switched
 
 
 def _only(keys: tuple[str, ...], settings: Any) -> dict[str, Any]:

@@ -55,9 +55,11 @@ def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     for complete in with_named_tests, with_comparison, with_added_systems:
         declared = complete(declared, name)
     underived, written = declared, keys_as_written(declared)
-    for complete in with_derived_systems, with_sizes, with_inherited_keys:
-        declared = complete(declared, name)
-    experiment = validate(Experiment, with_engine(declared, engine), name, written)
+    if systems := mapping(mapping(declared).get("systems")):
+        systems = with_sizes(with_derived_systems(systems, name))
+        systems = with_inherited_keys(systems, name)
+        declared = declared | {"systems": with_engine(systems, engine)}
+    experiment = validate(Experiment, declared, name, written)
     experiment = _with_paths(experiment, layers, underived)
     if error := first_error(experiment):
         raise InputError(f"{name}: {error}")

@@ -51,7 +51,8 @@ def with_comparison(experiment: Any, file: str) -> Any:
         return values.get(part, part) if isinstance(part, str) else part
 
     # Derived first, so that a file can change or drop one standard system and leave the others.
-    standard = with_derived_systems(filled(presets["comparison"]), str(PRESETS))
+    standard = filled(presets["comparison"])
+    standard["systems"] = with_derived_systems(standard["systems"], str(PRESETS))
     whole = merged(standard, experiment)
     for section, names in standard_names().items():
         for name in names:
@@ -60,12 +61,11 @@ def with_comparison(experiment: Any, file: str) -> Any:
     return whole
 
 
-def with_sizes(experiment: Any, file: str) -> Any:
-    systems = mapping(mapping(experiment).get("systems"))
+def with_sizes(systems: dict[str, Any]) -> dict[str, Any]:
     if not (sized := {name: s for name, s in systems.items() if "size" in mapping(s)}):
-        return experiment
+        return systems
     sizes = read_yaml(PRESETS)["sizes"]
     for name, system in sized.items():
         if kind := KINDS.named_by(system):
-            systems[name] = kind.with_presets(system, sizes)
-    return experiment | {"systems": systems}
+            sized[name] = kind.with_presets(system, sizes)
+    return systems | sized
