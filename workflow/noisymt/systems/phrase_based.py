@@ -1,12 +1,17 @@
 """The phrase-based kind. Its engines are the folders thot/ and moses/."""
 
+import random
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
+from noisymt.core.errors import InputError
 from noisymt.core.layout import Layout
 from noisymt.core.machine import Engine
 from noisymt.core.settings import Settings, merged
+from noisymt.corpora import store
+from noisymt.subwords import Subwords
 from noisymt.systems.effort import seconds_taken
 from noisymt.systems.pieces.settings import Decoding, PieceSystem
 
@@ -96,3 +101,21 @@ class PhraseBased(PieceSystem):
             jobs += [("align", f"{name}.{shard + 1}") for shard in range(self.shards)]
             jobs += [("estimate_moses", name)]
         return ("CPU", seconds) if (seconds := seconds_taken(layout, jobs)) else None
+
+
+def tuning_lines(
+    dev: Path, subwords: Subwords, system: PhraseBased, seed: int
+) -> list[tuple[list[str], str]]:
+    """The lines that either engine tunes on, as pairs of source pieces and raw reference."""
+    source, target = system.sides.columns(store.columns(dev)).values()
+    lines = [
+        (pieces, row[target])
+        for row in store.read_rows(dev)
+        if 0 < len(pieces := subwords.split(row[source])) <= system.max_pieces
+        and row[target].strip()
+    ]
+    if not lines:
+        raise InputError(
+            f"corpora.{dev.name}: no line of 1 to {system.max_pieces} pieces to tune on."
+        )
+    return random.Random(seed).sample(lines, min(len(lines), system.tuning.lines))

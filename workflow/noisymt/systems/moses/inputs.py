@@ -12,8 +12,7 @@ from noisymt.core.progress import progress
 from noisymt.corpora.store import shard_bounds
 from noisymt.subwords import UNKNOWN, Subwords, read_prepared
 from noisymt.systems.moses import MOSES_UNKNOWN
-from noisymt.systems.phrase_based import PhraseBased
-from noisymt.systems.tuning_lines import tuning_lines
+from noisymt.systems.phrase_based import PhraseBased, tuning_lines
 
 
 def align_shard(data: Path, aligner: Path, shard: int, shards: int, folder: Path) -> None:

@@ -10,12 +10,11 @@ from noisymt.core.progress import logger, progress
 from noisymt.corpora import store
 from noisymt.corpora.compression import compress_large
 from noisymt.subwords import Subwords, read_prepared
-from noisymt.systems.phrase_based import PhraseBased
+from noisymt.systems.phrase_based import PhraseBased, tuning_lines
 from noisymt.systems.thot import decoder
 from noisymt.systems.thot.language_model import write_language_model
 from noisymt.systems.thot.phrase_table import write_phrase_table
 from noisymt.systems.thot.tuning import tune
-from noisymt.systems.tuning_lines import tuning_lines
 
 # Thot's small models, by file ending. `lambda` weighs phrase counts against word translations.
 _SMALL_MODELS = {
