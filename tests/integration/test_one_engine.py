@@ -248,7 +248,7 @@ def test_each_verdict_says_what_it_rests_on(texts, results):
     }
     said = claims["what it says, and the evidence"]
     gap = bleu(texts, "noisy", "fixed") - bleu(texts, "noisy", "twin")
-    assert f"a difference of {gap:z.1f} [" in said["equal"] and "The margin is 6." in said["equal"]
+    assert f"a difference of {gap:z.1f} [" in said["equal"] and "The margin is 6," in said["equal"]
     assert "It holds for fixed above bad on posts." in said["some"]
     assert "It is reversed for fixed above good on posts." in said["against"]
     rows = sheet(results, "significance").set_index("family")

@@ -84,7 +84,10 @@ def test_a_document_for_each_line_gives_sacrebleus_interval():
     assert "documents" not in ours.signature
 
 
-@pytest.mark.parametrize(("size", "documents"), [(3, None), (120, [at // 20 for at in range(120)])])
+@pytest.mark.parametrize(
+    ("size", "documents"),
+    [(3, None), (120, [at // 20 for at in range(120)]), (120, [0] * 105 + [*range(1, 16)])],
+)
 def test_too_few_lines_or_documents_get_no_interval_from_either_function(size, documents):
     output, reference = damaged(REFERENCE, 0.5)[:size], REFERENCE[:size]
     assert noisymt.score(output, reference, documents=documents)["bleu"].low is None
@@ -110,7 +113,7 @@ def test_wmts_xml_brings_its_documents(tmp_path):
     outputs = {"a": damaged(REFERENCE, 0.4)}
     ours = noisymt.compare(outputs, source=file, references=file, name="test", language="en")
     assert ours.scores.equals(compared(outputs, documents=[at // 4 for at in range(120)]).scores)
-    assert ours.facts.documents == 30
+    assert ours.counts.documents.count == 30
 
 
 @pytest.mark.parametrize(
@@ -138,7 +141,7 @@ def test_rocs_mt_is_resampled_by_post(shared):
     results = noisymt.compare(
         outputs, test="rocs-mt-en-de", clean_outputs=folder / "clean", mirror=shared / "mirror"
     )
-    assert results.facts.documents == 452
+    assert results.counts.documents.count == 452
     for system, values in expected.items():
         row, drop = results.score(system, "bleu"), results.drops("bleu")[system]
         ours = (row.ci_high - row.ci_low) / 2, drop.ci_low, drop.ci_high
@@ -223,6 +226,33 @@ def test_outputs_are_seeds_only_when_asked_and_then_need_equal_numbers():
         compared(outputs | {"a-seed3": REFERENCE}, seeds=True)
     with pytest.raises(noisymt.InputError, match="no outputs are named as seeds"):
         compared({"a": REFERENCE}, seeds=True)
+
+
+def test_one_lost_link_decides_nothing_with_any_number_of_seeds():
+    source = [f"{SOURCE[0]} https://example.org/a", *SOURCE[1:]]
+    keeps, loses = (
+        [f"{REFERENCE[0]}{end}", *REFERENCE[1:]] for end in (" https://example.org/a", "")
+    )
+    outputs = {
+        f"{name}-seed{n}": text for name, text in [("a", keeps), ("b", loses)] for n in "123"
+    }
+    results = noisymt.compare(outputs, source=source, references=[keeps], seeds=True, language="en")
+    [row] = paired_tests(
+        results.counts, [significance.TestFamily("", "", "links-kept", [("a", "b")])]
+    )
+    assert (row.difference, row.p) == (100, 1)
+    assert math.isnan(row.ci_low) and math.isnan(row.sensitivity)
+
+
+def test_systems_that_cannot_be_tested_are_not_called_level():
+    outputs = {
+        f"{s}-seed{n}": damaged(REFERENCE, share, n)
+        for s, share in [("a", 0.1), ("b", 0.9)]
+        for n in "12"
+    }
+    results = compared(outputs, seeds=True, documents=[at // 20 for at in range(120)])
+    assert results.leaders("bleu") == []
+    assert "too few documents to tell" in results.findings[0]
 
 
 # Correction

@@ -18,9 +18,15 @@ NAME = "stress"
 
 
 def report_stress(
-    system: str, sources: Text, outputs: Text, rates: list[float], languages: Languages, out: Path
+    system: str,
+    sources: Text,
+    outputs: Text,
+    rates: list[float],
+    languages: Languages,
+    documents: dict[str, str],
+    out: Path,
 ) -> tuple[Table, list[Finding]]:
-    rows = stress_rows(system, sources, [outputs], rates, languages)
+    rows = stress_rows(system, sources, [outputs], rates, languages, documents)
     if rows.empty:
         if not any(map(str.strip, outputs)):
             raise InputError("The system's output is blank for every line.")

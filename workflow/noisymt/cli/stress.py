@@ -3,7 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from noisymt.cli.shared import add_runtime, aligned, print_findings, print_lines, runtime_of
+from noisymt.cli.shared import (
+    add_documents,
+    add_runtime,
+    aligned,
+    print_findings,
+    print_lines,
+    runtime_of,
+)
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -18,13 +25,16 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--lines", type=int, metavar="N", help="how many random lines to take (default: 200)")
     add("--slang", metavar="FILE", help="by default, the shipped one for the source's language")
     add("--seed", type=int, default=1, help="of the sample and the noise (default: 1)")
+    add_documents(command)
     add_runtime(command)
 
 
 def run(arguments: Namespace) -> None:
+    from noisymt.api.gathering import Gatherer
     from noisymt.api.stress import report_stress
     from noisymt.core.validation import validate
     from noisymt.corpora.arguments import file_text
+    from noisymt.evaluation.sensitivity import documents_by_text
     from noisymt.noise.copies import stressed
     from noisymt.noise.settings import Stress
     from noisymt.report import folder
@@ -35,17 +45,23 @@ def run(arguments: Namespace) -> None:
     keys = {key: n for key in ("rates", "lines") if (n := getattr(arguments, key)) is not None}
     stress, text = validate(Stress, keys, "stress"), file_text(arguments.file)
     folder.check(arguments.out)
+    gatherer = Gatherer()
+    # A text with no documents may be of any length, so only its sample is held.
+    lines = gatherer.text(text, text.name) if arguments.documents or text.documents() else text
+    documents = documents_by_text(lines, gatherer.documents(arguments.documents))
     with folder_of(arguments.system, arguments.languages) as system:
         languages = read_manifest(system).languages
         slang = chosen_slang(arguments.slang, languages.source)
-        sources = stressed(text, stress, slang, arguments.seed, text.name)
+        sources = stressed(lines, stress, slang, arguments.seed, text.name)
         # Whoever types a program or an address has allowed it.
         access = access_to(system, arguments.allow_calls or is_inline(arguments.system))
         translator = open_system(system, runtime_of(arguments, access))
         distinct = list(dict.fromkeys(sources))
         answers = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
         name, outputs = system.resolve().name, [answers[line] for line in sources]
-    table, findings = report_stress(name, sources, outputs, stress.rates, languages, arguments.out)
+    table, findings = report_stress(
+        name, sources, outputs, stress.rates, languages, documents, arguments.out
+    )
     shown = [1, 2, -2]  # The noise, its cost, and the lines that failed.
     cells = [table.header, *([*map(str, row)] for row in table.rows)]
     print_lines(aligned([[row[at] for at in shown] for row in cells]))

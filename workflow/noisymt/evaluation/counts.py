@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from noisymt.corpora.test_sets import CLEAN
 from noisymt.evaluation.resampling import Array, Documents, resampled
 from noisymt.metrics import Floats, Statistics
 
-# Endings of a metric's name: its score from the clean source, and how much worse the noisy one is.
-CLEAN, DROP = ".clean", "-drop"
+DROP = "-drop"  # Ends a metric's name, as CLEAN does for its score from the clean source.
 
 
 class Key(NamedTuple):
@@ -74,6 +74,17 @@ class Counts:
             sums = self._resampled_sums[key]
             self._resamples[key] = np.array([formula(run.astype(float)) for run in sums])
         return self._resamples[key]
+
+    def documents_that_differ(self, first: Key, second: Key) -> int:
+        """Those in which any statistic behind the two figures differs, with any seed."""
+        differs = np.zeros(len(self.documents.of_line), int)
+        for ending in ("", CLEAN) if first.metric.endswith(DROP) else ("",):
+            one, other = (
+                np.array([run.rows for run in self.statistics[self.scored(key).ending(ending)]])
+                for key in (first, second)
+            )
+            differs |= (one != other).any(axis=(0, 2))
+        return int(np.count_nonzero(self.documents.totals(differs)))
 
     def _drop(self, key: Key, scores: Callable[[Key], Floats]) -> Floats:
         return self.statistics[key][0].metric.sign * (scores(key.ending(CLEAN)) - scores(key))

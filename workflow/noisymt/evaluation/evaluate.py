@@ -41,14 +41,13 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
     scores = list(score_rows(counts, test, runs, test_set.subsets))
     if answered:
         scores += score_rows(noisy.of_lines(answered), test + ANSWERED, runs)
-    for label, lines in labelled.items():
-        if not quality.keys_with_drops() and label not in test_set.subsets:
+    if not quality.keys_with_drops():
+        for label, lines in labelled.items():
             scores += score_rows(noisy.of_lines(lines), f"{test}/{label}", runs)
 
     facts = Facts(
         test=test,
         lines=len(test_set.source),
-        documents=counts.documents.count,
         answered=len(answered),
         labels_by_rule=test_set.labels is None,
         runs=runs,

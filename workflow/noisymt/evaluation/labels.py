@@ -34,7 +34,8 @@ def labelled_lines(test_set: TestSet) -> dict[str, list[int]]:
     spellings: dict[str, str] = {}  # Labels that differ only in case are one.
     for at, names in enumerate(labels):
         for label in {spellings.setdefault(name.casefold(), name) for name in sorted(names)}:
-            lines[label].append(at)
+            # Both a label and a subset are named TEST/NAME in the results.
+            lines[f"{label} (label)" if label in test_set.subsets else label].append(at)
     if len(lines) > MOST_LABELS:
         raise InputError(
             f"The labels of {test_set.name} are of {len(lines):,} kinds, over the limit of "

@@ -6,7 +6,6 @@ draw a few at a time, once for all the arrays that they are given.
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ RESAMPLES = 1000  # As in sacreBLEU.
 DOCUMENT_RESAMPLES = 2000  # A margin then moves by under 2% with the seed.
 TRIALS = 10_000
 FEWEST_DOCUMENTS = 10  # With fewer, a bootstrap interval is far too narrow.
+FEWEST_EFFECTIVE = 3  # With fewer, one document is most of the test.
 CELLS_AT_ONCE = 2**21
 WORD = 32  # NumPy draws booleans as the bits of such words.
 
@@ -40,7 +40,10 @@ class Documents:
         self.count = len(numbers)
         self.are_single_lines = self.count == len(self.of_line)
         self.resamples = RESAMPLES if self.are_single_lines else DOCUMENT_RESAMPLES
-        self.are_enough = self.count >= FEWEST_DOCUMENTS
+        self.effective_count = effective_count(np.bincount(self.of_line)) if self.count else 0
+        self.are_enough = (
+            self.count >= FEWEST_DOCUMENTS and self.effective_count >= FEWEST_EFFECTIVE
+        )
 
     def of_lines(self, lines: Sequence[int]) -> "Documents":
         return Documents(self.of_line[list(lines)].tolist())
@@ -52,10 +55,6 @@ class Documents:
         order = np.argsort(self.of_line, kind="stable")
         starts = np.searchsorted(self.of_line[order], np.arange(self.count))
         return np.add.reduceat(rows[order], starts)
-
-    @cached_property
-    def effective_count(self) -> float:
-        return effective_count(np.bincount(self.of_line))
 
 
 def effective_count(weights: Array) -> float:

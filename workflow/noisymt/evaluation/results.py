@@ -11,7 +11,6 @@ import pandas as pd
 
 from noisymt.evaluation.catalogue import CONSISTENCY, built_in_metrics, metric_named
 from noisymt.evaluation.counts import DROP, Counts
-from noisymt.evaluation.resampling import FEWEST_DOCUMENTS
 from noisymt.evaluation.shifts import Shift
 from noisymt.evaluation.significance import LEVEL, PairedTest
 from noisymt.metrics import Metric
@@ -82,7 +81,6 @@ class Facts(NamedTuple):
     test: str
     runs: dict[str, list[str]]  # By system.
     lines: int = 0
-    documents: int = 0  # As many as the lines, if the test has none.
     answered: int = 0
     labels_by_rule: bool = False
     ranked: Sequence[str] = ()
@@ -144,11 +142,11 @@ class Results:
 
     @property
     def has_documents(self) -> bool:
-        return self.facts.documents < self.facts.lines
+        return not self.counts.documents.are_single_lines
 
     @property
     def has_intervals(self) -> bool:
-        return self.facts.documents >= FEWEST_DOCUMENTS
+        return self.counts.documents.are_enough
 
     @property
     def has_pairs(self) -> bool:
@@ -227,11 +225,9 @@ class Results:
     ) -> PairedTest | None:
         return self._paired_tests.get((f"{purpose}:{test or self.test}:{metric}", system, other))
 
-    def differ(
-        self, system: str, other: str, metric: str, purpose: str = RANKING, test: str = ""
-    ) -> bool:
-        """Whether they do so significantly."""
-        tested = self.paired_test(system, other, metric, purpose, test)
+    def differ(self, system: str, other: str, metric: str) -> bool:
+        """Whether they do so significantly, in the ranking."""
+        tested = self.paired_test(system, other, metric)
         return bool(tested and tested.p_holm < LEVEL)
 
     def leaders(
@@ -241,9 +237,12 @@ class Results:
         purpose: str = RANKING,
         test: str = "",
     ) -> list[str]:
-        """The best, and then those that are not significantly worse."""
+        """The best, and then those not significantly worse. None, if any could not be tested."""
         ranked = list(self.ranking(metric, systems, test))
-        return [s for s in ranked if not self.differ(ranked[0], s, metric, purpose, test)]
+        tests = [self.paired_test(ranked[0], other, metric, purpose, test) for other in ranked[1:]]
+        if not all(tests):
+            return []
+        return ranked[:1] + [row.other for row in tests if row and row.p_holm >= LEVEL]
 
     def rank(self, system: str, metric: str) -> tuple[int, int]:
         """The best and the worst place that the significant differences leave it."""

@@ -17,6 +17,7 @@ from noisymt.evaluation.test_set import TestSet, Text
 from noisymt.metrics import count
 from noisymt.metrics.bleu import MaskedBleu
 from noisymt.metrics.length import LengthRatio
+from noisymt.metrics.statistics import composed
 from noisymt.noise.settings import NOISES
 from noisymt.text.language_names import code_of
 from noisymt.text.languages import Languages, Tokeniser
@@ -40,6 +41,13 @@ class StressRow(NamedTuple):
     copy: float  # The masked consistency of a system that copies its source.
     failed: float
     failures: str
+
+
+def documents_by_text(whole_text: Iterable[str], documents: Text | None) -> dict[str, str]:
+    """So that each line of a sample, which is stripped and composed, can find its document."""
+    if not documents:
+        return {}
+    return {composed(line.strip()): name for line, name in zip(whole_text, documents, strict=True)}
 
 
 def stress_rows(

@@ -11,7 +11,7 @@ import numpy as np
 from sacrebleu.significance import estimate_ci
 
 from noisymt.evaluation.counts import DROP, Counts, Key
-from noisymt.evaluation.resampling import TRIALS, Documents, seed, swapped
+from noisymt.evaluation.resampling import FEWEST_DOCUMENTS, TRIALS, Documents, seed, swapped
 from noisymt.metrics import Floats
 
 LEVEL = 0.05
@@ -227,18 +227,30 @@ def paired_tests(
     trials = trials_for(max(map(len, testable), default=0))
     every = dict.fromkeys(pair for pairs in testable for pair in pairs)
     differences = {pair: _difference(counts, pair, origins) for pair in every}
+    differing = {pair: counts.documents_that_differ(*pair) for pair in every}
     chances = _randomised(counts, [pair for pair in every if _can_swap(counts, pair)], trials)
     for pair in every.keys() - chances.keys():
         p = differences[pair].uncertainty.p_value(differences[pair].value)
-        chances[pair] = max(p, 1 / (trials + 1))  # Resamples tell nothing of a tail beyond this.
+        # Resamples show no less than this, nor can a few documents, though they all lean one way.
+        chances[pair] = max(p, 1 / (trials + 1), min(1, 0.5 ** (differing[pair] - 1)))
     for family, pairs in zip(families, testable, strict=True):
         for pair, p_holm in zip(pairs, holm([chances[pair] for pair in pairs]), strict=True):
             difference, (first, second) = differences[pair], pair
+            low, high = difference.interval()
+            if differing[pair] < FEWEST_DOCUMENTS and not counts.is_quality(counts.scored(first)):
+                low = high = math.nan  # A failure that is hardly ever seen has no variance to see.
             yield PairedTest(
-                *(family.test, family.metric, first.system, second.system),
-                *(difference.value, chances[pair], p_holm, family.name),
-                *difference.interval(),
-                _sensitivity(difference, len(pairs)),
+                test=family.test,
+                metric=family.metric,
+                system=first.system,
+                other=second.system,
+                difference=difference.value,
+                p=chances[pair],
+                p_holm=p_holm,
+                family=family.name,
+                ci_low=low,
+                ci_high=high,
+                sensitivity=_sensitivity(difference, len(pairs)) if high - low > TIE else math.nan,
             )
 
 
@@ -290,8 +302,6 @@ def _randomised(counts: Counts, pairs: Sequence[Pair], trials: int) -> dict[Pair
 
 def _sensitivity(difference: Estimate, pairs: int) -> float:
     """At the strictest step of Holm's method."""
-    if not difference.documents.are_enough:
-        return math.nan
     quantile = difference.uncertainty.quantile
     return quantile(1 - LEVEL / pairs / 2) + quantile(POWER)
 

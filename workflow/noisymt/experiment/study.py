@@ -42,6 +42,8 @@ class Study(Settings):
     """The source language's informal spellings: `english`, `french`, or your own file's path."""
     metrics: list[str] | None = None
     """Learnt metrics to compute too: `bertscore` or `comet`, with `=MODEL` if you choose one."""
+    lower_is_better: list[Name] | None = None
+    """Imported metrics that count errors, if their names do not say so."""
     sources: dict[Name, Source]
     """Files and downloads."""
     corpora: dict[Name, Corpus]

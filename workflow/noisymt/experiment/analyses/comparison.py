@@ -63,6 +63,8 @@ class Ranking(Compared):
                 metric for text in study.texts() for metric in system.imported_metrics(text)
             ]
             yield from (f"systems.{name}.scores: {e}" for e in map(error_in_name, imported) if e)
+        for name in set(study.lower_is_better or []).difference(imported_metrics(study)):
+            yield f"lower_is_better: no scores called '{name}' are imported."
         for request in study.metrics or []:
             if learnt.name_of(request) in imported_metrics(study):
                 yield f"metrics: scores called {learnt.name_of(request)} are imported too."

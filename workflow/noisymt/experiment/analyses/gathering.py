@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from noisymt.core.errors import InputError
 from noisymt.core.layout import Layout
@@ -50,9 +51,14 @@ def test_set_call(
             for metric in study.system(run).imported_metrics(name):
                 scores.setdefault(metric, [{}, {}])[side][run] = layout.imported(run, name, metric)
     seeds = {system: names for system, names in runs.items() if len(names) > 1}
-    origins = {system: study.origin(system) for system in seeds}
-    texts = layout.corpus(text), files, outputs, scores
-    return partial(read_test_set, *texts, seeds, origins, list(unranked), subsets, study.languages)
+    return partial(
+        read_test_set,
+        *(layout.corpus(text), files, outputs, scores, subsets, study.languages),
+        lower_is_better=study.lower_is_better or [],
+        seeds=seeds,
+        origins={system: study.origin(system) for system in seeds},
+        unranked=list(unranked),
+    )
 
 
 def read_test_set(
@@ -60,13 +66,15 @@ def read_test_set(
     files: Mapping[str, Path],
     outputs: list[ByRun],
     scores: Mapping[str, list[ByRun]],
-    seeds: dict[str, list[str]],
-    origins: dict[str, str],
-    unranked: list[str],
     subsets: Mapping[str, Subset],
     languages: Languages,
+    lower_is_better: list[str],
+    **systems: Any,
 ) -> TestSet:
-    """`outputs`, and each metric of `scores`, have the noisy side and then the clean one."""
+    """`outputs`, and each metric of `scores`, have the noisy side and then the clean one.
+
+    `systems` are the TestSet's `seeds`, `origins` and `unranked`.
+    """
     texts = {name: list(read_lines(file)) for name, file in files.items()}
     source, (noisy, clean) = list(read_lines(store.source_file(corpus))), map(_texts, outputs)
     chosen = {
@@ -80,9 +88,6 @@ def read_test_set(
         source,
         [*map(list, store.read_references(corpus))],
         noisy,
-        seeds=seeds,
-        origins=origins,
-        unranked=unranked,
         clean_source=list(read_lines(store.column_file(corpus, "clean"))) if clean else None,
         clean_outputs=clean,
         clean_references=[texts["clean reference"]] if "clean reference" in texts else [],
@@ -90,11 +95,14 @@ def read_test_set(
         labels=texts.get("labels"),
         subsets=chosen,
         line_scores={
-            name: imported(name, _scores(name, noisy_files), _scores(name, clean_files))
-            for name, (noisy_files, clean_files) in scores.items()
+            name: imported(
+                name, _scores(name, of_noisy), _scores(name, of_clean), name in lower_is_better
+            )
+            for name, (of_noisy, of_clean) in scores.items()
         },
         tokeniser=languages.target_tokeniser,
         language=code_of(languages.target),
+        **systems,
     )
 
 

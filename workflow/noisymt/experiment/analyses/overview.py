@@ -16,7 +16,7 @@ class Overview(Analysis):
         blind = [test for test in results.by_test.values() if test.is_blind]
         for test in [*results.compared, *blind]:
             for text in best(test):
-                if Marks(results).of(test.leaders(test.metrics[0])[0], test.test):
+                if Marks(results).of(next(iter(test.ranking(test.metrics[0]))), test.test):
                     text += " It may have been trained or tuned on some of this test."
                 yield Finding.of(text, SCORES.anchor if test.is_blind else RANKING)
         if results.compared and (text := _copying(results.compared[0])):

@@ -22,7 +22,7 @@ from noisymt.text.spans import SPAN_KINDS
 class Recovery(NamedTuple):
     clean: float  # The scores without the options.
     noisy: float
-    clean_gain: float
+    clean_gain: float  # Above 0 if the options make the score better.
     noisy_gain: float
     share: Number | None  # The percentage of the drop that is won back.
 
@@ -38,8 +38,9 @@ def recovery(counts: Counts, system: str, without: str, metric: str) -> Recovery
     if (drop.resamples.mean(axis=0) > 0).all() and drop.interval()[0] > 0:
         won_back = gain.percentage_of(clean - noisy)
         share = Number(won_back.value, "z.0f", interval=won_back.interval())
-    clean_gain = (scores(system, CLEAN) - clean).value
-    return Recovery(clean.value, noisy.value, clean_gain, gain.value, share)
+    sign = counts.statistics[Key(system, metric)][0].metric.sign
+    clean_gain = sign * (scores(system, CLEAN) - clean).value
+    return Recovery(clean.value, noisy.value, clean_gain, sign * gain.value, share)
 
 
 def spans_kept(counts: Counts, system: str) -> Entry:
@@ -133,5 +134,5 @@ class RecoveryTable(SystemTable):
                 yield (
                     f"The options of {pair.system} win back {row.share.figure}%{row.share.detail} "
                     f"of a drop of {abs(row.clean - row.noisy):{style}} {label}. On the clean "
-                    f"source, they change {label} by {row.clean_gain:+{style}}."
+                    f"source, they gain {row.clean_gain:+{style}}."
                 )

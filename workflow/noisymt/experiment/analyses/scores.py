@@ -13,7 +13,7 @@ from noisymt.experiment.analyses import ExperimentResults, View
 from noisymt.experiment.analyses.base import Shown
 from noisymt.experiment.analyses.metric_names import needs_clean_source
 from noisymt.experiment.analyses.published import Published
-from noisymt.experiment.analyses.tables import ListedSystems, Marks
+from noisymt.experiment.analyses.tables import SEEDS_NOTE, ListedSystems, Marks
 from noisymt.experiment.analyses.unknowns import KEPT
 from noisymt.experiment.study import COPY_SOURCE
 from noisymt.metrics import Metric, metrics
@@ -94,8 +94,10 @@ class ScoreTable(ListedSystems):
         note += dict.fromkeys(metric.meaning for metric in shown.values() if metric.meaning)
         if COPY_SOURCE in systems:
             note.append("copy-source is the source, untranslated.")
-        if shown[main].is_quality or results.seeds > 1:
+        if shown[main].is_quality:
             note.append(results.interval_note())
+        elif results.seeds > 1:
+            note.append(SEEDS_NOTE)
         table.notes += [" ".join(note), bold_note("the best system scored here"), *marks.notes()]
         if self.published:
             others, theirs = self.published.others, self.metric.removesuffix("-intl")

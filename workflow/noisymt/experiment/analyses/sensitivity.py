@@ -1,7 +1,6 @@
 """What each kind of synthetic noise does to each system, with no references."""
 
 import math
-import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
@@ -13,7 +12,7 @@ from pydantic import Field
 
 from noisymt.core.settings import Names
 from noisymt.corpora.test_sets import CLEAN, STRESSED
-from noisymt.evaluation.sensitivity import sensitivities, stress_rows
+from noisymt.evaluation.sensitivity import documents_by_text, sensitivities, stress_rows
 from noisymt.experiment.analyses import Call, ExperimentResults, Lines, Texts, View, source_of
 from noisymt.experiment.analyses.gathering import test_set_call
 from noisymt.experiment.analyses.tables import ListedSystems
@@ -33,9 +32,7 @@ def _stress_test(
     whole_text: Lines,
     read_test_set: Call,
 ) -> pd.DataFrame:
-    """The sample was drawn from `whole_text`, so each of its lines finds its document there."""
-    plain = (unicodedata.normalize("NFC", line.strip()) for line in whole_text)
-    documents = dict(zip(plain, read_test_set().documents or (), strict=False))
+    documents = documents_by_text(whole_text, read_test_set().documents)
     return stress_rows(system, sources, runs, rates, languages, documents)
 
 

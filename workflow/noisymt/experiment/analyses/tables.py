@@ -22,6 +22,8 @@ from noisymt.experiment.analyses.metric_names import (
 )
 from noisymt.report import Entry, Number, Table
 
+SEEDS_NOTE = "Means over seeds; sd is their spread."
+
 
 class SystemTable(Analysis):
     takes_subsets: ClassVar[bool] = False
@@ -124,7 +126,7 @@ class ScoredOtherText(OtherTextTable):
 
 
 def table_of_systems(title: str, systems: list[str], results: ExperimentResults) -> Table:
-    notes = ["Means over seeds; sd is their spread."] if results.seeds > 1 else []
+    notes = [SEEDS_NOTE] if results.seeds > 1 else []
     return Table(title, ["system"], [[system] for system in systems], notes=notes)
 
 

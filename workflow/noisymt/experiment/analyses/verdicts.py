@@ -28,11 +28,12 @@ VERBS = {
     UNDECIDED: ("is undecided", "are undecided"),
 }
 RULE = (
-    "A comparison holds if it is significant in the claim's direction, and is reversed if it is "
-    "significant in the other. It finds no difference if its whole interval lies within the "
-    "claim's margin. A claim has the verdict that all its comparisons share, and holds or is "
-    "reversed in part if only some do. Brackets hold a difference's 95% interval, which is not "
-    "corrected. The p-values are Holm-corrected over the claim's comparisons on each test."
+    "A comparison finds no difference if its whole interval lies within the claim's margin. "
+    "Otherwise it holds if it is significant in the claim's direction, and is reversed if it is "
+    "significant in the other. A claim has the verdict that all its comparisons share. Failing "
+    "that, it holds in part if any of them holds, or else is reversed in part if any is reversed. "
+    "Brackets hold a difference's 95% interval, which is not corrected. The p-values are "
+    "Holm-corrected over the claim's comparisons on each test."
 )
 
 
@@ -78,22 +79,25 @@ def judge(claim: Claim, purpose: str, results: ExperimentResults) -> Judgement:
     evidence, sensitivities = [], []
     for test in claim.tests:
         of_test = results.by_test[whole_test(test)]
-        label, style = capitalised(of_test.metric(claim.metric).label), of_test.style(claim.metric)
+        metric, style = of_test.metric(claim.metric), of_test.style(claim.metric)
+        label = capitalised(metric.label)
+        if of_test.facts.line_metrics.get(claim.metric):
+            label += ", for which lower is better,"
         for higher, lower in claim.pairs():
             tested = of_test.paired_test(higher, lower, claim.metric, purpose, test)
             outcome = outcomes[f"{higher} above {lower} on {test}"] = _outcome(tested, claim.margin)
             if not tested:
                 evidence.append(f"{label} on {test} cannot compare {higher} with {lower}.")
-                continue
-            evidence.append(f"{label} on {test}: {_figures(tested, of_test)}: {outcome}.")
-            if outcome == UNDECIDED and not math.isnan(tested.sensitivity):
-                sensitivities.append(tested.sensitivity)
+            else:
+                evidence.append(f"{label} on {test}: {_figures(tested, of_test)}: {outcome}.")
+            if outcome == UNDECIDED:
+                sensitivities.append(tested.sensitivity if tested else math.nan)
     verdict, remarks = _verdict(set(outcomes.values())), []
     for outcome in (HOLDS, REVERSED, EQUAL):
         if outcome != verdict and (names := [n for n in outcomes if outcomes[n] == outcome]):
             remarks.append(f"It {VERBS[outcome][0]} for {listed(names)}.")
     if EQUAL in outcomes.values():
-        remarks.append(f"The margin is {claim.margin:g}.")
+        remarks.append(f"The margin is {claim.margin:g}, and a smaller difference counts as none.")
     if sensitivities:
         remarks.append(_sensitivity(claim, results, sensitivities, style))
     return Judgement(claim.says, verdict, [*remarks, *_cautions(claim, results)], evidence)
@@ -140,6 +144,11 @@ def _stated(p: float) -> str:
 
 def _sensitivity(claim: Claim, results: ExperimentResults, least: list[float], style: str) -> str:
     """`least` has a difference for each undecided comparison."""
+    if any(map(math.isnan, least)):
+        return (
+            "Too few lines or documents bear on it to tell how small a difference could have been "
+            "shown."
+        )
     sizes = " to ".join(dict.fromkeys(format(end, style) for end in (min(least), max(least))))
     means = "These tests" if len(claim.tests) > 1 else "This test"
     if any(len(results.study.replicas(system)) > 1 for system in claim.systems()):

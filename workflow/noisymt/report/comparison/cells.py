@@ -53,12 +53,22 @@ def bold_note(best: str = "the best") -> str:
 
 
 def size_note(results: Results) -> str:
-    note = f"{results.title} has {results.facts.lines:,} lines"
-    if results.has_documents:
-        note += f" in {results.facts.documents:,} documents, which are resampled whole"
+    note = f"{results.title} has {size_of(results)}"
     if not results.has_intervals:
-        note += f"; an interval needs {FEWEST_DOCUMENTS}"
-    return f"{note}."
+        needed = f"{FEWEST_DOCUMENTS} {units(results)}"
+        return f"{note}, and an interval needs {needed}, of which none is most of the test."
+    return f"{note}, which are resampled whole." if results.has_documents else f"{note}."
+
+
+def size_of(results: Results) -> str:
+    lines, count = f"{results.facts.lines:,} lines", results.counts.documents.count
+    documents = f"{count:,} documents" if count > 1 else "one document"
+    return f"{lines} in {documents}" if results.has_documents else lines
+
+
+def units(results: Results) -> str:
+    """What is resampled."""
+    return "documents" if results.has_documents else "lines"
 
 
 def interval_note(seeds: int) -> str:
@@ -66,7 +76,7 @@ def interval_note(seeds: int) -> str:
         return "± and brackets give 95% intervals, which cover the test sample only."
     return (
         f"A system with seeds shows the mean of {seeds}, and sd is their standard deviation. "
-        "± and brackets give 95% intervals, which cover both the seeds and the test sample."
+        "± and brackets give 95% intervals, which cover the test sample and any seeds."
     )
 
 

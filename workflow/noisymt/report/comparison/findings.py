@@ -11,7 +11,7 @@ from noisymt.evaluation.counts import CLEAN, DROP
 from noisymt.evaluation.flags import LINE_FLAGS, NO_ANSWER
 from noisymt.evaluation.results import Results
 from noisymt.report import Number
-from noisymt.report.comparison.cells import entry, failures, sentences, unit_of
+from noisymt.report.comparison.cells import entry, failures, sentences, unit_of, units
 from noisymt.report.comparison.tables import by_cost
 from noisymt.report.page import Finding
 from noisymt.report.wording import listed
@@ -56,15 +56,22 @@ def best(results: Results) -> Iterator[str]:
     if not (results.metrics and results.systems):
         return
     metric = results.metric(results.metrics[0])
-    first, *level = results.leaders(metric.name)
+    first, *others = results.ranking(metric.name)
     score, top = entry(results, first, metric.name), "highest" if metric.sign > 0 else "lowest"
     sentence = f"On {results.title}, {first} has the {top} {metric.label}, {score}"
-    if len(results.ranking(metric.name)) == 1:
+    leaders = results.leaders(metric.name)
+    if not others:
         yield f"On {results.title}, {first} scores {score} by {metric.label}."
-    elif level:
-        yield f"{sentence}; {_are(level)} not significantly behind."
-    else:
+    elif leaders == [first]:
         yield f"{sentence}, significantly ahead of the others."
+    elif results.has_intervals:
+        yield f"{sentence}; {_are(leaders[1:])} not significantly behind."
+    else:
+        yield f"{sentence}. {_too_few(results)}"
+
+
+def _too_few(results: Results) -> str:
+    return f"The test has too few {units(results)} to tell whether that is significant."
 
 
 def robustness(results: Results) -> Iterator[str]:
@@ -114,8 +121,7 @@ def _losses(results: Results, metric: str) -> Iterator[str]:
     if described.sign > 0 and 0 <= rows[least].clean < max(r.clean for r in rows.values()) / 2:
         yield sentence + "It has little to lose, as its clean score is under half the best one."
     elif not results.has_intervals:
-        unit = "documents" if results.has_documents else "lines"
-        yield sentence + f"The test has too few {unit} to tell whether that is significant."
+        yield sentence + _too_few(results)
     elif level := results.leaders(metric + DROP)[1:]:
         yield sentence + f"That is not significantly less than for {listed(level, 4)}."
     else:

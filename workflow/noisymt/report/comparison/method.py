@@ -6,10 +6,12 @@ from importlib.metadata import version
 from itertools import count
 
 from noisymt.core.paths import RESOURCES
+from noisymt.evaluation.catalogue import CONSISTENCY
 from noisymt.evaluation.resampling import DOCUMENT_RESAMPLES, RESAMPLES, TRIALS
 from noisymt.evaluation.results import MASKED, Results
 from noisymt.evaluation.significance import trials_for
 from noisymt.report import render
+from noisymt.report.comparison.cells import size_of, units
 from noisymt.report.formats import latex
 from noisymt.report.wording import listed
 
@@ -66,7 +68,9 @@ def _sentences(tests: Sequence[Results], credits: Mapping[str, str]) -> Iterator
     if further := [name for metric, name in names.items() if metric in means]:
         yield f"We report {listed(further)} as the mean over lines."
     yield from _drops([results for results in tests if results.drop_metrics])
-    yield from _intervals([r for r in tests if r.metrics and r.has_intervals])
+    if consistent := [results for results in tests if results.ranking(CONSISTENCY)]:
+        yield consistent[0].metric(CONSISTENCY).meaning
+    yield from _intervals([r for r in tests if r.has_intervals and (r.metrics or consistent)])
     yield from _paired_tests([results for results in tests if len(results.significance)])
     yield "Failures such as refusals and lost spans are found by rules."
     for metric, label in labels.items():
@@ -76,8 +80,7 @@ def _sentences(tests: Sequence[Results], credits: Mapping[str, str]) -> Iterator
 
 def _test(results: Results, credit: str) -> str:
     key = next((key for words, key in _TESTS.items() if words in credit), None)
-    text = f"{results.title}{_cite(key)}, which has {results.facts.lines:,} lines"
-    return f"{text} in {results.facts.documents:,} documents" if results.has_documents else text
+    return f"{results.title}{_cite(key)}, which has {size_of(results)}"
 
 
 def _drops(tests: Sequence[Results]) -> Iterator[str]:
@@ -85,7 +88,7 @@ def _drops(tests: Sequence[Results]) -> Iterator[str]:
         yield "A drop is how much worse a system scores from the noisy source than from the clean."
     if any(results.fair_drop_metric == MASKED for results in tests):
         yield (
-            "Systems are ordered by the drop in masked BLEU, which is BLEU without what is only "
+            "Drops are ranked by masked BLEU, which is BLEU without what is only "
             "copied, such as links, handles and emoji."
         )
     if any(results.robustness["cost"].notna().any() for results in tests):
@@ -125,16 +128,17 @@ def _paired_tests(tests: Sequence[Results]) -> Iterator[str]:
         return
     largest = max(results.significance["family"].value_counts().max() for results in tests)
     trials = f"up to {trials_for(largest):,}" if trials_for(largest) > TRIALS else f"{TRIALS:,}"
-    units = dict.fromkeys("documents" if results.has_documents else "lines" for results in tests)
-    yield (
-        f"Two systems' scores are compared by approximate randomisation"
-        f"{_cite('riezler2005pitfalls')}, with {trials} trials that swap {' or '.join(units)}."
-    )
     by_error = ["two drops"] if any(results.drop_metrics for results in tests) else []
     if any(results.seeds > 1 for results in tests):
         by_error.append("any pair with seeds")
     if by_error:
-        yield f"For {listed(by_error)}, the difference is instead set against its standard error."
+        yield f"For {listed(by_error)}, the difference is set against its standard error."
+    if any(len(runs) == 1 for results in tests for runs in results.facts.runs.values()):
+        swapped = " or ".join(dict.fromkeys(map(units, tests)))
+        yield (
+            f"The scores of two single outputs are compared by approximate randomisation"
+            f"{_cite('riezler2005pitfalls')}, with {trials} trials that swap {swapped}."
+        )
     yield (
         f"Holm's method{_cite('holm1979procedure')} corrects the p-values within each family, "
         "which is all the pairs that one ranking, table or claim compares on one test by one "

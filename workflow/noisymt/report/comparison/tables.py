@@ -18,6 +18,7 @@ from noisymt.report.comparison.cells import (
     sentences,
     size_note,
     unit_of,
+    units,
 )
 
 _MEANINGS = {
@@ -104,15 +105,15 @@ def drops(results: Results) -> Table:
         lost = [entry(results, s, metric + DROP, is_bold=s in leaders) for s in systems]
         table.add_column(label, "drop", lost)
     if metrics:
-        table.notes += [
+        table.notes.append(
             "The drop is how much worse the noisy score is than the clean one. A bad system has "
-            "little to lose, so read both scores.",
-            interval_note(results.seeds),
-            bold_note("the least drop"),
-        ]
+            "little to lose, so read both scores."
+        )
+    if metrics and results.has_intervals:
+        table.notes += [interval_note(results.seeds), bold_note("the least drop")]
     if MASKED in metrics:
         table.notes.append(
-            f"{results.metric(MASKED).meaning} It orders the systems, as copying what only the "
+            f"{results.metric(MASKED).meaning} It orders this table, as copying what only the "
             "noisy source has cannot make its drop smaller."
         )
     if _add_consistency(table, results, systems):
@@ -143,7 +144,6 @@ def labels(results: Results) -> Table:
             costs = [Number(rows["cost"].mean(), style), str(worst.name), highest]
         lines = Number(rows["lines"].iloc[0], ",", link=sentences(results, group=label))
         table.rows.append([label, lines, *means, *costs])
-    unit = "documents" if results.has_documents else "lines"
     table.notes.append(
         f"{_label(results, metric)} on the lines with each kind, as a mean over the systems. A "
         "line may have several kinds, so the cost is what a kind adds to the drop with the others "
@@ -151,7 +151,8 @@ def labels(results: Results) -> Table:
         "the rest of those. The last columns give the system with the highest cost, and its 95% "
         "interval."
     )
-    table.notes.append(f"Kinds in under {FEWEST_DOCUMENTS} {unit} of {results.title} are left out.")
+    fewest = f"{FEWEST_DOCUMENTS} {units(results)}"
+    table.notes.append(f"Kinds in under {fewest} of {results.title} are left out.")
     if results.facts.labels_by_rule:
         table.notes.append(
             f"The kinds in {results.title} were found by rule, from its two sources."
