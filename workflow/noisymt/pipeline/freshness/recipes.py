@@ -11,6 +11,8 @@ from noisymt.core.layout import Layout
 from noisymt.core.lines import digest
 from noisymt.core.stages import REVISIONS
 
+_FREE_FORM = ("request",)  # Under these keys, a null is the user's own, and leaves a field out.
+
 
 @dataclass(frozen=True)
 class Job:
@@ -27,7 +29,11 @@ def settings_in(value: Any) -> Any:
     if isinstance(value, str) and value.startswith("{"):
         value = json.loads(value)
     if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+        return {
+            key: item if key in _FREE_FORM else _without_nulls(item)
+            for key, item in value.items()
+            if item is not None
+        }
     return value
 
 
