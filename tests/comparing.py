@@ -3,6 +3,8 @@
 import random
 
 from helpers import save
+from noisymt.evaluation.evaluate import evaluate
+from noisymt.evaluation.test_set import TestSet
 
 WORDS = {
     "le voisin": "the neighbour", "ma soeur": "my sister", "un facteur": "a postman",
@@ -31,6 +33,12 @@ def damaged(text, share, seed=1):
     return [
         f"{line.rpartition(' ')[0]} thing" if generator.random() < share else line for line in text
     ]
+
+
+def all_metrics(source, output, references):
+    """One output's scores on the whole test, by metric."""
+    scores = evaluate(TestSet("test", source, references, {"system": output})).rows.scores
+    return {row.metric: row.value for row in scores if row.test == "test"}
 
 
 def save_lines(path, text):

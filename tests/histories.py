@@ -60,8 +60,8 @@ EDITS = {
 }
 # Changes to noisymt itself.
 UPGRADES = {
-    "a metric's code": "import noisymt.metrics.length as m, noisymt.core.stages as s\n"
-    "m.SHORTENED_BELOW, s._versions = 0.99, lambda: 'another release'",
+    "a metric's code": "import noisymt.evaluation.flags as f, noisymt.core.stages as s\n"
+    "f.SHORTENED_BELOW, s._versions = 0.99, lambda: 'another release'",
     "a reader's revision": "import noisymt.core.stages as s\ns.REVISIONS['build_corpus'] += 1",
     "training's revision": "import noisymt.systems.thot.train as t, noisymt.core.stages as s\n"
     "s.REVISIONS['train_thot'] += 1\nt._SMALL_MODELS['lambda'] = '0.5 0.5'",

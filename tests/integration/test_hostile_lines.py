@@ -1,6 +1,6 @@
 import multiprocessing
 
-from noisymt.experiment.analyses.overview import all_metrics
+from comparing import all_metrics
 from shielded import ALL, around, learn_folder
 
 UNITS = ["@", "#a ", ":)", "a", "! ", "<a ", "](", "a.", "a@", "😀", '")', "ab ", "*", ". a"]

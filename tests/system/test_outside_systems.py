@@ -87,7 +87,7 @@ def test_one_command_stresses_a_program(tmp_path, own_cache):
     assert run.returncode == 0, run.stderr
     assert "synthetic" in run.stdout
     rows = table(tmp_path / "out/stress.tsv")
-    consistency = {(row["noise"], row["rate"]): float(row["consistency"]) for row in rows}
+    consistency = {(row["noise"], row["rate"]): float(row["masked_consistency"]) for row in rows}
     assert round(consistency["case", "0.3"]) == 100
     assert consistency["typos", "0.3"] < consistency["typos", "0.05"] < 100
     assert "The noise is synthetic" in (tmp_path / "out/report.html").read_text()

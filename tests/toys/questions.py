@@ -2,26 +2,24 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-import pandas as pd
-
-from noisymt.experiment.analyses import Call, Lines, Results, Texts, score_rows
+from noisymt.experiment.analyses import Call, ExperimentResults, Lines, Measures, Texts
 from noisymt.experiment.analyses.tables import ListedSystems
 from noisymt.report import Plot, Table, plots
 
 
-def lost_questions(sources: Lines, outputs: Lines) -> pd.DataFrame:
+def lost_questions(sources: Lines, outputs: Lines) -> Measures:
     pairs = zip(sources, outputs, strict=True)
-    return score_rows({"lost-questions": sum("?" in s and "?" not in o for s, o in pairs)})
+    return {"lost-questions": sum("?" in source and "?" not in output for source, output in pairs)}
 
 
 class Questions(ListedSystems):
     kind: Literal["questions"]
     """How many questions each system turns into statements."""
 
-    def score(self, texts: Texts) -> Call:
+    def measure(self, texts: Texts) -> Call:
         return partial(lost_questions, texts.source(), texts.output())
 
-    def table(self, results: Results) -> Table:
+    def table(self, results: ExperimentResults) -> Table:
         systems = self.shown_systems(results.view)
         table = Table(self.title, ["system"], [[system] for system in systems])
         for test in self.shown_tests(results.view):
@@ -29,14 +27,15 @@ class Questions(ListedSystems):
             table.add_column("questions lost", test, lost)
         return table
 
-    def figures(self, results: Results) -> Iterator[Plot]:
+    def figures(self, results: ExperimentResults) -> Iterator[Plot]:
         for test in self.shown_tests(results.view):
             lost = results.ranking(results.systems, test, "lost-questions")
             figure, axes = plots.start(plots.WIDTH, 2, test)
             axes.barh(list(lost), list(lost.values()))
             yield Plot(f"questions-{test}", f"Questions lost on {test}.", figure)
 
-    def findings(self, results: Results) -> Iterator[str]:
+    def findings(self, results: ExperimentResults) -> Iterator[str]:
         for test in self.shown_tests(results.view):
-            for worst in list(results.ranking(results.systems, test, "lost-questions"))[:1]:
+            if lost := results.ranking(results.systems, test, "lost-questions"):
+                worst = max(lost, key=lambda system: lost[system])
                 yield f"On {test}, {worst} loses the most questions."

@@ -233,7 +233,7 @@ def test_without_references_there_are_no_drops_but_consistency():
 )
 def test_an_output_that_is_out_of_step_is_reported(output, shift, has_reference):
     own = compare({"mine": output, **NOISY}, references=[REFERENCE] * has_reference)
-    assert own.shifts[["system", "first", "offset"]].to_numpy().tolist() == [["mine", *shift]]
+    assert [[s.run, s.first, s.offset] for s in own.rows.shifts] == [["mine", *shift]]
     assert f"mine is out of step with test from about line {shift[0]}" in own.findings[0]
 
 

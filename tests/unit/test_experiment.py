@@ -120,7 +120,11 @@ def test_values_are_read_as_people_mean_them(tmp_path, text):
             "ablation, title: T, system: copy-source, changes: {less: {}}",
             "tables.main.system: 'copy-source' has no settings to change",
         ),
-        ("T,", "T, metric: blue,", "tables.main.metric: Input should be 'bleu', 'bleu-intl'"),
+        (
+            "T,",
+            "T, metric: blue,",
+            "tables.main.metric: there is no metric 'blue'; did you mean 'bleu'?",
+        ),
         ("T,", "T, metric: runaway, unknowns: kept,", "runaway is not measured with unknowns kept"),
         ("kind: scores", "kind: denoiser", "this table is of `multitask` systems only"),
         ("remove: [held]", "filter: {min_chrf: 9}", "min_chrf: it needs both"),

@@ -3,6 +3,7 @@
 import json
 import math
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,13 +11,14 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
+from comparing import all_metrics
 from helpers import noisymt, save
+from noisymt.evaluation import test_set
 from noisymt.experiment.analyses.corpora import corpus_size
 from noisymt.experiment.analyses.distance import START, STOP, TrainingText, bpe_stability
-from noisymt.experiment.analyses.overview import all_metrics
+from noisymt.experiment.analyses.jobs import measure_system
+from noisymt.experiment.analyses.noise_kinds import error_losses
 from noisymt.metrics import Bleu, count
-from noisymt.metrics.statistics import paired_difference
-from noisymt.metrics.untranslated import Untranslated
 from noisymt.text.repetition import runaway
 
 
@@ -94,18 +96,27 @@ def test_runaway_repetition_is_what_the_source_lacks(source, output, excess):
 def test_shares_of_failures_by_hand():
     references = ["a b c #e"] * 4
     outputs = ["a", "a b", "x x x x x x", "a b c d #e"]
-    found = all_metrics(["#e"] * 4, outputs, [references]).set_index("metric")["value"]
+    found = all_metrics(["#e"] * 4, outputs, [references])
     assert "links-kept" not in found
     assert (found["shortened"], found["runaway"], found["hashtags-kept"]) == (25, 25, 25)
     assert found["length-ratio"] == (1 + 2 + 6 + 6) / 20
+
+
+def test_a_blank_output_is_not_shortened():
+    rates = all_metrics(["un deux"] * 2, ["", "a"], [["a b c d e"] * 2])
+    assert (rates["flagged-blank"], rates["shortened"]) == (50, 50)
 
 
 def test_a_costs_interval_is_that_of_resampling_sentences_with_all_their_rows():
     generator = random.Random(0)
     references = [f"this is the sentence with number {n} in it" for n in range(30)]
     noisy = [" ".join(line.split()[: generator.randint(4, 9)]) for line in references]
-    counted = [count(Bleu(), text, [references]) for text in (references, noisy)]
-    cost = paired_difference(*(s._replace(rows=s.rows * 5) for s in counted))  # Five like rows.
+    # The 30 corrections come first, and then five like rows with an error for each.
+    counted = partial(count, Bleu(), references + noisy * 5, [references * 6])
+    errors = [("typo", row, row % 30) for row in range(30, 180)]
+    calls = {"system": [partial(error_losses, counted, errors, "cost-")]}
+    read = partial(test_set.TestSet, "test", references, [], {})
+    cost = measure_system("system", calls, read).score("system", "cost-typo")
 
     def lost(chosen):
         outputs, wanted = ([text[n] for n in chosen] for text in (noisy, references))
@@ -113,12 +124,12 @@ def test_a_costs_interval_is_that_of_resampling_sentences_with_all_their_rows():
 
     drawn = [lost(generator.choices(range(30), k=30)) for _ in range(400)]
     assert cost.value == pytest.approx(lost(range(30)))
-    assert [cost.low, cost.high] == pytest.approx(np.percentile(drawn, [2.5, 97.5]), abs=2)
+    assert [cost.ci_low, cost.ci_high] == pytest.approx(np.percentile(drawn, [2.5, 97.5]), abs=2)
 
 
 def test_handing_back_the_source_is_counted():
     def share(source, output, reference):
-        return count(Untranslated(), [output], [[reference]], [source]).value()
+        return all_metrics([source], [output], [[reference]])["untranslated"]
 
     source, reference = "@lou le chat dort ici", "@lou the cat sleeps here"
     assert share(source, "Le chat dort ici.", reference) == 100

@@ -86,7 +86,7 @@ def test_no_module_outside_a_kind_or_an_analysis_asks_which_one_it_has():
     texts = [
         file.read_text() for file in ROOT.glob("workflow/**/*") if file.suffix in (".py", ".smk")
     ]
-    tests = re.findall(r"isinstance\(.*|.*(?<!span)\.kind\b.*", "\n".join(texts))
+    tests = re.findall(r"isinstance\(.*|.*(?<!span)(?<!dtype)\.kind\b.*", "\n".join(texts))
     assert len(tests) > 10
     assert [
         test for test in tests if ".kind" in test or names & set(re.findall(r"\w+", test))
@@ -110,7 +110,7 @@ def test_somebody_has_said_what_each_change_to_a_costly_stage_does():
         ("systems/neural/trainer.py", "return", "return -", {"neural", "decoding"}),
         ("systems/moses/rules.smk", "limit 400", "limit 40", {"moses"}),
         ("systems/moses/rules.smk", "minutes(60,", "minutes(90,", set()),
-        ("metrics/length.py", "= 0.4", "= 0.5", set()),
+        ("evaluation/flags.py", "= 0.4", "= 0.5", set()),
     ],
 )
 def test_a_change_of_code_shows_in_the_stages_that_run_it(file, old, new, stages, tmp_path):

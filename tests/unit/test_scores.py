@@ -9,11 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import noisymt, save
-from noisymt.metrics import Bleu, Statistics, count, metrics
-from noisymt.metrics.draws import resampled, swapped
-from noisymt.metrics.length import Shortened
-from noisymt.metrics.statistics import holm, p_over_seeds, p_value
+from noisymt.evaluation import significance
+from noisymt.evaluation.counts import Counts, Key
+from noisymt.evaluation.resampling import Documents, resampled, swapped
+from noisymt.evaluation.significance import holm, paired_tests, score
+from noisymt.metrics import Bleu, count, metrics
+from noisymt.metrics.given import Mean
 
+FAILED = Mean("failed", "% failed", lower_is_better=True)
 REFERENCES = [f"line {n} has these {n * n} plain words in it" for n in range(80)]
 
 
@@ -26,6 +29,20 @@ def counts(seed, rate):
     return count(Bleu(), damaged(seed, rate), [REFERENCES])
 
 
+def scored(statistics):
+    key = Key("system", "metric")
+    return score(Counts({key: [statistics]}, Documents(range(len(statistics.rows)))), key)
+
+
+def p_value(first, second):
+    """Each of the two systems is a list of the statistics of its seeds."""
+    statistics = {Key("first", "metric"): first, Key("second", "metric"): second}
+    both = Counts(statistics, Documents(range(len(first[0].rows))))
+    family = significance.TestFamily("ranking", "test", "metric", [("first", "second")])
+    [tested] = paired_tests(both, [family])
+    return tested.p
+
+
 def sacrebleu(*arguments, stdin=""):
     command = [sys.executable, "-m", "sacrebleu", *arguments, "-w", "6"]
     return json.loads(subprocess.check_output(command, input=stdin.encode()))
@@ -33,7 +50,7 @@ def sacrebleu(*arguments, stdin=""):
 
 def test_bleu_by_hand():
     # 4 of 5 words, 3 of 4 pairs, 2 of 3 triples and 1 of 2 quadruples match.
-    found = count(Bleu(), ["a b c d x"], [["a b c d e"]]).score()
+    found = scored(count(Bleu(), ["a b c d x"], [["a b c d e"]]))
     assert found.value == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
     assert "tok:13a" in found.signature
 
@@ -107,14 +124,15 @@ def test_each_lines_statistics_are_sacrebleus(rows, tokeniser):
 @pytest.mark.parametrize("lines", [1, 33, 4999])
 def test_draws_made_a_few_at_a_time_are_sacrebleus(lines):
     rows = np.random.default_rng(0).integers(9000, size=(lines, 1))
+    documents = Documents(range(lines))
     chosen = np.random.default_rng(12345).choice(lines, size=(1000, lines))
-    assert (resampled([rows])[0] == rows[chosen].sum(axis=1)).all()
+    assert (resampled([rows], documents)[0] == rows[chosen].sum(axis=1)).all()
     swaps = np.random.default_rng(12345).integers(2, size=(10_000, lines), dtype=bool)
-    assert (swapped([rows])[0] == swaps @ rows).all()
+    assert (swapped([rows], documents, 10_000)[0] == swaps @ rows).all()
 
 
 def test_a_share_of_nothing_is_zero_in_a_shuffle():
-    assert Shortened().scores(np.array([[100.0, 4], [0, 0]])).tolist() == [25, 0]
+    assert FAILED.scores(np.array([[100.0, 4], [0, 0]])).tolist() == [25, 0]
 
 
 @pytest.mark.parametrize(("differing", "exact"), [(0, 1), (1, 1), (3, 0.25)])
@@ -122,16 +140,15 @@ def test_a_few_better_lines_are_not_significant(differing, exact):
     """Of the 2^n ways to swap n lines, two give as large a difference."""
     worse = ["nothing"] * differing + REFERENCES[differing:]
     first, second = (count(Bleu(), output, [REFERENCES]) for output in (REFERENCES, worse))
-    assert p_value(first, second) == pytest.approx(exact, abs=0.015)
+    assert p_value([first], [second]) == pytest.approx(exact, abs=0.015)
 
 
 def test_shuffles_that_tie_count_against_a_difference():
     """Six failures against one, on different lines: the sign test gives 2 × (1 + 7) / 2^7."""
     first, second = (
-        Statistics(Shortened(), np.array([(100 * (n in bad), 1) for n in range(50)]))
-        for bad in (range(6), [9])
+        FAILED.of(np.array([100 * (n in bad) for n in range(50)])) for bad in (range(6), [9])
     )
-    assert p_value(first, second) == pytest.approx(0.125, abs=0.01)
+    assert p_value([first], [second]) == pytest.approx(0.125, abs=0.01)
 
 
 def test_holm_by_hand():
@@ -139,17 +156,17 @@ def test_holm_by_hand():
     assert holm([0.7, 0.8]) == [1, 1]
 
 
-def test_a_difference_must_show_with_every_seed():
+def test_a_difference_is_not_significant_if_the_seeds_disagree_on_it():
     good, middling, bad = counts(1, 0.05), counts(2, 0.3), counts(3, 0.6)
-    assert p_over_seeds([good, good], [middling]) < 0.001
-    assert p_over_seeds([good, bad], [middling]) == 1
-    assert p_over_seeds([middling, middling], [bad, counts(2, 0.305)]) > 0.05
+    assert p_value([good, good], [middling]) < 0.001
+    assert p_value([good, bad], [middling]) > 0.5
+    assert p_value([middling, middling], [bad, counts(2, 0.305)]) > 0.05
 
 
 def test_masked_bleu_gives_nothing_for_what_is_copied():
     copied = "@zoe #lundi http://a.example/b 😀"
     outputs, references = [f"{copied} a b c d x"], [[f"a b c {copied} d e"]]
-    found = count(metrics()["bleu-masked"](), outputs, references).score()
+    found = scored(count(metrics()["bleu-masked"](), outputs, references))
     assert found.value == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
     assert "masked:" in found.signature
 

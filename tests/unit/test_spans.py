@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from noisymt.experiment.analyses.overview import all_metrics
+from comparing import all_metrics
 from noisymt.text.normalisation import undisguised
 from noisymt.text.spans import mask, spans
 from noisymt.text.survival import outcomes
@@ -126,7 +126,10 @@ def test_survival_is_judged_by_meaning(source, output, references, fate):
 
 
 def test_the_measures_count_each_span_as_often_as_it_was_there():
-    found = all_metrics(["@a @b 😀😀 12,5 7 8 9"], ["@a @a @bb 😀😀😀 12.5 7 80"], [])
-    values = found.set_index("metric")["value"].to_dict()
+    values = all_metrics(["@a @b 😀😀 12,5 7 8 9"], ["@a @a @bb 😀😀😀 12.5 7 80"], [])
+    of_spans = {name: v for name, v in values.items() if name.endswith(("-kept", "-changed"))}
     expected = {"handles-kept": 50, "emoji-kept": 100, "numbers-kept": 50, "numbers-changed": 25}
-    assert values == expected | {"runaway": 0}
+    assert of_spans == expected
+    assert (values["handles"], values["emoji"], values["numbers"], values["links"]) == (2, 2, 4, 0)
+    assert values["runaway"] == 0
+    assert not values.keys() & {"bleu", "chrf", "length-ratio"}

@@ -5,10 +5,12 @@ import unicodedata
 
 import pytest
 import sacrebleu
-from noisymt.evaluation.stress import costs, stress_rows
 
 from noisymt.core.lines import batches
-from noisymt.experiment.analyses.recovery import recovery
+from noisymt.evaluation import test_set
+from noisymt.evaluation.evaluate import evaluate
+from noisymt.evaluation.sensitivity import sensitivities, stress_rows
+from noisymt.experiment.analyses.recovery import recovery, spans_kept
 from noisymt.noise.copies import stressed
 from noisymt.noise.settings import NOISES, Stress
 from noisymt.text.languages import Languages
@@ -57,26 +59,26 @@ def test_the_table_finds_the_noise_that_a_system_minds():
         return "" if "😂" in line else re.sub(r"@\w+|[^\w ]", "", line.lower())
 
     sources, noisy = copies([0.25])
-    rows = stress_rows("toy", sources, map(system, sources), [0.25], LANGUAGES).set_index("noise")
-    assert rows.loc["case", "consistency"] == pytest.approx(100)
+    rows = stress_rows("toy", sources, [map(system, sources)], [0.25], LANGUAGES).set_index("noise")
+    assert rows.loc["case", "masked_consistency"] == pytest.approx(100)
     assert rows.loc["case", "failed"] == 0
     changed, usual = ([*map(system, own)] for own in (noisy["vowels", 0.25], LINES))
     expected = sacrebleu.corpus_bleu(changed, [usual]).score
-    assert rows.loc["vowels", "consistency"] == pytest.approx(expected)
+    assert rows.loc["vowels", "masked_consistency"] == pytest.approx(expected)
     assert rows.loc["vowels", "words_changed"] == pytest.approx(25, abs=2)
     emptied = sum("😂" in line for line in noisy["emoji", 0.25])
     assert f"blank ({emptied})" in rows.loc["emoji", "failures"]
-    assert {*costs(rows.reset_index())["noise"].iloc[-2:]} == {"case", "punctuation"}
+    assert {*sensitivities(rows.reset_index())["noise"].iloc[-2:]} == {"case", "punctuation"}
 
 
 def test_a_line_with_no_output_even_without_noise_is_left_out():
     sources, _ = copies([0.25])
     outputs = ["" if "@lou_1" in line else "ja" for line in sources]
-    rows = stress_rows("toy", sources, outputs, [0.25], LANGUAGES)
-    assert {*zip(rows["lines"], rows["unanswered"], rows["consistency"], strict=True)} == {
+    rows = stress_rows("toy", sources, [outputs], [0.25], LANGUAGES)
+    assert {*zip(rows["lines"], rows["unanswered"], rows["masked_consistency"], strict=True)} == {
         (30, 10, 100)
     }
-    assert stress_rows("toy", sources, [""] * len(sources), [0.25], LANGUAGES).empty
+    assert stress_rows("toy", sources, [[""] * len(sources)], [0.25], LANGUAGES).empty
 
 
 def test_the_share_won_back_is_the_gain_over_the_drop():
@@ -84,9 +86,14 @@ def test_the_share_won_back_is_the_gain_over_the_drop():
         return [" ".join(line.split()[words:]) for line in LINES]
 
     noisy, clean = [without(15), without(4)], [without(1), without(2)]
-    [row] = recovery("toy", LINES, noisy, clean, [LINES], [LINES], LANGUAGES).itertuples()
+    outputs, clean_outputs = ({"plain": side[0], "robust": side[1]} for side in (noisy, clean))
+    results = evaluate(
+        test_set.TestSet("toy", LINES, [LINES], outputs, clean_outputs=clean_outputs)
+    )
+    row = recovery(results.counts, "robust", "plain", "bleu")
     before, after, top, lowered = (sacrebleu.corpus_bleu(o, [LINES]).score for o in noisy + clean)
-    assert row.share == pytest.approx(100 * (after - before) / (top - before))
+    assert row.share.value == pytest.approx(100 * (after - before) / (top - before))
     assert row.clean_gain == pytest.approx(lowered - top)
-    assert row.p < 0.01 and row.chrf_gain > 0
-    assert (row.kept_before, row.kept) == (0, 100)
+    gain = results.paired_test("robust", "plain", "chrf")
+    assert gain.p < 0.01 and gain.difference > 0
+    assert [spans_kept(results.counts, system).value for system in outputs] == [0, 100]

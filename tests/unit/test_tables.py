@@ -1,6 +1,7 @@
 import csv
+import math
+from collections import defaultdict
 
-import pandas as pd
 import pytest
 
 from helpers import lines
@@ -8,13 +9,19 @@ from noisymt.core.errors import InputError
 from noisymt.core.layout import CURVE, Layout
 from noisymt.core.lines import write_json
 from noisymt.corpora.store import write_rows
-from noisymt.experiment.analyses import Results, Texts, records, score_rows
-from noisymt.experiment.analyses.claims import judge
-from noisymt.experiment.analyses.cost import still_improving
+from noisymt.evaluation.counts import Counts
+from noisymt.evaluation.evaluate import rows_of
+from noisymt.evaluation.resampling import Documents
+from noisymt.evaluation.results import Facts, Results, Rows, frame_of
+from noisymt.evaluation.significance import PairedTest, Score
+from noisymt.evaluation.storage import read_results, write_results
+from noisymt.experiment.analyses import ExperimentResults, Texts
+from noisymt.experiment.analyses.collecting import collected
+from noisymt.experiment.analyses.resources import still_improving
 from noisymt.experiment.analyses.tables import Marks
+from noisymt.experiment.analyses.verdicts import judge
 from noisymt.experiment.load import find_experiment, load_experiment
-from noisymt.metrics import Score
-from noisymt.report.formats import save
+from noisymt.report.formats import save, write_tsv
 from noisymt.report.table import Number, Table, is_bold
 
 HOSTILE = ["<script>", "=2+2", "9% & #a_b", "x|y"]
@@ -30,15 +37,43 @@ def cell(bleu, kept=0, overlap=0):
     return scores | {"overlap": Score(overlap)}
 
 
-def results_of(experiment, folder, scores, comparisons=()):
-    """By way of the files, as in a run."""
-    view = experiment.view(Layout(folder))
-    frames = [score_rows(own).assign(system=s, test=test) for (s, test), own in scores.items()]
-    records.write_tsv(pd.concat(frames)[records.SCORE_COLUMNS], view.reports.scores)
-    rows = [(test, "bleu", a, b, 0, 0, p) for test, a, b, p in comparisons]
-    tested = pd.DataFrame(rows, columns=records.COMPARISON_COLUMNS)
-    records.write_tsv(tested, view.reports.significance)
-    return Results(view, [view.reports.scores, view.reports.significance])
+def stored(folder, test, by_system, tested=()):
+    """One test's results, by way of their file, as in a run."""
+    runs = {system: [system] for system in by_system}
+    scores = [
+        row
+        for system, by_metric in by_system.items()
+        for metric, score in by_metric.items()
+        for row in rows_of(system, test, metric, runs, [score], score)
+    ]
+    results = Results(Facts(test, runs), Counts({}, Documents([])), Rows(scores, list(tested)))
+    write_results(results, folder / "results.npz")
+    return read_results(folder / "results.npz")
+
+
+def results_of(experiment, folder, scores, purpose="", comparisons=()):
+    """Each comparison is of BLEU, and the interval of its difference reaches 1 to either side."""
+    by_test, tested = defaultdict(dict), defaultdict(list)
+    for (system, test), by_metric in scores.items():
+        by_test[test][system] = by_metric
+    for test, system, other, p_holm in comparisons:
+        difference = scores[system, test]["bleu"].value - scores[other, test]["bleu"].value
+        row = PairedTest(
+            test,
+            "bleu",
+            system,
+            other,
+            difference,
+            p=0,
+            p_holm=p_holm,
+            family=f"{purpose}:{test}:bleu",
+            ci_low=difference - 1,
+            ci_high=difference + 1,
+            sensitivity=math.nan,
+        )
+        tested[test].append(row)
+    tests = [stored(folder, test, by_test[test], tested[test]) for test in by_test]
+    return ExperimentResults(experiment.view(Layout(folder)), [], tests)
 
 
 def by_name(table):
@@ -53,7 +88,11 @@ def test_cells_are_honest(laptop, tmp_path):
     }
     tested = {"seq2seq-large": 0.04, "transformer-large": 0.06}
     results = results_of(
-        laptop, tmp_path, scores, [("mtnt", "pbsmt-large", *p) for p in tested.items()]
+        laptop,
+        tmp_path,
+        scores,
+        "tables.bleu",
+        [("mtnt", "pbsmt-large", *p) for p in tested.items()],
     )
     table = laptop.tables["bleu"].table(results)
     rows = by_name(table)
@@ -77,28 +116,31 @@ def test_cells_are_honest(laptop, tmp_path):
     [
         ((5, 6), 0.01, "holds"),
         ((15, 16), 0.01, "reversed"),
-        ((5, 16), 0.01, "undecided"),
-        ((5, 6), 0.05, "undecided"),
+        ((5, 16), 0.01, "holds in part"),
+        ((5, 6), 0.05, "holds in part"),
+        ((15, 6), 0.05, "reversed in part"),
     ],
 )
 def test_a_verdict_needs_every_comparison(laptop, tmp_path, others, p, verdict):
     systems = ("pbsmt-large", "seq2seq-large", "transformer-large")
     scores = {(s, "crapbank"): cell(bleu) for s, bleu in zip(systems, (10, *others), strict=True)}
     tested = [("crapbank", *systems[:2], 0.01), ("crapbank", systems[2], systems[0], p)]
-    results = results_of(laptop, tmp_path, scores, tested)
-    assert judge(laptop.claims["phrase-based-on-noise"], results).verdict == verdict
-    assert judge(laptop.claims["neural-in-domain"], results).verdict == "not run"
+    results = results_of(laptop, tmp_path, scores, "claim", tested)
+    assert judge(laptop.claims["phrase-based-on-noise"], "claim", results).verdict == verdict
+    assert judge(laptop.claims["neural-in-domain"], "claim", results).verdict == "not run"
 
 
-def test_a_test_that_lacks_the_metric_leaves_a_claim_undecided(laptop, tmp_path):
+def test_a_claim_cannot_hold_on_a_test_that_lacks_the_metric(laptop, tmp_path):
     pair = ("pbsmt-large", "pbsmt-large-2v")
     scores = {(s, "crapbank"): cell(bleu) for s, bleu in zip(pair, (10, 5), strict=True)}
     scores |= {(system, "mtnt"): {"chrf": Score(1)} for system in pair}
-    results = results_of(laptop, tmp_path, scores, [("crapbank", *pair, 0.0497)])
-    judgement = judge(laptop.claims["small-vocabulary"], results)
-    assert judgement.verdict == "undecided"
+    results = results_of(laptop, tmp_path, scores, "claim", [("crapbank", *pair, 0.0497)])
+    judgement = judge(laptop.claims["small-vocabulary"], "claim", results)
+    assert judgement.verdict == "holds in part"
+    assert judgement.remarks[0] == "It holds for pbsmt-large above pbsmt-large-2v on crapbank."
     assert judgement.evidence == [
-        "BLEU on crapbank: pbsmt-large 10.0, pbsmt-large-2v 5.0 (p < 0.05).",
+        "BLEU on crapbank: pbsmt-large 10.0, pbsmt-large-2v 5.0, "
+        "a difference of 5.0 [4.0, 6.0] (p < 0.05): holds.",
         "BLEU on mtnt cannot compare pbsmt-large with pbsmt-large-2v.",
     ]
 
@@ -135,7 +177,7 @@ def test_a_model_is_still_improving_if_it_or_its_parent_was(
     models = [tmp_path / "systems" / name / "model" for name in ("vanilla", "vanilla-synthetic")]
     for model, losses in zip(models, (parent, child), strict=True):
         write_json(model / CURVE, dict(enumerate(map(int, losses))))
-    results = Results(laptop.view(Layout(tmp_path)), models)
+    results = ExperimentResults(laptop.view(Layout(tmp_path)), models, [])
     assert still_improving(results, "vanilla-synthetic") == expected
 
 
@@ -162,15 +204,16 @@ def test_a_spreadsheet_gets_plain_numbers_and_no_formula(tmp_path):
     assert lines(tmp_path / "t.tsv")[1] == "12345\t-0.5\t'-0.5 [-1.0, 0.0]\t1,234"
 
 
-def test_two_tables_may_repeat_a_score_but_not_disagree_on_it(tmp_path):
-    files = [tmp_path / f"{number}.npz" for number in range(3)]
-    for file, value in zip(files, (1.5, 1.5, 2), strict=True):
-        records.write_measurement(score_rows({"m": value}).assign(system="007", test="t"), file)
-    records.collect(files[:2], [], tmp_path / "scores.tsv")
-    assert lines(tmp_path / "scores.tsv")[1:] == ["007\tt\tm\t1.5\t\t\t"]
-    assert list(records.read_tsv(tmp_path / "scores.tsv")["system"]) == ["007"]
-    with pytest.raises(InputError, match="different values of m for 007 on t"):
-        records.collect(files, [], tmp_path / "scores.tsv")
+def test_two_tables_may_repeat_a_score_but_not_disagree_on_it(laptop, tmp_path):
+    renamed = laptop.model_copy(
+        update={"systems": laptop.systems | {"007": laptop.systems["vanilla"]}}
+    )
+    view, evaluated = renamed.view(Layout(tmp_path)), stored(tmp_path, "mtnt", {"007": {}})
+    measured = [stored(tmp_path, "mtnt", {"007": {"m": Score(value)}}) for value in (1.5, 1.5, 2)]
+    write_tsv(frame_of("scores", collected(view, evaluated, measured[:2])), tmp_path / "scores.tsv")
+    assert lines(tmp_path / "scores.tsv")[1:] == ["007\tmtnt\tm\t1.5\t\t\t"]
+    with pytest.raises(InputError, match="different values of m for 007 on mtnt"):
+        collected(view, evaluated, measured)
 
 
 def test_an_analysis_gets_every_reference_that_the_built_corpus_has(laptop, tmp_path):
