@@ -52,7 +52,8 @@ def collect(experiment: Path, root: Path, view: str, folder: Path, sheets: list[
     measured = list(map(read_results, shown.measurements))
     evaluated = (read_results(file) for file, _ in shown.evaluations.values())
     tests = [collected(shown, results, measured) for results in evaluated]
-    folder.mkdir(parents=True, exist_ok=True)
+    # With no test to score, the folder would be empty, and the job would count as failed.
+    write_json(folder / "tests.json", [results.test for results in tests])
     for results in tests:
         write_results(results, folder / f"{results.test}.npz")
     for sheet in sheets:
