@@ -229,6 +229,11 @@ def test_an_empty_further_reference_spares_no_short_output(given):
     assert bleu == pytest.approx(100 * math.exp(1 - 14 / 8))
 
 
+def test_an_experiment_warns_of_unspaced_references_too(given):
+    save(given.parent / "posts.csv", "fr,en,other\nun,แมวเห็นหมา,\ndeux,หมาเห็นแมว,\n")
+    assert "set the tokeniser to `char`" in run(given.parent, given).stderr
+
+
 def test_given_translations_need_their_field(given):
     save(given, GIVEN.replace(", format: jsonl, field: text", ""))
     assert (

@@ -14,6 +14,7 @@ from noisymt.evaluation.evaluate import evaluate
 from noisymt.evaluation.learnt import with_learnt_scores
 from noisymt.evaluation.line_scores import imported, read_scores
 from noisymt.evaluation.results import Results
+from noisymt.evaluation.slips import warn_if_unspaced
 from noisymt.evaluation.test_set import TestSet, Text
 from noisymt.experiment.analyses.jobs import Call
 from noisymt.experiment.study import Study
@@ -104,7 +105,10 @@ def _scores(metric: str, files: ByRun) -> dict[str, list[float]]:
 
 
 def evaluate_test(read: Call, with_clean_failures: bool, learnt_metrics: list[str]) -> Results:
-    return evaluate(with_learnt_scores(read(), learnt_metrics), with_clean_failures)
+    test_set = read()
+    if test_set.references:
+        warn_if_unspaced(test_set.references[0], test_set.tokeniser)
+    return evaluate(with_learnt_scores(test_set, learnt_metrics), with_clean_failures)
 
 
 def count_text(read: Call, metric: str, learnt_metrics: list[str]) -> Statistics:
