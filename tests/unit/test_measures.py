@@ -124,6 +124,7 @@ def test_a_costs_interval_is_that_of_resampling_sentences_with_all_their_rows():
 
     drawn = [lost(generator.choices(range(30), k=30)) for _ in range(400)]
     assert cost.value == pytest.approx(lost(range(30)))
+    assert "resampled:groups" in cost.signature
     assert [cost.ci_low, cost.ci_high] == pytest.approx(np.percentile(drawn, [2.5, 97.5]), abs=2)
 
 

@@ -112,4 +112,11 @@ def _losses(losses: list[Loss]) -> tuple[list[Score], Score]:
     key, (before, after) = Key("", ""), map(list, zip(*losses, strict=True))
     groups = Documents(range(len(before[0].rows)))
     counts, drop = Counts({key: after, key.ending(CLEAN): before}, groups), key.ending(DROP)
-    return [score(counts, drop, seed) for seed in range(len(losses))], score(counts, drop)
+
+    def loss(seed: int | None) -> Score:
+        scored = score(counts, drop, seed)
+        if not scored.signature:
+            return scored
+        return scored._replace(signature=f"{scored.signature}|resampled:groups")
+
+    return [loss(seed) for seed in range(len(losses))], loss(None)
