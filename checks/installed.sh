@@ -44,7 +44,7 @@ noisymt score --ref mine/test.target.txt mine/test.source.txt | grep -w chrf
 sed '/^comparison/d' mine/experiment.yaml >mine/outside.yaml
 echo 'systems: {given: {kind: translations, files: {posts: {source: test-target}}}}' >>mine/outside.yaml
 noisymt run --quiet rules --config experiment=mine/outside.yaml
-grep -q 'given has the highest BLEU, 100.0' results/outside/report.html
+grep -q 'given scores 100.0' results/outside/report.html
 test -z "$(find installation -newer installed)"
 
 # Neural systems are refused before any job, and the command in the refusal installs their needs.

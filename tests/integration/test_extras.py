@@ -45,7 +45,8 @@ def test_an_experiment_that_needs_an_extra_stops_before_any_job(checkout):
 def test_a_target_that_needs_no_extra_runs_to_its_report(checkout):
     checkout.snakemake("outside", "--config", "experiment=mine.yaml")
     page = (checkout.root / "results/mine/targets/outside/report.html").read_text()
-    assert "given has the highest BLEU, 100.0" in page
+    assert "given scores 100.0 by BLEU" in page
+    assert "Copying posts untranslated scores 0.0" in page
 
 
 def test_compare_needs_no_extra(checkout):

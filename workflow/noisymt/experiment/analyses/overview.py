@@ -26,12 +26,14 @@ class Overview(Analysis):
 def _copying(results: Results) -> str:
     bleu = results.ranking("bleu")
     copied, masked = (results.score(COPY_SOURCE, metric) for metric in ("bleu", MASKED))
-    if not (copied and masked and len(bleu) > 1):
+    if not (copied and masked and bleu):
         return ""
     text = (
         f"Copying {results.test} untranslated scores {copied.value:.1f}, or {masked.value:.1f} "
         "without its links, handles, emoji and the like."
     )
+    if len(bleu) == 1:
+        return text
     if below := sum(value < copied.value for value in bleu.values()):
         return f"{text} It beats {below} of the {len(bleu)} systems."
     *_, last = bleu
