@@ -7,11 +7,12 @@ from comparing import save_lines
 from helpers import Checkout, lines, save
 from noisymt.corpora.named import catalogue, fetch_test
 
-# Noisy and clean BLEU, the drop's interval, noisy and clean chrF, consistency, and three labels.
+# Noisy and clean BLEU, the drop's interval by post, noisy and clean chrF, consistency, and three
+# labels.
 ROCS = {
-    "GPT4-5shot": [40.79, 46.60, 5.1, 6.5, 62.83, 66.71, 74.01, 5.74, 6.81, 7.08],
-    "NLLB_Greedy": [34.01, 41.96, 7.2, 8.8, 56.51, 62.43, 64.36, 11.34, 10.61, 9.22],
-    "ONLINE-W": [47.06, 65.99, 17.6, 20.3, 65.78, 78.93, 63.73, 26.91, 28.00, 23.22],
+    "GPT4-5shot": [40.79, 46.60, 4.9, 6.7, 62.83, 66.71, 74.01, 5.74, 6.81, 7.08],
+    "NLLB_Greedy": [34.01, 41.96, 7.1, 8.9, 56.51, 62.43, 64.36, 11.34, 10.61, 9.22],
+    "ONLINE-W": [47.06, 65.99, 17.3, 20.5, 65.78, 78.93, 63.73, 26.91, 28.00, 23.22],
 }
 LABELS = {"acronymisation": 277, "devowelling": 122, "capitalisation": 1059}
 KEYS = ["system", "test", "metric"]

@@ -77,7 +77,7 @@ def test_the_published_outputs_on_mmtc(shared, tmp_path):
 def test_the_published_transformers_noise_ratio(corpora, shared):
     outputs = [shared / f"checks/pmumt-{text}.transformer.en" for text in ("noisy", "corrected")]
     texts = map(lines, [corpora / "pmumt/noisy.txt", corpora / "pmumt/clean.txt", *outputs])
-    [ratio] = noise_ratio("pmumt", *texts, Languages(source="fr", target="en"))["value"]
+    ratio = noise_ratio("pmumt", *texts, Languages(source="fr", target="en"))["noise-ratio"]
     assert round(ratio, 3) == 1.097
 
 

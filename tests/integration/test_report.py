@@ -157,7 +157,7 @@ def test_the_cost_of_a_kind_pairs_each_row_with_its_correction(results):
 def test_the_page_opens_with_the_findings(page):
     expect(page.locator("#findings li").first).to_contain_text("good has the highest BLEU")
     expect(page.locator("#findings li").first).to_contain_text("twin is not significantly behind")
-    expect(page.locator("#findings")).to_contain_text("covers the test sample only")
+    expect(page.locator("#findings")).to_contain_text("cover the test sample only")
 
 
 def test_a_claim_leads_to_its_table_and_no_section_is_empty(page):

@@ -82,7 +82,7 @@ def test_changed_code_and_a_changed_default_are_noticed(tmp_path):
     package, target = checkout.root / "workflow/noisymt", f"{RESULTS}/scores.tsv"
     checkout.snakemake(target, *SETTINGS)
     assert scores_in(checkout.root / RESULTS)["alpha", "posts", "shortened"] == 0
-    edit(package / "metrics/length.py", "SHORTENED_BELOW = 0.4", "SHORTENED_BELOW = 9")
+    edit(package / "evaluation/flags.py", "SHORTENED_BELOW = 0.4", "SHORTENED_BELOW = 9")
     assert checkout.jobs(target, *SETTINGS)["build_corpus"] == 0
     assert scores_in(checkout.root / RESULTS)["alpha", "posts", "shortened"] == 100
     edit(package / "corpora/settings.py", 'encoding: str = "utf-8"', 'encoding: str = "latin-1"')
@@ -106,7 +106,8 @@ def test_a_part_of_a_run_and_then_a_lost_snakemake_folder(folder, interrupted):
 
 def test_a_changed_tokeniser_reaches_every_score(folder):
     edit(folder / "experiment.yaml", "target: English", "target: English, tokeniser: char")
-    run(folder, f"{RESULTS}/work/measurements/alpha.posts.npz")
+    [evaluation] = folder.glob(f"{RESULTS}/work/measurements/posts+evaluation-*.npz")
+    run(folder, str(evaluation.relative_to(folder)))
     shutil.rmtree(folder / ".snakemake")
     run(folder)
     rows = [row for row in lines(folder / RESULTS / "scores.tsv") if "\tbleu\t" in row]

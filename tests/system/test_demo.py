@@ -82,13 +82,14 @@ def test_scores_are_against_the_raw_reference(demo):
 
 
 def test_the_ranking_is_bold_where_significance_tsv_finds_no_difference(demo):
-    tested = pd.read_csv(demo.demo / "significance.tsv", sep="\t").query("test == 'noisy'")
+    every_family = pd.read_csv(demo.demo / "significance.tsv", sep="\t")
+    tested = every_family.query("family == 'ranking:noisy:bleu'")
     table = lines(demo.demo / "tables/compare.ranking.md")
     rows = [row.strip("| ").split(" | ")[1:] for row in table if row.startswith("| noisy")]
     best, *rest = rows
     for system, bleu, *_ in rest:
         pair = tested[["system", "other"]].isin([best[0], system]).all(axis=1)
-        [p] = tested[pair & (tested["metric"] == "bleu")]["p_holm"]
+        [p] = tested[pair]["p_holm"]
         assert bleu.startswith("**") == (p >= 0.05)
     assert len(rest) == 12
 

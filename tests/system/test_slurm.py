@@ -84,7 +84,9 @@ def json_lines(file):
 
 def test_servers_and_downloads_stay_on_the_login_node_and_only_comet_gets_a_gpu(site):
     edit(site.root / "profiles/slurm/config.yaml", "# slurm-partition", "slurm-partition")
-    [measurement] = re.findall(r"output: (\S+posts\+compare\S+)", site.snakemake("-n", *SETTINGS))
+    [measurement] = re.findall(
+        r"output: (\S+posts\+evaluation\S+)", site.snakemake("-n", *SETTINGS)
+    )
     slurm = ("--profile", "profiles/slurm", "--slurm-no-account", "--retries", "0")
     slurm += ("--slurm-init-seconds-before-status-checks", "1")
     slurm += ("--seconds-between-status-checks", "1")
