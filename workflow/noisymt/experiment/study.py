@@ -42,6 +42,8 @@ class Study(Settings):
     """The source language's informal spellings: `english`, `french`, or your own file's path."""
     metrics: list[str] | None = None
     """Learnt metrics to compute too: `bertscore` or `comet`, with `=MODEL` if you choose one."""
+    lower_is_better: list[Name] | None = None
+    """Imported metrics that count errors, if their names do not say so."""
     sources: dict[Name, Source]
     """Files and downloads."""
     corpora: dict[Name, Corpus]
@@ -109,6 +111,18 @@ class Study(Settings):
         """A system, its parent, and so on."""
         return [name, *chain(*map(self.ancestry, self.system(name).named("system")))]
 
+    def origin(self, name: str) -> str:
+        """The first system whose seeds give the same models, or the same answers, as this one's.
+
+        A fine-tuned system has its parent's.
+        """
+
+        def luck(system: System) -> str:
+            return system.recipe() or system.model_dump_json(exclude={"decoding", "lexicon"})
+
+        root = luck(self.systems[self.ancestry(name)[-1]])
+        return next(other for other, system in self.systems.items() if luck(system) == root)
+
     def seen_by(self, name: str) -> list[str]:
         """The corpora that a system and its ancestors were trained or validated on."""
         systems = map(self.system, self.ancestry(name))
@@ -160,14 +174,17 @@ class Study(Settings):
 
     def borrowers(self) -> dict[str, str]:
         """Maps each system to an earlier one with the same recipe, whose model it can share."""
+        return self.lenders({name: system.recipe() for name, system in self.systems.items()})
+
+    def lenders(self, recipes: dict[str, str]) -> dict[str, str]:
+        """Maps each system to an earlier one with the same seed and the same recipe, if any."""
         first: dict[tuple[str, int], str] = {}
-        borrowers = {}
-        for name, system in self.systems.items():
-            if recipe := system.recipe():
-                lender = first.setdefault((recipe, self.seed_of(name)), name)
-                if lender != name:
-                    borrowers[name] = lender
-        return borrowers
+        lenders = {}
+        for name, recipe in recipes.items():
+            lender = first.setdefault((recipe, self.seed_of(name)), name)
+            if recipe and lender != name:
+                lenders[name] = lender
+        return lenders
 
     def own_files(self) -> list[Path]:
         """All the user's files that jobs read."""

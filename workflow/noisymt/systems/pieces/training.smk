@@ -2,15 +2,12 @@
 
 IN_PIECES, TRAINED = PLAN.using("pieces/training"), PLAN.trained_by("pieces/training")
 FINE_TUNED = [name for name in TRAINED if SYSTEMS[name].named("system")]
-ALIGNER_FROM = PLAN.aligner_lenders(name for name in TRAINED if name not in FINE_TUNED)
+ALIGNER_FROM = EXPERIMENT.lenders(
+    {name: SYSTEMS[name].aligner_recipe() for name in TRAINED if name not in FINE_TUNED}
+)
 ALIGNER_FROM |= {name: SYSTEMS[name].parent for name in FINE_TUNED}  # Too little data for one.
 AUGMENTED = [name for name in TRAINED if getattr(SYSTEMS[name], "augment", None)]
 SHIELDED = [name for name in IN_PIECES if "lexicon" in SYSTEMS[name].contents()]
-
-
-localrules:
-    inherit_aligner,
-    add_lexicon,
 
 
 ruleorder: augment_training_data > apply_vocabulary
@@ -128,6 +125,7 @@ use rule borrow_part as inherit_aligner with:
         directory(LAYOUT.system("{system}", "{part,aligner}")),
     wildcard_constraints:
         system=one_of(ALIGNER_FROM),
+    localrule: True
 
 
 use rule borrow_part as add_lexicon with:
@@ -137,6 +135,7 @@ use rule borrow_part as add_lexicon with:
         directory(LAYOUT.system("{system}", "{part,lexicon}")),
     wildcard_constraints:
         system=one_of(SHIELDED),
+    localrule: True
 
 
 rule package_system:
