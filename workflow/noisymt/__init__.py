@@ -64,7 +64,7 @@ def score(
     BLEU's `tokeniser` is by default the one for the target `language`. `documents` names each
     line's document, which intervals then resample whole.
     """
-    from noisymt.api.gathering import Gatherer
+    from noisymt.api.documents import given_documents
     from noisymt.api.score import score_texts
     from noisymt.core.lines import as_lines
     from noisymt.text.languages import chosen_tokeniser
@@ -74,8 +74,5 @@ def score(
     tokeniser = chosen_tokeniser(language, tokeniser)
     texts = {"the output": outputs} | {f"reference {n}": r for n, r in enumerate(references, 1)}
     output, *named = ((name, as_lines(lines, name)) for name, lines in texts.items())
-    grouped = (
-        None if documents is None else ("the documents", Gatherer().documents(documents) or [])
-    )
-    [scored] = score_texts([output], named, tokeniser, grouped)
+    [scored] = score_texts([output], named, tokeniser, given_documents(documents))
     return scored.scores

@@ -14,7 +14,7 @@ from noisymt.report.comparison import findings
 from noisymt.report.comparison.cells import interval_note
 from noisymt.report.comparison.method import method
 from noisymt.report.comparison.sentences import browser, described
-from noisymt.report.comparison.topics import DROPS, FLAGS, LABELS, RANKING, TOPICS, Topic
+from noisymt.report.comparison.topics import DROPS, FLAGS, LABELS, RANKING, Topic
 from noisymt.report.folder import replacing, saved_block, write_report
 from noisymt.report.formats import write_tsv
 from noisymt.report.page import METHOD, SENTENCES, Block, Finding, Heading
@@ -53,24 +53,28 @@ def write(results: Results, test_set: TestSet, credit: str, out: Path) -> None:
         "This test is blind, so its sentences are left out." if results.is_blind else "",
         interval_note(results.seeds) if results.has_intervals else "",
     )
-    sentences = in_background(_sentences, test_set, results)
     with replacing(out) as folder:
+
+        def block(topic: Topic) -> Block:
+            table, plots = replace(topic.table(results), name=topic.name), topic.figures(results)
+            return saved_block(folder, topic.section, table, plots, topic.lead)
+
+        labels = in_background(block, LABELS)  # Its map takes longest to draw.
         for name in SHEETS:
             write_tsv(getattr(results, name), folder / f"{name}.tsv")
-        blocks = []
-        for topic in TOPICS:
-            table, plots = replace(topic.table(results), name=topic.name), topic.figures(results)
-            blocks.append(saved_block(folder, topic.section, table, plots, topic.lead))
-        blocks += [
-            Block(SENTENCES, sentences()),
+        blocks = [
+            *map(block, (RANKING, DROPS, FLAGS)),
             Block(METHOD, method([results], {results.test: credit})),
             Block(PROVENANCE, render("table.html", table=_provenance(test_set, credit))),
+            _sentences(test_set, results),
+            labels(),
         ]
         write_report(folder, heading, results.findings, blocks)
 
 
-def _sentences(test_set: TestSet, results: Results) -> str:
-    return "" if results.is_blind else browser([described(test_set, results)], results.seeds)
+def _sentences(test_set: TestSet, results: Results) -> Block:
+    tests = [] if results.is_blind else [described(test_set, results)]
+    return Block(SENTENCES, browser(tests, results.seeds))
 
 
 def _provenance(test_set: TestSet, credit: str) -> Table:

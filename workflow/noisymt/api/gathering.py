@@ -9,9 +9,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from noisymt.api.documents import given_documents
 from noisymt.core.errors import InputError
 from noisymt.core.lines import as_lines
-from noisymt.corpora.annotations import checked_documents
 from noisymt.corpora.arguments import file_text
 from noisymt.corpora.formats.segments import Role
 from noisymt.corpora.readers import FileText
@@ -56,17 +56,10 @@ class Gatherer:
         return self.text(given, "the labels")
 
     def documents(self, given: Given | None) -> Text | None:
-        """Those given, or else those of the first file that names its documents."""
-        if given is None:
-            return next(filter(None, (file.documents() for file in self.files)), None)
-        if isinstance(given, File):
-            name, lines = str(given), self.text(given, "the documents", "documents")
-        else:  # They may be numbers.
-            cells = (str(cell) if cell == cell and cell is not None else "" for cell in given)
-            name, lines = "the documents", self.text(cells, "the documents")
-        if not any(documents := checked_documents(lines, name)):
-            raise InputError(f"{name}: every line is blank; give each line its document's name.")
-        return documents
+        if not (named := given_documents(given, self.files)):
+            return None
+        name, documents = named
+        return self.checked(documents, name)
 
     def checked(self, lines: list[Any], name: str) -> list[Any]:
         self.first = first, size = self.first or (name, len(lines))

@@ -1,5 +1,6 @@
 """Tells whose system survives noise, from files of outputs."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -62,6 +63,8 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    # Two processes keep two cores busy, and NumPy's idle threads would spin in their way.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from noisymt.api.compare import compare
     from noisymt.report.comparison.tables import summary
 

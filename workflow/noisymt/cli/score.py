@@ -17,7 +17,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from noisymt.api.gathering import Gatherer
+    from noisymt.api.documents import given_documents
     from noisymt.api.score import score_texts
     from noisymt.corpora.arguments import file_text
     from noisymt.corpora.readers import require_one_order
@@ -27,12 +27,11 @@ def run(arguments: Namespace) -> None:
     outputs = [file_text(file, "output") for file in arguments.hyp]
     references = [file_text(file, "reference") for file in arguments.ref]
     require_one_order([*references, *outputs])
-    documents = Gatherer(files=[*references, *outputs]).documents(arguments.documents)
     scored = score_texts(
         [(text.name, text) for text in outputs],
         [(text.name, text) for text in references],
         tokeniser,
-        (arguments.documents or "its list of documents", documents) if documents else None,
+        given_documents(arguments.documents, [*references, *outputs]),
     )
     objects: list[dict[str, Any]] = [
         {

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from noisymt.core.background import in_background
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.lines import read_lines
 from noisymt.core.paths import RESOURCES, cache_folder
@@ -127,6 +128,8 @@ def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
             copies = [mirror / path for path in source.mirrored_as] if mirror else []
             file = fetch(source, copies, cache_folder() / source_name, "--mirror DIR")
             sources[source_name] = source.model_copy(update={"path": file})
+        # RoCS-MT's documents and labels are both in a table with a row for each token.
+        documents = test.documents and in_background(read_documents, test.documents, sources)
         rows = side_by_side(texts_read(Corpus(read=test.read), sources))
         texts = dict(zip(test.read, map(list, zip(*rows, strict=True)), strict=True))
         clean_reference = test.clean_reference and list(FileText(test.clean_reference, sources))
@@ -139,7 +142,7 @@ def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
             labels=list(read_labels(test.labels, sources)) if test.labels else None,
             is_blind=test.blind,
             clean_references=(clean_reference,) if clean_reference else (),
-            documents=read_documents(test.documents, sources) if test.documents else None,
+            documents=documents() if documents else None,
         )
     if sacrebleu_test := in_sacrebleu(name):
         return sacrebleu_test.fetch()

@@ -69,6 +69,8 @@ class Counts:
         """The score of each seed, on each resample. All keys have the same resamples."""
         if key.metric.endswith(DROP):
             return self._drop(self.scored(key), self.resamples)
+        if not self.documents.are_enough:
+            return np.full((len(self.statistics[key]), 1), np.nan)
         if key not in self._resamples:
             formula = self.statistics[key][0].metric.scores
             sums = self._resampled_sums[key]

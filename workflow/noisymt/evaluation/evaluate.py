@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
+from noisymt.core.background import in_background
 from noisymt.evaluation.catalogue import CONSISTENCY
 from noisymt.evaluation.counting import count_test
 from noisymt.evaluation.counts import CLEAN, DROP, Counts, Key
@@ -37,6 +38,7 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
     answered = [at for at in range(len(test_set.source)) if at not in unanswered]
 
     quality = _of_quality(counts, test_set.ranked)
+    drop_rows = in_background(_drop_rows, quality, test, labelled)
     noisy = quality.where(lambda key: not key.metric.endswith(CLEAN))
     scores = list(score_rows(counts, test, runs, test_set.subsets))
     if answered:
@@ -57,14 +59,14 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
         subsets=test_set.subsets,
         line_metrics={name: s.lower_is_better for name, s in test_set.line_scores.items()},
     )
-    rows = Rows(
-        scores,
-        list(paired_tests(quality, _ranking_families(quality, facts), facts.origins)),
-        list(_drop_rows(quality, test, labelled)),
-        [FlagRow(run, test, line, flag, detail) for run, line, flag, detail in flagged],
-        shifts,
-    )
-    return Results(facts, counts, rows)
+    tested = list(paired_tests(quality, _ranking_families(quality, facts), facts.origins))
+    effects = label_effects(quality, quality.keys_with_drops(), labelled)
+    robustness = [
+        row._replace(**effect._asdict()) if (effect := effects.get(key_and_label)) else row
+        for key_and_label, row in drop_rows().items()
+    ]
+    flag_rows = [FlagRow(run, test, line, flag, detail) for run, line, flag, detail in flagged]
+    return Results(facts, counts, Rows(scores, tested, robustness, flag_rows, shifts))
 
 
 def _of_quality(counts: Counts, systems: Sequence[str]) -> Counts:
@@ -116,19 +118,17 @@ def rows_of(
             yield ScoreRow(name, test, metric, value, *ends, signature)
 
 
-def _drop_rows(quality: Counts, test: str, labelled: Mapping[str, list[int]]) -> Iterator[DropRow]:
+def _drop_rows(
+    quality: Counts, test: str, labelled: Mapping[str, list[int]]
+) -> dict[tuple[Key, str], DropRow]:
     """On the whole test, and on the lines of each label."""
     if not (keys := quality.keys_with_drops()):
-        return
-    yield from (_drop_row(quality, key, test) for key in keys)
-    effects = label_effects(quality, keys, labelled)
+        return {}
+    rows = {(key, ""): _drop_row(quality, key, test) for key in keys}
     for label, lines in labelled.items():
         counts = quality.of_lines(lines)
-        for key in keys:
-            row = _drop_row(counts, key, f"{test}/{label}")
-            if effect := effects.get((key, label)):
-                row = row._replace(cost=effect.cost, cost_low=effect.low, cost_high=effect.high)
-            yield row
+        rows |= {(key, label): _drop_row(counts, key, f"{test}/{label}") for key in keys}
+    return rows
 
 
 def _drop_row(counts: Counts, key: Key, test: str) -> DropRow:

@@ -16,8 +16,8 @@ LEAST_EFFECTIVE_DOCUMENTS = 2  # An effect that hangs on one document has no var
 
 class LabelEffect(NamedTuple):
     cost: float
-    low: float
-    high: float
+    cost_low: float
+    cost_high: float
 
 
 def label_effects(

@@ -71,7 +71,7 @@ def resampled(arrays: Sequence[Array], documents: Documents) -> list[Array]:
         drawn += size * np.arange(samples)[:, None]
         return np.bincount(drawn.ravel(), minlength=samples * size)
 
-    return _weighted_sums([*map(documents.totals, arrays)], documents.resamples, times_drawn)
+    return _weighted_sums(arrays, documents, documents.resamples, times_drawn)
 
 
 def swapped(arrays: Sequence[Array], documents: Documents, trials: int) -> list[Array]:
@@ -82,27 +82,26 @@ def swapped(arrays: Sequence[Array], documents: Documents, trials: int) -> list[
         words = generator.integers(2**WORD, size=-(-samples * size // WORD), dtype=np.uint32)
         return np.unpackbits(words.view(np.uint8), count=samples * size, bitorder="little")
 
-    return _weighted_sums([*map(documents.totals, arrays)], trials, is_swapped)
+    return _weighted_sums(arrays, documents, trials, is_swapped)
 
 
 def _weighted_sums(
-    arrays: Sequence[Array], draws: int, weights: Callable[[int, int], Array]
+    arrays: Sequence[Array], documents: Documents, draws: int, weights: Callable[[int, int], Array]
 ) -> list[Array]:
     if not arrays:
         return []
-    size = len(arrays[0])
+    rows, size = documents.totals(np.hstack(arrays)), documents.count
     # float32 is twice as fast, and exact for whole numbers up to 2^24.
-    fits = all(
-        np.issubdtype(array.dtype, np.integer) and size * int(abs(array).max()) < 2**24
-        for array in arrays
+    fits = (
+        np.issubdtype(rows.dtype, np.integer) and size * int(max(rows.max(), -rows.min())) < 2**24
     )
-    rows = np.hstack(arrays, dtype=np.float32 if fits else float)
+    rows = rows.astype(np.float32 if fits else float)
     sums = np.empty((draws, rows.shape[1]), rows.dtype, order="F")  # Formulas read by column.
     step = WORD * max(1, CELLS_AT_ONCE // WORD // size)
     with meter("resampling", total=draws, unit=" draws") as bar:
         for start in range(0, draws, step):
             samples = min(step, draws - start)
             drawn = weights(samples, size).reshape(samples, -1).astype(rows.dtype)
-            sums[start : start + samples] = drawn @ rows
+            sums[start : start + samples] = (rows.T @ drawn.T).T  # In the order of `sums`.
             bar.update(samples)
     return np.hsplit(sums, np.cumsum([array.shape[1] for array in arrays])[:-1])

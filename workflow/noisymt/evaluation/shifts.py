@@ -49,13 +49,12 @@ def shifts(test_set: TestSet) -> Iterator[Shift]:
 
 
 def _stretch_in(output: Text, trusted: Text) -> _Stretch | None:
-    gains: dict[int, list[float]] = {offset: [] for offset in OFFSETS}
-    for at, line in enumerate(output):
-        in_place = likeness(line, trusted[at])
-        for offset, by_line in gains.items():
-            may_be = in_place < IN_STEP_FROM and 0 <= at + offset < len(trusted)
-            moved = likeness(line, trusted[at + offset]) if may_be else 0
-            by_line.append(moved - in_place - DOUBT)
+    in_place = list(map(likeness, output, trusted))
+    gains = {offset: [-alike - DOUBT for alike in in_place] for offset in OFFSETS}
+    for at in (at for at, alike in enumerate(in_place) if alike < IN_STEP_FROM):
+        for offset in OFFSETS:
+            if 0 <= at + offset < len(trusted):
+                gains[offset][at] += likeness(output[at], trusted[at + offset])
     best = [_best_stretch(by_line, offset) for offset, by_line in gains.items()]
     real = [s for s in best if s.gain >= LEAST_GAIN and s.last - s.first + 1 >= FEWEST_LINES]
     if not real:
@@ -70,5 +69,6 @@ def _best_stretch(gains: Sequence[float], offset: int) -> _Stretch:
     best, total, start = (0.0, 0, 0), 0.0, 0
     for at, gain in enumerate(gains):
         total, start = (total + gain, start) if total > 0 else (gain, at)
-        best = max(best, (total, start, at))
+        if total >= best[0]:
+            best = total, start, at
     return _Stretch(*best, offset)

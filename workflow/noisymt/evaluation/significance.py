@@ -227,17 +227,19 @@ def paired_tests(
     trials = trials_for(max(map(len, testable), default=0))
     every = dict.fromkeys(pair for pairs in testable for pair in pairs)
     differences = {pair: _difference(counts, pair, origins) for pair in every}
-    differing = {pair: counts.documents_that_differ(*pair) for pair in every}
     chances = _randomised(counts, [pair for pair in every if _can_swap(counts, pair)], trials)
     for pair in every.keys() - chances.keys():
         p = differences[pair].uncertainty.p_value(differences[pair].value)
         # Resamples show no less than this, nor can a few documents, though they all lean one way.
-        chances[pair] = max(p, 1 / (trials + 1), min(1, 0.5 ** (differing[pair] - 1)))
+        chances[pair] = max(
+            p, 1 / (trials + 1), min(1, 2 * 0.5 ** counts.documents_that_differ(*pair))
+        )
     for family, pairs in zip(families, testable, strict=True):
         for pair, p_holm in zip(pairs, holm([chances[pair] for pair in pairs]), strict=True):
             difference, (first, second) = differences[pair], pair
             low, high = difference.interval()
-            if differing[pair] < FEWEST_DOCUMENTS and not counts.is_quality(counts.scored(first)):
+            is_a_rate = not counts.is_quality(counts.scored(first))
+            if is_a_rate and counts.documents_that_differ(*pair) < FEWEST_DOCUMENTS:
                 low = high = math.nan  # A failure that is hardly ever seen has no variance to see.
             yield PairedTest(
                 test=family.test,

@@ -5,7 +5,7 @@ neither the source nor a trusted translation has.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import regex
@@ -42,7 +42,12 @@ def _phrases() -> dict[str, Any]:
 
 
 def _says(kind: str, text: str) -> bool:
-    return bool(_phrases()[kind].search(undisguised(text).lower()))
+    return bool(_phrases()[kind].search(_lowered(text)))
+
+
+@lru_cache(8)  # Each kind of phrase is looked for in the same few texts.
+def _lowered(text: str) -> str:
+    return undisguised(text).lower()
 
 
 def speaks_of_the_task(text: str) -> bool:
