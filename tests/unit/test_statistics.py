@@ -328,4 +328,4 @@ def test_a_cost_that_hangs_on_one_line_is_not_given():
     nearly_the_same[0] = not first[0]
     drops = np.array([generator.gauss(0, 1) for _ in first])
     assert effects(drops, {"first": first, "second": nearly_the_same}) == {}
-    assert math.isfinite(effects(drops, {"first": first})["first"].low)
+    assert math.isfinite(effects(drops, {"first": first})["first"].cost_low)
