@@ -25,7 +25,7 @@ from noisymt.evaluation.results import (
 from noisymt.evaluation.significance import Score, TestFamily, estimate, paired_tests, score
 from noisymt.evaluation.test_set import TestSet
 
-Runs = Mapping[str, Sequence[str]]  # By system.
+RunsBySystem = Mapping[str, Sequence[str]]
 
 
 def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
@@ -95,7 +95,10 @@ def _ranking_families(quality: Counts, facts: Facts) -> list[TestFamily]:
 
 
 def score_rows(
-    counts: Counts, test: str, runs: Runs, subsets: Mapping[str, Sequence[int]] | None = None
+    counts: Counts,
+    test: str,
+    runs: RunsBySystem,
+    subsets: Mapping[str, Sequence[int]] | None = None,
 ) -> Iterator[ScoreRow]:
     """Every score and drop, on the whole test and on each subset."""
     for key in [*counts.statistics, *(key.ending(DROP) for key in counts.keys_with_drops())]:
@@ -108,7 +111,7 @@ def score_rows(
 
 
 def rows_of(
-    system: str, test: str, metric: str, runs: Runs, by_seed: Sequence[Score], mean: Score
+    system: str, test: str, metric: str, runs: RunsBySystem, by_seed: Sequence[Score], mean: Score
 ) -> Iterator[ScoreRow]:
     """A row for each run, and one for their mean if there are several."""
     named = dict(zip(runs[system], by_seed, strict=True)) | {row_name(system, runs): mean}

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from noisymt.core.settings import Name, Names, SystemName, mapping, merged
 from noisymt.evaluation.catalogue import metric_named
+from noisymt.evaluation.counts import DROP
 from noisymt.evaluation.significance import TestFamily
 from noisymt.experiment.analyses import ExperimentResults, View
 from noisymt.experiment.analyses.tables import Marks, SystemTable
@@ -53,9 +54,13 @@ class AblationTable(SystemTable):
                 yield f"{key}.changes.{change}: it changes nothing in '{self.system}'."
         yield from super().validation_errors(key, view)
 
+    def shown_metrics(self) -> list[str]:
+        """A bad system has little to lose, so a drop never stands without its score."""
+        return list(dict.fromkeys([*self.metrics, *(m.removesuffix(DROP) for m in self.metrics)]))
+
     def families(self, view: View) -> Iterator[TestFamily]:
         pairs = [(self.system, changed) for changed in self.changed_systems()]
-        for test, metric in product(self.shown_tests(view), dict.fromkeys(self.metrics)):
+        for test, metric in product(self.shown_tests(view), self.shown_metrics()):
             yield TestFamily(self.purpose(view), test, metric, pairs)
 
     def table(self, results: ExperimentResults) -> Table:
@@ -69,7 +74,7 @@ class AblationTable(SystemTable):
             tested = of_test.paired_test(system, whole, metric, purpose, test)
             return difference_entry(tested, of_test.style(metric))
 
-        for metric, test in product(dict.fromkeys(self.metrics), self.shown_tests(results.view)):
+        for metric, test in product(self.shown_metrics(), self.shown_tests(results.view)):
             entries = [marks.marked(results.entry(whole, test, metric), whole, test)]
             entries += [difference(system, test, metric) for system in self.changed_systems()]
             heading, is_main = results.study.label(test), metric == self.metrics[0]
