@@ -97,6 +97,19 @@ def test_too_few_lines_or_documents_get_no_interval_from_either_function(size, d
     assert scores["ci_low"].isna().all()
 
 
+def test_with_four_documents_the_worst_is_not_shown_as_level_and_a_warning_says_why(caplog):
+    outputs = {"a": REFERENCE, "b": damaged(REFERENCE, 1)}
+    assert compared(outputs, documents=[at // 30 for at in range(120)]).leaders("bleu") == []
+    assert "The 4 documents are too few" in caplog.text
+
+
+def test_a_single_document_is_resampled_by_line():
+    output = damaged(REFERENCE, 0.4)
+    assert noisymt.score(output, REFERENCE, documents=["a"] * 120) == noisymt.score(
+        output, REFERENCE
+    )
+
+
 def test_wmts_xml_brings_its_documents(tmp_path):
     def document(start):
         sides = (

@@ -46,7 +46,9 @@ def stored(folder, test, by_system, tested=()):
         for metric, score in by_metric.items()
         for row in rows_of(system, test, metric, runs, [score], score)
     ]
-    results = Results(Facts(test, runs), Counts({}, Documents([])), Rows(scores, list(tested)))
+    results = Results(
+        Facts(test, runs), Counts({}, Documents(range(20))), Rows(scores, list(tested))
+    )
     write_results(results, folder / "results.npz")
     return read_results(folder / "results.npz")
 

@@ -22,4 +22,6 @@ def given_documents(
         cells = ("" if cell is None or cell != cell else str(cell) for cell in given)
     if not any(documents := checked_documents(cells, name)):
         raise InputError(f"{name}: every line is blank; give each line its document's name.")
+    if len(set(documents)) == 1:  # As in an experiment, its lines are then resampled.
+        documents = [str(line) for line in range(len(documents))]
     return name, documents

@@ -9,7 +9,7 @@ from noisymt.core.lines import Named, in_step
 from noisymt.evaluation.counts import Counts, Key
 from noisymt.evaluation.resampling import Documents
 from noisymt.evaluation.significance import PairedTest, Score, TestFamily, paired_tests, score
-from noisymt.evaluation.slips import warn_if_structured, warn_if_unspaced
+from noisymt.evaluation.slips import warn_if_few, warn_if_structured, warn_if_unspaced
 from noisymt.metrics import count_all, quality_metrics
 from noisymt.text.languages import Tokeniser
 
@@ -37,6 +37,7 @@ def score_texts(
     for (name, _), lines in zip(texts, columns, strict=True):
         warn_if_structured(name, lines)
     warn_if_unspaced(columns[0], tokeniser)
+    warn_if_few(drawn)
 
     metrics = {m.name: m for m in quality_metrics(tokeniser) if m.is_basic and not m.needs_source}
     wanted, written = columns[: len(references)], columns[len(references) :]

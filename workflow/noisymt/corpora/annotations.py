@@ -42,7 +42,7 @@ def checked_documents(lines: Iterable[str], name: str) -> list[str]:
         number = documents.index("") + 1
         raise InputError(
             f"{name}: line {number} has no document, though other lines have; "
-            "give it one, with a name of its own if it stands alone."
+            "give it one, with a name of its own if it stands alone, or delete a stray line."
         )
     return documents
 

@@ -12,6 +12,7 @@ from noisymt.evaluation.flags import Flagged, flags, is_unanswered
 from noisymt.evaluation.line_scores import LineMean
 from noisymt.evaluation.resampling import Documents
 from noisymt.evaluation.shifts import Shift, shifts
+from noisymt.evaluation.slips import warn_if_few
 from noisymt.evaluation.test_set import TestSet
 from noisymt.metrics import Bleu, Statistics, count, count_all, metrics
 from noisymt.metrics.given import Mean, Total
@@ -42,6 +43,7 @@ def count_test(test_set: TestSet, with_clean_failures: bool) -> Counted:
             for run, values in side.items():
                 noisy[run][name + ending] = metric.of(metric.scale * np.array(values))
     documents = Documents(test_set.documents or range(lines))
+    warn_if_few(documents)
     return Counted(by_system(noisy, test_set.runs, documents), flagged, shifted)
 
 

@@ -237,12 +237,19 @@ class Results:
         purpose: str = RANKING,
         test: str = "",
     ) -> list[str]:
-        """The best, and then those not significantly worse. None, if any could not be tested."""
+        """The best, and then those not significantly worse.
+
+        There are none if the test is too small to tell, as the worst would then seem level.
+        """
         ranked = list(self.ranking(metric, systems, test))
         tests = [self.paired_test(ranked[0], other, metric, purpose, test) for other in ranked[1:]]
-        if not all(tests):
+        level = [row.other for row in tests if row and row.p_holm >= LEVEL]
+        documents, subset = self.counts.documents, test.partition("/")[2]
+        if subset:
+            documents = documents.of_lines(self.facts.subsets[subset])
+        if not all(tests) or (level and not documents.are_enough):
             return []
-        return ranked[:1] + [row.other for row in tests if row and row.p_holm >= LEVEL]
+        return ranked[:1] + level
 
     def rank(self, system: str, metric: str) -> tuple[int, int]:
         """The best and the worst place that the significant differences leave it."""

@@ -98,7 +98,7 @@ def write_tsv(frame: Any, table: Path) -> None:
     """A DataFrame, for programs to read."""
 
     def rounded(value: Any) -> str:
-        return f"{round(float(value), 6):.15g}"
+        return f"{round(float(value), 6):z.15g}"
 
     with create(table) as file:
         frame.to_csv(file, sep="\t", index=False, lineterminator="\n", float_format=rounded)

@@ -87,7 +87,7 @@ def findings(rows: pd.DataFrame) -> Iterator[str]:
         elif not (of_system["masked_consistency"] < 99.99).any():
             yield f"No synthetic noise changes the words that {system} writes."
         else:
-            yield f"These lines are too few to rank the kinds of noise for {system}."
+            yield f"There are too few lines, or seeds, to rank the kinds of noise for {system}."
         worst = of_system.sort_values("failed", kind="stable").iloc[-1]
         if worst["failed"]:
             yield (

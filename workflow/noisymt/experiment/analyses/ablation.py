@@ -80,9 +80,9 @@ class AblationTable(SystemTable):
             heading, is_main = results.study.label(test), metric == self.metrics[0]
             table.add_column(metric_named(metric).label, heading, entries, is_main)
         table.notes.append(
-            "The first row is the system's score, and each other row the difference that one "
-            "change makes. A difference in bold is significant (p < 0.05, Holm-corrected over the "
-            f"column). {results.interval_note()}"
+            f"The first row is the system's {metric_named(self.metrics[0]).label}, and each other "
+            "row what one change adds to it. A difference in bold is significant (p < 0.05, "
+            f"Holm-corrected over the column). {results.interval_note()}"
         )
         table.notes += marks.notes()
         return table

@@ -60,7 +60,8 @@ class Claims(Analysis):
         header = ["claim", "verdict", "what it says, and the evidence"]
         table = Table("Do the claims hold?", header, [], 3, wraps=True, notes=[RULE])
         for name, (says, verdict, remarks, evidence) in self.judgements(results).items():
-            table.rows.append([name, Bold(verdict), " ".join([says, *evidence, *remarks])])
+            sentence = f"{says}." if says[-1:].isalnum() else says
+            table.rows.append([name, Bold(verdict), " ".join([sentence, *evidence, *remarks])])
         return table
 
     def html(self, results: ExperimentResults) -> str:

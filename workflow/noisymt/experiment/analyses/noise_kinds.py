@@ -89,7 +89,8 @@ class NoiseKindsTable(ScoredOtherText):
             f"How much worse the {shown} of fully corrected sentences gets with one error of that "
             "kind. Each is scored against its own reference. Whole groups are resampled, as the "
             "rows of a group share a sentence. The intervals are not corrected for their number, "
-            f"and a kind with under {FEWEST_DOCUMENTS} groups has none. {results.interval_note()}"
+            f"and a kind with under {FEWEST_DOCUMENTS} groups has none, nor has a rate. "
+            f"{results.interval_note()}"
         )
         return table
 

@@ -11,7 +11,7 @@ from noisymt.evaluation.counts import CLEAN, DROP, Counts, Key
 from noisymt.evaluation.significance import Estimate, TestFamily, estimate
 from noisymt.experiment.analyses import ExperimentResults, View
 from noisymt.experiment.analyses.base import Shown
-from noisymt.experiment.analyses.metric_names import system_lacks
+from noisymt.experiment.analyses.metric_names import needs_clean_source, system_lacks
 from noisymt.experiment.analyses.tables import Marks, SystemTable
 from noisymt.report import NONE, Entry, Number, Table
 from noisymt.report.comparison.cells import difference_entry
@@ -78,6 +78,8 @@ class RecoveryTable(SystemTable):
         return {(system, self.tests[0], self.metric + DROP) for system in self.shown_systems(view)}
 
     def validation_errors(self, key: str, view: View) -> Iterator[str]:
+        if needs_clean_source(self.metric):
+            yield f"{key}.metric: this table shows a score's drop; name a plain score."
         yield from super().validation_errors(key, view)
         for name in self.shown_systems(view):
             if reason := system_lacks(view.study, name, self.tests[0], self.metric + DROP):
@@ -119,9 +121,10 @@ class RecoveryTable(SystemTable):
             table.add_column("% of spans kept", heading, kept)
         table.notes.append(
             f"The share won back is the {label} gained on the noisy source, over the drop without "
-            "the options. It is left out if the drop may be 0. A gain in chrF is on the noisy "
-            "source, and is bold if it is significant (p < 0.05, Holm-corrected over the column). "
-            f"Spans include numbers. {results.interval_note()}"
+            "the options. It is left out if the drop may be 0. A gain is above 0 if the score gets "
+            "better, even where lower is better. A gain in chrF is on the noisy source, and is "
+            "bold if it is significant (p < 0.05, Holm-corrected over the column). Spans include "
+            f"numbers. {results.interval_note()}"
         )
         table.notes += marks.notes()
         return table

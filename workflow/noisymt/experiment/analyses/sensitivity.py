@@ -81,6 +81,10 @@ class StressTable(ListedSystems):
         if (rows := results.frames(self)).empty:
             return Table(self.title, ["system"], [])
         table = sensitivity.table(self.title, rows)
+        if results.seeds > 1:
+            table.notes.append(
+                "Figures and counts are means over any seeds, which intervals cover."
+            )
         if self.real:
             real = self._real_costs(results)
             entries = (

@@ -82,7 +82,7 @@ def judge(claim: Claim, purpose: str, results: ExperimentResults) -> Judgement:
         metric, style = of_test.metric(claim.metric), of_test.style(claim.metric)
         label = capitalised(metric.label)
         if of_test.facts.line_metrics.get(claim.metric):
-            label += ", for which lower is better,"
+            label += " (lower is better)"
         for higher, lower in claim.pairs():
             tested = of_test.paired_test(higher, lower, claim.metric, purpose, test)
             outcome = outcomes[f"{higher} above {lower} on {test}"] = _outcome(tested, claim.margin)

@@ -48,7 +48,7 @@ def sentences(results: Results, **view: str) -> str:
 def bold_note(best: str = "the best") -> str:
     return (
         f"Bold marks {best}, and those not significantly behind it (p < 0.05, Holm-corrected over "
-        "every pair in the column)."
+        "every pair in the column). A test that is too small to tell has no bold."
     )
 
 

@@ -184,7 +184,7 @@ def _outliers(results: Results) -> Iterator[_Outlier]:
         is_often = count >= whole * (OFTEN_IN_LINES if flag in LINE_FLAGS else OFTEN_IN_SPANS)
         if count >= FEWEST_FAILURES and (is_often or (count >= FAR_MORE * usual and surprise > 2)):
             unit = {"mail": "mail addresses", "markup": "markup tokens"}.get(u := unit_of(flag), u)
-            share = f"{count:,.0f} of the {whole:,} {unit} ({count / whole:.1%})"
+            share = f"{round(count, 1):,g} of the {whole:,} {unit} ({count / whole:.1%})"
             text = f"On {results.title}, {system} {_FAILS.get(flag, 'loses {}').format(share)}"
             if len(results.facts.runs[system]) > 1:
                 text += ", as a mean over seeds"
