@@ -26,8 +26,8 @@ def runaway(source: str, output: str) -> int:
 def _word_copies(text: str) -> int:
     """The most times in a row that a word or a phrase occurs, whatever the punctuation."""
     words = _WORD_OR_NUMBER.findall(text.casefold())
-    most = 1
-    for length in range(1, min(LONGEST_UNIT, len(words) // 2) + 1):
+    most, repeats = 1, len(words) - len(set(words))  # A second copy repeats each of its words.
+    for length in range(1, min(LONGEST_UNIT, len(words) // 2, repeats) + 1):
         run = 0
         for earlier, word in zip(words, words[length:], strict=False):
             run = run + 1 if word == earlier else 0
