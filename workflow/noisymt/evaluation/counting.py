@@ -42,7 +42,7 @@ def count_test(test_set: TestSet, with_clean_failures: bool) -> Counted:
         for ending, side in {"": scores.noisy, CLEAN: scores.clean}.items():
             for run, values in side.items():
                 noisy[run][name + ending] = metric.of(metric.scale * np.array(values))
-    documents = Documents(test_set.documents or range(lines))
+    documents = test_set.documents_to_resample()
     warn_if_few(documents)
     return Counted(by_system(noisy, test_set.runs, documents), flagged, shifted)
 

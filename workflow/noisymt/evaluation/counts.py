@@ -21,6 +21,10 @@ class Key(NamedTuple):
     def ending(self, ending: str) -> "Key":
         return Key(self.system, self.metric + ending)
 
+    def scored(self) -> "Key":
+        """This key, or that of the score whose drop it is."""
+        return Key(self.system, self.metric.removesuffix(DROP))
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -31,12 +35,8 @@ class Counts:
     _resamples: dict[Key, Floats] = field(default_factory=dict, init=False, repr=False)
 
     def __contains__(self, key: Key) -> bool:
-        is_drop = key.metric.endswith(DROP) and self.scored(key).ending(CLEAN) in self.statistics
+        is_drop = key.metric.endswith(DROP) and key.scored().ending(CLEAN) in self.statistics
         return is_drop or key in self.statistics
-
-    def scored(self, key: Key) -> Key:
-        """The key itself, or that of the score whose drop it is."""
-        return Key(key.system, key.metric.removesuffix(DROP))
 
     def noisy_keys(self) -> list[Key]:
         return [key for key in self.statistics if not key.metric.endswith(CLEAN)]
@@ -62,13 +62,13 @@ class Counts:
     def values(self, key: Key) -> Floats:
         """The score of each seed."""
         if key.metric.endswith(DROP):
-            return self._drop(self.scored(key), self.values)
+            return self._drop(key.scored(), self.values)
         return np.array([run.value() for run in self.statistics[key]], float)
 
     def resamples(self, key: Key) -> Floats:
         """The score of each seed, on each resample. All keys have the same resamples."""
         if key.metric.endswith(DROP):
-            return self._drop(self.scored(key), self.resamples)
+            return self._drop(key.scored(), self.resamples)
         if not self.documents.are_enough:
             return np.full((len(self.statistics[key]), 1), np.nan)
         if key not in self._resamples:
@@ -82,7 +82,7 @@ class Counts:
         differs = np.zeros(len(self.documents.of_line), int)
         for ending in ("", CLEAN) if first.metric.endswith(DROP) else ("",):
             one, other = (
-                np.array([run.rows for run in self.statistics[self.scored(key).ending(ending)]])
+                np.array([run.rows for run in self.statistics[key.scored().ending(ending)]])
                 for key in (first, second)
             )
             differs |= (one != other).any(axis=(0, 2))

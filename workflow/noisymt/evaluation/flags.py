@@ -143,11 +143,10 @@ class _Output:
         return len(words_of(self.output)) < SHORTENED_BELOW * statistics.median_low(lengths)
 
     def _untranslated(self) -> Flag | None:
-        source = composed(self.source)
-        if copied_share(source, composed(self.output)) < UNTRANSLATED_FROM:
+        if copied_share(self.source, self.output) < UNTRANSLATED_FROM:
             return None
         if self.test_set.references:
-            is_copy = copied_share(source, composed("".join(self.references[:1]))) < 0.5
+            is_copy = copied_share(self.source, "".join(self.references[:1])) < 0.5
         elif shares := [copied_share(self.source, text) for text in self.trusted]:
             is_copy = statistics.median_low(shares) < 0.5
         else:

@@ -12,7 +12,7 @@ import pandas as pd
 from noisymt.evaluation.catalogue import CONSISTENCY, built_in_metrics, metric_named
 from noisymt.evaluation.counts import DROP, Counts
 from noisymt.evaluation.shifts import Shift
-from noisymt.evaluation.significance import LEVEL, PairedTest
+from noisymt.evaluation.significance import LEVEL, PairedTest, family_name
 from noisymt.metrics import Metric
 
 ANSWERED = ".answered"  # Ends a test's name, for its lines that every system answered.
@@ -223,7 +223,8 @@ class Results:
     def paired_test(
         self, system: str, other: str, metric: str, purpose: str = RANKING, test: str = ""
     ) -> PairedTest | None:
-        return self._paired_tests.get((f"{purpose}:{test or self.test}:{metric}", system, other))
+        family = family_name(purpose, test or self.test, metric)
+        return self._paired_tests.get((family, system, other))
 
     def differ(self, system: str, other: str, metric: str) -> bool:
         """Whether they do so significantly, in the ranking."""

@@ -30,11 +30,11 @@ class _Stretch(NamedTuple):
 
 def shifts(test_set: TestSet) -> Iterator[Shift]:
     """The first shift in each ranked system's noisy output, and in its clean one."""
+    noisy = [test_set.outputs[run] for run in test_set.ranked_runs]
     for is_clean, side in enumerate([test_set, test_set.clean()]):
         outputs = {run: side.outputs[run] for run in side.ranked_runs}
         shifted = {}
         for run, output in outputs.items():
-            noisy = [test_set.outputs[name] for name in test_set.ranked_runs]
             others = noisy if is_clean else test_set.other_outputs[run]
             trusted = side.references[:1] or others[:2] or [side.source]
             first, *rest = (_stretch_in(output, text) for text in trusted)

@@ -152,7 +152,7 @@ def estimate(counts: Counts, key: Key, only_seed: int | None = None) -> Estimate
 
 def score(counts: Counts, key: Key, only_seed: int | None = None) -> Score:
     """A metric of quality gets its signature and its interval."""
-    statistics = counts.statistics[counts.scored(key)]
+    statistics = counts.statistics[key.scored()]
     if not (metric := statistics[0].metric).is_quality:
         values = counts.values(key)
         return Score(float(values.mean() if only_seed is None else values[only_seed]))
@@ -184,7 +184,11 @@ class TestFamily(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.purpose}:{self.test}:{self.metric}"
+        return family_name(self.purpose, self.test, self.metric)
+
+
+def family_name(purpose: str, test: str, metric: str) -> str:
+    return f"{purpose}:{test}:{metric}"
 
 
 class PairedTest(NamedTuple):
@@ -238,7 +242,7 @@ def paired_tests(
         for pair, p_holm in zip(pairs, holm([chances[pair] for pair in pairs]), strict=True):
             difference, (first, second) = differences[pair], pair
             low, high = difference.interval()
-            is_a_rate = not counts.is_quality(counts.scored(first))
+            is_a_rate = not counts.is_quality(first.scored())
             if is_a_rate and counts.documents_that_differ(*pair) < FEWEST_DOCUMENTS:
                 low = high = math.nan  # A failure that is hardly ever seen has no variance to see.
             yield PairedTest(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from noisymt.evaluation.resampling import Documents
 from noisymt.text.languages import Tokeniser
 
 Text = list[str]
@@ -71,6 +72,10 @@ class TestSet:
             for system, runs in self.runs.items()
             for seed, run in enumerate(runs)
         }
+
+    def documents_to_resample(self) -> Documents:
+        """Where the test names no documents, each line is one."""
+        return Documents(self.documents or range(len(self.source)))
 
     def clean(self) -> "TestSet":
         """The same test, with the clean texts in the place of the noisy ones."""

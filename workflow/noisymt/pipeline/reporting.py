@@ -31,8 +31,8 @@ def _view(experiment: Path, root: Path, name: str) -> View:
 def _results(experiment: Path, root: Path, name: str, files: list[Path]) -> ExperimentResults:
     view = _view(experiment, root, name)
     folder = view.reports.results
-    tests = [read_results(folder / f"{test}.npz") for test in view.evaluations if folder in files]
-    return ExperimentResults(view, files, tests)
+    names = read_json(folder / "tests.json") if folder in files else []
+    return ExperimentResults(view, files, [read_results(folder / f"{n}.npz") for n in names])
 
 
 def measure(experiment: Path, root: Path, device: str, measurement: Path) -> None:
@@ -52,7 +52,6 @@ def collect(experiment: Path, root: Path, view: str, folder: Path, sheets: list[
     measured = list(map(read_results, shown.measurements))
     evaluated = (read_results(file) for file, _ in shown.evaluations.values())
     tests = [collected(shown, results, measured) for results in evaluated]
-    # With no test to score, the folder would be empty, and the job would count as failed.
     write_json(folder / "tests.json", [results.test for results in tests])
     for results in tests:
         write_results(results, folder / f"{results.test}.npz")

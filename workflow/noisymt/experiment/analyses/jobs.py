@@ -94,8 +94,7 @@ def measure_system(system: str, calls: dict[str, list[Call]], read_test_set: Cal
         run: {name: m for name, m in measures.items() if isinstance(m, Statistics)}
         for run, measures in by_run.items()
     }
-    documents = Documents(test_set.documents or range(len(test_set.source)))
-    counts = by_system(by_line, runs, documents)
+    counts = by_system(by_line, runs, test_set.documents_to_resample())
     rows = list(score_rows(counts, test_set.name, runs, test_set.subsets))
     for name, first in by_run[system].items():
         measures = [of_run[name] for of_run in by_run.values()]
