@@ -58,13 +58,13 @@ def score(
     language: str | None = None,
     tokeniser: Tokeniser | None = None,
     documents: Iterable[str] | None = None,
+    as_is: bool = False,
 ) -> dict[str, Score]:
     """Returns a score for each metric. Each of `references` has a line for every output.
 
     BLEU's `tokeniser` is by default the one for the target `language`. `documents` names each
-    line's document, which intervals then resample whole.
+    line's document, which intervals then resample whole. `as_is` scores faulty texts too.
     """
-    from noisymt.api.documents import given_documents
     from noisymt.api.score import score_texts
     from noisymt.core.lines import as_lines
     from noisymt.text.languages import chosen_tokeniser
@@ -73,6 +73,6 @@ def score(
         raise InputError("score: give the references after the outputs.")
     tokeniser = chosen_tokeniser(language, tokeniser)
     texts = {"the output": outputs} | {f"reference {n}": r for n, r in enumerate(references, 1)}
-    output, *named = ((name, as_lines(lines, name)) for name, lines in texts.items())
-    [scored] = score_texts([output], named, tokeniser, given_documents(documents))
+    output, *wanted = (as_lines(lines, name) for name, lines in texts.items())
+    [scored] = score_texts([output], wanted, tokeniser, documents, as_is)
     return scored.scores

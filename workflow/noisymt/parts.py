@@ -50,6 +50,7 @@ METRICS = Parts(
     "metrics.chrf:Chrf",
     "metrics.chrf:ChrfPlusPlus",
     "metrics.bleu:MaskedBleu",
+    "metrics.typography:PlainBleu",
     "metrics.length:LengthRatio",
     "metrics.spans:LinksKept",
     "metrics.spans:MailKept",

@@ -9,15 +9,18 @@ from langcodes import Language
 
 from noisymt.api.comparison_report import with_findings, write
 from noisymt.api.gathering import BySystem, File, Gatherer, Given, seeds_among
+from noisymt.api.scores_given import scores_given
 from noisymt.core.errors import InputError
 from noisymt.core.progress import logger
 from noisymt.corpora.named import as_name, fetch_test
-from noisymt.corpora.readers import require_one_order
 from noisymt.evaluation import learnt
+from noisymt.evaluation.audit import audit
+from noisymt.evaluation.catalogue import error_in_name
 from noisymt.evaluation.evaluate import evaluate
 from noisymt.evaluation.identifying import main_language
+from noisymt.evaluation.imported import direction_errors, imported
 from noisymt.evaluation.results import Results
-from noisymt.evaluation.slips import warn_if_structured, warn_if_unspaced
+from noisymt.evaluation.slips import warn_if_unspaced
 from noisymt.evaluation.test_set import TestSet
 from noisymt.report import folder
 from noisymt.text.language_names import code_of
@@ -39,19 +42,22 @@ def compare(
     scores: Mapping[str, BySystem] | None = None,
     clean_scores: Mapping[str, BySystem] | None = None,
     lower_is_better: Iterable[str] = (),
+    higher_is_better: Iterable[str] = (),
     metrics: Iterable[str] = (),
     name: str | None = None,
     language: str | None = None,
     tokeniser: str | None = None,
     mirror: File | None = None,
     out: File | None = None,
+    as_is: bool = False,
 ) -> Results:
     """Returns `scores`, `significance`, `robustness` and `flags` as DataFrames, and `findings`.
 
     A text is a file's path or a list of lines. Outputs are files, a folder, or texts by system.
-    With `out`, it also writes all that `noisymt compare` does.
+    With `out`, it also writes all that `noisymt compare` does. `as_is` scores faulty texts too.
     """
-    scores, clean_scores, lower = scores or {}, clean_scores or {}, _listed(lower_is_better)
+    scores, clean_scores = scores or {}, clean_scores or {}
+    lower, higher = _listed(lower_is_better), _listed(higher_is_better)
     references, clean_references = _listed(references), _listed(clean_references)
     if bool(test) == (source is not None) or (test and (references or clean_source is not None)):
         raise InputError(
@@ -59,8 +65,12 @@ def compare(
         )
     if clean_source is not None and clean_outputs is None and not clean_scores:
         raise InputError("A clean source needs the clean outputs too.")
-    for unknown in {*clean_scores, *lower}.difference(scores):
+    for unknown in clean_scores.keys() - scores:
         raise InputError(f"No scores called '{unknown}' are imported for the noisy outputs.")
+    for error in filter(
+        None, [*map(error_in_name, scores), *direction_errors(lower, higher, scores)]
+    ):
+        raise InputError(error)
     chosen_tokeniser(language, tokeniser)
     if out:
         folder.check(Path(out))
@@ -75,8 +85,8 @@ def compare(
         documents = fetched.documents if documents is None else documents
         clean_references = clean_references or _listed(fetched.clean_references)
     assert source is not None
-    given = gatherer.text(source, f"the test {name}" if test else "the source")
-    wanted = [gatherer.text(r, f"reference {n}", "reference") for n, r in enumerate(references, 1)]
+    given = gatherer.source(source, f"the test {name}" if test else "the source")
+    wanted = gatherer.references(references)
     texts = gatherer.outputs(outputs)
     test_set = TestSet(
         (name or gatherer.name()).replace("/", "-"),
@@ -86,28 +96,26 @@ def compare(
         seeds=seeds_among(texts) if seeds else {},
         clean_source=None
         if clean_source is None
-        else gatherer.text(clean_source, "the clean source"),
+        else gatherer.source(clean_source, "the clean source", is_clean=True),
         clean_outputs={} if clean_outputs is None else gatherer.clean_outputs(clean_outputs, texts),
-        clean_references=[
-            gatherer.text(text, "a clean reference", "reference")
-            for text in clean_references
-            if wanted
-        ],
+        clean_references=gatherer.references(clean_references if wanted else [], is_clean=True),
         labels=None if labels is None else gatherer.labels(labels),
         documents=gatherer.documents(documents),
-        line_scores={
-            metric: gatherer.line_scores(
-                metric, noisy, clean_scores.get(metric), texts, metric in lower
-            )
-            for metric, noisy in scores.items()
-        },
     )
-    require_one_order(gatherer.files)
     if out and Path(out) in [
         Path(f) for f in (clean_outputs, *_listed(outputs)) if isinstance(f, File)
     ]:
         raise InputError(f"{out} holds outputs; write the report to another folder.")
 
+    faults = audit(gatherer.inputs, as_is, code_of(language or ""))
+    line_scores = {}
+    for metric in scores:
+        # Clean scores may come without their outputs.
+        of_clean = test_set.clean_outputs or {run: [] for run in texts}
+        noisy = scores_given(gatherer, metric, scores[metric], texts)
+        clean = scores_given(gatherer, metric, clean_scores.get(metric), of_clean)
+        line_scores[metric] = imported(test_set, metric, noisy, clean, lower, higher)
+    test_set = replace(test_set, faults=faults, line_scores=line_scores)
     test_set = _with_learnt_scores(_with_language(test_set, language, tokeniser), _listed(metrics))
     results = evaluate(test_set)
     if is_blind:
@@ -130,8 +138,6 @@ def _with_language(test_set: TestSet, language: str | None, tokeniser: str | Non
         logger.info("The translations seem to be in %s.", Language.get(language).display_name())
     chosen = chosen_tokeniser(language, tokeniser)
     warn_if_unspaced(translations[0], chosen)
-    for system, text in test_set.outputs.items():
-        warn_if_structured(system, text)
     return replace(test_set, tokeniser=chosen, language=code_of(language or ""))
 
 

@@ -22,12 +22,13 @@ from noisymt.report.table import anchor_of
 from noisymt.report.wording import capitalised
 
 _FINDINGS: list[tuple[Callable[[Results], Iterator[str]], Topic]] = [
-    (findings.out_of_step, RANKING),
+    (findings.faults, RANKING),
     (findings.best, RANKING),
     (findings.robustness, DROPS),
     (findings.costliest, LABELS),
     (findings.outliers, FLAGS),
     (findings.disagreement, RANKING),
+    (findings.typography, RANKING),
 ]
 
 
@@ -39,7 +40,7 @@ def with_findings(results: Results) -> Results:
             text = finding.removeprefix(f"On {results.test}, ") if said else finding
             text = text if text.startswith(tuple(results.systems)) else capitalised(text)
             said.append(Finding.of(text, finding.table, finding.sentences))
-    flagged = f"{results.flags['line'].nunique():,} of the {results.facts.lines:,} lines"
+    flagged = f"{results.noisy_flags['line'].nunique():,} of the {results.facts.lines:,} lines"
     nothing = Finding(f"On {results.test}, a failure was found on {flagged}.")
     return replace(results, findings=said or [nothing])
 

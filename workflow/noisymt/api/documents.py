@@ -7,6 +7,7 @@ from noisymt.core.errors import InputError
 from noisymt.corpora.annotations import checked_documents
 from noisymt.corpora.arguments import file_text
 from noisymt.corpora.readers import FileText
+from noisymt.evaluation.audit import within_limits
 
 
 def given_documents(
@@ -20,7 +21,7 @@ def given_documents(
     else:  # They may be numbers, and pandas reads a blank cell as NaN.
         name = "the documents"
         cells = ("" if cell is None or cell != cell else str(cell) for cell in given)
-    if not any(documents := checked_documents(cells, name)):
+    if not any(documents := checked_documents(within_limits(cells, name), name)):
         raise InputError(f"{name}: every line is blank; give each line its document's name.")
     if len(set(documents)) == 1:  # As in an experiment, its lines are then resampled.
         documents = [str(line) for line in range(len(documents))]

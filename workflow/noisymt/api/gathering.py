@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -12,24 +12,18 @@ from typing import Any
 from noisymt.api.documents import given_documents
 from noisymt.core.errors import InputError
 from noisymt.core.lines import as_lines
-from noisymt.corpora.arguments import file_text
+from noisymt.corpora.arguments import file_text, stem
 from noisymt.corpora.formats.segments import Role
+from noisymt.corpora.order import require_one_order
 from noisymt.corpora.readers import FileText
-from noisymt.evaluation.catalogue import error_in_name
-from noisymt.evaluation.line_scores import as_numbers, imported, read_scores
-from noisymt.evaluation.test_set import LineScores, Text
+from noisymt.evaluation.audit import Input, parted, within_limits
+from noisymt.evaluation.test_set import Text
 
 File = str | Path
 Given = File | Iterable[str]  # A file, or its lines.
 BySystem = File | Sequence[File] | Mapping[str, Any]  # Files and folders, or a text for each name.
 
 _SEED = re.compile(r"(.+)-seed(\d+)")
-_EXTENSION = re.compile(r"(?<=.)(\.(?!gz$|bz2$|xz$)[A-Za-z][A-Za-z\d_-]{0,8})?(\.gz|\.bz2|\.xz)?$")
-
-
-def stem(path: Path) -> str:
-    """`Llama-3.1.txt` and `Llama-3.1` are both Llama-3.1."""
-    return _EXTENSION.sub("", path.name, count=1)
 
 
 @dataclass
@@ -37,15 +31,40 @@ class Gatherer:
     """Every text must have as many lines as the first that it is given."""
 
     first: tuple[str, int] | None = None
-    files: list[FileText] = field(default_factory=list)
+    inputs: list[Input] = field(default_factory=list)  # For the audit.
 
-    def text(self, given: Given | FileText, name: str, role: Role = "source") -> Text:
-        if isinstance(given, File):
-            given = _file(given, role)
-        if not isinstance(given, FileText):
-            return self.checked(list(as_lines(given, name)), name)
-        self.files.append(given)
-        return self.checked(list(given), given.name)
+    @property
+    def files(self) -> list[FileText]:
+        return [text.file for text in self.inputs if text.file]
+
+    def source(self, given: Given | FileText, name: str, is_clean: bool = False) -> Text:
+        self.inputs.append(text := replace(self._read(given, name, "source"), is_clean=is_clean))
+        return text.lines
+
+    def references(self, given: Sequence[Given], is_clean: bool = False) -> list[Text]:
+        references = []
+        for number, reference in enumerate(given, 1):
+            name = f"{'clean ' if is_clean else ''}reference {number}"
+            text = self._read(reference, name, "reference")
+            references += [replace(text, lines=p, is_clean=is_clean) for p in parted(text.lines)]
+        self.inputs += references
+        return [reference.lines for reference in references]
+
+    def output(self, given: Given | FileText, run: str, is_clean: bool = False) -> Text:
+        name = f"the {'clean ' if is_clean else ''}output{f' of {run}' if run else ''}"
+        text = replace(self._read(given, name, "output"), run=run, is_clean=is_clean)
+        self.inputs.append(text)
+        return text.lines
+
+    def outputs(self, given: BySystem) -> dict[str, Text]:
+        named = _keyed(given) or _by_name(given)
+        if not named:
+            raise InputError("There is no output to compare.")
+        return {run: self.output(text, run) for run, text in named.items()}
+
+    def clean_outputs(self, given: BySystem, runs: Iterable[str]) -> dict[str, Text]:
+        named = for_each(given, runs, "clean output")
+        return {run: self.output(text, run, is_clean=True) for run, text in named.items()}
 
     def labels(self, given: Given) -> Text:
         """A file of labels between commas may well be called a CSV file."""
@@ -53,62 +72,40 @@ class Gatherer:
             given = f"{given}:format=lines" if Path(given).exists() else given
         elif not isinstance(given, File):  # pandas reads a blank cell as NaN.
             given = (cell if cell == cell else "" for cell in given)
-        return self.text(given, "the labels")
+        labels = self._read(given, "the labels", "source")
+        require_one_order([*self.files[:1], labels.file] if labels.file else [])
+        return labels.lines
 
     def documents(self, given: Given | None) -> Text | None:
         if not (named := given_documents(given, self.files)):
             return None
         name, documents = named
-        return self.checked(documents, name)
+        self.require_size(len(documents), name)
+        return documents
 
-    def checked(self, lines: list[Any], name: str) -> list[Any]:
-        self.first = first, size = self.first or (name, len(lines))
-        if len(lines) != size:
+    def _read(self, given: Given | FileText, name: str, role: Role) -> Input:
+        if isinstance(given, File):
+            given = _file(given, role)
+        file = given if isinstance(given, FileText) else None
+        name = file.name if file else name
+        lines = list(within_limits(file or as_lines(given, name), name))
+        self.require_size(len(lines), name)
+        return Input(name, "given", lines, role, file=file)
+
+    def require_size(self, lines: int, name: str) -> None:
+        self.first = first, size = self.first or (name, lines)
+        if lines != size:
             raise InputError(
-                f"{first} has {size:,} lines but {name} has {len(lines):,} lines; "
+                f"{first} has {size:,} lines but {name} has {lines:,} lines; "
                 "they must match line by line."
             )
         if not lines:
-            raise InputError(f"{name}: there are no lines to compare.")
-        return lines
-
-    def outputs(self, given: BySystem) -> dict[str, Text]:
-        named = _keyed(given) or _by_name(given)
-        if not named:
-            raise InputError("There is no output to compare.")
-        return {s: self.text(text, f"the output of {s}", "output") for s, text in named.items()}
-
-    def clean_outputs(self, given: BySystem, systems: Iterable[str]) -> dict[str, Text]:
-        named = _for_each(given, systems, "clean output")
-        return {s: self.text(t, f"the clean output of {s}", "output") for s, t in named.items()}
-
-    def line_scores(
-        self,
-        name: str,
-        noisy: BySystem,
-        clean: BySystem | None,
-        systems: Iterable[str],
-        is_lower_better: bool,
-    ) -> LineScores:
-        if error := error_in_name(name):
-            raise InputError(error)
-
-        def numbers(system: str, given: Any) -> list[float]:
-            if isinstance(given, File):
-                return self.checked(read_scores(Path(given), name), str(given))
-            place = f"the {name} of {system}"
-            return self.checked(as_numbers(given, place), place)
-
-        def side(given: BySystem | None) -> dict[str, list[float]]:
-            named = {} if given is None else _for_each(given, systems, f"{name} score")
-            return {system: numbers(system, values) for system, values in named.items()}
-
-        return imported(name, side(noisy), side(clean), is_lower_better)
+            raise InputError(f"{name}: there are no lines to score.")
 
     def name(self) -> str:
         """A name for the test, from its source's file, which is read first."""
-        is_named = self.files and self.first and self.files[0].name == self.first[0] != "-"
-        return stem(self.files[0].path) if is_named else "test"
+        file = self.inputs[0].file
+        return stem(file.path) if file and file.name != "-" else "test"
 
 
 def seeds_among(runs: Iterable[str]) -> dict[str, list[str]]:
@@ -173,7 +170,7 @@ def _by_name(given: BySystem) -> dict[str, FileText]:
     return named
 
 
-def _for_each(given: BySystem, systems: Iterable[str], what: str) -> dict[str, Any]:
+def for_each(given: BySystem, systems: Iterable[str], what: str) -> dict[str, Any]:
     if isinstance(given, File) and not Path(given).is_dir():
         raise InputError(f"{given} is not a folder; name one with a file of each system's name.")
     named = {}

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from noisymt.api.gathering import Gatherer, Given
 from noisymt.core.background import in_background
-from noisymt.core.errors import InputError
-from noisymt.core.lines import Named, in_step
+from noisymt.core.progress import logger
+from noisymt.evaluation.audit import audit
 from noisymt.evaluation.counts import Counts, Key
 from noisymt.evaluation.resampling import Documents
 from noisymt.evaluation.significance import PairedTest, Score, TestFamily, paired_tests, score
-from noisymt.evaluation.slips import warn_if_few, warn_if_structured, warn_if_unspaced
+from noisymt.evaluation.slips import warn_if_few, warn_if_unspaced
 from noisymt.metrics import count_all, quality_metrics
+from noisymt.metrics.statistics import unreferenced
 from noisymt.text.languages import Tokeniser
 
 _SHARING_WORK = ("bleu", "bleu-masked")
@@ -24,23 +26,23 @@ class Scored(NamedTuple):
 
 
 def score_texts(
-    outputs: Sequence[Named],
-    references: Sequence[Named],
+    outputs: Sequence[Given],
+    references: Sequence[Given],
     tokeniser: Tokeniser,
-    documents: Named | None = None,
+    documents: Given | None,
+    as_is: bool,
 ) -> list[Scored]:
-    texts = [*references, *outputs]
-    columns = list(zip(*in_step([*texts, documents] if documents else texts), strict=True))
-    if not columns:
-        raise InputError(f"{references[0][0]}: there are no lines to score.")
-    drawn = Documents(columns.pop() if documents else range(len(columns[0])))
-    for (name, _), lines in zip(texts, columns, strict=True):
-        warn_if_structured(name, lines)
-    warn_if_unspaced(columns[0], tokeniser)
+    gatherer = Gatherer()
+    wanted = gatherer.references(references)
+    written = [gatherer.output(output, run="") for output in outputs]
+    drawn = Documents(gatherer.documents(documents) or range(len(wanted[0])))
+    audit(gatherer.inputs, as_is)
+    if gaps := len(unreferenced(wanted)):
+        logger.warning("%s of the lines have no reference, and are left out.", f"{gaps:,}")
+    warn_if_unspaced(wanted[0], tokeniser)
     warn_if_few(drawn)
 
     metrics = {m.name: m for m in quality_metrics(tokeniser) if m.is_basic and not m.needs_source}
-    wanted, written = columns[: len(references)], columns[len(references) :]
     rest = [metric for name, metric in metrics.items() if name not in _SHARING_WORK]
     others = in_background(count_all, rest, written, wanted)
     both = count_all([metrics[name] for name in _SHARING_WORK], written, wanted), others()

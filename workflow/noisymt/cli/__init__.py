@@ -5,11 +5,22 @@ import gc
 import logging
 import os
 import sys
+from typing import Any
 
 from noisymt.cli import compare, init, noise, replace_unk, run, score, stress, tests, translate
 from noisymt.cli.shared import FILES
 from noisymt.core.background import MAY_FORK
 from noisymt.core.errors import InputError, describe, explaining_a_lack_of_memory
+
+
+class _StoreOnce(argparse.Action):
+    """argparse would let the last of two values win in silence."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option: Any = None) -> None:
+        given = vars(namespace).setdefault("options_given", {})
+        if given.setdefault(self.dest, values) != values:
+            parser.error(f"{option} is given twice, and takes one value")
+        setattr(namespace, self.dest, values)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -22,6 +33,7 @@ def _parser() -> argparse.ArgumentParser:
         name = module.__name__.rpartition(".")[2].replace("_", "-")
         epilog = None if module in (tests, run, init) else FILES
         command = commands.add_parser(name, help=module.__doc__, epilog=epilog)
+        command.register("action", None, _StoreOnce)
         command.set_defaults(run=module.run)
         module.add_arguments(command)
     return parser

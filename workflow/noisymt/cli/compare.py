@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from noisymt.cli.shared import (
+    add_as_is,
     add_documents,
     add_language,
     add_mirror,
@@ -47,9 +48,8 @@ def add_arguments(command: ArgumentParser) -> None:
         default=[],
         help="the same for the clean outputs",
     )
-    add(
-        "--lower-is-better", metavar="NAME", action="append", default=[], help="for imported scores"
-    )
+    for option in ("--lower-is-better", "--higher-is-better"):
+        add(option, metavar="NAME", action="append", default=[], help="for imported scores")
     add(
         "--metric",
         metavar="NAME[=MODEL]",
@@ -60,6 +60,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--name", help="the test's, in the report (default: the source file's)")
     add_language(command)
     add_mirror(command)
+    add_as_is(command)
 
 
 def run(arguments: Namespace) -> None:
@@ -83,11 +84,13 @@ def run(arguments: Namespace) -> None:
         seeds=arguments.seeds,
         test=arguments.test,
         lower_is_better=arguments.lower_is_better,
+        higher_is_better=arguments.higher_is_better,
         name=arguments.name,
         language=arguments.language,
         tokeniser=arguments.tokeniser,
         mirror=arguments.mirror,
         out=arguments.out,
+        as_is=arguments.as_is,
     )
     table = summary(results)
     print_lines(aligned([table.header, *([*map(str, row)] for row in table.rows)]))

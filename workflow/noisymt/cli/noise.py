@@ -2,13 +2,16 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from noisymt.cli.shared import add_language, print_lines
+from noisymt.cli.shared import add_as_is, add_language, print_lines
 from noisymt.core.errors import InputError
 from noisymt.core.lines import read_lines, write_lines
+
+AUDITED_LINES = 10_000  # A training text may be too long to hold.
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -22,11 +25,13 @@ def add_arguments(command: ArgumentParser) -> None:
         metavar="N",
         help="the most BPE pieces to learn from FILE, for BPE stability (default: %(default)s)",
     )
+    add_as_is(command)
     command.add_argument("--json", action="store_true", help="a list of one object per file")
 
 
 def run(arguments: Namespace) -> None:
     from noisymt.corpora.arguments import file_text
+    from noisymt.evaluation.audit import Input, audit
     from noisymt.experiment.analyses import Stored
     from noisymt.experiment.analyses.noise import noise, require_text
     from noisymt.subwords.vocabulary import learn_splitter
@@ -41,6 +46,10 @@ def run(arguments: Namespace) -> None:
         for file, copy in copies.items():
             write_lines(copy.path, file_text(file))
             require_text(str(file), copy)
+            audit(
+                [Input(str(file), "given", [*islice(copy, AUDITED_LINES)], "source")],
+                arguments.as_is,
+            )
         train, texts = copies[arguments.train], {str(file): copies[file] for file in arguments.test}
         distances = noise(train, texts, learn_splitter(train, arguments.pieces), tokeniser)
     measures = distances.set_index("corpus").to_dict("index")

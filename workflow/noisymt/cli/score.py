@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from noisymt.cli.shared import add_documents, add_language, aligned, print_lines
+from noisymt.cli.shared import add_as_is, add_documents, add_language, aligned, print_lines
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -13,25 +13,17 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("hyp", metavar="HYP", nargs="+", help="detokenised output")
     command.add_argument("--ref", action="append", required=True, help="repeat for more references")
     add_documents(command)
+    add_as_is(command)
     command.add_argument("--json", action="store_true", help="a list of one object per file")
 
 
 def run(arguments: Namespace) -> None:
-    from noisymt.api.documents import given_documents
     from noisymt.api.score import score_texts
-    from noisymt.corpora.arguments import file_text
-    from noisymt.corpora.readers import require_one_order
     from noisymt.text.languages import chosen_tokeniser
 
     tokeniser = chosen_tokeniser(arguments.language, arguments.tokeniser)
-    outputs = [file_text(file, "output") for file in arguments.hyp]
-    references = [file_text(file, "reference") for file in arguments.ref]
-    require_one_order([*references, *outputs])
     scored = score_texts(
-        [(text.name, text) for text in outputs],
-        [(text.name, text) for text in references],
-        tokeniser,
-        given_documents(arguments.documents, [*references, *outputs]),
+        arguments.hyp, arguments.ref, tokeniser, arguments.documents, arguments.as_is
     )
     objects: list[dict[str, Any]] = [
         {

@@ -28,6 +28,12 @@ def add_documents(command: ArgumentParser) -> None:
     )
 
 
+def add_as_is(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--as-is", action="store_true", help="score texts that would be refused as faulty"
+    )
+
+
 def add_mirror(command: ArgumentParser) -> None:
     command.add_argument(
         "--mirror", type=Path, metavar="DIR", help="has copies of a named test's files"

@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> None:
     folder.check(arguments.out)
     gatherer = Gatherer()
     # A text with no documents may be of any length, so only its sample is held.
-    lines = gatherer.text(text, text.name) if arguments.documents or text.documents() else text
+    lines = gatherer.source(text, text.name) if arguments.documents or text.documents() else text
     documents = documents_by_text(lines, gatherer.documents(arguments.documents))
     with folder_of(arguments.system, arguments.languages) as system:
         languages = read_manifest(system).languages

@@ -22,13 +22,14 @@ def run(arguments: Namespace) -> None:
     from sacrebleu import DATASETS
 
     from noisymt.corpora.named import catalogue, fetch_test, sacrebleu_tests
+    from noisymt.evaluation.audit import parted
 
     if arguments.name:
         fetched = fetch_test(arguments.name, arguments.mirror)
         texts = {
             "source": fetched.source,
             "clean-source": fetched.clean_source,
-            "reference": next(iter(fetched.references), None),
+            "reference": fetched.references and parted(fetched.references[0])[0],
             "labels": fetched.labels,
             "documents": fetched.documents,
         }

@@ -119,7 +119,7 @@ class Layout:
 
     def imported(self, system: str, text: str, metric: str) -> Path:
         """A score for each line, which the user brought."""
-        return self.root / f"work/imported/{system}/{text}/{metric}.txt"
+        return self.root / f"work/imported/{system}/{text}/{metric}.json"
 
     def metric_fetched(self, metric: str) -> Path:
         """Says that a learnt metric's model has been downloaded, to its own package's cache."""

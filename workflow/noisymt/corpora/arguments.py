@@ -12,6 +12,13 @@ from noisymt.corpora.formats.segments import Role, Segment
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import Reading, Source
 
+_EXTENSION = re.compile(r"(?<=.)(\.(?!gz$|bz2$|xz$)[A-Za-z][A-Za-z\d_-]{0,8})?(\.gz|\.bz2|\.xz)?$")
+
+
+def stem(path: Path) -> str:
+    """`Llama-3.1.txt` and `Llama-3.1` are both Llama-3.1."""
+    return _EXTENSION.sub("", path.name, count=1)
+
 
 @dataclass(frozen=True)
 class Argument(FileText):

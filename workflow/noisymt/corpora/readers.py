@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
@@ -15,6 +15,7 @@ from noisymt.corpora.archives import display_name, lines_of, open_bytes
 from noisymt.corpora.formats.segments import WITH_SIDES, Role, Segment, sgm_segments, xml_segments
 from noisymt.corpora.formats.spreadsheets import table_column
 from noisymt.corpora.formats.structured import json_field, root_tag
+from noisymt.corpora.order import require_one_order
 from noisymt.corpora.settings import DOCUMENT_FORMATS, XML_FORMATS, Corpus, Groups, Reading, Source
 
 # sacremoses takes these for words, and leaves a space on each side of them.
@@ -48,6 +49,10 @@ class FileText:
     @property
     def format(self) -> str:
         return self.reading.format_of(self.path.name)
+
+    @property
+    def is_a_pipe(self) -> bool:
+        return str(self.path) == "-" or self.path.is_fifo()
 
     def __iter__(self) -> Iterator[str]:
         reading, lines = self.reading, self._chosen_rows(self._cells())
@@ -99,7 +104,7 @@ class FileText:
             return xml_segments(self.open, role, field or None, self.name)
         if self.format != "sgm":
             return iter(())
-        if str(self.path) == "-" or self.path.is_fifo():
+        if self.is_a_pipe:
             return iter(self._piped_segments)
         return sgm_segments(self._lines(), self.name)
 
@@ -153,25 +158,6 @@ def texts_read(corpus: Corpus, sources: dict[str, Source]) -> list[FileText]:
 def side_by_side(texts: Sequence[FileText]) -> Iterator[tuple[str, ...]]:
     require_one_order(texts)
     return in_step([(text.name, text) for text in texts])
-
-
-def require_one_order(texts: Iterable[FileText]) -> None:
-    """Rows are paired by their places, so files with ids must have those in the same order."""
-    with_ids = [text for text in texts if text.format in ("sgm", "xml", "xliff")]
-    if len({text.name for text in with_ids}) < 2:
-        return
-    ids = {text.name: [s._replace(text="") for s in text.segments()] for text in with_ids}
-    for (name, first), (other, second) in combinations(ids.items(), 2):
-        shared_documents = {s.document for s in first} & {s.document for s in second}
-        is_shuffled = sorted(first) == sorted(second)
-        for row, (one, two) in enumerate(zip(first, second, strict=False), 1):
-            documents = {one.document, two.document}
-            has_moved_document = len(documents) > 1 and bool(documents & shared_documents)
-            if has_moved_document or (is_shuffled and one != two):
-                raise InputError(
-                    f"{name} and {other} are in different orders: row {row} is {one.place} in "
-                    f"the first, and {two.place} in the second. Put them in one order."
-                )
 
 
 def within(lines: Iterator[str], rows: list[int] | None, name: str) -> Iterator[str]:

@@ -60,11 +60,6 @@ def references(row: Row) -> list[str]:
     return [row["target"], *further] if "target" in row else []
 
 
-def read_references(corpus: Path) -> list[tuple[str, ...]]:
-    """All the lines of each reference that it has, to score against."""
-    return list(zip(*map(references, read_rows(corpus)), strict=True))
-
-
 def read_cells(corpus: Path) -> Iterator[tuple[str, ...]]:
     """Yields each row's cells, in the order of `fields`."""
     return read_in_step(*(column_file(corpus, field) for field in fields(corpus)))

@@ -11,7 +11,6 @@ from noisymt.text.spans import SPAN_KINDS
 
 CONSISTENCY, UNANSWERED = "consistency", "unanswered"
 FLAGGED = "flagged-"  # Begins the name of a flag's rate.
-ERRORS = re.compile(r"metricx|^(h?t|w|c)er$", re.IGNORECASE)  # For these, lower is better.
 
 # These rates go by their flag's name alone too.
 _MEANINGS = {
@@ -55,7 +54,7 @@ def metric_named(name: str, lower_is_better: bool = False) -> Metric:
         metric.needs_references, metric.is_quality = scored.needs_references, scored.is_quality
         metric.style, metric.credit = "z" + scored.style, scored.credit
         return metric
-    metric = Mean(name, _LABELS.get(name, name), lower_is_better or bool(ERRORS.search(name)))
+    metric = Mean(name, _LABELS.get(name, name), lower_is_better)
     metric.is_quality, metric.credit = True, "the mean over lines"
     return metric
 

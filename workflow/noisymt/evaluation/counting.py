@@ -8,14 +8,15 @@ import numpy as np
 from noisymt.core.background import in_background
 from noisymt.evaluation.catalogue import CONSISTENCY, FLAGGED, UNANSWERED, flag_rates
 from noisymt.evaluation.counts import CLEAN, Counts, Key
-from noisymt.evaluation.flags import Flagged, flags, is_unanswered
+from noisymt.evaluation.flags import NO_ANSWER, Flagged, flags
 from noisymt.evaluation.line_scores import LineMean
 from noisymt.evaluation.resampling import Documents
-from noisymt.evaluation.shifts import Shift, shifts
 from noisymt.evaluation.slips import warn_if_few
 from noisymt.evaluation.test_set import TestSet
 from noisymt.metrics import Bleu, Statistics, count, count_all, metrics
 from noisymt.metrics.given import Mean, Total
+from noisymt.metrics.length import LengthRatio
+from noisymt.metrics.statistics import count_against
 from noisymt.text.spans import SPAN_KINDS
 
 ByRun = dict[str, dict[str, Statistics]]  # And then by metric.
@@ -24,13 +25,13 @@ ByRun = dict[str, dict[str, Statistics]]  # And then by metric.
 class Counted(NamedTuple):
     counts: Counts
     flags: list[Flagged]
-    shifts: list[Shift]
+    clean_flags: list[Flagged]
 
 
 def count_test(test_set: TestSet, with_clean_failures: bool) -> Counted:
     clean_side = in_background(_clean_side, test_set, with_clean_failures)
-    noisy, flagged = _with_failures(test_set)
-    clean, shifted = clean_side()
+    noisy, flagged = _with_failures(test_set, only_quality=False)
+    clean, clean_flagged = clean_side()
     lines = len(test_set.source)
     for run, statistics in noisy.items():
         statistics["lines"] = Total().of(np.ones(lines, int))
@@ -39,12 +40,13 @@ def count_test(test_set: TestSet, with_clean_failures: bool) -> Counted:
         statistics |= clean.get(run, {})
     for name, scores in test_set.line_scores.items():
         metric = LineMean(name, scores)
-        for ending, side in {"": scores.noisy, CLEAN: scores.clean}.items():
-            for run, values in side.items():
-                noisy[run][name + ending] = metric.of(metric.scale * np.array(values))
+        sides = {"": (scores.noisy, test_set), CLEAN: (scores.clean, test_set.clean())}
+        for ending, (by_run, side) in sides.items():
+            for run, values in by_run.items():
+                noisy[run][name + ending] = metric.of_lines(values, side.references)
     documents = test_set.documents_to_resample()
     warn_if_few(documents)
-    return Counted(by_system(noisy, test_set.runs, documents), flagged, shifted)
+    return Counted(by_system(noisy, test_set.runs, documents), flagged, clean_flagged)
 
 
 def count_metric(test_set: TestSet, name: str) -> Statistics:
@@ -72,16 +74,19 @@ def _statistics(test_set: TestSet, only_quality: bool) -> ByRun:
         metric(test_set.tokeniser, test_set.language)
         for metric in metrics().values()
         if (test_set.references or not metric.needs_references)
-        and (metric.is_quality or not only_quality)
+        and (metric.is_quality or metric is LengthRatio or not only_quality)
     ]
     outputs = list(test_set.outputs.values())
     counted = count_all(usable, outputs, test_set.references, test_set.source)
     return dict(zip(test_set.outputs, counted, strict=True))
 
 
-def _with_failures(test_set: TestSet) -> tuple[ByRun, list[Flagged]]:
-    by_run = _statistics(test_set, only_quality=False)
+def _with_failures(test_set: TestSet, only_quality: bool) -> tuple[ByRun, list[Flagged]]:
+    by_run = _statistics(test_set, only_quality)
     flagged = list(flags(test_set, by_run))
+    if only_quality:
+        quality = {r: {n: s for n, s in by_run[r].items() if s.metric.is_quality} for r in by_run}
+        return quality, flagged
     percentages: dict[tuple[str, str], np.ndarray] = defaultdict(
         lambda: np.zeros(len(test_set.source), int)
     )
@@ -93,15 +98,15 @@ def _with_failures(test_set: TestSet) -> tuple[ByRun, list[Flagged]]:
     return by_run, flagged
 
 
-def _clean_side(test_set: TestSet, with_failures: bool) -> tuple[ByRun, list[Shift]]:
-    clean, by_run = test_set.clean(), {}
-    if clean.outputs:
-        by_run = _with_failures(clean)[0] if with_failures else _statistics(clean, True)
+def _clean_side(test_set: TestSet, with_failures: bool) -> tuple[ByRun, list[Flagged]]:
+    if not (clean := test_set.clean()).outputs:
+        return {}, []
+    by_run, flagged = _with_failures(clean, only_quality=not with_failures)
     for run, output in clean.outputs.items():
-        # A clean output with no answer makes its system's drop too small.
-        lines = zip(clean.source, output, *clean.references, strict=True)
-        unanswered = np.array([100 * is_unanswered(*line) for line in lines])
+        unanswered = np.zeros(len(output), int)
+        unanswered[[f.line - 1 for f in flagged if f.run == run and f.flag in NO_ANSWER]] = 100
         by_run[run][UNANSWERED] = Mean(UNANSWERED, "% unanswered", True).of(unanswered)
         by_run[run] = {name + CLEAN: statistics for name, statistics in by_run[run].items()}
-        by_run[run][CONSISTENCY] = count(Bleu(clean.tokeniser), test_set.outputs[run], [output])
-    return by_run, list(shifts(test_set))
+        bleu = Bleu(clean.tokeniser)
+        by_run[run][CONSISTENCY] = count_against(bleu, test_set.outputs[run], output)
+    return by_run, flagged

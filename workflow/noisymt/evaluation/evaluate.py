@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 from noisymt.core.background import in_background
 from noisymt.evaluation.catalogue import CONSISTENCY
+from noisymt.evaluation.clean_failures import spoilt_by_clean_failures
 from noisymt.evaluation.counting import count_test
 from noisymt.evaluation.counts import CLEAN, DROP, Counts, Key
 from noisymt.evaluation.flags import NO_ANSWER
@@ -24,6 +25,7 @@ from noisymt.evaluation.results import (
 )
 from noisymt.evaluation.significance import Score, TestFamily, estimate, paired_tests, score
 from noisymt.evaluation.test_set import TestSet
+from noisymt.metrics.statistics import unreferenced
 
 RunsBySystem = Mapping[str, Sequence[str]]
 
@@ -31,9 +33,10 @@ RunsBySystem = Mapping[str, Sequence[str]]
 def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
     """`with_clean_failures` gives a drop to every metric, and not only to those of quality."""
     test, runs, labelled = test_set.name, test_set.runs, labelled_lines(test_set)
-    counts, flagged, shifts = count_test(test_set, with_clean_failures)
+    counts, flagged, clean_flagged = count_test(test_set, with_clean_failures)
     places = {run: place for place, run in enumerate(test_set.ranked_runs)}
     flagged = sorted((f for f in flagged if f.run in places), key=lambda f: places[f.run])
+    broken = spoilt_by_clean_failures(test_set, flagged, clean_flagged)
     unanswered = {f.line - 1 for f in flagged if f.flag in NO_ANSWER}
     answered = [at for at in range(len(test_set.source)) if at not in unanswered]
 
@@ -51,6 +54,8 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
         test=test,
         lines=len(test_set.source),
         answered=len(answered),
+        unreferenced=len(unreferenced(test_set.references)),
+        broken_clean={run: len({f.line for f in failures}) for run, failures in broken.items()},
         labels_by_rule=test_set.labels is None,
         runs=runs,
         ranked=test_set.ranked,
@@ -66,7 +71,8 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
         for key_and_label, row in drop_rows().items()
     ]
     flag_rows = [FlagRow(run, test, line, flag, detail) for run, line, flag, detail in flagged]
-    return Results(facts, counts, Rows(scores, tested, robustness, flag_rows, shifts))
+    flag_rows += [FlagRow(f.run, test + CLEAN, *f[1:]) for f in chain(*broken.values())]
+    return Results(facts, counts, Rows(scores, tested, robustness, flag_rows, test_set.faults))
 
 
 def _of_quality(counts: Counts, systems: Sequence[str]) -> Counts:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 
 import pandas as pd
 
+from noisymt.evaluation.audit import Fault
 from noisymt.evaluation.catalogue import CONSISTENCY, built_in_metrics, metric_named
 from noisymt.evaluation.counts import DROP, Counts
-from noisymt.evaluation.shifts import Shift
 from noisymt.evaluation.significance import LEVEL, PairedTest, family_name
 from noisymt.metrics import Metric
 
@@ -59,7 +59,7 @@ class Rows(NamedTuple):
     significance: Sequence[PairedTest] = ()
     robustness: Sequence[DropRow] = ()
     flags: Sequence[FlagRow] = ()
-    shifts: Sequence[Shift] = ()
+    faults: Sequence[Fault] = ()
 
 
 ROW_TYPES = {name: get_args(kind)[0] for name, kind in get_type_hints(Rows).items()}
@@ -82,6 +82,9 @@ class Facts(NamedTuple):
     runs: dict[str, list[str]]  # By system.
     lines: int = 0
     answered: int = 0
+    unreferenced: int = 0  # Lines that no score against a reference counts.
+    # By run: the lines that fail from the clean source alone, if they are enough to spoil a drop.
+    broken_clean: Mapping[str, int] = {}
     labels_by_rule: bool = False
     ranked: Sequence[str] = ()
     order: Sequence[str] = ()  # Of all systems. In a tested pair, the earlier one is `system`.
@@ -151,6 +154,16 @@ class Results:
     @property
     def has_pairs(self) -> bool:
         return len(self.systems) > 1
+
+    @cached_property
+    def noisy_flags(self) -> pd.DataFrame:
+        return self.flags[self.flags["test"] == self.test]
+
+    def is_sound(self, metric: str) -> bool:
+        """Whether no broken text is behind it, so that a winner may be named."""
+        if metric.endswith(DROP) or metric == CONSISTENCY:
+            return not (self.rows.faults or self.facts.broken_clean)
+        return all(fault.is_clean for fault in self.rows.faults)
 
     # Metrics
 
@@ -241,7 +254,10 @@ class Results:
         """The best, and then those not significantly worse.
 
         There are none if the test is too small to tell, as the worst would then seem level.
+        Nor are there any on a broken text.
         """
+        if not self.is_sound(metric):
+            return []
         ranked = list(self.ranking(metric, systems, test))
         tests = [self.paired_test(ranked[0], other, metric, purpose, test) for other in ranked[1:]]
         level = [row.other for row in tests if row and row.p_holm >= LEVEL]

@@ -161,6 +161,8 @@ def score(counts: Counts, key: Key, only_seed: int | None = None) -> Score:
     used = statistics if only_seed is None else [statistics[only_seed]]
     if any(run.is_composed for run in used):
         signature += "|unicode:nfc"
+    if any(run.has_gaps for run in used):
+        signature += "|unreferenced:left-out"
     if not counts.documents.are_single_lines:
         signature += "|resampled:documents"
     if not counts.documents.are_enough:

@@ -8,16 +8,6 @@ from noisymt.text.languages import Tokeniser
 from noisymt.text.scripts import is_mostly_unspaced
 
 
-def warn_if_structured(name: str, text: Sequence[str]) -> None:
-    lines = list(filter(None, map(str.strip, text)))
-    if lines and all("\t" in line for line in lines):
-        logger.warning(
-            "%s: every line has a tab; if it is a table, name its format and field.", name
-        )
-    elif lines and all(line.startswith('{"') for line in lines):
-        logger.warning("%s: every line looks like JSON; name its format and field.", name)
-
-
 def warn_if_unspaced(reference: Sequence[str], tokeniser: Tokeniser) -> None:
     if tokeniser == "13a" and is_mostly_unspaced("".join(reference[:: len(reference) // 200 + 1])):
         logger.warning(

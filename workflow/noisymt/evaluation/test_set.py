@@ -1,10 +1,11 @@
 """One test's texts, and its systems' outputs, in memory."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from noisymt.evaluation.audit import Fault
 from noisymt.evaluation.resampling import Documents
 from noisymt.text.languages import Tokeniser
 
@@ -18,6 +19,7 @@ class LineScores(NamedTuple):
     clean: dict[str, list[float]]
     origin: str = "imported"  # How its signature begins.
     lower_is_better: bool = False
+    per: str = ""  # For a rate of errors: `word` or `character`, of the reference.
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class TestSet:
     subsets: dict[str, list[int]] = field(default_factory=dict)
     line_scores: dict[str, LineScores] = field(default_factory=dict)
     tokeniser: Tokeniser = "13a"
+    faults: Sequence[Fault] = ()  # Of texts that are scored as they are.
     language: str = ""  # The code of the outputs' language, if that is known.
 
     @cached_property
@@ -84,4 +87,5 @@ class TestSet:
             source=self.clean_source or self.source,
             references=self.clean_references or self.references,
             outputs=self.clean_outputs,
+            seeds={s: runs for s, runs in self.seeds.items() if runs[0] in self.clean_outputs},
         )

@@ -43,7 +43,11 @@ class Study(Settings):
     metrics: list[str] | None = None
     """Learnt metrics to compute too: `bertscore` or `comet`, with `=MODEL` if you choose one."""
     lower_is_better: list[Name] | None = None
-    """Imported metrics that count errors, if their names do not say so."""
+    """Imported metrics that count errors, if their names and values do not settle that."""
+    higher_is_better: list[Name] | None = None
+    """Imported metrics of quality, likewise."""
+    as_is: bool = False
+    """Scores texts that the audit would refuse. The report then says so first."""
     sources: dict[Name, Source]
     """Files and downloads."""
     corpora: dict[Name, Corpus]

@@ -1,5 +1,6 @@
 """BLEU, with the language's tokeniser, with the international one, and without spans."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import chain
@@ -60,7 +61,8 @@ def bleu_rows(tokeniser: Tokeniser, outputs: Block, references: tuple[Block, ...
 
 
 class Bleu(SacreMetric):
-    name, label, beside = "bleu", "BLEU", ("bleu-masked",)
+    name, label = "bleu", "BLEU"
+    beside: tuple[str, ...] = ("bleu-masked",)
     own_tokeniser: Tokeniser | None = None
 
     def scorer(self) -> Any:
@@ -88,24 +90,35 @@ class IntlBleu(Bleu):
 
 
 @lru_cache(8)
-def masked(lines: Block) -> Block:
-    return tuple(spans.mask(undisguised(line)) for line in lines)
+def _each(rewritten: Callable[[str], str], lines: Block) -> Block:
+    return tuple(map(rewritten, lines))
 
 
-class MaskedBleu(Bleu):
-    name, label = "bleu-masked", "masked BLEU"
-    meaning = "Masked BLEU is BLEU without what is only copied, such as links, handles and emoji."
+class RewrittenBleu(Bleu):
+    """BLEU after the outputs and the references have been rewritten alike."""
+
+    @staticmethod
+    @abstractmethod
+    def rewritten(line: str) -> str: ...
 
     def rows(self, sources: Block, outputs: Block, references: tuple[Block, ...]) -> NDArray[Any]:
-        """Most lines have nothing to mask, and keep their plain statistics."""
+        """Most lines stay as they are, and keep their plain statistics."""
         rows, texts = super().rows(sources, outputs, references).copy(), (outputs, *references)
-        lines = enumerate(
-            zip(zip(*texts, strict=True), zip(*map(masked, texts), strict=True), strict=True)
-        )
-        if changed := {at: after for at, (before, after) in lines if before != after}:
+        after = zip(*(_each(self.rewritten, text) for text in texts), strict=True)
+        lines = enumerate(zip(zip(*texts, strict=True), after, strict=True))
+        if changed := {at: new for at, (old, new) in lines if old != new}:
             written, *wanted = zip(*changed.values(), strict=True)
             rows[list(changed)] = super().rows(written, written, tuple(wanted))
         return rows
+
+
+class MaskedBleu(RewrittenBleu):
+    name, label = "bleu-masked", "masked BLEU"
+    meaning = "Masked BLEU is BLEU without what is only copied, such as links, handles and emoji."
+
+    @staticmethod
+    def rewritten(line: str) -> str:
+        return spans.mask(undisguised(line))
 
     def signature(self, references: int, resamples: int, seed: int) -> str:
         kinds = ",".join(spans.ONLY_COPIED)

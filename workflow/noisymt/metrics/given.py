@@ -20,8 +20,12 @@ class Mean(Ratio):
     def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
         raise TypeError(f"{self.name} is given its numbers; use `of`.")
 
-    def of(self, values: NDArray[Any]) -> Statistics:
-        return Statistics(self, np.column_stack([values, np.ones_like(values)]))
+    def of(self, values: NDArray[Any], weights: NDArray[Any] | None = None) -> Statistics:
+        weights = np.ones_like(values) if weights is None else weights
+        return Statistics(self, np.column_stack([values * weights, weights]))
+
+    def sizes(self, rows: NDArray[Any]) -> NDArray[Any]:
+        return rows[:, 1]
 
 
 class Total(Mean):

@@ -23,6 +23,15 @@ class Statistics(NamedTuple):
     rows: NDArray[Any]  # One for each line.
     references: int = 1
     is_composed: bool = False  # Whether composing its Unicode changed a line.
+    has_gaps: bool = False  # Whether a line was left out, for want of a reference.
+
+    def without(self, lines: list[int]) -> "Statistics":
+        """These lines keep their places, and add nothing."""
+        if not lines:
+            return self
+        rows = self.rows.copy()
+        rows[lines] = 0
+        return self._replace(rows=rows, has_gaps=True)
 
     def value(self) -> float:
         return self.metric.score(self.rows.sum(axis=0).tolist())
@@ -38,14 +47,39 @@ def count(
     return count_all([metric], [outputs], references, sources)[0][metric.name]
 
 
+def count_against(metric: Metric, output: Iterable[str], other: Iterable[str]) -> Statistics:
+    """`other` is an output too, so its blank lines count."""
+    return _count_every_line([metric], [output], [other], None)[0][metric.name]
+
+
 def count_all(
     metrics: Sequence[Metric],
     outputs: Sequence[Iterable[str]],
     references: Iterable[Iterable[str]],
     sources: Iterable[str] | None = None,
 ) -> list[dict[str, Statistics]]:
-    """Each output's statistics by each metric. They share the work on the references."""
-    references, is_composed = list(references), [False] * len(outputs)
+    """Each output's statistics by each metric. A line with no reference is left out."""
+    wanted = [list(reference) for reference in references]
+    gaps = unreferenced(wanted)
+    return [
+        {name: s.without(gaps) if s.metric.needs_references else s for name, s in counted.items()}
+        for counted in _count_every_line(metrics, outputs, wanted, sources)
+    ]
+
+
+def unreferenced(references: Sequence[Sequence[str]]) -> list[int]:
+    lines = enumerate(zip(*references, strict=True))
+    return [at for at, texts in lines if not any(map(str.strip, texts))]
+
+
+def _count_every_line(
+    metrics: Sequence[Metric],
+    outputs: Sequence[Iterable[str]],
+    references: Sequence[Iterable[str]],
+    sources: Iterable[str] | None,
+) -> list[dict[str, Statistics]]:
+    """The outputs share the work on the references."""
+    is_composed = [False] * len(outputs)
     parts: list[list[list[NDArray[Any]]]] = [[[] for _ in metrics] for _ in outputs]
     texts = zip(*outputs, *references, strict=True)
     with meter("scoring", unit=" lines") as bar:

@@ -16,6 +16,7 @@ from noisymt.subwords.settings import Direction
 from noisymt.systems.moses.install import Moses
 
 if TYPE_CHECKING:
+    from noisymt.corpora.settings import Reading
     from noisymt.experiment.study import Study
 
 
@@ -129,6 +130,10 @@ class System(Settings):
 
     def translates(self, text: str) -> bool:
         return True
+
+    def given_output(self, text: str) -> "Reading | None":
+        """Where the user keeps its translation of that text, if noisymt does not make it."""
+        return None
 
     def imported_metrics(self, text: str) -> list[str]:
         """The metrics by which the user has scored its translation of that text."""

@@ -6,7 +6,8 @@ from pathlib import Path
 from noisymt.core.lines import read_lines, write_lines
 from noisymt.corpora import store
 from noisymt.corpora.download import located
-from noisymt.corpora.readers import FileText, require_one_order
+from noisymt.corpora.order import require_one_order
+from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import Fill, Reading, Source
 from noisymt.systems.base import Access, Runtime
 from noisymt.systems.folder import open_system

@@ -23,7 +23,7 @@ _BETWEEN_WORDS = regex.compile(rf"(?<=[^\s\p{{Ps}}'’\0])\0++(?={SPACED}|[\p{{P
 
 
 def json_field(lines: Iterable[str], field: str, name: str) -> Iterator[str]:
-    """`field` is a key, or keys inside each other, between dots. Blank lines are left out."""
+    """`field` is a key, or keys and places in lists between dots. Blank lines are left out."""
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -35,13 +35,22 @@ def json_field(lines: Iterable[str], field: str, name: str) -> Iterator[str]:
                 f"{place}: this is not JSON; put one whole object on each line."
             ) from None
         for key in [field] if isinstance(value, dict) and field in value else field.split("."):
-            keys = value if isinstance(value, dict) else {}
+            keys = _by_key(value)
             if key not in keys:
                 raise InputError(f"{place}: there is no key '{key}'; {suggest(key, keys)}")
             value = keys[key]
+        while isinstance(value, list) and len(value) == 1:
+            [value] = value
         if not isinstance(value, str | None):
-            raise InputError(f"{place}: '{field}' is not text; name a key inside it, as in a.b.")
+            inner = f"{field}.{next(iter(_by_key(value)), 'KEY')}"
+            raise InputError(f"{place}: '{field}' is not text; name what is in it, as in {inner}.")
         yield one_line(value or "", place)
+
+
+def _by_key(value: object) -> dict[str, Any]:
+    if isinstance(value, list):
+        return {str(place): item for place, item in enumerate(value)}
+    return value if isinstance(value, dict) else {}
 
 
 def root_tag(opener: Opener, name: str) -> str:

@@ -6,6 +6,7 @@ from typing import ClassVar
 from noisymt.core.errors import InputError
 from noisymt.evaluation import learnt
 from noisymt.evaluation.catalogue import error_in_name
+from noisymt.evaluation.imported import direction_errors
 from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.analyses.metric_names import imported_metrics
 from noisymt.experiment.analyses.tables import Marks
@@ -63,8 +64,9 @@ class Ranking(Compared):
                 metric for text in study.texts() for metric in system.imported_metrics(text)
             ]
             yield from (f"systems.{name}.scores: {e}" for e in map(error_in_name, imported) if e)
-        for name in set(study.lower_is_better or []).difference(imported_metrics(study)):
-            yield f"lower_is_better: no scores called '{name}' are imported."
+        yield from direction_errors(
+            study.lower_is_better or [], study.higher_is_better or [], imported_metrics(study)
+        )
         for request in study.metrics or []:
             if learnt.name_of(request) in imported_metrics(study):
                 yield f"metrics: scores called {learnt.name_of(request)} are imported too."
@@ -74,7 +76,7 @@ class Ranking(Compared):
                 yield f"metrics: {error}"
 
     def findings(self, results: ExperimentResults) -> Iterator[str]:
-        return (text for test in results.compared for text in findings.out_of_step(test))
+        return (text for test in results.compared for text in findings.typography(test))
 
 
 class Drops(Compared):

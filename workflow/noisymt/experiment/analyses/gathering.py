@@ -1,23 +1,27 @@
 """From an experiment's files to a TestSet."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from noisymt.core.errors import InputError
 from noisymt.core.layout import Layout
-from noisymt.core.lines import read_lines
+from noisymt.core.lines import read_json, read_lines
 from noisymt.corpora import store
 from noisymt.corpora.test_sets import CLEAN, Subset
+from noisymt.evaluation.audit import parted, within_limits
 from noisymt.evaluation.counting import count_metric
 from noisymt.evaluation.evaluate import evaluate
+from noisymt.evaluation.imported import imported
 from noisymt.evaluation.learnt import with_learnt_scores
-from noisymt.evaluation.line_scores import imported, read_scores
 from noisymt.evaluation.results import Results
+from noisymt.evaluation.score_files import Scores
 from noisymt.evaluation.slips import warn_if_unspaced
 from noisymt.evaluation.test_set import TestSet, Text
 from noisymt.experiment.analyses.jobs import Call
+from noisymt.experiment.analyses.texts import references_of
 from noisymt.experiment.study import Study
 from noisymt.metrics import Statistics
 from noisymt.text.language_names import code_of
@@ -55,7 +59,7 @@ def test_set_call(
     return partial(
         read_test_set,
         *(layout.corpus(text), files, outputs, scores, subsets, study.languages),
-        lower_is_better=study.lower_is_better or [],
+        directions=[study.lower_is_better or [], study.higher_is_better or []],
         seeds=seeds,
         origins={system: study.origin(system) for system in seeds},
         unranked=list(unranked),
@@ -69,58 +73,63 @@ def read_test_set(
     scores: Mapping[str, list[ByRun]],
     subsets: Mapping[str, Subset],
     languages: Languages,
-    lower_is_better: list[str],
+    directions: list[list[str]],
     **systems: Any,
 ) -> TestSet:
     """`outputs`, and each metric of `scores`, have the noisy side and then the clean one.
 
+    `directions` has the metrics for which lower is better, and then those for which higher is.
     `systems` are the TestSet's `seeds`, `origins` and `unranked`.
     """
     texts = {name: list(read_lines(file)) for name, file in files.items()}
-    source, (noisy, clean) = list(read_lines(store.source_file(corpus))), map(_texts, outputs)
+    source = list(within_limits(read_lines(store.source_file(corpus)), f"tests.{corpus.name}"))
+    noisy, clean = map(_texts, outputs)
     chosen = {
         n: [at for at, line in enumerate(source) if s.holds(line)] for n, s in subsets.items()
     }
     for name, lines in chosen.items():
         if not lines:
             raise InputError(f"tests.{corpus.name}.subsets.{name}: no line of the test is in it.")
-    return TestSet(
+    test_set = TestSet(
         corpus.name,
         source,
-        [*map(list, store.read_references(corpus))],
+        references_of(corpus),
         noisy,
         clean_source=list(read_lines(store.column_file(corpus, "clean"))) if clean else None,
         clean_outputs=clean,
-        clean_references=[texts["clean reference"]] if "clean reference" in texts else [],
+        clean_references=parted(texts["clean reference"]) if "clean reference" in texts else [],
         documents=texts["documents"] if any(texts.get("documents", ())) else None,
         labels=texts.get("labels"),
         subsets=chosen,
-        line_scores={
-            name: imported(
-                name, _scores(name, of_noisy), _scores(name, of_clean), name in lower_is_better
-            )
-            for name, (of_noisy, of_clean) in scores.items()
-        },
         tokeniser=languages.target_tokeniser,
         language=code_of(languages.target),
         **systems,
     )
+    line_scores = {
+        name: imported(test_set, name, _scores(of_noisy), _scores(of_clean), *directions)
+        for name, (of_noisy, of_clean) in scores.items()
+    }
+    return replace(test_set, line_scores=line_scores)
 
 
 def _texts(files: ByRun) -> dict[str, Text]:
     return {run: list(read_lines(file)) for run, file in files.items()}
 
 
-def _scores(metric: str, files: ByRun) -> dict[str, list[float]]:
-    return {run: read_scores(file, metric) for run, file in files.items()}
+def _scores(files: ByRun) -> dict[str, Scores]:
+    return {run: Scores(*read_json(file)) for run, file in files.items()}
 
 
-def evaluate_test(read: Call, with_clean_failures: bool, learnt_metrics: list[str]) -> Results:
+def evaluate_test(
+    read: Call, audit: Call, with_clean_failures: bool, learnt_metrics: list[str]
+) -> Results:
     test_set = read()
+    test_set = replace(test_set, faults=audit(test_set))
     if test_set.references:
         warn_if_unspaced(test_set.references[0], test_set.tokeniser)
     return evaluate(with_learnt_scores(test_set, learnt_metrics), with_clean_failures)
 
 
-def count_text(read: Call, metric: str, learnt_metrics: list[str]) -> Statistics:
-    return count_metric(with_learnt_scores(read(), learnt_metrics), metric)
+def count_text(read: Call, audit: Call, metric: str, learnt_metrics: list[str]) -> Statistics:
+    audit(test_set := read())
+    return count_metric(with_learnt_scores(test_set, learnt_metrics), metric)

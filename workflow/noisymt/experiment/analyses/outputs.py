@@ -12,6 +12,7 @@ from noisymt.corpora import store
 from noisymt.experiment.analyses import Cell, ExperimentResults, View
 from noisymt.experiment.analyses.blind import withheld
 from noisymt.experiment.analyses.tables import ListedSystems
+from noisymt.experiment.analyses.texts import references_of
 from noisymt.report import Table
 
 
@@ -42,8 +43,8 @@ def side_by_side(
         for column, label in labels.items()
         if column in rows[0]
     }
-    for number, lines in enumerate(zip(*map(store.references, rows), strict=True), 1):
-        texts["reference" if number == 1 else f"reference {number}"] = list(lines)
+    for number, lines in enumerate(references_of(results.layout.corpus(test)), 1):
+        texts["reference" if number == 1 else f"reference {number}"] = lines
     for system in systems:
         for label, file in _outputs(results.view, system, test).items():
             is_there = file in results.files

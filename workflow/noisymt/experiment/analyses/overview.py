@@ -7,13 +7,15 @@ from noisymt.experiment.analyses import Analysis, ExperimentResults
 from noisymt.experiment.analyses.comparison import RANKING
 from noisymt.experiment.analyses.tables import Marks
 from noisymt.experiment.study import COPY_SOURCE
-from noisymt.report.comparison.findings import best
+from noisymt.report.comparison.findings import best, faults
 from noisymt.report.page import SCORES, Finding
 
 
 class Overview(Analysis):
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         blind = [test for test in results.by_test.values() if test.is_blind]
+        for test in results.by_test.values():
+            yield from (Finding.of(text, SCORES.anchor) for text in faults(test))
         for test in [*results.compared, *blind]:
             for text in best(test):
                 if Marks(results).of(next(iter(test.ranking(test.metrics[0]))), test.test):

@@ -13,7 +13,9 @@ from pydantic import Field
 from noisymt.core.settings import Names
 from noisymt.corpora.test_sets import CLEAN, STRESSED
 from noisymt.evaluation.sensitivity import documents_by_text, sensitivities, stress_rows
+from noisymt.evaluation.test_set import TestSet
 from noisymt.experiment.analyses import Call, ExperimentResults, Lines, Texts, View, source_of
+from noisymt.experiment.analyses.auditing import audit_call
 from noisymt.experiment.analyses.gathering import test_set_call
 from noisymt.experiment.analyses.tables import ListedSystems
 from noisymt.experiment.study import COPY_SOURCE
@@ -26,14 +28,16 @@ from noisymt.text.languages import Languages
 def _stress_test(
     system: str,
     sources: Lines,
-    runs: list[Lines],
+    runs: dict[str, Lines],
     rates: list[float],
     languages: Languages,
     whole_text: Lines,
     read_test_set: Call,
+    audit: Call,
 ) -> pd.DataFrame:
+    audit(TestSet("", list(sources), [], {run: list(text) for run, text in runs.items()}))
     documents = documents_by_text(whole_text, read_test_set().documents)
-    return stress_rows(system, sources, runs, rates, languages, documents)
+    return stress_rows(system, sources, list(runs.values()), rates, languages, documents)
 
 
 class StressTable(ListedSystems):
@@ -69,8 +73,9 @@ class StressTable(ListedSystems):
                 runs = [Texts(study, layout, run, test) for run in study.replicas(system)]
                 calls[system] = partial(
                     _stress_test,
-                    *(system, sources, [run.output(STRESSED) for run in runs], stress.rates),
+                    *(system, sources, {r.system: r.output(STRESSED) for r in runs}, stress.rates),
                     *(study.languages, whole_text, test_set_call(study, layout, test, {})),
+                    audit_call(study, test + STRESSED, study.replicas(system)),
                 )
         return calls
 

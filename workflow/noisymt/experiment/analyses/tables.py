@@ -12,6 +12,7 @@ from pydantic import Field
 from noisymt.core.settings import Names, SystemName
 from noisymt.corpora.test_sets import whole_test
 from noisymt.experiment.analyses import Analysis, Call, Cell, ExperimentResults, Texts, View
+from noisymt.experiment.analyses.auditing import audit_call
 from noisymt.experiment.analyses.gathering import count_text, test_set_call
 from noisymt.experiment.analyses.metric_names import (
     learnt_metrics,
@@ -121,8 +122,9 @@ class ScoredOtherText(OtherTextTable):
         """Gives the Statistics of the other text."""
         study, runs = texts.study, {texts.system: [texts.system]}
         read = test_set_call(study, texts.layout, texts.test + self.ending, runs)
+        audit = audit_call(study, texts.test + self.ending, [texts.system])
         requests = [r for name, r in learnt_metrics(study).items() if name == self.metric]
-        return partial(count_text, read, self.metric, learnt_metrics=requests)
+        return partial(count_text, read, audit, self.metric, learnt_metrics=requests)
 
 
 def table_of_systems(title: str, systems: list[str], results: ExperimentResults) -> Table:

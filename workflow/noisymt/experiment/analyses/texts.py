@@ -9,6 +9,7 @@ from noisymt.core.layout import Layout
 from noisymt.core.lines import read_lines
 from noisymt.corpora import store
 from noisymt.corpora.settings import Column
+from noisymt.evaluation.audit import parted
 from noisymt.experiment.study import Study
 
 Lines = Iterable[str]  # It can be iterated more than once, as a list can.
@@ -29,6 +30,12 @@ def source_of(corpus: Path) -> Lines:
     return Stored(corpus, lambda folder: read_lines(store.source_file(folder)))
 
 
+def references_of(corpus: Path) -> list[list[str]]:
+    """All the lines of each reference that it has, to score against."""
+    stored = zip(*map(store.references, store.read_rows(corpus)), strict=True)
+    return [reference for lines in stored for reference in parted(lines)]
+
+
 class Texts:
     """The texts of one system on one test. An `ending`, such as `.clean`, names another text."""
 
@@ -46,7 +53,7 @@ class Texts:
         )
 
     def references(self, ending: str = "") -> Iterable[Lines]:
-        return Stored(self.layout.corpus(self.test + ending), store.read_references)
+        return Stored(self.layout.corpus(self.test + ending), references_of)
 
     def output(self, ending: str = "") -> Lines:
         return Stored(self.layout.translation(self.system, self.test + ending), read_lines)

@@ -158,6 +158,9 @@ def _sensitivity(claim: Claim, results: ExperimentResults, least: list[float], s
 
 def _cautions(claim: Claim, results: ExperimentResults) -> Iterator[str]:
     study, marks = results.study, Marks(results)
+    tests = dict.fromkeys(map(whole_test, claim.tests))
+    if broken := [test for test in tests if not results.by_test[test].is_sound(claim.metric)]:
+        yield f"Rests on faulty texts, as the findings say: {', '.join(broken)}."
     if improving := [system for system in claim.systems() if still_improving(results, system)]:
         yield f"Rests on models that were still improving: {', '.join(improving)}."
     trained = [system for system in claim.systems() if system in study.systems]

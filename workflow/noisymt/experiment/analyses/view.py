@@ -12,6 +12,7 @@ from noisymt.corpora.test_sets import CLEAN, whole_test
 from noisymt.evaluation.catalogue import metric_named
 from noisymt.evaluation.counts import DROP
 from noisymt.evaluation.significance import TestFamily
+from noisymt.experiment.analyses.auditing import audit_call
 from noisymt.experiment.analyses.base import Analysis, Cell
 from noisymt.experiment.analyses.gathering import evaluate_test, test_set_call
 from noisymt.experiment.analyses.jobs import Call, measure_system
@@ -101,6 +102,10 @@ class View:
             if needs_clean_source(metric)
         ]
 
+    def _has_drops_of_rates(self, test: str) -> bool:
+        drops = {m for (_, on), m in self._declared_drops if on == test and m.endswith(DROP)}
+        return not all(metric_named(metric).is_quality for metric in drops)
+
     # Its jobs, by their files
 
     def test_set(self, test: str, systems: Sequence[str]) -> Call:
@@ -110,10 +115,10 @@ class View:
         return test_set_call(self.study, self.layout, test, runs, with_clean, unranked)
 
     def evaluation(self, test: str, systems: Sequence[str], learnt_metrics: list[str]) -> Call:
-        drops = {m for (_, on), m in self._declared_drops if on == test and m.endswith(DROP)}
-        of_rates = not all(metric_named(metric).is_quality for metric in drops)
-        read = self.test_set(test, systems)
-        return partial(evaluate_test, read, of_rates, learnt_metrics=learnt_metrics)
+        of_rates = self._has_drops_of_rates(test)
+        runs = [run for system in systems for run in self.study.replicas(system)]
+        texts = self.test_set(test, systems), audit_call(self.study, test, runs)
+        return partial(evaluate_test, *texts, of_rates, learnt_metrics=learnt_metrics)
 
     @cached_property
     def evaluations(self) -> dict[str, tuple[Path, Call]]:
@@ -124,7 +129,7 @@ class View:
                 learnt = (self.study.metrics or []) if self.study.references(test) else []
                 call = self.evaluation(test, systems, learnt)
                 roles = [(s, self.is_ranked(s), self.has_drop(s, test)) for s in systems]
-                name = f"{test}+evaluation-{digest([roles, call.args[1]])[:6]}"
+                name = f"{test}+evaluation-{digest([roles, self._has_drops_of_rates(test)])[:6]}"
                 jobs[test] = self.layout.measurement(name), call
         return jobs
 

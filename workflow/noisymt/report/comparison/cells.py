@@ -63,7 +63,9 @@ def size_note(results: Results) -> str:
 def size_of(results: Results) -> str:
     lines, count = f"{results.facts.lines:,} lines", results.counts.documents.count
     documents = f"{count:,} documents" if count > 1 else "one document"
-    return f"{lines} in {documents}" if results.has_documents else lines
+    size = f"{lines} in {documents}" if results.has_documents else lines
+    gaps = results.facts.unreferenced
+    return f"{size} ({gaps:,} left out for want of a reference)" if gaps else size
 
 
 def units(results: Results) -> str:
@@ -88,7 +90,8 @@ class Failure(NamedTuple):
 
 def failures(results: Results) -> Iterator[Failure]:
     """Each flag that was raised."""
-    raised, runs = results.flags.groupby(["flag", "system"]).size().to_dict(), results.facts.runs
+    raised = results.noisy_flags.groupby(["flag", "system"]).size().to_dict()
+    runs = results.facts.runs
     for flag in FLAGS:
         counts = {
             system: sum(raised.get((flag, run), 0) for run in runs[system]) / len(runs[system])

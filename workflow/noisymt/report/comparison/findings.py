@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from noisymt.evaluation.catalogue import CONSISTENCY, FLAGGED, UNANSWERED
+from noisymt.evaluation.catalogue import CONSISTENCY
 from noisymt.evaluation.counts import CLEAN, DROP
-from noisymt.evaluation.flags import LINE_FLAGS, NO_ANSWER
+from noisymt.evaluation.flags import LINE_FLAGS
 from noisymt.evaluation.results import Results
+from noisymt.metrics.typography import PlainBleu
 from noisymt.report import Number
 from noisymt.report.comparison.cells import entry, failures, sentences, unit_of, units
 from noisymt.report.comparison.tables import by_cost
@@ -19,6 +20,8 @@ from noisymt.report.wording import listed
 RAREST_NAMED = 0.02  # Of the lines. The cost of a rarer kind is mostly chance.
 FAR_MORE, FEWEST_FAILURES, MOST_OUTLIERS = 2, 5, 6
 OFTEN_IN_LINES, OFTEN_IN_SPANS = 0.1, 0.5
+MOST_FAULTS = 4
+TYPOGRAPHY_FROM = 1.0  # BLEU.
 _FAILS = {
     "blank": "leaves {} blank",
     "refusal": "refuses {}",
@@ -32,28 +35,24 @@ _FAILS = {
 }
 
 
-def out_of_step(results: Results) -> Iterator[str]:
-    runs = sum(len(results.facts.runs[system]) for system in results.systems)
-    for is_clean, which in enumerate(["output", "clean output"]):
-        shifts = [shift for shift in results.rows.shifts if shift.is_clean == is_clean]
-        if len(shifts) == runs > 1:
-            yield (
-                f"On {results.title}, every {which} is out of step with the reference, or with the "
-                f"others, from about line {min(shift.first for shift in shifts):,}. A file may "
-                "have lost or gained a line there, and the scores are wrong until that is mended."
-            )
-            continue
-        for run, _, first, last, offset in shifts:
-            text = (
-                f"The {which} of {run} is out of step with {results.title} from about line "
-                f"{first:,} to line {last:,}: its line {first:,} translates line "
-                f"{first + offset:,}. Its scores are wrong until that is mended."
-            )
-            yield Finding.of(text, sentences=sentences(results, system=run, line=str(first)))
+def faults(results: Results) -> Iterator[str]:
+    """What a reader must know before any figure."""
+    if problems := [fault.problem for fault in results.rows.faults]:
+        more = len(problems) - MOST_FAULTS
+        yield (
+            f"On {results.title}, faulty files were scored as they are, so their figures may be "
+            f"wrong, and no winner is named by those. {'. '.join(problems[:MOST_FAULTS])}"
+            + (f"; and {more:,} more faults." if more > 0 else ".")
+        )
+    if gaps := results.facts.unreferenced:
+        yield (
+            f"On {results.title}, {gaps:,} of the {results.facts.lines:,} lines have no reference, "
+            "and are left out of the scores."
+        )
 
 
 def best(results: Results) -> Iterator[str]:
-    if not (results.metrics and results.systems):
+    if not (results.metrics and results.systems and results.is_sound(results.metrics[0])):
         return
     metric = results.metric(results.metrics[0])
     first, *others = results.ranking(metric.name)
@@ -75,8 +74,12 @@ def _too_few(results: Results) -> str:
 
 
 def robustness(results: Results) -> Iterator[str]:
-    if metric := results.fair_drop_metric:
-        yield from _doubts(results, metric)
+    metric = results.fair_drop_metric
+    if doubts := list(_doubts(results, metric)):
+        yield from doubts
+    elif not results.is_sound(CONSISTENCY):
+        return
+    elif metric:
         yield from _losses(results, metric)
     elif ranked := results.ranking(CONSISTENCY):
         first, *others = (f"{value:.1f} for {system}" for system, value in ranked.items())
@@ -84,24 +87,20 @@ def robustness(results: Results) -> Iterator[str]:
         yield f"On {results.title}, the consistency of the clean and the noisy output is {extent}."
 
 
-def _doubts(results: Results, metric: str) -> Iterator[str]:
-    """Reasons not to trust a drop."""
-    rows = results.drops(metric)
-    if better := [system for system, row in rows.items() if row.ci_high < 0]:
+def _doubts(results: Results, metric: str | None) -> Iterator[str]:
+    """Reasons to name no system as the most robust."""
+    for run, count in results.facts.broken_clean.items():
+        yield (
+            f"On {results.title}, {run} fails on {count:,} lines from the clean source that it "
+            "translates from the noisy one. That makes its drop too small, so no system is named "
+            f"as the most robust. flags.tsv has those lines under {results.test}{CLEAN}."
+        )
+    drops = results.drops(metric) if metric and not results.facts.broken_clean else {}
+    if better := [system for system, row in drops.items() if row.ci_high < 0]:
         yield (
             f"On {results.title}, {_are(better)} significantly better from the noisy source. Check "
             "that the outputs are whole and not swapped, and that the reference fits both sources."
         )
-    for system in rows:
-        clean = results.score(system, UNANSWERED, results.test + CLEAN)
-        noisy = sum(results.ranking(FLAGGED + flag)[system] for flag in NO_ANSWER)
-        if clean and clean.value > noisy + 1:
-            yield (
-                f"On {results.title}, {system} refuses or leaves blank {clean.value:.1f}% of the "
-                "clean lines, which makes its drop too small."
-            )
-    if same := [s for s, value in results.ranking(CONSISTENCY).items() if value > 100 - 1e-6]:
-        yield f"On {results.title}, the clean output is the noisy one for {listed(same, 4)}."
 
 
 def _losses(results: Results, metric: str) -> Iterator[str]:
@@ -132,7 +131,7 @@ def _losses(results: Results, metric: str) -> Iterator[str]:
 
 
 def costliest(results: Results) -> Iterator[str]:
-    if not results.drop_metrics:
+    if not (results.drop_metrics and results.is_sound(DROP)):
         return
     style = results.style(metric := results.drop_metrics[0])
     kind = "kind of noise found by rule" if results.facts.labels_by_rule else "kind of noise"
@@ -205,6 +204,8 @@ class _Disagreement(NamedTuple):
 
 def disagreement(results: Results) -> Iterator[str]:
     """Names the metric that ranks most unlike the first, and the pair that they differ most on."""
+    if not all(map(results.is_sound, results.metrics)):
+        return
     shown = {  # Rounded, so that no finding says "99.7 to 99.7".
         metric: {s: format(v, results.style(metric)) for s, v in results.ranking(metric).items()}
         for metric in results.metrics
@@ -227,6 +228,21 @@ def disagreement(results: Results) -> Iterator[str]:
             f"systems differently. {label} has {ahead} ahead of {behind}, "
             f"{shown[first][ahead]} to {shown[first][behind]}, and {other_label} has the reverse, "
             f"{shown[other][behind]} to {shown[other][ahead]}."
+        )
+
+
+def typography(results: Results) -> Iterator[str]:
+    """A reference with curly apostrophes costs a system that writes straight ones."""
+    bleu, plain = results.ranking("bleu"), results.ranking(PlainBleu.name)
+    gains = sorted(plain[system] - bleu[system] for system in plain)
+    if gains and gains[-1] >= TYPOGRAPHY_FROM and results.is_sound("bleu"):
+        extent = " to ".join(dict.fromkeys(f"{gain:z.1f}" for gain in (gains[0], gains[-1])))
+        first = next(iter(plain))
+        verb = "scores" if len(plain) == 1 else "leads with"
+        yield (
+            f"On {results.title}, the shapes of quotes, apostrophes and dashes cost {extent} BLEU. "
+            f"Without such typography, {first} {verb} {plain[first]:.1f} in place of "
+            f"{bleu[first]:.1f}."
         )
 
 

@@ -20,7 +20,8 @@ def described(
 ) -> dict[str, Any]:
     """One test, in columns. `beside` has a system's further texts. No withheld line is in it."""
     kept = [at for at in range(len(test_set.source)) if at not in withheld]
-    rows, flags = {at: row for row, at in enumerate(kept)}, results.rows.flags
+    rows = {at: row for row, at in enumerate(kept)}
+    flags = [flag for flag in results.rows.flags if flag.test == results.test]
 
     def shown(column: Sequence[Any] | None) -> list[Any] | None:
         return None if column is None else [column[at] for at in kept]

@@ -48,7 +48,7 @@ def summary(results: Results) -> Table:
         )
         table.add_column("", f"{label} drop", [Number(rows[s].drop, style) for s in systems], True)
     _add_consistency(table, results, systems)
-    lines, runs = results.flags.groupby("system")["line"].nunique(), results.facts.runs
+    lines, runs = results.noisy_flags.groupby("system")["line"].nunique(), results.facts.runs
     means = (sum(lines.get(run, 0) for run in runs[s]) / len(runs[s]) for s in systems)
     table.add_column("", "flagged lines", [Number(mean, ",.0f") for mean in means], main=True)
     return table

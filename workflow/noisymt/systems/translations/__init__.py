@@ -7,7 +7,7 @@ from pydantic import Field
 
 from noisymt.core.errors import suggest
 from noisymt.core.settings import Name, Names, Settings
-from noisymt.corpora.settings import Reading, source_column
+from noisymt.corpora.settings import Reading
 from noisymt.corpora.test_sets import CLEAN
 from noisymt.systems.base import Seed, System
 
@@ -104,6 +104,9 @@ class Translations(System):
     def translates(self, text: str) -> bool:
         return text in self.files
 
+    def given_output(self, text: str) -> Reading | None:
+        return self.files.get(text)
+
     def readings_as_json(self, text: str, study: "Study") -> str:
         return f"[{','.join(reading.as_json() for reading in self._readings(text, study))}]"
 
@@ -112,7 +115,7 @@ class Translations(System):
         return sorted({name for reading in readings for name in reading.named("source")})
 
     def _readings(self, text: str, study: "Study") -> list[Reading]:
-        """The output's, and the source's if the two should have the same ids."""
+        """The output's, and those of the test that should have the same ids."""
         corpus = study.corpora.get(text.removesuffix(CLEAN))
-        source = corpus and not corpus.sample and corpus.read.get(source_column(corpus.read))
-        return [self.files[text], source] if source else [self.files[text]]
+        of_test = corpus.read.values() if corpus and not corpus.sample else []
+        return [self.files[text], *of_test]

@@ -33,5 +33,6 @@ rule import_scores:
         system=one_of(PLAN.using("translations/rules")),
     localrule: True
     shell:
-        "{STEP} {log:q} evaluation.line_scores:import_scores --metric {wildcards.metric}"
-        " --file {input.file:q} --translation {input.translation:q} --scores {output:q}"
+        "{STEP} {log:q} evaluation.score_files:import_scores --metric {wildcards.metric}"
+        " --system {wildcards.system} --file {input.file:q} --translation {input.translation:q}"
+        " --scores {output:q}"

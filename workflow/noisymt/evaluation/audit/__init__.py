@@ -1,0 +1,42 @@
+"""One audit of every text, before any score. It finds faults of files, and not of systems."""
+
+from collections.abc import Iterator, Sequence
+
+from noisymt.core.errors import InputError
+from noisymt.core.progress import logger
+from noisymt.evaluation.audit.debris import debris_faults
+from noisymt.evaluation.audit.inputs import Fault, Input, Origin, Side, within_limits
+from noisymt.evaluation.audit.messages import message_faults
+from noisymt.evaluation.audit.order import order_faults
+from noisymt.evaluation.audit.references import parted, reference_faults
+from noisymt.evaluation.audit.roles import role_faults
+
+SWITCH = "To score it as it is, give --as-is, or `as_is` in Python or in an experiment."
+
+
+def audit(inputs: Sequence[Input], as_is: bool, language: str = "") -> list[Fault]:
+    """Refuses the first fault. With `as_is`, it returns them all.
+
+    `language` is the code of the translations' language, if the user has named it.
+    """
+    faults = []
+    for fault in _faults(inputs, language):
+        if not as_is:
+            raise InputError(f"{fault.problem}. {fault.remedy}. {SWITCH}")
+        if fault not in faults:
+            logger.warning("Scored as it is: %s.", fault.problem)
+            faults.append(fault)
+    return faults
+
+
+def _faults(inputs: Sequence[Input], language: str) -> Iterator[Fault]:
+    """The plainest causes come first, as one fault can look like another."""
+    noisy, clean = Side.of(inputs, is_clean=False), Side.of(inputs, is_clean=True)
+    for text in inputs:
+        if text.origin != "made here":
+            side = clean if text.is_clean else noisy
+            yield from debris_faults(text, side)
+            yield from reference_faults(text, side)
+            yield from message_faults(text, side)
+    yield from role_faults(inputs, noisy, clean, language)
+    yield from order_faults(inputs, noisy, clean)

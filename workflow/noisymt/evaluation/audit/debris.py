@@ -1,0 +1,113 @@
+"""What a tool left in a text: subword marks, escapes, a wrong encoding, or a table's structure."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from noisymt.evaluation.audit.inputs import Fault, Input, Side
+
+SOME, MOST = 0.05, 0.5  # Of the lines. A system may write any mark now and then.
+SAMPLE = 2000  # Lines, spread over the text.
+
+
+class Debris(NamedTuple):
+    name: str
+    remedy: str
+    find: Callable[[str], str]  # The mark in a line, or nothing.
+    share: float = SOME
+    is_of_accents: bool = False  # Then it can be in no line that is plain ASCII.
+
+
+def _finder(pattern: str, *signs: str) -> Callable[[str], str]:
+    """Each match holds one of the `signs`, which are much quicker to look for."""
+    search = re.compile(pattern).search
+
+    def find(line: str) -> str:
+        match = any(sign in line for sign in signs) and search(line)
+        return match[0] if match else ""
+
+    return find
+
+
+def _mojibake(line: str) -> str:
+    from ftfy.badness import BADNESS_RE  # Slow to import, and many texts are plain ASCII.
+
+    match = BADNESS_RE.search(line)
+    return match[0] if match else ""
+
+
+_NAME_THE_FIELD = "Name the file's format and the text's field"
+_KINDS = (
+    Debris(
+        "subword marks",
+        "Join the pieces with the tool that split them",
+        _finder(r"\b\w+(?:@@(?= |$)|</w>)|[▁Ġ]\w+|(?<=\w )##\w+|<0x[\dA-F]{2}>", *"@▁#Ġ<"),
+    ),
+    Debris(
+        "special tokens",
+        "Decode it again without them, as with skip_special_tokens=True",
+        _finder(
+            r"</s>|^<s>|<(?:pad|eos|bos|end_of_turn|extra_id_\d+)>|<[|｜][\w▁]+[|｜]>"
+            r"|\[(?:CLS|SEP|PAD)\]|^(?:__[a-z]{2,3}__|[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}) ",
+            *"<[_",
+        ),
+    ),
+    Debris(
+        "a terminal's codes", "Write it again with no colour", _finder(r"\x1b\[[\d;]*\w", "\x1b")
+    ),
+    Debris(
+        "Moses's tokens",
+        "Join them with the key `detokenise`",
+        _finder(r" @[-,.]@ |\w &apos;\w|\w&apos; \w", *"@&"),
+    ),
+    Debris(
+        "escapes",
+        "Write the characters that they stand for",
+        _finder(r"\\u[\da-fA-F]{4}|\\x[89a-f][\da-f]", "\\"),
+        0.01,
+    ),
+    Debris(
+        "HTML's entities",
+        "Write the characters that they stand for",
+        _finder(r"&(?:#0?39|#x27|apos|[A-Za-z](?:acute|grave|uml|circ));", "&"),
+    ),
+    Debris(
+        "signs of a wrong encoding",
+        "Make it again from the original, in UTF-8",
+        _mojibake,
+        is_of_accents=True,
+    ),
+    Debris(
+        "characters that a wrong encoding lost",
+        "Make it again from the original, in UTF-8",
+        _finder("\ufffd", "\ufffd"),
+        is_of_accents=True,
+    ),
+    Debris(
+        "JSON or Python around the text",
+        _NAME_THE_FIELD,
+        _finder(r"""^(?:\[?\{["']|\[["']|b["'])(?=.*[]}"'],?\s*$)""", *"{['\""),
+        MOST,
+    ),
+    Debris("tabs, as a table has", _NAME_THE_FIELD, _finder(r"\S *\t\s*\S", "\t"), MOST),
+)
+
+
+def debris_faults(text: Input, side: Side) -> Iterator[Fault]:
+    """A translation may keep what its source has, and users' posts may have anything at times."""
+    source = side.source.lines if side.source and text.role != "source" else None
+    sample = range(0, len(text.lines), len(text.lines) // SAMPLE + 1)
+    filled = [at for at in sample if text.lines[at].strip()]
+    accented = [at for at in filled if not text.lines[at].isascii()]
+    for kind in _KINDS:
+        marked = [
+            at
+            for at in (accented if kind.is_of_accents else filled)
+            if kind.find(text.lines[at]) and not (source and kind.find(source[at]))
+        ]
+        share = MOST if text.role == "source" else kind.share
+        is_often = len(marked) >= max(min(2, len(filled)), share * len(filled), 1)
+        if is_often or (kind.is_of_accents and len(marked) >= max(2, MOST * len(accented))):
+            mark, part = kind.find(text.lines[marked[0]]), len(marked) / len(filled)
+            cause = f"{part:.0%} of its lines have {kind.name}, such as {mark!r} here"
+            yield text.fault(cause, kind.remedy, marked[0])

@@ -1,0 +1,165 @@
+"""A score for each line, read from a file as another tool wrote it."""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from noisymt.core.errors import InputError, suggest
+from noisymt.core.lines import read_lines, write_json
+from noisymt.corpora.archives import lines_of, open_bytes
+from noisymt.corpora.arguments import stem
+from noisymt.evaluation.audit import within_limits
+
+MOST_JSON_BYTES = 100 * 2**20
+SCORE_KEYS = ("COMET", "prediction", "score")  # comet-score's and MetricX's, for any model.
+OUTPUT_KEYS = ("mt", "hypothesis")
+
+# What comet-score prints, and mt-metrics-eval's files of segments' scores.
+_OF_A_SYSTEM = re.compile(r"([^\t]+)\t(?:Segment \d+\tscore: )?(\S+)\s*")
+_COMET_SUMMARY = re.compile(r"[^\t]+\tscore: \S+|Predictions saved in: .*")
+
+
+class Scores(NamedTuple):
+    values: list[float]
+    origin: str  # The file, or what else a message calls them.
+    key: str = ""  # The metric's name in the file.
+
+
+def read_scores(
+    path: Path, metric: str, system: str, output: Sequence[str], is_shared: bool = False
+) -> Scores:
+    """A file may hold several metrics or systems, and must name the systems if it `is_shared`.
+
+    Any text in it must be the system's `output`.
+    """
+    given, key = _content(path), ""
+    fields = given.items() if isinstance(given, dict) else ()
+    lists = {name: item for name, item in fields if isinstance(item, list)}
+    if any(map(_are_records, lists.values())):
+        given = _of_system(lists, system, path, is_shared)
+    elif is_shared:
+        raise InputError(f"{path}: it names no systems; give a folder with a file for each one.")
+    elif isinstance(given, dict):
+        given = lists[key := _metric_among(list(lists), metric, path)]
+    if _are_records(given):
+        _require_output(given, output, system, path)
+        names = [name for name in given[0] if name in SCORE_KEYS or _is_named(name, metric)]
+        name = _metric_among(names or list(given[0]), metric, path)
+        key = _use_of_references(given[0]) if name in SCORE_KEYS else name
+        given = [record.get(name) if isinstance(record, dict) else record for record in given]
+    values = as_numbers(given if isinstance(given, list) else [given], str(path))
+    return Scores(values, str(path), key)
+
+
+def _content(path: Path) -> Any:
+    """A list of numbers or of records, or such lists by metric or by system."""
+    if ".json" in map(str.lower, path.suffixes):
+        with open_bytes(path, None) as stream:
+            text = stream.read(MOST_JSON_BYTES + 1)
+        if len(text) > MOST_JSON_BYTES:
+            raise InputError(f"{path}: it is past the limit of {MOST_JSON_BYTES // 2**20} MiB.")
+        try:
+            return json.loads(text)
+        except RecursionError:
+            raise InputError(f"{path}: its lists are nested too deeply.") from None
+        except ValueError as error:
+            if not str(error).startswith("Extra data"):  # Or it has an object on each line.
+                raise InputError(f"{path}: this is not JSON: {error}.") from None
+    lines = list(within_limits(lines_of(path), str(path)))
+    while lines and not lines[-1].strip():
+        lines.pop()
+    if lines and lines[0].startswith("{"):
+        return [_record(line, f"{path}, line {number}") for number, line in enumerate(lines, 1)]
+    rows = [_OF_A_SYSTEM.fullmatch(line) for line in lines if not _COMET_SUMMARY.fullmatch(line)]
+    if not (rows and all(rows)):
+        return lines
+    by_system = defaultdict(list)
+    for row in filter(None, rows):
+        by_system[row[1]].append({"score": row[2]})
+    return by_system
+
+
+def _record(line: str, place: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        raise InputError(f"{place}: this is not JSON; put one whole object on each line.") from None
+
+
+def _are_records(given: object) -> bool:
+    return isinstance(given, list) and bool(given) and isinstance(given[0], dict)
+
+
+def _use_of_references(record: dict[str, Any]) -> str:
+    """A tool writes no model's name, but this tells COMETKiwi from COMET."""
+    if not any(key in record for key in OUTPUT_KEYS):
+        return ""
+    return "with-references" if "ref" in record or record.get("reference") else "no-references"
+
+
+def _is_named(key: str, metric: str) -> bool:
+    return key.casefold() == metric.casefold()
+
+
+def _metric_among(keys: list[str], metric: str, path: Path) -> str:
+    if named := [key for key in keys if len(keys) == 1 or _is_named(key, metric)]:
+        return named[0]
+    raise InputError(f"{path}: it has no scores called '{metric}'; {suggest(metric, keys)}")
+
+
+def _of_system(
+    by_system: dict[str, list[Any]], system: str, path: Path, is_shared: bool
+) -> list[Any]:
+    """comet-score names a system by the path of its output."""
+    names = [name for name in by_system if system in (name, stem(Path(name)))]
+    if len(by_system) == 1 and not is_shared:
+        names = list(by_system)
+    if len(names) != 1:
+        raise InputError(
+            f"{path}: it has {len(names) or 'no'} lists of scores for {system}, among those for "
+            f"{', '.join(list(by_system)[:5])}; give a file with that system's alone."
+        )
+    return by_system[names[0]]
+
+
+def _require_output(records: list[Any], output: Sequence[str], system: str, path: Path) -> None:
+    key = next((key for key in OUTPUT_KEYS if key in records[0]), None)
+    if key and len(output) == len(records):
+        for number, (record, line) in enumerate(zip(records, output, strict=True), 1):
+            if isinstance(record, dict) and str(record.get(key)).split() != line.split():
+                raise InputError(
+                    f"{path}: its score {number} is of another text than line {number} of "
+                    f"{system}'s output; score that output again."
+                )
+
+
+def as_numbers(values: Iterable[Any], name: str) -> list[float]:
+    def numbers() -> Iterator[float]:
+        for line, value in enumerate(values, 1):
+            try:
+                number = float(value)
+            except (TypeError, ValueError, OverflowError):
+                number = math.nan
+            if not math.isfinite(number):
+                advice = "give one for each line, with a point for its decimals"
+                raise InputError(
+                    f"{name}, line {line}: {str(value)[:40]!r} is not a number; {advice}."
+                )
+            yield number
+
+    return list(numbers())
+
+
+def import_scores(metric: str, system: str, file: Path, translation: Path, scores: Path) -> None:
+    output = list(read_lines(translation))
+    values, _, key = read_scores(file, metric, system, output)
+    if len(values) != len(output):
+        raise InputError(
+            f"{file} has {len(values):,} lines but the output has {len(output):,} lines; "
+            "they must match line by line."
+        )
+    write_json(scores, Scores(values, f"{file.name} (the {metric} of {system})", key))
