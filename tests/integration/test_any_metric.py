@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import sacrebleu
 
-from comparing import WORDS, save_lines, sentences
+from comparing import WORDS, damaged, save_lines, sentences
 from helpers import Checkout, lines, save, scores_in
 
 SOURCE, REFERENCE = sentences(60)
@@ -32,6 +32,7 @@ def results(tmp_path_factory):
         "noisy": [line if at % 2 else line.upper() for at, line in enumerate(SOURCE)],
         "clean": SOURCE,
         "target": REFERENCE,
+        "given": damaged(REFERENCE, 0.1),
         "documents": [at // 3 for at in range(60)],
         **{name: [errors] * 60 for name, errors in ERRORS.items()},
     }
@@ -41,7 +42,7 @@ def results(tmp_path_factory):
     given = {
         name: {
             "kind": "translations",
-            "files": {"posts": {"source": "target"}},
+            "files": {"posts": {"source": "given"}},
             "scores": [{"metric": "slips", "text": "posts", "source": name}],
         }
         for name in ERRORS

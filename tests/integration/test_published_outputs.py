@@ -86,11 +86,12 @@ def test_each_named_test_has_its_stated_size(shared):
 def test_pmumts_corrections_have_their_own_reference(shared, tmp_path):
     test = fetch_test("pmumt", shared / "mirror")
     perfect = {"noisy": test.references[0], "clean": test.clean_references[0]}
-    found = compare(shared, "pmumt", {"a": perfect["noisy"]}, clean_outputs={"a": perfect["clean"]})
+    twin = {"clean_outputs": {"a": perfect["clean"]}, "as_is": True}
+    found = compare(shared, "pmumt", {"a": perfect["noisy"]}, **twin)
     assert found.robustness["drop"].abs().max() == pytest.approx(0)
     for name, text in perfect.items():
         save_lines(tmp_path / name, text)
-    save(tmp_path / "mine.yaml", PMUMT)
+    save(tmp_path / "mine.yaml", f"as_is: true\n{PMUMT}")
     config = "--config", "experiment=mine.yaml", f"mirror={shared / 'mirror'}"
     Checkout.create(tmp_path).snakemake(sheet := "results/mine/robustness.tsv", *config)
     assert lines(tmp_path / sheet)[1].split("\t")[:6] == ["a", "pmumt", "bleu", "100", "100", "0"]

@@ -24,7 +24,7 @@ REFERENCES = [f"sentence number {n} is all about {'cats' if n % 2 else 'rain'}" 
 SOURCES[:2], REFERENCES[:2] = [SCRIPT, f"@zoe {SECRET}"], [SCRIPT, "@zoe nobody may read this"]
 GOOD = [*REFERENCES[:-1], "no idea"]
 POOR = [line.replace("all about", "on") for line in REFERENCES]
-POOR[4], POOR[6] = "sentence", "rain rain rain rain rain rain"
+POOR[1], POOR[4], POOR[6] = "nobody may read this", "sentence", "rain rain rain rain rain rain"
 
 EXPERIMENT = r"""
 description: <script>window.ran = 1</script>
@@ -220,6 +220,11 @@ def test_a_blind_sentence_is_left_out_even_where_another_test_has_it(page):
     assert "pluie" in packed and "personne" not in packed + page.content()
     page.fill("#search", "personne")
     expect(page.locator("#count")).to_have_text("0 of 39 lines.")
+
+
+def test_no_flag_quotes_a_line_that_a_blind_test_shares(results):
+    flagged = [row.split("\t") for row in lines(results / "flags.tsv")]
+    assert [row[3:] for row in flagged if row[2] == "2"] == [["lost-handles", ""]]
 
 
 @pytest.mark.parametrize("width", [1280, 400])

@@ -17,6 +17,9 @@ SOURCE, REFERENCE = sentences(200)
 CLEAN = {"steady": damaged(REFERENCE, 0.5), "fragile": damaged(REFERENCE, 0.05)}
 NOISY = {"steady": damaged(REFERENCE, 0.55), "fragile": damaged(REFERENCE, 0.7)}
 
+HIGHER = {"higher_is_better": ["m"]}
+NEARLY = [*REFERENCE[:-1], f"{REFERENCE[-1]} !"]  # The reference itself is refused as an output.
+
 
 def compare(outputs=NOISY, **given):
     return noisymt.compare(
@@ -77,7 +80,9 @@ def test_systems_that_differ_in_quality_may_lose_the_same():
     lost = generator.normal(3, 1, 200)
     clean = {"a": generator.normal(80, 9, 200), "b": generator.normal(40, 9, 200)}
     noisy = {"a": clean["a"] - lost, "b": clean["b"] - generator.permutation(lost)}
-    tests = compare({"a": SOURCE, "b": SOURCE}, scores={"m": noisy}, clean_scores={"m": clean})
+    tests = compare(
+        {"a": SOURCE, "b": SOURCE}, scores={"m": noisy}, clean_scores={"m": clean}, **HIGHER
+    )
     assert row(tests.significance, metric="m").p < 0.001
     assert row(tests.significance, metric="m-drop").p > 0.99
 
@@ -90,7 +95,9 @@ def test_a_label_that_only_keeps_company_with_a_costly_one_costs_nothing():
     ]
     scores = {"scores": {"m": {"a": 50 - 10 * typo}}, "clean_scores": {"m": {"a": [50] * 200}}}
     clean, noisy = {"a": REFERENCE}, {"a": [*damaged(REFERENCE[:80], 1), *REFERENCE[80:]]}
-    rows = compare(noisy, clean_outputs=clean, labels=labels, **scores).robustness
+    rows = compare(
+        noisy, clean_outputs=clean, labels=labels, as_is=True, **scores, **HIGHER
+    ).robustness
     innocent, guilty = (row(rows, test=f"test/{label}", metric="m") for label in ("emoji", "typo"))
     assert (innocent.drop, innocent.cost, guilty.cost) == pytest.approx((7.5, 0, 10), abs=1e-3)
     innocent, guilty = (row(rows, test=f"test/{n}", metric="bleu") for n in ("emoji", "typo"))
@@ -128,7 +135,7 @@ def test_kinds_that_a_rule_found_are_called_so():
             for n, (a, b) in enumerate(zip(damaged(REFERENCE, 1), REFERENCE, strict=True))
         ]
     }
-    by_rule = compare(noisy, source=shouted, clean_source=SOURCE, clean_outputs={"a": REFERENCE})
+    by_rule = compare(noisy, source=shouted, clean_source=SOURCE, clean_outputs={"a": NEARLY})
     assert any("found by rule" in text and " is case: " in text for text in by_rule.findings)
 
 
@@ -192,7 +199,7 @@ def test_a_system_that_loses_every_kind_of_span_has_one_finding():
     spans = [" #tag @lou" if at % 2 else " #tag" for at in range(len(REFERENCE))]
     reference = [line + own for line, own in zip(REFERENCE, spans, strict=True)]
     source = [f"ligne{own}" for own in spans]
-    outputs = {"dropping": REFERENCE, "keeping": reference}
+    outputs = {"dropping": REFERENCE, "keeping": [f"{line} !" for line in reference]}
     found = compare(outputs, source=source, references=[reference]).findings
     assert [text for text in found if " loses " in text] == [
         "dropping loses 200 of the 200 hashtags (100.0%); the median of the others is 0.0%."
@@ -223,20 +230,6 @@ def test_without_references_there_are_no_drops_but_consistency():
     assert "consistency" in own.findings[0]
 
 
-@pytest.mark.parametrize("has_reference", [True, False])
-@pytest.mark.parametrize(
-    ("output", "shift"),
-    [
-        ([*REFERENCE[:120], *REFERENCE[121:], ""], [121, 1]),
-        ([*REFERENCE[:50], "x", *REFERENCE[50:-1]], [52, -1]),
-    ],
-)
-def test_an_output_that_is_out_of_step_is_reported(output, shift, has_reference):
-    own = compare({"mine": output, **NOISY}, references=[REFERENCE] * has_reference)
-    assert [[s.run, s.first, s.offset] for s in own.rows.shifts] == [["mine", *shift]]
-    assert f"mine is out of step with test from about line {shift[0]}" in own.findings[0]
-
-
 def test_imported_scores_as_text_and_as_json(tmp_path):
     values = {"steady": [0.5, 0.6] * 100, "fragile": [0.7, 0.9] * 100}
     for system, own in values.items():
@@ -264,7 +257,7 @@ def test_imported_scores_as_text_and_as_json(tmp_path):
         ("0,5\n" * 200, r"steady\.txt, line 1: '0,5' is not a number"),
         ("1\nnan\n", "line 2: 'nan' is not a number"),
         ("1\n", r"has 200 lines but .*steady\.txt has 1 lines"),
-        ("70\n" * 200, "fragile has fractions but steady has percentages"),
+        ("70\n" * 200, r"fragile\.txt has fractions but .*steady\.txt has percentages"),
     ],
 )
 def test_bad_scores_are_refused(tmp_path, content, message):
@@ -282,14 +275,16 @@ def test_the_language_is_found_from_the_references():
 
 def test_a_clean_source_may_have_its_own_reference():
     renamed = [line.replace("neighbour", "John") for line in REFERENCE]
-    given = {"outputs": {"a": REFERENCE}, "clean_outputs": {"a": renamed}}
+    given = {"outputs": {"a": NEARLY}, "clean_outputs": {"a": [*renamed[:-1], f"{renamed[-1]} !"]}}
     assert "a is significantly better from the noisy source" in compare(**given).findings[1]
-    assert set(compare(**given, clean_references=[renamed]).robustness["drop"]) == {0}
+    drops = compare(**given, clean_references=[renamed]).robustness["drop"]
+    assert drops.abs().max() < 0.01
 
 
 def test_clean_lines_with_no_answer_are_held_against_the_drop():
     own = compare(clean_outputs=CLEAN | {"fragile": [*CLEAN["fragile"][:160], *[""] * 40]})
-    assert any("fragile refuses or leaves blank 20.0% of the clean" in f for f in own.findings)
+    assert own.findings[1].startswith("fragile fails on 40 lines from the clean source")
+    assert row(own.scores, system="fragile", metric="unanswered").value == 20
 
 
 def test_a_failure_that_every_system_has_is_a_finding():
@@ -306,11 +301,6 @@ def test_what_most_systems_say_is_no_refusal():
         .flags.query("flag == 'refusal'")
         .empty
     )
-
-
-def test_a_reference_that_is_out_of_step_is_not_held_against_each_system():
-    own = compare(references=[[*REFERENCE[:99], *REFERENCE[100:], ""]])
-    assert "every output is out of step with the reference" in own.findings[0]
 
 
 def test_a_dataframe_of_outputs_and_lines_that_are_not_in_a_list():

@@ -173,7 +173,11 @@ def test_masked_bleu_gives_nothing_for_what_is_copied():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("a\n", "ref has 2 lines but"), (b"a\n\xe9\n", "hyp, line 2:"), (None, "hyp: No such file")],
+    [
+        ("a\n", "ref has 2 lines but"),
+        (b"a\n\xe9\n", "hyp, line 2:"),
+        (None, "hyp: there is no such file"),
+    ],
 )
 def test_bad_input_gets_one_sentence(tmp_path, content, message):
     hypothesis = save(tmp_path / "hyp", content) if content else tmp_path / "hyp"

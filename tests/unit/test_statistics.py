@@ -98,7 +98,7 @@ def test_too_few_lines_or_documents_get_no_interval_from_either_function(size, d
 
 
 def test_with_four_documents_the_worst_is_not_shown_as_level_and_a_warning_says_why(caplog):
-    outputs = {"a": REFERENCE, "b": damaged(REFERENCE, 1)}
+    outputs = {"a": damaged(REFERENCE, 0.1), "b": damaged(REFERENCE, 1)}
     assert compared(outputs, documents=[at // 30 for at in range(120)]).leaders("bleu") == []
     assert "The 4 documents are too few" in caplog.text
 
@@ -249,7 +249,9 @@ def test_one_lost_link_decides_nothing_with_any_number_of_seeds():
     outputs = {
         f"{name}-seed{n}": text for name, text in [("a", keeps), ("b", loses)] for n in "123"
     }
-    results = noisymt.compare(outputs, source=source, references=[keeps], seeds=True, language="en")
+    results = noisymt.compare(
+        outputs, source=source, references=[damaged(keeps, 0.1, seed=2)], seeds=True, language="en"
+    )
     [row] = paired_tests(
         results.counts, [significance.TestFamily("", "", "links-kept", [("a", "b")])]
     )
@@ -287,7 +289,7 @@ def test_a_system_that_copies_hashtags_does_not_lose_least_by_that():
         references=[[line + tags for line in REFERENCE]],
         clean_source=SOURCE,
         clean_references=[REFERENCE],
-        clean_outputs={"copier": clean, "steady": clean},
+        clean_outputs={"copier": clean, "steady": [f"{clean[0]} !", *clean[1:]]},
         language="en",
     )
     assert results.drops("bleu")["copier"].drop < 0 < results.drops("bleu-masked")["copier"].drop

@@ -119,8 +119,7 @@ def compare(
     test_set = _with_learnt_scores(_with_language(test_set, language, tokeniser), _listed(metrics))
     results = evaluate(test_set)
     if is_blind:
-        flags = [flag._replace(detail="") for flag in results.rows.flags]
-        results = replace(results, rows=results.rows._replace(flags=flags), is_blind=True)
+        results = replace(results.without_details(range(len(given))), is_blind=True)
     results = with_findings(results)
     if out:
         write(results, test_set, credit, Path(out))

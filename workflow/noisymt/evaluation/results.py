@@ -2,8 +2,8 @@
 
 import math
 import statistics
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, get_args, get_type_hints
 
@@ -121,6 +121,11 @@ class Results:
     @cached_property
     def flags(self) -> pd.DataFrame:
         return frame_of("flags", self)
+
+    def without_details(self, lines: Container[int]) -> "Results":
+        """The flags of these lines, counted from 0, no longer quote them."""
+        flags = [f._replace(detail="") if f.line - 1 in lines else f for f in self.rows.flags]
+        return replace(self, rows=self.rows._replace(flags=flags))
 
     # The test
 

@@ -153,6 +153,9 @@ class Study(Settings):
     def open_tests(self) -> list[str]:
         return [name for name, test in self.tests.items() if not test.blind]
 
+    def blind_tests(self) -> list[str]:
+        return [name for name, test in self.tests.items() if test.blind]
+
     def with_subsets(self, tests: Iterable[str]) -> list[str]:
         return [name for t in tests for name in (t, *(f"{t}/{s}" for s in self.tests[t].subsets))]
 

@@ -32,11 +32,13 @@ def audit(inputs: Sequence[Input], as_is: bool, language: str = "") -> list[Faul
 def _faults(inputs: Sequence[Input], language: str) -> Iterator[Fault]:
     """The plainest causes come first, as one fault can look like another."""
     noisy, clean = Side.of(inputs, is_clean=False), Side.of(inputs, is_clean=True)
-    for text in inputs:
-        if text.origin != "made here":
-            side = clean if text.is_clean else noisy
-            yield from debris_faults(text, side)
-            yield from reference_faults(text, side)
-            yield from message_faults(text, side)
+    sides = {
+        text: clean if text.is_clean else noisy for text in inputs if text.origin != "made here"
+    }
+    for text, side in sides.items():
+        yield from debris_faults(text, side)
     yield from role_faults(inputs, noisy, clean, language)
+    for text, side in sides.items():
+        yield from reference_faults(text, side)
+        yield from message_faults(text, side)
     yield from order_faults(inputs, noisy, clean)

@@ -1,7 +1,7 @@
 """Lines that are no translation at all, but what a program wrote when it failed."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from http import HTTPStatus
 
@@ -11,6 +11,7 @@ from noisymt.evaluation.audit.inputs import Fault, Input, Side
 from noisymt.text.remarks import remark_in
 
 FEWEST_ERRORS = 3
+LONGEST = 300  # Characters of a line that are searched.
 UNLIKE_BELOW = 0.3  # In likeness to the source and to each reference.
 FEWEST_REPEATS, REPEATS_SHARE = 5, 0.05  # Of a line that does not look like an error.
 WORKING_FROM = 0.2  # The usual likeness to the reference of a system that does not just babble.
@@ -29,37 +30,52 @@ _VARYING = re.compile(r"\b[a-z]*\d\w*", re.ASCII | re.IGNORECASE)  # A time, or 
 
 
 def message_faults(text: Input, side: Side) -> Iterator[Fault]:
-    if text.role == "source":
+    """Such a line is unlike the other texts' lines."""
+    others = side.references if text.role == "output" else side.outputs
+    witnesses = [*others, *filter(None, [side.source])]
+    if text.role == "source" or not witnesses:
         return
-    references = side.references if text.role == "output" else []
-    witnesses = [*references, *filter(None, [side.source])]
-    alike = [text.sketches.likeness(witness.sketches) for witness in witnesses]
-    is_unlike = np.max([np.zeros(len(text.lines)), *alike], axis=0) < UNLIKE_BELOW
-
-    errors, by_wording = [], defaultdict(list)
-    for at in np.flatnonzero(is_unlike).tolist():
-        if line := text.lines[at].strip()[:300]:
-            by_wording[_VARYING.sub("0", line)].append(at)
-    for lines in by_wording.values():
-        # With no reference, only its repetition tells a message from the translation of one.
-        if (references or len(lines) > 1) and _ERROR.search(text.lines[lines[0]][:300]):
-            errors += [at for at in lines if not any(_ERROR.search(w.lines[at]) for w in witnesses)]
-    if _for_other_lines(errors, witnesses) >= FEWEST_ERRORS:
-        yield _fault(text, sorted(errors), "are a program's errors or stand for missing text")
-    elif text.origin == "given" and witnesses:
-        commonest = max(by_wording.values(), key=len, default=[])
-        fewest = max(FEWEST_REPEATS, REPEATS_SHARE * len(text.lines))
-        is_working = not references or np.percentile(alike[0], 75) >= WORKING_FROM
-        is_known = text.role == "reference" or references
-        if is_known and is_working and _for_other_lines(commonest, witnesses) >= fewest:
-            line = text.lines[commonest[0]]
-            if any(map(str.isalpha, line)) and not remark_in("", line, ()):  # Refusals are flagged.
-                yield _fault(text, commonest, "say the same, whatever their source")
+    alike = np.max([text.sketches.likeness(witness.sketches) for witness in witnesses], axis=0)
+    strays = [at for at in np.flatnonzero(alike < UNLIKE_BELOW).tolist() if text.lines[at].strip()]
+    errors = _errors(text, strays, witnesses, only_repeated=not others)
+    if len({witnesses[0].lines[at] for at in errors}) >= FEWEST_ERRORS:
+        yield _fault(text, errors, "are a program's errors or stand for missing text")
+        return
+    # A system that babbles, or one that is run here, is only poor if it repeats itself.
+    is_working = others and text.origin == "given" and np.percentile(alike, 75) >= WORKING_FROM
+    if is_working and (repeats := _repeats(text, strays, witnesses[0])):
+        yield _fault(text, repeats, "say the same, whatever their source")
 
 
-def _for_other_lines(lines: list[int], witnesses: list[Input]) -> int:
-    """How many different lines these stand for."""
-    return len({witnesses[0].lines[at] for at in lines} if witnesses else lines)
+def _errors(
+    text: Input, strays: list[int], witnesses: list[Input], only_repeated: bool
+) -> list[int]:
+    """With no reference, only its repetition tells a message from the translation of one."""
+
+    def is_an_error(line: str) -> bool:
+        return bool(_ERROR.search(line[:LONGEST]))
+
+    wordings = {
+        at: _VARYING.sub("0", text.lines[at][:LONGEST])
+        for at in strays
+        if is_an_error(text.lines[at]) and not any(is_an_error(w.lines[at]) for w in witnesses)
+    }
+    uses = Counter(wordings.values())
+    return [at for at, wording in wordings.items() if uses[wording] > 1 or not only_repeated]
+
+
+def _repeats(text: Input, strays: list[int], witness: Input) -> list[int]:
+    """The lines of a message in unknown words. A refusal is no such message, and is flagged."""
+    for line, _ in Counter(text.lines[at] for at in strays).most_common(3):
+        lines = [at for at in strays if text.lines[at] == line]
+        different = list({witness.lines[at]: at for at in lines}.values())
+        if len(different) >= max(FEWEST_REPEATS, REPEATS_SHARE * len(text.lines)):
+            # Noisy copies of one sentence rightly have one translation.
+            kinship = witness.sketches.likeness(witness.sketches, different[1:], different[:-1])
+            is_a_remark = text.role == "output" and remark_in("", line, ())
+            if kinship.mean() < UNLIKE_BELOW and any(map(str.isalpha, line)) and not is_a_remark:
+                return lines
+    return []
 
 
 def _fault(text: Input, lines: list[int], what: str) -> Fault:

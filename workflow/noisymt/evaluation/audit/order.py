@@ -9,7 +9,8 @@ from noisymt.corpora.order import REMEDY, order_problems
 from noisymt.evaluation.audit.inputs import Fault, Input, Side
 
 SUSPECTS = 48  # The lines that are looked for in other places.
-FEWEST_MOVED = 2
+FEWEST_MOVED, ASTRAY_SHARE = 2, 0.25  # Of the suspects.
+FITTING_FROM = 0.3  # In likeness.
 LEAST_GAIN = 0.25  # In likeness, of a line's true place over the one that it is in.
 LEAST_LEAD = 0.12  # Of its true place over any other, so that chance does not choose it.
 
@@ -91,7 +92,11 @@ def _first_moved(text: Input, yardstick: Input) -> Moved | None:
         for at in np.argsort(-suspicion)[:SUSPECTS].tolist()
         if (belongs := true_place(at)) is not None and true_place(belongs) is not None
     ]
-    is_enough = len({line.belongs for line in moved}) >= FEWEST_MOVED
+    # Where hardly any line fits its place, chance has many tries, and so more must have moved.
+    is_all_astray = np.percentile(in_place, 75) < FITTING_FROM
+    share = ASTRAY_SHARE if is_all_astray else 0
+    fewest = max(FEWEST_MOVED, share * min(SUSPECTS, len(in_place)))
+    is_enough = len({line.belongs for line in moved}) >= fewest
     return _start_of(min(moved), text, yardstick) if is_enough else None
 
 

@@ -7,11 +7,12 @@ from itertools import zip_longest
 import numpy as np
 
 from noisymt.evaluation.audit.inputs import Fault, Input, Side
-from noisymt.evaluation.audit.sketches import Sketches
+from noisymt.evaluation.audit.sketches import COPY_FROM, Sketches
 from noisymt.metrics.statistics import unreferenced
 
 ALIKE_FROM = 0.15  # Two translations of one line are more alike, and a table's fields are less.
 MOST_IN_A_FILE = 16
+FEWEST_COPIES, COPIES_SHARE = 5, 0.05
 
 _SEPARATOR = re.compile(r"\t| \|\|\| ")
 
@@ -28,10 +29,17 @@ def parted(reference: Sequence[str]) -> list[list[str]]:
 
 
 def reference_faults(text: Input, side: Side) -> Iterator[Fault]:
-    """A few lines with no reference are left out of the scores. Most of them cannot be."""
     if text not in side.references[:1]:
         return
-    missing = unreferenced([reference.lines for reference in side.references])
-    if 2 * len(missing) > len(text.lines):
-        cause = f"{len(missing):,} of its {len(text.lines):,} lines are blank"
+    size, missing = len(text.lines), unreferenced([each.lines for each in side.references])
+    if 2 * len(missing) > size:  # Fewer are left out of the scores.
+        cause = f"{len(missing):,} of its {size:,} lines are blank"
         yield text.fault(cause, "Give only the lines that have a reference", missing[0])
+    if side.source and side.outputs:
+        # Tools fill a line that nobody has translated with its source.
+        alike = np.max([text.sketches.likeness(each.sketches) for each in side.outputs], axis=0)
+        is_a_copy = text.sketches.likeness(side.source.sketches) >= COPY_FROM
+        copies = np.flatnonzero(is_a_copy & (alike < ALIKE_FROM)).tolist()
+        if len(copies) >= max(FEWEST_COPIES, COPIES_SHARE * size):
+            cause = f"{len(copies):,} lines are copies of the source, which no system copies"
+            yield text.fault(cause, "Make those lines blank, and they are left out", copies[0])

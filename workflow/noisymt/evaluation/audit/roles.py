@@ -6,12 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from noisymt.evaluation.audit.inputs import Fault, Input, Side
+from noisymt.evaluation.audit.sketches import COPY_FROM
 from noisymt.evaluation.resampling import Array
 
 FEWEST_TO_COPY = 20  # Different lines. A system may well match fewer.
 FEWEST_TO_JUDGE = 3
 ONE_LANGUAGE_FROM = 0.5  # In mean likeness. A source is then being corrected, and not translated.
-COPY_FROM = 0.97
 NO_GAIN = 0.03
 CROSSED_FROM = 0.1
 SURE_FROM = 4  # Standard errors.
@@ -36,11 +36,11 @@ def _given_twice(inputs: Sequence[Input], side: Side) -> Iterator[Fault]:
     for output in (output for output in side.outputs if output.origin == "given"):
         for reference in side.references if has_rivals else []:
             if _is_same(output, reference):
-                cause = f"it is the reference {reference.name}, and is given as an output too"
+                cause = f"it is given as an output, but it is a reference ({reference.name})"
                 yield output.fault(cause, "Leave it out of the outputs")
         for source in (text for text in inputs if text.role == "source"):
             if _is_one_file(output, source):
-                cause = "it is a source, and is given as an output too"
+                cause = "it is given as an output, but it is a source"
                 yield output.fault(cause, "Leave it out, or give a copy of it as a baseline")
 
 
@@ -65,7 +65,7 @@ def _source_and_reference(
         cause = f"it is given as a reference, but it is the source {source.name}, or much like it"
         yield reference.fault(cause, "Give the translation as the reference")
     elif between < ONE_LANGUAGE_FROM and _are_swapped(source, reference, language):
-        cause = f"it is given as the source, but it is in the target language, and {reference.name} is not"
+        cause = f"it is given as the source, but is in the target language, unlike {reference.name}"
         yield source.fault(cause, "Swap the source and the reference")
     # A system that copies its source is like it too. One that translates a little gains on it.
     elif (

@@ -15,6 +15,7 @@ from noisymt.evaluation.resampling import Array
 RUN = 5  # Bytes of UTF-8: five Latin letters, or nearly two Chinese characters.
 HASH_BITS = 11
 BITS = 2**HASH_BITS
+COPY_FROM = 0.97  # In likeness.
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing.
 
 

@@ -11,7 +11,6 @@ from noisymt.core.settings import Name, Names, Settings, SystemName
 from noisymt.evaluation.counts import Key
 from noisymt.evaluation.flags import SHORTENED_BELOW
 from noisymt.experiment.analyses import Analysis, ExperimentResults, View
-from noisymt.experiment.analyses.blind import withheld
 from noisymt.experiment.analyses.outputs import quoted_files
 from noisymt.report import Section
 from noisymt.report.plots import Plot, drawable, start
@@ -83,7 +82,7 @@ class AttentionMaps(Analysis):
         worst: dict[str, list[tuple[float, _Line]]] = {"dropped": [], "repeated": []}
         for test in results.tests:
             drafts = list(read_drafts(results.layout.drafts(system, test)))
-            secret = withheld(results, test)
+            secret = results.withheld(test)
             for number in self.attention.lines.get(test, []):
                 if number > len(drafts) or not drafts[number - 1]:
                     key = f"attention.lines.{test}"

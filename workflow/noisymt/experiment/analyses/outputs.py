@@ -10,7 +10,6 @@ from noisymt.core.layout import DENOISED
 from noisymt.core.lines import read_lines
 from noisymt.corpora import store
 from noisymt.experiment.analyses import Cell, ExperimentResults, View
-from noisymt.experiment.analyses.blind import withheld
 from noisymt.experiment.analyses.tables import ListedSystems
 from noisymt.experiment.analyses.texts import references_of
 from noisymt.report import Table
@@ -18,7 +17,7 @@ from noisymt.report import Table
 
 def quoted_files(view: View, cells: Iterable[Cell]) -> list[Path]:
     """What quoting these cells reads. That includes the blind tests, to keep their lines out."""
-    files = [view.layout.corpus(name) for name, test in view.study.tests.items() if test.blind]
+    files = [view.layout.corpus(name) for name in view.study.blind_tests()]
     for system, test in cells:
         files += [view.layout.corpus(test), *_outputs(view, system, test).values()]
     return files
@@ -77,7 +76,7 @@ class OutputTable(ListedSystems):
                 table.rows.append([results.study.label(test), "", results.missing])
                 continue
             texts = side_by_side(results, self.shown_systems(results.view), test)
-            secret = withheld(results, test)
+            secret = results.withheld(test)
             for number in self.lines:
                 place = f"{results.study.label(test)}, {number}"
                 if number > len(texts["source"]):

@@ -10,6 +10,7 @@ import pandas as pd
 from noisymt.corpora.test_sets import whole_test
 from noisymt.evaluation.results import Results
 from noisymt.experiment.analyses.base import Analysis
+from noisymt.experiment.analyses.blind import shared_lines
 from noisymt.experiment.analyses.jobs import read_frames
 from noisymt.experiment.analyses.metric_names import metric_names
 from noisymt.experiment.analyses.view import View
@@ -109,6 +110,11 @@ class ExperimentResults:
 
     def corpus(self, name: str) -> Path | None:
         return folder if (folder := self.layout.corpus(whole_test(name))) in self.files else None
+
+    def withheld(self, test: str) -> set[int]:
+        """The positions of its lines that share text with a blind test."""
+        blind = [self.corpus(name) for name in self.study.blind_tests()]
+        return shared_lines(self.corpus(test), blind)
 
     @cached_property
     def seeds(self) -> int:

@@ -7,7 +7,6 @@ from noisymt.core.layout import DENOISED
 from noisymt.core.lines import read_lines
 from noisymt.evaluation.results import Results
 from noisymt.experiment.analyses import Analysis, ExperimentResults, View
-from noisymt.experiment.analyses.blind import withheld
 from noisymt.experiment.analyses.jobs import inputs_of
 from noisymt.experiment.analyses.outputs import quoted_files
 from noisymt.report.comparison.sentences import browser, described
@@ -23,7 +22,7 @@ class Sentences(Analysis):
 
     def html(self, results: ExperimentResults) -> str:
         tests = sorted(results.tests, key=lambda test: "noisy" not in results.study.columns(test))
-        secret, notes = {test: withheld(results, test) for test in tests}, []
+        secret, notes = {test: results.withheld(test) for test in tests}, []
         if len(results.study.open_tests()) < len(results.study.tests):
             notes = ["Blind tests are left out."]
             if shared := [f"{len(lines)} of {test}" for test, lines in secret.items() if lines]:

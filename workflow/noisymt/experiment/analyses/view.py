@@ -14,6 +14,7 @@ from noisymt.evaluation.counts import DROP
 from noisymt.evaluation.significance import TestFamily
 from noisymt.experiment.analyses.auditing import audit_call
 from noisymt.experiment.analyses.base import Analysis, Cell
+from noisymt.experiment.analyses.blind import without_quotes
 from noisymt.experiment.analyses.gathering import evaluate_test, test_set_call
 from noisymt.experiment.analyses.jobs import Call, measure_system
 from noisymt.experiment.analyses.metric_names import needs_clean_source
@@ -128,6 +129,9 @@ class View:
             if systems := self.systems_on(test):
                 learnt = (self.study.metrics or []) if self.study.references(test) else []
                 call = self.evaluation(test, systems, learnt)
+                if (blind := self.study.blind_tests()) and test not in blind:
+                    corpora = [self.layout.corpus(name) for name in blind]
+                    call = partial(without_quotes, call, self.layout.corpus(test), corpora)
                 roles = [(s, self.is_ranked(s), self.has_drop(s, test)) for s in systems]
                 name = f"{test}+evaluation-{digest([roles, self._has_drops_of_rates(test)])[:6]}"
                 jobs[test] = self.layout.measurement(name), call
