@@ -6,7 +6,7 @@ import pytest
 
 from helpers import save
 from noisymt.core.errors import InputError
-from noisymt.core.paths import RESOURCES
+from noisymt.core.paths import RESOURCES, shipped
 from noisymt.core.validation import parse_yaml, validate
 from noisymt.experiment.load import find_experiment, load_experiment
 from noisymt.pipeline.freshness.run import begin
@@ -184,8 +184,49 @@ def test_a_system_outside_an_experiment_has_nothing_to_extend():
         validate(Command, {"kind": "command", "run": ["cat"], "extends": "a"}, "SYSTEM")
 
 
-def test_yamls_merge_key_still_replaces_nested_keys(load):
-    old = BASE.replace("t5: {", "t5: &t5 {").replace(
-        "  program:", "  b: {<<: *t5, decoding: {spans: true}}\n  program:"
-    )
-    assert load(old).systems["b"].decoding.prefix == ""
+def merging(system):
+    anchored = BASE.replace("t5: {", "t5: &t5 {").replace("big: {", "big: &big {")
+    return anchored.replace("  program:", f"  b: {system}\n  program:")
+
+
+def test_yamls_merge_key_may_not_take_a_models_task_away_unseen(load, tmp_path):
+    old = merging("{<<: *t5, decoding: {spans: true}}")
+    with pytest.raises(InputError, match=r"systems\.b: .* lose its decoding\.prefix; .*`extends"):
+        load(old)
+    save(tmp_path / "base/base.yaml", old)
+    with pytest.raises(InputError, match=r"base\.yaml: systems\.b: "):
+        load(CHILD)
+    assert load(CHILD + "systems: {b: {decoding: {prefix: P}}}").systems["b"].decoding.prefix == "P"
+    assert "b" not in load(CHILD + "systems: {b: null}").systems
+
+
+@pytest.mark.parametrize(
+    ("system", "prefix"),
+    [
+        ("{<<: *t5, max_pieces: 20}", "Translate: "),
+        ("{<<: *t5, decoding: {}}", ""),
+        ("{<<: *t5, decoding: {spans: true, prefix: ''}}", ""),
+    ],
+)
+def test_yamls_merge_key_keeps_its_meaning(load, caplog, system, prefix):
+    assert load(merging(system)).systems["b"].decoding.prefix == prefix
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize(
+    ("system", "lost", "default"),
+    [
+        ("{<<: *big, decoding: {spans: true}}", "beam", 5),
+        ("{<<: [*t5], model: {name: other}, decoding: {beam: 2}}", "prefix", ""),
+    ],
+)
+def test_any_other_key_that_yamls_merge_key_drops_is_named(load, caplog, system, lost, default):
+    assert getattr(load(merging(system)).systems["b"].decoding, lost) == default
+    [warning] = caplog.messages
+    assert "systems.b" in warning and f"decoding.{lost};" in warning
+
+
+@pytest.mark.parametrize("name", shipped("experiments"))
+def test_no_shipped_experiment_loses_a_key_to_yamls_merge_key(name, caplog):
+    assert load_experiment(find_experiment(name)).systems
+    assert not caplog.messages

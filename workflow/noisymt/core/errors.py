@@ -11,6 +11,13 @@ class InputError(Exception):
     """A fault that the user can mend. Its message is shown alone, without a traceback."""
 
 
+class DamagedRecord(InputError, ValueError):
+    """A file that noisymt wrote for itself can no longer be read."""
+
+    def __init__(self, path: object) -> None:
+        super().__init__(f"{path} is damaged; restore it from a copy, or delete it and run again.")
+
+
 def describe(error: InputError | OSError) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."

@@ -15,10 +15,11 @@ from itertools import islice, starmap, zip_longest
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from noisymt.core.errors import InputError
+from noisymt.core.errors import DamagedRecord, InputError
 
 MAX_LINE_CHARACTERS = 100_000
 DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_COUNTED_FURTHER = 50_000  # Lines past a shorter text's end, which are read only for a message.
 
 # Other tools would end a line or a field at these, and the two sides would drift apart.
 _BREAKS = re.compile("[\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")
@@ -114,8 +115,15 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
             file.write(f"{line}\n")
 
 
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+def read_json(path: Path, shape: Any = None) -> Any:
+    """For noisymt's own files. `shape` is the type that the content must have."""
+    from pydantic import TypeAdapter  # Slow to import.
+
+    try:
+        content = json.loads(path.read_bytes())
+        return TypeAdapter(shape).validate_python(content) if shape else content
+    except (ValueError, RecursionError):
+        raise DamagedRecord(path) from None
 
 
 def write_json(path: Path, value: object) -> None:
@@ -141,10 +149,11 @@ def in_step(named: Sequence[tuple[str, Iterable[Any]]]) -> Iterator[tuple[Any, .
     for done, row in enumerate(rows):
         if None in row:
             counts = [done + (cell is not None) for cell in row]
-            for rest in rows:
+            for rest in islice(rows, _COUNTED_FURTHER):
                 counts = [n + (cell is not None) for n, cell in zip(counts, rest, strict=True)]
+            said = [f"{n:,}" if n <= done + _COUNTED_FURTHER else f"over {n - 1:,}" for n in counts]
             sizes = " but ".join(
-                f"{named[counts.index(n)][0]} has {n:,} lines" for n in dict.fromkeys(counts)
+                f"{named[said.index(n)][0]} has {n} lines" for n in dict.fromkeys(said)
             )
             raise InputError(f"{sizes}; they must match line by line.")
         yield row

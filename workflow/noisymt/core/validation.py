@@ -1,14 +1,15 @@
 """Reading a file of settings, with one plain message for its first mistake."""
 
+import io
 import typing
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
+from noisymt.core import safe_yaml
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.lines import read_lines
 from noisymt.core.settings import NAME_PATTERN
@@ -18,12 +19,16 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_yaml(path: Path) -> Any:
-    return parse_yaml("\n".join(read_lines(path)), str(path))
+    text = io.StringIO()
+    for line in read_lines(path):
+        text.write(f"{line}\n")
+        safe_yaml.require_short(text.tell(), str(path))
+    return parse_yaml(text.getvalue().removesuffix("\n"), str(path))
 
 
 def parse_yaml(text: str, name: str) -> Any:
     try:
-        return YAML(typ="safe", pure=True).load(text)
+        return safe_yaml.load(text, name)
     except MarkedYAMLError as error:
         place = f"{name}, line {error.problem_mark.line + 1}"
         if "'\\t'" in error.problem:
@@ -32,6 +37,8 @@ def parse_yaml(text: str, name: str) -> Any:
         raise InputError(f"{place}: {error.problem}{hint}.") from None
     except (YAMLError, ValueError) as error:
         raise InputError(f"{name}: {str(error).splitlines()[0]}.") from None
+    except (TypeError, LookupError, AttributeError, AssertionError):
+        raise InputError(f"{name}: a key, a `!!` tag or a `%` directive is not valid.") from None
 
 
 def validate(

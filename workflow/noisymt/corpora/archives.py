@@ -7,14 +7,15 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, Self, cast
 
 from noisymt.core.errors import InputError, suggest
-from noisymt.core.lines import DECOMPRESSORS, decode_lines, refusing_damage
+from noisymt.core.lines import DECOMPRESSORS, MAX_LINE_CHARACTERS, decode_lines, refusing_damage
 
 # Text compresses three- to tenfold, so this stops only archives that expand without bound.
 MAX_EXPANSION = 100
 ALWAYS_ALLOWED_BYTES = 16 * 2**20
+MAX_TAR_MEMBERS = 20_000  # A tar archive has no index, so each one is read in turn.
 
 _OTHERWISE = ", or name its encoding, as in `encoding: cp1252` or `encoding: utf-16`"
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
@@ -36,32 +37,52 @@ def lines_of(path: Path, member: str | None = None, encoding: str = "utf-8") -> 
 def open_bytes(path: Path, member: str | None) -> Iterator[IO[bytes]]:
     """The path `-` is standard input."""
     with _refusing_damage(path), ExitStack() as stack:
-        stream = stack.enter_context(_open(path, member, stack))
-        is_packed = member or path.suffix.lower() in DECOMPRESSORS
-        yield io.BufferedReader(_Limited(stream, path)) if is_packed else stream
+        file = stack.enter_context(sys.stdin.buffer if str(path) == "-" else path.open("rb"))
+        stream = stack.enter_context(_unpacked(file, path, member, stack))
+        yield file if stream is file else io.BufferedReader(_Limited(stream, file, path))
 
 
 class _Limited(io.RawIOBase):
-    """A compressed file does not declare its size, so this counts."""
+    """A compressed file does not declare its size, so this counts.
 
-    def __init__(self, stream: IO[bytes], path: Path) -> None:
-        self.stream, self.path, self.size, self.expanded = stream, path, path.stat().st_size, 0
+    It unpacks a whole block before it gives any, as that is far quicker than to use the lines.
+    """
+
+    def __init__(self, stream: IO[bytes], packed: IO[bytes], path: Path) -> None:
+        self.stream, self.packed, self.path = stream, packed, path
+        self.block, self.expanded = io.BytesIO(), 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self.stream.read(len(buffer))
+        if size := self.block.readinto(buffer):
+            return size
+        self.block = io.BytesIO(data := self.stream.read(ALWAYS_ALLOWED_BYTES + 1))
         self.expanded += len(data)
-        require_bounded(self.expanded, self.size, self.path)
-        buffer[: len(data)] = data
-        return len(data)
+        used = self.packed.tell() if self.packed.seekable() else 0
+        require_bounded(self.expanded, used, self.path)
+        return self.block.readinto(buffer)
+
+
+class _TarEntry(tarfile.TarInfo):
+    @classmethod
+    def frombuf(cls, *arguments: Any) -> Self:
+        """tarfile reads the whole of a long name, or of other metadata, into memory."""
+        entry = super().frombuf(*arguments)
+        if not entry.isfile() and entry.size > MAX_LINE_CHARACTERS:
+            raise tarfile.ReadError
+        return entry
+
+
+def _as_tar(file: IO[bytes]) -> tarfile.TarFile:
+    return tarfile.open(fileobj=file, tarinfo=_TarEntry)
 
 
 @contextmanager
 def open_tar(path: Path) -> Iterator[Iterator[tuple[str, IO[bytes]]]]:
     """Each regular file's name and content, in one pass."""
-    with _refusing_damage(path), tarfile.open(path) as archive:
+    with _refusing_damage(path), path.open("rb") as file, _as_tar(file) as archive:
         yield _tar_files(path, archive)
 
 
@@ -72,26 +93,26 @@ def is_what_its_name_says(path: Path, name: str) -> bool:
     return not name.lower().endswith(_TAR_ENDINGS) or tarfile.is_tarfile(path)
 
 
-def _open(path: Path, member: str | None, stack: ExitStack) -> IO[bytes]:
+def _unpacked(file: IO[bytes], path: Path, member: str | None, stack: ExitStack) -> IO[bytes]:
     name = path.name.lower()
     if name.endswith(".zip"):
-        return _zip_member(path, stack.enter_context(zipfile.ZipFile(path)), member)
+        return _zip_member(path, stack.enter_context(zipfile.ZipFile(file)), member)
     if name.endswith(_TAR_ENDINGS):
-        return _tar_member(path, stack.enter_context(tarfile.open(path)), member)
+        return _tar_member(path, stack.enter_context(_as_tar(file)), member)
     if member:
         raise InputError(f"{path}: only a zip or tar archive has a `member`.")
     if name.endswith((".zst", ".7z", ".rar")):
         raise InputError(f"{path}: only gzip, bzip2, xz, zip and tar are read; unpack it.")
-    if str(path) == "-":
-        return sys.stdin.buffer
-    return cast(IO[bytes], DECOMPRESSORS.get(Path(name).suffix, open)(path, "rb"))
+    decompressor = DECOMPRESSORS.get(Path(name).suffix)
+    return decompressor(file, "rb") if decompressor else file
 
 
 def _zip_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> IO[bytes]:
     files = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
     if member not in files:
         raise _no_such_member(path, member, files)
-    require_bounded(archive.getinfo(member).file_size, path.stat().st_size, path)
+    entry = archive.getinfo(member)
+    require_bounded(entry.file_size, min(entry.compress_size, path.stat().st_size), path)
     try:
         return archive.open(member)
     except RuntimeError:
@@ -108,7 +129,11 @@ def _tar_member(path: Path, archive: tarfile.TarFile, member: str | None) -> IO[
 
 
 def _tar_files(path: Path, archive: tarfile.TarFile) -> Iterator[tuple[str, IO[bytes]]]:
-    for entry in archive:
+    for number, entry in enumerate(archive, 1):
+        if number > MAX_TAR_MEMBERS:
+            raise InputError(
+                f"{path}: it has more than the limit of {MAX_TAR_MEMBERS:,} members; unpack it."
+            )
         # Passing over a member means expanding it too.
         require_bounded(entry.offset_data + entry.size, path.stat().st_size, path)
         if entry.isfile():

@@ -12,6 +12,7 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 from noisymt.core.errors import InputError, suggest
+from noisymt.core.lines import MAX_LINE_CHARACTERS
 from noisymt.core.settings import Settings
 from noisymt.core.validation import read_yaml, validate
 from noisymt.corpora.settings import Generation
@@ -36,7 +37,28 @@ class Grammar(Settings):
 
 def generate(path: Path, settings: Generation, seed: str) -> Iterator[Row]:
     grammar = validate(Grammar, read_yaml(path), str(path))
-    generator = random.Random(seed)
+    generator, spent = random.Random(seed), 0
+
+    def counted(text: str) -> str:
+        """Forty rules that each use the next one twice would never finish a row."""
+        nonlocal spent
+        if (spent := spent + len(text)) > MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"{path}: a row's rules and rewrites, taken together, are longer than the limit "
+                f"of {MAX_LINE_CHARACTERS:,} characters."
+            )
+        return text
+
+    def rewritten(text: str, rewrites: list[Rewrite]) -> str:
+        for rewrite in rewrites:
+
+            def maybe(match: re.Match[str], rewrite: Rewrite = rewrite) -> str:
+                if generator.random() < rewrite.rate:
+                    return counted(match.expand(generator.choice(rewrite.to)))
+                return match[0]
+
+            text = rewrite.pattern.sub(maybe, text)
+        return text
 
     def expand(symbol: str, features: dict[str, int]) -> tuple[str, str]:
         name = symbol.removesuffix("*")
@@ -45,16 +67,17 @@ def generate(path: Path, settings: Generation, seed: str) -> Iterator[Row]:
         if symbol.endswith("*"):
             features = {f: generator.randrange(values) for f, values in grammar.features.items()}
         rule = generator.choice(grammar.rules[name])
-        while _CHOICE.search(rule):
+        while _CHOICE.search(counted(rule)):
             rule = _CHOICE.sub(lambda choice: choice[2].split("|")[features[choice[1]]], rule)
         source, _, target = rule.partition(" = ")
         parts = {part: expand(part, features) for part in _SYMBOL.findall(source)}
         return (
-            _SYMBOL.sub(lambda part: parts[part[1]][0], source),
-            _SYMBOL.sub(lambda part: parts[part[1]][1], target or source),
+            _SYMBOL.sub(lambda part: counted(parts[part[1]][0]), source),
+            _SYMBOL.sub(lambda part: counted(parts[part[1]][1]), target or source),
         )
 
     for _ in range(settings.rows):
+        spent = 0
         try:
             source, target = expand(f"{settings.start}*", {})
         except (LookupError, RecursionError) as error:
@@ -62,23 +85,11 @@ def generate(path: Path, settings: Generation, seed: str) -> Iterator[Row]:
                 f"{path}: a rule never ends, or uses a feature, a choice or a part "
                 f"that it does not have ({error})."
             ) from None
-        clean = _capitalise(_rewrite(source, grammar.spelling, generator))
+        clean = _capitalise(rewritten(source, grammar.spelling))
         row: Row = {"clean": clean, "target": _capitalise(target)}
         if settings.noise:
-            row["noisy"] = _rewrite(clean, grammar.noise, generator)
+            row["noisy"] = rewritten(clean, grammar.noise)
         yield row
-
-
-def _rewrite(text: str, rewrites: list[Rewrite], generator: random.Random) -> str:
-    for rewrite in rewrites:
-
-        def maybe(match: re.Match[str], rewrite: Rewrite = rewrite) -> str:
-            if generator.random() < rewrite.rate:
-                return match.expand(generator.choice(rewrite.to))
-            return match[0]
-
-        text = rewrite.pattern.sub(maybe, text)
-    return text
 
 
 def _capitalise(text: str) -> str:

@@ -7,14 +7,17 @@ from pathlib import Path
 from noisymt.core.errors import suggest
 from noisymt.core.layout import Layout
 from noisymt.core.paths import shipped
+from noisymt.core.safe_yaml import MAX_DEPTH
 from noisymt.experiment import usage
 from noisymt.experiment.analyses.published import published_figures
 from noisymt.experiment.schema import Experiment
-from noisymt.experiment.study import COPY_SOURCE, REPLICA, SECTIONS
+from noisymt.experiment.study import COPY_SOURCE, REPLICA, SECTIONS, Node
 from noisymt.systems.base import Runnable
 from noisymt.text.language_names import code_of, error_in
 from noisymt.text.languages import missing_package
 from noisymt.text.slang import read_slang
+
+MAX_PARTS = 1000
 
 
 def first_error(experiment: Experiment) -> str | None:
@@ -23,6 +26,7 @@ def first_error(experiment: Experiment) -> str | None:
         _reserved_names,
         _unknown_names,
         _cycles,
+        _long_chains,
         usage.corpus_errors,
         _system_errors,
         usage.fill_errors,
@@ -86,6 +90,22 @@ def _cycles(experiment: Experiment) -> Iterator[str]:
         names = " needs ".join(name for _, name in cycle)
         sort, name = cycle[0]
         yield f"{SECTIONS[sort]}.{name}: it depends on itself ({names})."
+
+
+def _long_chains(experiment: Experiment) -> Iterator[str]:
+    """Other code follows every chain, and forty corpora that each double the last have 2**40."""
+    needs = experiment.needs()
+    steps: dict[Node, int] = {}
+    parts: dict[str, int] = {}
+    for node in TopologicalSorter(needs).static_order():
+        (sort, name), key = node, f"{SECTIONS[node[0]]}.{node[1]}"
+        steps[node] = max((1 + steps[needed] for needed in needs.get(node, [])), default=0)
+        if steps[node] > MAX_DEPTH:
+            yield f"{key}: it is made in more than the limit of {MAX_DEPTH} steps."
+        if sort == "corpus":
+            parts[name] = sum(1 + parts[part] for part in experiment.corpora[name].parts())
+            if parts[name] > MAX_PARTS:
+                yield f"{key}: with their own parts, it has over the limit of {MAX_PARTS:,} parts."
 
 
 def _system_errors(experiment: Experiment) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """`extends`: a file laid over another file, and a system laid over another system."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.paths import shipped
+from noisymt.core.safe_yaml import MAX_DEPTH, require_small
 from noisymt.core.settings import mapping
 from noisymt.core.validation import read_yaml
 from noisymt.parts import KINDS, Parts
@@ -40,8 +41,15 @@ def read_layers(file: Path) -> list[Layer]:
         if any(base.samefile(layer.file) for layer in layers):
             cycle = " extends ".join([*(str(layer.file) for layer in layers), str(base)])
             raise InputError(f"{key}: a file may not extend itself ({cycle}).")
+        require_short_chain(layers, key)
         layers.append(Layer(base, read_yaml(base)))
+        require_small([layer.declared for layer in layers], f"{file}, with all that it extends")
     return layers
+
+
+def require_short_chain(chain: Sized, key: str) -> None:
+    if len(chain) >= MAX_DEPTH:
+        raise InputError(f"{key}: the chain is longer than the limit of {MAX_DEPTH} steps.")
 
 
 def file_giving(layers: Iterable[Layer], keys: Sequence[str]) -> Path | None:
@@ -69,6 +77,7 @@ def with_derived_systems(systems: dict[str, Any], file: str) -> dict[str, Any]:
         if name in derived:
             cycle = " extends ".join([*derived[derived.index(name) :], name])
             raise InputError(f"{key}: a system may not extend itself ({cycle}).")
+        require_short_chain(derived, key)
         return laid_over(complete(base, [*derived, name]), given, KINDS.classes())
 
     return {name: complete(name, []) for name in systems}

@@ -4,6 +4,7 @@ from typing import Any
 
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.settings import mapping, merged
+from noisymt.experiment.extending import require_short_chain
 from noisymt.parts import KINDS
 from noisymt.systems.neural.settings import FIXED_BY_PARENT
 
@@ -25,6 +26,7 @@ def with_inherited_keys(systems: dict[str, Any], file: str) -> dict[str, Any]:
         if name in children:
             cycle = " needs ".join([*children[children.index(name) :], name])
             raise InputError(f"{key}: it depends on itself ({cycle}).")
+        require_short_chain(children, f"{key}.parent")
         parent = mapping(complete(parent_name, [*children, name]))
         if (kind := KINDS.named_by(parent)) and "parent" not in kind.model_fields:
             raise InputError(f"{key}.parent: a {parent['kind']} system cannot be fine-tuned.")

@@ -6,6 +6,7 @@ from typing import Any
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.machine import Engine
 from noisymt.core.paths import shipped
+from noisymt.core.safe_yaml import require_small
 from noisymt.core.settings import mapping
 from noisymt.core.validation import validate
 from noisymt.experiment.additions import keys_as_written, with_added_systems
@@ -19,11 +20,13 @@ from noisymt.experiment.extending import (
     with_derived_systems,
 )
 from noisymt.experiment.inheritance import with_engine, with_inherited_keys
+from noisymt.experiment.merge_keys import check_merge_keys
 from noisymt.experiment.named_tests import with_named_tests
 from noisymt.experiment.presets import standard_names, with_comparison, with_sizes
 from noisymt.experiment.schema import Experiment
 from noisymt.systems.base import Seed
 
+MAX_ENTRIES = 1000
 _NAMED_ENTRIES = (
     "sources",
     "corpora",
@@ -54,10 +57,15 @@ def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     declared = _merged_files(layers)
     for complete in with_named_tests, with_comparison, with_added_systems:
         declared = complete(declared, name)
+    for section in _NAMED_ENTRIES:
+        if len(mapping(mapping(declared).get(section))) > MAX_ENTRIES:
+            raise InputError(f"{name}: {section}: more than the limit of {MAX_ENTRIES:,} entries.")
     underived, written = declared, keys_as_written(declared)
     if systems := mapping(mapping(declared).get("systems")):
-        systems = with_sizes(with_derived_systems(systems, name))
-        systems = with_inherited_keys(systems, name)
+        systems = with_derived_systems(systems, name)
+        check_merge_keys(layers, systems)
+        systems = with_inherited_keys(with_sizes(systems), name)
+        require_small(systems, f"{name}: systems, with all that they inherit")
         declared = declared | {"systems": with_engine(systems, engine)}
     experiment = validate(Experiment, declared, name, written)
     experiment = _with_paths(experiment, layers, underived)

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from noisymt.core import tsv
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.lines import one_line
 from noisymt.corpora.settings import Reading
 
 SEPARATORS = {"csv": ",;\t", "tsv": "\t;,"}  # Where the header allows several, the first.
 HEADER_WITHIN = 30  # Lines, so that a title and empty rows may come before it.
+MAX_ROW_CHARACTERS = 1_000_000
 
 # What spreadsheets, in their commoner languages, make of a post that begins with =, + or -.
 _FORMULA_ERROR = re.compile(
@@ -65,7 +67,13 @@ def _rows(
     taken: deque[str] = deque()
 
     def feed() -> Iterator[str]:
+        size = 0
         for line in lines:
+            if (size := len(line) + 1 + (size if taken else 0)) > MAX_ROW_CHARACTERS:
+                raise InputError(
+                    f"{name}, line {start}: its quotes make a row longer than the limit of "
+                    f"{MAX_ROW_CHARACTERS:,} characters."
+                )
             taken.append(line)
             yield f"{line}\n"
 
@@ -168,7 +176,7 @@ def _named_column(
     ]
     header, column = find_header(candidates, field, name)
     width, most = _filled(header.names), len(header.names)
-    below = chain(top[header.line :], lines)
+    below, is_ours = chain(top[header.line :], lines), tsv.is_ours(header.names)
     for start, row in _rows(below, header.line + 1, header.separator, quotes, name, most):
         if _filled(row):
             if not _filled(row) <= width <= len(row) <= most:
@@ -177,7 +185,7 @@ def _named_column(
                     f"on line {header.line}; add the missing one, or quote a sentence that "
                     f"holds {header.separator!r}."
                 )
-            yield start, row[column]
+            yield start, tsv.unescaped(row[column]) if is_ours else row[column]
 
 
 def as_header(line: int, cells: Iterable[str], separator: str = "") -> Header:

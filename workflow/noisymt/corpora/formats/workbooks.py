@@ -1,9 +1,11 @@
 """A column of an Excel workbook."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -22,19 +24,24 @@ from noisymt.corpora.formats.spreadsheets import (
     find_header,
     has_heading,
 )
-from noisymt.corpora.formats.structured import Opener
+from noisymt.corpora.formats.structured import Opener, elements, tag_of
 from noisymt.corpora.settings import Reading
 
-_DAMAGE = (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, etree.Error)
+MAX_BYTES = 200 * 10**6
+MAX_ROWS, MAX_COLUMNS = 2**20, 2**14  # Excel's own.
+
+_PARSED = re.compile(r"xl/(worksheets/[^/]+|sharedStrings|styles|workbook)\.xml")
+_DAMAGE = (zipfile.BadZipFile, LookupError, ValueError, SyntaxError, etree.Error)
 
 
 def workbook_column(opener: Opener, reading: Reading, name: str) -> Iterator[str]:
     """Empty rows are left out."""
     with opener() as stream:
-        content = stream.read()
+        content = stream.read(MAX_BYTES + 1)
+    _require_small(len(content), name)
     with refusing_damage(f"{name}: it is damaged, has a password, or is no workbook.", *_DAMAGE):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            require_bounded(sum(part.file_size for part in archive.infolist()), len(content), name)
+            _check_parts(archive, name)
         # One view has each formula's last value, and the other shows that it is a formula.
         values, formulas = (_load(content, data_only) for data_only in (True, False))
         sheet = _chosen_sheet(values, reading, name)
@@ -54,6 +61,31 @@ def workbook_column(opener: Opener, reading: Reading, name: str) -> Iterator[str
                 yield checked_cell(text, reading, place)
     if not has_text:
         raise InputError(f"{name}: the column '{reading.field}' holds no text.")
+
+
+def _require_small(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{name}: unpacked, it is larger than the limit of {MAX_BYTES // 10**6} MB; "
+            "save the sheet as CSV."
+        )
+
+
+def _check_parts(archive: zipfile.ZipFile, name: str) -> None:
+    """openpyxl has no limits of its own, and fills in every row that a sheet skips."""
+    parts = archive.infolist()
+    _require_small(sum(part.file_size for part in parts), name)
+    for part in parts:
+        require_bounded(part.file_size, part.compress_size, name)
+    for part in (part for part in parts if _PARSED.fullmatch(part.filename)):
+        # Shared strings are named too, so that each is dropped from memory once it is read.
+        read = elements(partial(archive.open, part), ["row", "si"], name)
+        for number, row in enumerate((each for each in read if tag_of(each) == "row"), 1):
+            if max(number, float(row.get("r", 0))) > MAX_ROWS or len(row) > MAX_COLUMNS:
+                raise InputError(
+                    f"{name}: a sheet is past the limit of {MAX_ROWS:,} rows and "
+                    f"{MAX_COLUMNS:,} columns."
+                )
 
 
 def _load(content: bytes, data_only: bool) -> Any:
