@@ -1,13 +1,15 @@
 """A command's folder, where one run's files replace an earlier run's, and no others."""
 
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from noisymt.core.errors import InputError
+from noisymt.core.errors import DamagedRecord, InputError
 from noisymt.core.lines import checksum, read_json, write_json, write_lines
 from noisymt.report.formats import FORMATS, markdown, render, save
 from noisymt.report.page import Block, Finding, Heading, Section, write_page
@@ -27,12 +29,14 @@ _TOP = (
 )
 
 
-def check(out: Path) -> list[Path]:
-    """The earlier run's files. It is refused if writing would lose one of the user's."""
+def check(out: Path, inputs: Iterable[Path] = (), names: Iterable[str] = ()) -> list[Path]:
+    """The earlier run's files. It is refused if writing would lose an input, or a user's file.
+
+    `names` are those of the files to be written, once they are known.
+    """
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; name a folder to write to.")
-    written = read_json(record) if (record := out / OWN / "written.json").exists() else {}
-    present = {out / name for name in _TOP}
+    present = {out / name for name in (*_TOP, *names)}
     present |= {
         file
         for name in ("tables", "figures")
@@ -40,6 +44,8 @@ def check(out: Path) -> list[Path]:
         if file.stem in ("ranking", "drops", "labels", "flags", "stress")
     }
     present = {file for file in present if file.exists() or file.is_symlink()}
+    _require_no_input([*present, *(out / OWN).rglob("*")], inputs)
+    written = _written(out) if present else {}
     for file in sorted(present):
         name = file.relative_to(out).as_posix()
         if not file.is_file() or checksum(file) != written.get(name):
@@ -48,6 +54,27 @@ def check(out: Path) -> list[Path]:
             )
             raise InputError(f"{file} {cause}; move it, or name another folder.")
     return sorted(present)
+
+
+def _require_no_input(going: list[Path], inputs: Iterable[Path]) -> None:
+    paths = [Path("/dev/stdin") if str(path) == "-" else path for path in inputs]
+    for path, file in product(filter(os.path.exists, paths), sorted(filter(Path.exists, going))):
+        if file.samefile(path):
+            raise InputError(
+                f"{file} is an input, and the report would replace it; name another folder."
+            )
+
+
+def _written(out: Path) -> dict[str, str]:
+    if not (record := out / OWN / "written.json").exists():
+        return {}
+    try:
+        return dict(read_json(record, dict[str, str]))
+    except DamagedRecord:
+        raise InputError(
+            f"{record} is damaged, so noisymt cannot tell its own files from yours; "
+            f"move {out}, or name another folder."
+        ) from None
 
 
 def saved_block(
@@ -77,11 +104,12 @@ def replacing(out: Path) -> Iterator[Path]:
             shutil.rmtree(new, ignore_errors=True)
             new.mkdir()
             yield new
-            for file in check(out):  # These go first, so that a kill cannot leave two runs mixed.
-                file.unlink()
             files = {
                 f.relative_to(new).as_posix(): f for f in sorted(new.rglob("*")) if f.is_file()
             }
+            # The old files go first, so that a kill cannot leave two runs mixed.
+            for file in check(out, names=files):
+                file.unlink()
             write_json(out / OWN / "written.json", {name: checksum(f) for name, f in files.items()})
             for name in ("tables", "figures"):
                 (out / name).mkdir(exist_ok=True)

@@ -1,9 +1,8 @@
 """Writing a table as TSV, Markdown or LaTeX, in such a way that text stays text."""
 
 import base64
-import csv
-import io
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 
 import jinja2
 
+from noisymt.core import tsv
 from noisymt.core.lines import create
 from noisymt.core.paths import RESOURCES
 from noisymt.report.table import Entry, Number, Table, is_bold
@@ -50,7 +50,7 @@ def spreadsheet(entry: Entry) -> str:
     """No formula, and no thousands separator, which would make a number text."""
     if isinstance(entry, Number) and not entry.detail:
         return format(entry.value, entry.style.replace(",", ""))
-    return re.sub(r"^(?=[=+\-@])", "'", _one_line(entry))
+    return tsv.escaped(str(entry))
 
 
 def _one_line(entry: Entry) -> str:
@@ -79,10 +79,8 @@ def _environment() -> jinja2.Environment:
 def written(table: Table, ending: str) -> str:
     if ending != "tsv":
         return render(f"table.{ending}", table=table).rstrip() + "\n"
-    writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
-    writer.writerow(map(spreadsheet, table.header))
-    writer.writerows(map(spreadsheet, row) for row in table.rows)
-    return text.getvalue()
+    rows: list[Sequence[Entry]] = [table.header, *table.rows]
+    return "".join(f"{tsv.line(map(spreadsheet, row))}\n" for row in rows)
 
 
 def exports(table: Table) -> list[tuple[str, str]]:
@@ -95,10 +93,13 @@ def save(table: Table, path: Path) -> None:
 
 
 def write_tsv(frame: Any, table: Path) -> None:
-    """A DataFrame, for programs to read."""
+    """A DataFrame, for programs and spreadsheets to read."""
 
     def rounded(value: Any) -> str:
         return f"{round(float(value), 6):z.15g}"
 
+    safe = frame.copy()
+    for column in frame.columns.difference(frame.select_dtypes(["number", "bool"]).columns):
+        safe[column] = [tsv.escaped(c) if isinstance(c, str) else c for c in frame[column]]
     with create(table) as file:
-        frame.to_csv(file, sep="\t", index=False, lineterminator="\n", float_format=rounded)
+        safe.to_csv(file, sep="\t", index=False, lineterminator="\n", float_format=rounded)
