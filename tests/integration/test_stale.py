@@ -407,3 +407,130 @@ def test_what_was_made_from_a_system_goes_when_it_is_trained_again_and_differs(t
 @pytest.mark.parametrize("seed", range(4))
 def test_a_random_history(builds, tmp_path, seed):
     History(tmp_path / "project", builds, seed).play()
+
+
+OUTPUT = f"{RESULTS}/translations/alpha/posts.txt"
+
+
+def spelt(folder, how):
+    """Another name for alpha's output."""
+    (folder / "first").symlink_to(OUTPUT)
+    (folder / "second").symlink_to("first")
+    (folder / "outputs").symlink_to(f"{RESULTS}/translations")
+    if how == "on another disk":
+        (folder / RESULTS / "translations").rename(folder / "disk")
+        (folder / RESULTS / "translations").symlink_to(folder / "disk")
+    return {
+        "plainly": OUTPUT,
+        "from the root": f"{folder}/results/../{OUTPUT}",
+        "by links": "second",
+        "by a linked folder": "outputs/alpha/posts.txt",
+        "on another disk": "disk/alpha/posts.txt",
+    }[how]
+
+
+SPELLINGS = ["plainly", "from the root", "by links", "by a linked folder", "on another disk"]
+
+
+@pytest.mark.parametrize("how", SPELLINGS)
+def test_an_output_that_became_a_source_outlives_its_system(folder, how):
+    text, file = (folder / OUTPUT).read_bytes(), folder / "experiment.yaml"
+    edit(file, "alpha", "frozen")
+    edit(file, "posts.a", spelt(folder, how))
+    said = run(folder, "--dry-run")
+    assert f"{OUTPUT} stays" in said and f"{OUTPUT} would be removed" not in said
+    run(folder, scores := f"{RESULTS}/scores.tsv")
+    assert round(scores_in(folder / RESULTS)["frozen", "posts", "bleu"], 1) == 81.7
+    assert "Nothing to be done" in run(folder, scores)
+    assert (folder / OUTPUT).read_bytes() == text
+
+
+@pytest.mark.parametrize("how", SPELLINGS)
+def test_a_source_that_the_run_itself_would_replace_is_refused(folder, how):
+    edit(folder / "experiment.yaml", "posts.b", spelt(folder, how))
+    edit(folder / "experiment.yaml", "posts.a", "posts.b")
+    before = state(folder / RESULTS)
+    assert f"reads {OUTPUT}, which its own runs may replace" in run(folder, fails=True)
+    assert state(folder / RESULTS) == before and (folder / OUTPUT).exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "declared"),
+    [
+        ("work/running/slang.yaml", "slang: {file}\nsystems:"),
+        ("logs/decode/run.sh", "systems:\n  p: {{kind: command, run: [sh, {file}]}}"),
+        ("corpora/posts/terms", "systems:\n  p: {{kind: command, run: [cat, --in={folder}]}}"),
+        (
+            "systems/p/model/config.json",
+            "systems:\n  p: {{kind: pretrained, model: {{folder: {folder}}}}}",
+        ),
+        ("work/systems/old/checkpoints/m.ckpt", "metrics: [comet={file}]\nsystems:"),
+    ],
+)
+def test_an_input_of_any_sort_is_refused_where_runs_write(folder, name, declared):
+    file = save(folder / RESULTS / name, "{}")
+    edit(
+        folder / "experiment.yaml",
+        "systems:\n",
+        declared.format(file=file, folder=file.parent) + "\n",
+    )
+    comet = "import os\nos.environ['NOISYMT_COMET'] = '/bin/true'"
+    assert "which its own runs may replace" in run(folder, fails=True, before=comet)
+    assert file.read_text() == "{}"
+
+
+def test_a_download_that_became_a_source_keeps_its_link(folder):
+    file, link = folder / "experiment.yaml", f"{RESULTS}/sources/pa/posts.a"
+    edit(file, "{path: posts.a}", "{url: 'http://localhost/posts.a'}")
+    run(folder, OUTPUT, *SETTINGS, "mirror=.")
+    edit(file, "pa: {url: 'http://localhost/posts.a'}", f"kept: {{path: {link}}}")
+    edit(file, "source: pa", "source: kept")
+    run(folder, OUTPUT)
+    assert lines(folder / link) == lines(folder / OUTPUT) == lines(folder / "posts.a")
+
+
+def test_a_system_that_a_program_reads_stays_whole(trained):
+    system = f"{RESULTS}/systems/own"
+    expected = list(opened(trained.folder / system).translate(["le chien"]))
+    trained.changes.add("rename the trained system")
+    trained.write()
+    program = f"  p: {{kind: command, run: [noisymt, translate, {system}]}}\n  alpha:"
+    edit(trained.folder / "experiment.yaml", "  alpha:", program)
+    run(trained.folder, OUTPUT)
+    assert list(opened(trained.folder / system).translate(["le chien"])) == expected
+
+
+def test_a_system_that_is_read_where_it_was_set_aside_stays_when_it_comes_back(trained):
+    file = trained.folder / "experiment.yaml"
+    edit(file, "max_phrase_length: 2", "max_phrase_length: 1")
+    run(trained.folder, OUTPUT)
+    [aside] = trained.folder.glob("results/experiment.set-aside/*/systems/own")
+    before = state(aside)
+    edit(file, "max_phrase_length: 1", "max_phrase_length: 2")
+    edit(file, "  alpha:", f"  p: {{kind: command, run: [noisymt, translate, {aside}]}}\n  alpha:")
+    assert "comes back" in run(trained.folder, f"{RESULTS}/systems/own/system.json")
+    assert state(aside) == before != {}
+
+
+DAMAGE = [b"", b"[]", b'{"system": 1}', b"\xff\0", b"[" * 10**5, b"s\nx\n"]
+
+
+@pytest.mark.parametrize("content", DAMAGE, ids=range(len(DAMAGE)))
+def test_damaged_records_give_the_same_numbers(folder, content):
+    files = [*folder.glob(".snakemake/checksums/*"), folder / RESULTS / ".made/owner"]
+    files += [
+        *folder.glob(f"{RESULTS}/translations/alpha/.made/*"),
+        folder / RESULTS / "scores.tsv",
+    ]
+    for file in [*files, *folder.glob(f"{RESULTS}/benchmarks/**/*.tsv")]:
+        save(file, content)
+    run(folder, f"{RESULTS}/scores.tsv")
+    assert alpha(folder) == 81.7
+
+
+@pytest.mark.parametrize("name", ["work/origin.json", "sources/pa/posts.a.seen.json"])
+@pytest.mark.parametrize("content", DAMAGE[:3], ids=range(3))
+def test_a_damaged_record_that_cannot_be_made_again_is_named(folder, name, content):
+    edit(folder / "experiment.yaml", "{path: posts.a}", "{url: 'http://localhost/posts.a'}")
+    save(folder / RESULTS / name, content)
+    assert f"{name} is damaged" in run(folder, *SETTINGS, "mirror=.", fails=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.dag import DAG
-from snakemake.exceptions import InputFunctionException, WorkflowError
+from snakemake.exceptions import InputFunctionException, MissingRuleException, WorkflowError
 from snakemake.io import _IOFile
 from snakemake.jobs import Job as SnakemakeJob
 
@@ -19,6 +19,7 @@ from noisymt.core.errors import InputError, describe
 from noisymt.core.paths import RUN_VARIABLE
 from noisymt.core.progress import say
 from noisymt.pipeline.estimate import Estimate
+from noisymt.pipeline.freshness import inputs as own_inputs
 from noisymt.pipeline.freshness import owner
 from noisymt.pipeline.freshness.recipes import Job, Recipes, settings_in
 from noisymt.pipeline.freshness.run import Run
@@ -55,6 +56,7 @@ class Scheduling:
         SnakemakeJob.remove_existing_output = SnakemakeJob.cleanup = _nothing
         DAG.check_incomplete = DAG.check_output_mtime = _nothing
         _take_literally([*run.snapshot.given, *run.plan.source_files(*run.plan.downloads)])
+        _take_as_given(run.snapshot.given)
         if workflow.is_main_process:
             for rule in self.rules:
                 rule.priority = partial(self._priority, rule)
@@ -202,6 +204,7 @@ class Scheduling:
         self.workflow._build_dag = lambda: self._begin(executor.dryrun_exec)
         with stopping_at_an_error():
             owner.check(self.run)
+            own_inputs.check(self.run.plan, self.recipes)
             self.run.check_copies()
             with nullcontext() if executor.dryrun_exec else self.run.owning_the_folder():
                 if self._execute_once(arguments):
@@ -270,6 +273,18 @@ def _take_literally(files: list[Path]) -> None:
     """Snakemake would read braces in these files' names as wildcards, and has no way to escape."""
     names, apply = {file.as_posix() for file in files}, _IOFile.apply_wildcards
     _IOFile.apply_wildcards = lambda file, given: file if str(file) in names else apply(file, given)
+
+
+def _take_as_given(files: Iterable[Path]) -> None:
+    """No rule makes the user's file, even if it lies among the results and has a result's name."""
+    names, find = {file.as_posix() for file in files}, DAG.file2jobs
+
+    async def file2jobs(dag: Any, targetfile: str, **options: Any) -> Any:
+        if str(targetfile) in names:
+            raise MissingRuleException(targetfile)
+        return await find(dag, targetfile, **options)
+
+    DAG.file2jobs = file2jobs
 
 
 async def _nothing(*arguments: Any, **options: Any) -> None:

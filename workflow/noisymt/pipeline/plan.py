@@ -1,6 +1,7 @@
 """What an experiment needs built, and from what. The rules only name these files and settings."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -45,6 +46,20 @@ class Plan:
         self.runnable = [name for name, s in experiment.systems.items() if isinstance(s, Runnable)]
         self.learnt_metrics = learnt_metrics(experiment)
         self.views = experiment.views(self.layout)
+
+    def own_paths(self) -> list[Path]:
+        """The user's files and folders that a run may read."""
+        experiment, machine = self.experiment, self.machine
+        paths = [self.file, *experiment.own_files(), *filter(None, [machine.moses])]
+        for name in self.downloads:
+            paths += machine.copies(name, experiment.sources[name].mirrored_as)
+        words = [(Path(), request) for request in self.learnt_metrics.values()]
+        for name, system in experiment.systems.items():
+            words += [(self._workplace(name), w) for w in getattr(system, "command_line", list)()]
+        for folder, word in words:
+            paths += [folder / part for part in (word, word.partition("=")[2]) if part]
+        # A word may be too long for a path, which os.path forgives.
+        return list(filter(os.path.exists, paths))
 
     # Corpora
 
@@ -127,8 +142,11 @@ class Plan:
         """Jobs that keep their answers in one place take turns, so a shard gets its own."""
         declared = self.experiment.systems[system]
         answers = self.layout.answers / ("" if declared.shares_a_limit else shard)
-        workplace = getattr(declared, "workplace", self.file.parent)
+        workplace = self._workplace(system)
         return Access(calls=declared.calls(), answers=answers, workplace=workplace).as_json()
+
+    def _workplace(self, system: str) -> Path:
+        return getattr(self.experiment.systems[system], "workplace", self.file.parent)
 
     def reached_by(self, jobs: Iterable[tuple[str, Any]]) -> list[str]:
         """A line for each program and address that the jobs of these rules and wildcards use."""

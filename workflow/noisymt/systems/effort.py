@@ -2,8 +2,10 @@
 
 import csv
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from noisymt.core.errors import InputError
 from noisymt.core.layout import Layout
 from noisymt.core.lines import read_lines
 
@@ -15,7 +17,10 @@ def seconds_taken(layout: Layout, jobs: Iterable[tuple[str, str]]) -> float:
 
 
 def seconds_in(benchmark: Path) -> float:
-    return float(measures_in(benchmark).get("s", 0))
+    """0 if the record is missing or damaged."""
+    with suppress(InputError, csv.Error, TypeError, ValueError):
+        return float(measures_in(benchmark).get("s", 0))
+    return 0
 
 
 def measures_in(benchmark: Path) -> dict[str, str]:

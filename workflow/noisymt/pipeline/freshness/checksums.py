@@ -1,10 +1,10 @@
 """Files' checksums, remembered so that an unchanged corpus is not read at every run."""
 
-import json
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from noisymt.core.errors import DamagedRecord
 from noisymt.core.lines import checksum, read_json, write_json
 from noisymt.core.progress import say
 
@@ -20,8 +20,8 @@ class Checksums:
         self.memory = memory
         self.earlier: dict[str, str] = {}
         self.seen: dict[str, str] = {}
-        with suppress(OSError, json.JSONDecodeError):
-            self.earlier = read_json(memory)
+        with suppress(OSError, DamagedRecord):
+            self.earlier = read_json(memory, dict[str, str])
 
     def of(self, file: Path) -> str:
         stat, now = file.stat(), time.time_ns()

@@ -26,6 +26,7 @@ class Removal:
         self.moved: list[Path] = []
         self.edited: list[Path] = []  # These are moved too.
         self.models: list[Path] = []  # These are moved, with a copy of the rest of their systems.
+        self.staying: set[Path] = set()  # The user's inputs. One that is moved is only copied.
 
     def add(self, output: Path, spared: Record | None = None) -> None:
         """Takes all that the output's records list, apart from what `spared` does."""
@@ -53,11 +54,11 @@ class Removal:
         # Nothing goes until all is in its new place, so that a kill cannot split a model.
         for file in filter(is_there, rest | moved):
             copy = make_room(self.aside / file.relative_to(self.root))
-            if file in moved:
+            if file in moved and file not in self.staying:
                 _link_or_copy(file, copy)
             else:
                 shutil.copy2(file, copy)
-        delete([*self.moved, *self.deleted])
+        delete(file for file in [*self.moved, *self.deleted] if file not in self.staying)
 
 
 def _link_or_copy(file: Path, copy: Path) -> None:

@@ -12,11 +12,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from noisymt.core.errors import InputError
-from noisymt.core.lines import digest, read_json, write_json
+from noisymt.core.lines import digest, write_json
 from noisymt.core.machine import Machine, load_machine
 from noisymt.core.paths import RUN_VARIABLE
 from noisymt.core.settings import Settings
 from noisymt.core.stages import code_checksum
+from noisymt.corpora.seen import first_seen
 from noisymt.experiment.load import find_experiment, load_experiment
 from noisymt.experiment.schema import Experiment
 from noisymt.pipeline.freshness.checksums import Checksums
@@ -86,10 +87,12 @@ class Run:
             name: next(filter(Path.is_file, machine.copies(name, sources[name].mirrored_as)), None)
             for name in self.plan.downloads
         }
+        # Jobs read these records too, so a damaged one is refused before any starts.
+        firsts = {name: first_seen(self.plan.source_file(name)) for name in copies}
         for name, copy in copies.items():
             if not copy or sources[name].checksum:
                 continue
-            url, seen = sources[name].url, self.layout.seen(self.plan.source_file(name))
+            url = sources[name].url
             others = [
                 other for other in copies if copies[other] == copy and sources[other].url != url
             ]
@@ -98,8 +101,11 @@ class Run:
                     f"{copy} could be sources.{name} or sources.{others[0]} of {self.plan.file}. "
                     "Keep each under the last folders of its address, or name it in `sources=`."
                 )
-            first = read_json(seen) if seen.exists() else {}
-            if first.get("url") == url and first["sha256"] != self.checksums.of(copy):
+            if (
+                (first := firsts[name])
+                and first.url == url
+                and first.sha256 != self.checksums.of(copy)
+            ):
                 raise InputError(
                     f"{copy} is not the file that {self.layout.root} was made from. To use it, "
                     f"give its checksum as sources.{name}.sha256 in {self.plan.file}."

@@ -7,6 +7,7 @@ from pathlib import Path
 from noisymt.core.layout import MODEL
 from noisymt.pipeline.freshness import upgrade
 from noisymt.pipeline.freshness.audit import Audit
+from noisymt.pipeline.freshness.inputs import inputs_among
 from noisymt.pipeline.freshness.names import SNAKEMAKES_MARK
 from noisymt.pipeline.freshness.recipes import Recipes
 from noisymt.pipeline.freshness.records import all_records
@@ -47,6 +48,10 @@ class Sweep:
             {f.parent for f in unrecorded if f.parent.name == MODEL} - audit.current
         )
 
+        going = [*removal.deleted, *removal.moved]
+        removal.staying = inputs_among(run.plan, going, layout.root)
+        removal.edited = [file for file in removal.edited if file not in removal.staying]
+
         self.current = audit.current - unchecked
         outdated = [file for file in audit.outdated if file not in self.current]
         self.outdated = [
@@ -82,11 +87,13 @@ class Sweep:
         expensive = [file for file in self.outdated if self.layout.is_expensive(file)]
         yield from (moved(f, audit.cause(f)) for f in expensive if f.is_relative_to(root / "work"))
         yield from (moved(file, "it has been edited") for file in removal.edited)
+        for file in sorted(removal.staying):
+            yield f"{file} stays, and is now your own file, because the experiment reads it."
         if not self.is_upgrade:
             for output in audit.unrecorded.keys() - removal.models:
                 yield moved(output, "no record shows that it is current")
 
-        removed = sorted(set(self.outdated).difference(expensive, removal.edited))
+        removed = sorted(set(self.outdated).difference(expensive, removal.edited, removal.staying))
         for file in removed:
             if is_dry and not file.is_relative_to(root / "work"):
                 yield f"{file} would be removed, because {audit.cause(file)}."

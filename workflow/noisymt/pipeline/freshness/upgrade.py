@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from noisymt.core.errors import InputError
+from noisymt.core.errors import DamagedRecord, InputError
 from noisymt.core.layout import MANIFEST, Layout
 from noisymt.core.lines import read_json
 from noisymt.core.stages import REVISIONS
@@ -68,9 +68,12 @@ class _OldFolder:
     def __init__(self, run: Run, recipes: Recipes) -> None:
         self.run, self.recipes, self.layout = run, recipes, run.layout
         self.experiment, self.now = run.plan.experiment, run.plan.experiment.settings()
-        self.then, fingerprints = read_json(self.layout.root / ORIGIN)["experiment"]
-        local = [name for name, source in self.then["sources"].items() if "url" not in source]
-        self.fingerprints = dict(zip(local, fingerprints, strict=True))
+        try:
+            self.then, fingerprints = read_json(self.layout.root / ORIGIN)["experiment"]
+            local = [name for name, source in self.then["sources"].items() if "url" not in source]
+            self.fingerprints = dict(zip(local, fingerprints, strict=True))
+        except (LookupError, TypeError, ValueError, AttributeError):
+            raise DamagedRecord(self.layout.root / ORIGIN) from None
         self.adopted: dict[Path, Record] = {}
         self.record, self.is_same_source = cache(self._record), cache(self._is_same_source)
         # A plain copy gives all files about the same time, which then says nothing of their order.

@@ -10,6 +10,7 @@ from noisymt.core.errors import InputError
 from noisymt.core.layout import MODEL, Layout
 from noisymt.core.progress import say
 from noisymt.core.stages import REVISIONS, code_checksum
+from noisymt.pipeline.freshness.inputs import inputs_among
 from noisymt.pipeline.freshness.recipes import Job, Recipes
 from noisymt.pipeline.freshness.records import (
     Record,
@@ -162,12 +163,14 @@ class Writer:
         return seconds_in(Layout(folder).benchmark_beside(log))
 
     def _forget(self, folder: Path, earlier: list[Record]) -> None:
-        """What has come back under its own name is no longer kept aside."""
+        """What is back under its own name is no longer kept aside, unless it is read there."""
         if (output := self.records[0].output) != earlier[0].output:
             return
         system = (folder / output).parent if Path(output).name == MODEL else None
         records = all_records(folder)
         rest = [record for file in records if file.parent == system for record in records[file]]
         whole = [record for record in [*earlier, *rest] if record.is_whole(folder, self.checksums)]
-        delete(files := [file for record in whole for file in record.paths(folder)])
-        prune(files, self.layout.aside)
+        files = [file for record in whole for file in record.paths(folder)]
+        if not inputs_among(self.run.plan, files, self.layout.aside):
+            delete(files)
+            prune(files, self.layout.aside)
