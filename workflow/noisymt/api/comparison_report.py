@@ -5,8 +5,10 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
+from noisymt.api.request import Gathered
 from noisymt.core.background import in_background
 from noisymt.core.lines import digest
+from noisymt.evaluation.evaluate import evaluate
 from noisymt.evaluation.results import SHEETS, Results
 from noisymt.evaluation.test_set import TestSet
 from noisymt.report import PROVENANCE, Entry, Table, render
@@ -32,7 +34,14 @@ _FINDINGS: list[tuple[Callable[[Results], Iterator[str]], Topic]] = [
 ]
 
 
-def with_findings(results: Results) -> Results:
+def evaluated(gathered: Gathered) -> Results:
+    results = evaluate(gathered.test_set)
+    if gathered.is_blind:
+        results = replace(results.without_details(range(results.facts.lines)), is_blind=True)
+    return _with_findings(results)
+
+
+def _with_findings(results: Results) -> Results:
     said: list[Finding] = []
     for find, topic in _FINDINGS:
         for finding in (Finding.of(text, anchor_of(topic.name)) for text in find(results)):
@@ -45,9 +54,8 @@ def with_findings(results: Results) -> Results:
     return replace(results, findings=said or [nothing])
 
 
-def write(results: Results, test_set: TestSet, credit: str, out: Path) -> None:
-    """`credit` says who made the test, if that is known."""
-    count = len(results.systems)
+def write(results: Results, gathered: Gathered, out: Path) -> None:
+    test_set, credit, count = gathered.test_set, gathered.credit, len(results.systems)
     heading = Heading(
         results.test,
         f"{count} {'systems' if count > 1 else 'system'} on {results.facts.lines:,} lines",

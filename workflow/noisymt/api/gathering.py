@@ -32,6 +32,7 @@ class Gatherer:
 
     first: tuple[str, int] | None = None
     inputs: list[Input] = field(default_factory=list)  # For the audit.
+    paths: list[Path] = field(default_factory=list)  # Of every file that was read.
 
     @property
     def files(self) -> list[FileText]:
@@ -81,6 +82,7 @@ class Gatherer:
             return None
         name, documents = named
         self.require_size(len(documents), name)
+        self.paths += [_file(given, "documents").path] if isinstance(given, File) else []
         return documents
 
     def _read(self, given: Given | FileText, name: str, role: Role) -> Input:
@@ -90,6 +92,7 @@ class Gatherer:
         name = file.name if file else name
         lines = list(within_limits(file or as_lines(given, name), name))
         self.require_size(len(lines), name)
+        self.paths += [file.path] if file else []
         return Input(name, "given", lines, role, file=file)
 
     def require_size(self, lines: int, name: str) -> None:

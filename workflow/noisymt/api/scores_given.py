@@ -24,6 +24,7 @@ def scores_given(
 
     def of_run(run: str, values: Any) -> Scores:
         if isinstance(values, File):
+            gatherer.paths.append(Path(values))
             scores = read_scores(
                 Path(values), metric, run, outputs[run], len(named) > 1 and is_one_file
             )

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from noisymt.cli.shared import add_as_is, add_language, print_lines
+from noisymt.core import tsv
 from noisymt.core.errors import InputError
 from noisymt.core.lines import read_lines, write_lines
 
@@ -57,4 +58,4 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         return print_lines([json.dumps(objects, indent=2)])
     cells = [[f"{v:.3f}" if isinstance(v, float) else str(v) for v in o.values()] for o in objects]
-    print_lines(map("\t".join, [list(objects[0]), *cells]))
+    print_lines(tsv.line([tsv.escaped(file), *rest]) for file, *rest in [objects[0], *cells])

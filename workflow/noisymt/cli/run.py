@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -22,6 +23,7 @@ def run(_: Namespace) -> None:
     """Snakemake takes this process's place, and finds the default profile beside the Snakefile."""
     arguments = sys.argv[2:]
     _check_how_the_experiment_is_named(arguments)
+    _check_settings(arguments)
     words = [_shipped_if_not_here(word) for word in _with_goals_first(arguments)]
     # Ours come first, so that the user's own take their place. A cluster's profile sets the cores.
     cores = [] if any(word.startswith("--profile") for word in words) else ["--cores", "all"]
@@ -38,6 +40,27 @@ def _check_how_the_experiment_is_named(arguments: list[str]) -> None:
     if Path(EXPERIMENT).exists():
         advice = f"For your own experiment, add --config experiment={EXPERIMENT}"
         print(f"This runs the demo. {advice}", file=sys.stderr, flush=True)
+
+
+def _check_settings(arguments: list[str]) -> None:
+    """Snakemake reads its settings as YAML with no limits, and takes a second to start."""
+    from ruamel.yaml.error import YAMLError
+
+    from noisymt.core import safe_yaml
+    from noisymt.core.validation import read_yaml
+
+    option = ""
+    for word in arguments:
+        if word.startswith("-"):
+            option, _, word = word.partition("=")
+        key, _, value = word.partition("=")
+        if option.startswith("--configfile") and Path(word).is_file():
+            read_yaml(Path(word))
+        elif key == "experiment" and value.endswith((".yaml", ".yml")) and Path(value).is_file():
+            read_yaml(Path(value))
+        elif option in ("--config", "-C"):
+            with suppress(YAMLError, ValueError):  # Snakemake then takes it for plain text.
+                safe_yaml.load(value, f"config: {key}")
 
 
 def _with_goals_first(arguments: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from noisymt.cli.shared import add_as_is, add_documents, add_language, aligned, print_lines
+from noisymt.core import tsv
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -46,6 +47,6 @@ def run(arguments: Namespace) -> None:
             chances = [f"{max(p, 1e-4):.4f}" for p in (row.p, row.p_holm)] if row else ["", ""]
             rows.append([str(file), metric, *numbers, *chances, signature])
     if not sys.stdout.isatty():
-        return print_lines(map("\t".join, rows))
+        return print_lines(tsv.line([tsv.escaped(file), *rest]) for file, *rest in rows)
     signatures = dict.fromkeys(f"{row[1]}: {row[-1]}" for row in rows[1:])
     print_lines([*aligned([row[:-1] for row in rows], text_columns=2), "", *signatures])

@@ -10,11 +10,12 @@ from filelock import FileLock
 
 from noisymt.core.errors import InputError
 from noisymt.core.layout import Layout
-from noisymt.core.lines import checksum, read_json, write_json
+from noisymt.core.lines import checksum, write_json
 from noisymt.core.machine import Machine
 from noisymt.core.paths import cache_folder
 from noisymt.core.progress import logger, meter
 from noisymt.corpora.archives import is_what_its_name_says
+from noisymt.corpora.seen import first_seen
 from noisymt.corpora.settings import Source
 
 ATTEMPTS = 4
@@ -35,7 +36,7 @@ def fetch(
     `option` is how the user names a folder of copies.
     """
     record = Layout.seen(link)
-    if not source.checksum and record.exists() and read_json(record)["url"] != source.url:
+    if not source.checksum and (first := first_seen(link)) and first.url != source.url:
         record.unlink()
     file = next(filter(Path.is_file, copies), None) or _download(source, link, option)
     verify(file, source, link)
@@ -66,8 +67,7 @@ def verify(file: Path, source: Source, link: Path | None = None) -> None:
 
 
 def _expected(source: Source, link: Path) -> tuple[str, str] | None:
-    record = Layout.seen(link)
-    return source.checksum or (("sha256", read_json(record)["sha256"]) if record.exists() else None)
+    return source.checksum or (("sha256", first.sha256) if (first := first_seen(link)) else None)
 
 
 def _origin(source: Source, link: Path) -> str:

@@ -14,6 +14,8 @@ from noisymt.text.scripts import SPACED
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
+MAX_ELEMENT_BYTES, MAX_ELEMENT_MARKUP = 50 * 10**6, 10**6
+
 _MALFORMED = "this is not well-formed XML"
 # TMX's and XLIFF's marks for a tool's own codes. One that stands alone, as a line break does,
 # parts two words.
@@ -67,13 +69,21 @@ def elements(opener: Opener, tags: list[str], name: str, event: str = "end") -> 
     parser = etree.XMLPullParser([event], tag=wanted, resolve_entities=False, no_network=True)
     try:
         with opener() as stream:
+            size = markup = 0  # Since the last wanted element. All of that is held in memory.
             while block := stream.read(2**15):
+                size, markup = size + len(block), markup + sum(map(block.count, b"<=&"))
+                if size > MAX_ELEMENT_BYTES or markup > MAX_ELEMENT_MARKUP:
+                    raise InputError(
+                        f"{name}: one part of it is past the limit of {MAX_ELEMENT_BYTES // 10**6} "
+                        f"MB, or of {MAX_ELEMENT_MARKUP:,} tags and attributes."
+                    )
                 parser.feed(block)
                 # After an undeclared entity, lxml raises nothing, and restarts at the next block.
                 if faults := parser.feed_error_log.filter_from_fatals():
                     fault = faults[0]
                     raise InputError(f"{name}, line {fault.line}: {_MALFORMED}: {fault.message}.")
                 for _, element in parser.read_events():
+                    size = markup = 0
                     yield element
                     _forget_what_precedes(element)
         parser.close()

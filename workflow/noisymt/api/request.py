@@ -1,0 +1,148 @@
+"""What a user asks `compare` for, and the audited test set that comes of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from langcodes import Language
+
+from noisymt.api.gathering import BySystem, File, Gatherer, Given, seeds_among
+from noisymt.api.scores_given import scores_given
+from noisymt.core.errors import InputError
+from noisymt.core.progress import logger
+from noisymt.corpora.named import as_name, fetch_test
+from noisymt.evaluation import learnt
+from noisymt.evaluation.audit import audit
+from noisymt.evaluation.catalogue import error_in_name
+from noisymt.evaluation.identifying import main_language
+from noisymt.evaluation.imported import direction_errors, imported
+from noisymt.evaluation.slips import warn_if_unspaced
+from noisymt.evaluation.test_set import LineScores, TestSet
+from noisymt.text.language_names import code_of
+from noisymt.text.languages import chosen_tokeniser
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `compare` for one test."""
+
+    outputs: BySystem
+    source: Given | None = None
+    references: Sequence[Given] = ()
+    clean_source: Given | None = None
+    clean_outputs: BySystem | None = None
+    clean_references: Sequence[Given] = ()
+    labels: Given | None = None
+    documents: Given | None = None
+    seeds: bool = False
+    test: str | None = None
+    scores: Mapping[str, BySystem] = field(default_factory=dict)
+    clean_scores: Mapping[str, BySystem] = field(default_factory=dict)
+    lower_is_better: Sequence[str] = ()
+    higher_is_better: Sequence[str] = ()
+    metrics: Sequence[str] = ()
+    name: str | None = None
+    language: str | None = None
+    tokeniser: str | None = None
+    mirror: File | None = None
+    as_is: bool = False
+
+    def check(self) -> None:
+        """Before any file is read."""
+        has_own_texts = self.references or self.clean_source is not None
+        if bool(self.test) == (self.source is not None) or (self.test and has_own_texts):
+            raise InputError(
+                "Give either a test's name, or a source with its references and clean source."
+            )
+        if self.clean_source is not None and self.clean_outputs is None and not self.clean_scores:
+            raise InputError("A clean source needs the clean outputs too.")
+        for unknown in self.clean_scores.keys() - self.scores:
+            raise InputError(f"No scores called '{unknown}' are imported for the noisy outputs.")
+        for error in filter(None, map(error_in_name, self.scores)):
+            raise InputError(error)
+        for error in direction_errors(self.lower_is_better, self.higher_is_better, self.scores):
+            raise InputError(error)
+        chosen_tokeniser(self.language, self.tokeniser)
+
+
+class Gathered(NamedTuple):
+    test_set: TestSet
+    files: list[Path]  # All that was read.
+    credit: str = ""  # Who made the test, if that is known.
+    is_blind: bool = False
+
+
+def gather(request: Request) -> Gathered:
+    if not request.test:
+        return _gather_texts(request, "the source")
+    fetched = fetch_test(request.test, Path(request.mirror) if request.mirror else None)
+    request = replace(
+        request,
+        name=request.name or as_name(request.test),
+        language=request.language or fetched.languages.target,
+        source=fetched.source,
+        references=fetched.references,
+        clean_source=fetched.clean_source,
+        clean_references=request.clean_references or fetched.clean_references,
+        labels=fetched.labels if request.labels is None else request.labels,
+        documents=fetched.documents if request.documents is None else request.documents,
+    )
+    gathered = _gather_texts(request, f"the test {request.name}")
+    return gathered._replace(credit=fetched.credit, is_blind=fetched.is_blind)
+
+
+def _gather_texts(request: Request, source_name: str) -> Gathered:
+    assert request.source is not None
+    gatherer = Gatherer()
+    source = gatherer.source(request.source, source_name)
+    references = gatherer.references(request.references)
+    outputs, clean_source, clean_outputs = gatherer.outputs(request.outputs), None, {}
+    if request.clean_source is not None:
+        clean_source = gatherer.source(request.clean_source, "the clean source", is_clean=True)
+    if request.clean_outputs is not None:
+        clean_outputs = gatherer.clean_outputs(request.clean_outputs, outputs)
+    clean_references = request.clean_references if references else []
+    test_set = TestSet(
+        (request.name or gatherer.name()).replace("/", "-"),
+        source,
+        references,
+        outputs,
+        seeds=seeds_among(outputs) if request.seeds else {},
+        clean_source=clean_source,
+        clean_outputs=clean_outputs,
+        clean_references=gatherer.references(clean_references, is_clean=True),
+        labels=None if request.labels is None else gatherer.labels(request.labels),
+        documents=gatherer.documents(request.documents),
+        faults=audit(gatherer.inputs, request.as_is, code_of(request.language or "")),
+    )
+    scores = {name: _imported(name, request, test_set, gatherer) for name in request.scores}
+    test_set = _with_language(replace(test_set, line_scores=scores), request)
+    return Gathered(_with_learnt_scores(test_set, request.metrics), gatherer.paths)
+
+
+def _imported(name: str, request: Request, test_set: TestSet, gatherer: Gatherer) -> LineScores:
+    # Clean scores may come without their outputs.
+    clean_outputs = test_set.clean_outputs or {run: [] for run in test_set.outputs}
+    noisy = scores_given(gatherer, name, request.scores[name], test_set.outputs)
+    clean = scores_given(gatherer, name, request.clean_scores.get(name), clean_outputs)
+    return imported(test_set, name, noisy, clean, request.lower_is_better, request.higher_is_better)
+
+
+def _with_language(test_set: TestSet, request: Request) -> TestSet:
+    translations, language = test_set.references or [*test_set.outputs.values()], request.language
+    lines = [line for text in translations for line in text]
+    if not language and (language := main_language(lines)):
+        logger.info("The translations seem to be in %s.", Language.get(language).display_name())
+    chosen = chosen_tokeniser(language, request.tokeniser)
+    warn_if_unspaced(translations[0], chosen)
+    return replace(test_set, tokeniser=chosen, language=code_of(language or ""))
+
+
+def _with_learnt_scores(test_set: TestSet, requests: Sequence[str]) -> TestSet:
+    names = [*test_set.line_scores, *map(learnt.name_of, requests)]
+    for request in requests:
+        if names.count(name := learnt.name_of(request)) > 1:
+            raise InputError(f"Two metrics would be called {name}; give only one.")
+        learnt.check(request, bool(test_set.references))
+    return learnt.with_learnt_scores(test_set, requests)
