@@ -1,5 +1,6 @@
 # Measurements, and the scores, tables, figures and page of the whole experiment or of one goal.
 
+from noisymt.evaluation import learnt, resampling
 from noisymt.evaluation.results import SHEETS
 from noisymt.experiment.analyses.jobs import inputs_of, settings_of
 from noisymt.experiment.analyses.provenance import software
@@ -9,6 +10,8 @@ from noisymt.core.layout import Reports
 REPORTS = Reports(LAYOUT.root, "{view}")
 SETTINGS = RUN.digest
 RESULTS = shlex.join(["--experiment", str(RUN.saved_for_reports), "--root", OUT])
+with stopping_at_an_error():
+    RESAMPLING_SEED = resampling.seed()
 
 LEARNT = PLAN.learnt_metrics
 METRICS_FETCHED = [LAYOUT.metric_fetched(metric) for metric in LEARNT]
@@ -38,11 +41,14 @@ rule run_analysis:
         runtime=minutes(10, per_gb=60),
     params:
         settings=lambda w: settings_of(PLAN.measurements[w.job], LAYOUT.root),
+        seed=RESAMPLING_SEED,
     shell:
         "{STEP} {log:q} pipeline.reporting:measure {RESULTS} --device {DEVICE} --measurement {output:q}"
 
 
 rule fetch_metric:
+    input:
+        lambda w: learnt.files_of(LEARNT[w.metric]),
     output:
         LAYOUT.metric_fetched("{metric}"),
     log:
@@ -61,8 +67,9 @@ rule fetch_metric:
 rule run_learnt_metrics:
     """As `run_analysis`, for a job that also runs the model of COMET or of BERTScore."""
     input:
-        lambda w: inputs_of(PLAN.measurements[w.job]),
-        ancient(METRICS_FETCHED),
+        texts=lambda w: inputs_of(PLAN.measurements[w.job]),
+        models=lambda w: [file for request in LEARNT.values() for file in learnt.files_of(request)],
+        fetched=ancient(METRICS_FETCHED),
     output:
         LAYOUT.measurement("{job}"),
     log:
@@ -75,6 +82,8 @@ rule run_learnt_metrics:
         gpu=int(DEVICE == "gpu"),
     params:
         settings=lambda w: settings_of(PLAN.measurements[w.job], LAYOUT.root),
+        seed=RESAMPLING_SEED,
+        versions=[learnt.versions_of(request) for request in LEARNT.values()],
     shell:
         "{OFFLINE} {STEP} {log:q} pipeline.reporting:measure {RESULTS} --device {DEVICE}"
         " --measurement {output:q}"
@@ -94,6 +103,7 @@ rule collect_scores:
         runtime=minutes(30),
     params:
         settings=SETTINGS,
+        seed=RESAMPLING_SEED,
     shell:
         "{STEP} {log:q} pipeline.reporting:collect {RESULTS} --view={wildcards.view}"
         " --folder {output.results:q} --sheets {output.sheets:q}"

@@ -11,6 +11,7 @@ from pydantic import Field
 from noisymt.core.settings import Name, Names, Settings, SystemName, UserPath
 from noisymt.corpora.settings import DOCUMENT_FORMATS, Column, Corpus, Source, concatenated_columns
 from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS, Test, whole_test
+from noisymt.evaluation import learnt
 from noisymt.parts import KINDS
 from noisymt.subwords.settings import Vocabulary
 from noisymt.systems.base import CopySource, System
@@ -190,6 +191,7 @@ class Study(Settings):
         """All the user's files that jobs read."""
         files = [self.slang, *(source.path for source in self.sources.values())]
         files += [file for system in self.systems.values() for file in system.own_files()]
+        files += [file for request in self.metrics or [] for file in learnt.files_of(request)]
         return [file for file in files if file]
 
     def settings(self) -> dict[str, Any]:

@@ -42,9 +42,14 @@ def threads(inputs: Iterable[str], most: int) -> int:
 
 def learnt_memory(metrics: Iterable[str]) -> Callable[..., int]:
     """One metric's model may still be in memory while the next is loaded."""
-    return memory(2000 + sum(METRIC_MEMORY[name] for name in metrics), per_gb=500)
+    return _by_texts(memory(2000 + sum(METRIC_MEMORY[name] for name in metrics), per_gb=500))
 
 
 def learnt_minutes(metrics: Iterable[str], on_gpu: bool, *, limit: int) -> Callable[..., int]:
     per_gb = sum(METRIC_MINUTES[name] for name in metrics)
-    return minutes(30, per_gb // GPU_SPEEDUP if on_gpu else per_gb, limit=limit)
+    return _by_texts(minutes(30, per_gb // GPU_SPEEDUP if on_gpu else per_gb, limit=limit))
+
+
+def _by_texts(resource: Callable[..., int]) -> Callable[..., int]:
+    """A metric's checkpoint is an input too, but no text to score."""
+    return lambda wildcards, input, attempt: resource(wildcards, input.texts, attempt)
