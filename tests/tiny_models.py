@@ -2,6 +2,7 @@
 
 import json
 
+import safetensors.torch
 import sentencepiece
 import torch
 import transformers as hf
@@ -30,9 +31,11 @@ CODES = {
     "mbart50": BART_CODES,
     "marian": {"de": ">>deu<<", "fr": ">>fra<<"},
 }
+# Beside its languages, MADLAD has tokens for regions and scripts.
+MADLAD_CODES = [f"<2{tag}>" for tag in ("CA", "Hant", "ca", "de", "fil", "fr", "zh", "zh_Hant")]
 
 
-def _files(folder, tokens):
+def tokeniser_files(folder, tokens):
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(TEXTS), model_prefix=folder / "s", model_type="char", minloglevel=2
     )
@@ -46,10 +49,10 @@ def _tokeniser(family, folder):
         return hf.NllbTokenizer({token: at for at, token in enumerate(tokens)}, merges=[])
     if family == "m2m100":
         codes = [f"__{code}__" for code in FAIRSEQ_LANGUAGE_CODES["m2m100"]]
-        return hf.M2M100Tokenizer(*_files(folder, tokens), additional_special_tokens=codes)
+        return hf.M2M100Tokenizer(*tokeniser_files(folder, tokens), additional_special_tokens=codes)
     if family == "marian":
         tokens = ["</s>", "<unk>", *LETTERS, *CODES[family].values(), "<pad>"]
-        words, pieces = _files(folder, tokens)
+        words, pieces = tokeniser_files(folder, tokens)
         return hf.MarianTokenizer(pieces, pieces, words, source_lang="en", target_lang="mul")
     scored = [(token, -1.0) for token in [*tokens, *BART_CODES.values()]]
     return (hf.MBartTokenizer if family == "mbart" else hf.MBart50Tokenizer)(vocab=scored)
@@ -116,18 +119,44 @@ def make_multilingual(family, folder):
     return folder / "model"
 
 
-def make_chat(folder, chats):
+def make_madlad(folder):
+    """Laid out as google/madlad400-3b-mt: no `shared.weight`, and its end mark has the id 2."""
+    torch.manual_seed(0)
+    tokens = ["<unk>", "<s>", "</s>", *MADLAD_CODES, *LETTERS]
+    tokeniser = hf.T5Tokenizer([(token, -1.0) for token in tokens], pad_token="<s>", extra_ids=0)
+    config = {"model_type": "t5", "vocab_size": len(tokens), "feed_forward_proj": "gated-gelu"}
+    config |= {"decoder_start_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
+    config |= {"d_model": 32, "d_kv": 16, "d_ff": 64, "num_layers": 1, "num_heads": 2}
+    config |= {"tie_word_embeddings": False, "dropout_rate": 0.0}
+    model = hf.T5ForConditionalGeneration(hf.T5Config(**config))
+    model.lm_head = torch.nn.Linear(32, len(tokens), bias=False)
+    examples = [
+        tokeniser(f"<2{target}> {row['en']}", text_target=row[target])
+        for row in ROWS
+        for target in ("de", "fr")
+    ]
+    _learn(model, hf.DataCollatorForSeq2Seq(tokeniser, model)(examples))
+    weights = model.state_dict()
+    del weights["shared.weight"], weights["encoder.embed_tokens.weight"]
+    tokeniser.save_pretrained(folder)
+    safetensors.torch.save_file(weights, folder / "model.safetensors", {"format": "pt"})
+    (folder / "config.json").write_text(json.dumps(config))
+    return folder
+
+
+def make_chat(folder, chats, marks=()):
     """`chats` has lists of messages, each of which ends with the reply to learn."""
     torch.manual_seed(0)
     text = " ".join(message["content"] for chat in chats for message in chat)
     tokens = ["<unk>", "<s>", "</s>", *sorted({*text.replace(" ", "▁")})]
     tokeniser = hf.LlamaTokenizer({token: at for at, token in enumerate(tokens)}, merges=[])
+    tokeniser.add_tokens(list(marks), special_tokens=True)
     tokeniser.chat_template = (
         "{% for m in messages %}<s>{{ m.content }}</s>{% endfor %}"
         "{% if add_generation_prompt %}<s>{% endif %}"
     )
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
-    config = hf.LlamaConfig(vocab_size=len(tokens), num_hidden_layers=2, **sizes)
+    config = hf.LlamaConfig(vocab_size=len(tokeniser), num_hidden_layers=2, **sizes)
     model, rows = hf.LlamaForCausalLM(config), []
     for chat in chats:
         whole = tokeniser.apply_chat_template(chat, return_dict=False)

@@ -30,6 +30,7 @@ corpora:
 tests: {test: {}}
 systems:
   given: {kind: pretrained, %(system)s}
+  other: {extends: given, max_pieces: 60}
 tables: {bleu: {kind: scores, title: BLEU}}
 """
 
@@ -45,6 +46,8 @@ def run(folder, pairs, system, source=""):
     assert lines(results / "corpora/filled/target.txt") == output
     assert ("given", "test", "overlap") not in scores_in(results)
     assert "‡" in (results / "tables/bleu.md").read_text()
+    for file in (results / "systems/given/model").glob("[!.]*"):
+        assert file.samefile(results / "systems/other/model" / file.name)
     stored = [file for file in (results / "systems/given").rglob("*") if file.is_file()]
     assert not any(str(folder).encode() in file.read_bytes() for file in stored)
     return results, output

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from noisymt.core import layout
 from noisymt.core.lines import read_lines
@@ -24,6 +24,10 @@ class PretrainedDecoding(LineDecoding):
     precision: Literal["auto", "float32", "bfloat16", "int8"] = "auto"
     """`auto` is float32, but a chat model's own on a GPU. `bfloat16` halves a Hugging Face model's
     memory. `int8` is for a sequence-to-sequence model on a processor.
+    """
+    repetition_penalty: PositiveFloat = 1.0
+    """Above 1, a Hugging Face model is less likely to write a token that it has written before.
+    The model's own penalty is never used.
     """
 
 
@@ -60,12 +64,10 @@ class Pretrained(Prompted):
         """All that shapes an answer, apart from the languages. `files` are its manifest's."""
         weights = [checksum for name, checksum in files.items() if name.startswith(layout.MODEL)]
         asking = self.as_json("prompt", "instructions", "examples")
-        return [
-            weights,
-            asking,
-            self.decoding.as_json("beam", "prefix", "precision"),
-            REVISIONS["ask"],
-        ]
+        searching = ["beam", "prefix", "precision"]
+        if self.decoding.repetition_penalty != 1:
+            searching.append("repetition_penalty")
+        return [weights, asking, self.decoding.as_json(*searching), REVISIONS["ask"]]
 
     def most_words(self) -> int:
         return min(self.max_pieces, self.decoding.cut_at or self.max_pieces)
@@ -103,6 +105,8 @@ class Pretrained(Prompted):
             yield f"{key}: a fairseq model takes no prompt; use `decoding.prefix`."
         if self.model.archive and self.decoding.precision == "bfloat16":
             yield f"{key}.decoding.precision: a fairseq model runs in float32, so leave it out."
+        if self.model.archive and self.decoding.repetition_penalty != 1:
+            yield f"{key}.decoding.repetition_penalty: a fairseq model has none, so leave it out."
         if self.model.folder and not (config := self.model.folder / "config.json").is_file():
             yield f"{key}.model.folder: there is no file {config}."
 

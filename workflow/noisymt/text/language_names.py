@@ -6,10 +6,12 @@ from contextlib import suppress
 from functools import cache
 
 from langcodes import Language, find, tag_distance, tag_is_valid
+from langcodes.data_dicts import LANGUAGE_ALPHA3, LIKELY_SUBTAGS, MACROLANGUAGES
 
 from noisymt.core.errors import InputError
 
 _NOT_IN_CLDR = {"汉语": "zh", "漢語": "zh"}
+_NEAR = 15  # By CLDR's distance, a reader of one language understands the other below this.
 _TAG = re.compile(r"[a-z]{2,3}([-_][a-z\d]{2,8})*", re.IGNORECASE)
 _BETWEEN_TWO = re.compile(r"\s*(?:-+>|[-–—_→>/2.:,]| to | into |(?<=^\w\w) (?=\w\w$))\s*")
 
@@ -56,17 +58,59 @@ def script_of(language: str) -> str | None:
 
 
 def closest_code(language: str, codes: Collection[str]) -> str:
-    """The one of a model's `codes` for that language in that script, and if possible its region."""
-    wanted = _language(language)
-    known = sorted(filter(tag_is_valid, codes), key=lambda code: (len(code), code))
-    written = code_of(language), script_of(language)
-    if same := [code for code in known if wanted and (code_of(code), script_of(code)) == written]:
-        return min(same, key=lambda code: tag_distance(str(wanted), code))
-    near = [code for code in known if wanted and tag_distance(wanted.language or "", code) < 15]
+    """The one of a model's `codes` for that very language, or else for one that stands for it."""
+    if language in codes:
+        return language
+    known = sorted(filter(tag_is_valid, codes))
+    wanted = _exactly(language) or _language(language) or Language.make()
+    tag = str(wanted)
+    same = [code for code in known if _alpha3(code) == _alpha3(tag)]
+    members = [code for code in known if MACROLANGUAGES.get(_alpha3(code)) == code_of(tag)]
+
+    def best_first() -> Iterator[str | None]:
+        if len(same) == 1 and not wanted.script and code_of(tag) not in LIKELY_SUBTAGS:
+            yield same[0]  # CLDR does not know its script.
+        if not wanted.territory:  # Dari is fa-AF, and has a code of its own.
+            yield usual_code(tag, same)
+        yield usual_code(tag, known)
+        if (broad := _language(language)) and tag_distance(wanted, broad) < _NEAR:
+            yield usual_code(language, known)  # Arabic may stand for Egyptian Arabic.
+        if len(set(map(_alpha3, members))) == 1:  # NLLB's only Pashto is Southern Pashto.
+            yield from (code for code in members if script_of(code) == script_of(tag))
+
+    if best := next(filter(None, best_first()), None):
+        return best
+    near = [c for c in known if wanted.language and tag_distance(wanted.language, c) < _NEAR]
     message = f"the model has no code for {language}."
-    if near:
-        message += f" If one of these will do, give it under `languages`: {', '.join(near[:8])}."
+    if others := [*dict.fromkeys(same + members + near)][:8]:
+        message += f" If one of these will do, give it under `languages`: {', '.join(others)}."
     raise InputError(message)
+
+
+def usual_code(language: str, codes: Collection[str]) -> str | None:
+    """The code that CLDR counts as that language in that script, and if possible in its region."""
+
+    def written(text: str) -> tuple[str, str | None]:
+        return code_of(text), "Kore" if script_of(text) == "Hang" else script_of(text)
+
+    if not (wanted := _language(language)):
+        return None
+    same = [code for code in codes if tag_is_valid(code) and written(code) == written(language)]
+    return min(same, key=lambda c: (tag_distance(str(wanted), c), len(c), c), default=None)
+
+
+def _exactly(text: str) -> Language | None:
+    """From a code or a whole English name. `_language` takes Low German for German."""
+    if _TAG.fullmatch(text) and tag_is_valid(text):
+        return Language.get(text)
+    named = (found for found in _named(text) if found.language_name().lower() == text.lower())
+    return next(named, None)
+
+
+def _alpha3(code: str) -> str:
+    """Without CLDR's aliases, by which Twi is Akan."""
+    subtag = re.split("[-_]", code)[0]
+    return LANGUAGE_ALPHA3.get(subtag, subtag)
 
 
 def error_in(language: str) -> str | None:

@@ -23,6 +23,7 @@ from noisymt.systems.lines.answers import Answer, Backend, Keep
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.pretrained.codes import check_pair
 from noisymt.systems.neural.pretrained.generator import Generator
+from noisymt.systems.neural.pretrained.sharing import link
 from noisymt.systems.neural.weights import read_weights, save_weights
 from noisymt.systems.pretrained import Pretrained
 
@@ -36,8 +37,10 @@ SETTINGS = "settings.json"
 USUAL_BEAM, MOST_TOKENS, LINES_AT_ONCE = 5, 400, 1000
 
 
-def unpack(archive: Path, source: Source, folder: Path) -> None:
+def unpack(archive: Path, source: Source, folder: Path, copy: Path | None = None) -> None:
     """The checkpoint becomes plain weights, so that the system's folder holds no pickled code."""
+    if copy:
+        return link(copy, folder)
     verify(archive, source)
     _extract(archive, folder)
     compat.trust_checkpoints()

@@ -1,19 +1,26 @@
 """Loading a Hugging Face model, and copying one into a system's folder."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import transformers
+from tokenizers.models import Unigram
 
 from noisymt.core.errors import InputError, refusing_pickled_code
 from noisymt.core.lines import write_lines
 from noisymt.systems.neural.pretrained.settings import REVISION, PretrainedModel
+from noisymt.systems.neural.pretrained.sharing import link
 
 transformers.logging.disable_progress_bar()
 
 
-def fetch(model: PretrainedModel, saved: Path | None, folder: Path) -> None:
-    """Copies a model from the Hub, or from the folder `saved`."""
+def fetch(
+    model: PretrainedModel, saved: Path | None, folder: Path, copy: Path | None = None
+) -> None:
+    """Copies a model from the Hub, or from the folder `saved`, unless a system has a `copy`."""
+    if copy:
+        return link(copy, folder)
     place = str(saved or model.name)
     try:
         commit = "" if saved else _commit(place, model.revision)
@@ -43,11 +50,25 @@ def load_config(place: str, commit: str = "") -> Any:
 
 
 def load_tokeniser(place: str, commit: str = "") -> Any:
-    return transformers.AutoTokenizer.from_pretrained(place, **_safely(commit))
+    tokeniser = transformers.AutoTokenizer.from_pretrained(place, **_safely(commit))
+    # transformers 5 gives any T5's unknown characters the id 2, which is MADLAD's end mark.
+    if type(tokeniser).__name__ == "T5Tokenizer" and tokeniser.unk_token_id != 2:
+        backend = tokeniser.backend_tokenizer
+        pieces = json.loads(backend.to_str())["model"]["vocab"]
+        backend.model = Unigram([*map(tuple, pieces)], tokeniser.unk_token_id)
+    return tokeniser
 
 
 def load_model(place: str, dtype: str, commit: str = "") -> Any:
     is_chat = not load_config(place, commit).is_encoder_decoder
     loader = transformers.AutoModelForCausalLM if is_chat else transformers.AutoModelForSeq2SeqLM
     with refusing_pickled_code(place):
-        return loader.from_pretrained(place, dtype=dtype, **_safely(commit)).eval()
+        model, loading = loader.from_pretrained(
+            place, dtype=dtype, output_loading_info=True, **_safely(commit)
+        )
+    if missing := loading["missing_keys"]:
+        raise InputError(f"{place}: it has no weights for {min(missing)}, which would be random.")
+    # transformers 5.15 gives MADLAD's encoder the output layer as its embeddings, and saves it so.
+    if model.config.model_type == "t5":
+        model.set_input_embeddings(model.decoder.embed_tokens)
+    return model.eval()

@@ -1,8 +1,10 @@
 """Translating lines with a Hugging Face model, which is sequence to sequence or a chat model."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import regex
 
@@ -15,8 +17,9 @@ from noisymt.systems.base import Runtime
 from noisymt.systems.folder import Manifest
 from noisymt.systems.gpus import wants_a_gpu
 from noisymt.systems.lines.answers import Answer, Backend, Keep
-from noisymt.systems.lines.prompts import without_reasoning
-from noisymt.systems.neural.pretrained.codes import Steering, steer
+from noisymt.systems.neural.pretrained.chat import Chat
+from noisymt.systems.neural.pretrained.codes import Steering, codes_of, has_unknown_codes, steer
+from noisymt.systems.neural.pretrained.generation import GenerationSettings
 from noisymt.systems.neural.pretrained.hub import load_config, load_tokeniser
 from noisymt.systems.neural.pretrained.searches import (
     FastSearch,
@@ -39,35 +42,64 @@ class HuggingFace(Backend):
         self.system, self.languages, self.device = system, manifest.languages, runtime.device
         place = (folder / layout.MODEL).absolute()
         config, self.tokeniser = load_config(str(place)), load_tokeniser(str(place))
-        self.is_chat = not config.is_encoder_decoder
-        precision = system.decoding.precision
-        self.dtype = "bfloat16" if precision == "bfloat16" else "float32"
-        if self.is_chat and precision == "auto" and wants_a_gpu(self.device):
-            self.dtype = "auto"  # As it was saved.
-        self.identity = [system.identity(manifest.files), self.languages.as_json(), self.dtype]
         self.room = getattr(config.get_text_config(), "max_position_embeddings", LONGEST_SOURCE)
-        if self.is_chat:
-            self.steering = Steering([])
-            if not self.tokeniser.chat_template:
-                raise InputError(f"{folder}: its model is no chat model: it has no chat template.")
-        else:
-            self.room = min(self.room, self.tokeniser.model_max_length)
-            prefix = system.decoding.prefix
-            self.steering = steer(self.tokeniser, config, self.languages, prefix, str(folder))
-            if system.examples or system.instructions:
-                raise InputError(f"{folder}: only a chat model takes `examples` or `instructions`.")
-        beam = system.decoding.beam or (1 if self.is_chat else USUAL_BEAM)
-        self.settings = SearchSettings(place, self.tokeniser, self.steering.start, beam)
-        self.weights = system.identity(manifest.files)[0]
         added = self.tokeniser.added_tokens_decoder.values()
         marks = {*self.tokeniser.all_special_tokens, *(t.content for t in added if t.special)}
-        self.marks = regex.compile(r"\L<marks>", marks=marks)
+        self.marks = regex.compile(r"\L<marks>", marks={*marks, *codes_of(self.tokeniser).values()})
+        generation = GenerationSettings(place, {*self.tokeniser.convert_tokens_to_ids([*marks])})
+        self.chat, self.steering = None, Steering([])
+        if config.is_encoder_decoder:
+            self.room = min(self.room, self.tokeniser.model_max_length)
+            self.steering = self._steering(config, generation, str(folder))
+        else:
+            self.chat = Chat(self.tokeniser, marks, system, self.languages, str(folder))
+
+        decoding = system.decoding
+        self.dtype = "bfloat16" if decoding.precision == "bfloat16" else "float32"
+        if self.chat and decoding.precision == "auto" and wants_a_gpu(self.device):
+            self.dtype = "auto"  # As it was saved.
+        beam = decoding.beam or (1 if self.chat else USUAL_BEAM)
+        self.settings = SearchSettings(
+            place,
+            self.tokeniser,
+            self.steering.start,
+            beam,
+            decoding.repetition_penalty,
+            generation.kept,
+        )
+        declared = system.identity(manifest.files)
+        self.weights = [declared[0], "MADLAD"] if self.steering.is_madlad else declared[0]
+        self.identity = [declared, self.languages.as_json(), self.dtype, *self._mended(generation)]
+
+    def _steering(self, config: Any, generation: GenerationSettings, name: str) -> Steering:
+        system = self.system
+        if system.examples or system.instructions:
+            raise InputError(f"{name}: only a chat model takes `examples` or `instructions`.")
+        asked = f"{system.prompt or ''} {system.decoding.prefix}"
+        has_one_target = "forced_bos_token_id" in generation.kept
+        if has_unknown_codes(self.tokeniser, asked) and not has_one_target:
+            raise InputError(
+                f"{name}: noisymt cannot tell a model with a {type(self.tokeniser).__name__} its "
+                "target language; run it as a `command`."
+            )
+        return steer(self.tokeniser, config, self.languages, asked, name)
+
+    def _mended(self, generation: GenerationSettings) -> Iterator[str]:
+        """What an earlier release got wrong for this model, so that those answers are not used."""
+        yield from generation.biases
+        yield from self.steering.finer_codes
+        if self.steering.is_madlad:
+            yield "MADLAD"
+        if self.chat and self.chat.lacks_system_turn:
+            yield "instructions"
+        if self.chat and (self.chat.opening or self.chat.has_reasoning_marks):
+            yield "reasoning"
 
     @cached_property
     def engine(self) -> FastSearch | TorchSearch:
         """A GPU is left to torch, because CTranslate2 needs CUDA libraries of its own."""
         precision, on_a_gpu = self.system.decoding.precision, wants_a_gpu(self.device)
-        if not (self.is_chat or on_a_gpu or precision == "bfloat16"):
+        if not (self.chat or on_a_gpu or precision == "bfloat16"):
             name = digest([self.weights, self.steering.start[0], version("ctranslate2")])
             place = cache_folder() / "ctranslate2" / name
             if converted(self.settings, [*map(self._tokens, PROBES)], place):
@@ -78,7 +110,7 @@ class HuggingFace(Backend):
         """Whether the model has room for the text, and for an output twice as long."""
         length = len(self._tokens(text))
         needed = 2 * self._without_prompt(length) + 10
-        if self.is_chat:  # Its output follows its source in one sequence.
+        if self.chat:  # Its output follows its source in one sequence.
             needed += length
         return bool(needed <= self.room)
 
@@ -105,7 +137,7 @@ class HuggingFace(Backend):
 
         Each row has a limit of its own, so that its output does not depend on its batch.
         """
-        room = self.room - (len(rows[-1]) if self.is_chat else len(self.steering.start))
+        room = self.room - (len(rows[-1]) if self.chat else len(self.steering.start))
         limits = [min(2 * self._without_prompt(len(row)) + 10, room) for row in rows]
         outputs = self.engine.search(rows, limits[-1])
         unfinished = []
@@ -126,26 +158,21 @@ class HuggingFace(Backend):
 
     @cached_property
     def _prompt_length(self) -> int:
-        return len(self._tokens("")) if self.is_chat else 0
+        return len(self._tokens("")) if self.chat else 0
 
     def _tokens(self, text: str) -> list[int]:
         # A user's own `</s>` must stay text.
         text = self.marks.sub(lambda mark: f"{mark[0][0]} {mark[0][1:]}", tidy(text))
         text, system = self.system.decoding.prefix + text, self.system
-        if self.is_chat:
-            messages = system.messages(text, self.languages)
-            options = {
-                "add_generation_prompt": True,
-                "return_dict": False,
-                "enable_thinking": False,
-            }
-            return list(self.tokeniser.apply_chat_template(messages, **options))
+        if self.chat:
+            return self.chat.tokens(text)
         asked = system.asking(text, self.languages) if system.prompt else text
         return list(self.tokeniser.encode(self.steering.prefix + asked, verbose=False))
 
     def _text(self, tokens: list[int], source: str) -> str:
-        written = self.tokeniser.decode(tokens, skip_special_tokens=True)
-        return tidy(without_reasoning(written, source))
+        if self.chat:
+            return tidy(self.chat.answer_in(tokens, source))
+        return tidy(self.tokeniser.decode(tokens, skip_special_tokens=True))
 
 
 def _loops(tokens: list[int]) -> bool:

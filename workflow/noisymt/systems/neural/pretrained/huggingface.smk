@@ -1,6 +1,9 @@
 # A Hugging Face model, copied into a system's folder.
 
+from noisymt.systems.neural.pretrained.sharing import first_copies
+
 FROM_HUGGING_FACE = PLAN.using("neural/pretrained/huggingface")
+FETCHED = first_copies({name: SYSTEMS[name].model for name in FROM_HUGGING_FACE}, LAYOUT)
 NETWORK_FILES += [LAYOUT.system(s, "model") for s in FROM_HUGGING_FACE if SYSTEMS[s].model.name]
 
 
@@ -8,6 +11,7 @@ rule fetch_huggingface:
     input:
         saved=lambda w: ancient(SYSTEMS[w.system].model.folder or []),
         files=lambda w: SYSTEMS[w.system].own_files(),
+        fetched=lambda w: ancient(FETCHED.get(w.system, [])),
     output:
         directory(LAYOUT.system("{system}", "model")),
     log:
@@ -20,4 +24,4 @@ rule fetch_huggingface:
         files=lambda w: [file.name for file in SYSTEMS[w.system].own_files()],
     shell:
         "{STEP} {log:q} systems.neural.pretrained.hub:fetch --model {params.model:q}"
-        " --saved {input.saved:q} --folder {output:q}"
+        " --saved {input.saved:q} --copy {input.fetched:q} --folder {output:q}"

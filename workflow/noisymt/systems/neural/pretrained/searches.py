@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import ctranslate2
 import torch
 from filelock import FileLock
+from transformers import GenerationConfig, LogitsProcessorList, RepetitionPenaltyLogitsProcessor
 
-from noisymt.core.lines import read_json
 from noisymt.core.progress import logger
 from noisymt.systems.neural.device import moved, run_on_devices
 from noisymt.systems.neural.memory import STOCK_SEARCH, batch_pieces, search_bytes
@@ -25,11 +25,15 @@ class SearchSettings(NamedTuple):
     tokeniser: Any
     start: list[int]  # What the decoder is given before its first free token. A chat has nothing.
     beam: int
+    repetition_penalty: float
+    generation: dict[str, Any]  # What is kept of the model's own generation config.
 
 
 class TorchSearch:
     def __init__(self, settings: SearchSettings, dtype: str) -> None:
         self.settings, self.model = settings, load_model(str(settings.folder), dtype)
+        # `generate` takes each setting that it is not given from here.
+        self.model.generation_config = GenerationConfig(**settings.generation)
 
     def run(self, device: str, work: Callable[[], None]) -> None:
         """The model is on the device for as long as `work` lasts."""
@@ -52,14 +56,18 @@ class TorchSearch:
 
     def search(self, rows: Rows, most: int) -> Rows:
         """A row of `most` tokens did not end by itself."""
-        _, tokeniser, start, beam = self.settings
+        _, tokeniser, start, beam, penalty, _ = self.settings
         ends = torch.tensor(self.model.generation_config.eos_token_id or tokeniser.eos_token_id)
         tokeniser.pad_token = tokeniser.pad_token or tokeniser.eos_token
         side = "right" if start else "left"
         given = tokeniser.pad({"input_ids": rows}, padding_side=side, return_tensors="pt")
-        options = {"decoder_start_token_id": start[0]} if start else {}
+        options: dict[str, Any] = {"decoder_start_token_id": start[0]} if start else {}
         if start:
             given["decoder_input_ids"] = torch.tensor([start] * len(rows))
+        given_length = len(start) or given["input_ids"].size(1)
+        if penalty != 1:  # Over the prompt too, it would punish copying.
+            penalising = RepetitionPenaltyLogitsProcessor(penalty, given_length)
+            options["logits_processor"] = LogitsProcessorList([penalising])
         generated = self.model.generate(
             **given.to(self.model.device),
             **options,
@@ -67,10 +75,9 @@ class TorchSearch:
             do_sample=False,
             max_length=None,
             max_new_tokens=most,
-            forced_eos_token_id=None,
             pad_token_id=tokeniser.pad_token_id,
         )
-        written = generated[:, len(start) or given["input_ids"].size(1) :].cpu()
+        written = generated[:, given_length:].cpu()
         lengths = (torch.isin(written, ends).cumsum(1) == 0).sum(1)
         return [row[:length].tolist() for row, length in zip(written, lengths, strict=True)]
 
@@ -84,10 +91,6 @@ class FastSearch:
             str(converted), compute_type=precision, inter_threads=threads, intra_threads=1
         )
         self.settings, self.threads = settings, threads
-        stored = settings.folder / "generation_config.json"
-        config = read_json(stored) if stored.exists() else {}
-        names = ("length_penalty", "repetition_penalty", "no_repeat_ngram_size")
-        self.options = {name: config[name] for name in names if config.get(name) is not None}
 
     def run(self, device: str, work: Callable[[], None]) -> None:
         work()
@@ -96,7 +99,7 @@ class FastSearch:
         return 128 * self.threads
 
     def search(self, rows: Rows, most: int) -> Rows:
-        _, tokeniser, start, beam = self.settings
+        _, tokeniser, start, beam, penalty, generation = self.settings
         forced = tokeniser.convert_ids_to_tokens(start[1:])
         results = self.translator.translate_batch(
             [*map(tokeniser.convert_ids_to_tokens, rows)],
@@ -107,7 +110,8 @@ class FastSearch:
             max_input_length=0,
             max_decoding_length=most + len(forced),
             min_decoding_length=0,
-            **self.options,
+            length_penalty=generation.get("length_penalty", 1),
+            repetition_penalty=penalty,
         )
         outputs = [result.hypotheses[0][len(forced) :] for result in results]
         return [*map(tokeniser.convert_tokens_to_ids, outputs)]
@@ -118,7 +122,8 @@ def converted(settings: SearchSettings, probes: Rows, place: Path) -> bool:
     with FileLock(f"{place}.lock"):
         if not place.exists():
             logger.info("Converting the model for CTranslate2, into %s.", place)
-            unfinished, greedy = place.with_suffix(".new"), settings._replace(beam=1)
+            unfinished = place.with_suffix(".new")
+            greedy = settings._replace(beam=1, repetition_penalty=1)
             slow = TorchSearch(greedy, "float32")
             if not (
                 _convert(slow, unfinished)
@@ -134,7 +139,7 @@ def converted(settings: SearchSettings, probes: Rows, place: Path) -> bool:
 
 
 def _convert(slow: TorchSearch, place: Path) -> bool:
-    folder, tokeniser, start, _ = slow.settings
+    folder, tokeniser, start, *_ = slow.settings
 
     class Converter(ctranslate2.converters.TransformersConverter):  # type: ignore[misc]
         def load_model(self, *_: Any, **options: Any) -> Any:
