@@ -1,7 +1,5 @@
-// Taking tables, figures and the method out of the page, and fitting tables to paper.
+// Taking tables, figures and the method out of the page.
 import { element } from "elements";
-
-const PRINTED_WIDTH = 670; // Pixels between the margins of A4.
 
 async function copy(text, holder) {
   const status = holder.querySelector("[role=status]");
@@ -26,9 +24,4 @@ export function startExports() {
   for (const link of document.querySelectorAll("figure a[download$='.svg']")) {
     Object.assign(link, { href: link.closest("figure").querySelector("img").src, hidden: false });
   }
-  const tables = [...document.querySelectorAll("table:not(.wraps)")];
-  const widths = tables.map((table) => table.offsetWidth);
-  tables.forEach((table, at) => {
-    table.style.setProperty("--fit", Math.min(1, PRINTED_WIDTH / widths[at]));
-  });
 }
