@@ -7,14 +7,17 @@ from typing import Any
 from noisymt.api.comparison_report import evaluated, write
 from noisymt.api.gathering import BySystem, File, Given
 from noisymt.api.request import Request, gather
+from noisymt.api.suite import Suite, compare_suite
+from noisymt.api.suite_folder import requests_in
 from noisymt.core.errors import InputError
 from noisymt.evaluation.results import Results
 from noisymt.report import folder
 
 
 def compare(
-    outputs: BySystem,
+    outputs: BySystem = (),
     *,
+    suite: File | None = None,
     source: Given | None = None,
     references: File | Sequence[Given] = (),
     clean_source: Given | None = None,
@@ -35,10 +38,11 @@ def compare(
     mirror: File | None = None,
     out: File | None = None,
     as_is: bool = False,
-) -> Results:
-    """Returns `scores`, `significance`, `robustness` and `flags` as DataFrames, and `findings`.
+) -> Results | Suite:
+    """Returns `findings`, and each sheet as a DataFrame, such as `scores` and `ranks`.
 
     A text is a file's path or a list of lines. Outputs are files, a folder, or texts by system.
+    In place of texts, `suite` is a folder with a folder for each test.
     With `out`, it also writes all that `noisymt compare` does. `as_is` scores faulty texts too.
     """
     request = Request(
@@ -63,6 +67,8 @@ def compare(
         mirror=mirror,
         as_is=as_is,
     )
+    if suite:
+        return _of_suite(Path(suite), request, Path(out) if out else None)
     request.check()
     if not out:
         return evaluated(gather(request))
@@ -73,6 +79,27 @@ def compare(
     folder.check(out, gathered.files)
     write(results := evaluated(gathered), gathered, out)
     return results
+
+
+def _of_suite(suite: Path, request: Request, out: Path | None) -> Suite:
+    of_one_test = (
+        "outputs",
+        "source",
+        "references",
+        "clean_source",
+        "clean_outputs",
+        "clean_references",
+        "labels",
+        "documents",
+        "test",
+        "scores",
+        "clean_scores",
+    )
+    for key in (key for key in of_one_test if getattr(request, key)):
+        raise InputError(f"A suite's folders hold its texts, so give no {key.replace('_', ' ')}.")
+    return compare_suite(
+        request.name or suite.resolve().name, requests_in(suite, request, out), out
+    )
 
 
 def _listed(given: Any) -> list[Any]:

@@ -5,32 +5,55 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
+from langcodes import Language
+
 from noisymt.api.request import Gathered
 from noisymt.core.background import in_background
 from noisymt.core.lines import digest
 from noisymt.evaluation.evaluate import evaluate
+from noisymt.evaluation.identifying import main_language
 from noisymt.evaluation.results import SHEETS, Results
 from noisymt.evaluation.test_set import TestSet
 from noisymt.report import PROVENANCE, Entry, Table, render
-from noisymt.report.comparison import findings
+from noisymt.report.comparison import findings, gaps, noisiness
 from noisymt.report.comparison.cells import interval_note
+from noisymt.report.comparison.glossary import glossary
 from noisymt.report.comparison.method import method
 from noisymt.report.comparison.sentences import browser, described
-from noisymt.report.comparison.topics import DROPS, FLAGS, LABELS, RANKING, Topic
+from noisymt.report.comparison.topics import (
+    DROP_CAUSES,
+    DROPS,
+    FLAGS,
+    LABELS,
+    LEADS,
+    NOISINESS,
+    RANKING,
+    Topic,
+)
 from noisymt.report.folder import replacing, saved_block, write_report
 from noisymt.report.formats import write_tsv
-from noisymt.report.page import METHOD, SENTENCES, Block, Finding, Heading
+from noisymt.report.page import (
+    METHOD,
+    SENTENCES,
+    Block,
+    Finding,
+    Heading,
+    Importance,
+    most_important,
+)
 from noisymt.report.table import anchor_of
-from noisymt.report.wording import capitalised
+from noisymt.report.wording import capitalised, listed
 
-_FINDINGS: list[tuple[Callable[[Results], Iterator[str]], Topic]] = [
-    (findings.faults, RANKING),
-    (findings.best, RANKING),
-    (findings.robustness, DROPS),
-    (findings.costliest, LABELS),
-    (findings.outliers, FLAGS),
-    (findings.disagreement, RANKING),
-    (findings.typography, RANKING),
+_FINDINGS: list[tuple[Callable[[Results], Iterator[str]], Topic, Importance]] = [
+    (findings.faults, RANKING, Importance.FAULT),
+    (findings.best, RANKING, Importance.WINNER),
+    (findings.robustness, DROPS, Importance.ROBUSTNESS),
+    (noisiness.without_drops, NOISINESS, Importance.ROBUSTNESS),
+    (gaps.decisive_lines, LEADS, Importance.DECISIVE_LINE),
+    (findings.outliers, FLAGS, Importance.FAILURE),
+    (findings.costliest, LABELS, Importance.KIND_OF_NOISE),
+    (findings.typography, RANKING, Importance.TYPOGRAPHY),
+    (findings.disagreement, RANKING, Importance.DISAGREEMENT),
 ]
 
 
@@ -41,44 +64,73 @@ def evaluated(gathered: Gathered) -> Results:
     return _with_findings(results)
 
 
+def findings_of(results: Results) -> list[Finding]:
+    """Each names the test."""
+    return [
+        Finding.of(text, anchor_of(topic.name), importance=importance)
+        for find, topic, importance in _FINDINGS
+        for text in find(results)
+    ]
+
+
 def _with_findings(results: Results) -> Results:
     said: list[Finding] = []
-    for find, topic in _FINDINGS:
-        for finding in (Finding.of(text, anchor_of(topic.name)) for text in find(results)):
-            # Only the first names the test.
-            text = finding.removeprefix(f"On {results.test}, ") if said else finding
-            text = text if text.startswith(tuple(results.systems)) else capitalised(text)
-            said.append(Finding.of(text, finding.table, finding.sentences))
+    for finding in most_important(findings_of(results)):
+        # Only the first names the test.
+        text = finding.removeprefix(f"On {results.test}, ") if said else finding
+        is_a_name = text.startswith(tuple(results.systems))
+        said.append(finding.reworded(text if is_a_name else capitalised(text)))
     flagged = f"{results.noisy_flags['line'].nunique():,} of the {results.facts.lines:,} lines"
     nothing = Finding(f"On {results.test}, a failure was found on {flagged}.")
     return replace(results, findings=said or [nothing])
 
 
 def write(results: Results, gathered: Gathered, out: Path) -> None:
-    test_set, credit, count = gathered.test_set, gathered.credit, len(results.systems)
-    heading = Heading(
-        results.test,
-        f"{count} {'systems' if count > 1 else 'system'} on {results.facts.lines:,} lines",
-        "This test is blind, so its sentences are left out." if results.is_blind else "",
-        interval_note(results.seeds) if results.has_intervals else "",
-    )
     with replacing(out) as folder:
-
-        def block(topic: Topic) -> Block:
-            table, plots = replace(topic.table(results), name=topic.name), topic.figures(results)
-            return saved_block(folder, topic.section, table, plots, topic.lead)
-
-        labels = in_background(block, LABELS)  # Its map takes longest to draw.
+        write_page(results, gathered, folder)
         for name in SHEETS:
             write_tsv(getattr(results, name), folder / f"{name}.tsv")
-        blocks = [
-            *map(block, (RANKING, DROPS, FLAGS)),
-            Block(METHOD, method([results], {results.test: credit})),
-            Block(PROVENANCE, render("table.html", table=_provenance(test_set, credit))),
-            _sentences(test_set, results),
-            labels(),
-        ]
-        write_report(folder, heading, results.findings, blocks)
+
+
+def write_page(results: Results, gathered: Gathered, folder: Path) -> None:
+    """With its findings, tables and figures."""
+    test_set, credit, count = gathered.test_set, gathered.credit, len(results.systems)
+    subject = f"{count} {'systems' if count > 1 else 'system'} on {results.facts.lines:,} lines"
+    heading = Heading(
+        results.test,
+        ", ".join(filter(None, [languages_of(test_set), subject])),
+        "This test is blind, so its sentences are left out." if results.is_blind else "",
+        interval_note(results.seeds) if results.has_intervals else "",
+        glossary=glossary([results]),
+        systems=introductions(results, gathered),
+    )
+
+    def block(topic: Topic) -> Block:
+        table, plots = replace(topic.table(results), name=topic.name), topic.figures(results)
+        return saved_block(folder, topic.section, table, plots, topic.lead)
+
+    in_parallel = in_background(lambda: [*map(block, (LABELS, NOISINESS, DROP_CAUSES))])
+    blocks = [*map(block, (RANKING, DROPS, LEADS))]
+    rest = [
+        block(FLAGS),
+        Block(METHOD, method([results], {results.test: credit})),
+        Block(PROVENANCE, render("table.html", table=_provenance(test_set, credit))),
+        _sentences(test_set, results),
+    ]
+    write_report(folder, heading, results.findings, [*blocks, *in_parallel(), *rest])
+
+
+def languages_of(test_set: TestSet) -> str:
+    codes = [main_language(test_set.source), test_set.language]
+    source, target = (Language.get(code).display_name() if code else "" for code in codes)
+    return f"{source} to {target}" if source and target else f"into {target}" if target else ""
+
+
+def introductions(results: Results, gathered: Gathered) -> dict[str, str]:
+    """All that is known of a system is where its output came from."""
+    files = gathered.output_files
+    by_system = {s: [files.get(run, "") for run in results.facts.runs[s]] for s in results.systems}
+    return {s: f"Its output is {listed(names)}." for s, names in by_system.items() if all(names)}
 
 
 def _sentences(test_set: TestSet, results: Results) -> Block:

@@ -106,9 +106,12 @@ class Gatherer:
             raise InputError(f"{name}: there are no lines to score.")
 
     def name(self) -> str:
-        """A name for the test, from its source's file, which is read first."""
+        """A name for the test, from its source's file, or from the folder of a `source.txt`."""
         file = self.inputs[0].file
-        return stem(file.path) if file and file.name != "-" else "test"
+        if not file or file.is_a_pipe:
+            return "test"
+        is_generic = stem(file.path).casefold() in ("source", "src", "input")
+        return file.path.resolve().parent.name or "test" if is_generic else stem(file.path)
 
 
 def seeds_among(runs: Iterable[str]) -> dict[str, list[str]]:

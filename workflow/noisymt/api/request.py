@@ -71,6 +71,7 @@ class Gathered(NamedTuple):
     files: list[Path]  # All that was read.
     credit: str = ""  # Who made the test, if that is known.
     is_blind: bool = False
+    output_files: Mapping[str, str] = {}  # By run.
 
 
 def gather(request: Request) -> Gathered:
@@ -118,7 +119,10 @@ def _gather_texts(request: Request, source_name: str) -> Gathered:
     )
     scores = {name: _imported(name, request, test_set, gatherer) for name in request.scores}
     test_set = _with_language(replace(test_set, line_scores=scores), request)
-    return Gathered(_with_learnt_scores(test_set, request.metrics), gatherer.paths)
+    files = {t.run: t.name for t in gatherer.inputs if t.run and t.file and not t.is_clean}
+    return Gathered(
+        _with_learnt_scores(test_set, request.metrics), gatherer.paths, output_files=files
+    )
 
 
 def _imported(name: str, request: Request, test_set: TestSet, gatherer: Gatherer) -> LineScores:

@@ -21,10 +21,11 @@ def add_arguments(command: ArgumentParser) -> None:
     add(
         "outputs",
         metavar="OUTPUT",
-        nargs="+",
+        nargs="*",
         help="a file named for its system, or a folder of them",
     )
     add("--out", type=Path, metavar="DIR", required=True, help="the folder for the report")
+    add("--suite", metavar="DIR", help="a folder with a folder for each test, in place of texts")
     add("--test", metavar="NAME", help="one that `noisymt tests` lists, in place of its files")
     add("--source", metavar="FILE", help="the noisy text that was translated")
     add("--ref", metavar="FILE", action="append", default=[], help="repeat for more references")
@@ -67,10 +68,12 @@ def run(arguments: Namespace) -> None:
     # Two processes keep two cores busy, and NumPy's idle threads would spin in their way.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from noisymt.api.compare import compare
+    from noisymt.api.suite import Suite
     from noisymt.report.comparison.tables import summary
 
     results = compare(
         arguments.outputs,
+        suite=arguments.suite,
         references=arguments.ref,
         clean_references=arguments.clean_ref,
         scores=_folders("--scores", arguments.scores),
@@ -92,8 +95,8 @@ def run(arguments: Namespace) -> None:
         out=arguments.out,
         as_is=arguments.as_is,
     )
-    table = summary(results)
-    print_lines(aligned([table.header, *([*map(str, row)] for row in table.rows)]))
+    for table in results.tables[:1] if isinstance(results, Suite) else [summary(results)]:
+        print_lines(aligned([table.header, *([*map(str, row)] for row in table.rows)]))
     print_findings(results.findings, arguments.out)
 
 

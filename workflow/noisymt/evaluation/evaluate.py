@@ -10,8 +10,11 @@ from noisymt.evaluation.clean_failures import spoilt_by_clean_failures
 from noisymt.evaluation.counting import count_test
 from noisymt.evaluation.counts import CLEAN, DROP, Counts, Key
 from noisymt.evaluation.flags import NO_ANSWER
+from noisymt.evaluation.gaps import gap_rows
 from noisymt.evaluation.label_effects import label_effects
 from noisymt.evaluation.labels import labelled_lines
+from noisymt.evaluation.noisiness import bands
+from noisymt.evaluation.ranks import Ranked, RankRow, rank_rows
 from noisymt.evaluation.results import (
     ANSWERED,
     RANKING,
@@ -21,6 +24,7 @@ from noisymt.evaluation.results import (
     Results,
     Rows,
     ScoreRow,
+    band_name,
     row_name,
 )
 from noisymt.evaluation.significance import Score, TestFamily, estimate, paired_tests, score
@@ -50,6 +54,11 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
         for label, lines in labelled.items():
             scores += score_rows(noisy.of_lines(lines), f"{test}/{label}", runs)
 
+    by_noisiness = bands(test_set.source) if noisy.statistics else {}
+    first_metric = noisy.where(lambda key: key.metric == next(iter(noisy.statistics)).metric)
+    for band, lines in by_noisiness.items():
+        scores += score_rows(first_metric.of_lines(lines), band_name(test, band), runs)
+
     facts = Facts(
         test=test,
         lines=len(test_set.source),
@@ -62,9 +71,11 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
         order=_order(counts, list(runs)),
         origins=test_set.origins,
         subsets=test_set.subsets,
+        bands=by_noisiness,
         line_metrics={name: s.lower_is_better for name, s in test_set.line_scores.items()},
     )
-    tested = list(paired_tests(quality, _ranking_families(quality, facts), facts.origins))
+    families = _ranking_families(quality, facts)
+    tested = list(paired_tests(quality, families, facts.origins))
     effects = label_effects(quality, quality.keys_with_drops(), labelled)
     robustness = [
         row._replace(**effect._asdict()) if (effect := effects.get(key_and_label)) else row
@@ -72,7 +83,19 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
     ]
     flag_rows = [FlagRow(run, test, line, flag, detail) for run, line, flag, detail in flagged]
     flag_rows += [FlagRow(f.run, test + CLEAN, *f[1:]) for f in chain(*broken.values())]
-    return Results(facts, counts, Rows(scores, tested, robustness, flag_rows, test_set.faults))
+    rows = Rows(scores, tested, robustness, flag_rows, test_set.faults)
+    ranks = list(_ranks(Results(facts, counts, rows), families))
+    gaps = list(gap_rows(quality, test, flagged, {system: runs[system] for system in facts.ranked}))
+    return Results(facts, counts, rows._replace(ranks=ranks, gaps=gaps))
+
+
+def _ranks(results: Results, families: Sequence[TestFamily]) -> Iterator[RankRow]:
+    for family in families:
+        rows = {s: row for s in results.systems if (row := results.score(s, family.metric))}
+        scores = [Ranked(s, row.value, row.ci_low, row.ci_high) for s, row in rows.items()]
+        tested = [row for row in results.rows.significance if row.family == family.name]
+        sign = results.metric(family.metric).sign
+        yield from rank_rows(family.test, family.metric, sign, scores, tested)
 
 
 def _of_quality(counts: Counts, systems: Sequence[str]) -> Counts:

@@ -12,13 +12,15 @@ import pandas as pd
 from noisymt.evaluation.audit import Fault
 from noisymt.evaluation.catalogue import CONSISTENCY, built_in_metrics, metric_named
 from noisymt.evaluation.counts import DROP, Counts
+from noisymt.evaluation.gaps import GapRow
+from noisymt.evaluation.ranks import RankRow
 from noisymt.evaluation.significance import LEVEL, PairedTest, family_name
 from noisymt.metrics import Metric
 
 ANSWERED = ".answered"  # Ends a test's name, for its lines that every system answered.
 RANKING = "ranking"  # The purpose of the families that test every pair of systems.
-MASKED = "bleu-masked"
-_VARIANTS = ("bleu-intl", MASKED)  # In scores.tsv, but no column of the ranking.
+MASKED, WORDS = "bleu-masked", "bleu-words"
+_VARIANTS = ("bleu-intl", MASKED, WORDS)  # In scores.tsv, but no column of the ranking.
 
 
 class ScoreRow(NamedTuple):
@@ -60,16 +62,24 @@ class Rows(NamedTuple):
     robustness: Sequence[DropRow] = ()
     flags: Sequence[FlagRow] = ()
     faults: Sequence[Fault] = ()
+    ranks: Sequence[RankRow] = ()
+    gaps: Sequence[GapRow] = ()
 
 
 ROW_TYPES = {name: get_args(kind)[0] for name, kind in get_type_hints(Rows).items()}
-SHEETS = ("scores", "significance", "robustness", "flags")  # Each is written as NAME.tsv.
+# Each is written as NAME.tsv.
+SHEETS = ("scores", "significance", "robustness", "flags", "ranks", "gaps")
 
 
-def frame_of(sheet: str, *tests: "Results") -> pd.DataFrame:
+def frame_of(sheet: str, *tests: Rows) -> pd.DataFrame:
     types = get_type_hints(ROW_TYPES[sheet])
-    rows = [row for results in tests for row in getattr(results.rows, sheet)]
+    rows = [row for of_test in tests for row in getattr(of_test, sheet)]
     return pd.DataFrame(rows, columns=list(types)).astype(types)
+
+
+def band_name(test: str, band: str) -> str:
+    """What scores.tsv calls the lines of one noisiness."""
+    return f"{test}.{band}"
 
 
 def row_name(system: str, runs: Mapping[str, Sequence[str]]) -> str:
@@ -90,6 +100,7 @@ class Facts(NamedTuple):
     order: Sequence[str] = ()  # Of all systems. In a tested pair, the earlier one is `system`.
     origins: Mapping[str, str] = {}
     subsets: Mapping[str, list[int]] = {}
+    bands: Mapping[str, list[int]] = {}  # The lines by noisiness, the cleanest first.
     line_metrics: Mapping[str, bool] = {}  # Those learnt or imported, and whether lower is better.
 
 
@@ -108,19 +119,27 @@ class Results:
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        return frame_of("scores", self)
+        return frame_of("scores", self.rows)
 
     @cached_property
     def significance(self) -> pd.DataFrame:
-        return frame_of("significance", self)
+        return frame_of("significance", self.rows)
 
     @cached_property
     def robustness(self) -> pd.DataFrame:
-        return frame_of("robustness", self)
+        return frame_of("robustness", self.rows)
 
     @cached_property
     def flags(self) -> pd.DataFrame:
-        return frame_of("flags", self)
+        return frame_of("flags", self.rows)
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        return frame_of("ranks", self.rows)
+
+    @cached_property
+    def gaps(self) -> pd.DataFrame:
+        return frame_of("gaps", self.rows)
 
     def without_details(self, lines: Container[int]) -> "Results":
         """The flags of these lines, counted from 0, no longer quote them."""
@@ -273,13 +292,9 @@ class Results:
             return []
         return ranked[:1] + level
 
-    def rank(self, system: str, metric: str) -> tuple[int, int]:
-        """The best and the worst place that the significant differences leave it."""
-        ranked = list(self.ranking(metric))
-        place = ranked.index(system)
-        above = sum(self.differ(system, other, metric) for other in ranked[:place])
-        below = sum(self.differ(system, other, metric) for other in ranked[place:])
-        return above + 1, len(ranked) - below
+    def rank(self, system: str, metric: str) -> RankRow | None:
+        rows = (row for row in self.rows.ranks if (row.system, row.metric) == (system, metric))
+        return next(rows, None)
 
     # Drops
 

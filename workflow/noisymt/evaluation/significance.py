@@ -258,7 +258,9 @@ def paired_tests(
                 family=family.name,
                 ci_low=low,
                 ci_high=high,
-                sensitivity=_sensitivity(difference, len(pairs)) if high - low > TIE else math.nan,
+                sensitivity=sensitivity(difference.uncertainty, len(pairs))
+                if high - low > TIE
+                else math.nan,
             )
 
 
@@ -308,9 +310,9 @@ def _randomised(counts: Counts, pairs: Sequence[Pair], trials: int) -> dict[Pair
     return chances
 
 
-def _sensitivity(difference: Estimate, pairs: int) -> float:
+def sensitivity(uncertainty: Uncertainty, pairs: int) -> float:
     """At the strictest step of Holm's method."""
-    quantile = difference.uncertainty.quantile
+    quantile = uncertainty.quantile
     return quantile(1 - LEVEL / pairs / 2) + quantile(POWER)
 
 

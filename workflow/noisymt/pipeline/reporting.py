@@ -9,13 +9,15 @@ from pathlib import Path
 from noisymt.core.errors import InputError
 from noisymt.core.layout import Layout
 from noisymt.core.lines import read_json, write_json
-from noisymt.evaluation.results import Results, frame_of
+from noisymt.evaluation.results import Results, Rows, frame_of
 from noisymt.evaluation.storage import read_results, write_results
 from noisymt.experiment.analyses import ExperimentResults, View
 from noisymt.experiment.analyses.collecting import collected
 from noisymt.experiment.analyses.jobs import inputs_of, learnt_metrics_of, write_output
+from noisymt.experiment.introductions import introduction
 from noisymt.experiment.schema import Experiment
 from noisymt.report import page
+from noisymt.report.comparison.glossary import glossary
 from noisymt.report.formats import save, write_tsv
 from noisymt.report.plots import save_all
 from noisymt.report.table import anchor_of
@@ -55,8 +57,10 @@ def collect(experiment: Path, root: Path, view: str, folder: Path, sheets: list[
     write_json(folder / "tests.json", [results.test for results in tests])
     for results in tests:
         write_results(results, folder / f"{results.test}.npz")
+    averaged = ExperimentResults(shown, [], tests).means
+    of_means = [Rows(significance=mean.significance, ranks=mean.ranks) for mean in averaged]
     for sheet in sheets:
-        write_tsv(frame_of(sheet.stem, *tests), sheet)
+        write_tsv(frame_of(sheet.stem, *(results.rows for results in tests), *of_means), sheet)
 
 
 def write_table(
@@ -91,7 +95,7 @@ def write_partial_report(view: View, done: Collection[Path]) -> bool:
             if evaluated := _evaluated_so_far(view, test, done):
                 tests.append(collected(view, evaluated, measured))
     if tests:
-        write_tsv(frame_of("scores", *tests), view.reports.scores)
+        write_tsv(frame_of("scores", *(results.rows for results in tests)), view.reports.scores)
         _write_page(ExperimentResults(view, done, tests, "failed or not run"), view.reports.page)
     return bool(tests)
 
@@ -116,12 +120,15 @@ def _write_page(results: ExperimentResults, file: Path) -> None:
         name, html = view.name_of(analysis), analysis.html(results)
         drawn = captions.get(name, {})
         blocks.append(page.Block(analysis.section, html, drawn, analysis.gallery, analysis.lead))
-        findings += [page.Finding.of(text, anchor_of(name)) for text in analysis.findings(results)]
+        for text in analysis.findings(results):
+            findings.append(page.Finding.of(text, anchor_of(name), importance=analysis.importance))
     heading = page.Heading(
         view.layout.root.name,
         f"{study.languages.source} to {study.languages.target}",
         study.description,
         results.interval_note(),
         any(map(study.is_synthetic, filter(results.corpus, study.corpora))),
+        glossary(list(results.by_test.values())),
+        {system: introduction(study, system) for system in results.systems},
     )
-    page.write_page(file, heading, findings, blocks, folder)
+    page.write_page(file, heading, page.most_important(findings), blocks, folder)

@@ -11,22 +11,14 @@ from filelock import FileLock, Timeout
 
 from noisymt.core.errors import DamagedRecord, InputError
 from noisymt.core.lines import checksum, read_json, write_json, write_lines
+from noisymt.evaluation.results import SHEETS
 from noisymt.report.formats import FORMATS, markdown, render, save
 from noisymt.report.page import Block, Finding, Heading, Section, write_page
 from noisymt.report.plots import Plot, save_all
 from noisymt.report.table import Table
 
 OWN = ".noisymt"  # A folder with the checksums of what was written, a lock, and unfinished files.
-_TOP = (
-    "report.html",
-    "findings.md",
-    "scores.tsv",
-    "significance.tsv",
-    "robustness.tsv",
-    "flags.tsv",
-    "stress.tsv",
-    "lines.tsv",
-)
+_TOP = ("report.html", "findings.md", "stress.tsv", "lines.tsv", *(f"{s}.tsv" for s in SHEETS))
 
 
 def check(out: Path, inputs: Iterable[Path] = (), names: Iterable[str] = ()) -> list[Path]:
@@ -36,16 +28,12 @@ def check(out: Path, inputs: Iterable[Path] = (), names: Iterable[str] = ()) -> 
     """
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; name a folder to write to.")
-    present = {out / name for name in (*_TOP, *names)}
-    present |= {
-        file
-        for name in ("tables", "figures")
-        for file in out.glob(f"{name}/*")
-        if file.stem in ("ranking", "drops", "labels", "flags", "stress")
-    }
+    written = _written(out)
+    # A record names only files inside the folder, unless it has been tampered with.
+    earlier = (name for name in written if (out / name).resolve().is_relative_to(out.resolve()))
+    present = {out / name for name in (*_TOP, *names, *earlier)}
     present = {file for file in present if file.exists() or file.is_symlink()}
     _require_no_input([*present, *(out / OWN).rglob("*")], inputs)
-    written = _written(out) if present else {}
     for file in sorted(present):
         name = file.relative_to(out).as_posix()
         if not file.is_file() or checksum(file) != written.get(name):
@@ -111,9 +99,8 @@ def replacing(out: Path) -> Iterator[Path]:
             for file in check(out, names=files):
                 file.unlink()
             write_json(out / OWN / "written.json", {name: checksum(f) for name, f in files.items()})
-            for name in ("tables", "figures"):
-                (out / name).mkdir(exist_ok=True)
             for name, file in files.items():
+                (out / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(file, out / name)
             shutil.rmtree(new)
     except Timeout:

@@ -2,7 +2,9 @@
 
 import base64
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import urlencode
@@ -10,6 +12,9 @@ from urllib.parse import urlencode
 from noisymt.core.lines import write_lines
 from noisymt.core.paths import RESOURCES
 from noisymt.report.formats import render
+
+MOST_FINDINGS = 8
+REPETITION = 12  # Is added to the importance of each further finding of a kind.
 
 
 class Section(NamedTuple):
@@ -28,14 +33,51 @@ class Finding(str):
     """A sentence, with the anchor of its table and the address of the sentences behind it."""
 
     table = sentences = ""
+    importance: int | None = None
 
     @classmethod
-    def of(cls, text: str, table: str = "", sentences: str = "") -> Self:
-        """A link that the text has already stays."""
-        made = cls(text)
+    def of(
+        cls, text: str, table: str = "", sentences: str = "", importance: int | None = None
+    ) -> Self:
+        """What the text has already stays."""
+        made, kept = cls(text), getattr(text, "importance", None)
         made.table = getattr(text, "table", "") or table
         made.sentences = getattr(text, "sentences", "") or sentences
+        made.importance = importance if kept is None else kept
         return made
+
+    def reworded(self, text: str) -> Self:
+        return self.of(str(text), self.table, self.sentences, self.importance)
+
+
+class Importance(IntEnum):
+    """Of a kind of finding. The lowest comes first."""
+
+    FAULT = 0
+    MEAN = 10
+    MEAN_DROP = 15
+    WINNER = 20
+    ROBUSTNESS = 25
+    CLAIMS = 30
+    DECISIVE_LINE = 33
+    DECLARED = 35  # What an experiment's own tables find.
+    CAUTION = 40
+    FAILURE = 45
+    KIND_OF_NOISE = 50
+    COPYING = 55
+    TYPOGRAPHY = 60
+    DISAGREEMENT = 65
+
+
+def most_important(findings: Iterable[Finding]) -> list[Finding]:
+    """Each further finding of one kind counts for less, so that no kind crowds out the others."""
+    earlier: Counter[int] = Counter()
+    places = {}
+    for finding in dict.fromkeys(findings):
+        kind = Importance.DECLARED if finding.importance is None else finding.importance
+        places[finding] = kind + REPETITION * earlier[kind] * (kind != Importance.FAULT)
+        earlier[kind] += 1
+    return sorted(places, key=places.__getitem__)[:MOST_FINDINGS]
 
 
 def address(test: str, **view: str) -> str:
@@ -74,6 +116,8 @@ class Heading(NamedTuple):
     description: str = ""
     note: str = ""  # Under the findings.
     synthetic: bool = False
+    glossary: Mapping[str, str] = {}
+    systems: Mapping[str, str] = {}  # A line that introduces each.
 
 
 def write_page(
@@ -94,13 +138,24 @@ def write_page(
     linked = [
         {
             "text": finding,
-            "table": finding.table if finding.table in anchors else "",
-            "sentences": finding.sentences if SENTENCES in sections else "",
+            "table": _link(finding.table, anchors),
+            "sentences": finding.sentences
+            if SENTENCES in sections or _is_elsewhere(finding.sentences)
+            else "",
         }
         for finding in findings
     ]
     parts = {"findings": linked, "sections": sections, "lead": lead, "modules": _modules()}
     write_lines(page, [render("report.html", **heading._asdict(), **parts)])
+
+
+def _link(anchor: str, anchors: set[str]) -> str:
+    return anchor if _is_elsewhere(anchor) else f"#{anchor}" if anchor in anchors else ""
+
+
+def _is_elsewhere(link: str) -> bool:
+    """As a suite's links to its tests' pages are."""
+    return ".html#" in link
 
 
 def _modules() -> dict[str, str]:

@@ -10,7 +10,7 @@ from noisymt.evaluation.significance import TestFamily
 from noisymt.experiment.analyses.jobs import Call
 from noisymt.experiment.analyses.texts import Texts
 from noisymt.report import Plot, Table, render
-from noisymt.report.page import WHY, Section
+from noisymt.report.page import WHY, Importance, Section
 from noisymt.report.wording import listed
 from noisymt.systems.base import System
 
@@ -30,6 +30,7 @@ class Analysis(Settings):
     name: ClassVar[str] = ""  # The name of a built-in analysis's table, if that is saved as files.
     section: ClassVar[Section] = WHY
     lead: ClassVar[int] = 0  # The highest has its first figure beside the findings.
+    importance: ClassVar[Importance] = Importance.DECLARED  # Of its findings.
     gallery: ClassVar[tuple[str, str]] = ("", "")  # A title and a note for its figures.
 
     # Its settings

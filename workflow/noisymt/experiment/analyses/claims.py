@@ -11,13 +11,14 @@ from noisymt.experiment.analyses.metric_names import name_errors, system_lacks, 
 from noisymt.experiment.analyses.resources import curve_files
 from noisymt.experiment.analyses.verdicts import RULE, VERBS, Claim, Judgement, judge
 from noisymt.report import Bold, Section, Table, render
-from noisymt.report.page import Finding
+from noisymt.report.page import Finding, Importance
 from noisymt.report.table import anchor_of
 from noisymt.report.wording import listed
 
 
 class Claims(Analysis):
     name, section = "claims", Section(10, "claims", "Claims")
+    importance = Importance.CLAIMS
 
     claims: dict[Name, Claim]
 

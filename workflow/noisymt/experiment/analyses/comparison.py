@@ -11,9 +11,9 @@ from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.analyses.metric_names import imported_metrics
 from noisymt.experiment.analyses.tables import Marks
 from noisymt.report import Plot, Table
-from noisymt.report.comparison import findings, tables, topics
+from noisymt.report.comparison import findings, gaps, noisiness, tables, topics
 from noisymt.report.comparison.method import method
-from noisymt.report.page import METHOD, Finding
+from noisymt.report.page import METHOD, Finding, Importance
 from noisymt.report.table import anchor_of
 
 RANKING = anchor_of("compare.ranking")
@@ -55,7 +55,7 @@ def _ranked_cells(view: View) -> list[tuple[str, str]]:
 
 
 class Ranking(Compared):
-    topic = topics.RANKING
+    topic, importance = topics.RANKING, Importance.TYPOGRAPHY
 
     def validation_errors(self, key: str, view: View) -> Iterator[str]:
         study = view.study
@@ -80,7 +80,7 @@ class Ranking(Compared):
 
 
 class Drops(Compared):
-    topic = topics.DROPS
+    topic, importance = topics.DROPS, Importance.ROBUSTNESS
 
     def applies(self, view: View) -> bool:
         return any(view.has_clean_twin(*cell) for cell in _ranked_cells(view))
@@ -90,19 +90,45 @@ class Drops(Compared):
 
 
 class LabelEffects(Drops):
-    topic = topics.LABELS
+    topic, importance = topics.LABELS, Importance.KIND_OF_NOISE
 
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         return (text for test in results.compared for text in findings.costliest(test))
 
 
+class Noisiness(Compared):
+    topic, importance = topics.NOISINESS, Importance.KIND_OF_NOISE
+
+    def applies(self, view: View) -> bool:
+        return any(view.study.references(test) for _, test in _ranked_cells(view))
+
+    def findings(self, results: ExperimentResults) -> Iterator[str]:
+        if results.compared and not any(test.drop_metrics for test in results.compared):
+            yield from noisiness.without_drops(results.compared[0])
+
+
+class Leads(Noisiness):
+    topic, importance = topics.LEADS, Importance.DECISIVE_LINE
+
+    def findings(self, results: ExperimentResults) -> Iterator[str]:
+        return (text for test in results.compared for text in gaps.decisive_lines(test))
+
+
+class DropCauses(Drops):
+    topic = topics.DROP_CAUSES
+
+    def findings(self, results: ExperimentResults) -> Iterator[str]:
+        yield from ()
+
+
 class Flags(Compared):
-    topic = topics.FLAGS
+    topic, importance = topics.FLAGS, Importance.FAILURE
 
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         yield from findings.outliers(*results.compared)
         for test in results.compared:
-            yield from (Finding.of(text, RANKING) for text in findings.disagreement(test))
+            for text in findings.disagreement(test):
+                yield Finding.of(text, RANKING, importance=Importance.DISAGREEMENT)
 
 
 class Method(Analysis):

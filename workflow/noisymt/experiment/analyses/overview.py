@@ -8,21 +8,26 @@ from noisymt.experiment.analyses.comparison import RANKING
 from noisymt.experiment.analyses.tables import Marks
 from noisymt.experiment.study import COPY_SOURCE
 from noisymt.report.comparison.findings import best, faults
-from noisymt.report.page import SCORES, Finding
+from noisymt.report.page import SCORES, Finding, Importance
 
 
 class Overview(Analysis):
+    importance = Importance.WINNER
+
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         blind = [test for test in results.by_test.values() if test.is_blind]
         for test in results.by_test.values():
-            yield from (Finding.of(text, SCORES.anchor) for text in faults(test))
+            yield from (
+                Finding.of(text, SCORES.anchor, "", Importance.FAULT) for text in faults(test)
+            )
         for test in [*results.compared, *blind]:
             for text in best(test):
                 if Marks(results).of(next(iter(test.ranking(test.metrics[0]))), test.test):
-                    text += " It may have been trained or tuned on some of this test."
+                    caution = "The leader may have been trained or tuned on some of this test."
+                    text = Finding.of(text).reworded(f"{text} {caution}")
                 yield Finding.of(text, SCORES.anchor if test.is_blind else RANKING)
         if results.compared and (text := _copying(results.compared[0])):
-            yield Finding.of(text, SCORES.anchor)
+            yield Finding.of(text, SCORES.anchor, importance=Importance.COPYING)
 
 
 def _copying(results: Results) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from noisymt.corpora.test_sets import whole_test
+from noisymt.evaluation.means import Mean, means, summary_of
 from noisymt.evaluation.results import Results
 from noisymt.experiment.analyses.base import Analysis
 from noisymt.experiment.analyses.blind import shared_lines
@@ -59,6 +60,11 @@ class ExperimentResults:
         """Of the open tests that rank any system. Those with noisy text come first."""
         tests = sorted(self.tests, key=lambda test: "noisy" not in self.study.columns(test))
         return [self.by_test[test] for test in tests if self.by_test[test].systems]
+
+    @cached_property
+    def means(self) -> list[Mean]:
+        """Over the open tests."""
+        return means([summary_of(test) for test in self.compared]) if self.compared[1:] else []
 
     @cached_property
     def systems(self) -> list[str]:

@@ -13,12 +13,14 @@ from noisymt.evaluation.results import Results
 from noisymt.metrics.typography import PlainBleu
 from noisymt.report import Number
 from noisymt.report.comparison.cells import entry, failures, sentences, unit_of, units
+from noisymt.report.comparison.gaps import why
 from noisymt.report.comparison.tables import by_cost
 from noisymt.report.page import Finding
 from noisymt.report.wording import listed
 
 RAREST_NAMED = 0.02  # Of the lines. The cost of a rarer kind is mostly chance.
 FAR_MORE, FEWEST_FAILURES, MOST_OUTLIERS = 2, 5, 6
+SURPRISING_FROM = 2.4  # Standard errors between two counts. Six against none is just over.
 OFTEN_IN_LINES, OFTEN_IN_SPANS = 0.1, 0.5
 MOST_FAULTS = 4
 TYPOGRAPHY_FROM = 1.0  # BLEU.
@@ -52,6 +54,7 @@ def faults(results: Results) -> Iterator[str]:
 
 
 def best(results: Results) -> Iterator[str]:
+    """Who wins, over whom, by how much, and why."""
     if not (results.metrics and results.systems and results.is_sound(results.metrics[0])):
         return
     metric = results.metric(results.metrics[0])
@@ -61,12 +64,31 @@ def best(results: Results) -> Iterator[str]:
     leaders = results.leaders(metric.name)
     if not others:
         yield f"On {results.title}, {first} scores {score} by {metric.label}."
-    elif leaders == [first]:
-        yield f"{sentence}, significantly ahead of the others."
-    elif results.has_intervals:
-        yield f"{sentence}; {_are(leaders[1:])} not significantly behind."
-    else:
+    elif not leaders:
         yield f"{sentence}. {_too_few(results)}"
+    elif not (behind := [system for system in others if system not in leaders]):
+        yield f"{sentence}, but {_are(leaders[1:])} not significantly behind."
+    else:
+        lead = _lead(results, first, behind[0], metric.name)
+        if leaders[1:]:
+            sentence += f", but {_are(leaders[1:])} not significantly behind. It is {lead}."
+        else:
+            sentence += f", significantly ahead of the others, and {lead}."
+        text = f"{sentence} {why(results, first, behind[0])}"
+        yield Finding.of(
+            text, sentences=sentences(results, system=first, other=behind[0], sort="lead")
+        )
+
+
+def _lead(results: Results, system: str, other: str, metric: str) -> str:
+    tested = results.paired_test(system, other, metric)
+    assert tested
+    if results.metric(metric).sign < 0:
+        tested = tested.turned()
+    lead = Number(
+        tested.difference, results.style(metric), interval=(tested.ci_low, tested.ci_high)
+    )
+    return f"{lead} ahead of {other}"
 
 
 def _too_few(results: Results) -> str:
@@ -116,18 +138,23 @@ def _losses(results: Results, metric: str) -> Iterator[str]:
     if not others:
         yield f"On {results.title}, {least} loses {loss(least)}."
         return
-    sentence = f"On {results.title}, {least} loses least to noise: {loss(least)}. "
+    leaders = results.leaders(metric + DROP)
+    if not leaders or len(leaders) == len(rows):
+        reason = "No difference between them is significant." if leaders else _too_few(results)
+        extent = " to ".join(f"{rows[system].drop:{style}}" for system in (least, others[-1]))
+        yield f"On {results.title}, the systems lose {extent} {described.label} to noise. {reason}"
+        return
+    text = f"On {results.title}, {least} loses least to noise: {loss(least)}. "
     if described.sign > 0 and 0 <= rows[least].clean < max(r.clean for r in rows.values()) / 2:
-        yield sentence + "It has little to lose, as its clean score is under half the best one."
-    elif not results.has_intervals:
-        yield sentence + _too_few(results)
-    elif level := results.leaders(metric + DROP)[1:]:
-        yield sentence + f"That is not significantly less than for {listed(level, 4)}."
+        text += "It has little to lose, as its clean score is under half the best one."
+    elif level := leaders[1:]:
+        text += f"That is not significantly less than for {listed(level, 4)}."
     else:
-        yield sentence + "That is significantly less than for any other system."
-    if rows[most := others[-1]].drop > max(rows[least].drop, 0):
-        text = f"On {results.title}, {most} loses most: {loss(most)}."
-        yield Finding.of(text, sentences=sentences(results, system=most, sort="drop"))
+        text += "That is significantly less than for any other system."
+    most = others[-1]
+    if (rank := results.rank(most, metric + DROP)) and rank.rank_best == len(rows):
+        text += f" {most} loses most: {loss(most)}."
+    yield Finding.of(text, sentences=sentences(results, system=least, sort="drop"))
 
 
 def costliest(results: Results) -> Iterator[str]:
@@ -144,14 +171,13 @@ def costliest(results: Results) -> Iterator[str]:
     if not common:
         return
     label, rows = common[0]
-    if not (sure := int((rows["cost_low"] > 0).sum())):
-        yield f"On {results.title}, no {kind} stands out as the costliest."
+    if 2 * (sure := int((rows["cost_low"] > 0).sum())) < len(rows):
         return
     mean = rows[["lines", "clean", "noisy", "cost"]].mean()
     text = (
         f"On {results.title}, the costliest {kind} on at least {RAREST_NAMED:.0%} of the lines is "
         f"{label}: {mean['cost']:{style}} {results.metric(metric).label} with the other kinds held "
-        f"fixed, with an interval above 0 for {sure} of {len(rows)} systems. On its "
+        f"fixed, which is significant for {sure} of {len(rows)} systems. On its "
         f"{mean['lines']:,.0f} lines, the mean score goes from {mean['clean']:{style}} to "
         f"{mean['noisy']:{style}}."
     )
@@ -174,25 +200,42 @@ def outliers(*tests: Results) -> Iterator[str]:
 
 
 def _outliers(results: Results) -> Iterator[_Outlier]:
-    """Failures that one system has far more often than the rest, or very often."""
+    """Failures that one system has far more often than the rest, or that all have very often."""
     for flag, counts, whole in failures(results):
-        system = max(counts, key=counts.__getitem__)
-        count, others = counts[system], [n for other, n in counts.items() if other != system]
-        usual = statistics.median(others or [count])
+        system, *others = sorted(counts, key=lambda name: -counts[name])
+        count, usual = counts[system], statistics.median(counts[s] for s in others or [system])
         surprise = (count - usual) / math.sqrt(count + usual)
-        is_often = count >= whole * (OFTEN_IN_LINES if flag in LINE_FLAGS else OFTEN_IN_SPANS)
-        if count >= FEWEST_FAILURES and (is_often or (count >= FAR_MORE * usual and surprise > 2)):
-            unit = {"mail": "mail addresses", "markup": "markup tokens"}.get(u := unit_of(flag), u)
-            share = f"{round(count, 1):,g} of the {whole:,} {unit} ({count / whole:.1%})"
-            text = f"On {results.title}, {system} {_FAILS.get(flag, 'loses {}').format(share)}"
-            if len(results.facts.runs[system]) > 1:
-                text += ", as a mean over seeds"
-            if others:
-                text += f"; the median of the others is {usual / whole:.1%}"
-            finding = Finding.of(f"{text}.", sentences=sentences(results, system=system, flag=flag))
-            # A system that cannot copy loses every kind of span, which is one fault.
-            topic = flag if flag in _FAILS else f"spans of {system}"
-            yield _Outlier(is_often, surprise, topic, finding)
+        often = whole * (OFTEN_IN_LINES if flag in LINE_FLAGS else OFTEN_IN_SPANS)
+        stands_out = count >= FAR_MORE * usual and surprise > SURPRISING_FROM
+        if count < FEWEST_FAILURES or not (stands_out or count >= often):
+            continue
+        unit = {"mail": "mail addresses", "markup": "markup tokens"}.get(u := unit_of(flag), u)
+        percent = {
+            name: f"{100 * n / whole:.1f}%" for name, n in counts.items()
+        }  # As in the table.
+        fails = _FAILS.get(flag, "loses {}").format
+        if surprise > SURPRISING_FROM or not others:
+            text = f"{system} {fails(f'{round(count, 1):,g} of the {whole:,} {unit}')} ({percent[system]})"
+            if len(others) > 2:
+                text += (
+                    f", against {_extent(percent[others[-1]], percent[others[0]])} for the others"
+                )
+            elif others:
+                text += f", against {listed([f'{percent[name]} for {name}' for name in others])}"
+        else:
+            extent = _extent(percent[others[-1]], percent[system])
+            text = f"each system {fails(f'{extent} of the {whole:,} {unit}')}"
+        if len(results.facts.runs[system]) > 1:
+            text += ", as a mean over seeds"
+        view = sentences(results, system=system, flag=flag)
+        # A system that cannot copy loses every kind of span, which is one fault.
+        topic = flag if flag in _FAILS else f"spans of {system}"
+        finding = Finding.of(f"On {results.title}, {text}.", sentences=view)
+        yield _Outlier(count >= often, surprise, topic, finding)
+
+
+def _extent(least: str, most: str) -> str:
+    return least if least == most else f"{least} to {most}"
 
 
 class _Disagreement(NamedTuple):
@@ -206,7 +249,7 @@ def disagreement(results: Results) -> Iterator[str]:
     """Names the metric that ranks most unlike the first, and the pair that they differ most on."""
     if not all(map(results.is_sound, results.metrics)):
         return
-    shown = {  # Rounded, so that no finding says "99.7 to 99.7".
+    shown = {
         metric: {s: format(v, results.style(metric)) for s, v in results.ranking(metric).items()}
         for metric in results.metrics
     }
@@ -214,9 +257,7 @@ def disagreement(results: Results) -> Iterator[str]:
     for other in results.metrics[1:]:
         one, two = list(shown[first := results.metrics[0]]), list(shown[other])
         pairs = list(combinations([system for system in one if system in two], 2))
-        unequal = [
-            (a, b) for a, b in pairs if all(shown[m][a] != shown[m][b] for m in (first, other))
-        ]
+        unequal = [pair for pair in pairs if all(results.differ(*pair, m) for m in (first, other))]
         if swapped := [(a, b) for a, b in unequal if two.index(a) > two.index(b)]:
             pair = max(swapped, key=lambda p: (p[0] == one[0], two.index(p[0]) - two.index(p[1])))
             candidates.append(_Disagreement(len(swapped), len(pairs), other, pair))
@@ -225,7 +266,7 @@ def disagreement(results: Results) -> Iterator[str]:
         label, other_label = results.metric(first).label, results.metric(other).label
         yield (
             f"On {results.title}, {label} and {other_label} rank {count} of the {total} pairs of "
-            f"systems differently. {label} has {ahead} ahead of {behind}, "
+            f"systems differently, and significantly. {label} has {ahead} ahead of {behind}, "
             f"{shown[first][ahead]} to {shown[first][behind]}, and {other_label} has the reverse, "
             f"{shown[other][behind]} to {shown[other][ahead]}."
         )

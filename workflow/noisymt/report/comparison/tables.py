@@ -85,10 +85,9 @@ def ranking(results: Results) -> Table:
 
 
 def _rank(results: Results, system: str) -> str:
-    if system not in results.ranking(results.metrics[0]):
+    if not (row := results.rank(system, results.metrics[0])):
         return NONE
-    best, worst = results.rank(system, results.metrics[0])
-    return f"{best}–{worst}" if best < worst else str(best)
+    return "–".join(map(str, dict.fromkeys([row.rank_best, row.rank_worst])))
 
 
 def drops(results: Results) -> Table:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from noisymt.evaluation.results import Results
 from noisymt.report import Plot, Table
-from noisymt.report.comparison import figures, tables
+from noisymt.report.comparison import figures, gaps, noisiness, tables
 from noisymt.report.page import NOISE, SCORES, WHY, Section
 
 
@@ -20,4 +20,7 @@ class Topic(NamedTuple):
 RANKING = Topic("ranking", SCORES, tables.ranking, figures.ranking, lead=1)
 DROPS = Topic("drops", NOISE, tables.drops, figures.drops, lead=2)
 LABELS = Topic("labels", NOISE, tables.labels, figures.labels)
+NOISINESS = Topic("noisiness", NOISE, noisiness.table, noisiness.figure)
+LEADS = Topic("leads", WHY, gaps.leads_table, gaps.leads_figure)
+DROP_CAUSES = Topic("drop-causes", WHY, gaps.drops_table, gaps.drops_figure)
 FLAGS = Topic("flags", WHY, tables.flags)

@@ -1,0 +1,151 @@
+"""Several tests in one report: a folder with a folder for each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote
+
+import pandas as pd
+
+from noisymt.api.comparison_report import evaluated, findings_of, languages_of, write_page
+from noisymt.api.request import Request, gather
+from noisymt.core.progress import logger
+from noisymt.evaluation.counts import DROP, Counts
+from noisymt.evaluation.means import Mean, Summary, means, summary_of
+from noisymt.evaluation.results import SHEETS, Results, Rows, frame_of
+from noisymt.report import Table, folder, render
+from noisymt.report.comparison.cells import interval_note
+from noisymt.report.comparison.glossary import glossary
+from noisymt.report.comparison.main_table import main_table, metrics_of, over_all_tests
+from noisymt.report.comparison.method import method
+from noisymt.report.formats import write_tsv
+from noisymt.report.page import (
+    METHOD,
+    NOISE,
+    SCORES,
+    Block,
+    Finding,
+    Heading,
+    Importance,
+    Section,
+    most_important,
+)
+from noisymt.report.table import anchor_of
+
+TESTS = Section(15, "tests", "Tests")
+
+
+@dataclass(frozen=True)
+class Suite:
+    """Its DataFrames have every test's rows. `ranks` and `significance` have the means' too."""
+
+    tests: list[Results] = field(repr=False)  # Without their statistics.
+    means: list[Mean] = field(repr=False)
+    findings: list[Finding]
+
+    def sheet(self, name: str) -> pd.DataFrame:
+        of_means = (Rows(significance=m.significance, ranks=m.ranks) for m in self.means)
+        return frame_of(name, *(results.rows for results in self.tests), *of_means)
+
+    scores = property(lambda self: self.sheet("scores"))
+    significance = property(lambda self: self.sheet("significance"))
+    robustness = property(lambda self: self.sheet("robustness"))
+    flags = property(lambda self: self.sheet("flags"))
+    ranks = property(lambda self: self.sheet("ranks"))
+    gaps = property(lambda self: self.sheet("gaps"))
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        """One for each metric and each drop."""
+        return [
+            replace(main_table(self.tests, self.means, metric), name=f"main-{metric}")
+            for metric in metrics_of(self.tests)
+        ]
+
+
+@dataclass(frozen=True)
+class _Done:
+    """All that is kept of a test, so that memory follows the largest one."""
+
+    summary: Summary
+    findings: list[Finding]
+    languages: str
+    credit: str
+
+
+def compare_suite(name: str, requests: Sequence[Request], out: Path | None) -> Suite:
+    if not out:
+        return _suite([_done(request, None, None) for request in requests])
+    folder.check(out)
+    with folder.replacing(out) as new:
+        done = [_done(request, out, new) for request in requests]
+        _write(name, suite := _suite(done), done, new)
+    return suite
+
+
+def _done(request: Request, out: Path | None, new: Path | None) -> _Done:
+    logger.info("Comparing on %s.", request.name)
+    gathered = gather(request)
+    results = evaluated(gathered)
+    if out and new:
+        folder.check(out, gathered.files)
+        write_page(results, gathered, new / "tests" / results.test)
+    findings = [_from_afar(finding, results.test) for finding in findings_of(results)]
+    slim = replace(results, counts=Counts({}, results.counts.documents))
+    summary = summary_of(results)._replace(results=slim)
+    return _Done(summary, findings, languages_of(gathered.test_set), gathered.credit)
+
+
+def _page_of(test: str) -> str:
+    return f"tests/{quote(test)}/report.html"
+
+
+def _from_afar(finding: Finding, test: str) -> Finding:
+    """With links that lead from the suite's page to the test's."""
+    table, sentences = f"{_page_of(test)}#{finding.table}", finding.sentences
+    return Finding.of(
+        str(finding), table, sentences and _page_of(test) + sentences, finding.importance
+    )
+
+
+def _suite(done: Sequence[_Done]) -> Suite:
+    tests, averaged = [test.summary.results for test in done], means([t.summary for t in done])
+    findings = [*_of_means(tests, averaged), *(f for test in done for f in test.findings)]
+    return Suite(tests, averaged, most_important(findings))
+
+
+def _of_means(tests: list[Results], averaged: list[Mean]) -> Iterator[Finding]:
+    metrics = metrics_of(tests)
+    drops = [metric for metric in metrics if metric.endswith(DROP)]
+    for chosen, importance in [(metrics, Importance.MEAN), (drops, Importance.MEAN_DROP)]:
+        for metric in chosen[:1]:
+            for text in over_all_tests(tests, averaged, metric):
+                yield Finding.of(text, anchor_of(f"main-{metric}"), importance=importance)
+
+
+def _write(name: str, suite: Suite, done: Sequence[_Done], new: Path) -> None:
+    for sheet in SHEETS:
+        write_tsv(suite.sheet(sheet), new / f"{sheet}.tsv")
+    tests = suite.tests
+    blocks = [
+        folder.saved_block(new, NOISE if table.name.endswith(DROP) else SCORES, table, [], lead=0)
+        for table in suite.tables
+    ]
+    credits = {test.summary.results.test: test.credit for test in done}
+    rows = [
+        (_page_of(t.summary.results.test), t.summary.results, t.languages, t.credit) for t in done
+    ]
+    blocks += [
+        Block(TESTS, render("tests.html", tests=rows)),
+        Block(METHOD, method(tests, credits)),
+    ]
+    systems = {system for results in tests for system in results.systems}
+    heading = Heading(
+        name,
+        f"{len(systems):,} {'systems' if len(systems) > 1 else 'system'} on {len(tests):,} "
+        f"{'tests' if len(tests) > 1 else 'test'}",
+        note=interval_note(max(results.seeds for results in tests)),
+        glossary=glossary(tests),
+    )
+    folder.write_report(new, heading, suite.findings, blocks)

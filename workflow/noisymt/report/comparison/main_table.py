@@ -1,0 +1,119 @@
+"""A paper's main table: systems by tests, for one metric or drop, with means."""
+
+from collections.abc import Iterator, Sequence
+
+from noisymt.evaluation.counts import DROP
+from noisymt.evaluation.means import ALL, Mean
+from noisymt.evaluation.ranks import RankRow
+from noisymt.evaluation.results import Results
+from noisymt.evaluation.significance import LEVEL
+from noisymt.report import NONE, Entry, Number, Table
+from noisymt.report.comparison.cells import bold_note, entry, interval_note
+from noisymt.report.wording import capitalised, listed
+
+
+def metrics_of(tests: Sequence[Results]) -> list[str]:
+    """Each metric that any test has, and then each drop."""
+    scored = dict.fromkeys(metric for results in tests for metric in results.metrics)
+    drops = dict.fromkeys(m + DROP for results in tests for m in results.drop_metrics)
+    return [*scored, *drops]
+
+
+def main_table(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Table:
+    tests = [results for results in tests if results.ranking(metric)]
+    means = [mean for mean in means if mean.metric == metric]
+    described, systems = tests[0].metric(metric), _in_order(tests, means, metric)
+    table = Table(
+        f"{capitalised(described.label)} on each test", ["system"], [[s] for s in systems]
+    )
+    for results in tests:
+        leaders = results.leaders(metric) if results.has_pairs else []
+        entries = [
+            entry(results, s, metric, is_bold=s in leaders) if s in results.systems else NONE
+            for s in systems
+        ]
+        table.add_column(described.label, results.title, entries, main=True)
+    for mean in means:
+        rows, leaders = {row.system: row for row in mean.ranks}, leaders_of(mean, tests)
+        style = tests[0].style(metric)
+        entries = [_mean(rows[s], style, s in leaders) if s in rows else NONE for s in systems]
+        table.add_column("mean", _heading(mean, tests), entries)
+    if metric.endswith(DROP):
+        _add_clean_scores(table, tests, systems, metric.removesuffix(DROP))
+    table.notes += _notes(tests, means, metric)
+    return table
+
+
+def _in_order(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> list[str]:
+    """By the mean of all tests, and then by the first test that a system has."""
+    by_mean = [row.system for mean in means if mean.name == ALL for row in mean.ranks]
+    return list(dict.fromkeys([*by_mean, *(s for test in tests for s in test.ranking(metric))]))
+
+
+def _heading(mean: Mean, tests: Sequence[Results]) -> str:
+    """Columns are counted from 1, as a list of names would be too wide."""
+    places = [str(at) for at, results in enumerate(tests, 1) if results.test in mean.tests]
+    return "all tests" if mean.name == ALL else f"tests {', '.join(places)}"
+
+
+def _mean(row: RankRow, style: str, is_bold: bool) -> Number:
+    if row.metric.endswith(DROP):
+        return Number(row.value, style, interval=(row.ci_low, row.ci_high), is_bold=is_bold)
+    return Number(row.value, style, margin=(row.ci_high - row.ci_low) / 2, is_bold=is_bold)
+
+
+def leaders_of(mean: Mean, tests: Sequence[Results]) -> list[str]:
+    """The best, and then those not significantly worse, if the tests can tell."""
+    is_sound = all(results.is_sound(mean.metric) for results in tests if results.test in mean.tests)
+    if not (mean.significance and is_sound):
+        return []
+    best = mean.ranks[0].system
+    level = (row.other for row in mean.significance if row.system == best and row.p_holm >= LEVEL)
+    return [best, *level]
+
+
+def _add_clean_scores(
+    table: Table, tests: Sequence[Results], systems: list[str], metric: str
+) -> None:
+    """A bad system has little to lose, so a drop never stands without its scores."""
+    for side in ("clean", "noisy"):
+        for results in tests:
+            rows, style = results.drops(metric), results.style(metric)
+            entries: list[Entry] = [
+                Number(getattr(rows[s], side), style) if s in rows else NONE for s in systems
+            ]
+            table.add_column(f"{side} {results.metric(metric).label}", results.title, entries)
+
+
+def _notes(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Iterator[str]:
+    if meaning := tests[0].metric(metric).meaning:
+        yield meaning
+    yield interval_note(max(results.seeds for results in tests))
+    yield bold_note()
+    if any(
+        len(results.ranking(metric)) < len(_in_order(tests, means, metric)) for results in tests
+    ):
+        yield f"{NONE} marks a test that a system lacks, which keeps it out of any mean with that test."
+    for mean in means:
+        if mean.name != ALL:
+            yield f"{capitalised(_heading(mean, tests))} are {listed(mean.tests)}."
+
+
+def over_all_tests(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Iterator[str]:
+    """A finding for each mean by that metric."""
+    for mean in (mean for mean in means if mean.metric == metric):
+        if not (leaders := leaders_of(mean, tests)):
+            continue
+        results = next(results for results in tests if results.test in mean.tests)
+        described, style = results.metric(metric), results.style(metric)
+        over = f"all {len(mean.tests)} tests" if mean.name == ALL else listed(mean.tests, 4)
+        if metric.endswith(DROP):
+            over = over.replace("tests", "tests with drops")
+        best, second = (_mean(row, style, False) for row in mean.ranks[:2])
+        has = "has the least" if metric.endswith(DROP) else "has the best"
+        text = f"Over {over}, {leaders[0]} {has} mean {described.label}, {best}"
+        if leaders[1:]:
+            behind = f"{listed(leaders[1:], 4)} {'are' if leaders[2:] else 'is'}"
+            yield f"{text}, but {behind} not significantly behind."
+        else:
+            yield f"{text}, significantly ahead of {mean.ranks[1].system}, at {second}."
