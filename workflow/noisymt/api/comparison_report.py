@@ -16,7 +16,7 @@ from noisymt.evaluation.results import SHEETS, Results
 from noisymt.evaluation.test_set import TestSet
 from noisymt.report import PROVENANCE, Entry, Table, render
 from noisymt.report.comparison import findings, gaps, noisiness
-from noisymt.report.comparison.cells import interval_note
+from noisymt.report.comparison.cells import findings_note
 from noisymt.report.comparison.glossary import glossary
 from noisymt.report.comparison.method import method
 from noisymt.report.comparison.sentences import browser, described
@@ -48,7 +48,7 @@ _FINDINGS: list[tuple[Callable[[Results], Iterator[str]], Topic, Importance]] = 
     (findings.faults, RANKING, Importance.FAULT),
     (findings.best, RANKING, Importance.WINNER),
     (findings.robustness, DROPS, Importance.ROBUSTNESS),
-    (noisiness.without_drops, NOISINESS, Importance.ROBUSTNESS),
+    (noisiness.without_drops, NOISINESS, Importance.KIND_OF_NOISE),
     (gaps.decisive_lines, LEADS, Importance.DECISIVE_LINE),
     (findings.outliers, FLAGS, Importance.FAILURE),
     (findings.costliest, LABELS, Importance.KIND_OF_NOISE),
@@ -100,7 +100,7 @@ def write_page(results: Results, gathered: Gathered, folder: Path) -> None:
         results.test,
         ", ".join(filter(None, [languages_of(test_set), subject])),
         "This test is blind, so its sentences are left out." if results.is_blind else "",
-        interval_note(results.seeds) if results.has_intervals else "",
+        findings_note([results]),
         glossary=glossary([results]),
         systems=introductions(results, gathered),
     )

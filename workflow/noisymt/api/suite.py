@@ -15,7 +15,7 @@ from noisymt.evaluation.counts import DROP, Counts
 from noisymt.evaluation.means import Mean, Summary, means, summary_of
 from noisymt.evaluation.results import SHEETS, Results, Rows, frame_of
 from noisymt.report import Table, folder, render
-from noisymt.report.comparison.cells import interval_note
+from noisymt.report.comparison.cells import findings_note
 from noisymt.report.comparison.glossary import glossary
 from noisymt.report.comparison.main_table import main_table, metrics_of, over_all_tests
 from noisymt.report.comparison.method import method
@@ -145,7 +145,7 @@ def _write(name: str, suite: Suite, done: Sequence[_Done], new: Path) -> None:
         name,
         f"{len(systems):,} {'systems' if len(systems) > 1 else 'system'} on {len(tests):,} "
         f"{'tests' if len(tests) > 1 else 'test'}",
-        note=interval_note(max(results.seeds for results in tests)),
+        note=findings_note(tests),
         glossary=glossary(tests),
     )
     folder.write_report(new, heading, suite.findings, blocks)

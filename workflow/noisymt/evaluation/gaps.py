@@ -77,7 +77,7 @@ def _shares(
     ones, others = counts.statistics[first], counts.statistics[second]
     seeds = range(len(causes))
     parts = np.array([line_shares(ones[s % len(ones)], others[s % len(others)]) for s in seeds])
-    sizes = sum(run.metric.sizes(run.rows) for run in (*ones, *others))
+    sizes = np.sum([run.metric.sizes(run.rows) for run in (*ones, *others)], axis=0)
     weights = sizes / (np.sum(sizes) or 1)
     for place in np.union1d(causes, len(CAUSES) - 1):
         of_cause = parts * (causes == place)

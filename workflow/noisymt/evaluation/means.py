@@ -87,7 +87,7 @@ def _mean(of_tests: Sequence[Runs]) -> Runs | None:
     if len({len(runs.by_seed) for runs in of_tests}) > 1:
         return None  # Its seeds differ from test to test.
     by_seed, deviations = zip(*of_tests, strict=True)
-    return Runs(sum(by_seed) / len(of_tests), sum(deviations) / len(of_tests))
+    return Runs(np.mean(by_seed, axis=0), np.mean(deviations, axis=0))
 
 
 def _tested(name: str, metric: str, tests: Sequence[Summary], runs: Mapping[str, Runs]) -> Mean:

@@ -29,7 +29,7 @@ class RankRow(NamedTuple):
 def rank_rows(
     test: str, metric: str, sign: int, scores: Sequence[Ranked], tested: Sequence[PairedTest]
 ) -> Iterator[RankRow]:
-    """`tested` is one family. A cluster ends where all above are significantly ahead of all below."""
+    """A cluster ends where all above are significantly ahead of all below."""
     wins = {
         (row.system, row.other) if sign * row.difference > 0 else (row.other, row.system)
         for row in tested

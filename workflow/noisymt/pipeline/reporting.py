@@ -17,6 +17,7 @@ from noisymt.experiment.analyses.jobs import inputs_of, learnt_metrics_of, write
 from noisymt.experiment.introductions import introduction
 from noisymt.experiment.schema import Experiment
 from noisymt.report import page
+from noisymt.report.comparison.cells import findings_note
 from noisymt.report.comparison.glossary import glossary
 from noisymt.report.formats import save, write_tsv
 from noisymt.report.plots import save_all
@@ -126,7 +127,7 @@ def _write_page(results: ExperimentResults, file: Path) -> None:
         view.layout.root.name,
         f"{study.languages.source} to {study.languages.target}",
         study.description,
-        results.interval_note(),
+        findings_note(list(results.by_test.values())),
         any(map(study.is_synthetic, filter(results.corpus, study.corpora))),
         glossary(list(results.by_test.values())),
         {system: introduction(study, system) for system in results.systems},

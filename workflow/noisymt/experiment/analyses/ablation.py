@@ -80,6 +80,7 @@ class AblationTable(SystemTable):
             heading, is_main = results.study.label(test), metric == self.metrics[0]
             table.add_column(metric_named(metric).label, heading, entries, is_main)
         table.notes.append(
+            "An ablation shows what a part of a system is worth, by leaving it out. "
             f"The first row is the system's {metric_named(self.metrics[0]).label}, and each other "
             "row what one change adds to it. A difference in bold is significant (p < 0.05, "
             f"Holm-corrected over the column). {results.interval_note()}"

@@ -27,7 +27,7 @@ class Compared(Analysis):
         cls.section, cls.lead = cls.topic.section, cls.topic.lead
 
     def applies(self, view: View) -> bool:
-        return bool(_ranked_cells(view))
+        return bool(ranked_cells(view))
 
     def figures(self, results: ExperimentResults) -> Iterator[Plot]:
         for test in results.compared:
@@ -47,7 +47,7 @@ class Compared(Analysis):
         return table
 
 
-def _ranked_cells(view: View) -> list[tuple[str, str]]:
+def ranked_cells(view: View) -> list[tuple[str, str]]:
     study = view.study
     tests = [test for test in view.tests if not study.tests[test].blind]
     systems = filter(view.is_ranked, view.systems)
@@ -83,7 +83,7 @@ class Drops(Compared):
     topic, importance = topics.DROPS, Importance.ROBUSTNESS
 
     def applies(self, view: View) -> bool:
-        return any(view.has_clean_twin(*cell) for cell in _ranked_cells(view))
+        return any(view.has_clean_twin(*cell) for cell in ranked_cells(view))
 
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         return (text for test in results.compared for text in findings.robustness(test))
@@ -100,7 +100,7 @@ class Noisiness(Compared):
     topic, importance = topics.NOISINESS, Importance.KIND_OF_NOISE
 
     def applies(self, view: View) -> bool:
-        return any(view.study.references(test) for _, test in _ranked_cells(view))
+        return any(view.study.references(test) for _, test in ranked_cells(view))
 
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         if results.compared and not any(test.drop_metrics for test in results.compared):

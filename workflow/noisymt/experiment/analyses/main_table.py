@@ -12,6 +12,7 @@ from noisymt.evaluation.means import means, summary_of
 from noisymt.evaluation.results import Results
 from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.analyses.base import Shown
+from noisymt.experiment.analyses.comparison import ranked_cells
 from noisymt.experiment.analyses.tables import Marks, SystemTable
 from noisymt.report import SCORES, Table
 from noisymt.report.comparison.main_table import main_table
@@ -33,8 +34,7 @@ class MainBleu(Analysis):
     name, section = "compare.main", SCORES
 
     def applies(self, view: View) -> bool:
-        cells = view.open_cells()
-        return len({t for s, t in cells if view.is_ranked(s) and view.study.references(t)}) > 1
+        return len({test for _, test in ranked_cells(view) if view.study.references(test)}) > 1
 
     def table(self, results: ExperimentResults) -> Table:
         return _table(results, results.compared, "bleu")

@@ -11,6 +11,7 @@ from noisymt.core.lines import read_json
 from noisymt.corpora.store import count_rows
 from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.report import NONE, Entry, Number, Section, Table, plots
+from noisymt.report.page import Importance
 from noisymt.systems.base import Runnable
 from noisymt.systems.effort import seconds_taken
 
@@ -42,6 +43,7 @@ def still_improving(results: ExperimentResults, name: str) -> bool:
 
 class Resources(Analysis):
     name, section = "cost", Section(60, "training", "Training")
+    importance = Importance.CAUTION
     gallery = (
         "Learning curves",
         "Only systems with the same development text and the same pieces share a figure. The loss "

@@ -1,9 +1,10 @@
 """A score as a table shows it, and the notes that explain it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from noisymt.evaluation.catalogue import CONSISTENCY
 from noisymt.evaluation.counts import DROP
 from noisymt.evaluation.flags import FLAGS, LINE_FLAGS
 from noisymt.evaluation.resampling import FEWEST_DOCUMENTS
@@ -80,6 +81,21 @@ def interval_note(seeds: int) -> str:
         f"A system with seeds shows the mean of {seeds}, and sd is their standard deviation. "
         "± and brackets give 95% intervals, which cover the test sample and any seeds."
     )
+
+
+def findings_note(tests: Sequence[Results]) -> str:
+    """It says what is missing too."""
+    notes = []
+    if any(results.has_intervals for results in tests):
+        notes.append(interval_note(max(results.seeds for results in tests)))
+    if not any(results.drop_metrics or results.ranking(CONSISTENCY) for results in tests):
+        notes.append(
+            "There are no clean outputs, so what each system loses to noise is not known. To "
+            "measure that, have each translate a corrected source too."
+        )
+    if not any(results.metrics for results in tests):
+        notes.append("There is no reference, so no system is scored or ranked.")
+    return " ".join(notes)
 
 
 class Failure(NamedTuple):

@@ -19,7 +19,7 @@ from noisymt.report.page import Finding
 from noisymt.report.wording import listed
 
 RAREST_NAMED = 0.02  # Of the lines. The cost of a rarer kind is mostly chance.
-FAR_MORE, FEWEST_FAILURES, MOST_OUTLIERS = 2, 5, 6
+FAR_MORE, FEWEST_FAILURES, MOST_OUTLIERS = 2, 5, 4
 SURPRISING_FROM = 2.4  # Standard errors between two counts. Six against none is just over.
 OFTEN_IN_LINES, OFTEN_IN_SPANS = 0.1, 0.5
 MOST_FAULTS = 4
@@ -215,7 +215,8 @@ def _outliers(results: Results) -> Iterator[_Outlier]:
         }  # As in the table.
         fails = _FAILS.get(flag, "loses {}").format
         if surprise > SURPRISING_FROM or not others:
-            text = f"{system} {fails(f'{round(count, 1):,g} of the {whole:,} {unit}')} ({percent[system]})"
+            share = f"{round(count, 1):,g} of the {whole:,} {unit} ({percent[system]})"
+            text = f"{system} {fails(share)}"
             if len(others) > 2:
                 text += (
                     f", against {_extent(percent[others[-1]], percent[others[0]])} for the others"

@@ -209,5 +209,5 @@ def decisive_lines(results: Results) -> Iterator[str]:
             f"{value:{style}}: line {line:,}."
         )
         if more := len(moved) - 1:
-            text += f" A single line moves {more} more {'output' if more == 1 else 'outputs'} by a point."
+            text += f" One line moves the score by a point for {more} more of the outputs."
         yield Finding.of(text, sentences=sentences(results, system=system, line=str(line)))

@@ -11,8 +11,8 @@ _METRICS = {
     "chrf++": "chrF with words and pairs of words counted too.",
     "comet": "A neural model's estimate of how people would rate the translation.",
     "cometkiwi": "COMET's estimate without a reference.",
-    "bertscore": "How near in meaning the output's words are to the reference's, by a neural model.",
-    "ter": "The edits that would turn the output into the reference, for 100 of its words. Lower is better.",
+    "bertscore": "How near the output's words are to the reference's, by a neural model.",
+    "ter": "Edits from the output to the reference, for 100 of its words. Lower is better.",
     MASKED: "BLEU without the spans that are only copied.",
 }
 

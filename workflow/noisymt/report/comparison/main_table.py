@@ -93,7 +93,7 @@ def _notes(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Iter
     if any(
         len(results.ranking(metric)) < len(_in_order(tests, means, metric)) for results in tests
     ):
-        yield f"{NONE} marks a test that a system lacks, which keeps it out of any mean with that test."
+        yield f"{NONE} marks a test that a system lacks. It is kept out of any mean with that test."
     for mean in means:
         if mean.name != ALL:
             yield f"{capitalised(_heading(mean, tests))} are {listed(mean.tests)}."
@@ -106,9 +106,8 @@ def over_all_tests(tests: Sequence[Results], means: Sequence[Mean], metric: str)
             continue
         results = next(results for results in tests if results.test in mean.tests)
         described, style = results.metric(metric), results.style(metric)
-        over = f"all {len(mean.tests)} tests" if mean.name == ALL else listed(mean.tests, 4)
-        if metric.endswith(DROP):
-            over = over.replace("tests", "tests with drops")
+        is_every_test = len(mean.tests) == len(tests) > 2
+        over = f"all {len(tests)} tests" if is_every_test else listed(mean.tests, 4)
         best, second = (_mean(row, style, False) for row in mean.ranks[:2])
         has = "has the least" if metric.endswith(DROP) else "has the best"
         text = f"Over {over}, {leaders[0]} {has} mean {described.label}, {best}"

@@ -88,29 +88,24 @@ def figure(results: Results) -> Iterator[Plot]:
 
 
 def without_drops(results: Results) -> Iterator[str]:
-    """What stands in for drops, if it shows anything, and what is missing."""
-    if results.drop_metrics or not results.metrics:
+    """What stands in for drops, if it shows anything."""
+    if results.drop_metrics or not (by_band := _by_band(results)):
         return
-    missing = "To measure what noise costs, give each system's output from a corrected source too."
-    if not (by_band := _by_band(results)):
-        yield f"On {results.title}, no drop is known. {missing}"
-        return
-    metric, [first, *_, last] = results.metrics[0], results.facts.bands
+    metric, [first, *_, last] = results.metric(results.metrics[0]), results.facts.bands
 
     def falls(system: str) -> bool:
         """Intervals that do not overlap are a cautious test."""
         cleanest, noisiest = (
-            results.score(system, metric, band_name(results.test, band)) for band in (first, last)
+            results.score(system, metric.name, band_name(results.test, b)) for b in (first, last)
         )
-        return bool(cleanest and noisiest and cleanest.ci_low > noisiest.ci_high)
+        better, worse = (cleanest, noisiest) if metric.sign > 0 else (noisiest, cleanest)
+        return bool(better and worse and better.ci_low > worse.ci_high)
 
-    described, style = results.metric(metric), results.style(metric)
-    if described.sign < 0 or not (falling := sum(map(falls, results.systems))):
-        yield f"On {results.title}, no drop is known. {missing}"
-        return
-    before, after = (fmean(scores.values()) for scores in (by_band[0], by_band[-1]))
-    yield (
-        f"On {results.title}, the mean {described.label} goes from {before:{style}} on the cleanest "
-        f"lines to {after:{style}} on the noisiest, and the fall is significant for {falling} of "
-        f"{len(results.systems)} systems. Noisy lines differ in other ways too. {missing}"
-    )
+    if falling := sum(map(falls, results.systems)):
+        style = results.style(metric.name)
+        before, after = (fmean(scores.values()) for scores in (by_band[0], by_band[-1]))
+        yield (
+            f"On {results.title}, the mean {metric.label} goes from {before:{style}} on the "
+            f"cleanest lines to {after:{style}} on the noisiest, and the change is significant for "
+            f"{falling} of {len(results.systems)} systems. Noisy lines differ in other ways too."
+        )
