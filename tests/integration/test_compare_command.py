@@ -129,7 +129,7 @@ def test_a_second_run_leaves_nothing_of_the_first_and_spares_the_users_files():
     noisymt(*COMMAND, *TWINS)
     save(Path("out/tables/mine.tex"), "mine")
     assert noisymt(*COMMAND).returncode == 0
-    assert {Path(name).stem for name in written()} == {"ranking", "flags", "mine"}
+    assert {Path(name).stem for name in written()} == {"ranking", "leads", "flags", "mine"}
     assert sheet("out", "robustness").empty
     save(Path("out/findings.md"), "my notes")
     assert "findings.md has been changed since" in noisymt(*COMMAND).stderr

@@ -162,7 +162,11 @@ def test_an_experiment_gets_the_same_table(report, tmp_path):
     pd.testing.assert_frame_equal(ours, theirs)
     for table, same in {"compare.main": "main-bleu", "chrf": "main-chrf"}.items():
         rows = [
-            [row for row in file.read_text().splitlines() if row.startswith("| poor")]
+            [
+                row.replace(" ‡", "")
+                for row in file.read_text().splitlines()
+                if row.startswith("| poor")
+            ]
             for file in (results / f"tables/{table}.md", report / f"tables/{same}.md")
         ]
         assert rows[0] == rows[1] != []

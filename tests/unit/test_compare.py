@@ -202,16 +202,14 @@ def test_a_system_that_loses_every_kind_of_span_has_one_finding():
     outputs = {"dropping": REFERENCE, "keeping": [f"{line} !" for line in reference]}
     found = compare(outputs, source=source, references=[reference]).findings
     assert [text for text in found if " loses " in text] == [
-        "dropping loses 200 of the 200 hashtags (100.0%); the median of the others is 0.0%."
+        "dropping loses 200 of the 200 hashtags (100.0%), against 0.0% for keeping."
     ]
 
 
 def test_a_system_that_refuses_stands_out_and_is_scored_on_what_all_answered():
     refusing = ["I cannot translate this."] * 30 + REFERENCE[30:]
     own = compare({"llm": refusing, **NOISY})
-    assert (
-        "llm refuses 30 of the 200 lines (15.0%); the median of the others is 0.0%." in own.findings
-    )
+    assert "llm refuses 30 of the 200 lines (15.0%), against 0.0% for steady" in own.findings[1]
     answered = {
         s: row(own.scores, system=s, test="test.answered", metric="bleu").value
         for s in ("llm", "steady")
@@ -289,9 +287,8 @@ def test_clean_lines_with_no_answer_are_held_against_the_drop():
 
 def test_a_failure_that_every_system_has_is_a_finding():
     refusing = ["I cannot translate this."] * 50 + REFERENCE[50:]
-    assert (
-        "refuses 50 of the 200 lines (25.0%)" in compare({"a": refusing, "b": refusing}).findings[1]
-    )
+    findings = compare({"a": refusing, "b": refusing}).findings
+    assert findings[1] == "Each system refuses 25.0% of the 200 lines."
 
 
 def test_what_most_systems_say_is_no_refusal():

@@ -116,7 +116,12 @@ def test_an_input_is_never_replaced_by_whatever_name(tmp_path):
     (tmp_path / "link").symlink_to(file)
     (tmp_path / "folder").symlink_to(out)
     unfinished = save(out / ".noisymt/new/mine.txt", "")
-    names = ["link", "folder/lines.tsv", "out/tables/../lines.tsv", os.path.relpath(file, tmp_path)]
+    names = [
+        "link",
+        "folder/lines.tsv",
+        "out/.noisymt/../lines.tsv",
+        os.path.relpath(file, tmp_path),
+    ]
     for path in [*(tmp_path / name for name in names), unfinished]:
         with pytest.raises(InputError, match="is an input, and the report would replace it"):
             folder.check(out, [path])

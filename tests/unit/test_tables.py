@@ -212,7 +212,9 @@ def test_two_tables_may_repeat_a_score_but_not_disagree_on_it(laptop, tmp_path):
     )
     view, evaluated = renamed.view(Layout(tmp_path)), stored(tmp_path, "mtnt", {"007": {}})
     measured = [stored(tmp_path, "mtnt", {"007": {"m": Score(value)}}) for value in (1.5, 1.5, 2)]
-    write_tsv(frame_of("scores", collected(view, evaluated, measured[:2])), tmp_path / "scores.tsv")
+    write_tsv(
+        frame_of("scores", collected(view, evaluated, measured[:2]).rows), tmp_path / "scores.tsv"
+    )
     assert lines(tmp_path / "scores.tsv")[1:] == ["007\tmtnt\tm\t1.5\t\t\t"]
     with pytest.raises(InputError, match="different values of m for 007 on mtnt"):
         collected(view, evaluated, measured)

@@ -28,11 +28,14 @@ def check(out: Path, inputs: Iterable[Path] = (), names: Iterable[str] = ()) -> 
     """
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; name a folder to write to.")
-    written = _written(out)
+
+    def existing(names: Iterable[str]) -> set[Path]:
+        return {out / name for name in names if os.path.lexists(out / name)}
+
+    present = existing([*_TOP, *names])
+    written = _written(out) if present else {}
     # A record names only files inside the folder, unless it has been tampered with.
-    earlier = (name for name in written if (out / name).resolve().is_relative_to(out.resolve()))
-    present = {out / name for name in (*_TOP, *names, *earlier)}
-    present = {file for file in present if file.exists() or file.is_symlink()}
+    present |= {file for file in existing(written) if file.resolve().is_relative_to(out.resolve())}
     _require_no_input([*present, *(out / OWN).rglob("*")], inputs)
     for file in sorted(present):
         name = file.relative_to(out).as_posix()

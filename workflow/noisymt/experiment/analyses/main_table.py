@@ -14,7 +14,7 @@ from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.analyses.base import Shown
 from noisymt.experiment.analyses.comparison import ranked_cells
 from noisymt.experiment.analyses.tables import Marks, SystemTable
-from noisymt.report import SCORES, Table
+from noisymt.report import SCORES, Number, Table
 from noisymt.report.comparison.main_table import main_table
 
 
@@ -26,6 +26,13 @@ def _table(results: ExperimentResults, tests: Sequence[Results], metric: str) ->
     for row in table.rows:
         for column, test in enumerate(tests, 1):
             row[column] = marks.marked(row[column], str(row[0]), test.test)
+        for column, mean in enumerate(averaged, 1 + len(tests)):
+            of_tests = (row[at] for at, test in enumerate(tests, 1) if test.test in mean.tests)
+            signs = {
+                sign for each in of_tests if isinstance(each, Number) for sign in each.marks.split()
+            }
+            if isinstance(entry := row[column], Number):
+                row[column] = replace(entry, marks="".join(f" {sign}" for sign in sorted(signs)))
     table.notes += marks.notes()
     return table
 

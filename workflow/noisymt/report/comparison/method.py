@@ -72,6 +72,14 @@ def _sentences(tests: Sequence[Results], credits: Mapping[str, str]) -> Iterator
         yield consistent[0].metric(CONSISTENCY).meaning
     yield from _intervals([r for r in tests if r.has_intervals and (r.metrics or consistent)])
     yield from _paired_tests([results for results in tests if len(results.significance)])
+    if any(results.has_pairs and results.metrics for results in tests):
+        yield (
+            "A range of ranks holds the places that the significant differences leave open, and a "
+            "cluster ends where all systems above are significantly ahead of all below. A gap is "
+            "shared among lines by integrated gradients of the metric's statistics."
+        )
+    if len(tests) > 1:
+        yield "A mean over tests is unweighted, with a t interval from the tests' resamples."
     yield "Failures such as refusals and lost spans are found by rules."
     for metric, label in labels.items():
         signatures = dict.fromkeys(filter(None, (results.signature(metric) for results in tests)))
