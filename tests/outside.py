@@ -30,10 +30,21 @@ def outside(place, keys, *languages, device="cpu"):
     return open_system(place / "system", Runtime(device, None, access))
 
 
+def translated(place, keys, lines):
+    return list(outside(place, keys).translate([*lines]))
+
+
+def completion(content, ending="stop", **further):
+    """A fault for `ChatServer`: a reply with the status 200."""
+    choice = {"message": {"role": "assistant", "content": content}, "finish_reason": ending}
+    return 200, {"choices": [choice], **further}
+
+
 class ChatServer(ThreadingHTTPServer):
     """It replies with the last message in capitals. `faults` lists what a text meets first.
 
     Above temperature 0 it adds a word: the seed, or with no seed one that no other reply has.
+    A fault that is a tuple is sent as it is: a status, a body, and perhaps headers.
     """
 
     request_queue_size = 64
@@ -41,6 +52,7 @@ class ChatServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.faults, self.requests, self.lock, self.delay = {}, [], threading.Lock(), 0
+        self.model, self.translate = "toy-1", str.upper
         self.waiting = self.most_waiting = 0
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -57,7 +69,13 @@ class _Handler(BaseHTTPRequestHandler):
         body, server = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.server
         text, key = body["messages"][-1]["content"], self.headers["Authorization"]
         with server.lock:
-            request = {"text": text, "body": body, "key": key, "path": self.path}
+            request = {
+                "text": text,
+                "body": body,
+                "key": key,
+                "path": self.path,
+                "headers": self.headers,
+            }
             server.requests.append(request | {"at": time.monotonic()})
             fault = server.faults[text].pop(0) if server.faults.get(text) else "none"
             if body.get("temperature"):
@@ -73,6 +91,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _meet(self, fault, text, key):
         if isinstance(fault, int):
             self._send(fault, {"error": f"no luck with {key}"})
+        elif isinstance(fault, tuple):
+            self._send(*fault)
         elif fault == "filter":
             self._send(400, {"error": {"code": "content_filter"}})
         elif fault == "stall":
@@ -92,16 +112,18 @@ class _Handler(BaseHTTPRequestHandler):
                 "think": {"content": f"<think>\nLet me see.\n</think>\n\n{text.upper()}"},
                 "lines": {"content": "ONE\nTWO\n"},
                 "echo": {"content": f"You sent {key}"},
-            }.get(fault, {"content": text.upper()})
+            }.get(fault, {"content": self.server.translate(text)})
             choice = {"message": message, "finish_reason": "length" if fault == "cut" else "stop"}
             usage = {"prompt_tokens": 3, "completion_tokens": 2}
-            self._send(200, {"choices": [] if fault == "no-choice" else [choice], "usage": usage})
+            choices = [] if fault == "no-choice" else [choice]
+            self._send(200, {"model": self.server.model, "choices": choices, "usage": usage})
 
-    def _send(self, status, reply):
+    def _send(self, status, reply, headers=None):
+        body = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
         self.send_response(status)
-        self.send_header("Content-Length", str(len(body := json.dumps(reply).encode())))
-        if status == 429:
-            self.send_header("Retry-After", "1")
+        self.send_header("Content-Length", str(len(body)))
+        for name, value in (headers or ({"Retry-After": "1"} if status == 429 else {})).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 

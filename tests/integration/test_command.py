@@ -24,13 +24,13 @@ def program(place, code, **keys):
     return outside(place, {"kind": "command", "run": [sys.executable, "mt.py"], **keys})
 
 
-def test_each_line_is_asked_once_until_the_program_changes(tmp_path):
+def test_each_answer_is_kept_until_the_program_changes(tmp_path):
     assert list(program(tmp_path, SHOUT).translate(["a", "", "b é", "a"])) == ["A", "", "B é", "A"]
     assert list(program(tmp_path, SHOUT).translate(["c", "a"])) == ["C", "A"]
-    assert lines(tmp_path / "asked") == ["a", "b é", "c"]
+    assert lines(tmp_path / "asked") == ["a", "b é", "a", "b é", "c"]  # With the check's two.
     list(program(tmp_path, SHOUT, version="2").translate(["a"]))
     list(program(tmp_path, f"{SHOUT}# changed").translate(["a"]))
-    assert lines(tmp_path / "asked")[3:] == ["a", "a"]
+    assert lines(tmp_path / "asked")[5:] == ["a", "a"]
 
 
 def test_a_program_on_the_path_and_a_file_after_an_equals_sign_count(tmp_path, monkeypatch):
@@ -95,7 +95,28 @@ def test_batches_that_ended_well_outlast_a_later_failure(tmp_path):
         list(program(tmp_path, code, lines_at_once=2).translate(["a", "b", "c"]))
     save(tmp_path / "mended", "")
     assert list(program(tmp_path, code, lines_at_once=2).translate(["a", "b", "c"])) == [*"ABC"]
-    assert lines(tmp_path / "asked") == [*"abcc"]
+    assert sorted(lines(tmp_path / "asked")) == [*"aabbcc"]  # The check asks `a` and `b`.
+
+
+@pytest.mark.parametrize("is_undone_at_once", [False, True])
+def test_nothing_is_kept_from_a_batch_during_which_the_program_changed(tmp_path, is_undone_at_once):
+    code = f"""
+import os, pathlib, sys
+me, line = pathlib.Path(__file__), input()
+if line == "b" and not os.path.exists("edited"):
+    code = me.read_text()
+    me.write_text("An idea.")
+    if {is_undone_at_once}:
+        me.write_text(code)
+    open("edited", "w")
+    line = "wrong"
+print(line.upper())
+"""
+    with pytest.raises(InputError, match=r"mt\.py has changed while it was in use"):
+        list(program(tmp_path, code, lines_at_once=1).translate([*"ab"]))
+    translator = program(tmp_path, code, lines_at_once=1)
+    assert list(translator.translate([*"ab"])) == [*"AB"]
+    assert translator.answers.usage.counts["answers_reused"] == 1
 
 
 def test_a_missing_program_is_named(tmp_path):

@@ -1,7 +1,7 @@
 """Seeds for a server, a program, and translations that are given as files."""
 
+import json
 import sys
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -100,7 +100,9 @@ def test_each_seed_is_asked_once_through_the_rules(tmp_path, server, own_cache):
             assert lines(results / f"translations/{name}{ending}/posts.txt") == translation
         scores = lines(results / f"work/imported/theirs{ending}/posts/comet.txt")
         assert [*map(float, scores)] == [seed, seed]
-    assert server.asked() == Counter(lines(tmp_path / "asked")) == dict.fromkeys(POSTS, 3)
+    usage = [json.loads(file.read_text()) for file in results.glob("translations/*/*.usage.json")]
+    paid = sum(job["answers"] - job.get("answers_reused", 0) for job in usage)
+    assert paid == 2 * 3 * len(POSTS)  # By the server and the program, for each seed.
     alone = noisymt("translate", results / "systems/llm-seed3", "--allow-calls", stdin="new\n")
     assert alone.stdout == "NEW SEED3\n"
 
@@ -116,10 +118,10 @@ def test_answers_with_no_seed_become_those_of_the_first_seed_alone(tmp_path, ser
     sampling = server.keys(request=WARM, samples=True)
     assert by_seed(tmp_path, sampling, seed=7, seeds=2) == ["A DRAW1", "A SEED8"]
     assert by_seed(tmp_path, sampling, seed=6, seeds=3) == ["A DRAW1", "A SEED7", "A SEED8"]
-    assert server.asked() == {"a": 3}
+    assert {request["body"].get("seed") for request in server.requests} == {None, 7, 8}
     [first] = translators(tmp_path, sampling, seed=6)
     assert list(first.translate(["a", "b"])) == ["A DRAW1", "B SEED6"]
-    assert first.answers.usage["answers"] == 2
+    assert first.answers.usage.counts["answers"] == 2
 
 
 def test_answers_with_a_seed_stay_those_of_that_seed(tmp_path, server):
@@ -129,7 +131,8 @@ def test_answers_with_a_seed_stay_those_of_that_seed(tmp_path, server):
     by_seed(tmp_path, {"kind": "command", "run": [*RUN, "2"]})
     program = {"kind": "command", "run": [*RUN, "{seed}"], "samples": True}
     assert by_seed(tmp_path, program, seeds=2) == ["a 1", "a 2"]
-    assert len(server.requests) == len(lines(tmp_path / "asked")) == 2
+    assert len(server.requests) == len(lines(tmp_path / "asked")) == 3  # One checks seed 2.
+    assert len([*tmp_path.glob("answers/*.sqlite")]) == 2 * 2
 
 
 def test_seeds_that_are_not_told_are_still_asked_apart(tmp_path, server):
@@ -139,7 +142,7 @@ def test_seeds_that_are_not_told_are_still_asked_apart(tmp_path, server):
         by_seed(tmp_path, system)
         for _ in range(2):
             sampled = by_seed(tmp_path, system | {"samples": True}, seeds=3)
-            assert sampled == [form.format(draw) for draw in (1, 2, 3)]
+            assert sampled == [form.format(draw) for draw in (1, 4, 5)]  # 2 and 3 check the first.
 
 
 def test_all_seeds_together_keep_to_requests_at_once(tmp_path, server):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 
 from helpers import Checkout, edit, lines, noisymt, save, scores_in
@@ -37,7 +38,7 @@ def table(path):
     return list(csv.DictReader(lines(path), delimiter="\t"))
 
 
-def test_a_program_and_a_server_are_scored_and_nothing_is_asked_twice(
+def test_a_program_and_a_server_are_scored_and_their_answers_are_reused(
     tmp_path, server, monkeypatch
 ):
     monkeypatch.setenv("MY_KEY", KEY)
@@ -68,7 +69,8 @@ def test_a_program_and_a_server_are_scored_and_nothing_is_asked_twice(
     assert round(scores["shielded", "posts", "bleu"], 6) == 100
     assert "win back 100%" in (results / "report.html").read_text()
     assert {row["system"] for row in table(results / "tables/stress.tsv")} == {"program", "served"}
-    assert set(server.asked().values()) == {1}
+    asking_jobs = [*results.glob("translations/s*/*.usage.json")]
+    assert len(server.requests) - len(server.asked()) == 8 * (len(asking_jobs) - 1)  # The checks.
     usage = json.loads((results / "translations/served/posts.usage.json").read_text())
     assert (usage["tokens_read"], usage["tokens_written"]) == (3 * 22, 2 * 22)
     kept = [file.read_bytes() for file in checkout.root.rglob("*") if file.is_file()]
@@ -90,4 +92,85 @@ def test_one_command_stresses_a_program(tmp_path, own_cache):
     consistency = {(row["noise"], row["rate"]): float(row["masked_consistency"]) for row in rows}
     assert round(consistency["case", "0.3"]) == 100
     assert consistency["typos", "0.3"] < consistency["typos", "0.05"] < 100
-    assert "The noise is synthetic" in (tmp_path / "out/report.html").read_text()
+    page = (tmp_path / "out/report.html").read_text()
+    assert "The noise is synthetic" in page and "reused" not in page
+    noisymt("stress", system, text, "--languages", "en", "de", "--out", tmp_path / "out")
+    page = (tmp_path / "out/report.html").read_text()
+    assert re.search(r"Answers reused from an earlier run: (\d+) of \1\.", page)
+
+
+CHANGING = """
+languages: {source: English, target: German}
+seeds: %(seeds)d
+sources: {clean: {path: clean.txt}, target: {path: target.txt}}
+corpora:
+  first: {read: {clean: {source: clean, rows: [1, 12]}, target: {source: target, rows: [1, 12]}}}
+  later: {read: {clean: {source: clean, rows: [9, 24]}, target: {source: target, rows: [9, 24]}}}
+tests: %(tests)s
+systems: {mt: %(system)s}
+"""
+
+
+class Changing:
+    """An experiment with one system, and a test that can be added."""
+
+    def __init__(self, place, system):
+        save(place / "clean.txt", "\n".join(CLEAN))
+        save(place / "target.txt", "\n".join(CLEAN).upper())
+        self.file, self.system = place / "mine.yaml", json.dumps(system)
+        self.checkout = Checkout.create(place / "checkout")
+        self.results = self.checkout.root / "results/mine"
+
+    def run(self, *arguments, tests=("first",), seeds=1):
+        tests = json.dumps({test: {} for test in tests})
+        save(self.file, CHANGING % {"tests": tests, "seeds": seeds, "system": self.system})
+        return self.checkout.snakemake(*arguments, "--config", f"experiment={self.file}")
+
+    def output(self, name="mt/first"):
+        return lines(self.results / f"translations/{name}.txt")
+
+
+FIRST = "results/mine/translations/mt/first.txt"
+
+
+def test_a_changed_module_has_its_finished_translation_made_again(tmp_path):
+    save(tmp_path / "mt.py", "import engine")
+    save(tmp_path / "engine.py", SHOUT)
+    mine = Changing(tmp_path, {"kind": "command", "run": [sys.executable, "-B", "mt.py"]})
+    mine.run(FIRST)
+    assert "Nothing to be done" in mine.run(FIRST)
+    edit(tmp_path / "engine.py", "upper", "lower")
+    assert "systems.mt would use the program" in mine.run(FIRST, "--dry-run")
+    assert "because its system now answers differently" in mine.run(FIRST)
+    assert mine.output() == [*map(str.lower, CLEAN[:12])]
+    [aside] = mine.checkout.root.glob("results/mine.set-aside/*/translations/mt/first.txt")
+    assert lines(aside) == [*map(str.upper, CLEAN[:12])]
+
+
+def test_no_report_mixes_two_versions_of_a_server(tmp_path, server):
+    mine, both = Changing(tmp_path, server.keys()), ("first", "later")
+    mine.run(FIRST)
+    server.translate = str.lower
+    assert "Nothing to be done" in mine.run(FIRST)
+    assert len(server.requests) == 12
+
+    mine.run(tests=both)
+    assert mine.output() + mine.output("mt/later")[4:] == [*map(str.lower, CLEAN)]
+    assert scores_in(mine.results)["mt", "first", "bleu"] < 10
+    [cost] = table(mine.results / "tables/cost.tsv")
+    assert cost["answers reused"] == "12"
+
+    server.translate = str.upper
+    mine.run(FIRST, "--forceall", tests=both)
+    assert mine.output() == [*map(str.upper, CLEAN[:12])]
+    assert not (mine.results / "translations/mt/later.txt").exists()
+    assert not (mine.results / "report.html").exists()
+
+
+def test_a_new_seed_is_not_set_beside_those_of_another_version(tmp_path, server):
+    mine = Changing(tmp_path, server.keys(samples=True, request={"temperature": 1}))
+    mine.run(FIRST)
+    server.translate = str.lower
+    mine.run(FIRST, FIRST.replace("/mt/", "/mt-seed2/"), seeds=2)
+    for name, seed in {"mt": 1, "mt-seed2": 2}.items():
+        assert mine.output(f"{name}/first") == [f"{t} seed{seed}".lower() for t in CLEAN[:12]]

@@ -19,7 +19,7 @@ from noisymt.core.errors import InputError, describe
 from noisymt.core.paths import RUN_VARIABLE
 from noisymt.core.progress import say
 from noisymt.pipeline.estimate import Estimate
-from noisymt.pipeline.freshness import owner
+from noisymt.pipeline.freshness import outside, owner
 from noisymt.pipeline.freshness.recipes import Job, Recipes, settings_in
 from noisymt.pipeline.freshness.run import Run
 from noisymt.pipeline.freshness.sweep import Sweep
@@ -29,7 +29,7 @@ from noisymt.pipeline.priority import priorities
 from noisymt.pipeline.summary import training_summary
 from noisymt.step import log_error
 
-TRAINING, FILLING = "train_neural", "fill_shard"
+TRAINING, FILLING, ASKING = "train_neural", "fill_shard", "ask"
 BENCHMARK_ARGUMENT = 11  # Among the arguments of a rule's function that follow its output.
 
 
@@ -222,6 +222,10 @@ class Scheduling:
 
     def _begin(self, is_dry: bool) -> None:
         self._build_dag()
+        finished = self._systems_to_check()
+        # A list, so that every one is checked.
+        if not is_dry and [name for name in finished if outside.has_changed(self.run.plan, name)]:
+            self._build_dag()
         self.run.checksums.remember()
         jobs = list(self.workflow.dag.needrun_jobs())
         if not is_dry:
@@ -244,7 +248,8 @@ class Scheduling:
             )
             say(*self.estimate.opening())
         if is_dry:
-            say(*self.run.plan.reached_by((job.name, job.wildcards) for job in jobs))
+            checks = [(ASKING, {"system": name}) for name in finished]
+            say(*self.run.plan.reached_by([*((job.name, job.wildcards) for job in jobs), *checks]))
         else:
             self.first_sweep.carry_out()
             self.workflow.iocache.deactivate()  # It still lists the files that have gone.
@@ -253,6 +258,19 @@ class Scheduling:
                 self.run.open_to_jobs(self.forced)
                 self.workflow.register_envvars(RUN_VARIABLE)
                 self.has_begun = True
+
+    def _systems_to_check(self) -> list[str]:
+        plan, dag = self.run.plan, self.workflow.dag
+
+        def asked_by(jobs: Iterable[Any]) -> set[str]:
+            return {job.wildcards.system for job in jobs if work_of(job.name) == ASKING}
+
+        current, asked = self.first_sweep.current, asked_by(dag.needrun_jobs())
+        names = outside.to_check(plan, current, asked_by(dag.jobs), asked)
+        # A cluster's login node is no place for a program.
+        return [
+            n for n in names if not self.is_on_a_cluster or plan.experiment.systems[n].runs_locally
+        ]
 
     def _report_if_current(self, *arguments: Any, **options: Any) -> None:
         if outdated := Sweep(self.run, self.recipes, is_first=True).outputs:

@@ -1,5 +1,6 @@
 """What `noisymt stress` does with a system's outputs."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -12,6 +13,7 @@ from noisymt.report import Entry, Table, sensitivity
 from noisymt.report.folder import replacing, saved_block, write_report
 from noisymt.report.formats import save, write_tsv
 from noisymt.report.page import NOISE, Finding, Heading
+from noisymt.systems.lines.usage import Usage
 from noisymt.text.languages import Languages
 
 NAME = "stress"
@@ -25,6 +27,7 @@ def report_stress(
     languages: Languages,
     documents: dict[str, str],
     out: Path,
+    usage: Usage | None = None,
 ) -> tuple[Table, list[Finding]]:
     rows = stress_rows(system, sources, [outputs], rates, languages, documents)
     if rows.empty:
@@ -33,6 +36,8 @@ def report_stress(
         raise InputError("No noise changed the text; give more lines, or higher --rates.")
     table = replace(sensitivity.table("Each kind of synthetic noise", rows), name=NAME)
     findings = [Finding.of(text, table.anchor) for text in sensitivity.findings(rows)]
+    if usage:
+        findings += map(Finding.of, _origins(system, usage))
     plots = (plot._replace(name=NAME) for plot in sensitivity.figures(rows))
     size = (rows["lines"] + rows["unanswered"]).iloc[0]
     heading = Heading(
@@ -46,6 +51,12 @@ def report_stress(
         save(_changed_lines(sources, outputs, rates, size), folder / "lines.tsv")
         write_report(folder, heading, findings, [saved_block(folder, NOISE, table, plots, lead=1)])
     return table, findings
+
+
+def _origins(system: str, usage: Usage) -> Iterator[str]:
+    if reused := usage.counts["answers_reused"]:
+        yield f"Answers reused from an earlier run: {reused:,} of {usage.counts['answers']:,}."
+    yield from usage.doubts(system)
 
 
 def _changed_lines(sources: Text, outputs: Text, rates: list[float], size: int) -> Table:

@@ -40,6 +40,7 @@ def run(arguments: Namespace) -> None:
     from noisymt.report import folder
     from noisymt.systems.folder import access_to, open_system, read_manifest
     from noisymt.systems.inline import folder_of, is_inline
+    from noisymt.systems.lines.translator import LineTranslator
     from noisymt.text.slang import chosen_slang
 
     keys = {key: n for key in ("rates", "lines") if (n := getattr(arguments, key)) is not None}
@@ -59,8 +60,9 @@ def run(arguments: Namespace) -> None:
         distinct = list(dict.fromkeys(sources))
         answers = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
         name, outputs = system.resolve().name, [answers[line] for line in sources]
+    usage = translator.answers.usage if isinstance(translator, LineTranslator) else None
     table, findings = report_stress(
-        name, sources, outputs, stress.rates, languages, documents, arguments.out
+        name, sources, outputs, stress.rates, languages, documents, arguments.out, usage
     )
     shown = [1, 2, -2]  # The noise, its cost, and the lines that failed.
     cells = [table.header, *([*map(str, row)] for row in table.rows)]

@@ -70,6 +70,7 @@ class System(Settings):
     filters_its_data: ClassVar[bool] = False  # Into a `train` folder of its work, with a record.
     has_attention: ClassVar[bool] = False
     records_usage: ClassVar[bool] = False  # Beside each translation: its time and its tokens.
+    may_change_unseen: ClassVar[bool] = False  # Whether it can, with the same settings and files.
     shares_a_limit: ClassVar[bool] = False  # Whether even the shards of a column must take turns.
     runs_locally: ClassVar[bool] = False  # On a cluster: whether it translates on the login node.
     replaced_rules: ClassVar[tuple[str, ...]] = ()  # General rules that its own stand in for.

@@ -25,7 +25,7 @@ class Command(MaySample):
     `samples`, `{seed}` stands for the seed.
     """
     version: str = ""
-    """Change this when the program changes, but its own file and those in `run` do not."""
+    """Change this to have every line asked again, as after a change too slight to be noticed."""
     timeout: PositiveFloat = 600
     """The seconds that it may go without writing a line."""
     lines_at_once: PositiveInt = 1000

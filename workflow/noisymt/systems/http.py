@@ -31,7 +31,7 @@ class Http(MaySample, Prompted):
     key_variable: str | None = None
     """The name of the environment variable that holds the key. By default, no key is sent."""
     version: str = ""
-    """Change this when the server gives the same name to another model."""
+    """Change this to have every line asked again, as after a change too slight to be noticed."""
     request: dict[str, Annotated[JsonValue, WithJsonSchema({})]] = Field(default={})
     """Further fields of each request. `temperature` is 0 by default, and `null` leaves one out."""
     send_seed: Literal[False] | None = None
@@ -41,7 +41,7 @@ class Http(MaySample, Prompted):
     timeout: PositiveFloat = 120
     """The seconds that one request may take."""
     retries: NonNegativeInt = 6
-    """How often to repeat a request that timed out, was dropped, or was told to try again."""
+    """How often to repeat a request that failed. One that times out is repeated twice at most."""
     cut_replies: Literal["refuse", "blank"] = "refuse"
     """A reply that reaches its token limit stops the job, or else counts as no answer."""
 

@@ -1,6 +1,6 @@
 """The time and tokens that each system took, and whether it had stopped learning."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import starmap
 from pathlib import Path
@@ -13,6 +13,7 @@ from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.report import NONE, Entry, Number, Section, Table, plots
 from noisymt.systems.base import Runnable
 from noisymt.systems.effort import seconds_taken
+from noisymt.systems.lines.usage import Usage
 
 
 def curve_files(view: View) -> list[Path]:
@@ -70,13 +71,14 @@ class Resources(Analysis):
             "last two checkpoints, and did not stop early."
         )
         table = Table("Training time and decoding speed", header, rows, 3, notes=[note])
-        if any(used := [_usage(results, name) for name in systems]):
-            for heading in ("tokens read", "tokens written", "replies cut"):
+        if any(used := [_usage(results, name).counts for name in systems]):
+            for heading in ("tokens read", "tokens written", "replies cut", "answers reused"):
                 counts = (usage[heading.replace(" ", "_")] for usage in used)
                 table.add_column("", heading, (Number(n, ",") if n else NONE for n in counts), True)
             table.notes.append(
                 "A pretrained model, a server or a program is asked each text once. Its time and "
-                "tokens are those of that asking, even if another test or system paid for it."
+                "tokens are those of that asking, even if another test or system paid for it. "
+                "Reused answers were kept from another test, another system or an earlier run."
             )
         if results.seeds > 1:
             table.notes.append("Minutes are a mean over seeds, and the rest is of all seeds.")
@@ -94,6 +96,8 @@ class Resources(Analysis):
             yield plots.Plot(f"curves-{dev}-{scale}", caption, figure)
 
     def findings(self, results: ExperimentResults) -> Iterator[str]:
+        for system in results.systems:
+            yield from _usage(results, system).doubts(system)
         if improving := sum(still_improving(results, system) for system in results.systems):
             yield (
                 f"Longer training could change the order: {improving} neural "
@@ -101,10 +105,13 @@ class Resources(Analysis):
             )
 
 
-def _usage(results: ExperimentResults, name: str) -> Counter[str]:
+def _usage(results: ExperimentResults, name: str) -> Usage:
     runs = results.study.replicas(name)
     files = {results.layout.usage(run, test) for run in runs for test in results.tests}
-    return sum((Counter(read_json(file)) for file in files & results.files), Counter())
+    usage = Usage()
+    for file in sorted(files & results.files):
+        usage.add(file)
+    return usage
 
 
 def _row(results: ExperimentResults, name: str) -> list[Entry]:
@@ -119,7 +126,7 @@ def _row(results: ExperimentResults, name: str) -> list[Entry]:
     ]
     lines = sum(count_rows(layout.corpus(test)) for _, test in decoded)
     decoding = seconds_taken(layout, [("decode", f"{run}.{test}") for run, test in decoded])
-    decoding = _usage(results, name)["seconds"] if system.records_usage else decoding
+    decoding = _usage(results, name).counts["seconds"] if system.records_usage else decoding
     minutes = Number(seconds / 60, ",.1f") if seconds else NONE
     speed = Number(lines / decoding, ",.1f") if decoding else NONE
     return [name, hardware, improving, minutes, speed]

@@ -9,6 +9,7 @@ from noisymt.pipeline.freshness.checksums import Checksums
 from noisymt.pipeline.freshness.names import SNAKEMAKES_MARK, looks_like_ours
 from noisymt.pipeline.freshness.recipes import Recipes
 from noisymt.pipeline.freshness.records import Record, files_in, walk
+from noisymt.systems.lines.usage import why_outdated
 
 
 class Audit:
@@ -29,6 +30,8 @@ class Audit:
             if file in self.current or record.is_absent(root)
         }
         self.outdated = [file for file in records if records[file] != [self.kept.get(file)]]
+        # Translations whose answers are in doubt. They may be all that is left of a system.
+        self.superseded = [file for file in self.outdated if self._why_superseded(file)]
         # Each output that is there but has no record, with its files.
         self.unrecorded = dict(self._unrecorded())
 
@@ -41,12 +44,21 @@ class Audit:
         job, record = self.recipes.job_of(output), self._matching(output)
         if not job:
             return False
+        if self._why_superseded(output):
+            return True
         used = dict(record.inputs) if record else {}
         for file in self.recipes.made_inputs(job):
             then, now = used.get(self.layout.name(file)), self._matching(file)
             if self._has_diverged(file) or (then and now and now.checksum() not in ("", then)):
                 return True
         return False
+
+    def _why_superseded(self, output: Path) -> str:
+        job = self.recipes.job_of(output)
+        if not job or job.rule != "ask":
+            return ""
+        usage = self.layout.usage(job.wildcards["system"], job.wildcards["text"])
+        return why_outdated(usage, self.layout.answers)
 
     def _lacks_a_part(self, output: Path) -> bool:
         """A manifest stands for its system's whole folder."""
@@ -80,6 +92,8 @@ class Audit:
         for file in job.inputs:
             if file in self.records and file not in self.kept and not self._matching(file):
                 return self.cause(file)
+        if cause := self._why_superseded(output):
+            return cause
         if self._matching(output) and not self._has_diverged(output):
             return f"{name} is not as noisymt wrote it"
         return f"an input of {name} has changed"

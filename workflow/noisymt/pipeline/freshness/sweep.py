@@ -31,6 +31,8 @@ class Sweep:
             removal.add(output, audit.kept.get(output))
             if not recipes.job_of(output):
                 removal.deleted.append(layout.seen(output))
+        self.superseded = [file for file in audit.superseded if file.exists()]
+        removal.moved += self.superseded
         if is_first:
             removal.deleted += [layout.partial.page, layout.partial.scores]
 
@@ -81,12 +83,13 @@ class Sweep:
             yield "A system that is moved aside comes back if its settings and data do."
         expensive = [file for file in self.outdated if self.layout.is_expensive(file)]
         yield from (moved(f, audit.cause(f)) for f in expensive if f.is_relative_to(root / "work"))
+        yield from (moved(f, audit.cause(f)) for f in self.superseded if f.suffix == ".txt")
         yield from (moved(file, "it has been edited") for file in removal.edited)
         if not self.is_upgrade:
             for output in audit.unrecorded.keys() - removal.models:
                 yield moved(output, "no record shows that it is current")
 
-        removed = sorted(set(self.outdated).difference(expensive, removal.edited))
+        removed = sorted(set(self.outdated).difference(expensive, removal.edited, self.superseded))
         for file in removed:
             if is_dry and not file.is_relative_to(root / "work"):
                 yield f"{file} would be removed, because {audit.cause(file)}."

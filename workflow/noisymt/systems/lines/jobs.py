@@ -16,7 +16,7 @@ def ask_test(
     translator = cast(LineTranslator, open_system(manifest.parent, Runtime(device, None, access)))
     lines = read_lines(store.source_file(test))
     write_lines(translation, translator.translate(lines, store.count_rows(test)))
-    write_json(usage, translator.answers.usage)
+    translator.answers.usage.write(usage, [*translator.answers.used.values()])
 
 
 def note_files(files: list[Path], folder: Path) -> None:

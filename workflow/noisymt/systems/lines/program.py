@@ -1,5 +1,6 @@
 """Running a program that reads lines and writes lines."""
 
+import copy
 import os
 import subprocess
 import tempfile
@@ -18,7 +19,7 @@ from noisymt.core.progress import progress
 from noisymt.systems.base import Runtime
 from noisymt.systems.command import Command
 from noisymt.systems.folder import Manifest
-from noisymt.systems.lines.answers import Answer, Backend, Keep
+from noisymt.systems.lines.backend import Answer, Backend, Keep
 
 LAST_WORDS = 600  # How many bytes of a failed program's output a message shows.
 
@@ -27,16 +28,32 @@ class Program(Backend):
     def __init__(self, folder: Path, manifest: Manifest, system: Command, runtime: Runtime) -> None:
         self.name = f"{folder.name}: the program {system.run[0]}"
         self.system = system = system.with_paths_from(runtime.access.workplace)
+        self.states = {file: _state(file) for file in system.own_files()}
         files = [*map(checksum, system.own_files())]
+        self.checksums = dict(zip(system.own_files(), files, strict=True))
         self.run = system.command_line()
         self.identity = [self.run, system.version, files, str(system.workplace.resolve())]
         if system.seed and self.run == system.run:  # It is not told the seed, and draws its own.
-            self.seed, self.unseeded_identity = system.seed, self.identity
-            self.identity = [self.unseeded_identity, system.seed.number]
+            self.unseeded = copy.copy(self)
+            self.seed, self.identity = system.seed, [self.identity, system.seed.number]
 
     def answer(self, texts: list[str], keep: Keep) -> None:
         for batch in batches(texts, self.system.lines_at_once):
-            keep(dict(zip(batch, map(Answer, self._run(batch)), strict=True)))
+            self._require_same_files(may_be_touched=True)
+            lines = self._run(batch)
+            self._require_same_files(may_be_touched=False)  # It may have read an edit since undone.
+            keep(dict(zip(batch, map(Answer, lines), strict=True)))
+
+    def _require_same_files(self, may_be_touched: bool) -> None:
+        for file, before in self.states.items():
+            if (now := _state(file)) == before:
+                continue
+            if not (may_be_touched and now and checksum(file) == self.checksums[file]):
+                raise InputError(
+                    f"{self.name}: {file} has changed while it was in use, so no later line is "
+                    "kept; run again. If the program writes that file, take it out of `run`."
+                )
+            self.states[file] = now
 
     def _run(self, texts: list[str]) -> list[str]:
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
@@ -90,6 +107,14 @@ class Program(Backend):
             if isinstance(line, InputError):
                 raise line
             yield line
+
+
+def _state(file: Path) -> tuple[int, ...]:
+    """Unlike a checksum, this shows an edit that was undone, and is quick for a large model."""
+    with suppress(FileNotFoundError):
+        status = file.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return ()
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -1,4 +1,4 @@
-"""What a chat model is asked, whether it runs here or behind a server."""
+"""What a chat model is asked, and what of its reply is the answer, wherever it runs."""
 
 import re
 from typing import Annotated
@@ -11,19 +11,38 @@ from noisymt.text.languages import Languages
 
 USUAL_PROMPT = "Translate from {source} to {target}. Reply with the translation alone.\n\n{text}"
 
+# A name in two pairs of braces, or in one.
+_FIELD = re.compile(r"\{\{ *[^\W\d][\w .-]*\}\}|\{ *[^\W\d][\w .-]*\}")
 
-def _has_text(prompt: str) -> str:
+
+def _check_prompt(prompt: str) -> str:
+    _refuse_other_fields(prompt, "{text}", "{source}", "{target}")
     if "{text}" not in prompt:
         raise ValueError("it must hold {text}, which stands for the line to translate")
     return prompt
 
 
+def _check_instructions(instructions: str) -> str:
+    _refuse_other_fields(instructions, "{source}", "{target}")
+    return instructions
+
+
+def _refuse_other_fields(template: str, *known: str) -> None:
+    for field in _FIELD.findall(template):
+        if field not in known and not field.startswith("{{"):
+            raise ValueError(
+                f"nothing fills {field}; use {', '.join(known)}, or write {{{field}}} to send "
+                "it as it is"
+            )
+
+
 class Prompted(LineSystem):
-    prompt: Annotated[str, AfterValidator(_has_text)] | None = None
+    prompt: Annotated[str, AfterValidator(_check_prompt)] | None = None
     """What to ask, with `{text}` for the line, and `{source}` and `{target}` for the languages.
+    Any other name in braces is refused, and `{{name}}` is sent as `{name}`.
     By default, a chat model is asked to translate and to reply with the translation alone.
     """
-    instructions: str = ""
+    instructions: Annotated[str, AfterValidator(_check_instructions)] = ""
     """A chat's system message. It may hold `{source}` and `{target}` too."""
     examples: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = Field(default=[])
     """Pairs of a line and its translation, which a chat model sees as earlier turns."""
@@ -42,7 +61,12 @@ class Prompted(LineSystem):
 def _filled(template: str, text: str, languages: Languages) -> str:
     """In one pass, so that braces in the text stay text."""
     values = {"text": text, "source": _name(languages.source), "target": _name(languages.target)}
-    return re.sub(r"\{(text|source|target)\}", lambda match: values[match[1]], template)
+
+    def filled(match: re.Match[str]) -> str:
+        name = match[0].strip("{}")
+        return match[0].replace(f"{{{name}}}", values[name]) if name in values else match[0][1:-1]
+
+    return _FIELD.sub(filled, template)
 
 
 def _name(language: str) -> str:
@@ -50,8 +74,46 @@ def _name(language: str) -> str:
     return Language.get(language).display_name() if is_a_code else language
 
 
+_TAG = r"(?:\w{1,12}:)?(?:think|thinking|thought|thoughts|reasoning)"
+# Each pair opens and closes reasoning.
+_MARKS = [
+    (f"<{_TAG}>", f"</{_TAG}>"),  # DeepSeek, Qwen, Seed, EXAONE and most others
+    (rf"\[{_TAG}\]", rf"\[/{_TAG}\]"),  # Mistral
+    ("◁think▷", "◁/think▷"),  # Kimi
+    (r"<\|channel>", r"<channel\|>"),  # Gemma 4
+    (  # gpt-oss, whose answer is its `final` channel
+        r"(?:<\|start\|>assistant)?<\|channel\|>",
+        r"<\|channel\|>final[^\n]{0,40}?<\|message\|>",
+    ),
+    # These two, from a server that drops special tokens. Gemma's end cannot then be found.
+    (r"(?-i:analysis(?=[A-Z])|thought\n)", "(?-i:assistantfinal)"),
+    (r"<\|start_thinking\|>", r"<\|end_thinking\|>"),  # Cohere
+    (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),  # OpenThinker
+    (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus
+    ("Here(?:'s| is) my thought process:", "Here(?:'s| is) my response:"),  # Granite
+]
+_OPENING, _CLOSING = (
+    re.compile("|".join(side), re.IGNORECASE) for side in zip(*_MARKS, strict=True)
+)
+# What some of these put around the answer that follows.
+_WRAPPING = re.compile(
+    r"\A(?:<(?:answer|response)>|<\|(?:start_response|start_text|begin_of_solution)\|>)"
+    r"|(?:</(?:answer|response)>|<\|(?:end_response|end_text|end_of_solution|return|end)\|>)\Z",
+    re.IGNORECASE,
+)
+
+
 def without_reasoning(reply: str, source: str) -> str:
-    """A model may think aloud first. Its template may have written the opening mark for it."""
-    if "think>" not in source:
-        reply = re.sub(r"(?s)\A(.*</think>|\s*<think>.*)", "", reply)
-    return reply.strip()
+    """A blank, if the reasoning never ends. Marks that the source has too are the user's text.
+
+    A chat template may have written the opening mark, which the reply then lacks.
+    """
+    reply = reply.strip()
+    ends, in_source = [mark.end() for mark in _CLOSING.finditer(reply)], _CLOSING.findall(source)
+    if len(ends) > len(in_source):
+        end = ends[-1 - len(in_source)]
+    elif _OPENING.match(reply) and not _OPENING.match(source.strip()):
+        end = ends[0] if ends else len(reply)
+    else:
+        return reply
+    return _WRAPPING.sub("", reply[end:].strip()).strip()

@@ -80,6 +80,8 @@ class LineSystem(Runnable):
 class MaySample(LineSystem):
     """A program or a server, which may sample its answers."""
 
+    may_change_unseen = True
+
     samples: bool | None = None
     """Says that it answers at random, so that it is asked once for each of the `seeds`."""
     seed: SkipJsonSchema[Seed | None] = None  # Loading an experiment sets it, if it samples.

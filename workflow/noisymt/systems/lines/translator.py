@@ -16,7 +16,8 @@ from noisymt.robust.lexicon import read_lexicon
 from noisymt.robust.protection import unprotected
 from noisymt.systems.base import Runtime, Translator
 from noisymt.systems.folder import read_manifest
-from noisymt.systems.lines.answers import Answers, Backend
+from noisymt.systems.lines.answers import Answers
+from noisymt.systems.lines.backend import Backend
 from noisymt.systems.lines.shield import LineShield
 from noisymt.text.scripts import join_parts
 
@@ -29,12 +30,14 @@ class LineTranslator(Translator):
         manifest, self.folder, self.system = read_manifest(folder), folder, system
         backend = resolve_name(f"noisymt.systems.{system.backend()}")
         self.backend: Backend = backend(folder, manifest, system, runtime)
-        self.answers = Answers(self.backend, runtime.access.answers or cache_folder() / "answers")
+        kept_in = runtime.access.answers or cache_folder() / "answers"
+        self.answers = Answers(folder.name, self.backend, kept_in, system.may_change_unseen)
         self.lexicon = read_lexicon(folder / layout.LEXICON)
         options, target = system.decoding, manifest.languages.target
         self.shield = LineShield(options, self.lexicon, target) if options.is_shielded else None
 
     def outputs(self, lines: Iterator[str]) -> Iterator[str]:
+        self.answers.begin()
         for batch in batches(lines, self.system.batch_size()):
             if self.shield:
                 drafts = self.shield.draft(self._whole, batch)
