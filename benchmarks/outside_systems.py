@@ -56,11 +56,16 @@ def pretrained(model: str, sources: list[str], references: list[str], place: Pat
         print(f"{name}\t{seconds:.1f} s\t{ratio:.1f} times as fast\t{bleu.score:.2f} BLEU")
 
 
-def http(sources: list[str], place: Path) -> None:
-    server: Any = ChatServer()
-    server.delay, seconds = 0.2, {}
+def http(url: str | None, model: str, sources: list[str], place: Path) -> None:
+    """With no `url`, a server of our own takes 200 ms for each reply, however many it has."""
+    if not url:
+        server: Any = ChatServer()
+        server.delay, url = 0.2, server.url
+    keys: dict[str, object] = {"kind": "http", "url": url, "model": model}
+    keys |= {"request": {"max_tokens": 100}, "cut_replies": "blank"}
+    seconds = {}
     for at_once in (1, 16):
-        translator = outside(place / str(at_once), server.keys(requests_at_once=at_once))
+        translator = outside(place / str(at_once), keys | {"requests_at_once": at_once})
         seconds[at_once], _ = timed(partial(translator.translate, sources), time.monotonic)
         ratio = seconds[1] / seconds[at_once]
         print(f"{at_once} at once\t{seconds[at_once]:.1f} s\t{ratio:.1f} times as fast")
@@ -72,6 +77,7 @@ def main() -> None:
     parser.add_argument("reference", type=Path, help="its German translation")
     parser.add_argument("--lines", type=int, default=160)
     parser.add_argument("--model", default="google-t5/t5-small")
+    parser.add_argument("--url", help="a chat server that runs `--model`, for `http`")
     parser.add_argument("--only", choices=["pretrained", "http"])
     given = parser.parse_args()
     sources, references = (
@@ -81,7 +87,7 @@ def main() -> None:
         if given.only != "http":
             pretrained(given.model, sources, references, Path(place, "pretrained"))
         if given.only != "pretrained":
-            http(sources, Path(place))
+            http(given.url, given.model, sources, Path(place))
 
 
 if __name__ == "__main__":

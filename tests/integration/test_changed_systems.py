@@ -11,6 +11,7 @@ from noisymt.core.errors import InputError
 from noisymt.core.paths import ROOT
 from noisymt.systems.lines.answers import Answers
 from noisymt.systems.lines.backend import Answer, Backend
+from noisymt.systems.lines.usage import why_outdated
 from outside import outside, translated
 
 LINES = [f"Line {number}" for number in range(100)]
@@ -75,6 +76,22 @@ def test_a_server_that_names_another_model_has_changed_even_if_it_samples(tmp_pa
     server.model = "toy-2"
     later, reused = asked(tmp_path, keys, LINES[:count])
     assert not reused and set(outputs).isdisjoint(later)
+
+
+def test_a_server_that_drifts_on_some_lines_is_the_same(tmp_path, server):
+    """llama.cpp does so at temperature 0, and repeats its new answers from its cache."""
+    outputs, _ = asked(tmp_path, server.keys())
+    server.translate = lambda text: text if int(text.split()[1]) % 6 == 0 else text.upper()
+    random.seed(1)
+    for _ in range(10):
+        assert asked(tmp_path, server.keys()) == (outputs, 100)
+
+
+def test_a_program_that_changes_on_some_lines_has_changed(tmp_path):
+    asked(tmp_path, program(tmp_path, "line"))
+    random.seed(1)
+    outputs, reused = asked(tmp_path, program(tmp_path, "line.replace('1', 'I').replace('2', 'Z')"))
+    assert (outputs[12], reused) == ("Line IZ", 0)
 
 
 def test_an_open_system_is_checked_for_each_text_that_reuses_answers(tmp_path, server):
@@ -150,11 +167,12 @@ def test_sampling_is_no_change_but_a_change_under_it_is_noticed(tmp_path, noise)
         sampler = Sampler(noise, random.Random(trial))
         answers = Answers("mt", sampler, tmp_path / str(trial), may_change=True)
         answers.to(LINES)
+        sampler.may_drift = trial % 2
         alarms += answers.check()
         checked += sampler.asked - len(LINES)
         sampler.version = "b"
         misses += not answers.check()
-    assert alarms <= 2 and misses <= 2 and checked / 50 < 30
+    assert alarms <= 2 and misses <= 2 and checked / 50 < 35
 
 
 def test_answers_of_the_first_release_are_used_but_not_its_mistakes(tmp_path, server):
@@ -168,3 +186,16 @@ def test_answers_of_the_first_release_are_used_but_not_its_mistakes(tmp_path, se
     wrong = ["failed", "cut", "unended", "café"]
     assert asked(tmp_path, server.keys(), good + wrong) == ([*map(str.upper, good + wrong)], 42)
     assert len(server.requests) == 8 + len(wrong)
+
+
+def test_a_translation_is_outdated_by_its_release_or_by_another_store(tmp_path, server):
+    folder, usage = tmp_path / "answers", save(tmp_path / "usage.json", '{"answers": 1}')
+    assert "did not check its answers" in why_outdated(usage, folder)
+    translator = outside(tmp_path, server.keys())
+    list(translator.translate(["a"]))
+    translator.answers.usage.write(usage, [*translator.answers.used.values()])
+    assert not why_outdated(usage, folder)
+    shutil.rmtree(folder)
+    assert not why_outdated(usage, folder)
+    translated(tmp_path, server.keys(), "b")  # Nothing shows that this is the same system.
+    assert "were deleted" in why_outdated(usage, folder)

@@ -24,6 +24,7 @@ class Backend(ABC):
 
     identity: object  # Plain data: all that is known to shape an answer, apart from the text.
     may_be_away = False  # Whether its kept answers may be used while it cannot be asked.
+    may_drift = False  # Whether some answers may change for a while, though it has not.
     seed: Seed | None = None  # Only if the same system could be asked with no seed,
     unseeded: "Backend"  # in which case this would ask it.
 

@@ -16,6 +16,7 @@ from noisymt.systems.lines.store import Store
 
 ROUNDS = (8, 16, 32, 64, 128, 256)  # How many lines each asks. The first is usually the last.
 NEARER_NEW, NEITHER, NEARER_KEPT = 1, -1, -3
+UNCHANGED = -0.5  # Only for a system that drifts, which must then differ on a third of its lines.
 PROOF = 12  # A system that only samples gets so many points less than once in a thousand.
 DISPROOF = -6  # Where most lines differ. Where few do, evidence is dear, and 0 ends the test.
 
@@ -35,7 +36,7 @@ class Probe:
         kept = store.answers([*self.second, *self.first, *self.preferred])
         if len(kept) < sum(ROUNDS):
             kept |= store.sample(sum(ROUNDS))
-        left, points = list(kept), 0
+        left, points = list(kept), 0.0
         for size in ROUNDS:
             lines, left = left[:size], left[size:]
             self._ask_into(self.first, lines)
@@ -43,6 +44,8 @@ class Probe:
             # In another order, since a program's answer may depend on its place in a batch.
             self._ask_into(self.second, differing[::-1])
             points += sum(_points(kept[t], self.first[t], self.second[t]) for t in differing)
+            if store.backend.may_drift:
+                points += UNCHANGED * (len(lines) - len(differing))
             if not (DISPROOF if 2 * len(differing) > len(lines) else 0) < points < PROOF:
                 return bool(kept) and points <= 0
         # With too few lines for proof, only a system that never wavered is taken to have changed.

@@ -15,7 +15,7 @@ from noisymt.systems.folder import Manifest
 from noisymt.systems.http import Http
 from noisymt.systems.lines.backend import Answer, Backend, Keep
 from noisymt.systems.lines.client import Client
-from noisymt.systems.lines.keys import KeyFilter
+from noisymt.systems.lines.keys import without_key
 from noisymt.systems.lines.prompts import without_reasoning
 from noisymt.systems.lines.replies import ReplyError
 
@@ -38,6 +38,7 @@ ADVICE = {
 
 class Server(Backend):
     may_be_away = True
+    may_drift = True  # Its rounding depends on its batch, and its cache of prompts repeats that.
 
     def __init__(self, folder: Path, manifest: Manifest, system: Http, runtime: Runtime) -> None:
         self.name, self.system, self.languages = folder.name, system, manifest.languages
@@ -56,9 +57,6 @@ class Server(Backend):
             if system.send_seed is False:
                 self.identity = [self.identity, system.seed.number]
         self.key = os.environ.get(system.key_variable or "", "").strip()
-        # A stand-in, such as `anything` or `sk-no-key-required`, must take no word from a text.
-        is_a_word = re.fullmatch("[a-zA-Z]{1,15}", self.key)
-        self.text_without_key = KeyFilter("" if is_a_word else self.key, run=16)
 
     def answer(self, texts: list[str], keep: Keep) -> None:
         """After a failure or Ctrl-C, no request begins, but those under way end and are kept."""
@@ -91,7 +89,7 @@ class Server(Backend):
         """That release kept a failure as a blank, most reasoning, and bytes that were not UTF-8."""
         if "\ufffd" in text and "\ufffd" not in source:
             return None
-        return self.text_without_key(without_reasoning(text, source)) or None
+        return self._without_key(without_reasoning(text, source)) or None
 
     def _client(self) -> Client:
         variable = self.system.key_variable
@@ -115,14 +113,19 @@ class Server(Backend):
 
     def _reply(self, client: Client, source: str) -> Answer:
         reply = client.ask(self.fields | {"messages": self.system.messages(source, self.languages)})
-        reply = reply._replace(model=self.text_without_key(fitted(reply.model, 200)))
+        reply = reply._replace(model=self._without_key(fitted(reply.model, 200)))
         text = without_reasoning(reply.text, source)
         if (reply.text.strip() and not text) or len(text) > MAX_LINE_CHARACTERS:
             return reply._replace(text="", fault="cut")
-        return reply._replace(text=self.text_without_key(text))
+        return reply._replace(text=self._without_key(text))
+
+    def _without_key(self, text: str) -> str:
+        """A stand-in, such as `anything` or `sk-no-key-required`, takes no word from a text."""
+        is_a_word = re.fullmatch("[a-zA-Z]{1,15}", self.key)
+        return text if is_a_word else without_key(text, self.key, run=16)
 
     def _explained(self, error: ReplyError, source: str, tries: int) -> InputError:
-        said = KeyFilter(self.key, run=8)(str(error)[:4000])
+        said = without_key(str(error)[:4000], self.key, run=8)
         cause = " ".join("".join(c if c.isprintable() else " " for c in said).split())
         advice = next((f" {ADVICE[sign]}" for sign in ADVICE if re.search(sign, cause)), "")
         failed = f"failed {tries} times" if tries > 1 else "failed"

@@ -43,7 +43,7 @@ def why_outdated(usage: Path, answers: Path) -> str:
     """Why the translation beside `usage` must be made again, if it must."""
     with suppress(FileNotFoundError, ValueError, AttributeError):  # Its record shows those.
         if (stores := read_json(usage).get("stores")) is None:
-            return "an earlier release may have kept failures in it"
+            return "the release that made it did not check its answers"
         if any(is_set_aside(answers / name) for name in stores):
             return "its system now answers differently, or its kept answers were deleted"
     return ""
