@@ -1,27 +1,15 @@
 """`noisymt.compare`, which the command calls too."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from langcodes import Language
-
-from noisymt.api.comparison_report import with_findings, write
-from noisymt.api.gathering import BySystem, File, Gatherer, Given, seeds_among
+from noisymt.api.comparison_report import evaluated, write
+from noisymt.api.gathering import BySystem, File, Given
+from noisymt.api.request import Request, gather
 from noisymt.core.errors import InputError
-from noisymt.core.progress import logger
-from noisymt.corpora.named import as_name, fetch_test
-from noisymt.corpora.readers import require_one_order
-from noisymt.evaluation import learnt
-from noisymt.evaluation.evaluate import evaluate
-from noisymt.evaluation.identifying import main_language
 from noisymt.evaluation.results import Results
-from noisymt.evaluation.slips import warn_if_structured, warn_if_unspaced
-from noisymt.evaluation.test_set import TestSet
 from noisymt.report import folder
-from noisymt.text.language_names import code_of
-from noisymt.text.languages import chosen_tokeniser
 
 
 def compare(
@@ -39,106 +27,53 @@ def compare(
     scores: Mapping[str, BySystem] | None = None,
     clean_scores: Mapping[str, BySystem] | None = None,
     lower_is_better: Iterable[str] = (),
+    higher_is_better: Iterable[str] = (),
     metrics: Iterable[str] = (),
     name: str | None = None,
     language: str | None = None,
     tokeniser: str | None = None,
     mirror: File | None = None,
     out: File | None = None,
+    as_is: bool = False,
 ) -> Results:
     """Returns `scores`, `significance`, `robustness` and `flags` as DataFrames, and `findings`.
 
     A text is a file's path or a list of lines. Outputs are files, a folder, or texts by system.
-    With `out`, it also writes all that `noisymt compare` does.
+    With `out`, it also writes all that `noisymt compare` does. `as_is` scores faulty texts too.
     """
-    scores, clean_scores, lower = scores or {}, clean_scores or {}, _listed(lower_is_better)
-    references, clean_references = _listed(references), _listed(clean_references)
-    if bool(test) == (source is not None) or (test and (references or clean_source is not None)):
-        raise InputError(
-            "Give either a test's name, or a source with its references and clean source."
-        )
-    if clean_source is not None and clean_outputs is None and not clean_scores:
-        raise InputError("A clean source needs the clean outputs too.")
-    for unknown in {*clean_scores, *lower}.difference(scores):
-        raise InputError(f"No scores called '{unknown}' are imported for the noisy outputs.")
-    chosen_tokeniser(language, tokeniser)
-    if out:
-        folder.check(Path(out))
-
-    gatherer, credit, is_blind = Gatherer(), "", False
-    if test:
-        fetched = fetch_test(test, Path(mirror) if mirror else None)
-        credit, is_blind = fetched.credit, fetched.is_blind
-        name, language = name or as_name(test), language or fetched.languages.target
-        source, clean_source = fetched.source, fetched.clean_source
-        references, labels = list(fetched.references), fetched.labels if labels is None else labels
-        documents = fetched.documents if documents is None else documents
-        clean_references = clean_references or _listed(fetched.clean_references)
-    assert source is not None
-    given = gatherer.text(source, f"the test {name}" if test else "the source")
-    wanted = [gatherer.text(r, f"reference {n}", "reference") for n, r in enumerate(references, 1)]
-    texts = gatherer.outputs(outputs)
-    test_set = TestSet(
-        (name or gatherer.name()).replace("/", "-"),
-        given,
-        wanted,
-        texts,
-        seeds=seeds_among(texts) if seeds else {},
-        clean_source=None
-        if clean_source is None
-        else gatherer.text(clean_source, "the clean source"),
-        clean_outputs={} if clean_outputs is None else gatherer.clean_outputs(clean_outputs, texts),
-        clean_references=[
-            gatherer.text(text, "a clean reference", "reference")
-            for text in clean_references
-            if wanted
-        ],
-        labels=None if labels is None else gatherer.labels(labels),
-        documents=gatherer.documents(documents),
-        line_scores={
-            metric: gatherer.line_scores(
-                metric, noisy, clean_scores.get(metric), texts, metric in lower
-            )
-            for metric, noisy in scores.items()
-        },
+    request = Request(
+        outputs=outputs,
+        source=source,
+        references=_listed(references),
+        clean_source=clean_source,
+        clean_outputs=clean_outputs,
+        clean_references=_listed(clean_references),
+        labels=labels,
+        documents=documents,
+        seeds=seeds,
+        test=test,
+        scores=scores or {},
+        clean_scores=clean_scores or {},
+        lower_is_better=_listed(lower_is_better),
+        higher_is_better=_listed(higher_is_better),
+        metrics=_listed(metrics),
+        name=name,
+        language=language,
+        tokeniser=tokeniser,
+        mirror=mirror,
+        as_is=as_is,
     )
-    require_one_order(gatherer.files)
-    if out and Path(out) in [
-        Path(f) for f in (clean_outputs, *_listed(outputs)) if isinstance(f, File)
-    ]:
+    request.check()
+    if not out:
+        return evaluated(gather(request))
+    folder.check(out := Path(out))
+    if out in [Path(f) for f in (clean_outputs, *_listed(outputs)) if isinstance(f, File)]:
         raise InputError(f"{out} holds outputs; write the report to another folder.")
-
-    test_set = _with_learnt_scores(_with_language(test_set, language, tokeniser), _listed(metrics))
-    results = evaluate(test_set)
-    if is_blind:
-        flags = [flag._replace(detail="") for flag in results.rows.flags]
-        results = replace(results, rows=results.rows._replace(flags=flags), is_blind=True)
-    results = with_findings(results)
-    if out:
-        write(results, test_set, credit, Path(out))
+    gathered = gather(request)
+    folder.check(out, gathered.files)
+    write(results := evaluated(gathered), gathered, out)
     return results
 
 
 def _listed(given: Any) -> list[Any]:
     return [given] if isinstance(given, File) else list(given)
-
-
-def _with_language(test_set: TestSet, language: str | None, tokeniser: str | None) -> TestSet:
-    translations = test_set.references or list(test_set.outputs.values())
-    lines = [line for text in translations for line in text]
-    if not language and (language := main_language(lines)):
-        logger.info("The translations seem to be in %s.", Language.get(language).display_name())
-    chosen = chosen_tokeniser(language, tokeniser)
-    warn_if_unspaced(translations[0], chosen)
-    for system, text in test_set.outputs.items():
-        warn_if_structured(system, text)
-    return replace(test_set, tokeniser=chosen, language=code_of(language or ""))
-
-
-def _with_learnt_scores(test_set: TestSet, requests: list[str]) -> TestSet:
-    names = [*test_set.line_scores, *map(learnt.name_of, requests)]
-    for request in requests:
-        if names.count(name := learnt.name_of(request)) > 1:
-            raise InputError(f"Two metrics would be called {name}; give only one.")
-        learnt.check(request, bool(test_set.references))
-    return learnt.with_learnt_scores(test_set, requests)

@@ -2,13 +2,17 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from noisymt.cli.shared import add_language, print_lines
+from noisymt.cli.shared import add_as_is, add_language, print_lines
+from noisymt.core import tsv
 from noisymt.core.errors import InputError
 from noisymt.core.lines import read_lines, write_lines
+
+AUDITED_LINES = 10_000  # A training text may be too long to hold.
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -22,11 +26,13 @@ def add_arguments(command: ArgumentParser) -> None:
         metavar="N",
         help="the most BPE pieces to learn from FILE, for BPE stability (default: %(default)s)",
     )
+    add_as_is(command)
     command.add_argument("--json", action="store_true", help="a list of one object per file")
 
 
 def run(arguments: Namespace) -> None:
     from noisymt.corpora.arguments import file_text
+    from noisymt.evaluation.audit import Input, audit
     from noisymt.experiment.analyses import Stored
     from noisymt.experiment.analyses.noise import noise, require_text
     from noisymt.subwords.vocabulary import learn_splitter
@@ -41,6 +47,10 @@ def run(arguments: Namespace) -> None:
         for file, copy in copies.items():
             write_lines(copy.path, file_text(file))
             require_text(str(file), copy)
+            audit(
+                [Input(str(file), "given", [*islice(copy, AUDITED_LINES)], "source")],
+                arguments.as_is,
+            )
         train, texts = copies[arguments.train], {str(file): copies[file] for file in arguments.test}
         distances = noise(train, texts, learn_splitter(train, arguments.pieces), tokeniser)
     measures = distances.set_index("corpus").to_dict("index")
@@ -48,4 +58,4 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         return print_lines([json.dumps(objects, indent=2)])
     cells = [[f"{v:.3f}" if isinstance(v, float) else str(v) for v in o.values()] for o in objects]
-    print_lines(map("\t".join, [list(objects[0]), *cells]))
+    print_lines(tsv.line([tsv.escaped(file), *rest]) for file, *rest in [objects[0], *cells])

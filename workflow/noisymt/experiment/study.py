@@ -11,6 +11,7 @@ from pydantic import Field
 from noisymt.core.settings import Name, Names, Settings, SystemName, UserPath
 from noisymt.corpora.settings import DOCUMENT_FORMATS, Column, Corpus, Source, concatenated_columns
 from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS, Test, whole_test
+from noisymt.evaluation import learnt
 from noisymt.parts import KINDS
 from noisymt.subwords.settings import Vocabulary
 from noisymt.systems.base import CopySource, System
@@ -43,7 +44,11 @@ class Study(Settings):
     metrics: list[str] | None = None
     """Learnt metrics to compute too: `bertscore` or `comet`, with `=MODEL` if you choose one."""
     lower_is_better: list[Name] | None = None
-    """Imported metrics that count errors, if their names do not say so."""
+    """Imported metrics that count errors, if their names and values do not settle that."""
+    higher_is_better: list[Name] | None = None
+    """Imported metrics of quality, likewise."""
+    as_is: bool = False
+    """Scores texts that the audit would refuse. The report then says so first."""
     sources: dict[Name, Source]
     """Files and downloads."""
     corpora: dict[Name, Corpus]
@@ -149,6 +154,9 @@ class Study(Settings):
     def open_tests(self) -> list[str]:
         return [name for name, test in self.tests.items() if not test.blind]
 
+    def blind_tests(self) -> list[str]:
+        return [name for name, test in self.tests.items() if test.blind]
+
     def with_subsets(self, tests: Iterable[str]) -> list[str]:
         return [name for t in tests for name in (t, *(f"{t}/{s}" for s in self.tests[t].subsets))]
 
@@ -190,6 +198,7 @@ class Study(Settings):
         """All the user's files that jobs read."""
         files = [self.slang, *(source.path for source in self.sources.values())]
         files += [file for system in self.systems.values() for file in system.own_files()]
+        files += [file for request in self.metrics or [] for file in learnt.files_of(request)]
         return [file for file in files if file]
 
     def settings(self) -> dict[str, Any]:

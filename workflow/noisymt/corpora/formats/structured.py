@@ -14,6 +14,8 @@ from noisymt.text.scripts import SPACED
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
+MAX_ELEMENT_BYTES, MAX_ELEMENT_MARKUP = 50 * 10**6, 10**6
+
 _MALFORMED = "this is not well-formed XML"
 # TMX's and XLIFF's marks for a tool's own codes. One that stands alone, as a line break does,
 # parts two words.
@@ -23,7 +25,7 @@ _BETWEEN_WORDS = regex.compile(rf"(?<=[^\s\p{{Ps}}'’\0])\0++(?={SPACED}|[\p{{P
 
 
 def json_field(lines: Iterable[str], field: str, name: str) -> Iterator[str]:
-    """`field` is a key, or keys inside each other, between dots. Blank lines are left out."""
+    """`field` is a key, or keys and places in lists between dots. Blank lines are left out."""
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -35,13 +37,22 @@ def json_field(lines: Iterable[str], field: str, name: str) -> Iterator[str]:
                 f"{place}: this is not JSON; put one whole object on each line."
             ) from None
         for key in [field] if isinstance(value, dict) and field in value else field.split("."):
-            keys = value if isinstance(value, dict) else {}
+            keys = _by_key(value)
             if key not in keys:
                 raise InputError(f"{place}: there is no key '{key}'; {suggest(key, keys)}")
             value = keys[key]
+        while isinstance(value, list) and len(value) == 1:
+            [value] = value
         if not isinstance(value, str | None):
-            raise InputError(f"{place}: '{field}' is not text; name a key inside it, as in a.b.")
+            inner = f"{field}.{next(iter(_by_key(value)), 'KEY')}"
+            raise InputError(f"{place}: '{field}' is not text; name what is in it, as in {inner}.")
         yield one_line(value or "", place)
+
+
+def _by_key(value: object) -> dict[str, Any]:
+    if isinstance(value, list):
+        return {str(place): item for place, item in enumerate(value)}
+    return value if isinstance(value, dict) else {}
 
 
 def root_tag(opener: Opener, name: str) -> str:
@@ -58,13 +69,21 @@ def elements(opener: Opener, tags: list[str], name: str, event: str = "end") -> 
     parser = etree.XMLPullParser([event], tag=wanted, resolve_entities=False, no_network=True)
     try:
         with opener() as stream:
+            size = markup = 0  # Since the last wanted element. All of that is held in memory.
             while block := stream.read(2**15):
+                size, markup = size + len(block), markup + sum(map(block.count, b"<=&"))
+                if size > MAX_ELEMENT_BYTES or markup > MAX_ELEMENT_MARKUP:
+                    raise InputError(
+                        f"{name}: one part of it is past the limit of {MAX_ELEMENT_BYTES // 10**6} "
+                        f"MB, or of {MAX_ELEMENT_MARKUP:,} tags and attributes."
+                    )
                 parser.feed(block)
                 # After an undeclared entity, lxml raises nothing, and restarts at the next block.
                 if faults := parser.feed_error_log.filter_from_fatals():
                     fault = faults[0]
                     raise InputError(f"{name}, line {fault.line}: {_MALFORMED}: {fault.message}.")
                 for _, element in parser.read_events():
+                    size = markup = 0
                     yield element
                     _forget_what_precedes(element)
         parser.close()
