@@ -167,7 +167,7 @@ def test_sampling_is_no_change_but_a_change_under_it_is_noticed(tmp_path, noise)
         sampler = Sampler(noise, random.Random(trial))
         answers = Answers("mt", sampler, tmp_path / str(trial), may_change=True)
         answers.to(LINES)
-        sampler.may_drift = trial % 2
+        sampler.may_drift = bool(trial % 2)
         alarms += answers.check()
         checked += sampler.asked - len(LINES)
         sampler.version = "b"

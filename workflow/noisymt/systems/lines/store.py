@@ -102,9 +102,5 @@ def is_set_aside(file: Path) -> bool:
 
 def _current_file(folder: Path, identity: str) -> Path:
     pointer = folder / f"{identity}.json"
-    try:
-        return folder / Path(read_json(pointer)).name
-    except FileNotFoundError:
-        return folder / f"{identity}.sqlite"
-    except (ValueError, TypeError):
-        raise InputError(f"{pointer} is damaged; delete it.") from None
+    name = read_json(pointer, str) if pointer.exists() else f"{identity}.sqlite"
+    return folder / Path(name).name

@@ -19,7 +19,7 @@ from noisymt.corpora.settings import Source
 from noisymt.subwords import UNKNOWN, tidy
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import Manifest
-from noisymt.systems.lines.answers import Answer, Backend, Keep
+from noisymt.systems.lines.backend import Answer, Backend, Keep
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.pretrained.codes import check_pair
 from noisymt.systems.neural.pretrained.generator import Generator

@@ -16,7 +16,7 @@ from noisymt.subwords import tidy
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import Manifest
 from noisymt.systems.gpus import wants_a_gpu
-from noisymt.systems.lines.answers import Answer, Backend, Keep
+from noisymt.systems.lines.backend import Answer, Backend, Keep
 from noisymt.systems.neural.pretrained.chat import Chat
 from noisymt.systems.neural.pretrained.codes import Steering, codes_of, has_unknown_codes, steer
 from noisymt.systems.neural.pretrained.generation import GenerationSettings
