@@ -81,7 +81,7 @@ def test_each_seed_is_asked_once_through_the_rules(tmp_path, server, own_cache):
         path = experiment(tmp_path, systems, seeds=seeds)
         study = load_experiment(path)
         wanted = [f"translations/{name}/posts.txt" for name in study.systems]
-        wanted += [f"work/imported/{name}/posts/comet.txt" for name in study.replicas("theirs")]
+        wanted += [f"work/imported/{name}/posts/comet.json" for name in study.replicas("theirs")]
         files = [f"results/mine/{file}" for file in wanted]
         return checkout.jobs(*files, "--config", f"experiment={path}")
 
@@ -98,8 +98,8 @@ def test_each_seed_is_asked_once_through_the_rules(tmp_path, server, own_cache):
         }
         for name, translation in expected.items():
             assert lines(results / f"translations/{name}{ending}/posts.txt") == translation
-        scores = lines(results / f"work/imported/theirs{ending}/posts/comet.txt")
-        assert [*map(float, scores)] == [seed, seed]
+        scores = (results / f"work/imported/theirs{ending}/posts/comet.json").read_text()
+        assert json.loads(scores)[0] == [seed, seed]
     usage = [json.loads(file.read_text()) for file in results.glob("translations/*/*.usage.json")]
     paid = sum(job["answers"] - job.get("answers_reused", 0) for job in usage)
     assert paid == 2 * 3 * len(POSTS)  # By the server and the program, for each seed.

@@ -51,7 +51,10 @@ def run(arguments: Namespace) -> None:
     lines = gatherer.source(text, text.name) if arguments.documents or text.documents() else text
     documents = documents_by_text(lines, gatherer.documents(arguments.documents))
     with folder_of(arguments.system, arguments.languages) as system:
-        languages = read_manifest(system).languages
+        manifest = read_manifest(system)
+        documents_file = [file_text(arguments.documents).path] if arguments.documents else []
+        folder.check(arguments.out, [text.path, *documents_file, *manifest.system.own_files()])
+        languages = manifest.languages
         slang = chosen_slang(arguments.slang, languages.source)
         sources = stressed(lines, stress, slang, arguments.seed, text.name)
         # Whoever types a program or an address has allowed it.
