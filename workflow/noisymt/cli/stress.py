@@ -40,6 +40,7 @@ def run(arguments: Namespace) -> None:
     from noisymt.report import folder
     from noisymt.systems.folder import access_to, open_system, read_manifest
     from noisymt.systems.inline import folder_of, is_inline
+    from noisymt.systems.lines.translator import LineTranslator
     from noisymt.text.slang import chosen_slang
 
     keys = {key: n for key in ("rates", "lines") if (n := getattr(arguments, key)) is not None}
@@ -50,7 +51,10 @@ def run(arguments: Namespace) -> None:
     lines = gatherer.source(text, text.name) if arguments.documents or text.documents() else text
     documents = documents_by_text(lines, gatherer.documents(arguments.documents))
     with folder_of(arguments.system, arguments.languages) as system:
-        languages = read_manifest(system).languages
+        manifest = read_manifest(system)
+        documents_file = [file_text(arguments.documents).path] if arguments.documents else []
+        folder.check(arguments.out, [text.path, *documents_file, *manifest.system.own_files()])
+        languages = manifest.languages
         slang = chosen_slang(arguments.slang, languages.source)
         sources = stressed(lines, stress, slang, arguments.seed, text.name)
         # Whoever types a program or an address has allowed it.
@@ -59,8 +63,9 @@ def run(arguments: Namespace) -> None:
         distinct = list(dict.fromkeys(sources))
         answers = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
         name, outputs = system.resolve().name, [answers[line] for line in sources]
+    usage = translator.answers.usage if isinstance(translator, LineTranslator) else None
     table, findings = report_stress(
-        name, sources, outputs, stress.rates, languages, documents, arguments.out
+        name, sources, outputs, stress.rates, languages, documents, arguments.out, usage
     )
     shown = [1, 2, -2]  # The noise, its cost, and the lines that failed.
     cells = [table.header, *([*map(str, row)] for row in table.rows)]
