@@ -94,16 +94,20 @@ def test_runaway_repetition_is_what_the_source_lacks(source, output, excess):
 
 
 def test_shares_of_failures_by_hand():
-    references = ["a b c #e"] * 4
-    outputs = ["a", "a b", "x x x x x x", "a b c d #e"]
-    found = all_metrics(["#e"] * 4, outputs, [references])
+    references = ["everyone understands photography #e"] * 4
+    outputs = ["all", "everyone understands", "nobody " * 6, "everyone here understands it #e"]
+    found = all_metrics(["tout le monde comprend la photographie #e"] * 4, outputs, [references])
     assert "links-kept" not in found
     assert (found["shortened"], found["runaway"], found["hashtags-kept"]) == (25, 25, 25)
     assert found["length-ratio"] == (1 + 2 + 6 + 6) / 20
 
 
 def test_a_blank_output_is_not_shortened():
-    rates = all_metrics(["un deux"] * 2, ["", "a"], [["a b c d e"] * 2])
+    rates = all_metrics(
+        ["tout le monde comprend la photographie"] * 2,
+        ["", "all"],
+        [["everybody here understands photography"] * 2],
+    )
     assert (rates["flagged-blank"], rates["shortened"]) == (50, 50)
 
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from comparing import all_metrics
+from noisymt.text.missing import missing_spans
 from noisymt.text.normalisation import undisguised
 from noisymt.text.spans import mask, spans
 from noisymt.text.survival import outcomes
@@ -47,6 +48,7 @@ def test_every_fully_qualified_emoji_is_one_span():
 
 
 def test_masking_leaves_words_and_numbers():
+    assert mask("买了$ABC股票").split() == ["买了", "股票"]
     assert mask("#天气#今天很好") == " 今天很好"
     assert mask("❤️#tag [la lampe](https://a.example) à 3,50").split() == [
         "la",
@@ -123,6 +125,53 @@ def test_survival_is_judged_by_meaning(source, output, references, fate):
     assert [outcome.fate for outcome in outcomes(source, output, *references, language="en")] == [
         fate
     ]
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "output", "fates"),
+    [
+        ("uk", "3 days, 3 nights", "трьох днів, ночей", "kept lost"),
+        ("uk", "the 7th time", "всьоме, сьомого разу", "kept"),
+        ("uk", "100k views", "100 тис. переглядів", "kept"),
+        ("uk", "100k views", "100к переглядів", "kept"),
+        ("uk", "100k views", "100 переглядів", "changed"),
+        ("uk", "Louis the 14th", "Людовик XIV", "kept"),
+        ("uk", "6 inches", "15 см", "kept"),
+        ("uk", "6 inches", "25 см", "changed"),
+        ("uk", "6 cats", "15 котів", "changed"),
+        ("de", "3 times", "dreimal", "kept"),
+        ("de", "a 5k run", "ein 5-km-Lauf", "kept"),
+        ("en", "1 mois", "a month", "kept"),
+        ("en", "1 mois", "4 months", "changed"),
+        ("cs", "3 cats", "5 koček", "changed"),
+        ("cs", "30 cats", "kočky", "lost"),
+        ("hi", "20 million", "2 करोड़", "kept"),
+        ("hi", "20 million", "2 लाख", "changed"),
+        ("zh", "5M views", "500万次观看", "kept"),
+        ("zh", "100k meters", "100k米", "kept"),
+        ("zh", "3万649点", "30649份", "kept kept"),
+        ("zh", "３千人", "3000人", "kept"),
+        ("zh", "３千人", "300人", "changed"),
+        ("zh", "９・８％", "9.8%", "kept kept"),
+        ("en", "10億円", "a billion yen", "kept"),
+        ("en", "気温は-5度", "it is 5 degrees", "changed"),
+        ("en", "3月-5月", "March to May", "kept kept"),
+        ("en", "5月", "it may rain", "lost"),
+        ("zh", "go #DCU", "#DCU加油", "kept"),
+        ("zh", "go #DCU", "#DCUnited加油", "lost"),
+        ("zh", "fine :) really", "很好：）真的", "kept"),
+        ("de", "fine :)))", "gut :-)", "kept"),
+        ("de", "fine :)", "gut :-(", "lost"),
+        ("de", "minds.com ads", "Minds.com-Werbung", "kept"),
+        ("de", "@lou", "@lou.bsky.social", "lost"),
+    ],
+)
+def test_survival_in_other_languages(language, source, output, fates):
+    assert [fate for _, fate in outcomes(source, output, language=language)] == fates.split()
+
+
+def test_systems_still_retry_a_number_that_only_the_measures_excuse():
+    assert [span.text for span in missing_spans("3 friends", "трьома друзями", "uk")] == ["3"]
 
 
 def test_the_measures_count_each_span_as_often_as_it_was_there():

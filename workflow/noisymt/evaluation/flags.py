@@ -9,14 +9,26 @@ from typing import NamedTuple
 from langcodes import Language
 
 from noisymt.core.progress import progress
-from noisymt.evaluation.identifying import language_of, script_of_letter, usual_scripts
+from noisymt.evaluation.identifying import (
+    is_ruled_out,
+    language_of,
+    script_of_letter,
+    usual_scripts,
+)
 from noisymt.evaluation.test_set import TestSet
 from noisymt.metrics.statistics import Statistics, composed
-from noisymt.text.likeness import likeness, share_in, words_of
+from noisymt.text.likeness import (
+    length_of,
+    likeness,
+    romanised_length,
+    share_borne_out,
+    share_in,
+    words_of,
+)
+from noisymt.text.loops import is_stretched, is_stuck, unstretched
 from noisymt.text.remarks import Remark, remark_in, speaks_of_the_task
-from noisymt.text.repetition import runaway
-from noisymt.text.spans import ONLY_COPIED, SPAN_KINDS, spans
-from noisymt.text.survival import outcomes
+from noisymt.text.spans import SPAN_KINDS, Span, spans
+from noisymt.text.survival import Outcome, new_hashtags, outcomes
 
 NO_ANSWER = ("blank", "refusal")
 LINE_FLAGS = (
@@ -31,13 +43,16 @@ LINE_FLAGS = (
 FLAGS = (*LINE_FLAGS, "changed-number", *(f"lost-{kind}" for kind in SPAN_KINDS))
 
 SHORTENED_BELOW = 0.4  # Of the reference's length: the first paper's "60% shorter".
+# A reference may spell out what the source abbreviates, so the source must bear it out.
+SHORTER_THAN_SOURCE, FEWEST_DROPPED = 0.6, 20
 UNTRANSLATED_FROM = 0.8
-UNRELATED_BELOW = 0.2  # In likeness to the source and to the trusted translations.
+UNRELATED_BELOW = 0.15  # The share of an output that the source or any other translation has.
 AGREEING_FROM = 0.25
-# A shorter source, or output, may share nothing with a reference and still be right.
-FEWEST_WORDS, FEWEST_WRITTEN = 5, 4
-PADDED_FROM = 2.0  # Times the length of every other translation, and some characters more.
-PADDING = 40
+DECOYS, WITNESSES = 20, 4  # The other lines that an output is tried on, and their translations.
+# Letters. A shorter line may share nothing with a reference, or look foreign, and still be right.
+SHORTEST_JUDGED, SHORTEST_FOR_ONE_WITNESS = 25, 35
+PADDED_FROM = 2.0  # Times the length of every other translation, and some letters more.
+PADDING = 32
 LONGEST_DETAIL = 120
 
 Flag = tuple[str, str]  # Its name and its detail.
@@ -72,6 +87,10 @@ def is_unanswered(source: str, output: str, *references: str) -> bool:
     return bool(remark and remark.is_refusal) if output.strip() else bool(source.strip())
 
 
+def _is_a_digit(span: Span) -> bool:
+    return span.kind == "numbers" and len(span.text) == 1
+
+
 class _Output:
     def __init__(
         self,
@@ -98,19 +117,19 @@ class _Output:
                 yield "refusal", remark.text
                 return
             remark = None
-        if runs_away := runaway(composed(self.source), composed(self.output)):
+        if runs_away := is_stuck(composed(self.source), composed(self.output), self.references):
             yield "runaway", ""
         elif remark := remark or self._padding():
             yield "commentary", remark.text
-        if amiss := self._untranslated() or self._wrong_language():
+        amiss = self._untranslated() or self._in_a_foreign_script()
+        if not (amiss or remark or runs_away):
+            amiss = self._wrong_language() or self._off_topic()
+        if amiss:
             yield amiss
-        elif not (remark or runs_away) and (off_topic := self._off_topic()):
-            yield off_topic
-        if self._is_shortened():
+        if not runs_away and self._is_shortened():
             yield "shortened", ""
-        language = self.test_set.language
-        for span, fate in outcomes(self.source, self.output, *self.references, language=language):
-            if fate != "kept":
+        for span, fate in self._outcomes(self.output):
+            if fate != "kept" and not self._may_be_translated(span, fate):
                 yield "changed-number" if fate == "changed" else f"lost-{span.kind}", span.text
 
     @cached_property
@@ -134,75 +153,123 @@ class _Output:
         alike = sum(likeness(self.output, text) >= 0.6 for text in self.others)
         return 2 * alike > len(self.others) > 1 and not speaks_of_the_task(self.output)
 
+    def _outcomes(self, text: str) -> list[Outcome]:
+        return outcomes(self.source, text, *self.references, language=self.test_set.language)
+
+    def _may_be_translated(self, span: Span, fate: str) -> bool:
+        """Only a reference, or all the other systems, can tell if `#été` or `2` had to stay."""
+        is_replaced = span.kind == "hashtags" and new_hashtags(self.source, self.output) > 0
+        if self.references or not (is_replaced or (_is_a_digit(span) and fate == "lost")):
+            return False
+        return not self.others or any((span, "kept") not in self._outcomes(t) for t in self.others)
+
     def _is_shortened(self) -> bool:
-        """With no reference, it is measured in words against the usual length of the line."""
+        """With no reference, it is measured in letters against the source and the other outputs."""
         if self.test_set.references:
-            length, wanted = self.counted["length-ratio"].rows[self.at].tolist()
-            return bool(length < SHORTENED_BELOW * wanted)
-        lengths = [len(words_of(text)) for text in (self.source, *self.trusted)]
-        return len(words_of(self.output)) < SHORTENED_BELOW * statistics.median_low(lengths)
+            tokens, wanted_tokens = self.counted["length-ratio"].rows[self.at].tolist()
+            if tokens >= SHORTENED_BELOW * wanted_tokens:
+                return False
+        wanted = length_of(unstretched(self.source))
+        if self.trusted:
+            wanted = min(wanted, statistics.median_low(map(length_of, self.trusted)))
+        limit = SHORTER_THAN_SOURCE if self.references else SHORTENED_BELOW
+        length = length_of(self.output)
+        if length < limit * wanted:  # Its words may have been joined into a hashtag.
+            tags = (span.text for span in spans(self.output) if span.kind == "hashtags")
+            length += sum(romanised_length(tag) for tag in tags if tag not in self.source)
+        return length < limit * wanted and wanted - length >= FEWEST_DROPPED
 
     def _untranslated(self) -> Flag | None:
+        """Laughter needs no translation. Nor may a short line, if the languages share a script."""
         if copied_share(self.source, self.output) < UNTRANSLATED_FROM:
             return None
-        if self.test_set.references:
-            is_copy = copied_share(self.source, "".join(self.references[:1])) < 0.5
-        elif shares := [copied_share(self.source, text) for text in self.trusted]:
-            is_copy = statistics.median_low(shares) < 0.5
+        shares = [copied_share(self.source, text) for text in self.trusted]
+        words, is_short = words_of(self.output), length_of(self.output) < SHORTEST_JUDGED
+        if all(
+            is_stretched(w) or (is_short and self._is_in_the_tests_own_script(w)) for w in words
+        ):
+            is_copy = False
+        elif shares:
+            is_copy = (max(shares) if self.references else statistics.median_low(shares)) < 0.5
         else:
-            is_copy = len(words_of(self.output)) >= FEWEST_WORDS
+            is_copy = not is_short and language_of(self.output) != (self.test_set.language or None)
         return ("untranslated", "") if is_copy else None
 
     def _wrong_language(self) -> Flag | None:
-        if not self.output.isascii() and len(foreign := self._in_a_foreign_script()) > 1:
-            return "wrong-language", foreign
-        if self.agreement < 0.5 and (wanted := self.test_set.language):
-            code = language_of(self.output)
-            is_other = code not in ("", wanted) and code not in map(language_of, self.references)
-            if is_other and copied_share(" ".join(self.trusted), self.output) < 0.4:
-                return "wrong-language", Language.get(code).display_name()
-        return None
+        if self.agreement >= 0.5 or length_of(self.output) < SHORTEST_JUDGED:
+            return None
+        if not self._is_foreign(self.output):
+            return None
+        code = language_of(self.output)
+        is_usual = code in map(language_of, self.references)
+        if is_usual or copied_share(" ".join(self.trusted), self.output) >= 0.4:
+            return None
+        return "wrong-language", Language.get(code).display_name()
 
-    def _in_a_foreign_script(self) -> str:
+    def _is_foreign(self, text: str) -> bool:
+        wanted = self.test_set.language
+        return bool(wanted and language_of(text)) and is_ruled_out(wanted, text)
+
+    def _is_in_the_tests_own_script(self, word: str) -> bool:
+        """Latin letters prove nothing, as text in any language has some."""
+        return script_of_letter(word[0]) in self.scripts - {"LATIN"}
+
+    def _in_a_foreign_script(self) -> Flag | None:
+        """One letter alone may be a symbol, or a part of a face."""
+        if self.output.isascii():
+            return None
         given = set("".join([self.source, *self.references]))
         new = {c for c in set(self.output) - given if unicodedata.category(c) in ("Lo", "Ll", "Lu")}
         foreign = {*map(script_of_letter, new)} - {"LATIN", *self.scripts}
         foreign -= {*map(script_of_letter, given)} if foreign else set()
-        return "".join(c for c in self.output if c in new and script_of_letter(c) in foreign)
+        letters = "".join(c for c in self.output if c in new and script_of_letter(c) in foreign)
+        return ("wrong-language", letters) if len(set(letters)) > 1 else None
 
     def _off_topic(self) -> Flag | None:
         """The other translations must mostly agree, or the line may only be hard."""
-        is_brief = len(words_of(self.source)) < FEWEST_WORDS
-        limit = UNRELATED_BELOW / 2 if is_brief else UNRELATED_BELOW
-        if not self.trusted or self.agreement >= limit or self._has_a_tie(limit, is_brief):
+        if not self.trusted or self.agreement >= UNRELATED_BELOW or self._keeps_a_span():
             return None
-        alike = sum(likeness(self.output, text) >= UNRELATED_BELOW for text in self.others)
         first, *rest = [*self.references[:1], *self.others]
-        if not rest:
-            is_far = self.agreement < UNRELATED_BELOW / 4 and not is_brief
-            return ("off-topic", self.output) if is_far else None
-        is_agreed = statistics.median_high(likeness(first, text) for text in rest) >= AGREEING_FROM
-        return ("off-topic", self.output) if is_agreed and 5 * alike <= len(self.others) else None
+        lengths = (length_of(unstretched(text)) for text in (self.source, first, self.output))
+        if min(lengths) < SHORTEST_JUDGED or self._is_foreign(first):
+            return None
+        if rest and statistics.median_high(likeness(first, text) for text in rest) < AGREEING_FROM:
+            return None
+        if not rest and length_of(self.source) < SHORTEST_FOR_ONE_WITNESS:
+            return None
+        limit = UNRELATED_BELOW if rest else UNRELATED_BELOW / 2  # One witness may be free itself.
+        shared = share_borne_out(self.output, [self.source, *self.references, *self.others])
+        return ("off-topic", self.output) if shared < limit and not self._fits_its_line() else None
 
-    def _has_a_tie(self, limit: float, is_brief: bool) -> bool:
-        """Whether something else speaks for an output that is unlike the trusted translations."""
-        copied = (span.text for span in spans(self.source) if span.kind in ONLY_COPIED)
-        return (
-            len(words_of(self.output)) < FEWEST_WRITTEN
-            or (is_brief and copied_share(" ".join(self.trusted), self.output) > 0)
-            or any(text in self.output for text in copied)
-            or likeness(self.output, self.source) >= limit
-        )
+    def _keeps_a_span(self) -> bool:
+        """A single digit may be there by chance."""
+        return any(span.text in self.output for span in spans(self.source) if not _is_a_digit(span))
+
+    def _fits_its_line(self) -> bool:
+        """However free, a translation is more like its own line than like the test's others."""
+        texts = [*self.test_set.references, *self.test_set.other_outputs[self.run]][:WITNESSES]
+
+        def fit(at: int) -> float:
+            return sum(likeness(self.output, text[at]) for text in texts)
+
+        lines, own = len(self.test_set.source), fit(self.at)
+        decoys = range(0, lines, lines // DECOYS + 1)
+        return lines >= DECOYS and all(fit(at) < own for at in decoys if at != self.at)
 
     def _padding(self) -> Remark | None:
         """A translation with much else around it, in whatever words."""
-        if len(self.output) < PADDING + PADDED_FROM * min(map(len, self.trusted), default=10**6):
+        length = length_of(self.output)
+        if length < PADDING + PADDED_FROM * min(map(length_of, self.trusted), default=10**6):
             return None
-        usual = statistics.median_high(map(len, [self.source, *self.references, *self.others]))
-        is_long = len(self.output) >= PADDING + PADDED_FROM * max(
-            [usual, *map(len, self.references)]
+        usual = statistics.median_high(
+            map(length_of, [self.source, *self.references, *self.others])
         )
+        is_long = length >= PADDING + PADDED_FROM * max([usual, *map(length_of, self.references)])
         words = words_of(self.output)
         is_varied = 2 * len(set(words)) > len(words)
         has_it = any(share_in(text, self.output) >= 0.5 for text in self.trusted)
+        # A free translation shows by its script, where English follows it.
+        has_it |= self._is_in_the_tests_own_script(words[0]) and (
+            2 * sum(len(word) for word in words if word.isascii()) > length
+        )
         return Remark(f"{len(words)} words", False) if is_long and is_varied and has_it else None

@@ -12,16 +12,20 @@ import regex
 
 from noisymt.core.lines import read_lines
 from noisymt.core.paths import RESOURCES
-from noisymt.text.likeness import likeness, share_in
+from noisymt.text.guessing import chance_of, likeliest_language
+from noisymt.text.likeness import length_of, likeness, share_in
 from noisymt.text.normalisation import undisguised
 
 TRANSLATES_FROM = 0.3  # The likeness to a trusted translation at which a text counts as one.
 ECHOED_FROM = 0.5  # A sentence is no remark if a trusted text holds this much of it.
-ADDED_FROM = 10  # Characters by which an output with a remark outgrows the trusted texts.
+ADDED_FROM = 10  # Letters by which an output with a remark outgrows the trusted texts.
+OTHER_LANGUAGE_BELOW = 0.05  # The chance that a sentence is in the language of the remark.
+FEWEST_LETTERS = 4
 LONGEST = 3000  # Characters that are searched at each end of an output.
 
 _SENTENCE_END = regex.compile(
-    r"(?<=[.!?:][\"”»*]{0,2}) ++|(?<=[。！？：])| {2,}+| (?=[(\[<]|Note\b|Translation\b)"
+    r"(?<=[.!?:][\"”»*]{0,2}) ++|(?<=[。！？：।؟])| {2,}+| (?=[(\[<]|Note\b|Translation\b)"
+    r"|(?<=[^\P{L}\p{Latin}]|```) (?=[A-Z][a-z]* [a-z])"  # English after another script.
 )
 
 
@@ -74,15 +78,28 @@ def remark_in(source: str, output: str, trusted: Sequence[str]) -> Remark | None
     def translates(text: str) -> bool:
         return any(likeness(text, other) >= TRANSLATES_FROM for other in trusted)
 
+    def is_set_apart(sentence: str) -> bool:
+        """However free, a translation may show by its language, which the remark does not share."""
+        language = likeliest_language(remarks[0])
+        return (
+            chance_of(language, sentence) < OTHER_LANGUAGE_BELOW
+            and all(chance_of(language, text) < OTHER_LANGUAGE_BELOW for text in trusted[:1])
+            and length_of(sentence) >= FEWEST_LETTERS
+            and share_in(sentence, source) < ECHOED_FROM
+        )
+
     sentences = [text for text in _SENTENCE_END.split(output) if text.strip()]
     if not (remarks := list(filter(is_remark, sentences))):
         return None
     rest = [sentence for sentence in sentences if sentence not in remarks]
     is_unable = any(_says(kind, text) for kind in ("declining", "unable") for text in remarks)
     if is_unable and not any(map(translates, [output, " ".join(rest), *rest])):
+        if any(map(is_set_apart, rest)):
+            return Remark(remarks[0], is_refusal=False)
         # With nothing to compare with, what stands before the remark is taken for a translation.
         return Remark(remarks[0], is_refusal=bool(trusted) or len(output.split(remarks[0])[0]) < 30)
-    is_added = len(output) - max(map(len, trusted or given)) >= max(ADDED_FROM, len(remarks[0]) / 2)
+    added = length_of(output) - max(map(length_of, trusted or given))
+    is_added = added >= max(ADDED_FROM, length_of(remarks[0]) / 2)
     ends_in_a_colon = any(text.rstrip("* ").endswith((":", "：")) for text in remarks)
     if "aside" in new_kinds or ends_in_a_colon or (is_added and "task" in new_kinds):
         return Remark(remarks[0], is_refusal=False)

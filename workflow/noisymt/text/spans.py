@@ -128,6 +128,10 @@ _MAY_BEGIN = rf"(?=[^\p{{L}}\s]|(?<!{_LETTER})(?:{_LETTER}++[\d\p{{M}}._@:+/-]|[
 _MAY_NEED_MASKING = regex.compile(
     r"""[^\p{L}\d\s.,!?'’"“”„«»()%–—…-]|\.[^\s."”“»)]|[xX]['-]?[)D]|ℹ"""
 )
+# Where a cashtag or a sign touches a word. The hyphen of `3月-5月` is no sign.
+_TOUCHED = regex.compile(
+    rf"(?V1)(?=[-−$])(?<={_TOUCHING})(?:(?=\$[A-Za-z])|(?<!\d\D{{1,3}})(?=[-−]\d))"
+)
 _RESERVED_ENDINGS = ("example", "test", "invalid", "onion")
 
 
@@ -155,9 +159,14 @@ def is_a_number(text: str) -> bool:
     return [span.kind for span in spans(text)] == ["numbers"]
 
 
+def parted(text: str) -> str:
+    """Adds the space that `spans` needs before a cashtag or a minus sign, in any script."""
+    return text if text.isascii() else str(_TOUCHED.sub(" ", text))
+
+
 @lru_cache(2**13)  # Scoring masks each line of a test several times.
 def mask(text: str) -> str:
     """Puts a space for each span that only has to be copied. Numbers stay."""
     if not _MAY_NEED_MASKING.search(text):
         return text
-    return str(_finder().sub(lambda m: " " if m.lastgroup in ONLY_COPIED else m[0], text))
+    return str(_finder().sub(lambda m: " " if m.lastgroup in ONLY_COPIED else m[0], parted(text)))

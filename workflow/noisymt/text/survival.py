@@ -1,21 +1,24 @@
 """What became of each span of a source in a translation."""
 
-import html
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import regex
 
 from noisymt.text import numbers
+from noisymt.text.missing import identity, missing_spans, numbers_among, spans_in
 from noisymt.text.normalisation import undisguised
-from noisymt.text.spans import Span, spans
+from noisymt.text.number_words import has_ordinals
+from noisymt.text.quantities import new_numbers, restated_numbers
+from noisymt.text.scripts import SPACED
+from noisymt.text.spans import Span, parted
 
 Fate = Literal["kept", "lost", "changed"]
 
-_HOST = regex.compile(r"(?:\w+://)?[^/?#]*")
-_MARKS = regex.compile(r"([*_~|])\1*+|[^\p{L}\d ]")
+LARGEST_IN_WORDS = 12
 
 
 class Outcome(NamedTuple):
@@ -25,91 +28,76 @@ class Outcome(NamedTuple):
 
 def outcomes(source: str, output: str, *references: str, language: str = "") -> list[Outcome]:
     """A span counts as kept if a reference does without it too. `language` is the output's code."""
-    if not (given := _spans(source := undisguised(source))):
+    if not (given := spans_in(source := parted(undisguised(source)))):
         return []
     output, *others = map(undisguised, (output, *references))
     if not (missing := _missing(source, output, language)):
         return [Outcome(span, "kept") for span in given]
-    unexplained = [span for span in _numbers(given) if span in missing]
+    unexplained = [span for span in numbers_among(given) if span in missing]
     for reference in others:
         excused = _missing(source, reference, language)
-        if _new_hashtags(given, reference) > _new_hashtags(given, output):
+        if new_hashtags(source, reference) > new_hashtags(source, output):
             excused = {span for span in excused if span.kind != "hashtags"}  # It translated them.
         in_words = numbers.spelt_out(reference, language) if unexplained else {}
-        if _new_numbers(source, reference) or any(value != 1 for value in in_words):
+        if unexplained and (new_numbers(source, reference, language) or set(in_words) - {1}):
             # It may have converted a unit, as the output has.
             unexplained = [span for span in unexplained if span not in excused]
         missing = missing - excused
-    changed = _changed(unexplained, _new_numbers(source, output)) if unexplained else set()
+    changed = _changed(unexplained, new_numbers(source, output, language)) if unexplained else set()
+    lost = {span for span in missing if not _may_be_unseen(span, language)}
     return [
-        Outcome(span, "changed" if span in changed else "lost" if span in missing else "kept")
+        Outcome(span, "changed" if span in changed else "lost" if span in lost else "kept")
         for span in given
     ]
 
 
-@lru_cache(2**15)
-def _spans(text: str) -> list[Span]:
-    return list(spans(text))
-
-
-def _numbers(given: list[Span]) -> list[Span]:
-    return [span for span in given if span.kind == "numbers"]
+def new_hashtags(source: str, text: str) -> int:
+    """How many the text has that the source lacks."""
+    given, written = (
+        {identity(span) for span in spans_in(line) if span.kind == "hashtags"}
+        for line in (source, text)
+    )
+    return len(written - given)
 
 
 @lru_cache(2**13)  # The measures and the flags both ask, and every system has the same references.
 def _missing(source: str, text: str, language: str) -> set[Span]:
-    """Each span of the text stands for one span of the source."""
-    given, present = _spans(source), Counter(map(_identity, _spans(text)))
-    # A mark survives even if a space has parted it from its word, and `&amp;` survives as `&`.
-    present |= Counter(("markup", match[0]) for match in _MARKS.finditer(text))
-    # An emoticon survives even if it now touches a stop.
-    faces = {_identity(span) for span in given if span.kind == "emoticons"}
-    present |= Counter({face: _occurrences(face[1], text) for face in faces})
-    missing = set(_missing_numbers(_numbers(given), source, text, language))
+    missing = missing_spans(source, parted(text), language)
+    if any(span.kind == "numbers" for span in missing):
+        missing = missing - restated_numbers(source, text, missing, language)
+    return missing.difference(_respelt(spans_in(source), text)) if missing else missing
+
+
+def _respelt(given: list[Span], text: str) -> Iterator[Span]:
+    """Spans that are there, but touch a word, or are written in another way that reads alike."""
+    text, seen = unicodedata.normalize("NFKC", text), Counter[str]()
     for span in given:
-        present[identity := _identity(span)] -= 1
-        if present[identity] < 0 and span.kind != "numbers":
-            missing.add(span)
-    return missing
+        if pattern := _pattern(span):
+            seen[pattern] += 1
+            if len(regex.findall(pattern, text)) >= seen[pattern]:
+                yield span
 
 
-def _occurrences(emoticon: str, text: str) -> int:
-    return len(regex.findall(rf"{regex.escape(emoticon)}(?![\w/])", text.casefold()))
+def _pattern(span: Span) -> str:
+    text = unicodedata.normalize("NFKC", span.text)
+    if span.kind == "emoticons":  # Its nose and the length of its mouth do not matter.
+        eyes, *rest = regex.sub(r"(?<=..)(?<=(.))\1+$", "", regex.sub(r"(?<=^[:;=])-", "", text))
+        face = f"{regex.escape(eyes)}-?{regex.escape(''.join(rest))}+"
+        return rf"(?i){face}(?!{SPACED}|/)(?<!://)"
+    if span.kind in ("numbers", "emoji") or not regex.search(r"\p{L}", text):
+        return ""
+    written = regex.escape(text.removeprefix("/") if span.kind == "handles" else text)
+    if span.kind != "links" or "/" not in text:  # The case of a path matters.
+        written = f"(?i:{written})"
+    return rf"(?<!{SPACED}\.?(?=\w)){written}(?!{SPACED}|[./@?=#]{SPACED}|-[a-z\d])"
 
 
-def _identity(span: Span) -> tuple[str, str]:
-    """The same for all the ways of writing a span that work alike."""
-    kind, text = span.kind, span.text
-    if kind == "links":
-        return kind, _HOST.sub(lambda host: host[0].lower(), text, count=1)
-    if kind == "markup":
-        return kind, html.unescape(text)
-    if kind == "emoticons":
-        return kind, regex.sub(r"(.)\1\1+$", r"\1\1", text.casefold())
-    return kind, regex.sub("[\ufe0e\ufe0f]", "", text.casefold())
-
-
-def _missing_numbers(given: list[Span], source: str, text: str, language: str) -> Iterator[Span]:
-    present = numbers.readings_in(text) if given else Counter()
-    in_words = cache(partial(numbers.spelt_out, text, language))
-    for span in given:
-        readings = numbers.readings(numbers.with_scale(source, span.start, span.end))
-        if in_digits := [reading for reading in readings if present[reading] > 0]:
-            present.subtract(in_digits)
-        elif spelt := [reading for reading in readings if all(in_words()[v] > 0 for v in reading)]:
-            in_words().subtract({value for reading in spelt for value in reading})
-        else:
-            yield span
-
-
-def _new_hashtags(given: list[Span], text: str) -> int:
-    hashtags = {_identity(span) for span in _spans(text) if span.kind == "hashtags"}
-    return len(hashtags.difference(map(_identity, given)))
-
-
-def _new_numbers(source: str, text: str) -> list[str]:
-    known = numbers.readings_in(source).keys()
-    return [n for n in numbers.numbers_in(text) if known.isdisjoint(numbers.readings(n))]
+def _may_be_unseen(span: Span, language: str) -> bool:
+    """A singular may stand for 1, as in `a month`. A small number may be a word that we lack."""
+    if span.kind != "numbers" or not (digits := regex.fullmatch(r"(\d\d?)\p{L}*", span.text)):
+        return False
+    value = int(digits[1])
+    return value == 1 or (value <= LARGEST_IN_WORDS and not has_ordinals(language))
 
 
 def _changed(missing: list[Span], new: list[str]) -> set[Span]:

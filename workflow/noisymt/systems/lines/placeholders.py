@@ -7,8 +7,9 @@ import regex
 
 from noisymt.robust.protection import HOLE, Protected, as_pieces, restore_spans
 from noisymt.subwords import WholeWords, is_protected, join, tidy
+from noisymt.text.missing import missing_spans
+from noisymt.text.normalisation import undisguised
 from noisymt.text.spans import spans
-from noisymt.text.survival import outcomes
 
 Translate = Callable[[list[str]], list[str]]
 Pieces = list[str]
@@ -89,6 +90,6 @@ def _without_holes(text: Protected) -> str:
 def _with_lost_numbers_hidden(text: Protected, output: str, language: str) -> Protected:
     if not regex.search(r"\d", text.text):
         return text
-    fates = outcomes(text.restored(), output, language=language)
-    lost = {span.text for span, fate in fates if fate != "kept"}
+    missing = missing_spans(undisguised(text.restored()), undisguised(output), language)
+    lost = {span.text for span in missing}
     return text.hide_at((span.start, span.end) for span in spans(text.text) if span.text in lost)
