@@ -50,7 +50,7 @@ UNRELATED_BELOW = 0.15  # The share of an output that the source or any other tr
 AGREEING_FROM = 0.25
 DECOYS, WITNESSES = 20, 4  # The other lines that an output is tried on, and their translations.
 # Letters. A shorter line may share nothing with a reference, or look foreign, and still be right.
-SHORTEST_JUDGED, SHORTEST_FOR_ONE_WITNESS = 25, 35
+SHORTEST_JUDGED, ONE_WITNESS_FROM = 25, 30
 PADDED_FROM = 2.0  # Times the length of every other translation, and some letters more.
 PADDING = 32
 LONGEST_DETAIL = 120
@@ -78,8 +78,12 @@ def flags(test_set: TestSet, counted: Mapping[str, Mapping[str, Statistics]]) ->
 
 def copied_share(source: str, text: str) -> float:
     """The share of the text's words that the source has."""
-    given, words = set(words_of(source)), words_of(text)
-    return sum(word in given for word in words) / max(len(words), 1)
+    return _share_of(text, set(words_of(source)))
+
+
+def _share_of(text: str, known: set[str]) -> float:
+    words = words_of(text)
+    return sum(map(known.__contains__, words)) / max(len(words), 1)
 
 
 def is_unanswered(source: str, output: str, *references: str) -> bool:
@@ -128,9 +132,8 @@ class _Output:
             yield amiss
         if not runs_away and self._is_shortened():
             yield "shortened", ""
-        for span, fate in self._outcomes(self.output):
-            if fate != "kept" and not self._may_be_translated(span, fate):
-                yield "changed-number" if fate == "changed" else f"lost-{span.kind}", span.text
+        for span, fate in self._lost_spans():
+            yield "changed-number" if fate == "changed" else f"lost-{span.kind}", span.text
 
     @cached_property
     def others(self) -> list[str]:
@@ -156,12 +159,21 @@ class _Output:
     def _outcomes(self, text: str) -> list[Outcome]:
         return outcomes(self.source, text, *self.references, language=self.test_set.language)
 
-    def _may_be_translated(self, span: Span, fate: str) -> bool:
-        """Only a reference, or all the other systems, can tell if `#été` or `2` had to stay."""
-        is_replaced = span.kind == "hashtags" and new_hashtags(self.source, self.output) > 0
-        if self.references or not (is_replaced or (_is_a_digit(span) and fate == "lost")):
-            return False
-        return not self.others or any((span, "kept") not in self._outcomes(t) for t in self.others)
+    def _lost_spans(self) -> list[Outcome]:
+        """With no reference, only the other systems can tell if `#été` or `2` had to stay."""
+        lost = [outcome for outcome in self._outcomes(self.output) if outcome.fate != "kept"]
+        if self.references or not lost:
+            return lost
+        has_new_tags = new_hashtags(self.source, self.output) > 0
+        doubtful = {
+            span
+            for span, fate in lost
+            if fate == "lost" and (has_new_tags if span.kind == "hashtags" else _is_a_digit(span))
+        }
+        if doubtful and self.others:
+            elsewhere = (outcome for text in self.others for outcome in self._outcomes(text))
+            doubtful &= {span for span, fate in elsewhere if fate != "kept"}
+        return [outcome for outcome in lost if outcome.span not in doubtful]
 
     def _is_shortened(self) -> bool:
         """With no reference, it is measured in letters against the source and the other outputs."""
@@ -198,11 +210,10 @@ class _Output:
     def _wrong_language(self) -> Flag | None:
         if self.agreement >= 0.5 or length_of(self.output) < SHORTEST_JUDGED:
             return None
-        if not self._is_foreign(self.output):
+        known = {word for text in self.trusted for word in words_of(text)}
+        if _share_of(self.output, known) >= 0.4 or not self._is_foreign(self.output):
             return None
-        code = language_of(self.output)
-        is_usual = code in map(language_of, self.references)
-        if is_usual or copied_share(" ".join(self.trusted), self.output) >= 0.4:
+        if (code := language_of(self.output)) in map(language_of, self.references):
             return None
         return "wrong-language", Language.get(code).display_name()
 
@@ -235,9 +246,9 @@ class _Output:
             return None
         if rest and statistics.median_high(likeness(first, text) for text in rest) < AGREEING_FROM:
             return None
-        if not rest and length_of(self.source) < SHORTEST_FOR_ONE_WITNESS:
-            return None
-        limit = UNRELATED_BELOW if rest else UNRELATED_BELOW / 2  # One witness may be free itself.
+        limit = UNRELATED_BELOW
+        if not rest:  # One witness may be free itself, and the more so on a short line.
+            limit *= min((length_of(self.source) - ONE_WITNESS_FROM) / ONE_WITNESS_FROM, 1)
         shared = share_borne_out(self.output, [self.source, *self.references, *self.others])
         return ("off-topic", self.output) if shared < limit and not self._fits_its_line() else None
 
@@ -264,7 +275,10 @@ class _Output:
         usual = statistics.median_high(
             map(length_of, [self.source, *self.references, *self.others])
         )
-        is_long = length >= PADDING + PADDED_FROM * max([usual, *map(length_of, self.references)])
+        in_spans = sum(len(span.text) for span in spans(self.source))  # A broken one becomes words.
+        is_long = length - in_spans >= PADDING + PADDED_FROM * max(
+            [usual, *map(length_of, self.references)]
+        )
         words = words_of(self.output)
         is_varied = 2 * len(set(words)) > len(words)
         has_it = any(share_in(text, self.output) >= 0.5 for text in self.trusted)

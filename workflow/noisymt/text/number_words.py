@@ -34,7 +34,7 @@ SHORTEST_STEM = 4  # A shorter word begins too many others.
 def values_in_words(text: str, language: str) -> Counter[int]:
     """Numerals with any ending, as in `трьома` or `dreimal`, Roman numerals, and months."""
     values, pattern = _stems(language)
-    found = Counter(values[stem] for stem in pattern.findall(_plain(text)))
+    found = Counter(values[stem] for stem in pattern.findall(_plain(text)) if stem in values)
     named = _ROMAN | _months(language)
     words = regex.findall(rf"{SPACED}+", text)
     return found + Counter(named[word] for word in words if word in named)

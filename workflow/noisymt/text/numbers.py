@@ -46,6 +46,7 @@ _QUANTITY = regex.compile(
 _FRACTION = "[¼-¾⅐-⅞]"
 
 
+@lru_cache(2**12)
 def readings(number: str) -> set[Reading]:
     """All that a span of the kind `numbers` may mean."""
     parts = _parts(number)
@@ -66,6 +67,7 @@ def with_scale(text: str, start: int, end: int) -> str:
     return text[start : scale.end() if scale else end]
 
 
+@lru_cache(2**12)
 def numbers_in(text: str) -> list[str]:
     """Unlike spans, these may touch a word, as in `x2` or `30er`."""
     return [match[0] for match in _WRITTEN.finditer(text)]

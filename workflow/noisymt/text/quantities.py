@@ -2,8 +2,9 @@
 
 import math
 import unicodedata
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -20,6 +21,8 @@ from noisymt.text.spans import Span
 ROUNDING = 0.05  # Of a converted amount.
 
 _DIGITS = r"\d{1,20}(?:[.,．，・٫٬]\d{1,20}){0,6}"
+_WITH_A_UNIT = regex.compile(rf"({_DIGITS})[\s-]?(\p{{L}}+)")
+_PREFIXES = (0.001, 1, 100, 1000)  # Kilo-, none, centi- and milli-.
 _SEPARATORS = str.maketrans("．，・٫٬", ".,..,")
 _HAN_SCALE = r"[\p{nv=100}\p{nv=1000}\p{nv=10000}\p{nv=100000000}\p{nv=1000000000000}]"
 
@@ -40,8 +43,7 @@ def restated_numbers(source: str, text: str, missing: set[Span], language: str) 
         if whole and span.start > whole.start and whole.start in wholes:  # The 649 of `3万649`.
             restated.add(span)
             continue
-        conversions = [(value,) for value in present if _converts(source, span, value)]
-        for reading in [*_readings(source, span), *conversions]:
+        for reading in [*_readings(source, span), *_conversions(source, span, present)]:
             if all(present[value] > 0 for value in reading):
                 present.subtract(reading)
                 restated.add(span)
@@ -71,17 +73,15 @@ def _readings(source: str, span: Span) -> Iterator[numbers.Reading]:
         yield from ((Decimal(century + int(year[1])),) for century in (1900, 2000))
 
 
-def _converts(source: str, span: Span, value: Decimal | int) -> bool:
-    """Whether the value is the span's imperial amount in a metric unit, as 15 is for `6 inches`."""
-    match = regex.compile(rf"({_DIGITS})[\s-]?(\p{{L}}+)").match(source, span.start)
+def _conversions(source: str, span: Span, values: Collection[Decimal]) -> Iterator[numbers.Reading]:
+    """The values that are the span's imperial amount in a metric unit, as 15 is for `6 inches`."""
+    match = _WITH_A_UNIT.match(source, span.start)
     units = imperial_units("en") | imperial_units(likeliest_language(source))
-    if not (match and (size := units.get(match[2].casefold()))):
-        return False
-    return any(
-        math.isclose(value, float(amount) * size * prefix, rel_tol=ROUNDING)
-        for amount in _values(match[1])
-        for prefix in (0.001, 1, 100, 1000)
-    )
+    if match and (size := units.get(match[2].casefold())):
+        metric = [float(n) * size * prefix for n in _values(match[1]) for prefix in _PREFIXES]
+        for value in values:
+            if any(math.isclose(float(value), amount, rel_tol=ROUNDING) for amount in metric):
+                yield (value,)
 
 
 def _values(digits: str) -> set[Decimal]:
@@ -90,7 +90,9 @@ def _values(digits: str) -> set[Decimal]:
 
 
 def _around(source: str, span: Span) -> _Quantity | None:
-    return next((q for q in _in_source(source) if q.start < span.end and span.start < q.end), None)
+    found = _in_source(source)
+    at = bisect_right(found, span.start, key=lambda quantity: quantity.end)
+    return found[at] if at < len(found) and found[at].start < span.end else None
 
 
 @lru_cache(2**8)
@@ -104,7 +106,7 @@ def _quantities(text: str, *languages: str) -> list[_Quantity]:
     words, pattern = _finder(languages)
     found: list[_Quantity] = []
     for match in pattern.finditer(text):
-        scale = math.prod(int(unicodedata.numeric(han)) for han in match["han"] or "")
+        scale = math.prod(int(unicodedata.numeric(han, 1)) for han in match["han"] or "")
         scale *= words.get((match["word"] or "").casefold(), 1)
         scale *= 1000 if anyascii(match["letter"] or "").lower() == "k" else 1
         values = {value * scale for value in _values(match["digits"])}

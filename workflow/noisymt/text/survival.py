@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 import regex
@@ -65,17 +65,17 @@ def _missing(source: str, text: str, language: str) -> set[Span]:
     missing = missing_spans(source, parted(text), language)
     if any(span.kind == "numbers" for span in missing):
         missing = missing - restated_numbers(source, text, missing, language)
-    return missing.difference(_respelt(spans_in(source), text)) if missing else missing
+    return missing.difference(_respelt(spans_in(source), missing, text)) if missing else missing
 
 
-def _respelt(given: list[Span], text: str) -> Iterator[Span]:
+def _respelt(given: list[Span], missing: set[Span], text: str) -> Iterator[Span]:
     """Spans that are there, but touch a word, or are written in another way that reads alike."""
     text, seen = unicodedata.normalize("NFKC", text), Counter[str]()
+    occurrences = cache(lambda pattern: len(regex.findall(pattern, text)))
     for span in given:
-        if pattern := _pattern(span):
-            seen[pattern] += 1
-            if len(regex.findall(pattern, text)) >= seen[pattern]:
-                yield span
+        seen[pattern := _pattern(span)] += 1
+        if pattern and span in missing and occurrences(pattern) >= seen[pattern]:
+            yield span
 
 
 def _pattern(span: Span) -> str:
