@@ -75,6 +75,31 @@ def test_the_refusals_that_the_outputs_authors_found_are_flagged(shared):
     assert 10 < len(theirs) <= len(flags) < 25
 
 
+def test_human_translations_from_japanese_are_seldom_flagged(shared):
+    source, human = (
+        [
+            line
+            for part in ("colloq", "variant")
+            for line in lines(shared / f"outputs/phemt/{part}.{end}")
+        ]
+        for end in ("orig.ja", "en")
+    )
+    flags = noisymt.compare({"human": human}, source=source, language="en").flags
+    assert flags["line"].nunique() < 0.015 * len(source)
+
+
+def test_chinese_is_called_foreign_only_where_it_has_foreign_words(shared):
+    folder = shared / "outputs/wmt24-en-zh-social"
+    outputs = [folder / f"{system}.txt" for system in ("GPT-4", "Llama3-70B", "ONLINE-B")]
+    flags = noisymt.compare(
+        outputs, source=folder / "src.txt", references=[folder / "ref.txt"]
+    ).flags
+    foreign = flags.query("flag in ('wrong-language', 'off-topic')")
+    assert foreign[["system", "line"]].to_numpy().tolist() == [
+        ["Llama3-70B", n] for n in (12, 88, 492)
+    ]
+
+
 def test_each_named_test_has_its_stated_size(shared):
     for name, test in catalogue().tests.items():
         files = [catalogue().sources[source].file_name for source in test.named("source")]
