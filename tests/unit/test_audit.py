@@ -245,6 +245,16 @@ def test_every_command_that_scores_has_the_audit_and_the_switch():
         assert scored.stdout and "Scored as it is" in scored.stderr
 
 
+def test_the_stress_test_audits_what_its_system_writes(tmp_path, monkeypatch):
+    monkeypatch.setenv("NOISYMT_CACHE", str(tmp_path / "cache"))
+    system = "{kind: command, run: [sed, 's/$/<pad>/']}"
+    arguments = "stress", system, "posts/clean.fr", "--languages", "fr", "en", "--out", "out"
+    assert "100% of its lines have special tokens" in command(*arguments).stderr
+    assert not Path("out").exists()
+    assert command(*arguments, "--as-is").returncode == 0
+    assert "were scored as they are" in lines(Path("out/findings.md"))[0]
+
+
 def test_with_the_switch_the_page_says_so_first_and_names_no_winner():
     outputs = {"a": [f"{line}</s>" for line in OUTPUT], "b": damaged(REFERENCE, 1)}
     results = compare(outputs, as_is=True, out="out")

@@ -1,15 +1,17 @@
 """What `noisymt stress` does with a system's outputs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 from noisymt.core.errors import InputError
+from noisymt.evaluation.audit import Fault
 from noisymt.evaluation.sensitivity import stress_rows
 from noisymt.evaluation.test_set import Text
 from noisymt.noise.settings import NOISES
 from noisymt.report import Entry, Table, sensitivity
+from noisymt.report.comparison.findings import scored_as_they_are
 from noisymt.report.folder import replacing, saved_block, write_report
 from noisymt.report.formats import save, write_tsv
 from noisymt.report.page import NOISE, Finding, Heading
@@ -28,6 +30,7 @@ def report_stress(
     documents: dict[str, str],
     out: Path,
     usage: Usage | None = None,
+    faults: Sequence[Fault] = (),
 ) -> tuple[Table, list[Finding]]:
     rows = stress_rows(system, sources, [outputs], rates, languages, documents)
     if rows.empty:
@@ -36,6 +39,8 @@ def report_stress(
         raise InputError("No noise changed the text; give more lines, or higher --rates.")
     table = replace(sensitivity.table("Each kind of synthetic noise", rows), name=NAME)
     findings = [Finding.of(text, table.anchor) for text in sensitivity.findings(rows)]
+    if faults:
+        findings = [Finding(f"Faulty texts {scored_as_they_are(faults)}")]
     if usage:
         findings += map(Finding.of, _origins(system, usage))
     plots = (plot._replace(name=NAME) for plot in sensitivity.figures(rows))

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from noisymt.cli.shared import (
+    add_as_is,
     add_documents,
     add_runtime,
     aligned,
@@ -26,6 +27,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--slang", metavar="FILE", help="by default, the shipped one for the source's language")
     add("--seed", type=int, default=1, help="of the sample and the noise (default: 1)")
     add_documents(command)
+    add_as_is(command)
     add_runtime(command)
 
 
@@ -34,6 +36,7 @@ def run(arguments: Namespace) -> None:
     from noisymt.api.stress import report_stress
     from noisymt.core.validation import validate
     from noisymt.corpora.arguments import file_text
+    from noisymt.evaluation.audit import Input, audit
     from noisymt.evaluation.sensitivity import documents_by_text
     from noisymt.noise.copies import stressed
     from noisymt.noise.settings import Stress
@@ -57,15 +60,19 @@ def run(arguments: Namespace) -> None:
         languages = manifest.languages
         slang = chosen_slang(arguments.slang, languages.source)
         sources = stressed(lines, stress, slang, arguments.seed, text.name)
+        distinct = list(dict.fromkeys(sources))
+        source = Input(text.name, "given", sources, "source")
+        audit([source], arguments.as_is)  # Before any line is paid for.
         # Whoever types a program or an address has allowed it.
         access = access_to(system, arguments.allow_calls or is_inline(arguments.system))
         translator = open_system(system, runtime_of(arguments, access))
-        distinct = list(dict.fromkeys(sources))
         answers = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
         name, outputs = system.resolve().name, [answers[line] for line in sources]
+    output = Input(f"the output of {name}", "run here", outputs, "output")
+    faults = audit([source, output], arguments.as_is)
     usage = translator.answers.usage if isinstance(translator, LineTranslator) else None
     table, findings = report_stress(
-        name, sources, outputs, stress.rates, languages, documents, arguments.out, usage
+        name, sources, outputs, stress.rates, languages, documents, arguments.out, usage, faults
     )
     shown = [1, 2, -2]  # The noise, its cost, and the lines that failed.
     cells = [table.header, *([*map(str, row)] for row in table.rows)]

@@ -15,12 +15,11 @@ FLAGGED = "flagged-"  # Begins the name of a flag's rate.
 # These rates go by their flag's name alone too.
 _MEANINGS = {
     "shortened": f"Shortened: the output has under {SHORTENED_BELOW:.0%} of the reference's "
-    "tokens, and is neither blank nor a refusal.",
+    "tokens, and is far shorter than its source too.",
     "untranslated": f"Untranslated: at least {UNTRANSLATED_FROM:.0%} of the output's words are the "
-    "source's, and under half of the reference's are.",
-    "runaway": "Runaway: the output repeats a word or phrase at least three times in a row, and "
-    "twice more than the source repeats any; or characters at least ten times, and over twice as "
-    "often as the source.",
+    "source's, and under half of each reference's are.",
+    "runaway": "Runaway: the output repeats something at least three times in a row, at over twice "
+    "the length of any repetition in the source or a reference. Brief laughter does not count.",
 }
 _LABELS = {"comet": "COMET", "cometkiwi": "COMETKiwi", "bertscore": "BERTScore"}
 

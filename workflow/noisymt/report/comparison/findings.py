@@ -2,10 +2,11 @@
 
 import math
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from noisymt.evaluation.audit import Fault
 from noisymt.evaluation.catalogue import CONSISTENCY
 from noisymt.evaluation.counts import CLEAN, DROP
 from noisymt.evaluation.flags import LINE_FLAGS
@@ -37,18 +38,22 @@ _FAILS = {
 
 def faults(results: Results) -> Iterator[str]:
     """What a reader must know before any figure."""
-    if problems := [fault.problem for fault in results.rows.faults]:
-        more = len(problems) - MOST_FAULTS
-        yield (
-            f"On {results.title}, faulty files were scored as they are, so their figures may be "
-            f"wrong, and no winner is named by those. {'. '.join(problems[:MOST_FAULTS])}"
-            + (f"; and {more:,} more faults." if more > 0 else ".")
-        )
+    if results.rows.faults:
+        yield f"On {results.title}, faulty files {scored_as_they_are(results.rows.faults)}"
     if gaps := results.facts.unreferenced:
         yield (
             f"On {results.title}, {gaps:,} of the {results.facts.lines:,} lines have no reference, "
             "and are left out of the scores."
         )
+
+
+def scored_as_they_are(faults: Sequence[Fault]) -> str:
+    named, more = [fault.problem for fault in faults[:MOST_FAULTS]], len(faults) - MOST_FAULTS
+    return (
+        "were scored as they are, so their figures may be wrong, and no winner is named by those. "
+        + ". ".join(named)
+        + (f"; and {more:,} more faults." if more > 0 else ".")
+    )
 
 
 def best(results: Results) -> Iterator[str]:
