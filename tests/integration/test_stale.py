@@ -82,7 +82,7 @@ def test_changed_code_and_a_changed_default_are_noticed(tmp_path):
     package, target = checkout.root / "workflow/noisymt", f"{RESULTS}/scores.tsv"
     checkout.snakemake(target, *SETTINGS)
     assert scores_in(checkout.root / RESULTS)["alpha", "posts", "shortened"] == 0
-    edit(package / "evaluation/flags.py", "SHORTENED_BELOW = 0.4", "SHORTENED_BELOW = 9")
+    edit(package / "evaluation/flags.py", "and self._is_shortened()", "or self._is_shortened()")
     assert checkout.jobs(target, *SETTINGS)["build_corpus"] == 0
     assert scores_in(checkout.root / RESULTS)["alpha", "posts", "shortened"] == 100
     edit(package / "corpora/settings.py", 'encoding: str = "utf-8"', 'encoding: str = "latin-1"')

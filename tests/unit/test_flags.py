@@ -131,6 +131,7 @@ def test_a_failure_is_flagged_in_any_script(flag, language, output, has_referenc
     lost-numbers | en | 12月は寒いですね | | November is cold, isn't it
     lost-cashtags | en | 今天又买了$ABC股票 | | Bought more shares today
     shortened | en | 天気がとても良かったので、みんなで川沿いの公園まで歩きました。 | | Nice weather.
+    shortened | uk | we all walked to the park today | Сьогодні ми всі пішли пішки до парку | Сьогодні
     untranslated | uk | ttyl | Поговоримо пізніше | ttyl
     commentary | ja | So cool! | めっちゃイケてる！ | かっこいい！ or すごい！ Which one fits depends on the tone. Please provide more context for a more accurate translation.
     commentary | ja | That is the reason | これがその訳だ | そういうことです or それが原因です Both are valid translations. The best choice depends on the context.

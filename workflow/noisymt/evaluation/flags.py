@@ -44,7 +44,7 @@ FLAGS = (*LINE_FLAGS, "changed-number", *(f"lost-{kind}" for kind in SPAN_KINDS)
 
 SHORTENED_BELOW = 0.4  # Of the reference's length: the first paper's "60% shorter".
 # A reference may spell out what the source abbreviates, so the source must bear it out.
-SHORTER_THAN_SOURCE, FEWEST_DROPPED = 0.6, 20
+SHORTER_THAN_SOURCE, FEWEST_DROPPED = 0.6, 15
 UNTRANSLATED_FROM = 0.8
 UNRELATED_BELOW = 0.15  # The share of an output that the source or any other translation has.
 AGREEING_FROM = 0.25

@@ -19,6 +19,7 @@ from noisymt.text.spans import Span, parted
 Fate = Literal["kept", "lost", "changed"]
 
 LARGEST_IN_WORDS = 12
+LONGEST_RESPELT = 500  # Characters. A search for a much longer span can take minutes to prepare.
 
 
 class Outcome(NamedTuple):
@@ -80,6 +81,8 @@ def _respelt(given: list[Span], missing: set[Span], text: str) -> Iterator[Span]
 
 def _pattern(span: Span) -> str:
     text = unicodedata.normalize("NFKC", span.text)
+    if len(text) > LONGEST_RESPELT:
+        return ""
     if span.kind == "emoticons":  # Its nose and the length of its mouth do not matter.
         eyes, *rest = regex.sub(r"(?<=..)(?<=(.))\1+$", "", regex.sub(r"(?<=^[:;=])-", "", text))
         face = f"{regex.escape(eyes)}-?{regex.escape(''.join(rest))}+"
