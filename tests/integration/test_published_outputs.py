@@ -88,6 +88,14 @@ def test_human_translations_from_japanese_are_seldom_flagged(shared):
     assert flags["line"].nunique() < 0.015 * len(source)
 
 
+@pytest.mark.parametrize("language", ["de", "fr", "uk"])
+def test_rocs_mts_human_translations_are_seldom_flagged(shared, language):
+    test = fetch_test(f"rocs-mt-en-{language}", shared / "mirror")
+    human = [line.partition("\t")[0] for line in test.references[0]]
+    flags = noisymt.compare({"human": human}, source=test.source, language=language).flags
+    assert flags["line"].nunique() < 0.015 * len(human)
+
+
 def test_chinese_is_called_foreign_only_where_it_has_foreign_words(shared):
     folder = shared / "outputs/wmt24-en-zh-social"
     outputs = [folder / f"{system}.txt" for system in ("GPT-4", "Llama3-70B", "ONLINE-B")]

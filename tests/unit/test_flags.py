@@ -38,6 +38,8 @@ uk | im begging u mum | Дуже тебе прошу, мамо. | Я блага�
 uk | i passed the test | Мені вдалося скласти іспит. | Я пройшов тест.
 zh | the school term starts well | 新学期有了好的开头 | 学校本学期开局良好
 zh | green M&M | 绿色M&M | 绿色Ｍ＆Ｍ
+uk | it stopped at 7 30 pm | Це скінчилося о 7 30 вечора. | Це скінчилося о 19:30.
+zh | if nobody takes them today the staff will find them | 若今日无人领取，店员大概会发现 | 如果今天没有被拿走，我认为超市员工就会找到。
 uk | i came with 3 friends | Я прийшов із 3 друзями. | Я прийшов із трьома друзями.
 uk | this is my 2nd year here | Це мій 2-й рік тут. | Це мій другий рік тут.
 uk | day 1 without coffee | 1-й день без кави. | Перший день без кави.
@@ -154,6 +156,21 @@ def test_with_no_reference_the_other_systems_tell_what_had_to_stay():
 
     assert lost("my 3 cats #été", "my three cats #été") == ["lost-numbers", "lost-hashtags"]
     assert lost("my 3 cats #été", "my cats #summertime") == []
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "flag"),
+    [
+        ("c'est *vraiment* bon", "it is really good", "lost-markup"),
+        ("c'est vraiment bon :3", "it is really good :-)", "lost-emoticons"),
+    ],
+)
+def test_emphasis_and_faces_are_lost_only_where_others_keep_them(source, output, flag):
+    kept = "it is *really* good :3"
+    assert flagged("en", source, "", output) == []
+    assert (
+        flagged("en", source, "", output, [kept]) == [flag] == flagged("en", source, kept, output)
+    )
 
 
 def test_words_lengths_and_likeness_need_no_spaces():

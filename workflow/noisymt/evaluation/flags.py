@@ -160,20 +160,24 @@ class _Output:
         return outcomes(self.source, text, *self.references, language=self.test_set.language)
 
     def _lost_spans(self) -> list[Outcome]:
-        """With no reference, only the other systems can tell if `#été` or `2` had to stay."""
+        """With no reference, only the other systems can tell if some spans had to stay."""
         lost = [outcome for outcome in self._outcomes(self.output) if outcome.fate != "kept"]
         if self.references or not lost:
             return lost
-        has_new_tags = new_hashtags(self.source, self.output) > 0
-        doubtful = {
-            span
-            for span, fate in lost
-            if fate == "lost" and (has_new_tags if span.kind == "hashtags" else _is_a_digit(span))
-        }
+        doubtful = {span for span, fate in lost if fate == "lost" and self._may_go(span)}
         if doubtful and self.others:
             elsewhere = (outcome for text in self.others for outcome in self._outcomes(text))
             doubtful &= {span for span, fate in elsewhere if fate != "kept"}
         return [outcome for outcome in lost if outcome.span not in doubtful]
+
+    def _may_go(self, span: Span) -> bool:
+        """Translators turn `#été` into `#summer` and `(:` into `:-)`, and drop `*emphasis*`."""
+        if span.kind == "hashtags":
+            return new_hashtags(self.source, self.output) > 0
+        if span.kind in ("emoji", "emoticons"):
+            written = (each for each in spans(self.output) if each.kind == "emoticons")
+            return any(each.text not in self.source for each in written)
+        return _is_a_digit(span) or not span.text.strip("*")
 
     def _is_shortened(self) -> bool:
         """With no reference, it is measured in letters against the source and the other outputs."""

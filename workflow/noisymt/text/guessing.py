@@ -11,7 +11,10 @@ from noisymt.text.spans import mask
 
 LONGEST = 1000  # Characters.
 
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_OWN_LETTERS = {
+    "ja": regex.compile(r"[\p{Hiragana}\p{Katakana}]"),
+    "ko": regex.compile(r"\p{Hangul}"),
+}
 _NO_LETTERS = regex.compile(r"[^\p{L}\p{M}']+")
 
 
@@ -31,8 +34,10 @@ def chances(line: str) -> dict[str, float]:
     words = _NO_LETTERS.sub(" ", mask(undisguised(line[:LONGEST])).replace("’", "'")).lower()
     found: dict[str, float] = {}
     for guess in _detector().detect(unstretched(words).strip(), k=5):
-        # The model often takes Chinese for Japanese, which is hardly written without kana.
-        code = "zh" if guess["lang"] == "ja" and not _KANA.search(words) else code_of(guess["lang"])
+        code = code_of(guess["lang"])
+        # The model often takes Chinese for one of these, which need letters of their own.
+        if code in _OWN_LETTERS and not _OWN_LETTERS[code].search(words):
+            code = "zh"
         found[code] = found.get(code, 0) + guess["score"]
     return dict(sorted(found.items(), key=lambda item: -item[1]))
 

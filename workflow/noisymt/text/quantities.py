@@ -22,6 +22,7 @@ ROUNDING = 0.05  # Of a converted amount.
 
 _DIGITS = r"\d{1,20}(?:[.,．，・٫٬]\d{1,20}){0,6}"
 _WITH_A_UNIT = regex.compile(rf"({_DIGITS})[\s-]?(\p{{L}}+)")
+_AFTER_NOON = regex.compile(r"(?i)(\d\d?)(?:[ :.]\d\d)? ?p\.?m\b")
 _PREFIXES = (0.001, 1, 100, 1000)  # Kilo-, none, centi- and milli-.
 _SEPARATORS = str.maketrans("．，・٫٬", ".,..,")
 _HAN_SCALE = r"[\p{nv=100}\p{nv=1000}\p{nv=10000}\p{nv=100000000}\p{nv=1000000000000}]"
@@ -71,6 +72,10 @@ def _readings(source: str, span: Span) -> Iterator[numbers.Reading]:
         yield from ((value,) for value in sorted(whole.values))
     if year := regex.fullmatch(r"(\d\d)s?", span.text):
         yield from ((Decimal(century + int(year[1])),) for century in (1900, 2000))
+    if (hour := _AFTER_NOON.match(source, span.start)) and int(hour[1]) < 12:
+        yield (Decimal(int(hour[1]) + 12),)
+    if time := regex.fullmatch(r"([01]\d|2[0-3])00", span.text):  # 2100 hours.
+        yield (Decimal(int(time[1])),)
 
 
 def _conversions(source: str, span: Span, values: Collection[Decimal]) -> Iterator[numbers.Reading]:
