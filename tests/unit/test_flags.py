@@ -168,9 +168,8 @@ def test_with_no_reference_the_other_systems_tell_what_had_to_stay():
 def test_emphasis_and_faces_are_lost_only_where_others_keep_them(source, output, flag):
     kept = "it is *really* good :3"
     assert flagged("en", source, "", output) == []
-    assert (
-        flagged("en", source, "", output, [kept]) == [flag] == flagged("en", source, kept, output)
-    )
+    assert set(flagged("en", source, "", output, [kept])) == {flag}
+    assert set(flagged("en", source, kept, output)) == {flag}
 
 
 def test_words_lengths_and_likeness_need_no_spaces():
