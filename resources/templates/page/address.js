@@ -1,13 +1,29 @@
-// The sentence browser's view, as the page's address: #test=posts&flag=refusal.
-export const KEYS = ["test", "system", "other", "flag", "group", "search", "line", "sort"];
+// The page's address holds the browser's view and a place: #test=posts&flag=refusal&at=scores.
+export const KEYS = [
+  "test",
+  "system",
+  "other",
+  "flag",
+  "cause",
+  "group",
+  "sort",
+  "metric",
+  "search",
+  "line",
+];
+const BROWSER = "sentences";
 
-// An address with no "=" is a place on the page, and no view.
-export function viewInAddress() {
-  if (!location.hash.includes("=")) return null;
-  const given = new URLSearchParams(location.hash.slice(1));
-  return Object.fromEntries(KEYS.map((key) => [key, given.get(key) ?? ""]));
+// An address with no "=" is a place alone. A view's place is the browser, unless it names another.
+export function parsed(address) {
+  const text = address.slice(1);
+  if (!text.includes("="))
+    return { wanted: {}, place: new URLSearchParams(`at=${text}`).get("at") };
+  const { at = BROWSER, ...wanted } = Object.fromEntries(new URLSearchParams(text));
+  return { wanted, place: at };
 }
 
-export function addressOf(view) {
-  return `#${new URLSearchParams(Object.entries(view).filter(([, value]) => value))}`;
+export function addressOf(wanted, place = BROWSER) {
+  const pairs = Object.entries(wanted).filter(([, value]) => value);
+  if (!pairs.length) return `#${place}`;
+  return `#${new URLSearchParams(place === BROWSER ? pairs : [...pairs, ["at", place]])}`;
 }

@@ -1,57 +1,66 @@
 // The sentence browser: it keeps the controls, the address and the sentences in step.
-import { addressOf, KEYS, viewInAddress } from "address";
+import { addressOf, KEYS } from "address";
 import { card } from "cards";
 import { resolved, rowsOf } from "choosing";
 import { show } from "controls";
 import { unpack } from "data";
-import { byId } from "elements";
+import { byId, grouped } from "elements";
+import { tally } from "failures";
+import { rememberPlace, startNavigation, stepTo } from "navigation";
 
 const AT_A_TIME = 10;
-const NOTHING_CHOSEN = Object.fromEntries(KEYS.map((key) => [key, ""]));
 const chosen = () => Object.fromEntries(KEYS.map((key) => [key, byId(key).value]));
+
+function summary(view, rows) {
+  if (view.faults.length) return `No line is shown. ${view.faults.join(" ")}`;
+  const count = `${grouped(rows.length)} of ${grouped(view.test.numbers.length)} lines.`;
+  return `${count} ${tally(view, rows)}`.trim();
+}
 
 export async function startBrowser() {
   const tests = await unpack(byId("packed").textContent);
-  let [view, rows, lastUsed] = [null, [], null];
+  let [view, rows, typedIn] = [null, [], null];
 
-  function showMore() {
+  function showMore(count = AT_A_TIME) {
     const shown = byId("lines").childElementCount;
-    const cards = rows.slice(shown, shown + AT_A_TIME).map((row) => card(view, row));
+    const cards = rows.slice(shown, shown + count).map((row) => card(view, row));
     byId("lines").append(...cards);
-    byId("more").hidden = shown + AT_A_TIME >= rows.length;
+    byId("more").hidden = shown + count >= rows.length;
     return cards[0];
   }
 
-  function render(wanted) {
+  function render(wanted, count) {
     view = resolved(wanted, tests);
-    rows = rowsOf(view);
+    rows = view.faults.length ? [] : rowsOf(view);
+    typedIn = null;
     show(view, tests);
-    const [some, all] = [rows, view.test.numbers].map((own) => own.length.toLocaleString("en"));
-    byId("count").textContent = `${some} of ${all} lines.`;
+    byId("count").textContent = summary(view, rows);
+    byId("count").classList.toggle("warning", view.faults.length > 0);
+    byId("sentences").classList.toggle("narrowed", Boolean(view.system || view.line));
     byId("lines").replaceChildren();
-    showMore();
+    showMore(count);
   }
 
-  function follow() {
-    const wanted = viewInAddress();
-    lastUsed = null;
-    if (wanted || !view || !location.hash) render(wanted ?? NOTHING_CHOSEN);
-    if (wanted) {
-      Object.assign(byId("sentences"), { tabIndex: -1 }).focus({ preventScroll: true });
-      byId("sentences").scrollIntoView();
-    }
+  // A choice that another has made void, such as a system that the new test lacks, is dropped.
+  function choose(wanted, isSameStep) {
+    show(resolved(wanted, tests), tests);
+    if (isSameStep) history.replaceState(null, "", addressOf(chosen()));
+    else stepTo(addressOf(chosen()));
+    render(chosen());
+    rememberPlace();
   }
 
   byId("controls").addEventListener("input", ({ target }) => {
-    render(chosen());
     // Typing a word is one step back, and not one for each letter.
-    const isTyping = target === lastUsed && target.tagName === "INPUT";
-    history[isTyping ? "replaceState" : "pushState"](null, "", addressOf(chosen()));
-    lastUsed = target;
+    choose(chosen(), target === typedIn);
+    if (target.tagName === "INPUT") typedIn = target;
   });
   byId("controls").addEventListener("submit", (event) => event.preventDefault());
-  byId("more").addEventListener("click", () => showMore().focus());
-  addEventListener("hashchange", follow);
-  follow();
+  byId("clear").addEventListener("click", () => choose({ test: view.test.key }));
+  byId("more").addEventListener("click", () => {
+    showMore().focus();
+    rememberPlace();
+  });
   byId("controls").hidden = false;
+  startNavigation(render);
 }

@@ -1,65 +1,65 @@
 // One sentence, with each output and how it fared.
 import { addressOf } from "address";
-import { ORDERS, shownSystems } from "choosing";
 import { differences } from "differences";
 import { element, marked } from "elements";
+import { flagsOn, isOfASpan, lostPlaces, placesOf } from "failures";
+import { ORDERS, scoreOf } from "orders";
 
-const isOfASpan = (flag) => flag.startsWith("lost-") || flag === "changed-number";
+const withClass = (places, name) => places.map((place) => [...place, name]);
 
-// Each place where a flagged span stands whole: the 2 in "2 cats", and not the one in "12".
-function spansIn(source, flags) {
-  const spans = new Set(flags.filter(({ flag }) => isOfASpan(flag)).map(({ detail }) => detail));
-  return [...spans].flatMap((span) => {
-    const escaped = [...span].map((own) => `\\u{${own.codePointAt(0).toString(16)}}`).join("");
-    const before = /^\d/.test(span) ? "(?<!\\d[.,:]?)" : "";
-    const word = /\p{L}$/u.test(span) ? "(?![\\p{L}\\d_])" : "";
-    const after = /\d$/.test(span) ? "(?![.,:]?\\d)" : word;
-    const places = [...source.matchAll(new RegExp(before + escaped + after, "gu"))];
-    return places.map(({ index }) => [index, index + span.length, "lost"]);
+function entry(view, label, text, ranges = [], notes = [], className = "") {
+  const hits = withClass(view.finder?.placesIn(text) ?? [], "hit");
+  const shown = marked(text, [...ranges, ...hits]);
+  return [element("dt", label), element("dd", [shown, ...notes], { className })];
+}
+
+// Nothing, where the line has no score.
+function figure(name, value, { decimals }) {
+  return Number.isFinite(value) ? [`${name} ${value.toFixed(decimals).replace("-", "−")}`] : [];
+}
+
+function scoreNotes({ test }, scores, row) {
+  const figures = test.metrics.flatMap((own) => figure(own.label, scoreOf(scores, own, row), own));
+  return figures.map((text) => element("small", text));
+}
+
+function failureNotes(flags, source) {
+  const names = flags.map(({ flag, detail }) => (isOfASpan(flag) ? `${flag} ${detail}` : flag));
+  return [...new Set(names)].map((name) => {
+    const { flag, detail } = flags[names.indexOf(name)];
+    const copies = isOfASpan(flag) && detail ? placesOf(detail, source).length : 0;
+    const share = copies > 1 ? ` (${names.filter((own) => own === name).length} of ${copies})` : "";
+    return element("small", name + share, { className: "failed" });
   });
 }
 
-function entry(label, text, ranges = [], notes = [], className = "") {
-  return [element("dt", label), element("dd", [marked(text, ranges), ...notes], { className })];
-}
-
-const score = (scores, row) => (scores ? [element("small", `chrF ${scores[row]}`)] : []);
-
 function outputs(view, system, row) {
-  const output = system.output[row];
+  const [output, clean] = [system.output[row], system.clean?.[row]];
   const rival = view.other && (system === view.system ? view.other : view.system).output[row];
-  const twin = view.system && !view.other ? system.clean?.[row] : undefined;
-  const failures = (system.flagsByRow.get(row) ?? []).map(({ flag, detail }) =>
-    element("small", isOfASpan(flag) ? `${flag} ${detail}` : flag, { className: "failed" }),
-  );
-  const against = rival ?? twin;
+  const isAlone = view.system && !view.other;
+  const against = isAlone ? clean : rival;
   const ranges = against === undefined ? [] : differences(output, against);
-  const entries = entry(system.name, output, ranges, [...score(system.chrf, row), ...failures]);
-  if (twin !== undefined) {
+  const failures = failureNotes(system.flagsByRow[row], view.test.source[row]);
+  const notes = [...scoreNotes(view, system.scores, row), ...failures];
+  const entries = entry(view, system.name, output, ranges, notes);
+  // Beside other systems, a clean output is shown where it is why the line was chosen.
+  const isTheReason = () =>
+    (view.sort === "drop" && system === view.system) ||
+    (view.finder?.isIn(system.clean, row) && !view.finder.isIn(system.output, row));
+  if (system.clean && (isAlone || isTheReason())) {
     const label = `${system.name}, from the clean source`;
-    entries.push(...entry(label, twin, differences(twin, output), score(system.cleanChrf, row)));
+    const scores = scoreNotes(view, system.cleanScores, row);
+    entries.push(...entry(view, label, clean, isAlone ? differences(clean, output) : [], scores));
   }
   const beside = Object.entries(system.beside);
   return [
     ...entries,
-    ...beside.flatMap(([name, own]) => entry(`${system.name}, ${name}`, own[row])),
+    ...beside.flatMap(([name, own]) => entry(view, `${system.name}, ${name}`, own[row])),
   ];
 }
 
-export function card(view, row) {
-  const { test } = view;
-  const [source, clean] = [test.source[row], test.clean?.[row]];
-  const flags = shownSystems(view).flatMap((system) => system.flagsByRow.get(row) ?? []);
-  const lost = spansIn(source, view.flag ? flags.filter((own) => own.flag === view.flag) : flags);
-  const given = [
-    ["source", source, [...(test.clean ? differences(source, clean) : []), ...lost]],
-    ...(test.clean ? [["clean source", clean, differences(clean, source)]] : []),
-    ...test.references.map((own, at) => [at ? `reference ${at + 1}` : "reference", own[row], []]),
-  ];
-  const list = element("dl", [
-    ...given.flatMap((own) => entry(...own, [], "given")),
-    ...shownSystems(view).flatMap((system) => outputs(view, system, row)),
-  ]);
+function heading(view, row) {
+  const { test, metric } = view;
   const line = test.numbers[row];
   const href = addressOf({
     test: test.key,
@@ -67,9 +67,28 @@ export function card(view, row) {
     other: view.other?.name,
     line,
   });
-  const figure = view.sort ? [`${view.sort} ${ORDERS[view.sort].figure(view, row)}`] : [];
+  const order = ORDERS[view.sort];
+  const sortedBy = order
+    ? figure(`${metric.label} ${order.name(view)}`, order.figure(view, row), metric)
+    : [];
   const groups = Object.keys(test.groups).filter((name) => test.groups[name].includes(row));
-  const notes = element("small", [...figure, ...groups].join(", "));
-  const heading = element("h3", [element("a", `${test.name}, line ${line}`, { href }), notes]);
-  return element("article", [heading, list], { tabIndex: -1 });
+  const notes = element("small", [...sortedBy, ...groups].join(", "));
+  return element("h3", [element("a", `${test.name}, line ${line}`, { href }), notes]);
+}
+
+export function card(view, row) {
+  const { test } = view;
+  const [source, clean] = [test.source[row], test.clean?.[row]];
+  const places = view.shown.flatMap((system) => lostPlaces(flagsOn(view, system, row), source));
+  const lost = withClass(places, "lost");
+  const given = [
+    ["source", source, [...(test.clean ? differences(source, clean) : []), ...lost]],
+    ...(test.clean ? [["clean source", clean, differences(clean, source)]] : []),
+    ...test.references.map((own, at) => [at ? `reference ${at + 1}` : "reference", own[row], []]),
+  ];
+  const list = element("dl", [
+    ...given.flatMap((own) => entry(view, ...own, [], "given")),
+    ...view.shown.flatMap((system) => outputs(view, system, row)),
+  ]);
+  return element("article", [heading(view, row), list], { tabIndex: -1 });
 }

@@ -1,64 +1,64 @@
-// Which rows a view shows, and in what order.
-import { pattern } from "search";
+// Which rows a view shows.
+import { KEYS } from "address";
+import { causeOn, flagsOn } from "failures";
+import { ORDERS, ordersOf, sorted } from "orders";
+import { finder } from "search";
 
-// Each order gives a row's figure, or the reason why it cannot.
-export const ORDERS = {
-  drop: {
-    label: "the system's drop",
-    figure: ({ system }, row) => system.cleanChrf[row] - system.chrf[row],
-    lacks: ({ system }) =>
-      system ? !system.cleanChrf && "it has no clean score" : "choose a system",
-    offered: (test) => test.systems.some((system) => system.cleanChrf),
-  },
-  lead: {
-    label: "its lead over the other",
-    figure: ({ system, other }, row) => system.chrf[row] - other.chrf[row],
-    lacks: ({ other }) => !other && "choose two systems",
-    offered: (test) => test.systems.length > 1 && test.systems[0].chrf,
-  },
-};
+// The view with its names looked up. A name that cannot be followed chooses nothing, and is a fault.
+export function resolved(wanted, tests) {
+  const strange = Object.keys(wanted).filter((key) => !KEYS.includes(key));
+  const faults = strange.map((key) => `An address has no key “${key}”.`);
 
-// The view with its names looked up. A name that the test lacks chooses nothing.
-export function resolved(view, tests) {
-  const test = tests.find((own) => own.key === view.test) ?? tests[0];
-  const named = (name) => test.systems.find((own) => own.name === name);
-  const system = named(view.system);
-  const other = system && view.other !== view.system ? named(view.other) : undefined;
-  const flags = [
-    ...new Set(test.systems.flatMap((own) => own.flags.map((flag) => flag[1]))),
-  ].sort();
-  const order = Object.hasOwn(ORDERS, view.sort) && ORDERS[view.sort];
-  return {
-    ...view,
+  function lookUp(key, noun, choices, nameOf = (own) => own) {
+    if (!wanted[key]) return undefined;
+    const found = choices.find((own) => nameOf(own) === wanted[key]);
+    if (!found) faults.push(`${noun} “${wanted[key]}”.`);
+    return found;
+  }
+
+  const test = lookUp("test", "This page has no test", tests, (own) => own.key) ?? tests[0];
+  // The other names belong to a test that is not here, so they are no further faults.
+  if (wanted.test && wanted.test !== test.key) {
+    return { ...resolved({ ...wanted, test: test.key }, tests), faults };
+  }
+  const [lacks, name] = [`The test ${test.name} has no`, (own) => own.name];
+  const system = lookUp("system", `${lacks} system`, test.systems, name);
+  const second = lookUp("other", `${lacks} system`, test.systems, name);
+  const other = system && second !== system ? second : undefined;
+  if (second && (second === system || !wanted.system)) {
+    faults.push(`“${second.name}” needs another system to stand against.`);
+  }
+  const view = {
     test,
     system,
     other,
-    flags,
-    flag: flags.includes(view.flag) ? view.flag : "",
-    group: Object.hasOwn(test.groups, view.group) ? view.group : "",
-    line: /^\d+$/.test(view.line) ? view.line : "",
-    sort: order?.offered?.(test) && !order.lacks({ system, other }) ? view.sort : "",
+    shown: system ? [system, other].filter(Boolean) : test.systems,
+    flag: lookUp("flag", "There is no failure", Object.keys(test.causeOf)),
+    cause: lookUp("cause", "There is no cause", test.causes),
+    group: lookUp("group", `${lacks} label or subset`, Object.keys(test.groups)),
+    sort: lookUp("sort", "The lines cannot be sorted by", ordersOf(test)),
+    metric: lookUp("metric", `${lacks} line scores by`, test.metrics, name) ?? test.metrics[0],
+    search: wanted.search ?? "",
+    finder: finder(wanted.search ?? ""),
+    line: /^\d+$/.test(wanted.line) ? wanted.line : "",
   };
+  if (wanted.line && !view.line) faults.push(`“${wanted.line}” is no line's number.`);
+  const reason = view.sort && ORDERS[view.sort].lacks(view);
+  if (reason && !faults.length)
+    faults.push(`The lines cannot be sorted by ${view.sort}: ${reason}.`);
+  return { ...view, sort: reason ? undefined : view.sort, faults };
 }
 
-export const shownSystems = (view) =>
-  view.system ? [view.system, view.other].filter(Boolean) : view.test.systems;
-
 export function rowsOf(view) {
-  const { test } = view;
-  let rows = view.group ? [...test.groups[view.group]] : [...test.numbers.keys()];
+  const { test, shown } = view;
+  let rows = view.group ? test.groups[view.group] : [...test.numbers.keys()];
   if (view.line) rows = rows.filter((row) => test.numbers[row] === Number(view.line));
-  if (view.flag) {
-    const flags = (view.system ? [view.system] : test.systems).flatMap((system) => system.flags);
-    const flagged = new Set(flags.filter((own) => own[1] === view.flag).map((own) => own[0]));
-    rows = rows.filter((row) => flagged.has(row));
-  }
-  if (view.search.trim()) {
-    const wanted = pattern(view.search);
-    const outputs = shownSystems(view).flatMap((own) => [own.output, ...Object.values(own.beside)]);
+  if (view.flag) rows = rows.filter((row) => shown.some((own) => flagsOn(view, own, row).length));
+  if (view.cause) rows = rows.filter((row) => causeOn(view, row) === view.cause);
+  if (view.finder) {
+    const outputs = shown.flatMap((own) => [own.output, own.clean, ...Object.values(own.beside)]);
     const texts = [test.source, test.clean, ...test.references, ...outputs].filter(Boolean);
-    rows = rows.filter((row) => texts.some((text) => wanted.test(text[row])));
+    rows = rows.filter((row) => texts.some((text) => view.finder.isIn(text, row)));
   }
-  const figure = ORDERS[view.sort]?.figure;
-  return figure ? rows.sort((a, b) => figure(view, b) - figure(view, a)) : rows;
+  return view.sort ? sorted(view, rows) : rows;
 }

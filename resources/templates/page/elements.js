@@ -1,6 +1,8 @@
 // Users' text only ever reaches the page as text nodes.
 export const byId = (id) => document.getElementById(id);
 
+export const grouped = (count) => count.toLocaleString("en");
+
 export function element(tag, children = [], properties = {}) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...[children].flat());

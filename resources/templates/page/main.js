@@ -1,8 +1,8 @@
 import { startBrowser } from "browser";
 import { byId } from "elements";
 import { startExports } from "exports";
+import { startPrinting } from "printing";
 
 startExports();
+startPrinting();
 if (byId("packed")) await startBrowser();
-// The sentences have moved what stands below them.
-byId(location.hash.slice(1))?.scrollIntoView();
