@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import noisymt
-from browsing import accessibility_faults, copied, dead_links, opened, shown
+from browsing import accessibility_faults, copied, dead_links, marks, opened, shown
 from comparing import damaged, sentences
 from helpers import save
 
@@ -34,7 +34,7 @@ def compared(out, outputs):
         source=SOURCE,
         references=[REFERENCE],
         clean_source=CLEAN_SOURCE,
-        clean_outputs=dict.fromkeys(outputs, REFERENCE),
+        clean_outputs=dict.fromkeys(outputs, [*REFERENCE[:4], *damaged(REFERENCE, 0.1)[4:]]),
         labels=["", "case", "typo", f"case,{HOSTILE}"] * 15,
         name="posts",
         out=out,
@@ -49,7 +49,7 @@ def few(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def thirty(tmp_path_factory):
-    outputs = {f"Lab-{n}_Llama-3.1-70B": damaged(REFERENCE, n / 30, n) for n in range(1, 31)}
+    outputs = {f"Lab-{n}_Llama-3.1-70B": damaged(REFERENCE, 0.2 + n / 40, n) for n in range(1, 31)}
     return compared(tmp_path_factory.mktemp("thirty"), outputs)
 
 
@@ -57,10 +57,6 @@ def thirty(tmp_path_factory):
 def page(few):
     with opened(few / "report.html") as page:
         yield page
-
-
-def marks(page, kind, row):
-    return page.locator("article dd").nth(row).locator(f"mark.{kind}").all_inner_texts()
 
 
 def test_the_first_screen_has_the_findings_and_the_picture(page):
