@@ -26,6 +26,7 @@ REFERENCE[:3] = "@zoe it is summer", "it is 40 euros, a rug", "the neighbour men
 POOR = ["it is summer", "it is 14 euros, a rug", "the neighbour ripens the window"]
 POOR += [SOURCE[3], *damaged(REFERENCE, 0.7)[4:]]
 OUTPUTS = {"good": [*REFERENCE[:4], *damaged(REFERENCE, 0.2)[4:]], "poor": POOR, HOSTILE: POOR}
+CLEAN_OUTPUT = [*REFERENCE[:4], *damaged(REFERENCE, 0.1)[4:]]
 
 
 def compared(out, outputs):
@@ -34,7 +35,7 @@ def compared(out, outputs):
         source=SOURCE,
         references=[REFERENCE],
         clean_source=CLEAN_SOURCE,
-        clean_outputs=dict.fromkeys(outputs, [*REFERENCE[:4], *damaged(REFERENCE, 0.1)[4:]]),
+        clean_outputs=dict.fromkeys(outputs, CLEAN_OUTPUT),
         labels=["", "case", "typo", f"case,{HOSTILE}"] * 15,
         name="posts",
         out=out,

@@ -81,7 +81,7 @@ def _decimals(results: Results) -> dict[str, int]:
 def _line_scores(statistics: Statistics, decimals: int) -> list[float | None]:
     """A line whose statistics are all zero was not scored, as it lacks a reference or a rating."""
     values = statistics.metric.scores(statistics.rows).round(decimals).tolist()
-    are_scored = statistics.rows.any(axis=1)
+    are_scored = map(any, statistics.rows.tolist())
     return [v if is_scored else None for v, is_scored in zip(values, are_scored, strict=True)]
 
 
