@@ -49,6 +49,7 @@ METRICS = Parts(
     "metrics.bleu:IntlBleu",
     "metrics.chrf:Chrf",
     "metrics.chrf:ChrfPlusPlus",
+    "metrics.ter:Ter",
     "metrics.bleu:MaskedBleu",
     "metrics.typography:PlainBleu",
     "metrics.length:LengthRatio",
