@@ -137,10 +137,11 @@ def _drop_rows(
     for label, lines in labelled.items():
         counts = quality.of_lines(lines)
         rows |= {(key, label): _drop_row(counts, key, f"{test}/{label}") for key in keys}
-    return rows
+    return {at: row for at, row in rows.items() if row.lines}
 
 
 def _drop_row(counts: Counts, key: Key, test: str) -> DropRow:
+    counts = counts.shared_by(key.ending(DROP))
     clean, noisy = (float(counts.values(side).mean()) for side in (key.ending(CLEAN), key))
     drop, lines = estimate(counts, key.ending(DROP)), len(counts.documents.of_line)
     return DropRow(key.system, test, key.metric, clean, noisy, drop.value, *drop.interval(), lines)

@@ -146,6 +146,7 @@ class Estimate:
 def estimate(counts: Counts, key: Key, only_seed: int | None = None) -> Estimate:
     """Of a system's score by a metric, or of its drop."""
     seeds = slice(None) if only_seed is None else slice(only_seed, only_seed + 1)
+    counts = counts.shared_by(key)
     by_seed, resamples = counts.values(key), counts.resamples(key)
     return Estimate(by_seed[seeds], resamples[seeds], counts.documents)
 
@@ -156,6 +157,7 @@ def score(counts: Counts, key: Key, only_seed: int | None = None) -> Score:
     if not (metric := statistics[0].metric).is_quality:
         values = counts.values(key)
         return Score(float(values.mean() if only_seed is None else values[only_seed]))
+    lines, counts = len(counts.documents.of_line), counts.shared_by(key)
     mean = estimate(counts, key, only_seed)
     signature = metric.signature(statistics[0].references, counts.documents.resamples, seed())
     used = statistics if only_seed is None else [statistics[only_seed]]
@@ -163,6 +165,8 @@ def score(counts: Counts, key: Key, only_seed: int | None = None) -> Score:
         signature += "|unicode:nfc"
     if any(run.has_gaps for run in used):
         signature += "|unreferenced:left-out"
+    if (scored := len(counts.documents.of_line)) < lines:
+        signature += f"|lines:{scored}"
     if not counts.documents.are_single_lines:
         signature += "|resampled:documents"
     if not counts.documents.are_enough:
@@ -232,13 +236,17 @@ def paired_tests(
     testable = [_testable_pairs(counts, family) for family in families]
     trials = trials_for(max(map(len, testable), default=0))
     every = dict.fromkeys(pair for pairs in testable for pair in pairs)
-    differences = {pair: _difference(counts, pair, origins) for pair in every}
-    chances = _randomised(counts, [pair for pair in every if _can_swap(counts, pair)], trials)
+    shared: dict[Pair, Counts] = {}  # Each pair's, on the lines that both have.
+    chances: dict[Pair, float] = {}
+    for pairs, of_lines in counts.by_shared_lines(every):
+        shared |= dict.fromkeys(pairs, of_lines)
+        chances |= _randomised(of_lines, [p for p in pairs if _can_swap(counts, p)], trials)
+    differences = {pair: _difference(shared[pair], pair, origins) for pair in every}
     for pair in every.keys() - chances.keys():
         p = differences[pair].uncertainty.p_value(differences[pair].value)
         # Resamples show no less than this, nor can a few documents, though they all lean one way.
         chances[pair] = max(
-            p, 1 / (trials + 1), min(1, 2 * 0.5 ** counts.documents_that_differ(*pair))
+            p, 1 / (trials + 1), min(1, 2 * 0.5 ** shared[pair].documents_that_differ(*pair))
         )
     for family, pairs in zip(families, testable, strict=True):
         for pair, p_holm in zip(pairs, holm([chances[pair] for pair in pairs]), strict=True):
@@ -278,8 +286,10 @@ def _testable_pairs(counts: Counts, family: TestFamily) -> list[Pair]:
     return [
         pair
         for pair in pairs
-        if all(key in counts and not np.isnan(counts.values(key)).any() for key in pair)
-        and (counts.documents.are_enough or _can_swap(counts, pair))
+        if all(key in counts for key in pair)
+        and (shared := counts.shared_by(*pair))
+        and not any(np.isnan(shared.values(key)).any() for key in pair)
+        and (shared.documents.are_enough or _can_swap(counts, pair))
     ]
 
 
