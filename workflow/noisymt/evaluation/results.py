@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 import pandas as pd
@@ -104,6 +105,13 @@ class Results:
     label: str = ""  # The test's name for readers, if that is another.
     is_blind: bool = False  # Whether a report must leave out its sentences.
 
+    def __repr__(self) -> str:
+        size = f"systems={len(self.systems)}, lines={self.facts.lines}"
+        return f"Results({self.test!r}, {size}, metrics={self.metrics})"
+
+    def _repr_html_(self) -> str:
+        return str(resolve_name("noisymt.report.notebook:as_html")(self))  # Reports import this.
+
     # As DataFrames
 
     @cached_property
@@ -176,7 +184,7 @@ class Results:
     def metrics(self) -> list[str]:
         """Those of quality. The first ranks the systems."""
         counted = [name for name, metric in built_in_metrics().items() if metric.is_quality]
-        names = [*counted, *self.facts.line_metrics]
+        names = dict.fromkeys([*counted, *self.facts.line_metrics])
         return [name for name in names if name not in _VARIANTS and self.signature(name)]
 
     @cached_property
@@ -190,7 +198,7 @@ class Results:
         return MASKED if masked != plain else next(iter(self.drop_metrics), None)
 
     def metric(self, name: str) -> Metric:
-        return metric_named(name, self.facts.line_metrics.get(name, False))
+        return metric_named(name, self.facts.line_metrics.get(name))
 
     def style(self, metric: str) -> str:
         scored = metric.removesuffix(DROP)
@@ -271,15 +279,21 @@ class Results:
             documents = documents.of_lines(self.facts.subsets[subset])
         if not all(tests) or (level and not documents.are_enough):
             return []
+        # The lines on which two systems are both rated may be few, or may favour the other.
+        for row in filter(
+            None, tests if metric.removesuffix(DROP) in self.facts.line_metrics else []
+        ):
+            is_behind = self.metric(metric).sign * row.difference < 0
+            if is_behind if row.p_holm < LEVEL else math.isnan(row.ci_low):
+                return []
         return ranked[:1] + level
 
     def rank(self, system: str, metric: str) -> tuple[int, int]:
         """The best and the worst place that the significant differences leave it."""
-        ranked = list(self.ranking(metric))
-        place = ranked.index(system)
-        above = sum(self.differ(system, other, metric) for other in ranked[:place])
-        below = sum(self.differ(system, other, metric) for other in ranked[place:])
-        return above + 1, len(ranked) - below
+        ranked, sign = self.ranking(metric), self.metric(metric).sign
+        tests = filter(None, (self.paired_test(system, other, metric) for other in ranked))
+        leads = [sign * row.difference > 0 for row in tests if row.p_holm < LEVEL]
+        return leads.count(False) + 1, len(ranked) - leads.count(True)
 
     # Drops
 
@@ -295,4 +309,5 @@ class Results:
         return {
             str(name).partition("/")[2]: of_label.set_index("system")
             for name, of_label in rows.groupby("test", sort=False)
+            if len(of_label) == len(self.drops(metric))
         }
