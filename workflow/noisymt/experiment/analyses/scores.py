@@ -18,7 +18,7 @@ from noisymt.experiment.analyses.unknowns import KEPT
 from noisymt.experiment.study import COPY_SOURCE
 from noisymt.metrics import Metric, metrics
 from noisymt.report import NONE, SCORES, Entry, Number, Table
-from noisymt.report.comparison.cells import bold_note
+from noisymt.report.comparison.cells import bold_note, sample_notes
 from noisymt.report.wording import capitalised
 
 
@@ -92,6 +92,7 @@ class ScoreTable(ListedSystems):
             label = capitalised(shown[main].label)
             note.append(f"{label} by {shown[main].credit} ({results.signatures(main)}).")
         note += dict.fromkeys(metric.meaning for metric in shown.values() if metric.meaning)
+        note += sample_notes(results.signatures(main))
         if COPY_SOURCE in systems:
             note.append("copy-source is the source, untranslated.")
         if shown[main].is_quality:

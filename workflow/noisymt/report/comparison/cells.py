@@ -52,6 +52,14 @@ def bold_note(best: str = "the best") -> str:
     )
 
 
+def sample_notes(signatures: str) -> list[str]:
+    note = (
+        "Where a signature has lines:N, the score is on only N lines. Two systems are tested "
+        "on the lines that both have, and a drop is on those that have both scores."
+    )
+    return [note] if "|lines:" in signatures else []
+
+
 def size_note(results: Results) -> str:
     note = f"{results.title} has {size_of(results)}"
     if not results.has_intervals:

@@ -63,7 +63,7 @@ def best(results: Results) -> Iterator[str]:
         yield f"On {results.title}, {first} scores {score} by {metric.label}."
     elif leaders == [first]:
         yield f"{sentence}, significantly ahead of the others."
-    elif results.has_intervals:
+    elif leaders and results.has_intervals:
         yield f"{sentence}; {_are(leaders[1:])} not significantly behind."
     else:
         yield f"{sentence}. {_too_few(results)}"
@@ -119,7 +119,7 @@ def _losses(results: Results, metric: str) -> Iterator[str]:
     sentence = f"On {results.title}, {least} loses least to noise: {loss(least)}. "
     if described.sign > 0 and 0 <= rows[least].clean < max(r.clean for r in rows.values()) / 2:
         yield sentence + "It has little to lose, as its clean score is under half the best one."
-    elif not results.has_intervals:
+    elif not (results.has_intervals and results.leaders(metric + DROP)):
         yield sentence + _too_few(results)
     elif level := results.leaders(metric + DROP)[1:]:
         yield sentence + f"That is not significantly less than for {listed(level, 4)}."

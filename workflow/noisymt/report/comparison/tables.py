@@ -15,6 +15,7 @@ from noisymt.report.comparison.cells import (
     entry,
     failures,
     interval_note,
+    sample_notes,
     sentences,
     size_note,
     unit_of,
@@ -43,10 +44,9 @@ def summary(results: Results) -> Table:
     if results.drop_metrics:
         metric = results.drop_metrics[0]
         rows, style, label = results.drops(metric), results.style(metric), _label(results, metric)
-        table.add_column(
-            "", f"clean {label}", [Number(rows[s].clean, style) for s in systems], True
-        )
-        table.add_column("", f"{label} drop", [Number(rows[s].drop, style) for s in systems], True)
+        for side, heading in {"clean": f"clean {label}", "drop": f"{label} drop"}.items():
+            scores = [Number(getattr(rows[s], side), style) if s in rows else NONE for s in systems]
+            table.add_column("", heading, scores, main=True)
     _add_consistency(table, results, systems)
     lines, runs = results.noisy_flags.groupby("system")["line"].nunique(), results.facts.runs
     means = (sum(lines.get(run, 0) for run in runs[s]) / len(runs[s]) for s in systems)
@@ -118,7 +118,8 @@ def drops(results: Results) -> Table:
         )
     if _add_consistency(table, results, systems):
         table.notes.append(results.metric(CONSISTENCY).meaning)
-    table.notes += [size_note(results), *_signatures(results, metrics or [CONSISTENCY])]
+    signed = [metric + DROP for metric in metrics] or [CONSISTENCY]
+    table.notes += [size_note(results), *_signatures(results, signed)]
     return table
 
 
@@ -204,7 +205,9 @@ def _label(results: Results, metric: str) -> str:
 
 
 def _signatures(results: Results, metrics: list[str]) -> list[str]:
-    return [f"{_label(results, m)}: {s}." for m in metrics if (s := results.signature(m))]
+    signatures = {_label(results, m.removesuffix(DROP)): results.signature(m) for m in metrics}
+    signed = [f"{label}: {signature}." for label, signature in signatures.items() if signature]
+    return [*sample_notes("".join(signed)), *signed]
 
 
 def _of_systems(title: str, systems: list[str]) -> Table:
