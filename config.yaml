@@ -2,6 +2,7 @@
 
 experiment: demo  # demo, laptop, workstation, papers, or the path of your own file
 results: results  # where each experiment's folder goes
+fail_if_reversed: false  # true ends a run with status 3 if a claim is reversed
 
 mirror: null  # a read-only folder to search for downloads before the network
 sources: {}   # or single downloads that you have already, as {SOURCE: FILE}

@@ -255,7 +255,7 @@ def test_imported_scores_as_text_and_as_json(tmp_path):
     ("content", "message"),
     [
         ("0,5\n" * 200, r"steady\.txt, line 1: '0,5' is not a number"),
-        ("1\nnan\n", "line 2: 'nan' is not a number"),
+        ("1\ninf\n", "line 2: 'inf' is not a number"),
         ("1\n", r"has 200 lines but .*steady\.txt has 1 lines"),
         ("70\n" * 200, r"fragile\.txt has fractions but .*steady\.txt has percentages"),
     ],

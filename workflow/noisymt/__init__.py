@@ -5,9 +5,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from noisymt.core.errors import InputError
 
@@ -29,27 +29,31 @@ def __getattr__(name: str) -> object:
 
 
 def load(
-    folder: str | Path,
+    folder: str | Path | Mapping[str, Any],
     device: str = "auto",
     moses: str | Path | None = None,
     allow_calls: bool = False,
+    languages: Sequence[str] | None = None,
 ) -> Translator:
     """Opens a system's folder. Its `translate(lines)` yields one line for each.
 
     `device` is auto, cpu or gpu. A Moses system needs `moses`, the folder of an install. A system
-    that runs a program or calls an address needs `allow_calls`.
+    that runs a program or calls an address needs `allow_calls`. In place of a folder, give a
+    system's keys, with its source and target `languages`.
     """
+    from noisymt.api.declared import open_declared
     from noisymt.systems.base import Runtime
     from noisymt.systems.folder import access_to, open_system
     from noisymt.systems.moses.install import Moses
 
     if device not in ("auto", "cpu", "gpu"):
         raise InputError(f"device: there is no '{device}'; choose from: auto, cpu, gpu.")
-    install, access = (
-        Moses(folder=Path(moses)) if moses else None,
-        access_to(Path(folder), allow_calls),
-    )
-    return open_system(Path(folder), Runtime(device, install, access))
+    if isinstance(folder, Mapping):
+        return open_declared(folder, languages, device)
+    if languages:
+        raise InputError(f"languages: {folder} has its own, so leave this out.")
+    install = Moses(folder=Path(moses)) if moses else None
+    return open_system(Path(folder), Runtime(device, install, access_to(Path(folder), allow_calls)))
 
 
 def score(
@@ -59,11 +63,13 @@ def score(
     tokeniser: Tokeniser | None = None,
     documents: Iterable[str] | None = None,
     as_is: bool = False,
+    metrics: str | Iterable[str] = (),
 ) -> dict[str, Score]:
     """Returns a score for each metric. Each of `references` has a line for every output.
 
     BLEU's `tokeniser` is by default the one for the target `language`. `documents` names each
     line's document, which intervals then resample whole. `as_is` scores faulty texts too.
+    `metrics` adds `ter` or `chrf++`.
     """
     from noisymt.api.score import score_texts
     from noisymt.core.lines import as_lines
@@ -74,5 +80,6 @@ def score(
     tokeniser = chosen_tokeniser(language, tokeniser)
     texts = {"the output": outputs} | {f"reference {n}": r for n, r in enumerate(references, 1)}
     output, *wanted = (as_lines(lines, name) for name, lines in texts.items())
-    [scored] = score_texts([output], wanted, tokeniser, documents, as_is)
+    further = [metrics] if isinstance(metrics, str) else list(metrics)
+    [scored] = score_texts([output], wanted, tokeniser, documents, as_is, further, language)
     return scored.scores

@@ -5,6 +5,7 @@ import atexit
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from noisymt.pipeline.reporting import write_partial_report
+from noisymt.pipeline.reversals import claims_checked, exit_if_reversed
 
 for logged in workflow.rules:
     if logged.log:
@@ -15,6 +16,24 @@ BEFORE_ANY_JOB.insert(
     0, lambda jobs: PLAN.require_extras(PLAN.system_in(j.rule.name, j.wildcards) for j in jobs)
 )
 SCHEDULING = Scheduling(workflow, RUN, BEFORE_ANY_JOB)
+
+
+def claims_of_this_run():
+    files = {Path(file) for job in workflow.dag.jobs for file in job.output}
+    return claims_checked(PLAN.views.values(), files)
+
+
+def execute_and_check_claims(execute, **arguments):
+    """`onsuccess` would not do, as Snakemake skips it when there is nothing to build."""
+    execute(**arguments)
+    if not workflow.dryrun:
+        with stopping_at_an_error():
+            exit_if_reversed(claims_of_this_run())
+
+
+if MACHINE.fail_if_reversed and workflow.is_main_process:
+    BEFORE_ANY_JOB.append(lambda jobs: claims_of_this_run())
+    workflow.execute = partial(execute_and_check_claims, workflow.execute)
 
 TABLES_OF_JOBS = set()
 

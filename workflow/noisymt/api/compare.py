@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from noisymt.api.comparison_report import evaluated, write
+from noisymt.api.functions import Asked, names_and_functions
 from noisymt.api.gathering import BySystem, File, Given
 from noisymt.api.request import Request, gather
 from noisymt.core.errors import InputError
@@ -28,7 +29,7 @@ def compare(
     clean_scores: Mapping[str, BySystem] | None = None,
     lower_is_better: Iterable[str] = (),
     higher_is_better: Iterable[str] = (),
-    metrics: Iterable[str] = (),
+    metrics: Asked = (),
     name: str | None = None,
     language: str | None = None,
     tokeniser: str | None = None,
@@ -41,6 +42,7 @@ def compare(
     A text is a file's path or a list of lines. Outputs are files, a folder, or texts by system.
     With `out`, it also writes all that `noisymt compare` does. `as_is` scores faulty texts too.
     """
+    named, functions = names_and_functions(metrics)
     request = Request(
         outputs=outputs,
         source=source,
@@ -56,7 +58,8 @@ def compare(
         clean_scores=clean_scores or {},
         lower_is_better=_listed(lower_is_better),
         higher_is_better=_listed(higher_is_better),
-        metrics=_listed(metrics),
+        metrics=named,
+        functions=functions,
         name=name,
         language=language,
         tokeniser=tokeniser,

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -14,6 +14,7 @@ from noisymt.core.errors import InputError
 from noisymt.core.lines import as_lines
 from noisymt.corpora.arguments import file_text, stem
 from noisymt.corpora.formats.segments import Role
+from noisymt.corpora.named import Slice
 from noisymt.corpora.order import require_one_order
 from noisymt.corpora.readers import FileText
 from noisymt.evaluation.audit import Input, parted, within_limits
@@ -33,6 +34,7 @@ class Gatherer:
     first: tuple[str, int] | None = None
     inputs: list[Input] = field(default_factory=list)  # For the audit.
     paths: list[Path] = field(default_factory=list)  # Of every file that was read.
+    part: Slice | None = None  # Of a named test. A text of the whole test is cut to it.
 
     @property
     def files(self) -> list[FileText]:
@@ -63,8 +65,11 @@ class Gatherer:
             raise InputError("There is no output to compare.")
         return {run: self.output(text, run) for run, text in named.items()}
 
-    def clean_outputs(self, given: BySystem, runs: Iterable[str]) -> dict[str, Text]:
-        named = for_each(given, runs, "clean output")
+    def clean_outputs(self, given: BySystem, runs: Collection[str]) -> dict[str, Text]:
+        named = of_each(given, runs)
+        for run in (run for run in runs if run not in named):
+            place = given if isinstance(given, File) else "The clean outputs given"
+            raise InputError(f"{place}: there is no clean output for {run}, such as {run}.txt.")
         return {run: self.output(text, run, is_clean=True) for run, text in named.items()}
 
     def labels(self, given: Given) -> Text:
@@ -80,7 +85,7 @@ class Gatherer:
     def documents(self, given: Given | None) -> Text | None:
         if not (named := given_documents(given, self.files)):
             return None
-        name, documents = named
+        name, documents = named[0], self.cut(named[1])
         self.require_size(len(documents), name)
         self.paths += [_file(given, "documents").path] if isinstance(given, File) else []
         return documents
@@ -90,10 +95,13 @@ class Gatherer:
             given = _file(given, role)
         file = given if isinstance(given, FileText) else None
         name = file.name if file else name
-        lines = list(within_limits(file or as_lines(given, name), name))
+        lines = self.cut(list(within_limits(file or as_lines(given, name), name)))
         self.require_size(len(lines), name)
         self.paths += [file.path] if file else []
         return Input(name, "given", lines, role, file=file)
+
+    def cut(self, lines: list[Any]) -> list[Any]:
+        return self.part.of(lines) if self.part and len(lines) == self.part.whole else lines
 
     def require_size(self, lines: int, name: str) -> None:
         self.first = first, size = self.first or (name, lines)
@@ -173,7 +181,12 @@ def _by_name(given: BySystem) -> dict[str, FileText]:
     return named
 
 
-def for_each(given: BySystem, systems: Iterable[str], what: str) -> dict[str, Any]:
+def names_in(given: BySystem) -> list[str]:
+    return list(_keyed(given)) or [stem(Path(file)) for file in _files_in(given)]
+
+
+def of_each(given: BySystem, systems: Iterable[str]) -> dict[str, Any]:
+    """What is given for each system that has anything."""
     if isinstance(given, File) and not Path(given).is_dir():
         raise InputError(f"{given} is not a folder; name one with a file of each system's name.")
     named = {}
@@ -182,10 +195,8 @@ def for_each(given: BySystem, systems: Iterable[str], what: str) -> dict[str, An
             matches = [keyed[system]] if system in keyed else []
         else:
             matches = [f for f in _files_in(given) if system in (stem(Path(f)), Path(f).name)]
-        if not matches:
-            place = given if isinstance(given, File) else f"The {what}s given"
-            raise InputError(f"{place}: there is no {what} for {system}, such as {system}.txt.")
         if len(matches) > 1:
             raise InputError(f"{matches[0]} and {matches[1]} are both called {system}; keep one.")
-        named[system] = matches[0]
+        if matches:
+            named[system] = matches[0]
     return named

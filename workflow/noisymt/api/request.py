@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from langcodes import Language
 
+from noisymt.api.functions import Function, scores_by
 from noisymt.api.gathering import BySystem, File, Gatherer, Given, seeds_among
 from noisymt.api.scores_given import scores_given
 from noisymt.core.errors import InputError
 from noisymt.core.progress import logger
-from noisymt.corpora.named import as_name, fetch_test
+from noisymt.corpora.named import Slice, as_name, fetch_test
 from noisymt.evaluation import learnt
 from noisymt.evaluation.audit import audit
 from noisymt.evaluation.catalogue import error_in_name
@@ -19,6 +20,8 @@ from noisymt.evaluation.identifying import main_language
 from noisymt.evaluation.imported import direction_errors, imported
 from noisymt.evaluation.slips import warn_if_unspaced
 from noisymt.evaluation.test_set import LineScores, TestSet
+from noisymt.metrics import slow_metrics
+from noisymt.metrics.bleu import bleu_scorer
 from noisymt.text.language_names import code_of
 from noisymt.text.languages import chosen_tokeniser
 
@@ -42,6 +45,7 @@ class Request:
     lower_is_better: Sequence[str] = ()
     higher_is_better: Sequence[str] = ()
     metrics: Sequence[str] = ()
+    functions: Mapping[str, Function] = field(default_factory=dict)
     name: str | None = None
     language: str | None = None
     tokeniser: str | None = None
@@ -59,11 +63,15 @@ class Request:
             raise InputError("A clean source needs the clean outputs too.")
         for unknown in self.clean_scores.keys() - self.scores:
             raise InputError(f"No scores called '{unknown}' are imported for the noisy outputs.")
-        for error in filter(None, map(error_in_name, self.scores)):
+        own = [*self.scores, *self.functions]
+        for error in filter(None, map(error_in_name, own)):
             raise InputError(error)
-        for error in direction_errors(self.lower_is_better, self.higher_is_better, self.scores):
+        for error in direction_errors(self.lower_is_better, self.higher_is_better, own):
             raise InputError(error)
-        chosen_tokeniser(self.language, self.tokeniser)
+        names = [*own, *map(learnt.name_of, self.metrics)]
+        for name in (name for name in names if names.count(name) > 1):
+            raise InputError(f"Two metrics would be called {name}; give only one.")
+        bleu_scorer(chosen_tokeniser(self.language, self.tokeniser))  # It may need a download.
 
 
 class Gathered(NamedTuple):
@@ -88,13 +96,13 @@ def gather(request: Request) -> Gathered:
         labels=fetched.labels if request.labels is None else request.labels,
         documents=fetched.documents if request.documents is None else request.documents,
     )
-    gathered = _gather_texts(request, f"the test {request.name}")
+    gathered = _gather_texts(request, f"the test {request.name}", fetched.part)
     return gathered._replace(credit=fetched.credit, is_blind=fetched.is_blind)
 
 
-def _gather_texts(request: Request, source_name: str) -> Gathered:
+def _gather_texts(request: Request, source_name: str, part: Slice | None = None) -> Gathered:
     assert request.source is not None
-    gatherer = Gatherer()
+    gatherer = Gatherer(part=part)
     source = gatherer.source(request.source, source_name)
     references = gatherer.references(request.references)
     outputs, clean_source, clean_outputs = gatherer.outputs(request.outputs), None, {}
@@ -118,7 +126,7 @@ def _gather_texts(request: Request, source_name: str) -> Gathered:
     )
     scores = {name: _imported(name, request, test_set, gatherer) for name in request.scores}
     test_set = _with_language(replace(test_set, line_scores=scores), request)
-    return Gathered(_with_learnt_scores(test_set, request.metrics), gatherer.paths)
+    return Gathered(_with_further_metrics(test_set, request), gatherer.paths)
 
 
 def _imported(name: str, request: Request, test_set: TestSet, gatherer: Gatherer) -> LineScores:
@@ -139,10 +147,14 @@ def _with_language(test_set: TestSet, request: Request) -> TestSet:
     return replace(test_set, tokeniser=chosen, language=code_of(language or ""))
 
 
-def _with_learnt_scores(test_set: TestSet, requests: Sequence[str]) -> TestSet:
-    names = [*test_set.line_scores, *map(learnt.name_of, requests)]
-    for request in requests:
-        if names.count(name := learnt.name_of(request)) > 1:
-            raise InputError(f"Two metrics would be called {name}; give only one.")
-        learnt.check(request, bool(test_set.references))
-    return learnt.with_learnt_scores(test_set, requests)
+def _with_further_metrics(test_set: TestSet, request: Request) -> TestSet:
+    for asked in request.metrics:
+        learnt.check(asked, bool(test_set.references))
+    scores = dict(test_set.line_scores)
+    directions = request.lower_is_better, request.higher_is_better
+    for name, function in request.functions.items():
+        noisy, clean = scores_by(name, function, [test_set, test_set.clean()])
+        scores[name] = imported(test_set, name, noisy, clean, *directions, origin="function")
+    slow = [name for name in request.metrics if name in slow_metrics()]
+    test_set = replace(test_set, line_scores=scores, slow_metrics=slow)
+    return learnt.with_learnt_scores(test_set, learnt.among(request.metrics))

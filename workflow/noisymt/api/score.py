@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 from noisymt.api.gathering import Gatherer, Given
 from noisymt.core.background import in_background
+from noisymt.core.errors import InputError, suggest
 from noisymt.core.progress import logger
 from noisymt.evaluation.audit import audit
 from noisymt.evaluation.counts import Counts, Key
 from noisymt.evaluation.resampling import Documents
 from noisymt.evaluation.significance import PairedTest, Score, TestFamily, paired_tests, score
 from noisymt.evaluation.slips import warn_if_few, warn_if_unspaced
-from noisymt.metrics import count_all, quality_metrics
+from noisymt.metrics import count_all, quality_metrics, slow_metrics
+from noisymt.metrics import metrics as usual_metrics
 from noisymt.metrics.statistics import unreferenced
+from noisymt.text.language_names import code_of
 from noisymt.text.languages import Tokeniser
 
 _SHARING_WORK = ("bleu", "bleu-masked")
@@ -31,7 +34,15 @@ def score_texts(
     tokeniser: Tokeniser,
     documents: Given | None,
     as_is: bool,
+    further: Sequence[str] = (),
+    language: str | None = None,
 ) -> list[Scored]:
+    metrics = {m.name: m for m in quality_metrics(tokeniser) if m.is_basic and not m.needs_source}
+    offered = {n: m for n, m in (slow_metrics() | usual_metrics()).items() if m.is_quality}
+    for name in further:
+        if name not in offered or offered[name].needs_source:
+            raise InputError(f"score has no metric '{name}'; {suggest(str(name), offered)}")
+        metrics[name] = offered[name](tokeniser, code_of(language or ""))
     gatherer = Gatherer()
     wanted = gatherer.references(references)
     written = [gatherer.output(output, run="") for output in outputs]
@@ -42,7 +53,6 @@ def score_texts(
     warn_if_unspaced(wanted[0], tokeniser)
     warn_if_few(drawn)
 
-    metrics = {m.name: m for m in quality_metrics(tokeniser) if m.is_basic and not m.needs_source}
     rest = [metric for name, metric in metrics.items() if name not in _SHARING_WORK]
     others = in_background(count_all, rest, written, wanted)
     both = count_all([metrics[name] for name in _SHARING_WORK], written, wanted), others()

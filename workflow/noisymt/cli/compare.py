@@ -1,8 +1,10 @@
 """Tells whose system survives noise, from files of outputs."""
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from noisymt.cli.shared import (
     add_as_is,
@@ -13,7 +15,10 @@ from noisymt.cli.shared import (
     print_findings,
     print_lines,
 )
-from noisymt.core.errors import InputError
+from noisymt.core.errors import CHECK_FAILED, InputError
+
+if TYPE_CHECKING:
+    from noisymt.evaluation.results import Results
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -55,12 +60,22 @@ def add_arguments(command: ArgumentParser) -> None:
         metavar="NAME[=MODEL]",
         action="append",
         default=[],
-        help="computes bertscore or comet",
+        help="computes ter, bertscore or comet",
     )
     add("--name", help="the test's, in the report (default: the source file's)")
     add_language(command)
     add_mirror(command)
     add_as_is(command)
+    add = command.add_argument_group("failing, as in CI").add_argument
+    add(
+        "--fail-if",
+        choices=["worse", "less-robust"],
+        action="append",
+        help=f"exit with status {CHECK_FAILED} if a system is significantly so; repeat for both",
+    )
+    add("--baseline", metavar="SYSTEM", help="the one that the others are set against")
+    add("--candidate", metavar="SYSTEM", action="append", default=[], help="default: all others")
+    add("--by", metavar="METRIC", help="default: the one that ranks the systems")
 
 
 def run(arguments: Namespace) -> None:
@@ -69,6 +84,7 @@ def run(arguments: Namespace) -> None:
     from noisymt.api.compare import compare
     from noisymt.report.comparison.tables import summary
 
+    _require_a_whole_check(arguments)
     results = compare(
         arguments.outputs,
         references=arguments.ref,
@@ -95,6 +111,24 @@ def run(arguments: Namespace) -> None:
     table = summary(results)
     print_lines(aligned([table.header, *([*map(str, row)] for row in table.rows)]))
     print_findings(results.findings, arguments.out)
+    _exit_if_behind([results], arguments)
+
+
+def _require_a_whole_check(arguments: Namespace) -> None:
+    parts = [arguments.fail_if, arguments.baseline, arguments.candidate, arguments.by]
+    if any(part not in (None, []) for part in parts) and not all(parts[:2]):
+        raise InputError("A check needs two options, as in --fail-if worse --baseline SYSTEM.")
+
+
+def _exit_if_behind(tests: "list[Results]", arguments: Namespace) -> None:
+    from noisymt.evaluation.regressions import Check, checked
+
+    if arguments.fail_if:
+        check = Check(arguments.baseline, arguments.fail_if, arguments.candidate, arguments.by)
+        has_failed, sentence = checked(tests, check)
+        print(sentence, file=sys.stderr)
+        if has_failed:
+            sys.exit(CHECK_FAILED)
 
 
 def _folders(option: str, given: list[str]) -> dict[str, str]:

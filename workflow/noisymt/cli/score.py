@@ -13,6 +13,9 @@ def add_arguments(command: ArgumentParser) -> None:
     add_language(command)
     command.add_argument("hyp", metavar="HYP", nargs="+", help="detokenised output")
     command.add_argument("--ref", action="append", required=True, help="repeat for more references")
+    command.add_argument(
+        "--metric", metavar="NAME", action="append", default=[], help="adds ter or chrf++"
+    )
     add_documents(command)
     add_as_is(command)
     command.add_argument("--json", action="store_true", help="a list of one object per file")
@@ -24,7 +27,13 @@ def run(arguments: Namespace) -> None:
 
     tokeniser = chosen_tokeniser(arguments.language, arguments.tokeniser)
     scored = score_texts(
-        arguments.hyp, arguments.ref, tokeniser, arguments.documents, arguments.as_is
+        arguments.hyp,
+        arguments.ref,
+        tokeniser,
+        arguments.documents,
+        arguments.as_is,
+        arguments.metric,
+        arguments.language,
     )
     objects: list[dict[str, Any]] = [
         {

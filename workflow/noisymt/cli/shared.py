@@ -19,7 +19,9 @@ FILES = (
 
 def add_language(command: ArgumentParser) -> None:
     command.add_argument("--language", default="", help="the text's, which chooses the tokeniser")
-    command.add_argument("--tokeniser", help="or one of sacreBLEU's by name, such as char")
+    command.add_argument(
+        "--tokeniser", help="or one of sacreBLEU's by name, such as char or flores200"
+    )
 
 
 def add_documents(command: ArgumentParser) -> None:

@@ -56,5 +56,6 @@ def run(arguments: Namespace) -> None:
         [
             f"sacreBLEU has {len(others)} more, such as wmt24-en-de; --all lists them.",
             "A subset's name goes last, as in wmt24-en-de-social.",
+            "For some of a test's lines, end its name as in crapbank-lines-1-200.",
         ]
     )

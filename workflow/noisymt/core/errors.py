@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from pickle import UnpicklingError
 
+CHECK_FAILED = 3  # An exit status. Bad input gives 1, and bad arguments 2.
+
 
 class InputError(Exception):
     """A fault that the user can mend. Its message is shown alone, without a traceback."""

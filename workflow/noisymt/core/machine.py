@@ -24,6 +24,7 @@ class Machine(Settings):
     moses_image: str = "docker://haukurp/moses-smt:1.1.0"
     moses_in_image: Path = Path("/opt/moses")
     max_runtime: PositiveInt = 1440
+    fail_if_reversed: bool = False
 
     def folder_for(self, experiment: Path) -> Path:
         """Snakemake would read braces as wildcards."""

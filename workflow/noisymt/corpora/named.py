@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from noisymt.core.background import in_background
 from noisymt.core.errors import InputError, suggest
@@ -75,6 +75,17 @@ class FromSacreBleu(NamedTuple):
         )
 
 
+class Slice(NamedTuple):
+    """The lines of a test from the first to the last, counted from 1."""
+
+    first: int
+    last: int
+    whole: int  # How many the test has.
+
+    def of(self, lines: list[Any]) -> list[Any]:
+        return lines[self.first - 1 : self.last]
+
+
 class Fetched(NamedTuple):
     languages: Languages
     source: list[str]
@@ -85,6 +96,18 @@ class Fetched(NamedTuple):
     is_blind: bool = False
     clean_references: tuple[list[str], ...] = ()
     documents: list[str] | None = None
+    part: Slice | None = None
+
+    def sliced(self, part: Slice) -> "Fetched":
+        return self._replace(
+            source=part.of(self.source),
+            references=[*map(part.of, self.references)],
+            clean_source=self.clean_source and part.of(self.clean_source),
+            labels=self.labels and part.of(self.labels),
+            clean_references=tuple(map(part.of, self.clean_references)),
+            documents=self.documents and part.of(self.documents),
+            part=part,
+        )
 
 
 @cache
@@ -95,6 +118,21 @@ def catalogue() -> Catalogue:
 def as_name(text: str) -> str:
     """`mtnt1.1/test:en-fr` is `mtnt1-1-test-en-fr`, which an experiment can use too."""
     return re.sub(r"[^a-z\d]+", "-", text.lower())
+
+
+def name_and_rows(name: str) -> tuple[str, list[int]]:
+    """`crapbank-lines-1-500` is a slice of `crapbank`. A whole test has no rows."""
+    match = re.fullmatch(r"(.+)-lines-(\d{1,9})-(\d{1,9})", name)
+    return (match[1], [int(match[2]), int(match[3])]) if match else (name, [])
+
+
+def checked_slice(name: str, rows: list[int], size: int) -> Slice:
+    first, last = rows
+    if not 1 <= first <= last <= size:
+        raise InputError(
+            f"{name}: give the first line and then the last, from 1 to the test's {size:,}."
+        )
+    return Slice(first, last, size)
 
 
 @cache
@@ -121,7 +159,13 @@ def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
     """`mirror` is a folder that is searched before the network."""
     if mirror and not mirror.is_dir():
         raise InputError(f"--mirror: there is no folder {mirror}.")
-    if test := catalogue().tests.get(name := as_name(name)):
+    whole, rows = name_and_rows(name := as_name(name))
+    fetched = _fetch_whole(whole, mirror)
+    return fetched.sliced(checked_slice(name, rows, len(fetched.source))) if rows else fetched
+
+
+def _fetch_whole(name: str, mirror: Path | None) -> Fetched:
+    if test := catalogue().tests.get(name):
         sources = {}
         for source_name in test.named("source"):
             source = catalogue().sources[source_name]

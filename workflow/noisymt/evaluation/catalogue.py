@@ -1,11 +1,12 @@
 """Every metric by its name: those in the table of parts, the rates of flags, and their drops."""
 
 import re
+from copy import copy
 from functools import cache
 
 from noisymt.evaluation.counts import CLEAN, DROP
 from noisymt.evaluation.flags import LINE_FLAGS, SHORTENED_BELOW, UNTRANSLATED_FROM
-from noisymt.metrics import Metric, metrics
+from noisymt.metrics import Metric, metrics, slow_metrics
 from noisymt.metrics.given import Mean, Total
 from noisymt.text.spans import SPAN_KINDS
 
@@ -37,14 +38,18 @@ def flag_rates() -> dict[str, Mean]:
 def built_in_metrics() -> dict[str, Metric]:
     meaning = "Consistency is the BLEU of the noisy source's output against the clean source's."
     consistency = Mean(CONSISTENCY, CONSISTENCY, False, meaning)
-    counted = {name: metric() for name, metric in metrics().items()}
+    counted = {name: metric() for name, metric in (metrics() | slow_metrics()).items()}
     return {**counted, **flag_rates(), CONSISTENCY: consistency}
 
 
-def metric_named(name: str, lower_is_better: bool = False) -> Metric:
+def metric_named(name: str, lower_is_better: bool | None = None) -> Metric:
     """Its formula, and what tables say of it. Any other name is that of a mean over lines."""
-    if name in built_in_metrics():
-        return built_in_metrics()[name]
+    if metric := built_in_metrics().get(name):
+        if not metric.is_slow or lower_is_better in (None, metric.better == "lower"):
+            return metric
+        negated = copy(metric)  # WMT publishes TER so.
+        negated.better = "lower" if lower_is_better else "higher"
+        return negated
     if name == Total().name:
         return Total()
     if name.endswith(DROP):
@@ -54,13 +59,15 @@ def metric_named(name: str, lower_is_better: bool = False) -> Metric:
         metric.needs_references, metric.is_quality = scored.needs_references, scored.is_quality
         metric.style, metric.credit = "z" + scored.style, scored.credit
         return metric
-    metric = Mean(name, _LABELS.get(name, name), lower_is_better)
+    metric = Mean(name, _LABELS.get(name, name), bool(lower_is_better))
     metric.is_quality, metric.credit = True, "the mean over lines"
     return metric
 
 
 def error_in_name(name: str) -> str | None:
-    """Why imported scores cannot have this name."""
+    """Why imported scores cannot have this name. They may stand in for a slow metric."""
+    if name in slow_metrics():
+        return None
     is_taken = name in (*built_in_metrics(), *SPAN_KINDS, UNANSWERED, "lines", Total().name)
     if is_taken or name.endswith((DROP, CLEAN)) or not re.fullmatch(r"[\w+.-]+", name):
         return f"'{name}' cannot name imported scores; choose a word that no metric of noisymt has."

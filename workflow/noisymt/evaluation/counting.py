@@ -13,7 +13,7 @@ from noisymt.evaluation.line_scores import LineMean
 from noisymt.evaluation.resampling import Documents
 from noisymt.evaluation.slips import warn_if_few
 from noisymt.evaluation.test_set import TestSet
-from noisymt.metrics import Bleu, Statistics, count, count_all, metrics
+from noisymt.metrics import Bleu, Statistics, count, count_all, metrics, slow_metrics
 from noisymt.metrics.given import Mean, Total
 from noisymt.metrics.length import LengthRatio
 from noisymt.metrics.statistics import count_against
@@ -52,9 +52,10 @@ def count_test(test_set: TestSet, with_clean_failures: bool) -> Counted:
 def count_metric(test_set: TestSet, name: str) -> Statistics:
     """For a test set with one output."""
     [(run, output)] = test_set.outputs.items()
-    if name not in metrics():
+    counted = metrics() | slow_metrics()
+    if name in test_set.line_scores or name not in counted:
         return count_test(test_set, False).counts.statistics[Key(run, name)][0]
-    metric = metrics()[name](test_set.tokeniser, test_set.language)
+    metric = counted[name](test_set.tokeniser, test_set.language)
     return count(metric, output, test_set.references, test_set.source)
 
 
@@ -70,9 +71,10 @@ def by_system(by_run: ByRun, runs: dict[str, list[str]], documents: Documents) -
 
 
 def _statistics(test_set: TestSet, only_quality: bool) -> ByRun:
+    asked = [slow_metrics()[name] for name in test_set.slow_metrics]
     usable = [
         metric(test_set.tokeniser, test_set.language)
-        for metric in metrics().values()
+        for metric in [*metrics().values(), *asked]
         if (test_set.references or not metric.needs_references)
         and (metric.is_quality or metric is LengthRatio or not only_quality)
     ]

@@ -1,9 +1,11 @@
 """The statistics of each line, from which every score, interval and test of a text follows."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,6 +26,14 @@ class Key(NamedTuple):
     def scored(self) -> "Key":
         """This key, or that of the score whose drop it is."""
         return Key(self.system, self.metric.removesuffix(DROP))
+
+    def sides(self) -> list["Key"]:
+        """Those whose statistics it is made from."""
+        scored = self.scored()
+        return [self] if scored == self else [scored, scored.ending(CLEAN)]
+
+
+Keys = TypeVar("Keys", bound=tuple[Key, ...])
 
 
 @dataclass(frozen=True)
@@ -52,21 +62,44 @@ class Counts:
         return Counts(statistics, self.documents)
 
     def of_lines(self, lines: Sequence[int]) -> "Counts":
-        at = np.array(lines)
+        at = np.array(lines, int)
         statistics = {
             key: [run._replace(rows=run.rows[at]) for run in runs]
             for key, runs in self.statistics.items()
         }
         return Counts(statistics, self.documents.of_lines(lines))
 
+    def is_scored(self, *keys: Key) -> Array:
+        """For each line, whether all these figures have it. A drop needs both of its sides."""
+        runs = (run for key in keys for side in key.sides() for run in self.statistics[side])
+        return np.asarray(np.logical_and.reduce([run.is_scored() for run in runs]))
+
+    def shared_by(self, *keys: Key) -> "Counts":
+        """On the lines that all these figures have. Other figures may be left out."""
+        if (is_scored := self.is_scored(*keys)).all():
+            return self
+        sides = {side for key in keys for side in key.sides()}
+        return self.where(sides.__contains__).of_lines(np.flatnonzero(is_scored).tolist())
+
+    def by_shared_lines(self, groups: Iterable[Keys]) -> Iterator[tuple[list[Keys], "Counts"]]:
+        """Gathers the groups that share the same lines, so that those are resampled only once."""
+        by_lines = defaultdict(list)
+        for keys in groups:
+            by_lines[np.packbits(self.is_scored(*keys)).tobytes()].append(keys)
+        for alike in by_lines.values():
+            yield alike, self.shared_by(*set(chain(*alike)))
+
     def values(self, key: Key) -> Floats:
         """The score of each seed."""
         if key.metric.endswith(DROP):
-            return self._drop(key.scored(), self.values)
+            return self._drop(key.scored(), self.shared_by(key).values)
         return np.array([run.value() for run in self.statistics[key]], float)
 
     def resamples(self, key: Key) -> Floats:
-        """The score of each seed, on each resample. All keys have the same resamples."""
+        """The score of each seed, on each resample. All keys have the same resamples.
+
+        For scores that may cover a sample of the lines, call `shared_by` first.
+        """
         if key.metric.endswith(DROP):
             return self._drop(key.scored(), self.resamples)
         if not self.documents.are_enough:
@@ -80,11 +113,8 @@ class Counts:
     def documents_that_differ(self, first: Key, second: Key) -> int:
         """Those in which any statistic behind the two figures differs, with any seed."""
         differs = np.zeros(len(self.documents.of_line), int)
-        for ending in ("", CLEAN) if first.metric.endswith(DROP) else ("",):
-            one, other = (
-                np.array([run.rows for run in self.statistics[key.scored().ending(ending)]])
-                for key in (first, second)
-            )
+        for sides in zip(first.sides(), second.sides(), strict=True):
+            one, other = (np.array([run.rows for run in self.statistics[key]]) for key in sides)
             differs |= (one != other).any(axis=(0, 2))
         return int(np.count_nonzero(self.documents.totals(differs)))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from itertools import product
 from statistics import fmean
 from typing import Literal
 
@@ -53,22 +54,43 @@ def imported(
     clean: ByRun,
     lower_is_better: Collection[str],
     higher_is_better: Collection[str],
+    *,
+    origin: str = "imported",
 ) -> LineScores:
-    every = [*noisy.values(), *clean.values()]
+    """A system may lack the scores of some lines, or of all."""
+    _require_the_same_lines(test_set, noisy, clean)
+    given = noisy or clean
+    noisy, clean = ({run: s for run, s in side.items() if s.rated} for side in (noisy, clean))
+    if not (every := [*noisy.values(), *clean.values()]):
+        raise InputError(f"{next(iter(given.values())).origin}: no line has any {name} score.")
     key = _one_key(name, every)
     _require_one_scale(name, every)
     if name in lower_is_better or name in higher_is_better:
         is_lower_better = name in lower_is_better
         _require_possible(name, is_lower_better, every)
     else:
-        is_lower_better = _direction(name, key, noisy, test_set) == "lower"
+        side = (noisy, test_set) if noisy else (clean, test_set.clean())
+        is_lower_better = _direction(name, key, *side) == "lower"
     return LineScores(
         {run: scores.values for run, scores in noisy.items()},
         {run: scores.values for run, scores in clean.items()},
-        f"imported:{name}|key:{key}" if key else f"imported:{name}",
+        f"{origin}:{name}|key:{key}" if key else f"{origin}:{name}",
         is_lower_better,
         _RATES.get(name.casefold(), "") if test_set.references else "",
     )
+
+
+def _require_the_same_lines(test_set: TestSet, *sides: ByRun) -> None:
+    """Or the spread between a system's seeds would be that between samples."""
+    for side, (system, runs) in product(sides, test_set.seeds.items()):
+        lines = [np.flatnonzero(np.isfinite(side[r].values if r in side else [])) for r in runs]
+        for run, rated in zip(runs, lines, strict=True):
+            if not np.array_equal(rated, lines[0]):
+                place = (side.get(run) or side[runs[0]]).origin
+                raise InputError(
+                    f"{place}: {runs[0]} and {run} are not scored on the same lines; give every "
+                    f"seed of {system} scores for the same lines, or give none any."
+                )
 
 
 def _known_as(name: str) -> str:
@@ -91,13 +113,13 @@ def _one_key(name: str, every: list[Scores]) -> str:
 
 
 def _require_one_scale(name: str, every: list[Scores]) -> None:
-    by_scale = {max(map(abs, scores.values)) <= LARGEST_FRACTION: scores for scores in every}
+    by_scale = {max(map(abs, scores.rated)) <= LARGEST_FRACTION: scores for scores in every}
     if IN_PERCENT.search(name) and len(by_scale) > 1:
         raise InputError(
             f"{name}: {by_scale[True].origin} has fractions but {by_scale[False].origin} has "
             "percentages; give all its scores on one scale."
         )
-    by_sign = {fmean(scores.values) < 0: scores for scores in every if any(scores.values)}
+    by_sign = {fmean(scores.rated) < 0: scores for scores in every if any(scores.rated)}
     if _counts_errors(name) and len(by_sign) > 1:
         raise InputError(
             f"{name}: {by_sign[True].origin} is negated but {by_sign[False].origin} is not; give "
@@ -111,7 +133,7 @@ def _counts_errors(name: str) -> bool:
 
 def _are_negated(name: str, every: Collection[Scores]) -> bool:
     """WMT publishes counts of errors so, to make higher better for every metric."""
-    return _counts_errors(name) and any(fmean(scores.values) < 0 for scores in every)
+    return _counts_errors(name) and any(fmean(scores.rated) < 0 for scores in every)
 
 
 def _require_possible(name: str, is_lower_better: bool, every: list[Scores]) -> None:
@@ -145,14 +167,17 @@ def _direction(name: str, key: str, noisy: ByRun, test_set: TestSet) -> Directio
 
 def _agreement(noisy: ByRun, test_set: TestSet) -> Direction | None:
     """Which scores go with outputs that are like their reference, if that is plain."""
-    if not test_set.references:
+    if not (test_set.references and test_set.outputs):
         return None
     reference = Sketches(test_set.references[0])
     values = np.concatenate([scores.values for scores in noisy.values()])
     alike = np.concatenate([Sketches(test_set.outputs[run]).likeness(reference) for run in noisy])
+    is_rated = np.isfinite(values)
+    lines = is_rated.reshape(len(noisy), -1).any(axis=0).sum()
+    values, alike = values[is_rated], alike[is_rated]
     if not (values.std() and alike.std()):
         return None
     correlation = np.corrcoef(values, alike)[0, 1]
-    if abs(correlation) < max(AGREEING_FROM, SURE_FROM / len(test_set.source) ** 0.5):
+    if abs(correlation) < max(AGREEING_FROM, SURE_FROM / lines**0.5):
         return None
     return "higher" if correlation > 0 else "lower"

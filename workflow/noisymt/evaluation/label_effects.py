@@ -24,6 +24,20 @@ def label_effects(
     counts: Counts, keys: Sequence[Key], labelled: Mapping[str, Sequence[int]]
 ) -> dict[tuple[Key, str], LabelEffect]:
     """By key and label. A label in few documents has none, nor has one that others determine."""
+    effects: dict[tuple[Key, str], LabelEffect] = {}
+    for alike, shared in counts.by_shared_lines((key, key.ending(CLEAN)) for key in keys):
+        kept = np.flatnonzero(counts.is_scored(*alike[0]))
+        places = {
+            label: np.flatnonzero(np.isin(kept, lines)).tolist()
+            for label, lines in labelled.items()
+        }
+        effects |= _effects(shared, [key for key, _ in alike], places)
+    return effects
+
+
+def _effects(
+    counts: Counts, keys: Sequence[Key], labelled: Mapping[str, Sequence[int]]
+) -> dict[tuple[Key, str], LabelEffect]:
     documents = counts.documents
     labels = [label for label, lines in labelled.items() if documents.of_lines(lines).are_enough]
     design = np.zeros((len(documents.of_line), len(labels) + 1))

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import chdir
 from dataclasses import replace
 from importlib.metadata import distributions
@@ -18,6 +18,7 @@ from noisymt.core.errors import InputError, suggest
 from noisymt.core.lines import batches, checksum, digest, write_lines
 from noisymt.core.progress import progress
 from noisymt.evaluation.test_set import LineScores, TestSet
+from noisymt.metrics import slow_metrics
 from noisymt.systems.gpus import gpus_are_hidden, hide_gpus
 
 COMET_VARIABLE = "NOISYMT_COMET"
@@ -32,13 +33,15 @@ Scorer = Callable[[Sequence[Line], str, str], tuple[list[float], str]]
 def check(request: str, has_references: bool) -> None:
     """`request` is a metric's name, with or without `=MODEL`."""
     name, _, model = request.partition("=")
-    if name not in _SCORERS:
-        raise InputError(f"There is no learnt metric '{name}'; {suggest(name, _SCORERS)}")
+    if name not in (known := [*_SCORERS, *slow_metrics()]):
+        raise InputError(f"There is no further metric '{name}'; {suggest(name, known)}")
+    if model and name not in _SCORERS:
+        raise InputError(f"{request}: {name} has no model, so give its name alone.")
     if not has_references and not (name == "comet" and model):
         raise InputError(f"{name} needs references, and the test has none.")
     if name == "bertscore":
         extras.require("bertscore", name)
-    elif not _comet_program():
+    elif name == "comet" and not _comet_program():
         raise InputError(
             f"comet needs the program comet-score; run {COMET_INSTALL} in an environment of its "
             f"own, and put the program on your PATH or in {COMET_VARIABLE}."
@@ -47,10 +50,15 @@ def check(request: str, has_references: bool) -> None:
         raise InputError(f"comet: there is no file {Path(model).absolute()}.")
 
 
+def among(requests: Iterable[str]) -> list[str]:
+    """Those that need a model. The rest are for slow metrics, such as TER."""
+    return [request for request in requests if request not in slow_metrics()]
+
+
 def files_of(request: str) -> list[Path]:
     """The files on this machine that shape its scores: a local model's, and COMET's program."""
     name, _, model = request.partition("=")
-    if name == "bertscore":
+    if name != "comet":
         return _files_in(model.partition(":")[0])
     checkpoint = Path(model).absolute()
     files = [checkpoint, checkpoint.parent.parent / "hparams.yaml"] if checkpoint.is_file() else []

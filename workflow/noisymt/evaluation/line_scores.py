@@ -21,18 +21,20 @@ class LineMean(Mean):
     def __init__(self, name: str, scores: LineScores) -> None:
         super().__init__(name, name, scores.lower_is_better)
         texts = (*scores.noisy.values(), *scores.clean.values())
-        is_small = all(abs(value) <= LARGEST_FRACTION for values in texts for value in values)
+        is_small = not any(abs(value) > LARGEST_FRACTION for values in texts for value in values)
         self.scale = 100 if is_small and IN_PERCENT.search(name) else 1
         self.origin, self.per = scores.origin, scores.per
 
     def of_lines(self, values: Sequence[float], references: list[Text]) -> Statistics:
         """A rate of errors is weighted by length, so that its mean is the whole test's rate."""
-        weights = None
+        weights = np.ones(len(values))
         if self.per:
             lines = (filter(str.strip, texts) for texts in zip(*references, strict=True))
             lengths = ([*map(self._length, texts)] for texts in lines)
             weights = np.array([sum(each) / max(len(each), 1) for each in lengths])
-        return self.of(self.scale * np.array(values), weights).without(unreferenced(references))
+        weights[np.isnan(values)] = 0
+        statistics = self.of(self.scale * np.nan_to_num(values), weights)
+        return statistics.without(unreferenced(references))
 
     def _length(self, reference: str) -> int:
         return len(reference.split() if self.per == "word" else reference.strip())

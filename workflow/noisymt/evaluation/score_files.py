@@ -4,7 +4,8 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,24 +18,41 @@ from noisymt.evaluation.audit import within_limits
 MOST_JSON_BYTES = 100 * 2**20
 SCORE_KEYS = ("COMET", "prediction", "score")  # comet-score's and MetricX's, for any model.
 OUTPUT_KEYS = ("mt", "hypothesis")
+NO_SCORE = ("", "none", "nan", "<na>")  # mt-metrics-eval writes None, and pandas the last two.
 
 # What comet-score prints, and mt-metrics-eval's files of segments' scores.
-_OF_A_SYSTEM = re.compile(r"([^\t]+)\t(?:Segment \d+\tscore: )?(\S+)\s*")
+_OF_A_SYSTEM = re.compile(r"([^\t]+)\t(?:Segment \d+\tscore: )?(\S*)\s*")
 _COMET_SUMMARY = re.compile(r"[^\t]+\tscore: \S+|Predictions saved in: .*")
 
 
+class NotScored(Exception):
+    """A file of several systems' scores has none for this one."""
+
+    def __init__(self, systems: list[str]) -> None:
+        self.systems = systems
+
+
 class Scores(NamedTuple):
-    values: list[float]
+    values: list[float]  # NaN for a line that has no score.
     origin: str  # The file, or what else a message calls them.
     key: str = ""  # The metric's name in the file.
 
+    @property
+    def rated(self) -> list[float]:
+        return [value for value in self.values if not math.isnan(value)]
+
 
 def read_scores(
-    path: Path, metric: str, system: str, output: Sequence[str], is_shared: bool = False
+    path: Path,
+    metric: str,
+    system: str,
+    output: Sequence[str],
+    fitted: Callable[[list[Any]], list[Any]],
+    is_shared: bool = False,
 ) -> Scores:
     """A file may hold several metrics or systems, and must name the systems if it `is_shared`.
 
-    Any text in it must be the system's `output`.
+    Any text in it must be the system's `output`. `fitted` keeps the entries of the test's lines.
     """
     given, key = _content(path), ""
     fields = given.items() if isinstance(given, dict) else ()
@@ -45,14 +63,19 @@ def read_scores(
         raise InputError(f"{path}: it names no systems; give a folder with a file for each one.")
     elif isinstance(given, dict):
         given = lists[key := _metric_among(list(lists), metric, path)]
+    given = fitted(given if isinstance(given, list) else [given])
     if _are_records(given):
         _require_output(given, output, system, path)
         names = [name for name in given[0] if name in SCORE_KEYS or _is_named(name, metric)]
         name = _metric_among(names or list(given[0]), metric, path)
         key = _use_of_references(given[0]) if name in SCORE_KEYS else name
         given = [record.get(name) if isinstance(record, dict) else record for record in given]
-    values = as_numbers(given if isinstance(given, list) else [given], str(path))
-    return Scores(values, str(path), key)
+    return Scores(as_numbers(given, str(path)), str(path), key)
+
+
+def without_spare_lines(entries: list[Any], size: int) -> list[Any]:
+    """A blank line within the test has no score, and one after it is only the file's end."""
+    return entries if any(str(entry).strip() for entry in entries[size:]) else entries[:size]
 
 
 def _content(path: Path) -> Any:
@@ -69,14 +92,15 @@ def _content(path: Path) -> Any:
         except ValueError as error:
             if not str(error).startswith("Extra data"):  # Or it has an object on each line.
                 raise InputError(f"{path}: this is not JSON: {error}.") from None
-    lines = list(within_limits(lines_of(path), str(path)))
+    whole = list(within_limits(lines_of(path), str(path)))
+    lines = whole.copy()
     while lines and not lines[-1].strip():
         lines.pop()
     if lines and lines[0].startswith("{"):
         return [_record(line, f"{path}, line {number}") for number, line in enumerate(lines, 1)]
     rows = [_OF_A_SYSTEM.fullmatch(line) for line in lines if not _COMET_SUMMARY.fullmatch(line)]
-    if not (rows and all(rows)):
-        return lines
+    if not (all(rows) and any(row and row[2] for row in rows)):
+        return whole
     by_system = defaultdict(list)
     for row in filter(None, rows):
         by_system[row[1]].append({"score": row[2]})
@@ -118,6 +142,8 @@ def _of_system(
     names = [name for name in by_system if system in (name, stem(Path(name)))]
     if len(by_system) == 1 and not is_shared:
         names = list(by_system)
+    if is_shared and not names:
+        raise NotScored(list(by_system))
     if len(names) != 1:
         raise InputError(
             f"{path}: it has {len(names) or 'no'} lists of scores for {system}, among those for "
@@ -144,8 +170,8 @@ def as_numbers(values: Iterable[Any], name: str) -> list[float]:
                 number = float(value)
             except (TypeError, ValueError, OverflowError):
                 number = math.nan
-            if not math.isfinite(number):
-                advice = "give one for each line, with a point for its decimals"
+            if not math.isfinite(number) and str(value).strip().lower() not in NO_SCORE:
+                advice = "give one with a point for its decimals, or leave the line blank"
                 raise InputError(
                     f"{name}, line {line}: {str(value)[:40]!r} is not a number; {advice}."
                 )
@@ -156,7 +182,8 @@ def as_numbers(values: Iterable[Any], name: str) -> list[float]:
 
 def import_scores(metric: str, system: str, file: Path, translation: Path, scores: Path) -> None:
     output = list(read_lines(translation))
-    values, _, key = read_scores(file, metric, system, output)
+    fitted = partial(without_spare_lines, size=len(output))
+    values, _, key = read_scores(file, metric, system, output, fitted)
     if len(values) != len(output):
         raise InputError(
             f"{file} has {len(values):,} lines but the output has {len(output):,} lines; "

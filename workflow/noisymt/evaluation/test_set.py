@@ -13,7 +13,7 @@ Text = list[str]
 
 
 class LineScores(NamedTuple):
-    """A metric that is the mean of one number for each line, by run."""
+    """A metric that is the mean of one number for each line, by run. NaN is no score."""
 
     noisy: dict[str, list[float]]
     clean: dict[str, list[float]]
@@ -47,6 +47,7 @@ class TestSet:
     tokeniser: Tokeniser = "13a"
     faults: Sequence[Fault] = ()  # Of texts that are scored as they are.
     language: str = ""  # The code of the outputs' language, if that is known.
+    slow_metrics: Collection[str] = ()  # Those that are asked for.
 
     @cached_property
     def runs(self) -> dict[str, list[str]]:

@@ -5,25 +5,30 @@ from typing import Any
 from noisymt.core.errors import InputError
 from noisymt.core.settings import mapping, merged
 from noisymt.core.validation import read_yaml
-from noisymt.corpora.named import CATALOGUE, catalogue, in_sacrebleu
+from noisymt.corpora.named import CATALOGUE, catalogue, checked_slice, in_sacrebleu, name_and_rows
 from noisymt.text.language_names import code_of
 
-_TEST_KEYS = ("labels", "documents", "clean_reference", "blind")
+_READINGS = ("labels", "documents", "clean_reference")
+_TEST_KEYS = (*_READINGS, "blind")
 
 
 def with_named_tests(experiment: Any, file: str) -> Any:
     tests, corpora = (mapping(mapping(experiment).get(key)) for key in ("tests", "corpora"))
     for name in [name for name in tests if name not in corpora]:
         added: dict[str, Any] = {"sources": {}, "corpora": {name: {"sacrebleu": name}}}
-        if test := catalogue().tests.get(name):
+        unsliced, rows = name_and_rows(name)
+        if test := catalogue().tests.get(unsliced):
             whole = read_yaml(CATALOGUE)
-            entry, pair = whole["tests"][name], [test.languages.source, test.languages.target]
+            entry, pair = whole["tests"][unsliced], [test.languages.source, test.languages.target]
+            if rows:
+                checked_slice(f"{file}: tests.{name}", rows, test.lines)
+                entry = _sliced(entry, rows)
             added = {
                 "sources": {source: whole["sources"][source] for source in test.named("source")},
                 "corpora": {name: {"read": entry["read"]}},
                 "tests": {name: {key: entry[key] for key in _TEST_KEYS if key in entry}},
             }
-        elif sacrebleu_test := in_sacrebleu(name):
+        elif sacrebleu_test := in_sacrebleu(unsliced):
             pair = sacrebleu_test.pair.split("-")[:2]
         else:
             continue
@@ -39,3 +44,8 @@ def with_named_tests(experiment: Any, file: str) -> Any:
                 raise InputError(f"{file}: sources.{source}: the test {name} needs this name.")
         experiment = merged(added, experiment)
     return experiment
+
+
+def _sliced(entry: Any, rows: list[int]) -> Any:
+    part = {key: {"rows": rows} for key in _READINGS if key in entry}
+    return merged(entry, part | {"read": {column: {"rows": rows} for column in entry["read"]}})

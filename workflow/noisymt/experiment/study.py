@@ -42,7 +42,7 @@ class Study(Settings):
     slang: UserPath | None = None
     """The source language's informal spellings: `english`, `french`, or your own file's path."""
     metrics: list[str] | None = None
-    """Learnt metrics to compute too: `bertscore` or `comet`, with `=MODEL` if you choose one."""
+    """Metrics to compute too: `ter`; or `bertscore` or `comet`, with `=MODEL` to choose one."""
     lower_is_better: list[Name] | None = None
     """Imported metrics that count errors, if their names and values do not settle that."""
     higher_is_better: list[Name] | None = None

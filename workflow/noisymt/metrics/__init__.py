@@ -9,6 +9,7 @@ from noisymt.metrics.base import (
     divide,
     metrics,
     quality_metrics,
+    slow_metrics,
 )
 from noisymt.metrics.bleu import Bleu
 from noisymt.metrics.statistics import Statistics, count, count_all

@@ -23,6 +23,9 @@ class Metric(ABC):
     needs_references: bool = True
     is_quality: bool = True  # Such a metric gets an interval, a drop, and a place in the ranking.
     is_basic: bool = True  # Whether `noisymt score` gives it, if it is of quality.
+    is_slow: bool = False  # Such a metric is counted only when it is asked for.
+    may_lack_lines: bool = False  # Whether statistics of 0 mean that a line has no score.
+    takes_blank_references: bool = False  # If not, another of the line's references stands in.
     style: str = ".1f"
     meaning: str = ""  # A sentence for a table's notes.
     credit: str = "noisymt"
@@ -94,7 +97,13 @@ def divide(above: Floats, below: Floats) -> Floats:
 
 @cache
 def metrics() -> dict[str, type[Metric]]:
-    return {metric.name: metric for metric in METRICS.classes()}
+    """Those that are always counted."""
+    return {metric.name: metric for metric in METRICS.classes() if not metric.is_slow}
+
+
+@cache
+def slow_metrics() -> dict[str, type[Metric]]:
+    return {metric.name: metric for metric in METRICS.classes() if metric.is_slow}
 
 
 def quality_metrics(tokeniser: Tokeniser) -> list[Metric]:

@@ -3,12 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cache, lru_cache
+from http.client import HTTPException
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sacrebleu import BLEU
+from sacrebleu import BLEU, utils
+from sacrebleu.tokenizers.tokenizer_spm import SPM_MODELS
 
 from noisymt.core.errors import InputError
 from noisymt.metrics.base import Block, Floats, divide
@@ -25,7 +28,24 @@ ORDERS = 4
 def bleu_scorer(tokeniser: Tokeniser) -> Any:
     if advice := missing_package(tokeniser):
         raise InputError(f"{advice}.")
+    if tokeniser in SPM_MODELS:
+        return _with_its_model(tokeniser)
     return BLEU(tokenize=tokeniser)
+
+
+def _with_its_model(tokeniser: Tokeniser) -> Any:
+    url = SPM_MODELS[tokeniser]["url"]
+    file = Path(utils.SACREBLEU_DIR, "models", Path(url).name)
+    try:
+        # sacreBLEU would take for the model the empty file of a failed or an unfinished download.
+        if not (file.is_file() and file.stat().st_size):
+            utils.download_file(url, str(file))
+        return BLEU(tokenize=tokeniser)
+    except (OSError, HTTPException, RuntimeError, SystemExit) as error:
+        raise InputError(
+            f"BLEU's {tokeniser} tokeniser needs a model, which could not be fetched or read "
+            f"({error}); download {url} and save it as {file}."
+        ) from None
 
 
 @cache

@@ -1,5 +1,6 @@
 """Metrics whose numbers for each line are given: by the flags, by a model or by a user's file."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from noisymt.metrics import Ratio, Statistics
 
 
 class Mean(Ratio):
-    needs_references = False
+    needs_references, may_lack_lines = False, True
 
     def __init__(self, name: str, label: str, lower_is_better: bool, meaning: str = "") -> None:
         super().__init__()
@@ -26,6 +27,9 @@ class Mean(Ratio):
 
     def sizes(self, rows: NDArray[Any]) -> NDArray[Any]:
         return rows[:, 1]
+
+    def score(self, totals: Sequence[float]) -> float:
+        return totals[0] / totals[1] if totals[1] else math.nan
 
 
 class Total(Mean):

@@ -33,6 +33,12 @@ class Statistics(NamedTuple):
         rows[lines] = 0
         return self._replace(rows=rows, has_gaps=True)
 
+    def is_scored(self) -> NDArray[Any]:
+        """For each line. Human ratings, for one, cover a sample."""
+        if self.metric.may_lack_lines:
+            return np.asarray(self.rows.any(axis=1))
+        return np.ones(len(self.rows), bool)
+
     def value(self) -> float:
         return self.metric.score(self.rows.sum(axis=0).tolist())
 
@@ -87,11 +93,13 @@ def _count_every_line(
             given = tuple(composed(source) for source, _ in batch)
             blocks = list(zip(*(line for _, line in batch), strict=True))
             plain = [tuple(map(composed, block)) for block in blocks]
-            wanted = _without_gaps(plain[len(outputs) :])
+            with_gaps = tuple(plain[len(outputs) :])
+            filled = _without_gaps(with_gaps)
             for at, by_metric in enumerate(parts):
                 is_composed[at] |= plain[at] != blocks[at]
                 is_composed[at] |= plain[len(outputs) :] != blocks[len(outputs) :]
                 for metric, rows in zip(metrics, by_metric, strict=True):
+                    wanted = with_gaps if metric.takes_blank_references else filled
                     rows.append(metric.rows(given, plain[at], wanted))
                 bar.update(len(batch))
     return [
@@ -109,7 +117,7 @@ def _joined(blocks: list[NDArray[Any]]) -> NDArray[Any]:
     return rows
 
 
-def _without_gaps(references: list[Block]) -> tuple[Block, ...]:
+def _without_gaps(references: tuple[Block, ...]) -> tuple[Block, ...]:
     """An empty reference would spare short outputs BLEU's penalty. A repeated one does nothing."""
 
     def filled(texts: tuple[str, ...]) -> list[str]:

@@ -6,7 +6,10 @@ from typing import Literal, cast, get_args
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.settings import Settings
 
-Tokeniser = Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"]
+Tokeniser = Literal[
+    "13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none",
+    "flores101", "flores200", "spBLEU-1K", "spm",
+]  # fmt: skip
 
 # By ISO 15924's codes. sacreBLEU has tokenisers for the first few, and the rest have no spaces.
 _BY_SCRIPT: dict[str | None, Tokeniser] = {

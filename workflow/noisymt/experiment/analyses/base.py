@@ -84,6 +84,10 @@ class Analysis(Settings):
             for system in pair
         }
 
+    def named_metrics(self) -> dict[str, list[str]]:
+        """The metrics that it shows, by the key that chooses them."""
+        return {}
+
     def reads(self, view: "View") -> list[Path]:
         """The files that it reads when it is shown, apart from its own jobs' outputs."""
         return [view.reports.results]

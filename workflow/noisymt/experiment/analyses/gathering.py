@@ -121,10 +121,14 @@ def _scores(files: ByRun) -> dict[str, Scores]:
 
 
 def evaluate_test(
-    read: Call, audit: Call, with_clean_failures: bool, learnt_metrics: list[str]
+    read: Call,
+    audit: Call,
+    with_clean_failures: bool,
+    slow_metrics: list[str],
+    learnt_metrics: list[str],
 ) -> Results:
     test_set = read()
-    test_set = replace(test_set, faults=audit(test_set))
+    test_set = replace(test_set, faults=audit(test_set), slow_metrics=slow_metrics)
     if test_set.references:
         warn_if_unspaced(test_set.references[0], test_set.tokeniser)
     return evaluate(with_learnt_scores(test_set, learnt_metrics), with_clean_failures)

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from noisymt.core.errors import suggest
 from noisymt.corpora.test_sets import CLEAN, whole_test
+from noisymt.evaluation import learnt
 from noisymt.evaluation.catalogue import CONSISTENCY, built_in_metrics, metric_named
 from noisymt.evaluation.counts import DROP
-from noisymt.evaluation.learnt import name_of
 from noisymt.experiment.study import Study
 
 
 def learnt_metrics(study: Study) -> dict[str, str]:
     """Each one's request, by its name."""
-    return {name_of(request): request for request in study.metrics or []}
+    return {learnt.name_of(request): request for request in learnt.among(study.metrics or [])}
 
 
 def imported_metrics(study: Study) -> list[str]:
@@ -38,8 +38,9 @@ def name_errors(key: str, metric: str, study: Study) -> Iterator[str]:
 
 def test_lacks(study: Study, test: str, metric: str) -> str | None:
     """Why the metric cannot be measured on this test."""
-    test, is_learnt = whole_test(test), metric.removesuffix(DROP) in learnt_metrics(study)
-    if (is_learnt or metric_named(metric).needs_references) and not study.references(test):
+    test, scored = whole_test(test), metric.removesuffix(DROP)
+    needs_references = scored in learnt_metrics(study) or metric_named(metric).needs_references
+    if needs_references and not study.references(test) and scored not in imported_metrics(study):
         return f"'{test}' has no `target` column to score against."
     if needs_clean_source(metric) and test + CLEAN not in study.texts():
         return f"for {metric}, '{test}' needs both a `clean` and a `noisy` column."

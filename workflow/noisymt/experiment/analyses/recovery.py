@@ -28,6 +28,8 @@ class Recovery(NamedTuple):
 
 
 def recovery(counts: Counts, system: str, without: str, metric: str) -> Recovery:
+    counts = counts.shared_by(*(Key(name, metric + DROP) for name in (system, without)))
+
     def scores(name: str, ending: str) -> Estimate:
         return estimate(counts, Key(name, metric + ending))
 

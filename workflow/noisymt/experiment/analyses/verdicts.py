@@ -7,8 +7,8 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from noisymt.core.settings import Mention, Names, Settings, SystemName
-from noisymt.corpora.test_sets import CLEAN, whole_test
-from noisymt.evaluation.counts import DROP
+from noisymt.corpora.test_sets import whole_test
+from noisymt.evaluation.counts import DROP, Key
 from noisymt.evaluation.results import Results
 from noisymt.evaluation.significance import LEVEL, POWER, PairedTest
 from noisymt.experiment.analyses import Cell, ExperimentResults
@@ -85,7 +85,9 @@ def judge(claim: Claim, purpose: str, results: ExperimentResults) -> Judgement:
             label += " (lower is better)"
         for higher, lower in claim.pairs():
             tested = of_test.paired_test(higher, lower, claim.metric, purpose, test)
-            outcome = outcomes[f"{higher} above {lower} on {test}"] = _outcome(tested, claim.margin)
+            outcome = outcomes[f"{higher} above {lower} on {test}"] = outcome_of(
+                tested, claim.margin
+            )
             if not tested:
                 evidence.append(f"{label} on {test} cannot compare {higher} with {lower}.")
             else:
@@ -103,7 +105,7 @@ def judge(claim: Claim, purpose: str, results: ExperimentResults) -> Judgement:
     return Judgement(claim.says, verdict, [*remarks, *_cautions(claim, results)], evidence)
 
 
-def _outcome(tested: PairedTest | None, margin: float | None) -> str:
+def outcome_of(tested: PairedTest | None, margin: float | None) -> str:
     if tested and margin and -margin < tested.ci_low <= tested.ci_high < margin:
         return EQUAL
     if tested and tested.p_holm < LEVEL:
@@ -120,20 +122,27 @@ def _verdict(outcomes: set[str]) -> str:
 
 
 def _figures(tested: PairedTest, results: Results) -> str:
-    style = results.style(tested.metric)
+    """On the lines that both systems have, as their difference is."""
+    style, counts = results.style(tested.metric), results.counts
+    if subset := tested.test.partition("/")[2]:
+        counts = counts.of_lines(results.facts.subsets[subset])
+    keys = [Key(system, tested.metric) for system in (tested.system, tested.other)]
+    shared = counts.shared_by(*keys)
 
-    def value(system: str, metric: str, test: str) -> str:
-        return format(results.ranking(metric, [system], test)[system], style)
+    def value(key: Key) -> str:
+        return format(shared.values(key).mean(), style)
 
-    def scores(system: str) -> str:
-        text = f"{system} {value(system, tested.metric, tested.test)}"
-        if (metric := tested.metric.removesuffix(DROP)) == tested.metric:
+    def scores(key: Key) -> str:
+        text = f"{key.system} {value(key)}"
+        if not key.metric.endswith(DROP):
             return text
-        clean, noisy = (value(system, metric, tested.test + ending) for ending in (CLEAN, ""))
+        noisy, clean = map(value, key.sides())
         return f"{text} (from {clean} to {noisy})"
 
     difference = Number(tested.difference, style, interval=(tested.ci_low, tested.ci_high))
-    both = f"{scores(tested.system)}, {scores(tested.other)}"
+    both = ", ".join(map(scores, keys))
+    if shared is not counts:
+        both += f" on the {len(shared.documents.of_line):,} lines that both have"
     return f"{both}, a difference of {difference} ({_stated(tested.p_holm)})"
 
 

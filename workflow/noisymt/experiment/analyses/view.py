@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 from noisymt.core.layout import Layout, Reports
@@ -17,9 +17,14 @@ from noisymt.experiment.analyses.base import Analysis, Cell
 from noisymt.experiment.analyses.blind import without_quotes
 from noisymt.experiment.analyses.gathering import evaluate_test, test_set_call
 from noisymt.experiment.analyses.jobs import Call, measure_system
-from noisymt.experiment.analyses.metric_names import needs_clean_source
+from noisymt.experiment.analyses.metric_names import (
+    imported_metrics,
+    learnt_metrics,
+    needs_clean_source,
+)
 from noisymt.experiment.analyses.texts import Texts
 from noisymt.experiment.study import COPY_SOURCE, Study
+from noisymt.metrics import slow_metrics
 
 
 @dataclass(frozen=True)
@@ -107,6 +112,16 @@ class View:
         drops = {m for (_, on), m in self._declared_drops if on == test and m.endswith(DROP)}
         return not all(metric_named(metric).is_quality for metric in drops)
 
+    @cached_property
+    def _slow_metrics(self) -> list[str]:
+        """Those that `metrics`, a table or a claim names, unless their scores are imported."""
+        named = list(self.study.metrics or [])
+        for analysis in self.analyses:
+            named += [metric for *_, metric in analysis.shown_scores(self)]
+            named += chain(*analysis.named_metrics().values())
+        asked = {metric.removesuffix(DROP) for metric in named}.intersection(slow_metrics())
+        return sorted(asked.difference(imported_metrics(self.study)))
+
     # Its jobs, by their files
 
     def test_set(self, test: str, systems: Sequence[str]) -> Call:
@@ -119,7 +134,9 @@ class View:
         of_rates = self._has_drops_of_rates(test)
         runs = [run for system in systems for run in self.study.replicas(system)]
         texts = self.test_set(test, systems), audit_call(self.study, test, runs)
-        return partial(evaluate_test, *texts, of_rates, learnt_metrics=learnt_metrics)
+        return partial(
+            evaluate_test, *texts, of_rates, self._slow_metrics, learnt_metrics=learnt_metrics
+        )
 
     @cached_property
     def evaluations(self) -> dict[str, tuple[Path, Call]]:
@@ -127,13 +144,16 @@ class View:
         jobs = {}
         for test in self.tests:
             if systems := self.systems_on(test):
-                learnt = (self.study.metrics or []) if self.study.references(test) else []
+                learnt = (
+                    [*learnt_metrics(self.study).values()] if self.study.references(test) else []
+                )
                 call = self.evaluation(test, systems, learnt)
                 if (blind := self.study.blind_tests()) and test not in blind:
                     corpora = [self.layout.corpus(name) for name in blind]
                     call = partial(without_quotes, call, self.layout.corpus(test), corpora)
                 roles = [(s, self.is_ranked(s), self.has_drop(s, test)) for s in systems]
-                name = f"{test}+evaluation-{digest([roles, self._has_drops_of_rates(test)])[:6]}"
+                work = [roles, self._has_drops_of_rates(test), *self._slow_metrics]
+                name = f"{test}+evaluation-{digest(work)[:6]}"
                 jobs[test] = self.layout.measurement(name), call
         return jobs
 
