@@ -20,7 +20,7 @@ SCHEDULING = Scheduling(workflow, RUN, BEFORE_ANY_JOB)
 
 def claims_of_this_run():
     files = {Path(file) for job in workflow.dag.jobs for file in job.output}
-    return claims_checked(PLAN.views.values(), files)
+    return claims_checked(EXPERIMENT.claims, PLAN.views.values(), files)
 
 
 def execute_and_check_claims(execute, **arguments):

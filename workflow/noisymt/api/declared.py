@@ -16,7 +16,7 @@ def open_declared(
     keys: Mapping[str, Any], languages: Sequence[str] | None, device: str
 ) -> Translator:
     if "kind" not in keys:
-        raise InputError("system.kind: give the system's kind, as in {'kind': 'command', ...}.")
+        raise InputError("load: give the system's kind, as in {'kind': 'command', ...}.")
     if isinstance(languages, str) or not languages or len(languages) != 2:
         raise InputError("languages: give the system's source and target, as in ('en', 'de').")
     written = json.dumps(dict(keys), ensure_ascii=False, default=str)  # JSON is YAML too.

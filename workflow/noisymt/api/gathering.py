@@ -68,7 +68,7 @@ class Gatherer:
     def clean_outputs(self, given: BySystem, runs: Collection[str]) -> dict[str, Text]:
         named = of_each(given, runs)
         for run in (run for run in runs if run not in named):
-            place = given if isinstance(given, File) else "The clean outputs given"
+            place = place_of(given, "clean output")
             raise InputError(f"{place}: there is no clean output for {run}, such as {run}.txt.")
         return {run: self.output(text, run, is_clean=True) for run, text in named.items()}
 
@@ -179,6 +179,10 @@ def _by_name(given: BySystem) -> dict[str, FileText]:
             )
         named[name] = text
     return named
+
+
+def place_of(given: BySystem, what: str) -> str:
+    return str(given) if isinstance(given, File) else f"The {what}s given"
 
 
 def names_in(given: BySystem) -> list[str]:

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from noisymt.api.gathering import BySystem, File, Gatherer, names_in, of_each
+from noisymt.api.gathering import BySystem, File, Gatherer, names_in, of_each, place_of
 from noisymt.core.errors import InputError
 from noisymt.core.progress import logger
 from noisymt.corpora.arguments import stem
@@ -52,8 +52,7 @@ def scores_given(
             by_run[run] = of_run(run, values)
         except NotScored as lack:
             names = [stem(Path(name)) if "/" in name else name for name in lack.systems]
-    place = str(given) if isinstance(given, File) else f"The {metric} scores given"
-    _account_for_gaps(place, metric, by_run, outputs, names)
+    _account_for_gaps(place_of(given, f"{metric} score"), metric, by_run, outputs, names)
     return by_run
 
 

@@ -17,13 +17,14 @@ from noisymt.experiment.analyses.verdicts import REVERSED, UNDECIDED, Claim, out
 Checked = tuple[View, dict[str, Claim]]
 
 
-def claims_checked(views: Iterable[View], files: Collection[Path]) -> list[Checked]:
+def claims_checked(
+    claims: dict[str, Claim], views: Iterable[View], files: Collection[Path]
+) -> list[Checked]:
     """Those of each report whose results are among the `files` that a run's targets need."""
     checked = [
-        (view, analysis.within(view))
+        (view, settled)
         for view in views
-        for analysis in view.analyses
-        if isinstance(analysis, Claims) and view.reports.results in files
+        if view.reports.results in files and (settled := Claims(claims=claims).within(view))
     ]
     if not checked:
         raise InputError(
