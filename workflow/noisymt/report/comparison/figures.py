@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from noisymt.evaluation.results import Results
-from noisymt.report.comparison.tables import by_cost
+from noisymt.report.comparison.noise_kinds import by_cost
 from noisymt.report.plots import COLOURS, GUIDE, WIDTH, Plot, drawable, heat_map, start
 from noisymt.report.wording import capitalised
 

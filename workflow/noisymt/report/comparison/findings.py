@@ -13,7 +13,7 @@ from noisymt.evaluation.results import Results
 from noisymt.metrics.typography import PlainBleu
 from noisymt.report import Number
 from noisymt.report.comparison.cells import entry, failures, sentences, unit_of, units
-from noisymt.report.comparison.tables import by_cost
+from noisymt.report.comparison.noise_kinds import by_cost
 from noisymt.report.page import Finding
 from noisymt.report.wording import listed
 

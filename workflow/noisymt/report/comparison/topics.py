@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from noisymt.evaluation.results import Results
 from noisymt.report import Plot, Table
-from noisymt.report.comparison import figures, tables
+from noisymt.report.comparison import figures, noise_kinds, tables
 from noisymt.report.page import NOISE, SCORES, WHY, Section
 
 
@@ -19,5 +19,5 @@ class Topic(NamedTuple):
 
 RANKING = Topic("ranking", SCORES, tables.ranking, figures.ranking, lead=1)
 DROPS = Topic("drops", NOISE, tables.drops, figures.drops, lead=2)
-LABELS = Topic("labels", NOISE, tables.labels, figures.labels)
+LABELS = Topic("labels", NOISE, noise_kinds.labels, figures.labels)
 FLAGS = Topic("flags", WHY, tables.flags)
