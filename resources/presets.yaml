@@ -93,7 +93,7 @@ comparison:
       decoding: {spans: true, copy_rare: 3, repair: true, case: true, guards: true}
   tables:
     bleu: {kind: scores, title: Each system on each test}
-    chrf: {kind: scores, title: "The same, by chrF", metric: chrf}
+    chrf: {kind: scores, title: "Each system on each test, by chrF", metric: chrf}
     noise:
       kind: noise
       title: How far each test is from the training text

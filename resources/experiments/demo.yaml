@@ -144,7 +144,7 @@ tables:
     systems: &kinds [pbsmt, seq2seq, transformer]
   unknowns-kept:
     kind: scores
-    title: The same, before unknown tokens are replaced
+    title: Each system before its unknown tokens are replaced
     systems: *kinds
     unknowns: kept
   noise-ratio:

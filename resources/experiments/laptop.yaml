@@ -523,7 +523,7 @@ tables:
       names: {pbsmt-ted: pbsmt-wmt, seq2seq-ted: seq2seq-wmt, transformer-ted: transformer-wmt}
   chrf:
     kind: scores
-    title: The same, by chrF
+    title: Each system on noisy and on clean text, by chrF
     metric: chrf
     systems: *grid
     tests: [crapbank, mtnt, news, subtitles]
@@ -609,7 +609,7 @@ tables:
     tests: &robust-tests [crapbank, crapbank-blind, mmtc-blind, mtnt]
   robust-chrf:
     kind: scores
-    title: The same, by chrF
+    title: The robust systems, beside the first paper's and today's, by chrF
     metric: chrf
     systems: *against
     tests: *robust-tests

@@ -309,7 +309,7 @@ tables:
     published: {paper: rosales2019, table: 5, comparable: true}
   chrf:
     kind: scores
-    title: The same, by chrF
+    title: Each system on noisy and on clean text, by chrF
     metric: chrf
     systems: *grid
     tests: [crapbank, mtnt, news, subtitles]

@@ -2,7 +2,6 @@
 
 import base64
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,7 +12,9 @@ import jinja2
 from noisymt.core import tsv
 from noisymt.core.lines import create
 from noisymt.core.paths import RESOURCES
-from noisymt.report.table import Entry, Number, Table, is_bold
+from noisymt.report.floats import floats
+from noisymt.report.spreadsheet import as_tsv
+from noisymt.report.table import Entry, Table, is_bold
 
 FORMATS = {"tex": "LaTeX", "md": "Markdown", "tsv": "TSV"}
 _LATEX = str.maketrans(
@@ -30,12 +31,18 @@ _LATEX = str.maketrans(
         "‡": r"\ddag{}",
         "–": "--",
         "±": r"$\pm$",
+        "−": "$-$",
+        "*": "{*}",  # After a row's end, LaTeX would take it or a bracket for an option.
+        "\N{ZERO WIDTH SPACE}": r"\allowbreak{}",
     }
 )
+_MINUS = re.compile(r"(?<![^ (\[])-(?=\d)")
+_UNBROKEN = re.compile(r"[^ |]{30}(?=[^ |]{5})")  # Such as a checksum in a signature.
 
 
 def latex(entry: Entry) -> str:
-    escaped = _one_line(entry).translate(_LATEX)
+    text = _UNBROKEN.sub("\\g<0>\N{ZERO WIDTH SPACE}", _MINUS.sub("−", _one_line(entry)))
+    escaped = text.translate(_LATEX)
     # pdfLaTeX stops at a character that it does not know. The template defines \anychar.
     escaped = re.sub("[^ -~¡-ÿ]", lambda c: f"\\anychar{{{ord(c[0]):04X}}}{{{c[0]}}}", escaped)
     return f"\\textbf{{{escaped}}}" if is_bold(entry) else escaped
@@ -44,13 +51,6 @@ def latex(entry: Entry) -> str:
 def markdown(entry: Entry) -> str:
     escaped = re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", _one_line(entry))
     return f"**{escaped}**" if is_bold(entry) else escaped
-
-
-def spreadsheet(entry: Entry) -> str:
-    """No formula, and no thousands separator, which would make a number text."""
-    if isinstance(entry, Number) and not entry.detail:
-        return format(entry.value, entry.style.replace(",", ""))
-    return tsv.escaped(str(entry))
 
 
 def _one_line(entry: Entry) -> str:
@@ -71,16 +71,15 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"latex": latex, "markdown": markdown, "base64": base64.b64encode}
-    environment.filters["exports"] = exports
+    environment.filters |= {"exports": exports, "floats": floats}
     environment.tests["bold"] = is_bold
     return environment
 
 
 def written(table: Table, ending: str) -> str:
-    if ending != "tsv":
-        return render(f"table.{ending}", table=table).rstrip() + "\n"
-    rows: list[Sequence[Entry]] = [table.header, *table.rows]
-    return "".join(f"{tsv.line(map(spreadsheet, row))}\n" for row in rows)
+    if ending == "tsv":
+        return as_tsv(table)
+    return render(f"table.{ending}", table=table).rstrip() + "\n"
 
 
 def exports(table: Table) -> list[tuple[str, str]]:

@@ -24,10 +24,12 @@ class Number:
     marks: str = ""
     is_bold: bool = False
     link: str = ""  # The address of the sentences that it counts.
+    worst: float = math.nan  # For a rank, the last place that it spans.
 
     @property
     def figure(self) -> str:
-        return format(self.value, self.style)
+        first = format(self.value, self.style)
+        return f"{first}–{self.worst:{self.style}}" if self.worst > self.value else first
 
     @property
     def detail(self) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
+import numpy as np
 from pydantic import Field, PositiveInt
 
 from noisymt.core.errors import InputError
@@ -20,6 +21,7 @@ from noisymt.systems.neural.output import END
 from noisymt.text.repetition import runaway
 
 LONGEST = 40  # Source pieces in a line that is chosen as the worst. More would not be legible.
+FAINTEST = 0.01
 
 
 class Attention(Settings):
@@ -107,12 +109,16 @@ def _heat_map(draft: Draft, weights: list[list[float]]) -> Any:
     source = [drawable(readable(piece)) for part in draft for piece in (*part.source, END)]
     output = [drawable(readable(piece)) for part in draft for piece in (*part.output, END)]
     figure, axes = start(1.3 + 0.11 * len(source), 1.4 + 0.13 * max(len(output), 5), "")
-    image = axes.imshow(weights, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
-    axes.set_xticks(range(len(source)), source, rotation=90)
-    axes.set_yticks(range(len(output)), output)
+    # Each cell is a shape, so that it prints sharply. Those too faint to see would only take room.
+    image = axes.pcolor(np.ma.masked_less(weights, FAINTEST), cmap="Blues", vmin=0, vmax=1)
+    axes.set_facecolor(image.cmap(0))
+    axes.set_xticks(np.arange(len(source)) + 0.5, source, rotation=90)
+    axes.set_yticks(np.arange(len(output)) + 0.5, output)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
-    axes.set(xlabel="source", ylabel="output")
+    axes.set(xlabel="source", ylabel="output", xlim=(0, len(source)), ylim=(len(output), 0))
     axes.xaxis.set_label_position("top")
     axes.spines[:].set_visible(False)
-    figure.colorbar(image, ticks=[0, 1], fraction=0.05, shrink=min(1, 10 / len(output)), aspect=12)
+    size = {"fraction": 0.05, "shrink": min(1, 10 / len(output)), "aspect": 12}
+    key = figure.colorbar(image, ticks=[0, 1], label="weight", **size)
+    key.solids.set(rasterized=False, edgecolor="face")
     return figure

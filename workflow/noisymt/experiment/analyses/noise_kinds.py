@@ -40,7 +40,6 @@ def error_losses(counted: Call, errors: Iterable[tuple[str, int, int]], prefix: 
 
 class NoiseKindsTable(ScoredOtherText):
     ending, lacks = VARIANTS, "has no `variants`"
-    gallery = "", "A cost that has an interval is clear where that lies right of 0."
 
     kind: Literal["noise-kinds"]
     """What each kind of noise costs."""
@@ -98,15 +97,11 @@ class NoiseKindsTable(ScoredOtherText):
         if rows := {kind: by_system for _, kind, by_system in self._costs(results) if by_system}:
             test = results.study.label(self.tests[0])
             systems = list(dict.fromkeys(system for row in rows.values() for system in row))
-            values = [
-                [row[s].value if s in row else np.nan for row in rows.values()] for s in systems
-            ]
-            style, shown = (
-                results.style(self.tests[0], self.metric),
-                metric_named(self.metric).label,
-            )
-            figure = heat_map(test, systems, list(rows), np.array(values), style)
+            absent, shown = Number(np.nan), metric_named(self.metric).label
+            cells = [[row.get(system, absent) for row in rows.values()] for system in systems]
+            figure = heat_map(f"{shown} lost on {test}", systems, list(rows), cells)
             caption = (
-                f"The {shown} that one error of each kind costs on {test}. The table has intervals."
+                f"The {shown} that one error of each kind costs on {test}. * marks a cost whose "
+                "95% interval leaves out 0, with no correction for the number of cells."
             )
             yield Plot(f"noise-{results.view.name_of(self)}", caption, figure)

@@ -1,16 +1,7 @@
 """What a reader needs in order to trust a report, or to repeat it."""
 
-import io
-import json
-import platform
-import shutil
-import subprocess
 from collections import Counter, defaultdict
-from functools import cache
-from importlib.metadata import distribution, distributions
 from pathlib import Path
-
-from ruamel.yaml import YAML
 
 from noisymt.core.layout import MANIFEST
 from noisymt.core.lines import checksum, read_json, read_lines
@@ -19,6 +10,7 @@ from noisymt.corpora.store import RECORD
 from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.study import Node
 from noisymt.report import NONE, PROVENANCE, Entry, Number, Table, render
+from noisymt.report.provenance import versions, versions_table
 from noisymt.systems.base import Runnable
 
 LIBRARIES = (
@@ -50,11 +42,11 @@ class Provenance(Analysis):
 
     def html(self, results: ExperimentResults) -> str:
         tables = [_signatures(results), _sources(results), _manifests(results), _dropped(results)]
-        settings, yaml = io.StringIO(), YAML(typ="safe", pure=True)
-        yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-        yaml.dump(results.study.settings(), settings)
-        shown = {"software": _software(), "settings": settings.getvalue()}
-        return render("provenance.html", tables=tables, **shown)
+        used = versions_table(software())
+        used.notes.append(
+            "When this page was written. A system may have been trained earlier, by other versions."
+        )
+        return render("provenance.html", tables=tables, software=used)
 
 
 def _roots(view: View) -> list[Node]:
@@ -65,27 +57,10 @@ def _roots(view: View) -> list[Node]:
     return list(dict.fromkeys(nodes + [("system", system) for system, _ in cells]))
 
 
-@cache
 def software() -> dict[str, str]:
     [fairseq] = [s for s in read_lines(ROOT / "envs/fairseq.txt") if s.startswith("fairseq==")]
-    installed = {d.name: d.version for n in LIBRARIES for d in distributions(name=n)}
-    installed |= {"fairseq": fairseq.partition("==")[2]} if "torch" in installed else {}
-    return {"commit": _commit(), "Python": platform.python_version(), **installed}
-
-
-def _software() -> Table:
-    rows: list[list[Entry]] = [list(pair) for pair in software().items()]
-    note = "When this page was written. A system may have been trained earlier, by other versions."
-    return Table("Commit and versions", ["software", "version"], rows, 2, notes=[note])
-
-
-def _commit() -> str:
-    if not (shutil.which("git") and (ROOT / ".git").exists()):
-        installed_from = json.loads(distribution("noisymt").read_text("direct_url.json") or "{}")
-        return str(installed_from.get("vcs_info", {}).get("commit_id", "not known"))
-    command = ["git", "describe", "--always", "--abbrev=12", "--dirty=, with changes"]
-    described = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    return described.stdout.strip() or "not known"
+    installed = versions(LIBRARIES)
+    return installed | ({"fairseq": fairseq.partition("==")[2]} if "torch" in installed else {})
 
 
 def _signatures(results: ExperimentResults) -> Table:

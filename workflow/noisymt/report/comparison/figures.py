@@ -1,17 +1,26 @@
 """The figures of a comparison."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 
 from noisymt.evaluation.results import Results
-from noisymt.report.comparison.noise_kinds import by_cost
-from noisymt.report.plots import COLOURS, GUIDE, WIDTH, Plot, drawable, heat_map, start
+from noisymt.report.comparison.noise_kinds import costs_by_kind
+from noisymt.report.plots import (
+    COLOURS,
+    GUIDE,
+    WIDTH,
+    Link,
+    Plot,
+    drawable,
+    heat_map,
+    most_columns,
+    start,
+)
+from noisymt.report.table import is_bold
 from noisymt.report.wording import capitalised
-
-MOST_LABELS_DRAWN = 16
 
 
 def _rows(results: Results, metric: str, systems: list[str]) -> tuple[Any, Any]:
@@ -63,19 +72,33 @@ def ranking(results: Results) -> Iterator[Plot]:
 
 
 def labels(results: Results) -> Iterator[Plot]:
-    if not results.drop_metrics:
+    """Each system's costliest kind, and as many of the commonest as fit beside those."""
+    if not results.drop_metrics or not (costs := costs_by_kind(results)):
         return
-    metric = results.drop_metrics[0]
-    rows, systems = results.labels(metric), list(results.drops(metric))
-    known = [label for label in rows if rows[label]["cost"].notna().all()]
-    if drawn := [label for label in by_cost(results, metric) if label in known[:MOST_LABELS_DRAWN]]:
-        costs = np.array([rows[label]["cost"][systems] for label in drawn]).T
-        names = [f"{label} ({rows[label]['lines'].iloc[0]:,})" for label in drawn]
-        kinds = f"the {len(drawn)} commonest kinds" if len(known) > len(drawn) else "each kind"
-        caption = (
-            f"The cost in {results.metric(metric).label} of {kinds} of noise on {results.title}, "
-            "with the others held fixed. Darker is costlier. Brackets hold a kind's number of "
-            "lines."
-        )
-        figure = heat_map(results.title, systems, names, costs, results.style(metric))
-        yield Plot("labels", caption, figure)
+    systems = list(results.drops(metric := results.drop_metrics[0]))
+    by_size, unit = results.labels(metric), results.metric(metric).label
+    room = most_columns(systems, (cell for cells in costs.values() for cell in cells.values()))
+    costliest = [kind for kind, cells in costs.items() if any(map(is_bold, cells.values()))]
+    others = [kind for kind in by_size if kind in costs and kind not in costliest]
+    chosen = costliest + others[: max(room - len(costliest), 0)]
+    kinds = "each kind of noise"
+    if len(chosen) < len(costs):
+        kinds = f"{len(chosen)} of {len(costs)} kinds of noise (the costliest, and the commonest)"
+    caption = (
+        f"The {unit} lost to {kinds} on {results.title}, with the others held fixed. Darker is "
+        "costlier, and a frame marks each system's costliest kind. * marks a cost whose 95% "
+        "interval leaves out 0, with no correction for the number of cells. Brackets hold a "
+        "kind's number of lines."
+    )
+    ordered = [kind for kind in costs if kind in chosen]
+    for part, first in enumerate(range(0, len(ordered), room), 1):
+        drawn = ordered[first : first + room]
+        cells = [[costs[kind][system] for kind in drawn] for system in systems]
+        names = [f"{drawable(kind, 22)} ({by_size[kind]['lines'].iloc[0]:,})" for kind in drawn]
+        figure = heat_map(f"{capitalised(unit)} lost on {results.title}", systems, names, cells)
+        links = [
+            Link(row, column, cell.link, f"{system}, {kind}: {cell} {unit}")
+            for (row, system), (column, kind) in product(enumerate(systems), enumerate(drawn))
+            if (cell := costs[kind][system]).link
+        ]
+        yield Plot("labels" if part == 1 else f"labels-{part}", caption, figure, links)

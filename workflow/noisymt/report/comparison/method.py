@@ -1,13 +1,13 @@
 """A paragraph for a paper, which says how the figures were computed, with its BibTeX."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import version
 from itertools import count
 
 from noisymt.core.paths import RESOURCES
 from noisymt.evaluation.catalogue import CONSISTENCY
-from noisymt.evaluation.resampling import DOCUMENT_RESAMPLES, RESAMPLES, TRIALS
+from noisymt.evaluation.resampling import DOCUMENT_RESAMPLES, RESAMPLES, TRIALS, seed
 from noisymt.evaluation.results import MASKED, Results
 from noisymt.evaluation.significance import trials_for
 from noisymt.report import render
@@ -19,6 +19,7 @@ _METRICS = {
     "bleu": "papineni2002bleu",
     "chrf": "popovic2015chrf",
     "chrf++": "popovic2017chrf",
+    "ter": "snover2006ter",
     "bertscore": "zhang2020bertscore",
     "comet": "rei2020comet",
 }
@@ -33,14 +34,17 @@ _TESTS = {
 _CITED = re.compile(r" \0(\w+)\0")  # No user's text holds a NUL.
 
 
-def method(tests: Sequence[Results], credits: Mapping[str, str]) -> str:
-    """`credits` says, by test, who made it."""
+def method(
+    tests: Sequence[Results], credits: Mapping[str, str], further: Iterable[str] = ()
+) -> str:
+    """`credits` says, by test, who made it. `further` sentences stand before the signatures."""
     if not tests:
         return ""
-    text = " ".join(_sentences(tests, credits))
+    text = " ".join([*_sentences(tests, credits), *further, *_signatures(tests)])
     known = (RESOURCES / "citations.bib").read_text("utf-8").strip().split("\n\n")
     entries = {re.split("[{,]", entry)[1]: entry for entry in known}
     bibtex = "\n\n".join(entries[key] for key in dict.fromkeys(_CITED.findall(text)))
+    bibtex = bibtex.replace("VERSION", version("noisymt"))
     cited = "".join(map(_as_latex, count(), _CITED.split(text)))
     return render("method.html", paragraph=_CITED.sub("", text), latex=cited, bibtex=bibtex)
 
@@ -52,27 +56,38 @@ def _as_latex(place: int, part: str) -> str:
     return f" {latex(part)}" if part.startswith(" ") else latex(part)
 
 
-def _cite(key: str | None) -> str:
+def cite(key: str | None) -> str:
     return f" \0{key}\0" if key else ""
 
 
 def _sentences(tests: Sequence[Results], credits: Mapping[str, str]) -> Iterator[str]:
     described = "; and ".join(_test(results, credits.get(results.test, "")) for results in tests)
-    yield f"We evaluate with noisymt {version('noisymt')} on {described}."
+    yield f"We evaluate with noisymt {version('noisymt')}{cite('noisymt')} on {described}."
     labels = {m: results.metric(m).label for results in tests for m in results.metrics}
-    names = {metric: label + _cite(_METRICS.get(metric)) for metric, label in labels.items()}
+    names = {metric: label + cite(_METRICS.get(metric)) for metric, label in labels.items()}
     means = {metric for results in tests for metric in results.facts.line_metrics}
     if counted := [name for metric, name in names.items() if metric not in means]:
-        defined = f"as sacreBLEU{_cite('post2018sacrebleu')} defines them"
+        defined = f"as sacreBLEU{cite('post2018sacrebleu')} defines them"
         yield f"We report {listed(counted)} {defined}, on detokenised text in NFC."
     if further := [name for metric, name in names.items() if metric in means]:
         yield f"We report {listed(further)} as the mean over lines."
+    if any(results.signature(MASKED) for results in tests):
+        yield (
+            "Masked BLEU is BLEU without what is only copied, such as links, handles and emoji, "
+            "which are removed from both the output and the reference."
+        )
     yield from _drops([results for results in tests if results.drop_metrics])
     if consistent := [results for results in tests if results.ranking(CONSISTENCY)]:
         yield consistent[0].metric(CONSISTENCY).meaning
     yield from _intervals([r for r in tests if r.has_intervals and (r.metrics or consistent)])
     yield from _paired_tests([results for results in tests if len(results.significance)])
     yield "Failures such as refusals and lost spans are found by rules."
+
+
+def _signatures(tests: Sequence[Results]) -> Iterator[str]:
+    labels = {m: results.metric(m).label for results in tests for m in results.metrics}
+    if any(results.signature(MASKED) for results in tests):
+        labels[MASKED] = tests[0].metric(MASKED).label
     for metric, label in labels.items():
         signatures = dict.fromkeys(filter(None, (results.signature(metric) for results in tests)))
         yield f"The signature of {label} is {' or '.join(signatures)}."
@@ -80,17 +95,14 @@ def _sentences(tests: Sequence[Results], credits: Mapping[str, str]) -> Iterator
 
 def _test(results: Results, credit: str) -> str:
     key = next((key for words, key in _TESTS.items() if words in credit), None)
-    return f"{results.title}{_cite(key)}, which has {size_of(results)}"
+    return f"{results.title}{cite(key)}, which has {size_of(results)}"
 
 
 def _drops(tests: Sequence[Results]) -> Iterator[str]:
     if tests:
         yield "A drop is how much worse a system scores from the noisy source than from the clean."
     if any(results.fair_drop_metric == MASKED for results in tests):
-        yield (
-            "Drops are ranked by masked BLEU, which is BLEU without what is only "
-            "copied, such as links, handles and emoji."
-        )
+        yield "Drops are ranked by masked BLEU."
     if any(results.robustness["cost"].notna().any() for results in tests):
         yield (
             "The cost of a kind of noise comes from a weighted least-squares fit of each line's "
@@ -110,12 +122,14 @@ def _intervals(tests: Sequence[Results]) -> Iterator[str]:
     elif grouped:
         resamples += f", or {DOCUMENT_RESAMPLES:,} of whole documents in {listed(grouped)}"
     yield (
-        f"Intervals are at 95%, from {resamples}{_cite('koehn2004significance')}, which are the "
-        "same for all systems and sources."
+        f"Intervals are at 95%, from {resamples}{cite('koehn2004significance')}, which are the "
+        f"same for all systems and sources, and are drawn with the seed {seed()}."
     )
     if grouped:
         yield "With documents, an interval is a t interval from the bootstrap's standard error."
-    if (seeds := max(results.seeds for results in tests)) > 1:
+    if (seeds := max(results.seeds for results in tests)) == 1:
+        yield "Each system has one run, so intervals cover the test sample, and not other seeds."
+    else:
         yield (
             f"A system with seeds is given the mean of {seeds}. Its intervals add the variance "
             "between seeds to the bootstrap's, and use Student's t. Seeds are paired only between "
@@ -137,10 +151,10 @@ def _paired_tests(tests: Sequence[Results]) -> Iterator[str]:
         swapped = " or ".join(dict.fromkeys(map(units, tests)))
         yield (
             f"The scores of two single outputs are compared by approximate randomisation"
-            f"{_cite('riezler2005pitfalls')}, with {trials} trials that swap {swapped}."
+            f"{cite('riezler2005pitfalls')}, with {trials} trials that swap {swapped}."
         )
     yield (
-        f"Holm's method{_cite('holm1979procedure')} corrects the p-values within each family, "
+        f"Holm's method{cite('holm1979procedure')} corrects the p-values within each family, "
         "which is all the pairs that one ranking, table or claim compares on one test by one "
         "metric. A ranking compares every pair of systems."
     )
