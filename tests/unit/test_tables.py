@@ -203,7 +203,10 @@ def test_text_stays_text(tmp_path):
 def test_a_spreadsheet_gets_plain_numbers_and_no_formula(tmp_path):
     row = [Number(12345, ",.0f"), Number(-0.5), Number(-0.5, interval=(-1, 0)), "1,234"]
     save(Table("T", ["a", "b", "c", "d"], [row]), tmp_path / "t.tsv")
-    assert lines(tmp_path / "t.tsv")[1] == "12345\t-0.5\t'-0.5 [-1.0, 0.0]\t1,234"
+    assert lines(tmp_path / "t.tsv") == [
+        "a\tb\tc\td\tc low\tc high",
+        "12345\t-0.5\t-0.5\t1,234\t-1.0\t0.0",
+    ]
 
 
 def test_two_tables_may_repeat_a_score_but_not_disagree_on_it(laptop, tmp_path):

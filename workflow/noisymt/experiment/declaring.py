@@ -5,7 +5,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from noisymt.core.paths import shipped
+from noisymt.core.paths import RESOURCES, shipped
 from noisymt.core.settings import mapping, merged
 from noisymt.experiment.additions import keys_as_written, with_added_systems
 from noisymt.experiment.extending import with_derived_systems
@@ -17,12 +17,16 @@ from noisymt.experiment.schema import Experiment
 _LEFT_OUT: Any = {"comparison": True, "systems": {"__all__": {"seed", "workplace"}}}
 
 
-def declared(experiment: Experiment, folder: Path) -> dict[str, Any]:
-    """Without its defaults, and with paths that start from `folder`."""
+def declared(experiment: Experiment, file: Path) -> dict[str, Any]:
+    """Without its defaults, and with paths that start from the folder of its own `file`."""
     whole = experiment.model_dump(mode="json", exclude=_LEFT_OUT)
     short = experiment.model_dump(mode="json", exclude=_LEFT_OUT, exclude_defaults=True)
     systems = mapping(short.get("systems"))
-    own = {name: systems[name] for name in systems if experiment.seed_of(name) == experiment.seed}
+    own = {
+        name: merged(system, _never_left_out(whole["systems"][name]))
+        for name, system in systems.items()
+        if experiment.seed_of(name) == experiment.seed
+    }
     added = keys_as_written(short | {"systems": own})
     keys = {name: ["systems", name] for name in own if f"systems.{name}" not in added}
     written = short | {"systems": {name: own[name] for name in keys}}
@@ -32,7 +36,23 @@ def declared(experiment: Experiment, folder: Path) -> dict[str, Any]:
         for name, key in group.items():
             patch = _missed(loaded[name], own[name], whole["systems"][name])
             written = merged(written, reduce(lambda inner, k: {k: inner}, reversed(key), patch))
-    return _with_paths_from(folder, written)
+    written = _with_paths_from(file.parent, written)
+    if file.parent.resolve() != (RESOURCES / "experiments").resolve():
+        return written
+    for source in written["sources"].values():  # They lie wherever noisymt is installed.
+        source.pop("path", None)
+    return {"extends": file.stem} | written
+
+
+def _never_left_out(system: dict[str, Any]) -> dict[str, Any]:
+    """A command may have chosen the engine, and fine-tuning has no default for some keys."""
+    stated = {"engine": system["engine"]} if "engine" in system else {}
+    if system.get("parent"):
+        training = system["training"]
+        keys = ["rate", "epochs" if training["epochs"] else "updates"]
+        keys += ["warmup"] if training["schedule"] in ("linear", "inverse-sqrt") else []
+        stated["training"] = {key: training[key] for key in keys}
+    return stated
 
 
 def _as_loaded(experiment: dict[str, Any]) -> dict[str, Any]:

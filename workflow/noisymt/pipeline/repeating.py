@@ -29,7 +29,7 @@ def _command(run: RunSnapshot, view: str) -> Command:
 
 
 def _settings(run: RunSnapshot) -> str:
-    settings = declared(run.experiment, run.file.parent)
+    settings = declared(run.experiment, run.file)
     for name, source in run.experiment.sources.items():
         if source.url:
             settings["sources"][name]["url"] = without_keys(source.url)

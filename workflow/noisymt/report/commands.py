@@ -5,7 +5,7 @@ import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 
 class Command(NamedTuple):
@@ -33,12 +33,12 @@ def _quoted(word: str) -> str:
 
 def python_call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Command:
     """A text or a function is written as a variable, as a page must not quote a blind test."""
-    written, in_memory = [], []
+    written, in_memory, kinds = [], [], get_type_hints(function)
     for name, parameter in inspect.signature(function).parameters.items():
         value, default = arguments[name], parameter.default
         if type(value) is type(default) and value == default:
             continue
-        takes_lines = {Path, Iterable[str]} <= set(get_args(parameter.annotation))
+        takes_lines = {Path, Iterable[str]} <= set(get_args(kinds[name]))
         if (literal := _literal(value, may_be_lines=takes_lines)) is None:
             in_memory.append(name)
         written.append(f"    {name}={literal or name},")

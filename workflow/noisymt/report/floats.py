@@ -10,7 +10,7 @@ from noisymt.report.table import Table
 
 # In characters and lines of an ACL page. A table shrinks to fit, and is parted before it is tiny.
 ACROSS, MOST_ACROSS, DOWN = 100, 170, 44
-SENTENCE_ACROSS, NOTE_ACROSS = 55, 120
+SENTENCE_ACROSS, NOTE_ACROSS = 45, 85
 FEWEST_ROWS, NARROWEST_HEADING = 10, 8
 LONGEST_CAPTION = 900  # LaTeX measures a caption as one line, and stops at one of about 3,000.
 
@@ -48,11 +48,14 @@ def _headings(table: Table) -> list[list[str]]:
     ]
 
 
+def _widths(table: Table) -> list[int]:
+    pairs = zip(_cell_widths(table), _headings(table), strict=True)
+    return [max(width, *map(len, heading)) + 1 for width, heading in pairs]
+
+
 def _narrow(table: Table) -> Iterator[Table]:
     """Parts of about one width, each of which repeats the columns of text."""
-    pairs = zip(_cell_widths(table), _headings(table), strict=True)
-    widths = [max(width, *map(len, heading)) + 1 for width, heading in pairs]
-    first = table.text_columns
+    widths, first = _widths(table), table.text_columns
     if table.wraps or sum(widths) <= MOST_ACROSS or not widths[first:]:
         yield table
         return
@@ -71,10 +74,10 @@ def _narrow(table: Table) -> Iterator[Table]:
 
 
 def _short(table: Table) -> Iterator[Table]:
-    room = max(DOWN - sum(map(len, table.notes)) // NOTE_ACROSS, FEWEST_ROWS)
-    start = 0
+    room: float = max(DOWN - sum(map(len, table.notes)) // NOTE_ACROSS, FEWEST_ROWS)
+    start, shrunk = 0, min(1, ACROSS / sum(_widths(table)))
     for at, row in enumerate(table.rows):
-        lines = 1 + (len(str(row[-1])) // SENTENCE_ACROSS if table.wraps else 0)
+        lines = 1 + len(str(row[-1])) // SENTENCE_ACROSS if table.wraps else shrunk
         if lines > room and at > start:
             yield replace(table, rows=table.rows[start:at])
             start, room = at, DOWN

@@ -137,7 +137,7 @@ def heat_map(
         if cell.is_bold:
             axes.add_patch(Rectangle((column, row), 1, 1, fill=False, lw=0.8, clip_on=False))
     slanted = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(np.arange(len(columns)) + 0.5, [*map(drawable, columns)], **slanted)
+    axes.set_xticks(np.arange(len(columns)) + 0.5, [drawable(c, 34) for c in columns], **slanted)
     axes.set_yticks(np.arange(len(rows)) + 0.5, [*map(drawable, rows)])
     axes.invert_yaxis()
     axes.tick_params(length=0)

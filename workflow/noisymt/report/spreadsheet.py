@@ -1,7 +1,6 @@
 """A table as TSV, in which a column of figures holds nothing but numbers."""
 
 import math
-from collections.abc import Sequence
 
 from noisymt.core import tsv
 from noisymt.report.table import NONE, Entry, Number, Table
@@ -14,7 +13,8 @@ def as_tsv(table: Table) -> str:
     own, further = [], []
     for at, heading in enumerate(table.header):
         entries = [row[at] for row in table.rows]
-        if at < table.text_columns or not _holds_figures(entries):
+        lacks_all = at >= table.text_columns and set(entries) == {NONE}
+        if not (lacks_all or any(isinstance(entry, Number) for entry in entries)):
             own.append([tsv.escaped(str(cell)) for cell in (heading, *entries)])
             continue
         cells = list(map(_parts, entries))
@@ -25,10 +25,6 @@ def as_tsv(table: Table) -> str:
             if any(cell.get(part) for cell in cells)
         ]
     return "".join(f"{tsv.line(row)}\n" for row in zip(*own, *further, strict=True))
-
-
-def _holds_figures(entries: Sequence[Entry]) -> bool:
-    return any(isinstance(entry, Number) for entry in entries) or set(entries) == {NONE}
 
 
 def _parts(entry: Entry) -> dict[str, str]:

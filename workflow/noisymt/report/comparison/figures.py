@@ -94,7 +94,7 @@ def labels(results: Results) -> Iterator[Plot]:
     for part, first in enumerate(range(0, len(ordered), room), 1):
         drawn = ordered[first : first + room]
         cells = [[costs[kind][system] for kind in drawn] for system in systems]
-        names = [f"{drawable(kind, 22)} ({by_size[kind]['lines'].iloc[0]:,})" for kind in drawn]
+        names = [f"{drawable(kind, 24)} ({by_size[kind]['lines'].iloc[0]:,})" for kind in drawn]
         figure = heat_map(f"{capitalised(unit)} lost on {results.title}", systems, names, cells)
         links = [
             Link(row, column, cell.link, f"{system}, {kind}: {cell} {unit}")

@@ -32,10 +32,10 @@ def labels(results: Results) -> Table:
         table.rows.append([label, lines, *means, *costs])
     table.notes.append(
         f"{results.metric(metric).label} on the lines with each kind, as a mean over the systems. "
-        "A line may have several kinds, so the cost is what a kind adds to the drop with the others "
-        "held fixed. Where every line has exactly one of some kinds, each one's cost is against "
-        "the rest of those. The last columns give the system with the highest cost, and its 95% "
-        "interval."
+        "A line may have several kinds, so the cost is what a kind adds to the drop with the "
+        "others held fixed. Where every line has exactly one of some kinds, each one's cost is "
+        "against the rest of those. The last columns give the system with the highest cost, and "
+        "its 95% interval."
     )
     table.notes += _notes(results, metric)
     return table
