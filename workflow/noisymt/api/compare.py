@@ -10,6 +10,7 @@ from noisymt.api.request import Request, gather
 from noisymt.core.errors import InputError
 from noisymt.evaluation.results import Results
 from noisymt.report import folder
+from noisymt.report.commands import Command, python_call
 
 
 def compare(
@@ -35,12 +36,15 @@ def compare(
     mirror: File | None = None,
     out: File | None = None,
     as_is: bool = False,
+    command: Command | None = None,
 ) -> Results:
     """Returns `scores`, `significance`, `robustness` and `flags` as DataFrames, and `findings`.
 
     A text is a file's path or a list of lines. Outputs are files, a folder, or texts by system.
     With `out`, it also writes all that `noisymt compare` does. `as_is` scores faulty texts too.
+    The page gives `command` as the way to make it again, and by default this call.
     """
+    command = command or python_call(compare, locals())
     request = Request(
         outputs=outputs,
         source=source,
@@ -71,7 +75,7 @@ def compare(
         raise InputError(f"{out} holds outputs; write the report to another folder.")
     gathered = gather(request)
     folder.check(out, gathered.files)
-    write(results := evaluated(gathered), gathered, out)
+    write(results := evaluated(gathered), gathered, out, command)
     return results
 
 

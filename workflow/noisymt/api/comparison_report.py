@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
 from noisymt.api.request import Gathered
 from noisymt.core.background import in_background
-from noisymt.core.lines import digest
 from noisymt.evaluation.evaluate import evaluate
 from noisymt.evaluation.results import SHEETS, Results
 from noisymt.evaluation.test_set import TestSet
-from noisymt.report import PROVENANCE, Entry, Table, render
+from noisymt.report.commands import Command
 from noisymt.report.comparison import findings
 from noisymt.report.comparison.cells import interval_note
 from noisymt.report.comparison.method import method
+from noisymt.report.comparison.provenance import provenance
 from noisymt.report.comparison.sentences import browser, described
 from noisymt.report.comparison.topics import DROPS, FLAGS, LABELS, RANKING, Topic
 from noisymt.report.folder import replacing, saved_block, write_report
@@ -54,7 +53,7 @@ def _with_findings(results: Results) -> Results:
     return replace(results, findings=said or [nothing])
 
 
-def write(results: Results, gathered: Gathered, out: Path) -> None:
+def write(results: Results, gathered: Gathered, out: Path, command: Command) -> None:
     test_set, credit, count = gathered.test_set, gathered.credit, len(results.systems)
     heading = Heading(
         results.test,
@@ -74,7 +73,7 @@ def write(results: Results, gathered: Gathered, out: Path) -> None:
         blocks = [
             *map(block, (RANKING, DROPS, FLAGS)),
             Block(METHOD, method([results], {results.test: credit})),
-            Block(PROVENANCE, render("table.html", table=_provenance(test_set, credit))),
+            provenance(command, test_set, gathered.files, credit),
             _sentences(test_set, results),
             labels(),
         ]
@@ -84,19 +83,3 @@ def write(results: Results, gathered: Gathered, out: Path) -> None:
 def _sentences(test_set: TestSet, results: Results) -> Block:
     tests = [] if results.is_blind else [described(test_set, results)]
     return Block(SENTENCES, browser(tests, results.seeds))
-
-
-def _provenance(test_set: TestSet, credit: str) -> Table:
-    texts = {
-        "source": test_set.source,
-        "clean source": test_set.clean_source,
-        "documents": test_set.documents,
-        "labels": test_set.labels,
-    }
-    texts |= {f"reference {n}": text for n, text in enumerate(test_set.references, 1)}
-    texts |= {f"output of {run}": text for run, text in test_set.outputs.items()}
-    texts |= {f"clean output of {run}": text for run, text in test_set.clean_outputs.items()}
-    facts = {"test": credit} | {name: version(name) for name in ("noisymt", "sacrebleu")}
-    facts |= {f"checksum of the {name}": digest(text) for name, text in texts.items() if text}
-    rows: list[list[Entry]] = [[what, which] for what, which in facts.items() if which]
-    return Table("Texts and versions", ["what", "which"], rows, text_columns=2, wraps=True)

@@ -89,6 +89,7 @@ def gather(request: Request) -> Gathered:
         documents=fetched.documents if request.documents is None else request.documents,
     )
     gathered = _gather_texts(request, f"the test {request.name}")
+    gathered.files.extend(fetched.files)
     return gathered._replace(credit=fetched.credit, is_blind=fetched.is_blind)
 
 

@@ -1,6 +1,7 @@
 """Tells whose system survives noise, from files of outputs."""
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -67,6 +68,7 @@ def run(arguments: Namespace) -> None:
     # Two processes keep two cores busy, and NumPy's idle threads would spin in their way.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from noisymt.api.compare import compare
+    from noisymt.report.commands import shell_command
     from noisymt.report.comparison.tables import summary
 
     results = compare(
@@ -90,6 +92,7 @@ def run(arguments: Namespace) -> None:
         tokeniser=arguments.tokeniser,
         mirror=arguments.mirror,
         out=arguments.out,
+        command=shell_command(sys.argv[1:]),
         as_is=arguments.as_is,
     )
     table = summary(results)

@@ -85,6 +85,7 @@ class Fetched(NamedTuple):
     is_blind: bool = False
     clean_references: tuple[list[str], ...] = ()
     documents: list[str] | None = None
+    files: tuple[Path, ...] = ()
 
 
 @cache
@@ -143,6 +144,7 @@ def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
             is_blind=test.blind,
             clean_references=(clean_reference,) if clean_reference else (),
             documents=documents() if documents else None,
+            files=tuple(source.path for source in sources.values() if source.path),
         )
     if sacrebleu_test := in_sacrebleu(name):
         return sacrebleu_test.fetch()
