@@ -11,7 +11,7 @@ from noisymt.noise.settings import NOISES
 from noisymt.report import Entry, Table, sensitivity
 from noisymt.report.folder import replacing, saved_block, write_report
 from noisymt.report.formats import save, write_tsv
-from noisymt.report.page import NOISE, Finding, Heading
+from noisymt.report.page import NOISE, Block, Finding, Heading
 from noisymt.text.languages import Languages
 
 NAME = "stress"
@@ -25,6 +25,7 @@ def report_stress(
     languages: Languages,
     documents: dict[str, str],
     out: Path,
+    *further: Block,
 ) -> tuple[Table, list[Finding]]:
     rows = stress_rows(system, sources, [outputs], rates, languages, documents)
     if rows.empty:
@@ -44,7 +45,8 @@ def report_stress(
     with replacing(out) as folder:
         write_tsv(rows, folder / f"{NAME}.tsv")
         save(_changed_lines(sources, outputs, rates, size), folder / "lines.tsv")
-        write_report(folder, heading, findings, [saved_block(folder, NOISE, table, plots, lead=1)])
+        blocks = [saved_block(folder, NOISE, table, plots, lead=1), *further]
+        write_report(folder, heading, findings, blocks)
     return table, findings
 
 
@@ -56,4 +58,4 @@ def _changed_lines(sources: Text, outputs: Text, rates: list[float], size: int) 
         for at in range(copy * size, (copy + 1) * size)
         if sources[at] != sources[at % size]
     ]
-    return Table("", header, rows)
+    return Table("", header, rows, text_columns=len(header))

@@ -1,5 +1,7 @@
 """Adds each kind of synthetic noise to a text, and tells how a system's output changes."""
 
+import os
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -32,6 +34,7 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from noisymt.api.gathering import Gatherer
     from noisymt.api.stress import report_stress
+    from noisymt.api.stress_provenance import stress_provenance
     from noisymt.core.validation import validate
     from noisymt.corpora.arguments import file_text
     from noisymt.evaluation.sensitivity import documents_by_text
@@ -59,8 +62,10 @@ def run(arguments: Namespace) -> None:
         distinct = list(dict.fromkeys(sources))
         answers = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
         name, outputs = system.resolve().name, [answers[line] for line in sources]
+    files = [text.path, *gatherer.paths, *filter(os.path.isfile, [arguments.slang or ""])]
+    provenance = stress_provenance(sys.argv[1:], arguments.system, files)
     table, findings = report_stress(
-        name, sources, outputs, stress.rates, languages, documents, arguments.out
+        name, sources, outputs, stress.rates, languages, documents, arguments.out, provenance
     )
     shown = [1, 2, -2]  # The noise, its cost, and the lines that failed.
     cells = [table.header, *([*map(str, row)] for row in table.rows)]
