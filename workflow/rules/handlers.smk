@@ -50,5 +50,5 @@ onerror:
     logs = [Path(log) for job in workflow.scheduler.failed for log in job.log]
     if errors := sorted({error for log in logs for error in step.errors_in(log)}):
         atexit.register(print, "", *errors, sep="\n", file=sys.stderr)
-    if write_partial_report(RUN.shown.view(LAYOUT), SCHEDULING.sweep().current):
+    if write_partial_report(RUN.shown.view(LAYOUT), SCHEDULING.sweep().current, RUN.snapshot):
         print(f"\nWhat did finish is in {LAYOUT.partial.page}", file=sys.stderr)

@@ -156,4 +156,4 @@ rule report_page:
         software=lambda w: software(),
     shell:
         "{STEP} {log:q} pipeline.reporting:write_page {RESULTS} --view={wildcards.view}"
-        " --files {input:q} --page {output:q}"
+        " --files {input:q} --run {RUN.saved:q} --page {output:q}"

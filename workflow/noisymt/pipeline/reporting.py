@@ -15,6 +15,8 @@ from noisymt.experiment.analyses import ExperimentResults, View
 from noisymt.experiment.analyses.collecting import collected
 from noisymt.experiment.analyses.jobs import inputs_of, learnt_metrics_of, write_output
 from noisymt.experiment.schema import Experiment
+from noisymt.pipeline.freshness.run import RunSnapshot
+from noisymt.pipeline.repeating import repeating
 from noisymt.report import page
 from noisymt.report.formats import save, write_tsv
 from noisymt.report.plots import save_all
@@ -78,11 +80,14 @@ def write_figures(experiment: Path, root: Path, view: str, files: list[Path], fo
     write_json(folder / CAPTIONS, {name: drawn for name, drawn in captions.items() if drawn})
 
 
-def write_page(experiment: Path, root: Path, view: str, files: list[Path], page: Path) -> None:
-    _write_page(_results(experiment, root, view, files), page)
+def write_page(
+    experiment: Path, root: Path, view: str, files: list[Path], run: Path, page: Path
+) -> None:
+    snapshot = RunSnapshot.model_validate_json(run.read_bytes())
+    _write_page(_results(experiment, root, view, files), page, snapshot)
 
 
-def write_partial_report(view: View, done: Collection[Path]) -> bool:
+def write_partial_report(view: View, done: Collection[Path], run: RunSnapshot) -> bool:
     """After a failure, reports the work that is current."""
     view = replace(view, reports=view.layout.partial)
     measured, tests = [read_results(file) for file in view.measurements if file in done], []
@@ -92,7 +97,8 @@ def write_partial_report(view: View, done: Collection[Path]) -> bool:
                 tests.append(collected(view, evaluated, measured))
     if tests:
         write_tsv(frame_of("scores", *tests), view.reports.scores)
-        _write_page(ExperimentResults(view, done, tests, "failed or not run"), view.reports.page)
+        results = ExperimentResults(view, done, tests, "failed or not run")
+        _write_page(results, view.reports.page, run)
     return bool(tests)
 
 
@@ -108,10 +114,10 @@ def _evaluated_so_far(view: View, test: str, done: Collection[Path]) -> Results 
     return view.evaluation(test, finished, learnt_metrics=[])() if finished else None
 
 
-def _write_page(results: ExperimentResults, file: Path) -> None:
+def _write_page(results: ExperimentResults, file: Path, run: RunSnapshot) -> None:
     view, study, folder = results.view, results.study, results.view.reports.figures
     captions = read_json(folder / CAPTIONS) if folder in results.files else {}
-    blocks, findings = [], []
+    blocks, findings = [repeating(run, view.reports.prefix)], []
     for analysis in view.analyses:
         name, html = view.name_of(analysis), analysis.html(results)
         drawn = captions.get(name, {})

@@ -69,8 +69,8 @@ class Claims(Analysis):
         view = results.view
         homes = [_table_of(claim, view) or self.name for claim in self.within(view).values()]
         claims = zip(self.judgements(results).values(), map(anchor_of, homes), strict=True)
-        table = self.finished_table(results) if self.name in homes else None
-        return render("claims.html", claims=claims, rule=RULE, table=table)
+        table, is_shown = self.finished_table(results), self.name in homes
+        return render("claims.html", claims=claims, rule=RULE, table=table, is_shown=is_shown)
 
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         names = defaultdict(list)

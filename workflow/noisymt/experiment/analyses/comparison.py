@@ -8,6 +8,7 @@ from noisymt.evaluation import learnt
 from noisymt.evaluation.catalogue import error_in_name
 from noisymt.evaluation.imported import direction_errors
 from noisymt.experiment.analyses import Analysis, ExperimentResults, View
+from noisymt.experiment.analyses.method import of_experiment
 from noisymt.experiment.analyses.metric_names import imported_metrics
 from noisymt.experiment.analyses.tables import Marks
 from noisymt.report import Plot, Table
@@ -92,6 +93,10 @@ class Drops(Compared):
 class LabelEffects(Drops):
     topic = topics.LABELS
 
+    def applies(self, view: View) -> bool:
+        are_labelled = (view.study.tests[test].labels for _, test in _ranked_cells(view))
+        return super().applies(view) or any(are_labelled)
+
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         return (text for test in results.compared for text in findings.costliest(test))
 
@@ -115,4 +120,4 @@ class Method(Analysis):
         credits = {
             t: " ".join(study.sources[n].credit for n in names) for t, names in sources.items()
         }
-        return method(tests, credits)
+        return method(tests, credits, of_experiment(results))
