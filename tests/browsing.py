@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -22,17 +23,29 @@ def opened(report):
         errors, requests = [], []
         page.on("console", lambda message: errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
+        page.on("request", lambda request: requests.append(request))
         page.goto(report.as_uri())
-        expect(page.locator("#controls")).to_be_visible()
+        expect(page.locator("#controls[hidden]")).to_have_count(0, timeout=30_000)
         yield page
         assert errors == []
-        assert {url for url in requests if not url.startswith("data:")} == {report.as_uri()}
+        loaded = [request for request in requests if not request.url.startswith("data:")]
+        assert all(request.is_navigation_request() for request in loaded)
+        assert all(request.url.startswith(report.parent.as_uri()) for request in loaded)
 
 
 def shown(page):
     """The numbers of the lines in the sentence browser."""
     return [int(link.split()[-1]) for link in page.locator("article h3 a").all_inner_texts()]
+
+
+def marks(page, kind, row):
+    """What is marked in that row of the sentences shown."""
+    return page.locator("article dd").nth(row).locator(f"mark.{kind}").all_inner_texts()
+
+
+def visit(page, **view):
+    """As by pasting an address."""
+    page.goto(f"{page.url.partition('#')[0]}#{urlencode(view)}")
 
 
 def copied(page, table, form):
