@@ -47,8 +47,9 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
     if answered:
         scores += score_rows(noisy.of_lines(answered), test + ANSWERED, runs)
     if not quality.keys_with_drops():
+        sized = counts.where(lambda key: key in noisy.statistics or key.metric == "lines")
         for label, lines in labelled.items():
-            scores += score_rows(noisy.of_lines(lines), f"{test}/{label}", runs)
+            scores += score_rows(sized.of_lines(lines), f"{test}/{label}", runs)
 
     facts = Facts(
         test=test,

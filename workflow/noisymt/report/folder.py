@@ -43,6 +43,7 @@ def check(out: Path, inputs: Iterable[Path] = (), names: Iterable[str] = ()) -> 
         for file in out.glob(f"{name}/*")
         if file.stem in ("ranking", "drops", "labels", "flags", "stress")
     }
+    present |= set(out.glob("figures/labels-[2-9].*"))  # The further parts of a wide map.
     present = {file for file in present if file.exists() or file.is_symlink()}
     _require_no_input([*present, *(out / OWN).rglob("*")], inputs)
     written = _written(out) if present else {}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from noisymt.evaluation.catalogue import CONSISTENCY
 from noisymt.evaluation.counts import DROP
 from noisymt.evaluation.results import ANSWERED, MASKED, Results
-from noisymt.report import NONE, Number, Table
+from noisymt.report import NONE, Entry, Number, Table
 from noisymt.report.comparison.cells import (
     bold_note,
     entry,
@@ -79,11 +79,11 @@ def ranking(results: Results) -> Table:
     return table
 
 
-def _rank(results: Results, system: str) -> str:
+def _rank(results: Results, system: str) -> Entry:
     if system not in results.ranking(results.metrics[0]):
         return NONE
     best, worst = results.rank(system, results.metrics[0])
-    return f"{best}–{worst}" if best < worst else str(best)
+    return Number(best, ".0f", worst=worst)
 
 
 def drops(results: Results) -> Table:
@@ -174,7 +174,7 @@ def joined(tables: Mapping[str, Table]) -> Table:
     }
     order = list(dict.fromkeys(group and group[0] for group in groups.values()))
     header = sorted(groups, key=lambda h: order.index((group := groups[h]) and group[0]))
-    whole = Table(first.title, ["test", *header], [], text_columns=2)
+    whole = Table(next(iter(filled.values()), first).title, ["test", *header], [], text_columns=2)
     whole.grouped = {at: group for at, h in enumerate(header, 1) if (group := groups[h])}
     for test, table in filled.items():
         rows = (dict(zip(table.header, row, strict=True)) for row in table.rows)
