@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import sacrebleu
+from PIL import Image
 from playwright.sync_api import expect
 
 import noisymt
@@ -86,11 +87,13 @@ def test_the_map_has_each_systems_costliest_kind_and_leads_to_its_sentences(with
                 *interval
             )
             expect(figure.get_by_title(title)).to_have_count(1)
-        # The rare kind is the first column, and the brittle system is the first row.
+        # The costliest kind is the first column.
         cell, image = figure.get_by_title("brittle, rare:"), figure.locator("img").bounding_box()
         boxes = [link.bounding_box() for link in figure.locator(".map a").all()]
         assert cell.bounding_box()["x"] == min(box["x"] for box in boxes) > image["x"]
         assert max(box["x"] + box["width"] for box in boxes) <= image["x"] + image["width"]
+        pixels = Image.open(io.BytesIO(cell.screenshot())).convert("L")
+        assert pixels.getpixel((4, 4)) < 100  # It lies on the darkest cell.
         assert accessibility_faults(page) == {}
         cell.click()
         expect(page.locator("#count")).to_contain_text("12 of 240 lines")

@@ -17,6 +17,7 @@ from noisymt.evaluation.significance import PairedTest, Score
 from noisymt.evaluation.storage import read_results, write_results
 from noisymt.experiment.analyses import ExperimentResults, Texts
 from noisymt.experiment.analyses.collecting import collected
+from noisymt.experiment.analyses.method import of_experiment
 from noisymt.experiment.analyses.resources import still_improving
 from noisymt.experiment.analyses.tables import Marks
 from noisymt.experiment.analyses.verdicts import judge
@@ -155,6 +156,15 @@ def test_options_chosen_on_a_test_flatter_the_systems_that_inherit_them(laptop, 
     marks = Marks(results_of(experiment, tmp_path, scores))
     assert {system: marks.of(system, "crapbank") for system in expected} == expected
     assert not any(marks.of(system, "mtnt") for system in expected)
+
+
+def test_the_method_says_how_each_systems_unknown_tokens_were_replaced(laptop, tmp_path):
+    scores = {(f"{kind}-large", "mtnt"): cell(1) for kind in ("pbsmt", "seq2seq", "transformer")}
+    said = " ".join(of_experiment(results_of(laptop, tmp_path, scores)))
+    start = "an unknown token is replaced by the source piece"
+    assert f"In pbsmt-large, {start} that the decoder had no phrase for." in said
+    assert f"In seq2seq-large, {start} that fast_align" in said
+    assert f"In transformer-large, {start} with the most attention." in said
 
 
 def test_text_noised_by_rules_is_called_synthetic(laptop):

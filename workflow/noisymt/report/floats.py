@@ -11,22 +11,22 @@ from noisymt.report.table import Table
 # In characters and lines of an ACL page. A table shrinks to fit, and is parted before it is tiny.
 ACROSS, MOST_ACROSS, DOWN = 100, 170, 44
 SENTENCE_ACROSS, NOTE_ACROSS = 45, 85
-FEWEST_ROWS, NARROWEST_HEADING = 10, 8
-LONGEST_CAPTION = 900  # LaTeX measures a caption as one line, and stops at one of about 3,000.
+FEWEST_ROWS, NARROWEST_HEADING = 4, 8
+LONGEST_CAPTION = 1500  # LaTeX measures a caption as one line, and fails on a very long one.
 
 
 class Float(NamedTuple):
     table: Table
     headings: list[list[str]]  # The lines of each.
     caption: list[str]
-    small_notes: list[str]  # Those that would make the caption too long.
+    small_notes: list[str]  # Under the caption, if they would make it too long.
 
 
 def floats(table: Table) -> Iterator[Float]:
     """The first has the notes."""
-    fitting = sum(size <= LONGEST_CAPTION for size in accumulate(map(len, table.notes)))
     title = table.title + ("" if table.title[-1:] in ".?!" else ".")
-    caption, small_notes = [title, *table.notes[:fitting]], table.notes[fitting:]
+    fits = sum(map(len, table.notes)) <= LONGEST_CAPTION
+    caption, small_notes = ([title, *table.notes], []) if fits else ([title], table.notes)
     for part in (part for narrow in _narrow(table) for part in _short(narrow)):
         yield Float(part, _headings(part), caption, small_notes)
         caption, small_notes = [title, "Continued."], []
