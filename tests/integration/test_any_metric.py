@@ -112,9 +112,10 @@ def test_an_ablation_of_a_drop_has_each_change_translate_the_clean_source(result
         for name in ("mine", "mine-case")
     )
     assert changed < whole
-    assert table(results, "ablation")["posts"]["case"].startswith(f"{changed - whole:+.1f}")
-    score = table(results, "ablation")["posts (chrF)"]["none: mine"]
-    assert score.startswith(f"{chrf(results, 'mine', 'posts'):.1f} ±")
+    assert table(results, "ablation")["posts"]["case"] == round(changed - whole, 1)
+    row = table(results, "ablation").loc["none: mine"]
+    assert row["posts (chrF)"] == round(chrf(results, "mine", "posts"), 1)
+    assert row["posts (chrF) low"] < row["posts (chrF)"] < row["posts (chrF) high"]
 
 
 def test_a_stress_test_has_every_seed_translate_its_copies(results):
@@ -122,4 +123,4 @@ def test_a_stress_test_has_every_seed_translate_its_copies(results):
         lines(results / f"translations/{r}/posts.stressed.txt") for r in ("mine", "mine-seed2")
     )
     assert first != second
-    assert "[" in table(results, "stress")["cost"].iloc[0]
+    assert table(results, "stress").eval("`cost low` < cost < `cost high`").iloc[0]

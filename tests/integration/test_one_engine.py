@@ -143,6 +143,13 @@ def table(folder, name):
     return sheet(folder, f"tables/{name}").set_index("claim" if name == "claims" else "system")
 
 
+def with_interval(table, column, row):
+    """A figure, which must have one."""
+    low, figure, high = table.loc[row, [f"{column} low", column, f"{column} high"]]
+    assert low <= figure <= high
+    return figure
+
+
 def bleu(texts, side, run):
     return sacrebleu.corpus_bleu(lines(texts / side / f"{run}.txt"), [REFERENCE]).score
 
@@ -194,8 +201,9 @@ def test_every_pair_is_ranked_and_has_one_order_in_all_families(results):
     pairs = set(zip(rows["system"], rows["other"], strict=True))
     assert not pairs & {(other, system) for system, other in pairs}
     assert set(rows[rows["family"].str.startswith("ranking")]["family"].value_counts()) == {6}
-    ranks = table(results, "compare.ranking")["rank"].rename(lambda name: name.split()[0])
-    assert ranks.to_dict() == {"good": "1", "fixed": "2–3", "twin": "2–3", "bad": "4"}
+    ranks = table(results, "compare.ranking").rename(lambda name: name.split()[0])
+    assert ranks["rank"].to_dict() == {"good": 1, "fixed": 2, "twin": 2, "bad": 4}
+    assert ranks["rank worst"].to_dict() == {"good": 1, "fixed": 3, "twin": 3, "bad": 4}
 
 
 def test_every_figure_uses_every_seed(texts, results):
@@ -207,7 +215,9 @@ def test_every_figure_uses_every_seed(texts, results):
     assert scores["bad/mean", "posts", "bleu"] == pytest.approx(fmean(noisy))
     drop = sheet(results, "robustness").set_index(KEYS["robustness"]).loc["bad", "posts", "bleu"]
     assert drop["drop"] == pytest.approx(fmean(clean) - fmean(noisy))
-    assert table(results, "compare.ranking")["BLEU"]["bad ‡"].startswith(f"{fmean(noisy):.1f} ±")
+    assert with_interval(table(results, "compare.ranking"), "BLEU", "bad ‡") == round(
+        fmean(noisy), 1
+    )
     # Only the second seed has blanks, on 6 of its 240 lines.
     assert table(results, "compare.flags")["blank (% of lines)"]["bad ‡"] == 0.8
 
@@ -223,17 +233,18 @@ def test_a_table_takes_an_imported_metric_and_a_drop(texts, results):
         files = (texts / f"comet-{side}/{run}.txt" for run in runs_of(system))
         return 100 * fmean(float(line) for file in files for line in lines(file))
 
-    assert table(results, "comet")["posts"]["good"].startswith(f"{comet('good'):.1f} ±")
+    assert with_interval(table(results, "comet"), "posts", "good") == round(comet("good"), 1)
     drops, (clean, noisy) = (
         table(results, "drop"),
         (bleu(texts, s, "twin") for s in ("clean", "noisy")),
     )
-    assert drops["posts"]["twin"].startswith(f"{clean - noisy:.1f} [")
-    assert drops["posts (clean BLEU)"]["twin"].startswith(f"{clean:.1f} ±")
+    assert with_interval(drops, "posts", "twin") == round(clean - noisy, 1)
+    assert with_interval(drops, "posts (clean BLEU)", "twin") == round(clean, 1)
     assert drops.index[0] == "good" and "copy-source" not in drops.index
-    assert table(results, "blanks")["posts"]["bad"].startswith("0.8 (sd 1.4)")
+    assert list(table(results, "blanks").loc["bad", ["posts", "posts sd"]]) == [0.8, 1.4]
     share = 100 * (comet("good") - comet("bad")) / (comet("bad", "clean") - comet("bad"))
-    assert table(results, "won")["% of the drop won back"].iloc[0].startswith(f"{share:.0f} [")
+    won = table(results, "won")
+    assert with_interval(won, "% of the drop won back", won.index[0]) == round(share)
 
 
 def test_each_verdict_says_what_it_rests_on(texts, results):

@@ -19,6 +19,7 @@ import noisymt
 from browsing import accessibility_faults, copied, opened, shown
 from comparing import damaged, save_lines, sentences
 from helpers import save
+from noisymt.report.comparison import figures
 
 pytestmark = pytest.mark.xdist_group("exports")
 
@@ -111,6 +112,13 @@ def test_the_map_names_its_unit_and_stars_only_clear_costs(with_drops):
     starred = [float(text[:-1].replace("−", "-")) for text in texts if text.endswith("*")]
     assert len(drawn) > 10 and 0 < len(clear) < len(costs)
     assert sorted(starred) == sorted(clear.round(1))
+
+
+def test_costliest_kinds_that_do_not_fit_one_map_go_on_in_another(with_drops, monkeypatch):
+    monkeypatch.setattr(figures, "most_columns", lambda *_: 1)
+    first, second = figures.labels(with_drops[1])
+    assert (first.name, second.name) == ("labels", "labels-2")
+    assert all("group=rare" in link.address for link in first.links) and len(second.links) == 2
 
 
 def test_copied_tsv_is_read_back_as_the_numbers_of_the_results(with_drops):

@@ -130,8 +130,8 @@ def test_given_translations_and_subsets_are_scored(results):
     assert scores["poor", "posts/dry", "bleu"] == pytest.approx(expected)
     assert scores["poor", "posts", "shortened"] == scores["poor", "posts", "runaway"] == 2.5
     rows = {row[0]: row for row in table(results, "bleu")}
-    assert rows["good"][2].endswith("‡")
-    assert rows["good"][4] == "–"
+    assert rows["good"][rows["system"].index("posts note")] == "‡"
+    assert rows["good"][4] == ""
     markdown = lines(results / "tables/bleu.md")
     assert [row.split()[1] for row in markdown[4:7] if "**" in row] == ["good", "twin"]
 
@@ -149,8 +149,8 @@ def test_the_cost_of_a_kind_pairs_each_row_with_its_correction(results):
     scores = scores_in(results)
     assert scores["poor", "posts", "noise-cost-a"] == pytest.approx(bleu(3, 7, 7) - bleu(1, 5, 6))
     assert [row[:4] for row in table(results, "kinds")[1:]] == [
-        ["accents", "3", "2", "–"],
-        ["$pelling", "–", "–", "–"],
+        ["accents", "3", "2", ""],
+        ["$pelling", "", "", ""],
     ]
 
 

@@ -188,5 +188,5 @@ def test_the_papers_run_to_their_last_table(server, tmp_path, monkeypatch):
     }
     assert not any("not run" in table or "†" in table for table in tables.values())
     assert "pbsmt-large\tThot\t" in tables["blind"]
-    assert "\t29.3\t30.5\n" in tables["blind"]
+    assert "\t29.3\t30.5\t" in tables["blind"]
     assert ("multitask-mtnt", "mtnt2019", "bleu") in scores_in(results / "targets/zhou2019")

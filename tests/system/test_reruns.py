@@ -47,8 +47,9 @@ def test_a_new_test_set_trains_nothing_and_its_overlap_is_shown(moved_demo):
     moved_demo.snakemake("one")
     assert scores_in(moved_demo.demo / "targets/one")["pbsmt", "leaky", "overlap"] == 20
     rows = [row.split("\t") for row in lines(moved_demo.demo / "targets/one/tables/bleu.tsv")]
-    assert "†" in rows[1][2]
-    assert [row[0] for row in rows if row[2] == "not run"] == ["seq2seq", "transformer"]
+    note = rows[0].index(f"{rows[0][2]} note")
+    assert "†" in rows[1][note]
+    assert [row[0] for row in rows if row[note] == "not run"] == ["seq2seq", "transformer"]
 
 
 def test_more_seeds_train_only_the_new_ones_and_show_their_spread(moved_demo):
@@ -59,8 +60,10 @@ def test_more_seeds_train_only_the_new_ones_and_show_their_spread(moved_demo):
     scores = scores_in(moved_demo.demo / "targets/one")
     a, b = (scores[system, "noisy", "bleu"] for system in ("seq2seq", "seq2seq-seed2"))
     assert a != b
-    cell = lines(moved_demo.demo / "targets/one/tables/bleu.tsv")[2].split("\t")[3]
-    assert re.fullmatch(rf"{(a + b) / 2:.1f} ±\S+ \(sd {abs(a - b) / 2**0.5:.1f}\)", cell)
+    rows = [row.split("\t") for row in lines(moved_demo.demo / "targets/one/tables/bleu.tsv")]
+    cells, heading = dict(zip(rows[0], rows[2], strict=True)), rows[0][3]
+    assert cells[heading] == f"{(a + b) / 2:.1f}" and cells[f"{heading} low"]
+    assert cells[f"{heading} sd"] == f"{abs(a - b) / 2**0.5:.1f}"
 
 
 def test_a_deleted_table_rebuilds_alone(demo, moved_demo):

@@ -140,7 +140,7 @@ def test_multitask_beats_vanilla_on_noise_and_its_denoiser_cleans(demo):
     assert scores["multitask", "noisy", "source-chrf-denoised"] == pytest.approx(after)
     assert scores["multitask", "noisy", "bleu-swapped"] < scores["multitask", "noisy", "bleu"]
     row = lines(demo.demo / "tables/denoiser.tsv")[1].split("\t")
-    assert [cell.split(" ±")[0] for cell in row[-2:]] == [f"{before:.1f}", f"{after:.1f}"]
+    assert row[4:6] == [f"{before:.1f}", f"{after:.1f}"]
 
 
 def test_the_command_prints_the_denoised_source_and_the_translation(demo):
