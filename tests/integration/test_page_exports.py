@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -116,9 +117,15 @@ def test_the_map_names_its_unit_and_stars_only_clear_costs(with_drops):
 
 def test_costliest_kinds_that_do_not_fit_one_map_go_on_in_another(with_drops, monkeypatch):
     monkeypatch.setattr(figures, "most_columns", lambda *_: 1)
-    first, second = figures.labels(with_drops[1])
+    results = with_drops[1]
+    rows = [
+        row._replace(cost=30) if (row.system, row.test) == ("steady", "test/kind-3") else row
+        for row in results.rows.robustness
+    ]
+    first, second = figures.labels(replace(results, rows=results.rows._replace(robustness=rows)))
     assert (first.name, second.name) == ("labels", "labels-2")
-    assert all("group=rare" in link.address for link in first.links) and len(second.links) == 2
+    assert all("group=rare" in link.address for link in first.links)
+    assert ["group=kind-3" in link.address for link in second.links] == [True, True]
 
 
 def test_copied_tsv_is_read_back_as_the_numbers_of_the_results(with_drops):
