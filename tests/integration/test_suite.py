@@ -128,6 +128,16 @@ def test_a_faulty_folder_is_named_before_any_test_is_scored(tmp_path, file, mess
     assert not (tmp_path / "out").exists()
 
 
+def test_a_suite_can_fail_a_check(tmp_path):
+    suite, check = write_suite(tmp_path / "suite"), ("--baseline", "good", "--fail-if")
+    for way, status, words in [
+        ("worse", 3, "poor is significantly worse"),
+        ("less-robust", 3, "noise takes"),
+    ]:
+        done = noisymt("compare", "--suite", suite, "--out", tmp_path / "out", *check, way)
+        assert (done.returncode, words in done.stderr) == (status, True), done.stderr
+
+
 EXPERIMENT = """
 languages: {source: French, target: English}
 sources:

@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,7 +51,7 @@ def test_references_between_tabs_are_several():
     assert results.signature("bleu").startswith("nrefs:2")
 
 
-@pytest.mark.parametrize("separator", ["\t", " ||| "])
+@pytest.mark.parametrize("separator", ["\t", " ||| ", "|||"])
 def test_either_of_two_references_on_a_line_may_be_matched(separator):
     second = [line.replace("neighbour", "man next door") for line in REFERENCE]
     joined = [a if a == b else a + separator + b for a, b in zip(REFERENCE, second, strict=True)]
@@ -90,6 +91,7 @@ def test_a_blank_clean_output_still_counts_against_consistency():
     ("filler", "count", "message"),
     [
         ("", 40, "line 21: 40 of its 60 lines are blank"),
+        ("-", 9, "line 52: 9 lines say the same"),
         ("N/A", 4, "line 57: 4 lines are a program's errors or stand for missing text"),
         ("pas encore traduit", 9, "line 52: 9 lines say the same"),
     ],
@@ -119,7 +121,7 @@ def test_a_swapped_source_and_reference_are_not_blamed_on_the_systems(language):
 
 @pytest.mark.parametrize("file", ["posts/posts.fr", "posts/clean.fr"])
 def test_a_source_is_no_reference(file):
-    with pytest.raises(InputError, match=r"\.fr: it is given as a reference, but it is the source"):
+    with pytest.raises(InputError, match=r"\.fr: it is given as a reference, but it is a source"):
         posts(references=file)
 
 
@@ -135,6 +137,33 @@ def test_a_glob_that_takes_in_another_text_is_refused(more, message):
     shutil.copy("posts/posts.en", "copy.txt")
     with pytest.raises(InputError, match=f"{more}: it is given as an output, but it {message}"):
         posts(["posts/noisy", more])
+
+
+def test_a_source_is_no_second_reference_and_a_copy_of_it_hides_nothing():
+    with pytest.raises(InputError, match=r"posts\.fr: it is given as a reference"):
+        posts(references=["posts/posts.en", "posts/posts.fr"])
+    shutil.copy("posts/posts.fr", "posts/noisy/copy.txt")
+    with pytest.raises(InputError, match=r"clean\.fr: it is given as a reference"):
+        posts(references="posts/clean.fr")
+
+
+def test_a_reference_in_another_language_is_refused():
+    german = [f"Heute Morgen hat der Nachbar {n} Fenster im Garten repariert." for n in range(60)]
+    with pytest.raises(InputError, match="reference 1: it seems to be in the language 'de'"):
+        posts(references=[german], language="en")
+
+
+def test_a_system_that_ignores_case_may_give_one_output_for_both_sources():
+    shouted = [line.upper() for line in SOURCE]
+    results = compare(
+        {"a": OUTPUT}, source=shouted, clean_source=SOURCE, clean_outputs={"a": OUTPUT}
+    )
+    assert results.drops("bleu")["a"].drop == 0
+
+
+def test_score_finds_the_tokeniser_for_references_without_spaces():
+    reference = [f"今天第{n}位邻居在花园里修理自行车。" for n in range(20)]
+    assert "tok:zh" in noisymt.score(reference, reference)["bleu"].signature
 
 
 def test_clean_outputs_in_the_wrong_place_are_refused():
@@ -218,6 +247,15 @@ DEBRIS = [
     ("characters that a wrong encoding lost", lambda line: f"{line} caf\ufffd"),
     ("JSON or Python", lambda line: json.dumps({"text": line})),
     ("JSON or Python", lambda line: repr([line])),
+    ("subword marks", lambda line: f"{line} हिं@@ दी"),
+    ("HTML's entities", lambda line: f"{line} f&#252;r"),
+    ("question marks", lambda line: f"{line} für".encode("ascii", "replace").decode()),
+    ("a model's reasoning", lambda line: f"<think>Let me see.</think> {line}"),
+    ("a wrapping", lambda line: f"<seg>{line}</seg>"),
+    ("a wrapping", lambda line: f"content={line!r} id='run-1'"),
+    ("quotes around them", json.dumps),
+    ("a number before them", lambda line: f"12. {line}"),
+    ("a separator", lambda line: f"x ||| {line} ||| -0.3"),
     ("tabs", lambda line: f"H-1\t-0.3\t{line}"),
 ]
 
@@ -255,6 +293,30 @@ def test_the_stress_test_audits_what_its_system_writes(tmp_path, monkeypatch):
     assert "were scored as they are" in lines(Path("out/findings.md"))[0]
 
 
+def stress(program):
+    save(Path("mt.py"), f"import os, sys\nlines = sys.stdin.readlines()\n{program}")
+    system = f"{{kind: command, run: [{sys.executable}, mt.py]}}"
+    return command("stress", system, "posts/clean.fr", "--languages", "fr", "en", "--out", "out")
+
+
+def test_the_stress_test_refuses_a_program_that_reorders_its_lines(tmp_path, monkeypatch):
+    monkeypatch.setenv("NOISYMT_CACHE", str(tmp_path / "cache"))
+    assert "order" in stress("sys.stdout.writelines(sorted(lines))").stderr
+    assert not Path("out").exists()
+
+
+def test_a_programs_errors_are_asked_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("NOISYMT_CACHE", str(tmp_path / "cache"))
+    program = (
+        "for line in lines: print('Error: 429 Too Many Requests' "
+        "if 'cousin' in line and os.path.exists('down') else line.strip())"
+    )
+    Path("down").touch()
+    assert "are a program's errors" in stress(program).stderr
+    Path("down").unlink()
+    assert stress(program).returncode == 0
+
+
 def test_with_the_switch_the_page_says_so_first_and_names_no_winner():
     outputs = {"a": [f"{line}</s>" for line in OUTPUT], "b": damaged(REFERENCE, 1)}
     results = compare(outputs, as_is=True, out="out")
@@ -264,7 +326,8 @@ def test_with_the_switch_the_page_says_so_first_and_names_no_winner():
     assert "scored as they are" in results.findings[0]
     assert "the output of a, line 1: 100% of its lines have special tokens" in results.findings[0]
     assert not any("highest" in finding for finding in results.findings)
-    assert "| **" not in Path("out/tables/ranking.md").read_text()
+    table = Path("out/tables/ranking.md").read_text()
+    assert "| **" not in table and "Faulty files were scored as they are" in table
 
 
 MESSAGES = [
@@ -273,6 +336,10 @@ MESSAGES = [
     '{{"error": {{"code": 500, "id": "req_{}"}}}}',
     "<!DOCTYPE html><title>502 Bad Gateway</title>",
     "nan",
+    "Error translating line {}",
+    "[TRANSLATION_FAILED]",
+    "Zeile {} ist fehlgeschlagen",
+    "-",
     "系统繁忙，请稍后再试",
 ]
 
@@ -302,6 +369,7 @@ POOR = {
     "translates a little": [f"{s} {r.split()[-1]}" for s, r in zip(SOURCE, REFERENCE, strict=True)],
     "babbles": ["I do not know what to say"] * 60,
     "refuses": ["I cannot translate this."] * 20 + OUTPUT[20:],
+    "has a stock phrase": [line if at % 10 else "I do not know." for at, line in enumerate(OUTPUT)],
     "is silent": [""] * 60,
     "invents": sentences(60, seed=9)[1],
     "slips once": [f"{OUTPUT[0]}</s>", "Error: 500", *OUTPUT[2:]],

@@ -72,6 +72,14 @@ def test_a_lines_share_is_what_mending_it_gains_on_the_way(metric):
     assert line_shares(first, second) == pytest.approx(gains, abs=2e-3)
 
 
+def test_shares_of_a_rated_sample_add_up_on_the_lines_that_both_have():
+    rated = {"a": [*range(150), *[None] * 50], "b": [*[None] * 50, *[60] * 150]}
+    outputs = {"a": damaged(REFERENCE, 0.2), "b": damaged(REFERENCE, 0.6)}
+    results = compare(outputs, scores={"esa": rated})
+    shares = results.gaps.query("metric == 'esa'")
+    assert [shares["lines"].sum(), shares["share"].sum()] == pytest.approx([100, 99.5 - 60])
+
+
 def test_a_lead_that_is_all_refusals():
     output = damaged(REFERENCE, 0.3)
     results = compare({"a": output, "b": ["I cannot translate this."] * 40 + output[40:]})
@@ -157,6 +165,13 @@ def test_a_second_test_of_the_same_lines_does_not_narrow_the_interval():
     scores = {"a": np.random.default_rng(1).normal(50, 10, 200)}
     [row] = means([of_scores(name, scores) for name in "tu"])[0].ranks
     assert row.ci_high - row.value == pytest.approx(1.97 * scores["a"].std() / 200**0.5, rel=0.08)
+
+
+def test_a_test_too_small_for_an_interval_leaves_the_mean_without_one():
+    tests = [of_scores(f"t{n}", {"a": range(n), "b": [0] * n}) for n in (5, 41)]
+    [mean] = means(tests)
+    assert (mean.ranks[0].value, mean.ranks[0].rank_worst, mean.significance) == (11, 2, [])
+    assert np.isnan(mean.ranks[0].ci_low)
 
 
 def test_a_system_that_lacks_a_test_is_kept_out_of_its_means():

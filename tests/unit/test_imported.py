@@ -77,6 +77,24 @@ def test_a_direction_that_is_not_settled_is_asked_for(name, scores, given, messa
         compare({name: scores}, **given)
 
 
+@pytest.mark.parametrize(
+    ("name", "scores", "message"),
+    [
+        ("ter", {"good": [0.3] * 60, "bad": [44.0] * 60}, "has fractions but"),
+        ("comet", {"good": [0.8] * 60, "bad": [0.7] * 40 + [-1] * 20}, "line 41: -1 seems to"),
+    ],
+)
+def test_scores_on_another_scale_or_with_stand_ins_are_refused(name, scores, message):
+    with pytest.raises(InputError, match=message):
+        compare({name: scores})
+
+
+def test_the_noisy_scores_are_no_clean_ones():
+    scores = {"comet": {system: [at / 60 for at in range(60)] for system in OUTPUTS}}
+    with pytest.raises(InputError, match="these clean scores are the noisy ones"):
+        compare(scores, clean_scores=scores)
+
+
 def test_imported_ter_is_that_of_the_whole_test():
     reference = [" ".join([line] * (1 + 4 * (at % 2))) for at, line in enumerate(REFERENCE)]
     output = damaged(reference, 0.7)

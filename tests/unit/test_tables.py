@@ -17,6 +17,7 @@ from noisymt.evaluation.significance import PairedTest, Score
 from noisymt.evaluation.storage import read_results, write_results
 from noisymt.experiment.analyses import ExperimentResults, Texts
 from noisymt.experiment.analyses.collecting import collected
+from noisymt.experiment.analyses.method import of_experiment
 from noisymt.experiment.analyses.resources import still_improving
 from noisymt.experiment.analyses.tables import Marks
 from noisymt.experiment.analyses.verdicts import judge
@@ -157,6 +158,15 @@ def test_options_chosen_on_a_test_flatter_the_systems_that_inherit_them(laptop, 
     assert not any(marks.of(system, "mtnt") for system in expected)
 
 
+def test_the_method_says_how_each_systems_unknown_tokens_were_replaced(laptop, tmp_path):
+    scores = {(f"{kind}-large", "mtnt"): cell(1) for kind in ("pbsmt", "seq2seq", "transformer")}
+    said = " ".join(of_experiment(results_of(laptop, tmp_path, scores)))
+    start = "an unknown token is replaced by the source piece"
+    assert f"In pbsmt-large, {start} that the decoder had no phrase for." in said
+    assert f"In seq2seq-large, {start} that fast_align" in said
+    assert f"In transformer-large, {start} with the most attention." in said
+
+
 def test_text_noised_by_rules_is_called_synthetic(laptop):
     assert [laptop.label(name) for name in ("large", "misspelt")] == [
         "large",
@@ -203,7 +213,10 @@ def test_text_stays_text(tmp_path):
 def test_a_spreadsheet_gets_plain_numbers_and_no_formula(tmp_path):
     row = [Number(12345, ",.0f"), Number(-0.5), Number(-0.5, interval=(-1, 0)), "1,234"]
     save(Table("T", ["a", "b", "c", "d"], [row]), tmp_path / "t.tsv")
-    assert lines(tmp_path / "t.tsv")[1] == "12345\t-0.5\t'-0.5 [-1.0, 0.0]\t1,234"
+    assert lines(tmp_path / "t.tsv") == [
+        "a\tb\tc\td\tc low\tc high",
+        "12345\t-0.5\t-0.5\t1,234\t-1.0\t0.0",
+    ]
 
 
 def test_two_tables_may_repeat_a_score_but_not_disagree_on_it(laptop, tmp_path):

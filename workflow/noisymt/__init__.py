@@ -77,7 +77,6 @@ def score(
 
     if not references:
         raise InputError("score: give the references after the outputs.")
-    tokeniser = chosen_tokeniser(language, tokeniser)
     texts = {"the output": outputs} | {f"reference {n}": r for n, r in enumerate(references, 1)}
     output, *wanted = (as_lines(lines, name) for name, lines in texts.items())
     further = [metrics] if isinstance(metrics, str) else list(metrics)

@@ -13,6 +13,7 @@ from noisymt.api.suite_folder import requests_in
 from noisymt.core.errors import InputError
 from noisymt.evaluation.results import Results
 from noisymt.report import folder
+from noisymt.report.commands import Command, python_call
 
 
 def compare(
@@ -39,13 +40,16 @@ def compare(
     mirror: File | None = None,
     out: File | None = None,
     as_is: bool = False,
+    command: Command | None = None,
 ) -> Results | Suite:
     """Returns `findings`, and each sheet as a DataFrame, such as `scores` and `ranks`.
 
     A text is a file's path or a list of lines. Outputs are files, a folder, or texts by system.
     In place of texts, `suite` is a folder with a folder for each test.
     With `out`, it also writes all that `noisymt compare` does. `as_is` scores faulty texts too.
+    The page gives `command` as the way to make it again, and by default this call.
     """
+    command = command or python_call(compare, locals())
     named, functions = names_and_functions(metrics)
     request = Request(
         outputs=outputs,
@@ -71,7 +75,7 @@ def compare(
         as_is=as_is,
     )
     if suite:
-        return _of_suite(Path(suite), request, Path(out) if out else None)
+        return _of_suite(Path(suite), request, Path(out) if out else None, command)
     request.check()
     if not out:
         return evaluated(gather(request))
@@ -80,29 +84,13 @@ def compare(
         raise InputError(f"{out} holds outputs; write the report to another folder.")
     gathered = gather(request)
     folder.check(out, gathered.files)
-    write(results := evaluated(gathered), gathered, out)
+    write(results := evaluated(gathered), gathered, out, command)
     return results
 
 
-def _of_suite(suite: Path, request: Request, out: Path | None) -> Suite:
-    of_one_test = (
-        "outputs",
-        "source",
-        "references",
-        "clean_source",
-        "clean_outputs",
-        "clean_references",
-        "labels",
-        "documents",
-        "test",
-        "scores",
-        "clean_scores",
-    )
-    for key in (key for key in of_one_test if getattr(request, key)):
-        raise InputError(f"A suite's folders hold its texts, so give no {key.replace('_', ' ')}.")
-    return compare_suite(
-        request.name or suite.resolve().name, requests_in(suite, request, out), out
-    )
+def _of_suite(suite: Path, request: Request, out: Path | None, command: Command) -> Suite:
+    requests = requests_in(suite, request, out)
+    return compare_suite(request.name or suite.resolve().name, requests, out, command)
 
 
 def _listed(given: Any) -> list[Any]:

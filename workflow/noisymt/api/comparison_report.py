@@ -2,23 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
 from langcodes import Language
 
 from noisymt.api.request import Gathered
 from noisymt.core.background import in_background
-from noisymt.core.lines import digest
 from noisymt.evaluation.evaluate import evaluate
 from noisymt.evaluation.identifying import main_language
 from noisymt.evaluation.results import SHEETS, Results
 from noisymt.evaluation.test_set import TestSet
-from noisymt.report import PROVENANCE, Entry, Table, render
+from noisymt.report.commands import Command
 from noisymt.report.comparison import findings, gaps, noisiness
 from noisymt.report.comparison.cells import findings_note
 from noisymt.report.comparison.glossary import glossary
 from noisymt.report.comparison.method import method
+from noisymt.report.comparison.provenance import provenance
 from noisymt.report.comparison.sentences import browser, described
 from noisymt.report.comparison.topics import (
     DROP_CAUSES,
@@ -85,14 +84,14 @@ def _with_findings(results: Results) -> Results:
     return replace(results, findings=said or [nothing])
 
 
-def write(results: Results, gathered: Gathered, out: Path) -> None:
+def write(results: Results, gathered: Gathered, out: Path, command: Command) -> None:
     with replacing(out) as folder:
-        write_page(results, gathered, folder)
+        write_page(results, gathered, folder, command)
         for name in SHEETS:
             write_tsv(getattr(results, name), folder / f"{name}.tsv")
 
 
-def write_page(results: Results, gathered: Gathered, folder: Path) -> None:
+def write_page(results: Results, gathered: Gathered, folder: Path, command: Command) -> None:
     """With its findings, tables and figures."""
     test_set, credit, count = gathered.test_set, gathered.credit, len(results.systems)
     subject = f"{count} {'systems' if count > 1 else 'system'} on {results.facts.lines:,} lines"
@@ -114,7 +113,7 @@ def write_page(results: Results, gathered: Gathered, folder: Path) -> None:
     rest = [
         block(FLAGS),
         Block(METHOD, method([results], {results.test: credit})),
-        Block(PROVENANCE, render("table.html", table=_provenance(test_set, credit))),
+        provenance(command, test_set, gathered.files, credit),
         _sentences(test_set, results),
     ]
     write_report(folder, heading, results.findings, [*blocks, *in_parallel(), *rest])
@@ -136,19 +135,3 @@ def introductions(results: Results, gathered: Gathered) -> dict[str, str]:
 def _sentences(test_set: TestSet, results: Results) -> Block:
     tests = [] if results.is_blind else [described(test_set, results)]
     return Block(SENTENCES, browser(tests, results.seeds))
-
-
-def _provenance(test_set: TestSet, credit: str) -> Table:
-    texts = {
-        "source": test_set.source,
-        "clean source": test_set.clean_source,
-        "documents": test_set.documents,
-        "labels": test_set.labels,
-    }
-    texts |= {f"reference {n}": text for n, text in enumerate(test_set.references, 1)}
-    texts |= {f"output of {run}": text for run, text in test_set.outputs.items()}
-    texts |= {f"clean output of {run}": text for run, text in test_set.clean_outputs.items()}
-    facts = {"test": credit} | {name: version(name) for name in ("noisymt", "sacrebleu")}
-    facts |= {f"checksum of the {name}": digest(text) for name, text in texts.items() if text}
-    rows: list[list[Entry]] = [[what, which] for what, which in facts.items() if which]
-    return Table("Texts and versions", ["what", "which"], rows, text_columns=2, wraps=True)

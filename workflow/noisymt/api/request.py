@@ -98,6 +98,7 @@ def gather(request: Request) -> Gathered:
         documents=fetched.documents if request.documents is None else request.documents,
     )
     gathered = _gather_texts(request, f"the test {request.name}", fetched.part)
+    gathered.files.extend(fetched.files)
     return gathered._replace(credit=fetched.credit, is_blind=fetched.is_blind)
 
 
@@ -128,9 +129,7 @@ def _gather_texts(request: Request, source_name: str, part: Slice | None = None)
     scores = {name: _imported(name, request, test_set, gatherer) for name in request.scores}
     test_set = _with_language(replace(test_set, line_scores=scores), request)
     files = {t.run: t.name for t in gatherer.inputs if t.run and t.file and not t.is_clean}
-    return Gathered(
-        _with_further_metrics(test_set, request), gatherer.paths, output_files=files
-    )
+    return Gathered(_with_further_metrics(test_set, request), gatherer.paths, output_files=files)
 
 
 def _imported(name: str, request: Request, test_set: TestSet, gatherer: Gatherer) -> LineScores:

@@ -11,12 +11,12 @@ from noisymt.evaluation.audit import audit
 from noisymt.evaluation.counts import Counts, Key
 from noisymt.evaluation.resampling import Documents
 from noisymt.evaluation.significance import PairedTest, Score, TestFamily, paired_tests, score
-from noisymt.evaluation.slips import warn_if_few, warn_if_unspaced
+from noisymt.evaluation.slips import is_unspaced, warn_if_few, warn_if_unspaced
 from noisymt.metrics import count_all, quality_metrics, slow_metrics
 from noisymt.metrics import metrics as usual_metrics
 from noisymt.metrics.statistics import unreferenced
 from noisymt.text.language_names import code_of
-from noisymt.text.languages import Tokeniser
+from noisymt.text.languages import chosen_tokeniser
 
 _SHARING_WORK = ("bleu", "bleu-masked")
 
@@ -31,20 +31,24 @@ class Scored(NamedTuple):
 def score_texts(
     outputs: Sequence[Given],
     references: Sequence[Given],
-    tokeniser: Tokeniser,
+    named_tokeniser: str | None,
     documents: Given | None,
     as_is: bool,
     further: Sequence[str] = (),
     language: str | None = None,
 ) -> list[Scored]:
+    tokeniser, gatherer = chosen_tokeniser(language, named_tokeniser), Gatherer()
+    wanted = gatherer.references(references)
+    if not (language or named_tokeniser) and is_unspaced(wanted[0]):
+        from noisymt.evaluation.identifying import main_language  # Slow to import.
+
+        tokeniser = chosen_tokeniser(language := main_language(wanted[0]), None)
     metrics = {m.name: m for m in quality_metrics(tokeniser) if m.is_basic and not m.needs_source}
     offered = {n: m for n, m in (slow_metrics() | usual_metrics()).items() if m.is_quality}
     for name in further:
         if name not in offered or offered[name].needs_source:
             raise InputError(f"score has no metric '{name}'; {suggest(str(name), offered)}")
         metrics[name] = offered[name](tokeniser, code_of(language or ""))
-    gatherer = Gatherer()
-    wanted = gatherer.references(references)
     written = [gatherer.output(output, run="") for output in outputs]
     drawn = Documents(gatherer.documents(documents) or range(len(wanted[0])))
     audit(gatherer.inputs, as_is)

@@ -1,12 +1,12 @@
 """What `noisymt stress` does with a system's outputs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 from noisymt.core.errors import InputError
-from noisymt.evaluation.audit import Fault
+from noisymt.evaluation.audit import audit, stress_inputs
 from noisymt.evaluation.sensitivity import stress_rows
 from noisymt.evaluation.test_set import Text
 from noisymt.noise.settings import NOISES
@@ -14,7 +14,7 @@ from noisymt.report import Entry, Table, sensitivity
 from noisymt.report.comparison.findings import scored_as_they_are
 from noisymt.report.folder import replacing, saved_block, write_report
 from noisymt.report.formats import save, write_tsv
-from noisymt.report.page import NOISE, Finding, Heading
+from noisymt.report.page import NOISE, Block, Finding, Heading
 from noisymt.systems.lines.usage import Usage
 from noisymt.text.languages import Languages
 
@@ -29,9 +29,11 @@ def report_stress(
     languages: Languages,
     documents: dict[str, str],
     out: Path,
-    usage: Usage | None = None,
-    faults: Sequence[Fault] = (),
+    usage: Usage | None,
+    as_is: bool,
+    provenance: Block,
 ) -> tuple[Table, list[Finding]]:
+    faults = audit(stress_inputs(system, sources, outputs, len(NOISES) * len(rates)), as_is)
     rows = stress_rows(system, sources, [outputs], rates, languages, documents)
     if rows.empty:
         if not any(map(str.strip, outputs)):
@@ -54,7 +56,8 @@ def report_stress(
     with replacing(out) as folder:
         write_tsv(rows, folder / f"{NAME}.tsv")
         save(_changed_lines(sources, outputs, rates, size), folder / "lines.tsv")
-        write_report(folder, heading, findings, [saved_block(folder, NOISE, table, plots, lead=1)])
+        blocks = [saved_block(folder, NOISE, table, plots, lead=1), provenance]
+        write_report(folder, heading, findings, blocks)
     return table, findings
 
 
@@ -72,4 +75,4 @@ def _changed_lines(sources: Text, outputs: Text, rates: list[float], size: int) 
         for at in range(copy * size, (copy + 1) * size)
         if sources[at] != sources[at % size]
     ]
-    return Table("", header, rows)
+    return Table("", header, rows, text_columns=len(header))

@@ -11,10 +11,11 @@ import pandas as pd
 from noisymt.api.comparison_report import evaluated, findings_of, languages_of, write_page
 from noisymt.api.request import Request, gather
 from noisymt.core.progress import logger
-from noisymt.evaluation.counts import DROP, Counts
+from noisymt.evaluation.counts import CLEAN, DROP
 from noisymt.evaluation.means import Mean, Summary, means, summary_of
 from noisymt.evaluation.results import SHEETS, Results, Rows, frame_of
 from noisymt.report import Table, folder, render
+from noisymt.report.commands import Command
 from noisymt.report.comparison.cells import findings_note
 from noisymt.report.comparison.glossary import glossary
 from noisymt.report.comparison.main_table import main_table, metrics_of, over_all_tests
@@ -31,6 +32,7 @@ from noisymt.report.page import (
     Section,
     most_important,
 )
+from noisymt.report.provenance import command_block, files_table, versions, versions_table
 from noisymt.report.table import anchor_of
 
 TESTS = Section(15, "tests", "Tests")
@@ -40,9 +42,12 @@ TESTS = Section(15, "tests", "Tests")
 class Suite:
     """Its DataFrames have every test's rows. `ranks` and `significance` have the means' too."""
 
-    tests: list[Results] = field(repr=False)  # Without their statistics.
+    tests: list[Results] = field(repr=False)  # With no statistics but those of lines' scores.
     means: list[Mean] = field(repr=False)
     findings: list[Finding]
+
+    def _repr_html_(self) -> str:
+        return render("notebook.html", title="Suite", findings=self.findings, tables=self.tables)
 
     def sheet(self, name: str) -> pd.DataFrame:
         of_means = (Rows(significance=m.significance, ranks=m.ranks) for m in self.means)
@@ -72,29 +77,37 @@ class _Done:
     findings: list[Finding]
     languages: str
     credit: str
+    files: list[Path]
 
 
-def compare_suite(name: str, requests: Sequence[Request], out: Path | None) -> Suite:
+def compare_suite(
+    name: str, requests: Sequence[Request], out: Path | None, command: Command
+) -> Suite:
     if not out:
-        return _suite([_done(request, None, None) for request in requests])
+        return _suite([_done(request, None, None, command) for request in requests])
     folder.check(out)
     with folder.replacing(out) as new:
-        done = [_done(request, out, new) for request in requests]
-        _write(name, suite := _suite(done), done, new)
+        done = [_done(request, out, new, command) for request in requests]
+        _write(name, suite := _suite(done), done, new, command)
     return suite
 
 
-def _done(request: Request, out: Path | None, new: Path | None) -> _Done:
+def _done(request: Request, out: Path | None, new: Path | None, command: Command) -> _Done:
     logger.info("Comparing on %s.", request.name)
     gathered = gather(request)
     results = evaluated(gathered)
     if out and new:
         folder.check(out, gathered.files)
-        write_page(results, gathered, new / "tests" / results.test)
+        write_page(results, gathered, new / "tests" / results.test, command)
     findings = [_from_afar(finding, results.test) for finding in findings_of(results)]
-    slim = replace(results, counts=Counts({}, results.counts.documents))
+    of_lines = results.counts.where(
+        lambda k: k.metric.removesuffix(CLEAN) in results.facts.line_metrics
+    )
+    slim = replace(results, counts=of_lines)
     summary = summary_of(results)._replace(results=slim)
-    return _Done(summary, findings, languages_of(gathered.test_set), gathered.credit)
+    return _Done(
+        summary, findings, languages_of(gathered.test_set), gathered.credit, gathered.files
+    )
 
 
 def _page_of(test: str) -> str:
@@ -124,7 +137,7 @@ def _of_means(tests: list[Results], averaged: list[Mean]) -> Iterator[Finding]:
                 yield Finding.of(text, anchor_of(f"main-{metric}"), importance=importance)
 
 
-def _write(name: str, suite: Suite, done: Sequence[_Done], new: Path) -> None:
+def _write(name: str, suite: Suite, done: Sequence[_Done], new: Path, command: Command) -> None:
     for sheet in SHEETS:
         write_tsv(suite.sheet(sheet), new / f"{sheet}.tsv")
     tests = suite.tests
@@ -140,6 +153,8 @@ def _write(name: str, suite: Suite, done: Sequence[_Done], new: Path) -> None:
         Block(TESTS, render("tests.html", tests=rows)),
         Block(METHOD, method(tests, credits)),
     ]
+    files = files_table(file for test in done for file in test.files)
+    blocks.append(command_block(command, [files, versions_table(versions())]))
     systems = {system for results in tests for system in results.systems}
     heading = Heading(
         name,

@@ -5,12 +5,19 @@ from pathlib import Path
 
 from noisymt.api.request import Request
 from noisymt.core.errors import InputError, suggest
-from noisymt.corpora.named import as_name, catalogue, in_sacrebleu
+from noisymt.corpora.named import as_name, catalogue, in_sacrebleu, name_and_rows
 from noisymt.evaluation.means import ALL
+
+_OF_ONE_TEST = (
+    "outputs", "source", "references", "clean_source", "clean_outputs", "clean_references",
+    "labels", "documents", "test", "scores", "clean_scores",
+)  # fmt: skip
 
 
 def requests_in(suite: Path, shared: Request, out: Path | None) -> list[Request]:
     """`shared` has the options that hold for every test. All are checked before any is scored."""
+    for key in (key for key in _OF_ONE_TEST if getattr(shared, key)):
+        raise InputError(f"A suite's folders hold its texts, so give no {key.replace('_', ' ')}.")
     if not suite.is_dir():
         raise InputError(f"{suite}: there is no such folder; name one with a folder for each test.")
     folders = [
@@ -38,7 +45,8 @@ def _request(folder: Path, shared: Request) -> Request:
     if not (folder / "noisy").is_dir():
         raise InputError(f"{folder}: it has no folder noisy/, with a file for each system.")
     source, name = _one(folder, "source"), as_name(folder.name)
-    if not (source or name in catalogue().tests or in_sacrebleu(name)):
+    whole, _ = name_and_rows(name)
+    if not (source or whole in catalogue().tests or in_sacrebleu(whole)):
         raise InputError(
             f"{folder}: it has no source.*, and `noisymt tests` lists no test of its name; "
             f"{suggest(name, catalogue().tests)}"

@@ -84,6 +84,7 @@ def run(arguments: Namespace) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from noisymt.api.compare import compare
     from noisymt.api.suite import Suite
+    from noisymt.report.commands import shell_command
     from noisymt.report.comparison.tables import summary
 
     _require_a_whole_check(arguments)
@@ -109,12 +110,13 @@ def run(arguments: Namespace) -> None:
         tokeniser=arguments.tokeniser,
         mirror=arguments.mirror,
         out=arguments.out,
+        command=shell_command(sys.argv[1:]),
         as_is=arguments.as_is,
     )
     for table in results.tables[:1] if isinstance(results, Suite) else [summary(results)]:
         print_lines(aligned([table.header, *([*map(str, row)] for row in table.rows)]))
     print_findings(results.findings, arguments.out)
-    _exit_if_behind([results], arguments)
+    _exit_if_behind(results.tests if isinstance(results, Suite) else [results], arguments)
 
 
 def _require_a_whole_check(arguments: Namespace) -> None:

@@ -23,13 +23,11 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from noisymt.api.score import score_texts
-    from noisymt.text.languages import chosen_tokeniser
 
-    tokeniser = chosen_tokeniser(arguments.language, arguments.tokeniser)
     scored = score_texts(
         arguments.hyp,
         arguments.ref,
-        tokeniser,
+        arguments.tokeniser,
         arguments.documents,
         arguments.as_is,
         arguments.metric,

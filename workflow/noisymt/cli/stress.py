@@ -1,5 +1,7 @@
 """Adds each kind of synthetic noise to a text, and tells how a system's output changes."""
 
+import os
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -34,6 +36,7 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from noisymt.api.gathering import Gatherer
     from noisymt.api.stress import report_stress
+    from noisymt.api.stress_provenance import stress_provenance
     from noisymt.core.validation import validate
     from noisymt.corpora.arguments import file_text
     from noisymt.evaluation.audit import Input, audit
@@ -61,18 +64,18 @@ def run(arguments: Namespace) -> None:
         slang = chosen_slang(arguments.slang, languages.source)
         sources = stressed(lines, stress, slang, arguments.seed, text.name)
         distinct = list(dict.fromkeys(sources))
-        source = Input(text.name, "given", sources, "source")
-        audit([source], arguments.as_is)  # Before any line is paid for.
+        audit([Input(text.name, "given", sources, "source")], arguments.as_is)  # Before any cost.
         # Whoever types a program or an address has allowed it.
         access = access_to(system, arguments.allow_calls or is_inline(arguments.system))
         translator = open_system(system, runtime_of(arguments, access))
         answers = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
         name, outputs = system.resolve().name, [answers[line] for line in sources]
-    output = Input(f"the output of {name}", "run here", outputs, "output")
-    faults = audit([source, output], arguments.as_is)
     usage = translator.answers.usage if isinstance(translator, LineTranslator) else None
+    files = [text.path, *gatherer.paths, *filter(os.path.isfile, [arguments.slang or ""])]
+    provenance = stress_provenance(sys.argv[1:], arguments.system, files)
     table, findings = report_stress(
-        name, sources, outputs, stress.rates, languages, documents, arguments.out, usage, faults
+        *(name, sources, outputs, stress.rates, languages, documents),
+        *(arguments.out, usage, arguments.as_is, provenance),
     )
     shown = [1, 2, -2]  # The noise, its cost, and the lines that failed.
     cells = [table.header, *([*map(str, row)] for row in table.rows)]

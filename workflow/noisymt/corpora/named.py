@@ -96,6 +96,7 @@ class Fetched(NamedTuple):
     is_blind: bool = False
     clean_references: tuple[list[str], ...] = ()
     documents: list[str] | None = None
+    files: tuple[Path, ...] = ()
     part: Slice | None = None
 
     def sliced(self, part: Slice) -> "Fetched":
@@ -187,6 +188,7 @@ def _fetch_whole(name: str, mirror: Path | None) -> Fetched:
             is_blind=test.blind,
             clean_references=(clean_reference,) if clean_reference else (),
             documents=documents() if documents else None,
+            files=tuple(source.path for source in sources.values() if source.path),
         )
     if sacrebleu_test := in_sacrebleu(name):
         return sacrebleu_test.fetch()

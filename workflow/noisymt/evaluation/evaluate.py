@@ -51,8 +51,9 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
     if answered:
         scores += score_rows(noisy.of_lines(answered), test + ANSWERED, runs)
     if not quality.keys_with_drops():
+        sized = counts.where(lambda key: key in noisy.statistics or key.metric == "lines")
         for label, lines in labelled.items():
-            scores += score_rows(noisy.of_lines(lines), f"{test}/{label}", runs)
+            scores += score_rows(sized.of_lines(lines), f"{test}/{label}", runs)
 
     by_noisiness = bands(test_set.source) if noisy.statistics else {}
     first_metric = noisy.where(lambda key: key.metric == next(iter(noisy.statistics)).metric)

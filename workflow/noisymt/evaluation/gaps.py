@@ -21,7 +21,7 @@ FAR_MORE = 3  # Times what nine lines in ten do. In a small test, every line mov
 
 
 class GapRow(NamedTuple):
-    """A row of gaps.tsv. A pair's shares add up to `system`'s value less `other`'s."""
+    """A row of gaps.tsv. A pair's shares add up to its difference, on the lines that both have."""
 
     test: str
     metric: str
@@ -74,6 +74,9 @@ def _shares(
     counts: Counts, first: Key, second: Key, causes: Array
 ) -> Iterator[tuple[str, float, float, float, float]]:
     """Each cause, its lines, its share and that share's interval. A single run meets every seed."""
+    if not (is_shared := counts.is_scored(first, second)).any():
+        return
+    counts, causes = counts.shared_by(first, second), causes[:, is_shared]
     ones, others = counts.statistics[first], counts.statistics[second]
     seeds = range(len(causes))
     parts = np.array([line_shares(ones[s % len(ones)], others[s % len(others)]) for s in seeds])

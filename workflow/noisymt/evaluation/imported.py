@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from itertools import product
-from statistics import fmean
+from statistics import fmean, median
 from typing import Literal
 
 import numpy as np
 
 from noisymt.core.errors import InputError
+from noisymt.evaluation.audit.roles import FEWEST_TO_COPY
 from noisymt.evaluation.audit.sketches import Sketches
 from noisymt.evaluation.line_scores import IN_PERCENT, LARGEST_FRACTION
 from noisymt.evaluation.score_files import Scores
@@ -33,6 +34,7 @@ _METRICS: dict[str, Direction | None] = {
     "(?<![a-z])(h?t|w|c)er(?![a-z])": "lower",
 }
 _RATES = {"ter": "word", "wer": "word", "cer": "character"}  # Of the reference.
+FAR_LARGER_FROM = 10
 AGREEING_FROM = 0.2  # The correlation, over lines, of an unknown metric with likeness.
 SURE_FROM = 4  # Standard errors.
 
@@ -65,6 +67,7 @@ def imported(
         raise InputError(f"{next(iter(given.values())).origin}: no line has any {name} score.")
     key = _one_key(name, every)
     _require_one_scale(name, every)
+    _require_real_scores(name, noisy, clean)
     if name in lower_is_better or name in higher_is_better:
         is_lower_better = name in lower_is_better
         _require_possible(name, is_lower_better, every)
@@ -114,7 +117,9 @@ def _one_key(name: str, every: list[Scores]) -> str:
 
 def _require_one_scale(name: str, every: list[Scores]) -> None:
     by_scale = {max(map(abs, scores.rated)) <= LARGEST_FRACTION: scores for scores in every}
-    if IN_PERCENT.search(name) and len(by_scale) > 1:
+    is_far_larger = False in by_scale and median(by_scale[False].rated) > FAR_LARGER_FROM
+    may_be_small = _counts_errors(name) and name.casefold() not in _RATES  # As MetricX may.
+    if len(by_scale) > 1 and (IN_PERCENT.search(name) or (is_far_larger and not may_be_small)):
         raise InputError(
             f"{name}: {by_scale[True].origin} has fractions but {by_scale[False].origin} has "
             "percentages; give all its scores on one scale."
@@ -124,6 +129,23 @@ def _require_one_scale(name: str, every: list[Scores]) -> None:
         raise InputError(
             f"{name}: {by_sign[True].origin} is negated but {by_sign[False].origin} is not; give "
             "all its scores with one sign."
+        )
+
+
+def _require_real_scores(name: str, noisy: ByRun, clean: ByRun) -> None:
+    for scores in [*noisy.values(), *clean.values()] if IN_PERCENT.search(name) else []:
+        if scores.values.count(-1) > 1:
+            raise InputError(
+                f"{scores.origin}, line {scores.values.index(-1) + 1}: -1 seems to stand for a "
+                "line that has no score; leave such lines blank."
+            )
+    are_the_same = bool(clean) and all(
+        r in noisy and noisy[r].rated == s.rated for r, s in clean.items()
+    )
+    if are_the_same and any(len(set(scores.rated)) >= FEWEST_TO_COPY for scores in clean.values()):
+        raise InputError(
+            f"{next(iter(clean.values())).origin}: these clean scores are the noisy ones; give "
+            "those of the clean outputs."
         )
 
 

@@ -1,7 +1,7 @@
 """Means over tests, with their intervals, paired tests and ranks."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -33,6 +33,7 @@ class Summary(NamedTuple):
 
     results: Results
     runs: dict[Key, Runs]
+    unequal: set[str]  # Metrics by which its systems are scored on different lines.
 
 
 class Mean(NamedTuple):
@@ -47,14 +48,17 @@ class Mean(NamedTuple):
 
 def summary_of(results: Results, metrics: Sequence[str] | None = None) -> Summary:
     """Tests of the same posts get the same resamples, so a sum of these keeps their correlation."""
-    runs = {}
+    runs, samples = {}, defaultdict(set)
     for row in results.rows.ranks:
         if metrics is None or row.metric in metrics:
             figure = estimate(results.counts, key := Key(row.system, row.metric))
-            resamples = figure.resamples[:, :RESAMPLES]
+            # With too few lines, there is only one resample, which is NaN.
+            shape = len(figure.by_seed), RESAMPLES
+            resamples = np.broadcast_to(figure.resamples[:, :RESAMPLES], shape)
             centred = resamples - resamples.mean(axis=1, keepdims=True)
             runs[key] = Runs(figure.by_seed, centred / math.sqrt(RESAMPLES))
-    return Summary(results, runs)
+            samples[row.metric].add(results.counts.is_scored(key).tobytes())
+    return Summary(results, runs, {metric for metric, lines in samples.items() if len(lines) > 1})
 
 
 def means(tests: Sequence[Summary]) -> list[Mean]:
@@ -62,7 +66,10 @@ def means(tests: Sequence[Summary]) -> list[Mean]:
     if any(test.results.test == ALL for test in tests):
         return []
     metrics = dict.fromkeys(key.metric for test in tests for key in test.runs)
-    return [mean for metric in metrics for mean in _means_by(metric, tests)]
+    unequal = {metric for test in tests for metric in test.unequal}
+    return [
+        mean for metric in metrics if metric not in unequal for mean in _means_by(metric, tests)
+    ]
 
 
 def _means_by(metric: str, tests: Sequence[Summary]) -> Iterator[Mean]:
@@ -105,7 +112,7 @@ def _tested(name: str, metric: str, tests: Sequence[Summary], runs: Mapping[str,
             return uncertainty(one, minus)
         return uncertainty(Runs(one.by_seed + minus.by_seed, one.deviations + minus.deviations))
 
-    can_tell = all(each.are_enough for each in documents)
+    can_tell = all(np.isfinite(figure.deviations).all() for figure in runs.values())
     pairs = list(combinations(order, 2)) if can_tell else []
     spreads, gaps = (
         [of_difference(*pair) for pair in pairs],

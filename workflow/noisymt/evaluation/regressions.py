@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.progress import logger
-from noisymt.evaluation.counts import DROP, Key
+from noisymt.evaluation.counts import CLEAN, DROP, Key
 from noisymt.evaluation.results import Results
 from noisymt.evaluation.significance import LEVEL, PairedTest, holm
 
@@ -138,11 +138,17 @@ def _cannot(results: Results, system: str, way: str, check: Check, cause: str) -
 def _failure(failures: list[_Comparison]) -> str:
     results, row = min(failures, key=lambda failure: failure.tested.p_holm)
     keys = [Key(system, row.metric) for system in (row.system, row.other)]
-    shared, style = results.counts.shared_by(*keys), results.style(row.metric)
-    own, baseline = (
-        " to ".join(format(shared.values(side).mean(), style) for side in reversed(key.sides()))
-        for key in keys
-    )
+    # Only a metric of lines can cover a sample, and a suite keeps no other statistics.
+    shared = results.counts.shared_by(*keys) if keys[0] in results.counts else results.counts
+
+    def figure(key: Key) -> str:
+        if key in shared:
+            return format(shared.values(key).mean(), results.style(row.metric))
+        metric, side = key.metric.removesuffix(CLEAN), CLEAN if key.metric.endswith(CLEAN) else ""
+        value = results.ranking(metric, [key.system], results.test + side)[key.system]
+        return format(value, results.style(row.metric))
+
+    own, baseline = (" to ".join(map(figure, reversed(key.sides()))) for key in keys)
     label = results.metric(row.metric.removesuffix(DROP)).label
     way, figures = "worse", f"its {label} is {own}, against {baseline}"
     if row.metric.endswith(DROP):

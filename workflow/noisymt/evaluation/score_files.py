@@ -144,6 +144,8 @@ def _of_system(
         names = list(by_system)
     if is_shared and not names:
         raise NotScored(list(by_system))
+    if len(names) != 1 and all(map(str.isdecimal, by_system)):
+        raise InputError(f"{path}: each line has a number before its score; keep only the scores.")
     if len(names) != 1:
         raise InputError(
             f"{path}: it has {len(names) or 'no'} lists of scores for {system}, among those for "

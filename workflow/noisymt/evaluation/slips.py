@@ -8,8 +8,12 @@ from noisymt.text.languages import Tokeniser
 from noisymt.text.scripts import is_mostly_unspaced
 
 
+def is_unspaced(text: Sequence[str]) -> bool:
+    return is_mostly_unspaced("".join(text[:: len(text) // 200 + 1]))
+
+
 def warn_if_unspaced(reference: Sequence[str], tokeniser: Tokeniser) -> None:
-    if tokeniser == "13a" and is_mostly_unspaced("".join(reference[:: len(reference) // 200 + 1])):
+    if tokeniser == "13a" and is_unspaced(reference):
         logger.warning(
             "The references have no spaces between words, so 13a BLEU means little; "
             "name the target language, or set the tokeniser to `char`."

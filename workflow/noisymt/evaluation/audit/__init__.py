@@ -29,6 +29,17 @@ def audit(inputs: Sequence[Input], as_is: bool, language: str = "") -> list[Faul
     return faults
 
 
+def stress_inputs(system: str, sources: list[str], outputs: list[str], copies: int) -> list[Input]:
+    """The texts are a sample, and then its noisy copies. The sample is each copy's clean side."""
+    size = len(sources) // (1 + copies)
+    return [
+        Input("the noisy text", "made here", sources[size:], "source"),
+        Input("the text", "made here", sources[:size] * copies, "source", is_clean=True),
+        Input(f"the output of {system} for the noisy text", "run here", outputs[size:], "output"),
+        Input(f"the output of {system}", "run here", outputs[:size] * copies, "output", True),
+    ]
+
+
 def _faults(inputs: Sequence[Input], language: str) -> Iterator[Fault]:
     """The plainest causes come first, as one fault can look like another."""
     noisy, clean = Side.of(inputs, is_clean=False), Side.of(inputs, is_clean=True)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from noisymt.evaluation.audit.inputs import Fault, Input, Side
 
-SOME, MOST = 0.05, 0.5  # Of the lines. A system may write any mark now and then.
+SOME, MANY, MOST = 0.05, 0.2, 0.5  # Of the lines. A system may write any mark now and then.
+NEARLY_ALL = 0.8
 SAMPLE = 2000  # Lines, spread over the text.
 
 
@@ -41,14 +42,18 @@ _KINDS = (
     Debris(
         "subword marks",
         "Join the pieces with the tool that split them",
-        _finder(r"\b\w+(?:@@(?= |$)|</w>)|[▁Ġ]\w+|(?<=\w )##\w+|<0x[\dA-F]{2}>", *"@▁#Ġ<"),
+        _finder(
+            r"(?<!\S)[^\s@]+(?:@@(?= |$)|</w>)|[▁￭]\S+|\S￭|Ġ\w+ ?Ġ\w+|(?<=\w )##\w+|<0x[\dA-F]{2}>",
+            *"@▁￭#Ġ<",
+        ),
     ),
     Debris(
         "special tokens",
-        "Decode it again without them, as with skip_special_tokens=True",
+        "Decode it again without them, or remove them",
         _finder(
-            r"</s>|^<s>|<(?:pad|eos|bos|end_of_turn|extra_id_\d+)>|<[|｜][\w▁]+[|｜]>"
-            r"|\[(?:CLS|SEP|PAD)\]|^(?:__[a-z]{2,3}__|[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}) ",
+            r"</s>|^<s>|(?i:<(?:pad|[ebs]os|end_of_turn|extra_id_\d+)>)|<[|｜][\w▁]+[|｜]>"
+            r"|\[(?:CLS|SEP|PAD|/?INST|end of text)\]|^>>\w+<<"
+            r"|^(?:__[a-z]{2,3}__|[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}) ",
             *"<[_",
         ),
     ),
@@ -69,7 +74,8 @@ _KINDS = (
     Debris(
         "HTML's entities",
         "Write the characters that they stand for",
-        _finder(r"&(?:#0?39|#x27|apos|[A-Za-z](?:acute|grave|uml|circ));", "&"),
+        _finder(r"&(?:#\d{2,5}|#x[\da-fA-F]{2,4}|apos|[A-Za-z](?:acute|grave|uml|circ));", "&"),
+        MANY,
     ),
     Debris(
         "signs of a wrong encoding",
@@ -84,12 +90,40 @@ _KINDS = (
         is_of_accents=True,
     ),
     Debris(
+        "question marks in place of letters",
+        "Make it again from the original, in UTF-8",
+        _finder(r"[A-Za-z]\?{1,3}[a-z]|\?{2,},? \?{2,}|^\?{5,}", "?"),
+        0.1,
+    ),
+    Debris("a model's reasoning", "Keep only its answer", _finder(r"</(?:think|thinking)>", "<")),
+    Debris(
+        "a wrapping",
+        "Keep only the text inside it",
+        _finder(r"""^<\w+\b[^>]*>|^\w+(?:=["']|\(\w+=)|\\n$""", *"<=\\"),
+        MOST,
+    ),
+    Debris(
+        "quotes around them", "Remove those, as jq does with -r", _finder('^".*"$', '"'), NEARLY_ALL
+    ),
+    Debris(
+        "a number before them",
+        "Remove the numbers",
+        _finder(r"^\d+[.,:)]? ?(?=\D)", *"0123456789"),
+        NEARLY_ALL,
+    ),
+    Debris(
         "JSON or Python around the text",
         _NAME_THE_FIELD,
         _finder(r"""^(?:\[?\{["']|\[["']|b["'])(?=.*[]}"'],?\s*$)""", *"{['\""),
         MOST,
     ),
-    Debris("tabs, as a table has", _NAME_THE_FIELD, _finder(r"\S *\t\s*\S", "\t"), MOST),
+    Debris("tabs, as a table has", _NAME_THE_FIELD, _finder(r"\S *\t\s*\S", "\t"), MANY),
+    Debris(
+        "a separator between texts",
+        "Keep one text on each line, and give each reference in a file of its own",
+        _finder(r"\|\|\|| [|/] ", *"|/"),
+        MOST,
+    ),
 )
 
 
@@ -105,7 +139,7 @@ def debris_faults(text: Input, side: Side) -> Iterator[Fault]:
             for at in (accented if kind.is_of_accents else filled)
             if kind.find(text.lines[at]) and not (source and kind.find(source[at]))
         ]
-        share = MOST if text.role == "source" else kind.share
+        share = max(MOST, kind.share) if text.role == "source" else kind.share
         is_often = len(marked) >= max(min(2, len(filled)), share * len(filled), 1)
         if is_often or (kind.is_of_accents and len(marked) >= max(2, MOST * len(accented))):
             mark, part = kind.find(text.lines[marked[0]]), len(marked) / len(filled)

@@ -10,6 +10,7 @@ from noisymt.evaluation.audit.inputs import Fault, Input, Side
 
 SUSPECTS = 48  # The lines that are looked for in other places.
 FEWEST_MOVED, ASTRAY_SHARE = 2, 0.25  # Of the suspects.
+NEAR_FROM, UNRELATED_BELOW, FEWEST_UNRELATED = 0.7, 0.1, 20
 FITTING_FROM = 0.3  # In likeness.
 LEAST_GAIN = 0.25  # In likeness, of a line's true place over the one that it is in.
 LEAST_LEAD = 0.12  # Of its true place over any other, so that chance does not choose it.
@@ -31,6 +32,8 @@ def order_faults(inputs: Sequence[Input], noisy: Side, clean: Side) -> Iterator[
     partners = {output.run: output for output in noisy.outputs}
     for output in clean.outputs:
         yield from _against(output, (clean.references or [partners[output.run]])[0])
+        if not clean.references:
+            yield from _unrelated(partners[output.run], output, noisy.source, clean.source)
     # Only names, numbers and spans tie a source to a translation, so this may miss its fault.
     if noisy.source and noisy.references:
         yield from _against(noisy.source, noisy.references[0])
@@ -39,6 +42,22 @@ def order_faults(inputs: Sequence[Input], noisy: Side, clean: Side) -> Iterator[
 def _against(text: Input, yardstick: Input) -> Iterator[Fault]:
     if text.origin != "made here" and (moved := _first_moved(text, yardstick)):
         yield _fault(text, yardstick, moved)
+
+
+def _unrelated(
+    noisy: Input, clean: Input, source: Input | None, clean_source: Input | None
+) -> Iterator[Fault]:
+    """A system's outputs for two nearly equal lines have something in common, if both have text."""
+    if noisy.origin == "made here" or not (source and clean_source) or source is clean_source:
+        return
+    are_near = source.sketches.likeness(clean_source.sketches)
+    is_judged = (
+        (are_near >= NEAR_FROM) & (are_near < 1) & (noisy.sketches.sizes * clean.sketches.sizes > 0)
+    )
+    alike = noisy.sketches.likeness(clean.sketches)[is_judged]
+    if len(alike) >= FEWEST_UNRELATED and np.median(alike) < UNRELATED_BELOW:
+        cause = f"most of its lines have nothing in common with those of {clean.name}"
+        yield noisy.fault(cause, "See that its lines come in the order of their source")
 
 
 def _among_outputs(side: Side) -> Iterator[Fault]:

@@ -14,7 +14,7 @@ ALIKE_FROM = 0.15  # Two translations of one line are more alike, and a table's 
 MOST_IN_A_FILE = 16
 FEWEST_COPIES, COPIES_SHARE = 5, 0.05
 
-_SEPARATOR = re.compile(r"\t| \|\|\| ")
+_SEPARATOR = re.compile(r"\t| ?(?:\|\|\||<sep>) ?")
 
 
 def parted(reference: Sequence[str]) -> list[list[str]]:
@@ -29,6 +29,7 @@ def parted(reference: Sequence[str]) -> list[list[str]]:
 
 
 def reference_faults(text: Input, side: Side) -> Iterator[Fault]:
+    """Lines are missing only if every reference lacks them, so the first stands for all."""
     if text not in side.references[:1]:
         return
     size, missing = len(text.lines), unreferenced([each.lines for each in side.references])

@@ -1,7 +1,8 @@
 """Files in the wrong role: given twice, or in each other's places."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
+from statistics import median_low
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from noisymt.evaluation.resampling import Array
 FEWEST_TO_COPY = 20  # Different lines. A system may well match fewer.
 FEWEST_TO_JUDGE = 3
 ONE_LANGUAGE_FROM = 0.5  # In mean likeness. A source is then being corrected, and not translated.
+UNRELATED_BELOW = 0.15
 NO_GAIN = 0.03
 CROSSED_FROM = 0.1
 SURE_FROM = 4  # Standard errors.
@@ -22,9 +24,13 @@ def role_faults(
 ) -> Iterator[Fault]:
     for side in (noisy, clean):
         yield from _given_twice(inputs, side)
-    source, references = noisy.source, noisy.references
-    if source and source.origin == "given" and references and len(source.lines) >= FEWEST_TO_JUDGE:
-        yield from _source_and_reference(source, references[0], noisy.outputs, language)
+    sources = [text for text in inputs if text.role == "source" and text.origin == "given"]
+    if sources and len(sources[0].lines) >= FEWEST_TO_JUDGE:
+        for side in (noisy, clean):
+            for source, reference in product(sources, side.references):
+                yield from _source_as_reference(source, reference, side.outputs)
+        if noisy.references:
+            yield from _swapped(sources[0], noisy.references[0], noisy.outputs, language)
     partners = {output.run: output for output in noisy.outputs}
     pairs = [(partners[text.run], text) for text in clean.outputs if text.origin == "given"]
     yield from _clean_and_noisy(pairs, noisy.source, clean.source)
@@ -53,41 +59,57 @@ def _is_same(text: Input, other: Input) -> bool:
     return _is_one_file(text, other) or (is_a_copy and len(set(text.lines)) >= FEWEST_TO_COPY)
 
 
-def _source_and_reference(
+def _source_as_reference(source: Input, reference: Input, outputs: list[Input]) -> Iterator[Fault]:
+    """A text that is being corrected is like its reference too, but then so are the outputs."""
+    between = _mean_likeness(source, reference)
+    is_a_copy = _is_same(source, reference) and not reference.is_clean and not source.is_clean
+    if is_a_copy or (
+        between >= ONE_LANGUAGE_FROM and outputs and not _most_are_like(outputs, reference)
+    ):
+        cause = f"it is given as a reference, but it is a source ({source.name}), or much like it"
+        yield reference.fault(cause, "Give the translation as the reference, and only so")
+
+
+def _most_are_like(outputs: list[Input], reference: Input) -> bool:
+    return median_low(_mean_likeness(output, reference) for output in outputs) >= UNRELATED_BELOW
+
+
+def _swapped(
     source: Input, reference: Input, outputs: list[Input], language: str
 ) -> Iterator[Fault]:
-    between = _mean_likeness(source, reference)
-    to_source = [_mean_likeness(output, source) for output in outputs]
-    to_reference = [_mean_likeness(output, reference) for output in outputs]
-    if _is_same(source, reference) or (
-        between >= ONE_LANGUAGE_FROM and max(to_reference, default=1) < between / 2
-    ):
-        cause = f"it is given as a reference, but it is the source {source.name}, or much like it"
-        yield reference.fault(cause, "Give the translation as the reference")
-    elif between < ONE_LANGUAGE_FROM and _are_swapped(source, reference, language):
-        cause = f"it is given as the source, but is in the target language, unlike {reference.name}"
-        yield source.fault(cause, "Swap the source and the reference")
+    if (between := _mean_likeness(source, reference)) >= ONE_LANGUAGE_FROM:
+        return
+    if language:
+        yield from _in_another_language(source, reference, outputs, language)
+        return
     # A system that copies its source is like it too. One that translates a little gains on it.
-    elif (
-        not language
-        and any(2 * between + 0.1 < alike < COPY_FROM for alike in to_source)
-        and max(to_reference) < between + NO_GAIN
-    ):
+    to_source = (_mean_likeness(output, source) for output in outputs)
+    is_like_the_source = any(between + UNRELATED_BELOW < alike < COPY_FROM for alike in to_source)
+    gains = (_mean_likeness(output, reference) - between for output in outputs)
+    if is_like_the_source and max(gains) < NO_GAIN:
         cause = (
             f"it is given as the source, but the outputs are like it and unlike {reference.name}"
         )
         yield source.fault(cause, "Swap the source and the reference, or name the target language")
 
 
-def _are_swapped(source: Input, reference: Input, language: str) -> bool:
-    if not language:
-        return False
+def _in_another_language(
+    source: Input, reference: Input, outputs: list[Input], language: str
+) -> Iterator[Fault]:
     from noisymt.evaluation.identifying import main_language  # Slow to import.
 
-    return main_language(source.lines) == language and main_language(reference.lines) not in (
-        "",
-        language,
-    )
+    if (found := main_language(reference.lines)) in ("", language):
+        return
+    if main_language(source.lines) == language:
+        cause = f"it is given as the source, but is in the target language, unlike {reference.name}"
+        yield source.fault(cause, "Swap the source and the reference")
+    elif len(set(reference.lines)) >= FEWEST_TO_COPY and outputs:
+        is_unlike = not any(
+            _mean_likeness(text, reference) >= ONE_LANGUAGE_FROM for text in outputs
+        )
+        if is_unlike and all(main_language(output.lines) == language for output in outputs):
+            cause = f"it seems to be in the language '{found}', and the outputs are in '{language}'"
+            yield reference.fault(cause, "Give the reference in the target language")
 
 
 def _clean_and_noisy(
@@ -104,8 +126,12 @@ def _clean_and_noisy(
                 yield clean.fault(cause, "Swap the two outputs, or the two sources")._replace(
                     is_clean=False
                 )
+    # A system that ignores case rightly gives one output, if the sources differ only in that.
+    is_only_case = False
+    if source and clean_source and clean_source is not source:
+        is_only_case = "".join(source.lines).lower() == "".join(clean_source.lines).lower()
     for noisy, clean in pairs:
-        if _is_same(noisy, clean):
+        if _is_one_file(noisy, clean) or (_is_same(noisy, clean) and not is_only_case):
             cause = f"it is given as a clean output, but it is the noisy one, {noisy.name}"
             yield clean.fault(cause, "Give the translation of the clean source")
     for (noisy, clean), (other, its_clean) in combinations(pairs, 2):

@@ -12,6 +12,7 @@ from noisymt.evaluation.results import Results
 from noisymt.evaluation.significance import LEVEL, PairedTest
 from noisymt.report import NONE, Entry, Number
 from noisymt.report.page import address
+from noisymt.report.wording import listed
 
 
 def entry(
@@ -63,6 +64,10 @@ def sample_notes(signatures: str) -> list[str]:
 
 def size_note(results: Results) -> str:
     note = f"{results.title} has {size_of(results)}"
+    if results.rows.faults:
+        note = f"Faulty files were scored as they are, so these figures may be wrong. {note}"
+    elif broken := list(results.facts.broken_clean):
+        note = f"The drop of {listed(broken)} is too small, as a clean output is broken. {note}"
     if not results.has_intervals:
         needed = f"{FEWEST_DOCUMENTS} {units(results)}"
         return f"{note}, and an interval needs {needed}, of which none is most of the test."

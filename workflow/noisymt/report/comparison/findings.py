@@ -15,7 +15,7 @@ from noisymt.metrics.typography import PlainBleu
 from noisymt.report import Number
 from noisymt.report.comparison.cells import entry, failures, sentences, unit_of, units
 from noisymt.report.comparison.gaps import why
-from noisymt.report.comparison.tables import by_cost
+from noisymt.report.comparison.noise_kinds import by_cost
 from noisymt.report.page import Finding
 from noisymt.report.wording import listed
 
@@ -53,7 +53,8 @@ def scored_as_they_are(faults: Sequence[Fault]) -> str:
     named, more = [fault.problem for fault in faults[:MOST_FAULTS]], len(faults) - MOST_FAULTS
     return (
         "were scored as they are, so their figures may be wrong, and no winner is named by those. "
-        + ". ".join(named)
+        "The faults are in "
+        + "; and in ".join(named)
         + (f"; and {more:,} more faults." if more > 0 else ".")
     )
 
@@ -284,13 +285,14 @@ def typography(results: Results) -> Iterator[str]:
     gains = sorted(plain[system] - bleu[system] for system in plain)
     if gains and gains[-1] >= TYPOGRAPHY_FROM and results.is_sound("bleu"):
         extent = " to ".join(dict.fromkeys(f"{gain:z.1f}" for gain in (gains[0], gains[-1])))
-        first = next(iter(plain))
-        verb = "scores" if len(plain) == 1 else "leads with"
-        yield (
+        most = max(plain, key=lambda system: plain[system] - bleu[system])
+        text = (
             f"On {results.title}, the shapes of quotes, apostrophes and dashes cost {extent} BLEU. "
-            f"Without such typography, {first} {verb} {plain[first]:.1f} in place of "
-            f"{bleu[first]:.1f}."
+            f"Without such typography, {most} scores {plain[most]:.1f} in place of "
+            f"{bleu[most]:.1f}."
         )
+        first, usual = next(iter(plain)), next(iter(bleu))
+        yield text if first == usual else f"{text} {first} then has the highest score."
 
 
 def _are(systems: list[str]) -> str:

@@ -45,12 +45,16 @@ def _leads(results: Results) -> dict[str, Shares]:
     if not (results.metrics and results.has_pairs):
         return {}
     best, *others = results.ranking(metric := results.metrics[0])
-    return {other: shares_of(results, metric, best, other) for other in others}
+    return {
+        other: shares for other in others if (shares := shares_of(results, metric, best, other))
+    }
 
 
 def _drops(results: Results) -> dict[str, Shares]:
     metric = next(iter(results.drop_metrics), "")
-    return {system: shares_of(results, metric + DROP, system) for system in results.drops(metric)}
+    return {
+        s: shares for s in results.drops(metric) if (shares := shares_of(results, metric + DROP, s))
+    }
 
 
 def _without(results: Results, metric: str, system: str, other: str = "") -> dict[str, float]:

@@ -8,7 +8,7 @@ from noisymt.evaluation.ranks import RankRow
 from noisymt.evaluation.results import Results
 from noisymt.evaluation.significance import LEVEL
 from noisymt.report import NONE, Entry, Number, Table
-from noisymt.report.comparison.cells import bold_note, entry, interval_note
+from noisymt.report.comparison.cells import bold_note, entry, interval_note, sample_notes
 from noisymt.report.wording import capitalised, listed
 
 
@@ -90,6 +90,11 @@ def _notes(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Iter
         yield meaning
     yield interval_note(max(results.seeds for results in tests))
     yield bold_note()
+    yield from sample_notes(" ".join(results.signature(metric) for results in tests))
+    if broken := [results.title for results in tests if not results.is_sound(metric)]:
+        yield f"The figures of {listed(broken)} rest on faulty texts, and may be wrong."
+    signatures = {results.signature(metric.removesuffix(DROP)) for results in tests}
+    yield f"Signatures: {'; '.join(sorted(signatures))}."
     if any(
         len(results.ranking(metric)) < len(_in_order(tests, means, metric)) for results in tests
     ):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from noisymt.evaluation.results import Results
 from noisymt.report import Plot, Table
-from noisymt.report.comparison import figures, gaps, noisiness, tables
+from noisymt.report.comparison import figures, gaps, noise_kinds, noisiness, tables
 from noisymt.report.page import NOISE, SCORES, WHY, Section
 
 
@@ -19,7 +19,7 @@ class Topic(NamedTuple):
 
 RANKING = Topic("ranking", SCORES, tables.ranking, figures.ranking, lead=1)
 DROPS = Topic("drops", NOISE, tables.drops, figures.drops, lead=2)
-LABELS = Topic("labels", NOISE, tables.labels, figures.labels)
+LABELS = Topic("labels", NOISE, noise_kinds.labels, figures.labels)
 NOISINESS = Topic("noisiness", NOISE, noisiness.table, noisiness.figure)
 LEADS = Topic("leads", WHY, gaps.leads_table, gaps.leads_figure)
 DROP_CAUSES = Topic("drop-causes", WHY, gaps.drops_table, gaps.drops_figure)

@@ -15,7 +15,7 @@ from noisymt.core.lines import fitted
 from noisymt.core.progress import logger, meter
 from noisymt.systems.lines.backend import Answer, Backend, Keep
 from noisymt.systems.lines.changes import Probe
-from noisymt.systems.lines.store import Store, Versions, add
+from noisymt.systems.lines.store import Store, Versions, add, is_kept
 from noisymt.systems.lines.usage import Usage
 
 
@@ -43,7 +43,7 @@ class Answers:
         self.checked_lately: set[Versions] = set()
         self.failure: InputError | None = None  # Why the system could not be checked.
         self.probed: set[str] = set()  # Lines that a check has added to a store.
-        self.blanks: dict[str, Answer] = {}  # The replies that are not kept.
+        self.unkept: dict[str, Answer] = {}  # The replies that are not kept.
         self.usage = Usage()
         self.counted: dict[Path, bytearray] = defaultdict(bytearray)  # A bit for each row.
 
@@ -52,7 +52,7 @@ class Answers:
         if not wanted:
             return [""] * len(texts)
         with self._turn():
-            answers = {text: self.blanks[text] for text in wanted if text in self.blanks}
+            answers = {text: self.unkept[text] for text in wanted if text in self.unkept}
             for versions in self.readable:
                 left = [text for text in wanted if text not in answers]
                 if self._needs_a_check(versions, left):
@@ -128,8 +128,8 @@ class Answers:
         with store.opened() as database:
             asked = _asked(self.backend, texts, partial(add, database))
         for text, answer in asked.items():
-            if answer.fault:
-                self.blanks[text] = answer
+            if not is_kept(text, answer):
+                self.unkept[text] = answer
                 self._count(answer)
         return asked | self._look_up(self.own, texts, is_new=True)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from noisymt.core.errors import InputError
 from noisymt.core.lines import digest, read_json, write_json
 from noisymt.systems.lines.backend import Answer, Backend
+from noisymt.text.errors import is_an_error
 
 # A write-ahead log makes commits cheap. With an exclusive lock, it works on a network disk too.
 # The first release had no `models`, and gave the replies that were cut a `condition`.
@@ -63,10 +64,16 @@ class Store:
             raise InputError(f"{self.file}: {error}. If it is damaged, delete it.") from None
 
 
+def is_kept(source: str, answer: Answer) -> bool:
+    """A gateway or a program may give its error as the text. That is used once, and asked again."""
+    return not answer.fault and (is_an_error(source) or not is_an_error(answer.text))
+
+
 def add(database: sqlite3.Connection, answers: dict[str, Answer]) -> None:
     with database:
-        for source, (text, read, written, seconds, model, fault) in answers.items():
-            if not fault:
+        for source, answer in answers.items():
+            if is_kept(source, answer):
+                text, read, written, seconds, model, _ = answer
                 row = (source, text, read, written, seconds)
                 database.execute("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, '', ?)", row)
                 database.execute("INSERT OR REPLACE INTO models VALUES (?, ?)", (source, model))
