@@ -198,12 +198,12 @@ def test_published_shares_and_drops_without_typography(shared, tmp_path):
     for other, (whole, expected) in {
         "Mistral-7B-Instruct-v0.3": (
             11.08,
-            {"unflagged": 5.53, "lost-span": 2.18, "refusal": 0.14, "runaway": 3.06},
+            {"unflagged": 5.53, "refusal": 0.14, "runaway": 3.06},
         ),
-        "Llama-3.1-8B-Instruct": (6.35, {"unflagged": 2.98, "lost-span": 1.97, "refusal": 0.75}),
-        "gemma-2-9b-it": (4.95, {"unflagged": 2.48, "lost-span": 2.22}),
+        "Llama-3.1-8B-Instruct": (6.35, {"unflagged": 2.98, "refusal": 0.75}),
+        "gemma-2-9b-it": (4.95, {"unflagged": 2.48}),
     }.items():
         assert shares[other].sum() == pytest.approx(whole, abs=0.006)
-        # The published split gives a line with two failures to either.
-        assert shares[other][list(expected)].to_dict() == pytest.approx(expected, abs=0.12)
+        # The rest is lost spans. A line's flags move a little between releases.
+        assert shares[other][list(expected)].to_dict() == pytest.approx(expected, abs=0.08)
     assert any("Mistral-7B-Instruct-v0.3" in text and "line 277" in text for text in suite.findings)

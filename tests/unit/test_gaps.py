@@ -168,7 +168,7 @@ def test_a_second_test_of_the_same_lines_does_not_narrow_the_interval():
 
 
 def test_a_test_too_small_for_an_interval_leaves_the_mean_without_one():
-    tests = [of_scores(f"t{n}", {"a": range(n), "b": [0] * n}) for n in (5, 41)]
+    tests = [of_scores(f"t{n}", {"a": range(n), "b": [-3] * n}) for n in (5, 41)]
     [mean] = means(tests)
     assert (mean.ranks[0].value, mean.ranks[0].rank_worst, mean.significance) == (11, 2, [])
     assert np.isnan(mean.ranks[0].ci_low)

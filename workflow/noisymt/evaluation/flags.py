@@ -91,6 +91,10 @@ def is_unanswered(source: str, output: str, *references: str) -> bool:
     return bool(remark and remark.is_refusal) if output.strip() else bool(source.strip())
 
 
+def _emoticons(text: str) -> list[str]:
+    return [span.text for span in spans(text) if span.kind == "emoticons"]
+
+
 def _is_a_digit(span: Span) -> bool:
     return span.kind == "numbers" and len(span.text) == 1
 
@@ -175,8 +179,7 @@ class _Output:
         if span.kind == "hashtags":
             return new_hashtags(self.source, self.output) > 0
         if span.kind in ("emoji", "emoticons"):
-            written = (each for each in spans(self.output) if each.kind == "emoticons")
-            return any(each.text not in self.source for each in written)
+            return any(face not in self.source for face in _emoticons(self.output))
         return _is_a_digit(span) or not span.text.strip("*")
 
     def _is_shortened(self) -> bool:

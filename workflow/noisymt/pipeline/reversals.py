@@ -58,7 +58,9 @@ def exit_if_reversed(checked: list[Checked]) -> None:
                     f"{higher} with {lower}."
                 )
     if reversals := list(dict.fromkeys(reversals)):
-        more = f"; {len(reversals) - 1} more of the comparisons went so too" * (len(reversals) > 1)
+        more = (
+            f"; {len(reversals) - 1} more of the comparisons went so too" if reversals[1:] else ""
+        )
         say(f"{reversals[0]}{more}.")
         sys.exit(CHECK_FAILED)
     if obstacles:

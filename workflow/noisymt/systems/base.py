@@ -169,6 +169,10 @@ class System(Settings):
     def known_tags(self, study: "Study") -> list[str]:
         return []
 
+    def unknowns_way(self) -> str:
+        """How it replaces the unknown tokens in its output, if it can write any."""
+        return ""
+
     def learning(self) -> Learning | None:
         return None
 

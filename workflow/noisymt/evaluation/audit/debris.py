@@ -108,7 +108,7 @@ _KINDS = (
     Debris(
         "a number before them",
         "Remove the numbers",
-        _finder(r"^\d+[.,:)]? ?(?=\D)", *"0123456789"),
+        _finder(r"^\d+[.,:)]? ?(?=[^\d\t])", *"0123456789"),
         NEARLY_ALL,
     ),
     Debris(

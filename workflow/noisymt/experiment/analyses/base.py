@@ -116,6 +116,10 @@ class Analysis(Settings):
     def figures(self, results: "ExperimentResults") -> Iterator[Plot]:
         yield from ()
 
+    def method(self, view: "View") -> Iterator[str]:
+        """Sentences for the method that a paper can take."""
+        yield from ()
+
     def findings(self, results: "ExperimentResults") -> Iterator[str]:
         """Sentences for the top of the page. Each links to its table, unless it is a Finding."""
         yield from ()

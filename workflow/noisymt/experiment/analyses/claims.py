@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from noisymt.core.settings import Name
-from noisymt.evaluation.significance import TestFamily
+from noisymt.evaluation.catalogue import metric_named
+from noisymt.evaluation.significance import LEVEL, TestFamily
 from noisymt.experiment.analyses import Analysis, Cell, ExperimentResults, View
 from noisymt.experiment.analyses.metric_names import name_errors, system_lacks, test_lacks
 from noisymt.experiment.analyses.resources import curve_files
@@ -72,6 +73,23 @@ class Claims(Analysis):
         claims = zip(self.judgements(results).values(), map(anchor_of, homes), strict=True)
         table, is_shown = self.finished_table(results), self.name in homes
         return render("claims.html", claims=claims, rule=RULE, table=table, is_shown=is_shown)
+
+    def method(self, view: View) -> Iterator[str]:
+        claims = self.within(view)
+        for name, claim in claims.items():
+            pairs = len(claim.pairs())
+            margin = f", with a margin of {claim.margin:g}" if claim.margin else ""
+            yield (
+                f"The claim {name} compares {pairs} {'pairs' if pairs > 1 else 'pair'} of systems by "
+                f"{metric_named(claim.metric).label} on {listed(claim.tests)}{margin}."
+            )
+        if claims:
+            yield (
+                "Each comparison of a claim gets the same two-sided test as any other pair. It "
+                f"holds, or is reversed, if its corrected p-value is under {LEVEL}."
+            )
+        if any(claim.margin for claim in claims.values()):
+            yield "It finds no difference instead if all its 95% interval lies within the margin."
 
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         names = defaultdict(list)

@@ -3,13 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from noisymt.evaluation.catalogue import metric_named
-from noisymt.evaluation.significance import LEVEL
 from noisymt.experiment.analyses import ExperimentResults
-from noisymt.experiment.analyses.claims import Claims
 from noisymt.report.comparison.method import cite
 from noisymt.report.wording import listed
-from noisymt.systems.pieces.settings import PieceSystem
 
 _LINKED_TO = {
     "copy": "the source piece that the decoder had no phrase for",
@@ -19,7 +15,10 @@ _LINKED_TO = {
 
 
 def of_experiment(results: ExperimentResults) -> list[str]:
-    return [*_seeds(results), *_unknowns(results), *_claims(results)]
+    declared = (
+        text for analysis in results.view.analyses for text in analysis.method(results.view)
+    )
+    return [*_seeds(results), *_unknowns(results), *declared]
 
 
 def _seeds(results: ExperimentResults) -> Iterator[str]:
@@ -33,8 +32,8 @@ def _seeds(results: ExperimentResults) -> Iterator[str]:
 def _unknowns(results: ExperimentResults) -> Iterator[str]:
     systems = defaultdict(list)
     for name in results.systems:
-        if isinstance(system := results.study.system(name), PieceSystem):
-            systems[system.decoding.unknowns].append(name)
+        if way := results.study.system(name).unknowns_way():
+            systems[way].append(name)
     for way, names in systems.items():
         if way in _LINKED_TO:
             yield f"In {listed(names)}, an unknown token is replaced by {_LINKED_TO[way]}."
@@ -46,27 +45,3 @@ def _unknowns(results: ExperimentResults) -> Iterator[str]:
             "read, or else is dropped. Scores are of the output after this, unless a table says "
             "otherwise."
         )
-
-
-def _claims(results: ExperimentResults) -> Iterator[str]:
-    view = results.view
-    claims = {
-        name: claim
-        for analysis in view.analyses
-        if isinstance(analysis, Claims)
-        for name, claim in analysis.within(view).items()
-    }
-    for name, claim in claims.items():
-        pairs = len(claim.pairs())
-        margin = f", with a margin of {claim.margin:g}" if claim.margin else ""
-        yield (
-            f"The claim {name} compares {pairs} {'pairs' if pairs > 1 else 'pair'} of systems by "
-            f"{metric_named(claim.metric).label} on {listed(claim.tests)}{margin}."
-        )
-    if claims:
-        yield (
-            "Each comparison of a claim gets the same two-sided test as any other pair. It holds, "
-            f"or is reversed, if its corrected p-value is under {LEVEL}."
-        )
-    if any(claim.margin for claim in claims.values()):
-        yield "It finds no difference instead if its whole 95% interval lies within the margin."

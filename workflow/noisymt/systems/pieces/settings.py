@@ -62,6 +62,9 @@ class PieceSystem(Runnable):
         decoding = self.decoding.model_copy(update={"beam": beam or self.decoding.beam})
         return super().adjusted(folder, tag, None).model_copy(update={"decoding": decoding})
 
+    def unknowns_way(self) -> str:
+        return self.decoding.unknowns
+
     def piece_limit(self) -> int:
         """The most pieces that are translated as one part."""
         return min(self.max_pieces, self.decoding.cut_at or self.max_pieces)
