@@ -5,6 +5,7 @@ from noisymt.core.errors import InputError
 from noisymt.core.layout import Layout
 from noisymt.core.machine import load_machine
 from noisymt.experiment.analyses.published import published_figures
+from noisymt.experiment.introductions import introduction
 from noisymt.experiment.load import find_experiment, load_experiment
 from noisymt.systems.phrase_based import PhraseBased
 
@@ -252,3 +253,12 @@ def test_published_figures_and_addresses_match_their_origin(shared):
     listed = [*lines(shared / "mirror/SOURCES.tsv"), *lines(shared / "outputs/SOURCES.tsv")]
     declared = {f"{source.sha256}\t{source.url}" for source in sources}
     assert declared <= {row.partition("\t")[2] for row in listed}
+
+
+def test_each_of_the_demos_systems_is_introduced_with_its_route():
+    demo = load_experiment(find_experiment("demo"))
+    assert introduction(demo, "multitask-posts") == (
+        "A multi-task Transformer, which corrects its source and translates it (fairseq); it is "
+        "multitask, fine-tuned on route-2 (posts, with its clean side written by reverse)."
+    )
+    assert "with protected spans" in introduction(demo, "robust")

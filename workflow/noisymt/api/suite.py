@@ -34,6 +34,7 @@ from noisymt.report.page import (
 )
 from noisymt.report.provenance import command_block, files_table, versions, versions_table
 from noisymt.report.table import anchor_of
+from noisymt.report.wording import listed
 
 TESTS = Section(15, "tests", "Tests")
 
@@ -155,12 +156,17 @@ def _write(name: str, suite: Suite, done: Sequence[_Done], new: Path, command: C
     ]
     files = files_table(file for test in done for file in test.files)
     blocks.append(command_block(command, [files, versions_table(versions())]))
-    systems = {system for results in tests for system in results.systems}
+    systems = {
+        system: f"It has outputs for {listed([t.test for t in tests if system in t.systems])}."
+        for results in tests
+        for system in results.systems
+    }
     heading = Heading(
         name,
         f"{len(systems):,} {'systems' if len(systems) > 1 else 'system'} on {len(tests):,} "
         f"{'tests' if len(tests) > 1 else 'test'}",
         note=findings_note(tests),
         glossary=glossary(tests),
+        systems=systems,
     )
     folder.write_report(new, heading, suite.findings, blocks)

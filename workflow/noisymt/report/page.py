@@ -55,8 +55,8 @@ class Importance(IntEnum):
 
     FAULT = 0
     MEAN = 10
-    MEAN_DROP = 15
     WINNER = 20
+    MEAN_DROP = 22
     ROBUSTNESS = 25
     CLAIMS = 30
     DECISIVE_LINE = 33
@@ -75,9 +75,10 @@ def most_important(findings: Iterable[Finding]) -> list[Finding]:
     places = {}
     for finding in dict.fromkeys(findings):
         kind = Importance.DECLARED if finding.importance is None else finding.importance
-        places[finding] = kind + REPETITION * earlier[kind] * (kind != Importance.FAULT)
+        places[finding] = kind + REPETITION * earlier[kind] * (kind != Importance.FAULT), kind
         earlier[kind] += 1
-    return sorted(places, key=places.__getitem__)[:MOST_FINDINGS]
+    chosen = sorted(places, key=places.__getitem__)[:MOST_FINDINGS]
+    return sorted(chosen, key=lambda finding: places[finding][1])
 
 
 def address(test: str, **view: str) -> str:

@@ -80,8 +80,8 @@ class Claims(Analysis):
             pairs = len(claim.pairs())
             margin = f", with a margin of {claim.margin:g}" if claim.margin else ""
             yield (
-                f"The claim {name} compares {pairs} {'pairs' if pairs > 1 else 'pair'} of systems by "
-                f"{metric_named(claim.metric).label} on {listed(claim.tests)}{margin}."
+                f"The claim {name} compares {pairs} {'pairs' if pairs > 1 else 'pair'} of systems "
+                f"by {metric_named(claim.metric).label} on {listed(claim.tests)}{margin}."
             )
         if claims:
             yield (

@@ -151,7 +151,7 @@ def _bars(title: str, unit: str, gaps: dict[str, Shares]) -> object:
     drawn = {cause: shares[cause] for cause in [UNFLAGGED, *largest[: len(COLOURS) - 2]]}
     if rest := largest[len(COLOURS) - 2 :]:
         drawn["other failures"] = np.sum([shares[cause] for cause in rest], axis=0)
-    figure, axes = start(PAGE_WIDTH, 1.1 + 0.16 * len(gaps), drawable(title))
+    figure, axes = start(PAGE_WIDTH, 1.25 + 0.16 * len(gaps), drawable(title))
     right, left, places = np.zeros(len(gaps)), np.zeros(len(gaps)), range(len(gaps))
     for (cause, values), colour in zip(drawn.items(), ("0.75", *COLOURS), strict=False):
         starts = np.where(values < 0, left, right)
@@ -161,7 +161,7 @@ def _bars(title: str, unit: str, gaps: dict[str, Shares]) -> object:
     axes.use_sticky_edges = False
     axes.set_yticks(places, [drawable(name) for name in gaps])
     axes.set(xlabel=unit, ylim=(len(gaps) - 0.4, -0.6))
-    figure.legend(loc="outside lower center", ncols=len(drawn))
+    figure.legend(loc="outside lower center", ncols=4)
     return figure
 
 

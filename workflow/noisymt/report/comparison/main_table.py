@@ -1,11 +1,12 @@
 """A paper's main table: systems by tests, for one metric or drop, with means."""
 
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from noisymt.evaluation.counts import DROP
 from noisymt.evaluation.means import ALL, Mean
 from noisymt.evaluation.ranks import RankRow
-from noisymt.evaluation.results import Results
+from noisymt.evaluation.results import MASKED, Results
 from noisymt.evaluation.significance import LEVEL
 from noisymt.report import NONE, Entry, Number, Table
 from noisymt.report.comparison.cells import bold_note, entry, interval_note, sample_notes
@@ -13,10 +14,11 @@ from noisymt.report.wording import capitalised, listed
 
 
 def metrics_of(tests: Sequence[Results]) -> list[str]:
-    """Each metric that any test has, and then each drop."""
+    """Each metric that any test has, and then each drop, the one that ranks drops first."""
     scored = dict.fromkeys(metric for results in tests for metric in results.metrics)
-    drops = dict.fromkeys(m + DROP for results in tests for m in results.drop_metrics)
-    return [*scored, *drops]
+    fair = [MASKED] if any(results.fair_drop_metric == MASKED for results in tests) else []
+    with_drops = [*fair, *(metric for results in tests for metric in results.drop_metrics)]
+    return [*scored, *(metric + DROP for metric in dict.fromkeys(with_drops))]
 
 
 def main_table(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Table:
@@ -116,6 +118,11 @@ def over_all_tests(tests: Sequence[Results], means: Sequence[Mean], metric: str)
         best, second = (_mean(row, style, False) for row in mean.ranks[:2])
         has = "has the least" if metric.endswith(DROP) else "has the best"
         text = f"Over {over}, {leaders[0]} {has} mean {described.label}, {best}"
+        if metric.endswith(DROP):  # A bad system has little to lose.
+            of_mean = (test for test in tests if test.test in mean.tests)
+            rows = [test.drops(metric.removesuffix(DROP))[leaders[0]] for test in of_mean]
+            clean, noisy = fmean(row.clean for row in rows), fmean(row.noisy for row in rows)
+            text += f", from {clean:{style}} to {noisy:{style}}"
         if leaders[1:]:
             behind = f"{listed(leaders[1:], 4)} {'are' if leaders[2:] else 'is'}"
             yield f"{text}, but {behind} not significantly behind."

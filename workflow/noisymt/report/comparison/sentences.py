@@ -50,7 +50,7 @@ def described(
             "flags": [(rows[flag.line - 1], flag.flag, flag.detail) for flag in raised],
         }
 
-    groups = labelled_lines(test_set) | test_set.subsets
+    groups = labelled_lines(test_set) | test_set.subsets | dict(results.facts.bands)
     return {
         "key": test_set.name,
         "name": results.title,
