@@ -390,6 +390,11 @@ def test_a_translation_may_keep_what_its_source_has():
     assert value(compare({"a": output}, source=source, references=[reference]), "a") > 50
 
 
+def test_lines_that_are_numbered_in_every_text_are_text():
+    reference, output = ([f"{n}. {line}" for n, line in enumerate(t)] for t in (REFERENCE, OUTPUT))
+    assert noisymt.score(output, reference)["bleu"].value > 50
+
+
 def test_noisy_copies_of_one_sentence_may_share_their_translation():
     source = [f"{SOURCE[at // 20]} {'!' * (at % 20)}" for at in range(60)]
     reference, output = ([text[at // 20] for at in range(60)] for text in (REFERENCE, OUTPUT))

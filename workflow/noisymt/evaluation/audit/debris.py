@@ -8,6 +8,7 @@ from noisymt.evaluation.audit.inputs import Fault, Input, Side
 
 SOME, MANY, MOST = 0.05, 0.2, 0.5  # Of the lines. A system may write any mark now and then.
 NEARLY_ALL = 0.8
+FEWEST_OF_TEXT = 4  # Lines, for a mark that may be text.
 SAMPLE = 2000  # Lines, spread over the text.
 
 
@@ -17,14 +18,15 @@ class Debris(NamedTuple):
     find: Callable[[str], str]  # The mark in a line, or nothing.
     share: float = SOME
     is_of_accents: bool = False  # Then it can be in no line that is plain ASCII.
+    may_be_text: bool = False  # Then it counts only where the test's other texts lack it.
 
 
-def _finder(pattern: str, *signs: str) -> Callable[[str], str]:
-    """Each match holds one of the `signs`, which are much quicker to look for."""
-    search = re.compile(pattern).search
+def _finder(pattern: str, signs: str) -> Callable[[str], str]:
+    """Each match holds one of the characters `signs`, which are much quicker to look for."""
+    search, has_a_sign = re.compile(pattern).search, re.compile(f"[{re.escape(signs)}]").search
 
     def find(line: str) -> str:
-        match = any(sign in line for sign in signs) and search(line)
+        match = has_a_sign(line) and search(line)
         return match[0] if match else ""
 
     return find
@@ -44,7 +46,7 @@ _KINDS = (
         "Join the pieces with the tool that split them",
         _finder(
             r"(?<!\S)[^\s@]+(?:@@(?= |$)|</w>)|[▁￭]\S+|\S￭|Ġ\w+ ?Ġ\w+|(?<=\w )##\w+|<0x[\dA-F]{2}>",
-            *"@▁￭#Ġ<",
+            "@▁￭#Ġ<",
         ),
     ),
     Debris(
@@ -54,7 +56,7 @@ _KINDS = (
             r"</s>|^<s>|(?i:<(?:pad|[ebs]os|end_of_turn|extra_id_\d+)>)|<[|｜][\w▁]+[|｜]>"
             r"|\[(?:CLS|SEP|PAD|/?INST|end of text)\]|^>>\w+<<"
             r"|^(?:__[a-z]{2,3}__|[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}) ",
-            *"<[_",
+            "<[_",
         ),
     ),
     Debris(
@@ -63,7 +65,7 @@ _KINDS = (
     Debris(
         "Moses's tokens",
         "Join them with the key `detokenise`",
-        _finder(r" @[-,.]@ |\w &apos;\w|\w&apos; \w", *"@&"),
+        _finder(r" @[-,.]@ |\w &apos;\w|\w&apos; \w", "@&"),
     ),
     Debris(
         "escapes",
@@ -99,45 +101,56 @@ _KINDS = (
     Debris(
         "a wrapping",
         "Keep only the text inside it",
-        _finder(r"""^<\w+\b[^>]*>|^\w+(?:=["']|\(\w+=)|\\n$""", *"<=\\"),
+        _finder(r"""^<\w+\b[^>]*>|^\w+(?:=["']|\(\w+=)|\\n$""", "<=\\"),
         MOST,
+        may_be_text=True,
     ),
     Debris(
-        "quotes around them", "Remove those, as jq does with -r", _finder('^".*"$', '"'), NEARLY_ALL
+        "quotes around them",
+        "Remove those, as jq does with -r",
+        _finder('^".*"$', '"'),
+        NEARLY_ALL,
+        may_be_text=True,
     ),
     Debris(
         "a number before them",
         "Remove the numbers",
-        _finder(r"^\d+[.,:)]? ?(?=[^\d\t])", *"0123456789"),
+        _finder(r"^\d+[.,:)]? ?(?=[^\d\t])", "0123456789"),
         NEARLY_ALL,
+        may_be_text=True,
     ),
     Debris(
         "JSON or Python around the text",
         _NAME_THE_FIELD,
-        _finder(r"""^(?:\[?\{["']|\[["']|b["'])(?=.*[]}"'],?\s*$)""", *"{['\""),
+        _finder(r"""^(?:\[?\{["']|\[["']|b["'])(?=.*[]}"'],?\s*$)""", "{['\""),
         MOST,
     ),
     Debris("tabs, as a table has", _NAME_THE_FIELD, _finder(r"\S *\t\s*\S", "\t"), MANY),
     Debris(
         "a separator between texts",
         "Keep one text on each line, and give each reference in a file of its own",
-        _finder(r"\|\|\|| [|/] ", *"|/"),
+        _finder(r"\|\|\|| [|/] ", "|/"),
         MOST,
+        may_be_text=True,
     ),
 )
 
 
 def debris_faults(text: Input, side: Side) -> Iterator[Fault]:
     """A translation may keep what its source has, and users' posts may have anything at times."""
-    source = side.source.lines if side.source and text.role != "source" else None
+    sources = [side.source] if side.source and text.role != "source" else []
+    translations = side.references if text.role == "output" else side.outputs[:1]
     sample = range(0, len(text.lines), len(text.lines) // SAMPLE + 1)
     filled = [at for at in sample if text.lines[at].strip()]
     accented = [at for at in filled if not text.lines[at].isascii()]
     for kind in _KINDS:
+        if kind.may_be_text and (text.role == "source" or len(filled) < FEWEST_OF_TEXT):
+            continue
+        witnesses = [*sources, *translations] if kind.may_be_text else sources
         marked = [
             at
             for at in (accented if kind.is_of_accents else filled)
-            if kind.find(text.lines[at]) and not (source and kind.find(source[at]))
+            if kind.find(text.lines[at]) and not any(kind.find(w.lines[at]) for w in witnesses)
         ]
         share = max(MOST, kind.share) if text.role == "source" else kind.share
         is_often = len(marked) >= max(min(2, len(filled)), share * len(filled), 1)

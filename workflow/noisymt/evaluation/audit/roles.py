@@ -116,20 +116,16 @@ def _clean_and_noisy(
     pairs: list[tuple[Input, Input]], source: Input | None, clean_source: Input | None
 ) -> Iterator[Fault]:
     """`pairs` has each run's noisy output and its clean one."""
+    is_only_case = False  # A system that ignores case then rightly gives one output for both.
     if source and clean_source and clean_source is not source:
+        is_only_case = "".join(source.lines).lower() == "".join(clean_source.lines).lower()
         if source.origin == "given" and _is_same(source, clean_source):
             cause = f"it is given as the clean source, but it is the noisy one, {source.name}"
             yield clean_source.fault(cause, "Give the corrected text")
         for noisy, clean in pairs:
             if _is_surely_positive(_crossing(noisy, clean, source, clean_source)):
-                cause = f"it follows the noisy source, and {noisy.name} follows the clean one"
-                yield clean.fault(cause, "Swap the two outputs, or the two sources")._replace(
-                    is_clean=False
-                )
-    # A system that ignores case rightly gives one output, if the sources differ only in that.
-    is_only_case = False
-    if source and clean_source and clean_source is not source:
-        is_only_case = "".join(source.lines).lower() == "".join(clean_source.lines).lower()
+                cause = f"it follows the clean source, and {clean.name} follows the noisy one"
+                yield noisy.fault(cause, "Swap the two outputs, or the two sources")
     for noisy, clean in pairs:
         if _is_one_file(noisy, clean) or (_is_same(noisy, clean) and not is_only_case):
             cause = f"it is given as a clean output, but it is the noisy one, {noisy.name}"
