@@ -30,7 +30,7 @@ def report(tmp_path_factory):
 def test_the_first_finding_names_the_runner_up_and_says_why(report):
     with opened(report / "tests/posts/report.html") as page:
         first = page.locator("#findings li").first
-        expect(first).to_contain_text(re.compile(r"good has the highest BLEU.* ahead of shy\."))
+        expect(first).to_contain_text(re.compile(r"good has the highest BLEU.* ahead of shy,"))
         expect(first).to_contain_text("comes from the 30 lines with a refusal")
         expect(page.locator("#findings")).to_contain_text("(25.0%), against 0.0% for good")
         expect(page.locator("[id=table-flags] ~ .scroll").first).to_contain_text("25.0")

@@ -1,5 +1,8 @@
 """Several tests in one report, as a user runs it."""
 
+import base64
+import gzip
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -117,6 +120,7 @@ def test_each_test_has_its_own_tokeniser_and_a_second_run_leaves_no_old_test(tmp
         ("empty/source.txt", "empty: it has no folder noisy/"),
         ("posts/source.txt", r"source\.fr and .*source\.txt are both the test's source"),
         ("all/noisy/a.txt", "stands for the mean over tests"),
+        ("posts.clean/noisy/a.txt", "the sheets use such names"),
         ("noisy/a.txt", "a suite has a folder for each test"),
         ("posts/clean-source.fr", "posts: A clean source needs the clean outputs too"),
     ],
@@ -136,6 +140,37 @@ def test_a_suite_can_fail_a_check(tmp_path):
     ]:
         done = noisymt("compare", "--suite", suite, "--out", tmp_path / "out", *check, way)
         assert (done.returncode, words in done.stderr) == (status, True), done.stderr
+
+
+def test_tests_that_are_each_too_small_can_fail_a_check_together(tmp_path):
+    for seed in range(6):
+        source, reference = sentences(20, seed)
+        released = damaged(reference, 0.1, seed)
+        texts = {"source": source, "ref": reference, "noisy/released": released}
+        texts["noisy/new"] = [f"{line} thing" for line in released[:3]] + released[3:]
+        for name, text in texts.items():
+            save_lines(tmp_path / f"suite/t{seed}/{name}.txt", text)
+    check = "--baseline", "released", "--fail-if", "worse"
+    done = noisymt("compare", "--suite", tmp_path / "suite", "--out", tmp_path / "out", *check)
+    assert done.returncode == 3 and "in the mean BLEU" in done.stderr
+
+
+def test_a_blind_tests_sentences_stay_out_of_every_page(tmp_path):
+    secret = "@lou personne ne doit lire cette phrase"
+    for seed, name in enumerate(["a-open", "crapbank-blind"]):
+        source, reference = ([f"{word} {seed}{n}" for n in range(20)] for word in ("un", "one"))
+        texts = {"source": [secret, *source], "ref": ["@lou nobody may read this", *reference]}
+        for file, text in (texts | {"noisy/a": ["nobody may read this", *reference]}).items():
+            save_lines(tmp_path / f"suite/{name}/{file}.txt", text)
+    suite = package.compare(suite=tmp_path / "suite", out=tmp_path / "out")
+    assert suite.flags.query("flag == 'lost-handles'")["detail"].tolist() == ["", ""]
+    pages = [
+        (tmp_path / f"out/tests/{n}/report.html").read_text() for n in ("a-open", "crapbank-blind")
+    ]
+    packed = [re.findall(r'id="packed"[^>]*>([^<]+)<', page) for page in pages]
+    assert packed[1] == []
+    sentences_shown = gzip.decompress(base64.b64decode(packed[0][0])).decode()
+    assert "un 01" in sentences_shown and "personne" not in sentences_shown + "".join(pages)
 
 
 EXPERIMENT = """

@@ -96,7 +96,7 @@ def test_what_is_left_without_spans_and_without_case_or_punctuation():
     source, reference = ([f"{line} #tag" for line in text] for text in (SOURCE, REFERENCE))
     output = damaged(REFERENCE, 0.3)
     outputs = {"a": [f"{line} #tag" for line in output], "b": output}
-    assert "The lead is 0.0 without spans" in compare(outputs, source, reference).findings[0]
+    assert "the lead is 0.0 without spans" in compare(outputs, source, reference).findings[0]
     shouting = compare({"a": output, "b": [f"{line.upper()}!" for line in output]})
     assert "and 0.0 without case or punctuation" in shouting.findings[0]
 
@@ -105,8 +105,9 @@ def test_one_line_that_moves_a_score_is_named():
     output = damaged(REFERENCE, 0.3)
     output[16] = "no " * 300
     without = bleu(output[:16] + output[17:], REFERENCE[:16] + REFERENCE[17:])
-    expected = f"One line moves the BLEU of a from {without:.1f} to {bleu(output):.1f}: line 17."
-    assert expected in compare({"a": output}).findings
+    expected = f"without line 17, the BLEU of a would be {without:.1f}, and not {bleu(output):.1f}."
+    first, second, *_ = compare({"a": output, "b": damaged(REFERENCE, 0.3)}).findings
+    assert expected in f"{first} {second}"
     small = compare({"a": damaged(REFERENCE[:8], 0.5)}, SOURCE[:8], REFERENCE[:8])
     assert not any("line moves" in finding for finding in small.findings)
 
@@ -137,11 +138,11 @@ def test_the_least_drop_ranks_first():
 # Means
 
 
-def of_scores(name, scores):
+def of_scores(name, scores, source=None):
     size = len(next(iter(scores.values())))
     outputs = dict.fromkeys(scores, ["x"] * size)
     given = {"scores": {"m": scores}, "higher_is_better": ["m"], "language": "en", "name": name}
-    return summary_of(noisymt.compare(outputs, source=["y"] * size, **given))
+    return summary_of(noisymt.compare(outputs, source=source or ["y"] * size, **given))
 
 
 def test_the_mean_of_independent_tests_has_the_textbooks_interval():
@@ -161,10 +162,37 @@ def test_the_mean_of_independent_tests_has_the_textbooks_interval():
     assert (best.system, best.test, best.rank_worst) == ("a", "all", 1)
 
 
-def test_a_second_test_of_the_same_lines_does_not_narrow_the_interval():
-    scores = {"a": np.random.default_rng(1).normal(50, 10, 200)}
-    [row] = means([of_scores(name, scores) for name in "tu"])[0].ranks
-    assert row.ci_high - row.value == pytest.approx(1.97 * scores["a"].std() / 200**0.5, rel=0.08)
+def test_a_second_test_of_nearly_the_same_lines_does_not_narrow_the_interval():
+    values, source = (
+        np.random.default_rng(1).normal(50, 10, 200),
+        [f"la ligne numéro {n}" for n in range(200)],
+    )
+    tests = [
+        of_scores("t", {"a": values}, source),
+        of_scores("u", {"a": values[:0:-1]}, source[:0:-1]),
+    ]
+    [row] = means(tests)[0].ranks
+    assert row.ci_high - row.value == pytest.approx(1.97 * values.std() / 200**0.5, rel=0.02)
+
+
+def test_a_means_interval_is_the_bootstraps_for_bleu_and_its_drop():
+    given = {
+        "outputs": {"a": damaged(REFERENCE, 0.7)},
+        "clean_outputs": {"a": damaged(REFERENCE, 0.2, 2)},
+    }
+    first, second = (compare(**given, name=name) for name in "tu")
+    for mean in means([summary_of(first), summary_of(second)]):
+        alone, [row] = first.score("a", mean.metric), mean.ranks
+        assert row.ci_high - row.ci_low == pytest.approx(alone.ci_high - alone.ci_low, rel=0.12)
+
+
+def test_five_lines_that_differ_cannot_make_a_mean_significant():
+    tests = [of_scores(f"t{n}", {"a": [60] * n + [50] * 50, "b": [50] * (50 + n)}) for n in (2, 3)]
+    assert means(tests)[0].significance[0].p == 2 / 2**5
+
+
+def test_scores_on_two_scales_have_no_mean():
+    assert means([of_scores("t", {"a": [0.7] * 20}), of_scores("u", {"a": [70] * 20})]) == []
 
 
 def test_a_test_too_small_for_an_interval_leaves_the_mean_without_one():

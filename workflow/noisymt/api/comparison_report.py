@@ -57,7 +57,7 @@ _FINDINGS: list[tuple[Callable[[Results], Iterator[str]], Topic, Importance]] = 
 
 
 def evaluated(gathered: Gathered) -> Results:
-    results = evaluate(gathered.test_set)
+    results = evaluate(gathered.test_set).without_details(gathered.withheld)
     if gathered.is_blind:
         results = replace(results.without_details(range(results.facts.lines)), is_blind=True)
     return _with_findings(results)
@@ -114,7 +114,7 @@ def write_page(results: Results, gathered: Gathered, folder: Path, command: Comm
         block(FLAGS),
         Block(METHOD, method([results], {results.test: credit})),
         provenance(command, test_set, gathered.files, credit),
-        _sentences(test_set, results),
+        _sentences(gathered, results),
     ]
     write_report(folder, heading, results.findings, [*blocks, *in_parallel(), *rest])
 
@@ -132,6 +132,8 @@ def introductions(results: Results, gathered: Gathered) -> dict[str, str]:
     return {s: f"Its output is {listed(names)}." for s, names in by_system.items() if all(names)}
 
 
-def _sentences(test_set: TestSet, results: Results) -> Block:
-    tests = [] if results.is_blind else [described(test_set, results)]
-    return Block(SENTENCES, browser(tests, results.seeds))
+def _sentences(gathered: Gathered, results: Results) -> Block:
+    shown, secret = gathered.test_set, gathered.withheld
+    tests = [] if results.is_blind else [described(shown, results, withheld=secret)]
+    notes = [f"{len(secret):,} lines that share text with a blind test are left out."]
+    return Block(SENTENCES, browser(tests, results.seeds, notes if secret else []))

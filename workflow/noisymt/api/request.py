@@ -1,6 +1,6 @@
 """What a user asks `compare` for, and the audited test set that comes of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -79,6 +79,7 @@ class Gathered(NamedTuple):
     files: list[Path]  # All that was read.
     credit: str = ""  # Who made the test, if that is known.
     is_blind: bool = False
+    withheld: Collection[int] = ()  # Lines that share text with a blind test.
     output_files: Mapping[str, str] = {}  # By run.
 
 

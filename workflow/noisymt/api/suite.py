@@ -9,8 +9,10 @@ from urllib.parse import quote
 import pandas as pd
 
 from noisymt.api.comparison_report import evaluated, findings_of, languages_of, write_page
-from noisymt.api.request import Request, gather
+from noisymt.api.request import Gathered, Request, gather
 from noisymt.core.progress import logger
+from noisymt.corpora.named import as_name, catalogue, name_and_rows
+from noisymt.evaluation.blind import lines_sharing
 from noisymt.evaluation.counts import CLEAN, DROP
 from noisymt.evaluation.means import Mean, Summary, means, summary_of
 from noisymt.evaluation.results import SHEETS, Results, Rows, frame_of
@@ -85,17 +87,35 @@ def compare_suite(
     name: str, requests: Sequence[Request], out: Path | None, command: Command
 ) -> Suite:
     if not out:
-        return _suite([_done(request, None, None, command) for request in requests])
+        return _suite([_done(gathered, None, None, command) for gathered in _gathered(requests)])
     folder.check(out)
     with folder.replacing(out) as new:
-        done = [_done(request, out, new, command) for request in requests]
+        done = [_done(gathered, out, new, command) for gathered in _gathered(requests)]
         _write(name, suite := _suite(done), done, new, command)
     return suite
 
 
-def _done(request: Request, out: Path | None, new: Path | None, command: Command) -> _Done:
-    logger.info("Comparing on %s.", request.name)
-    gathered = gather(request)
+def _gathered(requests: Sequence[Request]) -> Iterator[Gathered]:
+    """One at a time. Blind tests come first, as their sentences must stay out of other pages."""
+    secret: list[str] = []
+    for request in sorted(requests, key=lambda request: not _blind(request)):
+        logger.info("Comparing on %s.", request.name)
+        test_set = (gathered := gather(request)).test_set
+        texts = [test_set.source, *test_set.references, *filter(None, [test_set.clean_source])]
+        if _blind(request):
+            secret += [line for text in texts for line in text]
+            yield gathered._replace(is_blind=True)
+        else:
+            yield gathered._replace(withheld=lines_sharing(zip(*texts, strict=True), secret))
+
+
+def _blind(request: Request) -> bool:
+    """By its name, even if its folder has texts of its own."""
+    test = catalogue().tests.get(name_and_rows(as_name(request.name or ""))[0])
+    return bool(test and test.blind)
+
+
+def _done(gathered: Gathered, out: Path | None, new: Path | None, command: Command) -> _Done:
     results = evaluated(gathered)
     if out and new:
         folder.check(out, gathered.files)

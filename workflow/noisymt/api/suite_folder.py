@@ -1,13 +1,19 @@
 """The tests in a suite's folder, each as the request that `compare` would make of it."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from noisymt.api.request import Request
 from noisymt.core.errors import InputError, suggest
+from noisymt.core.progress import logger
 from noisymt.corpora.named import as_name, catalogue, in_sacrebleu, name_and_rows
 from noisymt.evaluation.means import ALL
 
+_KNOWN = re.compile(
+    r"noisy|clean|scores|(clean-)?ref.*|(source|clean-source|labels|documents)(\..*)?"
+)
+_TAKEN = re.compile(r"\+|\.(clean|answered|noisiness-\d)$")
 _OF_ONE_TEST = (
     "outputs", "source", "references", "clean_source", "clean_outputs", "clean_references",
     "labels", "documents", "test", "scores", "clean_scores",
@@ -42,6 +48,11 @@ def requests_in(suite: Path, shared: Request, out: Path | None) -> list[Request]
 def _request(folder: Path, shared: Request) -> Request:
     if folder.name == ALL:
         raise InputError(f"{folder}: `{ALL}` stands for the mean over tests; rename the folder.")
+    if _TAKEN.search(folder.name):
+        raise InputError(f"{folder}: the sheets use such names for other rows; rename the folder.")
+    for path in _visible(folder, "*") + _visible(folder, "scores/*.*"):
+        if not _KNOWN.fullmatch(path.name) and not (path.is_dir() and path.parent.name == "scores"):
+            logger.warning("%s is not read, as no part of a test has that name.", path)
     if not (folder / "noisy").is_dir():
         raise InputError(f"{folder}: it has no folder noisy/, with a file for each system.")
     source, name = _one(folder, "source"), as_name(folder.name)

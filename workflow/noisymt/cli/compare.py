@@ -18,6 +18,7 @@ from noisymt.cli.shared import (
 from noisymt.core.errors import CHECK_FAILED, InputError
 
 if TYPE_CHECKING:
+    from noisymt.evaluation.means import Mean
     from noisymt.evaluation.results import Results
 
 
@@ -116,7 +117,10 @@ def run(arguments: Namespace) -> None:
     for table in results.tables[:1] if isinstance(results, Suite) else [summary(results)]:
         print_lines(aligned([table.header, *([*map(str, row)] for row in table.rows)]))
     print_findings(results.findings, arguments.out)
-    _exit_if_behind(results.tests if isinstance(results, Suite) else [results], arguments)
+    if isinstance(results, Suite):
+        _exit_if_behind(results.tests, results.means, arguments)
+    else:
+        _exit_if_behind([results], [], arguments)
 
 
 def _require_a_whole_check(arguments: Namespace) -> None:
@@ -125,12 +129,12 @@ def _require_a_whole_check(arguments: Namespace) -> None:
         raise InputError("A check needs two options, as in --fail-if worse --baseline SYSTEM.")
 
 
-def _exit_if_behind(tests: "list[Results]", arguments: Namespace) -> None:
+def _exit_if_behind(tests: "list[Results]", means: "list[Mean]", arguments: Namespace) -> None:
     from noisymt.evaluation.regressions import Check, checked
 
     if arguments.fail_if:
         check = Check(arguments.baseline, arguments.fail_if, arguments.candidate, arguments.by)
-        has_failed, sentence = checked(tests, check)
+        has_failed, sentence = checked(tests, check, means)
         print(sentence, file=sys.stderr)
         if has_failed:
             sys.exit(CHECK_FAILED)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, combinations
 
 from noisymt.core.background import in_background
+from noisymt.core.lines import digest
 from noisymt.evaluation.catalogue import CONSISTENCY
 from noisymt.evaluation.clean_failures import spoilt_by_clean_failures
 from noisymt.evaluation.counting import count_test
@@ -30,6 +31,8 @@ from noisymt.evaluation.results import (
 from noisymt.evaluation.significance import Score, TestFamily, estimate, paired_tests, score
 from noisymt.evaluation.test_set import TestSet
 from noisymt.metrics.statistics import unreferenced
+
+SHORTEST_SHARED = 15  # Characters.
 
 RunsBySystem = Mapping[str, Sequence[str]]
 
@@ -73,6 +76,7 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
         origins=test_set.origins,
         subsets=test_set.subsets,
         bands=by_noisiness,
+        fingerprints=[*map(_fingerprint, test_set.source)],
         line_metrics={name: s.lower_is_better for name, s in test_set.line_scores.items()},
     )
     families = _ranking_families(quality, facts)
@@ -88,6 +92,11 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
     ranks = list(_ranks(Results(facts, counts, rows), families))
     gaps = list(gap_rows(quality, test, flagged, {system: runs[system] for system in facts.ranked}))
     return Results(facts, counts, rows._replace(ranks=ranks, gaps=gaps))
+
+
+def _fingerprint(line: str) -> int:
+    """Unrelated tests may both have a short line, such as `Thank you!`."""
+    return int(digest(line.strip())[:13], 16) if len(line) >= SHORTEST_SHARED else 0
 
 
 def _ranks(results: Results, families: Sequence[TestFamily]) -> Iterator[RankRow]:

@@ -17,7 +17,7 @@ from noisymt.metrics import Floats, Statistics
 POINTS = 32  # On the path between two totals.
 STEP = 1e-5  # Of a total, for the metric's slope.
 DECISIVE_FROM = 1.0  # Points of a score.
-FAR_MORE = 3  # Times what nine lines in ten do. In a small test, every line moves the score.
+FAR_MORE = 4  # Times what 19 lines in 20 do. In a small test, every line moves the score.
 
 
 class GapRow(NamedTuple):
@@ -129,5 +129,5 @@ def decisive_line(run: Statistics) -> tuple[int, float] | None:
     without = run.metric.scores(run.rows.sum(axis=0, dtype=float) - run.rows)
     moves = np.nan_to_num(abs(without - run.value()))
     at = int(moves.argmax())
-    is_decisive = moves[at] >= max(DECISIVE_FROM, FAR_MORE * np.percentile(moves, 90))
+    is_decisive = moves[at] >= max(DECISIVE_FROM, FAR_MORE * np.percentile(moves, 95))
     return (at + 1, float(without[at])) if is_decisive else None

@@ -112,8 +112,12 @@ def _effect(
 
 
 def _parts(statistics: Statistics, weights: Floats) -> Any:
-    """Each line's share of the score, by the metric's slope. The shares add up to the score."""
+    """Each line's share of the score. The shares add up to the score."""
+    return weights * statistics.value() + influences(statistics)
+
+
+def influences(statistics: Statistics) -> Any:
+    """What each line moves the score by, from the metric's slope. These add up to 0."""
     total = statistics.rows.sum(axis=0, keepdims=True, dtype=float)
     [whole] = statistics.metric.scores(total)
-    slopes = (statistics.metric.scores(total + STEP * statistics.rows) - whole) / STEP
-    return weights * whole + slopes
+    return (statistics.metric.scores(total + STEP * statistics.rows) - whole) / STEP

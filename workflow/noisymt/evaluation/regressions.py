@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.progress import logger
 from noisymt.evaluation.counts import CLEAN, DROP, Key
+from noisymt.evaluation.means import Mean
 from noisymt.evaluation.results import Results
 from noisymt.evaluation.significance import LEVEL, PairedTest, holm
 
@@ -47,7 +49,7 @@ class _Comparison(NamedTuple):
         return None
 
 
-def checked(tests: Sequence[Results], check: Check) -> Outcome:
+def checked(tests: Sequence[Results], check: Check, means: Sequence[Mean] = ()) -> Outcome:
     """Raises an InputError if nothing fails but a comparison could not be made.
 
     A test that lacks a system or the metric is passed over, if another test has them.
@@ -80,11 +82,33 @@ def checked(tests: Sequence[Results], check: Check) -> Outcome:
                 obstacles.append(sentence)
     if failures := [comparison for comparison in comparisons if comparison.is_behind]:
         return Outcome(True, _failure(failures))
+    for sentence in _behind_on_average(tests, means, candidates, check):
+        return Outcome(True, sentence)
     if obstacles:
         raise InputError(obstacles[0])
     who = f"{candidates[0]} is not" if len(candidates) == 1 else "No system is"
     ways = " or ".join(way.replace("-", " ") for way in dict.fromkeys(check.ways))
     return Outcome(False, f"{who} significantly {ways} than {check.baseline}.")
+
+
+def _behind_on_average(
+    tests: Sequence[Results], means: Sequence[Mean], candidates: list[str], check: Check
+) -> Iterator[str]:
+    """Tests that are each too small to show a loss may show it together."""
+    for mean, way in product(means, check.ways):
+        of_mean = [results for results in tests if results.test in mean.tests]
+        is_sound = all(results.is_sound(mean.metric) for results in of_mean)
+        if is_sound and mean.metric == _metric(of_mean[0], way, check):
+            rows = [*mean.significance, *map(PairedTest.turned, mean.significance)]
+            rows = [row for row in rows if row.system in candidates and row.other == check.baseline]
+            for row, p_holm in zip(rows, holm([row.p for row in rows]), strict=True):
+                if _Comparison(of_mean[0], row._replace(p_holm=p_holm)).is_behind:
+                    gap = format(abs(row.difference), of_mean[0].style(mean.metric))
+                    yield (
+                        f"Over {', '.join(mean.tests)}, {row.system} is significantly "
+                        f"{way.replace('-', ' ')} than {row.other}, by {gap} in the mean "
+                        f"{of_mean[0].metric(mean.metric).label}."
+                    )
 
 
 def _candidates(tests: Sequence[Results], check: Check) -> list[str]:

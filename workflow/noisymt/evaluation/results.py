@@ -102,6 +102,8 @@ class Facts(NamedTuple):
     origins: Mapping[str, str] = {}
     subsets: Mapping[str, list[int]] = {}
     bands: Mapping[str, list[int]] = {}  # The lines by noisiness, the cleanest first.
+    # Of each line of the source, to find those that tests share. A short line has 0.
+    fingerprints: Sequence[int] = ()
     line_metrics: Mapping[str, bool] = {}  # Those learnt or imported, and whether lower is better.
 
 

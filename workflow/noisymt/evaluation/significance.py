@@ -244,10 +244,7 @@ def paired_tests(
     differences = {pair: _difference(shared[pair], pair, origins) for pair in every}
     for pair in every.keys() - chances.keys():
         p = differences[pair].uncertainty.p_value(differences[pair].value)
-        # Resamples show no less than this, nor can a few documents, though they all lean one way.
-        chances[pair] = max(
-            p, 1 / (trials + 1), min(1, 2 * 0.5 ** shared[pair].documents_that_differ(*pair))
-        )
+        chances[pair] = max(p, least_p(shared[pair].documents_that_differ(*pair), trials))
     for family, pairs in zip(families, testable, strict=True):
         for pair, p_holm in zip(pairs, holm([chances[pair] for pair in pairs]), strict=True):
             difference, (first, second) = differences[pair], pair
@@ -277,6 +274,11 @@ def _difference(counts: Counts, pair: Pair, origins: Mapping[str, str]) -> Estim
     if len({origins.get(key.system, key.system) for key in pair}) == 1:
         return first - second
     return replace(first - second, terms=(first, -second))
+
+
+def least_p(documents_that_differ: int, trials: int) -> float:
+    """Resamples show no less than this, nor can a few documents, though they all lean one way."""
+    return float(max(1 / (trials + 1), min(1, 2 * 0.5**documents_that_differ)))
 
 
 def trials_for(pairs: int) -> int:

@@ -78,8 +78,10 @@ def best(results: Results) -> Iterator[str]:
         lead = _lead(results, first, behind[0], metric.name)
         if leaders[1:]:
             sentence += f", but {_are(leaders[1:])} not significantly behind. It is {lead}."
-        else:
+        elif others[1:]:
             sentence += f", significantly ahead of the others, and {lead}."
+        else:
+            sentence += f", and is {lead}, which is significant."
         text = f"{sentence} {why(results, first, behind[0])}"
         yield Finding.of(
             text, sentences=sentences(results, system=first, other=behind[0], sort="lead")
@@ -229,6 +231,8 @@ def _outliers(results: Results) -> Iterator[_Outlier]:
                 )
             elif others:
                 text += f", against {listed([f'{percent[name]} for {name}' for name in others])}"
+        elif counts[others[-1]] < often / 2:
+            continue
         else:
             extent = _extent(percent[others[-1]], percent[system])
             text = f"each system {fails(f'{extent} of the {whole:,} {unit}')}"

@@ -89,7 +89,8 @@ def _table(results: Results, title: str, first: str, whole: str, gaps: dict[str,
     for cause in _causes_in(gaps.values()):
         entries = [share(shares.get(cause)) for shares in gaps.values()]
         table.add_column("share, by what happened on the line", cause, entries, main=True)
-    left = [_without(results, metric, *each[UNFLAGGED][2:4]) for each in gaps.values()]
+    rows = (shares[UNFLAGGED] for shares in gaps.values())
+    left = [_without(results, metric, row.system, row.other) for row in rows]
     for removed in left[0]:
         table.add_column("left without", removed, [Number(each[removed], style) for each in left])
     table.notes.append(
@@ -166,31 +167,35 @@ def _bars(title: str, unit: str, gaps: dict[str, Shares]) -> object:
 
 
 def why(results: Results, system: str, other: str) -> str:
-    """Sentences on a lead, with those of its shares that are large and significant."""
+    """Sentences on a lead, with its large shares."""
     metric = results.metrics[0]
     shares, style = shares_of(results, metric, system, other), results.style(metric)
     sign = results.metric(metric).sign
     gap = sign * sum(row.share for row in shares.values())
-    failures = [
-        row
-        for row in sorted(shares.values(), key=lambda row: -sign * row.share)
-        if row.cause != UNFLAGGED
-        and sign * row.share >= NAMED_FROM * gap
-        and row.ci_low * row.ci_high > 0
-    ]
+    failures = sorted(
+        (shares[cause] for cause in shares.keys() - {UNFLAGGED}), key=lambda row: -abs(row.share)
+    )
+    named = [row for row in failures[:MOST_NAMED] if abs(row.share) >= NAMED_FROM * abs(gap)]
 
     def part(row: GapRow, verb: str = "") -> str:
         lines = f"{row.lines:,.0f} {'line' if row.lines == 1 else 'lines'}"
         return f"{sign * row.share:{style}} {verb}from the {lines} with {_LINES_WITH[row.cause]}"
 
-    first, *rest = [*failures[:MOST_NAMED], shares[UNFLAGGED]]
-    if len(shares) == 1:
-        text = "Neither system has a failure on any line."
-    else:
-        text = f"Of that lead, {listed([part(first, 'comes '), *map(part, rest)])}."
+    first, *rest = [*named, shares[UNFLAGGED]]
+    parts = [part(first, "comes "), *map(part, rest)]
+    if (
+        abs(remainder := sign * sum(row.share for row in failures[len(named) :]))
+        >= NAMED_FROM * abs(gap) / 2
+    ):
+        parts.insert(len(named) or 1, f"{remainder:{style}} from other failures")
+    text = (
+        f"Of that lead, {listed(parts)}."
+        if failures
+        else "Neither system has a failure on any line."
+    )
     left = _without(results, metric, system, other)
     if parts := [f"{value:{style}} without {removed}" for removed, value in left.items()]:
-        text += f" The lead is {listed(parts)}."
+        text += f" Scored again, the lead is {listed(parts)}."
     return text
 
 
@@ -209,9 +214,9 @@ def decisive_lines(results: Results) -> Iterator[str]:
     if moved:
         _, system, run, value, line, without = max(moved)
         text = (
-            f"On {results.title}, one line moves the {label} of {run} from {without:{style}} to "
-            f"{value:{style}}: line {line:,}."
+            f"On {results.title}, one line moves a score: without line {line:,}, the {label} of "
+            f"{run} would be {without:{style}}, and not {value:{style}}."
         )
-        if more := len(moved) - 1:
-            text += f" One line moves the score by a point for {more} more of the outputs."
+        if others := [row[2] for row in moved if row[2] != run]:
+            text += f" One line moves it by a point for {listed(others, 3)} too."
         yield Finding.of(text, sentences=sentences(results, system=system, line=str(line)))

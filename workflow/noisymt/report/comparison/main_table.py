@@ -1,5 +1,6 @@
 """A paper's main table: systems by tests, for one metric or drop, with means."""
 
+import math
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
@@ -101,6 +102,10 @@ def _notes(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Iter
         len(results.ranking(metric)) < len(_in_order(tests, means, metric)) for results in tests
     ):
         yield f"{NONE} marks a test that a system lacks. It is kept out of any mean with that test."
+    if len(tests) > 1 and not means:
+        yield "There is no mean, as the tests lack common systems, or are scored unalike."
+    elif any(math.isnan(row.ci_low) for mean in means for row in mean.ranks):
+        yield "A mean has no interval if a test is too small, though each test weighs the same."
     for mean in means:
         if mean.name != ALL:
             yield f"{capitalised(_heading(mean, tests))} are {listed(mean.tests)}."
@@ -111,20 +116,36 @@ def over_all_tests(tests: Sequence[Results], means: Sequence[Mean], metric: str)
     for mean in (mean for mean in means if mean.metric == metric):
         if not (leaders := leaders_of(mean, tests)):
             continue
-        results = next(results for results in tests if results.test in mean.tests)
-        described, style = results.metric(metric), results.style(metric)
-        is_every_test = len(mean.tests) == len(tests) > 2
+        of_mean = [results for results in tests if results.test in mean.tests]
+        described, style = of_mean[0].metric(metric), of_mean[0].style(metric)
+        is_every_test = len(of_mean) == len(tests) > 2
         over = f"all {len(tests)} tests" if is_every_test else listed(mean.tests, 4)
         best, second = (_mean(row, style, False) for row in mean.ranks[:2])
         has = "has the least" if metric.endswith(DROP) else "has the best"
         text = f"Over {over}, {leaders[0]} {has} mean {described.label}, {best}"
-        if metric.endswith(DROP):  # A bad system has little to lose.
-            of_mean = (test for test in tests if test.test in mean.tests)
-            rows = [test.drops(metric.removesuffix(DROP))[leaders[0]] for test in of_mean]
-            clean, noisy = fmean(row.clean for row in rows), fmean(row.noisy for row in rows)
-            text += f", from {clean:{style}} to {noisy:{style}}"
+        if metric.endswith(DROP):
+            if not (scores := _behind_a_drop(mean, of_mean, style)):
+                continue
+            text += scores
         if leaders[1:]:
             behind = f"{listed(leaders[1:], 4)} {'are' if leaders[2:] else 'is'}"
-            yield f"{text}, but {behind} not significantly behind."
+            text += f", but {behind} not significantly behind."
         else:
-            yield f"{text}, significantly ahead of {mean.ranks[1].system}, at {second}."
+            text += f", significantly ahead of {mean.ranks[1].system}, at {second}."
+        members = {row.system for row in mean.ranks}
+        scored = dict.fromkeys(s for test in of_mean for s in test.ranking(metric))
+        if left_out := [system for system in scored if system not in members]:
+            text += f" That mean leaves out {listed(left_out, 3)}, for want of a test or a seed."
+        yield text
+
+
+def _behind_a_drop(mean: Mean, tests: Sequence[Results], style: str) -> str:
+    """The least drop's two scores. There are none if, as on one test, it should not be named."""
+    metric, least = mean.metric.removesuffix(DROP), mean.ranks[0]
+    by_test = [test.drops(metric) for test in tests]
+    clean = {row.system: fmean(drops[row.system].clean for drops in by_test) for row in mean.ranks}
+    has_little = tests[0].metric(metric).sign > 0 and clean[least.system] < max(clean.values()) / 2
+    if has_little or least.ci_high < 0 or any(d[least.system].ci_high < 0 for d in by_test):
+        return ""
+    noisy = fmean(drops[least.system].noisy for drops in by_test)
+    return f", from {clean[least.system]:{style}} to {noisy:{style}}"
