@@ -23,8 +23,8 @@ from noisymt.core.validation import read_yaml
 
 PACKAGE = ROOT / "workflow/noisymt"
 # Each may import those before it.
-LAYERS = """parts core text noise corpora subwords alignment robust systems metrics evaluation
-    report api experiment pipeline step cli __init__""".split()  # noqa: SIM905
+LAYERS = """parts core text noise corpora subwords alignment robust normaliser systems metrics
+    evaluation report api experiment pipeline step cli __init__""".split()  # noqa: SIM905
 
 
 def modules():
