@@ -7,7 +7,19 @@ import os
 import sys
 from typing import Any
 
-from noisymt.cli import compare, init, noise, replace_unk, run, score, stress, tests, translate
+from noisymt.cli import (
+    compare,
+    init,
+    learn,
+    noise,
+    normalise,
+    replace_unk,
+    run,
+    score,
+    stress,
+    tests,
+    translate,
+)
 from noisymt.cli.shared import FILES
 from noisymt.core.background import MAY_FORK
 from noisymt.core.errors import InputError, describe, explaining_a_lack_of_memory
@@ -29,7 +41,19 @@ def _parser() -> argparse.ArgumentParser:
         description="The pipeline, and its single steps.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (compare, stress, tests, run, init, translate, score, noise, replace_unk):
+    for module in (
+        compare,
+        stress,
+        tests,
+        run,
+        init,
+        translate,
+        score,
+        learn,
+        normalise,
+        noise,
+        replace_unk,
+    ):
         name = module.__name__.rpartition(".")[2].replace("_", "-")
         epilog = None if module in (tests, run, init) else FILES
         command = commands.add_parser(name, help=module.__doc__, epilog=epilog)

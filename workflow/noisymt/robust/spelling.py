@@ -1,6 +1,5 @@
 """Input repair: the likeliest clean spelling of a sentence, by the words of the training source."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import product
@@ -8,12 +7,13 @@ from typing import Any, NamedTuple
 
 import regex
 
+from noisymt.robust.candidates import KnownWords
 from noisymt.robust.casing import SHOUTED, case_of
 from noisymt.robust.forms import Forms
 from noisymt.robust.lexicon import BREAK, Lexicon
 from noisymt.robust.protection import HOLE
 from noisymt.text.slang import bare, without_accents
-from noisymt.text.words import WORD, key
+from noisymt.text.words import WORD, cased_like, key
 
 LONGEST_WORD = 25  # Once its runs of one letter are cut. A longer one is left alone.
 SHORTEST_NEAR_MISS = 5
@@ -56,14 +56,8 @@ class _Path(NamedTuple):
 class Speller:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self.by_bare_form: dict[str, list[str]] = defaultdict(list)
-        self.by_ear: dict[str, list[str]] = defaultdict(list)
-        for word in lexicon.source.counts:
-            if word != BREAK and not lexicon.is_foreign(word):
-                self.by_bare_form[bare(word)].append(word)
-                self.by_ear[lexicon.slang.by_ear(word)].append(word)
-        self.forms = Forms(word for words in self.by_bare_form.values() for word in words)
-        self.letters = {letter for word in self.by_bare_form for letter in word if letter.isalpha()}
+        words = [w for w in lexicon.source.counts if w != BREAK and not lexicon.is_foreign(w)]
+        self.known, self.forms = KnownWords(words, lexicon.slang.by_ear), Forms(words)
         self.abbreviations = {bare(k): v for k, v in lexicon.slang.abbreviations.items()}
         self.spellings = lru_cache(2**16)(self._spellings)
 
@@ -94,7 +88,7 @@ class Speller:
         for token, words in zip(tokens, self._likeliest(self._in_context(options)), strict=True):
             is_elided = text.startswith(("'\"", '’"'), token.end())
             if token[1] and words != (key(token[0]),) and not is_elided:
-                spelt = _like(token[0], " ".join(words).replace("' ", "'"))
+                spelt = cased_like(token[0], " ".join(words).replace("' ", "'"))
                 parts += [text[done : token.start()], spelt]
                 done = token.end()
                 if spelt.endswith("'"):
@@ -171,7 +165,7 @@ class Speller:
         could_be_right = not stretched and (seen or self.forms.is_regular(word))
         candidates = [Spelling((word,), 0 if seen else UNSEEN)]
         if word.rstrip("'").isalpha():
-            for other in self.by_bare_form.get(bare(word), []):
+            for other in self.known.with_same_letters(word):
                 # An accent on the ending often makes another form, as in `savoure` and `savouré`.
                 if seen or (could_be_right and word[-2:] != other[-2:]):
                     guesses.append(Spelling((other,), ACCENT))
@@ -196,27 +190,15 @@ class Speller:
             heads = [head + "'"] if lexicon.count(word) else [head, head + "'"]
             if full := lexicon.slang.abbreviations.get(head + "'"):
                 heads.append(full)
-            for pair in product(filter(lexicon.count, heads), self._sounding_like(tail)):
+            for pair in product(filter(lexicon.count, heads), self.known.sounding_like(tail)):
                 is_respelt = without_accents(pair[1]) != without_accents(tail)
                 if lexicon.count_pair(*pair) > 1 and (by_ear or not is_respelt):
                     yield Spelling(pair, SPLIT + SOUND / 2 if is_respelt else SPLIT)
 
     def _near(self, word: str, misses: bool) -> Iterator[Spelling]:
-        yield from (Spelling((other,), SOUND) for other in self._sounding_like(word))
-        if misses and len(form := bare(word)) >= SHORTEST_NEAR_MISS:
-            for near in self._one_edit_from(form):
-                for other in self.by_bare_form.get(near, []):
-                    yield Spelling((other,), NEAR_MISS)
-
-    def _sounding_like(self, word: str) -> set[str]:
-        heard = self.by_ear.get(self.lexicon.slang.by_ear(word), [])
-        return {*heard, *self.by_bare_form.get(bare(word), [])}
-
-    def _one_edit_from(self, word: str) -> Iterator[str]:
-        for at in range(1, len(word) + 1):  # The first letter is seldom wrong.
-            head, tail = word[:at], word[at:]
-            yield from (head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:])
-            yield from (head + new + rest for new in self.letters for rest in (tail, tail[1:]))
+        yield from (Spelling((other,), SOUND) for other in self.known.sounding_like(word))
+        if misses and len(bare(word)) >= SHORTEST_NEAR_MISS:
+            yield from (Spelling((other,), NEAR_MISS) for other in self.known.near_misses(word))
 
 
 def _lacks_only_accents(word: str, other: str) -> bool:
@@ -228,9 +210,3 @@ def _lacks_only_accents(word: str, other: str) -> bool:
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(regex.split(r" +|(?<=')(?=\w)", text.lower().replace(HOLE, "")))
-
-
-def _like(written: str, repaired: str) -> str:
-    if written.isupper() and len(written.rstrip("'’")) > 1:
-        return repaired.upper()
-    return repaired[:1].upper() + repaired[1:] if written[0].isupper() else repaired

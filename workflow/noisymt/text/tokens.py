@@ -1,6 +1,7 @@
 """A line as words and spans, each with the marks after it. Joined, they give the line back."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -45,3 +46,8 @@ def _add_words(text: str, tokens: list[Token]) -> None:
 
 def line_of(tokens: Iterable[Token]) -> str:
     return "".join(token.text + token.marks for token in tokens)
+
+
+@lru_cache(2**10)
+def ends_a_sentence(marks: str) -> bool:
+    return bool(regex.search(r"[\p{Sentence_Terminal}…]", marks))

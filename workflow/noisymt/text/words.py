@@ -14,6 +14,12 @@ def key(word: str) -> str:
     return word.lower().replace("’", "'")
 
 
+def cased_like(written: str, word: str) -> str:
+    if written.isupper() and len(written.rstrip("'’")) > 1:
+        return word.upper()
+    return word[:1].upper() + word[1:] if written[0].isupper() else word
+
+
 class WordCounts(Settings):
     counts: dict[str, int] = Field(default={})  # By `key`.
     capitals: dict[str, str] = Field(default={})  # Forms that have them inside a sentence too.

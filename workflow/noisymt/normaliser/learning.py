@@ -1,0 +1,112 @@
+"""Learns a normaliser from corrected posts, and from any clean text."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from heapq import nsmallest
+from pathlib import Path
+from typing import NamedTuple
+
+import lightgbm
+import numpy as np
+
+from noisymt.core.progress import meter, progress
+from noisymt.normaliser import folder as files
+from noisymt.normaliser.dictionary import Dictionary, words_of
+from noisymt.normaliser.model import STEPS
+from noisymt.normaliser.spelling import Spelling
+from noisymt.normaliser.step import Counts, Features, Step
+from noisymt.normaliser.style import style_of
+from noisymt.text.corrections import Correction, Post, corrected
+from noisymt.text.tokens import tokens_of
+
+FOLDS = 8
+FEWEST_EDITS = 10  # Correctors who made fewer of a kind did not mean to correct that kind.
+MOST_LINES = 200_000  # Of clean text. A longer one is sampled.
+FEWEST_USES = 3  # What the clean text has less often is forgotten, to keep the folder small.
+BOOSTING = {
+    "objective": "binary",
+    "num_iterations": 200,
+    "learning_rate": 0.06,
+    "num_leaves": 24,
+    "min_data_in_leaf": 15,
+    "feature_fraction": 0.4,
+    "lambda_l2": 3,
+    "max_bin": 63,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbosity": -1,
+}
+
+
+class Example(NamedTuple):
+    step: str
+    features: Features
+    is_right: bool
+
+
+def learn(
+    posts: list[Post], language: str, text: Iterable[str], folder: Path, seed: int = 1
+) -> None:
+    generator = random.Random(seed)
+    usage = _usage_in(nsmallest(MOST_LINES, text, key=lambda _: generator.random()))
+    words = words_of(language, Spelling.words_in(usage[Spelling]))
+    dictionary = Dictionary(words)
+    learnt = [s for s in STEPS if sum(len(s.answers(post)) for post in posts) >= FEWEST_EDITS]
+
+    # A post's features come from the other posts' counts, as those of a new post will.
+    rows, labels = defaultdict(list), defaultdict(list)
+    for fold in meter("learning", iterable=range(FOLDS), unit=" folds"):
+        start, end = fold * len(posts) // FOLDS, (fold + 1) * len(posts) // FOLDS
+        others = posts[:start] + posts[end:]
+        steps = [step(_counts(step, others, usage[step]), dictionary) for step in STEPS]
+        for step, features, is_right in _examples(posts[start:end], steps, learnt):
+            rows[step].append(np.array(features, np.float32))
+            labels[step].append(is_right)
+
+    trees = {
+        step: lightgbm.train(
+            BOOSTING | {"seed": seed}, lightgbm.Dataset(np.array(rows[step]), labels[step])
+        )
+        for step in rows
+    }
+    counts = {step.name: _counts(step, posts, usage[step]) for step in STEPS}
+    files.write(files.Learnt(language, words, counts, trees), folder)
+
+
+def _usage_in(lines: list[str]) -> dict[type[Step], Counter[str]]:
+    usage: dict[type[Step], Counter[str]] = {step: Counter() for step in STEPS}
+    for line in progress(lines, "reading the clean text", len(lines)):
+        tokens = tokens_of(line)
+        for step, counts in usage.items():
+            counts.update(step.usage_in(tokens))
+    return {
+        step: Counter({key: count for key, count in counts.items() if count >= FEWEST_USES})
+        for step, counts in usage.items()
+    }
+
+
+def _counts(step: type[Step], posts: list[Post], usage_in_text: Counter[str]) -> Counts:
+    edits: dict[str, Counter[str]] = defaultdict(Counter)
+    usage = usage_in_text.copy()
+    for post in posts:
+        usage.update(step.usage_in(corrected(post)))
+        for old, new in step.edits_in(post):
+            edits[old][new] += 1
+    return Counts(dict(edits), usage)
+
+
+def _examples(posts: list[Post], steps: list[Step], learnt: list[type[Step]]) -> Iterator[Example]:
+    """Each post teaches twice: as it was written, and once corrected, that nothing is left to do."""
+    for written in posts:
+        clean = [Correction(token, token.text, token.marks) for token in corrected(written)]
+        for post in [written] if clean == written else [written, clean]:
+            tokens = [correction.token for correction in post]
+            style = style_of(tokens, steps[0])
+            for step in steps:
+                if type(step) in learnt:
+                    answers = step.answers(post)
+                    for at, text, features in step.options(tokens, style):
+                        yield Example(step.name, features, answers.get(at) == text)
+                    tokens = step.edited(tokens, answers)
