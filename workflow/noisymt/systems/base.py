@@ -143,6 +143,11 @@ class System(Settings):
     def is_reverse(self) -> bool:
         return False
 
+    @property
+    def normalises(self) -> bool:
+        """Whether it writes the source language, corrected. No test then scores it as a system."""
+        return False
+
     def lacks_a_gpu(self, by_default: bool) -> bool:
         """Whether its size needs one that this machine lacks. `by_default` counts no size too."""
         return False
