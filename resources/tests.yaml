@@ -61,6 +61,38 @@ sources:
     url: https://raw.githubusercontent.com/josecar25/PMUMT_annotated_UGC_corpus/2111bf9530cdd8b055725e7edbc933e8ef9e1171/errors.fr
     sha256: d47c5517d45c0cd06da9f8cef4ad443f6b9352440017af57584973afa0a8b864
     credit: *pmumt
+  multilexnorm-en-dev-file:
+    url: https://raw.githubusercontent.com/WeerayutBu/MultiLexNorm2/0281e9eed5ed6b4924fa8ccad2210772555e3f18/data/dev/original_languages/en/dev.norm
+    sha256: ec48d37d9c927e5535e7b89d0d84b81961988b8990b56d57471344ba246fbdb2
+    credit: &multilexnorm-en MultiLexNorm, by van der Goot et al. 2021, labelled by Baldwin et al. 2015
+  multilexnorm-en-train-file:
+    url: https://raw.githubusercontent.com/WeerayutBu/MultiLexNorm2/0281e9eed5ed6b4924fa8ccad2210772555e3f18/data/train/original_languages/en/train.norm
+    sha256: 358ed199527f61398b5f7d25f8822fb352112db98070e34d9f21917e3273a81a
+    credit: *multilexnorm-en
+  multilexnorm-de-dev-file:
+    url: https://raw.githubusercontent.com/WeerayutBu/MultiLexNorm2/0281e9eed5ed6b4924fa8ccad2210772555e3f18/data/dev/original_languages/de/dev.norm
+    sha256: 0b76de8e175718d9135d32424f730d880bc467a58c36da1f9bbe9c21c12021ee
+    credit: &multilexnorm-de MultiLexNorm, by van der Goot et al. 2021, labelled by Sidarenka et al. 2013
+  multilexnorm-de-train-file:
+    url: https://raw.githubusercontent.com/WeerayutBu/MultiLexNorm2/0281e9eed5ed6b4924fa8ccad2210772555e3f18/data/train/original_languages/de/train.norm
+    sha256: 3af1dc3335f44dffe6d1fdd07f08fc0e4b5c3bd1db9292a105c4f267076dd701
+    credit: *multilexnorm-de
+  multilexnorm-nl-dev-file:
+    url: https://raw.githubusercontent.com/WeerayutBu/MultiLexNorm2/0281e9eed5ed6b4924fa8ccad2210772555e3f18/data/dev/original_languages/nl/dev.norm
+    sha256: 78190b3f6dcaf33a6bc7dea9e33692916d2a69a2ad3fd339324b46e97e425e94
+    credit: &multilexnorm-nl MultiLexNorm, by van der Goot et al. 2021, labelled by Schuur 2020
+  multilexnorm-nl-train-file:
+    url: https://raw.githubusercontent.com/WeerayutBu/MultiLexNorm2/0281e9eed5ed6b4924fa8ccad2210772555e3f18/data/train/original_languages/nl/train.norm
+    sha256: e1c7f0ae36ede94d528cd31f95b1b420f0873db0696899428c534233e0292e60
+    credit: *multilexnorm-nl
+  multilexnorm-sl-dev-file:
+    url: https://raw.githubusercontent.com/WeerayutBu/MultiLexNorm2/0281e9eed5ed6b4924fa8ccad2210772555e3f18/data/dev/original_languages/sl/dev.norm
+    sha256: 86e5041f0ec6827e6edae32877ea228e941dd0f7405bb9f4945fb0611f19fdd5
+    credit: &multilexnorm-sl MultiLexNorm, by van der Goot et al. 2021, labelled by Erjavec et al. 2017
+  multilexnorm-sl-train-file:
+    url: https://raw.githubusercontent.com/WeerayutBu/MultiLexNorm2/0281e9eed5ed6b4924fa8ccad2210772555e3f18/data/train/original_languages/sl/train.norm
+    sha256: 1818cb279eb9e839c3fa1b758ca8632ddc4abacba8c3698570b86b2dcdc1bfeb
+    credit: *multilexnorm-sl
 
 tests:
   rocs-mt-en-cs: &rocs-test
@@ -152,3 +184,26 @@ tests:
         11: contraction
         12: stretching
         13: interjection
+
+# For `noisymt score`. Each has a development set, and the training set of its baseline.
+normaliser_tests:
+  multilexnorm-en:
+    language: English
+    lines: 590
+    dev: multilexnorm-en-dev-file
+    train: multilexnorm-en-train-file
+  multilexnorm-de:
+    language: German
+    lines: 573
+    dev: multilexnorm-de-dev-file
+    train: multilexnorm-de-train-file
+  multilexnorm-nl:
+    language: Dutch
+    lines: 308
+    dev: multilexnorm-nl-dev-file
+    train: multilexnorm-nl-train-file
+  multilexnorm-sl:
+    language: Slovene
+    lines: 1557
+    dev: multilexnorm-sl-dev-file
+    train: multilexnorm-sl-train-file

@@ -1,11 +1,12 @@
 """Which translation system survives noisy user text, and why.
 
-`compare`, `load` and `score` are the Python interface. They import late, for a quick command.
+The names in `__all__` are the Python interface. They import late, for a quick command.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,19 +14,18 @@ from noisymt.core.errors import InputError
 
 if TYPE_CHECKING:
     from noisymt.api.compare import compare
+    from noisymt.api.score_normalisers import score_normalisers
     from noisymt.evaluation.significance import Score
     from noisymt.systems.base import Translator
     from noisymt.text.languages import Tokeniser
 
-__all__ = ["InputError", "compare", "load", "score"]
+__all__ = ["InputError", "compare", "load", "score", "score_normalisers"]
 
 
 def __getattr__(name: str) -> object:
-    if name != "compare":
+    if name not in ("compare", "score_normalisers"):
         raise AttributeError(f"module 'noisymt' has no attribute '{name}'")
-    from noisymt.api.compare import compare
-
-    return compare
+    return getattr(import_module(f"noisymt.api.{name}"), name)
 
 
 def load(

@@ -13,6 +13,7 @@ from noisymt.api.documents import given_documents
 from noisymt.core.errors import InputError
 from noisymt.core.lines import as_lines
 from noisymt.corpora.arguments import file_text, stem
+from noisymt.corpora.formats.norm import looks_like_norm
 from noisymt.corpora.formats.segments import Role
 from noisymt.corpora.named import Slice
 from noisymt.corpora.order import require_one_order
@@ -96,6 +97,11 @@ class Gatherer:
         file = given if isinstance(given, FileText) else None
         name = file.name if file else name
         lines = self.cut(list(within_limits(file or as_lines(given, name), name)))
+        if looks_like_norm(lines):
+            raise InputError(
+                f"{name}: it has each word beside its form, and is no translation; to score a "
+                "normaliser, give `noisymt score` a reference whose name ends in .norm."
+            )
         self.require_size(len(lines), name)
         self.paths += [file.path] if file else []
         return Input(name, "given", lines, role, file=file)

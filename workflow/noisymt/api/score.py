@@ -12,7 +12,7 @@ from noisymt.evaluation.counts import Counts, Key
 from noisymt.evaluation.resampling import Documents
 from noisymt.evaluation.significance import PairedTest, Score, TestFamily, paired_tests, score
 from noisymt.evaluation.slips import is_unspaced, warn_if_few, warn_if_unspaced
-from noisymt.metrics import count_all, quality_metrics, slow_metrics
+from noisymt.metrics import Statistics, count_all, quality_metrics, slow_metrics
 from noisymt.metrics import metrics as usual_metrics
 from noisymt.metrics.statistics import unreferenced
 from noisymt.text.language_names import code_of
@@ -60,15 +60,20 @@ def score_texts(
     rest = [metric for name, metric in metrics.items() if name not in _SHARING_WORK]
     others = in_background(count_all, rest, written, wanted)
     both = count_all([metrics[name] for name in _SHARING_WORK], written, wanted), others()
+    joined = (one | other for one, other in zip(*both, strict=True))
+    return against_the_first([{name: of[name] for name in metrics} for of in joined], drawn)
+
+
+def against_the_first(by_output: Sequence[dict[str, Statistics]], drawn: Documents) -> list[Scored]:
+    """Every output has statistics by the same metrics."""
     # By their places, as one file may be given twice.
-    first, *later = places = [str(place) for place in range(len(outputs))]
+    first, *later = places = [str(place) for place in range(len(by_output))]
     statistics = {
         Key(place, name): [counted]
-        for by_output in both
         for place, by_metric in zip(places, by_output, strict=True)
         for name, counted in by_metric.items()
     }
-    counts = Counts(statistics, drawn)
+    counts, metrics = Counts(statistics, drawn), by_output[0]
     families = [TestFamily("score", "", name, [(first, p) for p in later]) for name in metrics]
     tested = list(paired_tests(counts, families))
     return [

@@ -1,9 +1,11 @@
 """Lists the tests that have names, or prints one's text."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from noisymt.cli.shared import add_mirror, aligned, print_lines
 from noisymt.core.errors import InputError
+from noisymt.core.progress import logger
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -14,6 +16,9 @@ def add_arguments(command: ArgumentParser) -> None:
         default="source",
         help="print another of its texts",
     )
+    command.add_argument(
+        "--out", type=Path, metavar="DIR", help="write a MultiLexNorm test's dev and train files"
+    )
     command.add_argument("--all", action="store_true", help="list each of sacreBLEU's tests too")
     add_mirror(command)
 
@@ -21,9 +26,13 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from sacrebleu import DATASETS
 
-    from noisymt.corpora.named import catalogue, fetch_test, sacrebleu_tests
+    from noisymt.corpora.named import catalogue, fetch_test, is_for_normalisers, sacrebleu_tests
     from noisymt.evaluation.audit import parted
 
+    if is_for_normalisers(arguments.name or ""):
+        return _give_corrected_posts(arguments)
+    if arguments.out:
+        raise InputError("--out: it writes .norm files, so name a test such as multilexnorm-en.")
     if arguments.name:
         fetched = fetch_test(arguments.name, arguments.mirror)
         texts = {
@@ -46,6 +55,9 @@ def run(arguments: Namespace) -> None:
         has = [text for text, reading in further.items() if reading]
         languages = f"{test.languages.source} to {test.languages.target}"
         rows.append([name, languages, ", ".join(has), catalogue().credit(name), f"{test.lines:,}"])
+    for name, posts in catalogue().normaliser_tests.items():
+        credit = catalogue().sources[posts.dev].credit
+        rows.append([name, posts.language, "corrections, training set", credit, f"{posts.lines:,}"])
     print_lines([*aligned(rows, text_columns=4), ""])
     others = sacrebleu_tests()
     if arguments.all:
@@ -59,3 +71,29 @@ def run(arguments: Namespace) -> None:
             "For some of a test's lines, end its name as in crapbank-lines-1-200.",
         ]
     )
+
+
+def _give_corrected_posts(arguments: Namespace) -> None:
+    from noisymt.core.lines import read_lines
+    from noisymt.corpora.formats.norm import norm_field
+    from noisymt.corpora.named import fetch_corrected_posts
+
+    dev, train, part = fetch_corrected_posts(name := arguments.name, arguments.mirror)
+    if arguments.out and part:
+        raise InputError("--out: name the whole test. `score` cuts its outputs to a slice.")
+    if arguments.out:
+        return _copy({arguments.out / "dev.norm": dev, arguments.out / "train.norm": train})
+    if not (field := {"source": "noisy", "clean-source": "clean"}.get(arguments.text)):
+        raise InputError(f"{name} has no {arguments.text}; its corrections are `clean-source`.")
+    lines = list(norm_field(read_lines(dev), field, name))
+    print_lines(part.of(lines) if part else lines)
+
+
+def _copy(originals: dict[Path, Path]) -> None:
+    for copy, original in originals.items():
+        if copy.exists() and copy.read_bytes() != original.read_bytes():
+            raise InputError(f"{copy} is there already, with other text; name another folder.")
+    for copy, original in originals.items():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(original.read_bytes())
+    logger.info("Wrote %s and %s.", *originals)

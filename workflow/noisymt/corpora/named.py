@@ -31,9 +31,17 @@ class NamedTest(Settings):
     blind: bool = False
 
 
+class NormaliserTest(Settings):
+    language: str
+    lines: int  # Its posts.
+    dev: str  # The names of two sources, which are .norm files.
+    train: str
+
+
 class Catalogue(Settings):
     sources: dict[str, Source]
     tests: dict[str, NamedTest]
+    normaliser_tests: dict[str, NormaliserTest]
 
     def credit(self, test: str) -> str:
         return self.sources[self.tests[test].read["target"].source].credit
@@ -111,6 +119,12 @@ class Fetched(NamedTuple):
         )
 
 
+class CorrectedPosts(NamedTuple):
+    dev: Path
+    train: Path
+    part: Slice | None  # Of `dev`.
+
+
 @cache
 def catalogue() -> Catalogue:
     return Catalogue.model_validate(read_yaml(CATALOGUE))
@@ -158,21 +172,51 @@ def in_sacrebleu(name: str) -> FromSacreBleu | None:
 
 def fetch_test(name: str, mirror: Path | None = None) -> Fetched:
     """`mirror` is a folder that is searched before the network."""
-    if mirror and not mirror.is_dir():
-        raise InputError(f"--mirror: there is no folder {mirror}.")
+    _require_folder(mirror)
     whole, rows = name_and_rows(name := as_name(name))
     fetched = _fetch_whole(whole, mirror)
     return fetched.sliced(checked_slice(name, rows, len(fetched.source))) if rows else fetched
 
 
+def is_for_normalisers(name: str) -> bool:
+    return name_and_rows(as_name(name))[0] in catalogue().normaliser_tests
+
+
+def fetch_corrected_posts(name: str, mirror: Path | None = None) -> CorrectedPosts:
+    _require_folder(mirror)
+    whole, rows = name_and_rows(name := as_name(name))
+    if not (test := catalogue().normaliser_tests.get(whole)):
+        if whole in catalogue().tests or in_sacrebleu(whole):
+            raise InputError(f"{name} is a test of translation; use `noisymt compare --test`.")
+        near = suggest(whole, catalogue().normaliser_tests)
+        raise InputError(f"There is no test of normalisers '{name}'; {near}")
+    part = checked_slice(name, rows, test.lines) if rows else None
+    return CorrectedPosts(_file_of(test.dev, mirror), _file_of(test.train, mirror), part)
+
+
+def _require_folder(mirror: Path | None) -> None:
+    if mirror and not mirror.is_dir():
+        raise InputError(f"--mirror: there is no folder {mirror}.")
+
+
+def _file_of(source_name: str, mirror: Path | None) -> Path:
+    source = catalogue().sources[source_name]
+    copies = [mirror / path for path in source.mirrored_as] if mirror else []
+    return fetch(source, copies, cache_folder() / source_name, "--mirror DIR")
+
+
 def _fetch_whole(name: str, mirror: Path | None) -> Fetched:
+    if is_for_normalisers(name):
+        raise InputError(
+            f"{name} has corrections and no translations; use `noisymt score --test {name}`."
+        )
     if test := catalogue().tests.get(name):
-        sources = {}
-        for source_name in test.named("source"):
-            source = catalogue().sources[source_name]
-            copies = [mirror / path for path in source.mirrored_as] if mirror else []
-            file = fetch(source, copies, cache_folder() / source_name, "--mirror DIR")
-            sources[source_name] = source.model_copy(update={"path": file})
+        sources = {
+            source: catalogue()
+            .sources[source]
+            .model_copy(update={"path": _file_of(source, mirror)})
+            for source in test.named("source")
+        }
         # RoCS-MT's documents and labels are both in a table with a row for each token.
         documents = test.documents and in_background(read_documents, test.documents, sources)
         rows = side_by_side(texts_read(Corpus(read=test.read), sources))
@@ -192,6 +236,6 @@ def _fetch_whole(name: str, mirror: Path | None) -> Fetched:
         )
     if sacrebleu_test := in_sacrebleu(name):
         return sacrebleu_test.fetch()
-    near = suggest(name, [*catalogue().tests, *sacrebleu_tests()])
+    near = suggest(name, [*catalogue().tests, *catalogue().normaliser_tests, *sacrebleu_tests()])
     advice = near if near.endswith("?") else "`noisymt tests` lists them."
     raise InputError(f"There is no test '{name}'; {advice}")

@@ -12,6 +12,7 @@ from typing import IO, cast
 from noisymt.core.errors import InputError
 from noisymt.core.lines import in_step
 from noisymt.corpora.archives import display_name, lines_of, open_bytes
+from noisymt.corpora.formats.norm import looks_like_sentences, norm_field
 from noisymt.corpora.formats.segments import WITH_SIDES, Role, Segment, sgm_segments, xml_segments
 from noisymt.corpora.formats.spreadsheets import table_column
 from noisymt.corpora.formats.structured import json_field, root_tag
@@ -54,6 +55,13 @@ class FileText:
     def is_a_pipe(self) -> bool:
         return str(self.path) == "-" or self.path.is_fifo()
 
+    def is_norm(self) -> bool:
+        """By its name and its rows, since plain text that Moses has normalised is named so too."""
+        if self.format != "norm":
+            return False
+        is_declared = self.reading.format or self.reading.field or self.is_a_pipe
+        return bool(is_declared) or not looks_like_sentences(self.lines())
+
     def __iter__(self) -> Iterator[str]:
         reading, lines = self.reading, self._chosen_rows(self._cells())
         if reading.missing:
@@ -83,15 +91,17 @@ class FileText:
         match self.format:
             case "csv" | "tsv":
                 may_be_numbers = self.role == "documents"
-                return table_column(self._lines(), reading, self.format, name, may_be_numbers)
+                return table_column(self.lines(), reading, self.format, name, may_be_numbers)
             case "xlsx":
                 from noisymt.corpora.formats.workbooks import workbook_column  # Slow to import.
 
                 return workbook_column(self.open, reading, name)
             case "jsonl":
-                return json_field(self._lines(), str(reading.field), name)
+                return json_field(self.lines(), str(reading.field), name)
+            case "norm":
+                return norm_field(self.lines(), reading.field, name)
             case "lines":
-                return self._lines()
+                return self.lines()
         if self.role == "documents":
             return (segment.document for segment in self.segments())
         return (segment.text for segment in self.segments())
@@ -106,12 +116,12 @@ class FileText:
             return iter(())
         if self.is_a_pipe:
             return iter(self._piped_segments)
-        return sgm_segments(self._lines(), self.name)
+        return sgm_segments(self.lines(), self.name)
 
     @cached_property
     def _piped_segments(self) -> list[Segment]:
         """Kept in memory, because a pipe can be read only once."""
-        return list(sgm_segments(self._lines(), self.name))
+        return list(sgm_segments(self.lines(), self.name))
 
     def is_same_as(self, other: "FileText") -> bool:
         """Whether the two give one text whatever their roles. A download is not opened."""
@@ -136,7 +146,8 @@ class FileText:
     def open(self) -> AbstractContextManager[IO[bytes]]:
         return open_bytes(self.path, self.reading.member)
 
-    def _lines(self) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
+        """The file's own, whatever its format."""
         return lines_of(self.path, self.reading.member, self._source.encoding)
 
 

@@ -12,7 +12,7 @@ from noisymt.core.settings import Name, Names, Settings, Share, SystemName, User
 
 Column = Literal["clean", "noisy", "target"]
 
-Format = Literal["lines", "csv", "tsv", "xlsx", "jsonl", "tmx", "xliff", "xml", "sgm"]
+Format = Literal["lines", "csv", "tsv", "xlsx", "jsonl", "tmx", "xliff", "xml", "sgm", "norm"]
 
 XML_FORMATS = ("tmx", "xliff", "xml")
 DOCUMENT_FORMATS = ("sgm", "xml")  # Those that say which document each segment is in.
@@ -25,6 +25,7 @@ _EXTENSIONS: dict[Format, str] = {
     "xliff": "xlf|(?:sdl|mq|m)?xliff",
     "xml": "xml",
     "sgm": "sgml?",
+    "norm": "norm",
 }
 
 
@@ -121,7 +122,8 @@ class Reading(Settings):
     """By default, the one that the file's extension names, or else `lines`."""
     field: int | str | None = None
     """A column's heading, or its number from 1 in TSV or a workbook; a JSON key; a TMX language;
-    `source` or `target` in XLIFF; or a translator or a system in WMT's XML.
+    `source` or `target` in XLIFF; a translator or a system in WMT's XML; or `noisy` or `clean`
+    in a .norm file.
     """
     quotes: bool | None = None
     """In CSV or TSV, whether quotes enclose fields. If not, they are text. It is needed only for a
@@ -158,6 +160,8 @@ class Reading(Settings):
             return (
                 f"it is read as {kind}, which has no fields; name its format, as in `format: csv`"
             )
+        if kind == "norm" and self.field not in (None, "noisy", "clean"):
+            return "a .norm file has only `field: noisy` and `field: clean`"
         if isinstance(self.field, int) and kind in ("csv", "jsonl", "tmx"):
             return f"in {kind}, give `field` by its name, not its number"
         if isinstance(self.field, int) and self.field < 1:

@@ -8,6 +8,7 @@ from noisymt.evaluation.counts import CLEAN, DROP
 from noisymt.evaluation.flags import LINE_FLAGS, SHORTENED_BELOW, UNTRANSLATED_FROM
 from noisymt.metrics import Metric, metrics, slow_metrics
 from noisymt.metrics.given import Mean, Total
+from noisymt.metrics.normalisation import WORD_MEASURES
 from noisymt.text.spans import SPAN_KINDS
 
 CONSISTENCY, UNANSWERED = "consistency", "unanswered"
@@ -49,6 +50,8 @@ def metric_named(name: str, lower_is_better: bool | None = None) -> Metric:
         negated = copy(metric)  # WMT publishes TER so.
         negated.better = "lower" if lower_is_better else "higher"
         return negated
+    if name in WORD_MEASURES:
+        return WORD_MEASURES[name]()
     if name == Total().name:
         return Total()
     if name.endswith(DROP):
@@ -67,7 +70,7 @@ def error_in_name(name: str) -> str | None:
     """Why imported scores cannot have this name. They may stand in for a slow metric."""
     if name in slow_metrics():
         return None
-    is_taken = name in (*built_in_metrics(), *SPAN_KINDS, UNANSWERED, "lines", Total().name)
-    if is_taken or name.endswith((DROP, CLEAN)) or not re.fullmatch(r"[\w+.-]+", name):
+    taken = (*built_in_metrics(), *WORD_MEASURES, *SPAN_KINDS, UNANSWERED, "lines", Total().name)
+    if name in taken or name.endswith((DROP, CLEAN)) or not re.fullmatch(r"[\w+.-]+", name):
         return f"'{name}' cannot name imported scores; choose a word that no metric of noisymt has."
     return None

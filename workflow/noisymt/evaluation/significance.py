@@ -173,8 +173,10 @@ def score(counts: Counts, key: Key, only_seed: int | None = None) -> Score:
         return Score(mean.value, signature)
     if mean.is_as_in_sacrebleu and not key.metric.endswith(DROP):
         centre, margin = map(float, estimate_ci(mean.resamples[0]))
-        return Score(mean.value, signature, centre - margin, centre + margin)
-    return Score(mean.value, signature, *mean.interval())
+        ends = centre - margin, centre + margin
+    else:
+        ends = mean.interval()
+    return Score(mean.value, signature, *np.clip(ends, *metric.limits).tolist())
 
 
 class TestFamily(NamedTuple):

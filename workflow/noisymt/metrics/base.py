@@ -1,5 +1,6 @@
 """What a metric is: statistics that add up over lines, and a score from their sum."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache
@@ -26,6 +27,7 @@ class Metric(ABC):
     is_slow: bool = False  # Such a metric is counted only when it is asked for.
     may_lack_lines: bool = False  # Whether statistics of 0 mean that a line has no score.
     takes_blank_references: bool = False  # If not, another of the line's references stands in.
+    limits: tuple[float, float] = (-math.inf, math.inf)  # Where its intervals are cut off.
     style: str = ".1f"
     meaning: str = ""  # A sentence for a table's notes.
     credit: str = "noisymt"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from noisymt.core.errors import InputError
 from noisymt.core.progress import logger
+from noisymt.evaluation.audit.corrections import correction_faults
 from noisymt.evaluation.audit.debris import debris_faults
 from noisymt.evaluation.audit.inputs import Fault, Input, Origin, Side, within_limits
 from noisymt.evaluation.audit.messages import message_faults
@@ -19,8 +20,17 @@ def audit(inputs: Sequence[Input], as_is: bool, language: str = "") -> list[Faul
 
     `language` is the code of the translations' language, if the user has named it.
     """
+    return _settled(_faults(inputs, language), as_is)
+
+
+def audit_corrections(source: Input, reference: Input, outputs: list[Input], as_is: bool) -> None:
+    """For a normaliser's texts, which may well be copies of each other."""
+    _settled(correction_faults(source, reference, outputs), as_is)
+
+
+def _settled(found: Iterator[Fault], as_is: bool) -> list[Fault]:
     faults = []
-    for fault in _faults(inputs, language):
+    for fault in found:
         if not as_is:
             raise InputError(f"{fault.problem}. {fault.remedy}. {SWITCH}")
         if fault not in faults:
