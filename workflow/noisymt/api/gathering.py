@@ -88,12 +88,12 @@ class Gatherer:
             return None
         name, documents = named[0], self.cut(named[1])
         self.require_size(len(documents), name)
-        self.paths += [_file(given, "documents").path] if isinstance(given, File) else []
+        self.paths += [existing_file(given, "documents").path] if isinstance(given, File) else []
         return documents
 
     def _read(self, given: Given | FileText, name: str, role: Role) -> Input:
         if isinstance(given, File):
-            given = _file(given, role)
+            given = existing_file(given, role)
         file = given if isinstance(given, FileText) else None
         name = file.name if file else name
         lines = self.cut(list(within_limits(file or as_lines(given, name), name)))
@@ -146,7 +146,7 @@ def seeds_among(runs: Iterable[str]) -> dict[str, list[str]]:
     return seeds
 
 
-def _file(given: File, role: Role) -> FileText:
+def existing_file(given: File, role: Role) -> FileText:
     try:
         return file_text(given, role)
     except OSError:
@@ -174,7 +174,7 @@ def _files_in(given: Any) -> list[File]:
 
 def _by_name(given: BySystem) -> dict[str, FileText]:
     """Where one file holds several systems, each is named by its field."""
-    texts = [_file(file, "output") for file in _files_in(given)]
+    texts = [existing_file(file, "output") for file in _files_in(given)]
     uses = Counter(text.path for text in texts)
     named: dict[str, FileText] = {}
     for text in texts:

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noisymt.api.gathering import File, Gatherer, Given
+from noisymt.api.gathering import File, Gatherer, Given, existing_file
 from noisymt.api.score import Scored, against_the_first
 from noisymt.core.errors import InputError
 from noisymt.core.lines import as_lines, in_step
 from noisymt.core.progress import logger
-from noisymt.corpora.arguments import file_text
 from noisymt.corpora.formats import norm
 from noisymt.corpora.named import Slice, fetch_corrected_posts
 from noisymt.evaluation.audit import Input, audit_corrections, within_limits
@@ -69,18 +68,19 @@ def score_normalisers(
     A text is a path or a list of lines. `reference` and `train` are corrected posts: .norm files,
     or lines whose raw posts are in `source` and `train_source`. A named `test` brings both.
     """
-    if isinstance(outputs, Mapping):
-        named = list(outputs.items())
-    else:
-        named = [
-            (str(file), file) for file in ([outputs] if isinstance(outputs, File) else outputs)
-        ]
-    for name in {LEAVE_AS_IS, MOST_FREQUENT}.intersection(dict(named)):
-        raise InputError(f"outputs: {name} is the name of a baseline; choose another.")
     options = Options(
         reference, source, train, train_source, test, mirror, documents, ignore_case, as_is
     )
-    return dict(scored_rows(named, options))
+    return dict(scored_rows(_named(outputs), options))
+
+
+def _named(given: File | Sequence[File] | Mapping[str, Given]) -> list[tuple[str, Given]]:
+    if not isinstance(given, Mapping):
+        files = [given] if isinstance(given, File) else given
+        given = {str(file): file for file in files}
+    for name in {LEAVE_AS_IS, MOST_FREQUENT}.intersection(given):
+        raise InputError(f"outputs: {name} is the name of a baseline; choose another.")
+    return list(given.items())
 
 
 def scored_rows(named: Sequence[tuple[str, Given]], options: Options) -> list[tuple[str, Scored]]:
@@ -119,7 +119,7 @@ def _with_named_test(options: Options) -> tuple[Options, Slice | None]:
 
 def _read(given: Given, name: str) -> Text:
     """A .norm file is known by its name or by its rows, as tools name their outputs freely."""
-    file = file_text(given) if isinstance(given, File) else None
+    file = existing_file(given, "source") if isinstance(given, File) else None
     name = file.name if file else name
     is_norm = bool(file and file.is_norm())
     stream = as_lines(given, name) if not file else file.lines() if is_norm else file

@@ -46,10 +46,10 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from noisymt.corpora.arguments import file_text
+    from noisymt.api.gathering import existing_file
 
-    has_norm = any(file_text(file).is_norm() for file in [*arguments.ref, *arguments.hyp])
-    is_normaliser = arguments.test or arguments.source or has_norm
+    files = [existing_file(file, "output") for file in [*arguments.ref, *arguments.hyp]]
+    is_normaliser = arguments.test or arguments.source or any(file.is_norm() for file in files)
     rows = _normalisers(arguments) if is_normaliser else _translations(arguments)
     if arguments.json:
         return print_lines([json.dumps([_object(*row) for row in rows], indent=2)])

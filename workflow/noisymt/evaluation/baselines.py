@@ -31,7 +31,7 @@ class MostFrequent:
 
 
 def aligned_forms(lines: Iterable[tuple[str, ...]]) -> Iterator[tuple[str, str]]:
-    """Each word and each run of marks with its form, from pairs of a noisy line and a corrected one."""
+    """Each word and each run of marks with its form, from noisy and corrected lines."""
     for noisy, clean in lines:
         if clean.strip():
             for written, right in zip(unedited(noisy), edits(noisy, clean), strict=True):
