@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from heapq import nsmallest
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import lightgbm
 import numpy as np
 
+from noisymt.core.errors import InputError
 from noisymt.core.progress import meter, progress
 from noisymt.normaliser import folder as files
 from noisymt.normaliser.dictionary import Dictionary, words_of
@@ -21,6 +22,7 @@ from noisymt.text.corrections import Correction, Post, corrected
 from noisymt.text.tokens import tokens_of
 
 FOLDS = 8
+LARGEST_FOLD = 1000  # The trees see no more posts of a fold, though all are counted.
 FEWEST_EDITS = 10  # Correctors who made fewer of a kind did not mean to correct that kind.
 MOST_LINES = 200_000  # Of clean text. A longer one is sampled.
 FEWEST_USES = 3  # What the clean text has less often is forgotten, to keep the folder small.
@@ -47,13 +49,22 @@ class Example(NamedTuple):
 
 
 def learn(
-    posts: list[Post], language: str, text: Iterable[str], folder: Path, seed: int = 1
-) -> None:
+    posts: list[Post],
+    language: str,
+    text: Iterable[str],
+    folder: Path,
+    seed: int = 1,
+    name: str = "the posts",
+) -> dict[str, int]:
+    """Returns how many corrections each step learnt from. Messages call the posts `name`."""
+    corrections = {step.name: sum(len(step.answers(post)) for post in posts) for step in STEPS}
+    learnt = {step: count for step, count in corrections.items() if count >= FEWEST_EDITS}
+    if not learnt:
+        raise InputError(f"{name}: hardly a word is corrected, so there is nothing to learn.")
     generator = random.Random(seed)
     usage = _usage_in(nsmallest(MOST_LINES, text, key=lambda _: generator.random()))
     words = words_of(language, Spelling.words_in(usage[Spelling]))
     dictionary = Dictionary(words)
-    learnt = [s for s in STEPS if sum(len(s.answers(post)) for post in posts) >= FEWEST_EDITS]
 
     # A post's features come from the other posts' counts, as those of a new post will.
     rows, labels = defaultdict(list), defaultdict(list)
@@ -61,7 +72,7 @@ def learn(
         start, end = fold * len(posts) // FOLDS, (fold + 1) * len(posts) // FOLDS
         others = posts[:start] + posts[end:]
         steps = [step(_counts(step, others, usage[step]), dictionary) for step in STEPS]
-        for step, features, is_right in _examples(posts[start:end], steps, learnt):
+        for step, features, is_right in _examples(posts[start:end][:LARGEST_FOLD], steps, learnt):
             rows[step].append(np.array(features, np.float32))
             labels[step].append(is_right)
 
@@ -73,6 +84,7 @@ def learn(
     }
     counts = {step.name: _counts(step, posts, usage[step]) for step in STEPS}
     files.write(files.Learnt(language, words, counts, trees), folder)
+    return learnt
 
 
 def _usage_in(lines: list[str]) -> dict[type[Step], Counter[str]]:
@@ -97,15 +109,15 @@ def _counts(step: type[Step], posts: list[Post], usage_in_text: Counter[str]) ->
     return Counts(dict(edits), usage)
 
 
-def _examples(posts: list[Post], steps: list[Step], learnt: list[type[Step]]) -> Iterator[Example]:
-    """Each post teaches twice: as it was written, and once corrected, that nothing is left to do."""
+def _examples(posts: list[Post], steps: list[Step], learnt: Container[str]) -> Iterator[Example]:
+    """Each post teaches twice: what to change in it, and to leave its corrected form alone."""
     for written in posts:
         clean = [Correction(token, token.text, token.marks) for token in corrected(written)]
         for post in [written] if clean == written else [written, clean]:
             tokens = [correction.token for correction in post]
             style = style_of(tokens, steps[0])
             for step in steps:
-                if type(step) in learnt:
+                if step.name in learnt:
                     answers = step.answers(post)
                     for at, text, features in step.options(tokens, style):
                         yield Example(step.name, features, answers.get(at) == text)

@@ -40,11 +40,11 @@ class Normaliser:
                 had = [token.text for token in tokens if token.is_span]
                 yield text if text == line or [s.text for s in spans(text)] == had else line
 
-    def edited(self, posts: list[list[Token]]) -> list[list[Token]]:
+    def edited(self, posts: list[list[Token]], with_marks: bool = True) -> list[list[Token]]:
         """A token for each token. One that has joined the word before it has no text."""
         styles = [style_of(tokens, self.steps[0]) for tokens in posts]
         for step in self.steps:
-            if step.name in self.trees:
+            if step.name in self.trees and (with_marks or step.name != Marks.name):
                 options = [list(step.options(*post)) for post in zip(posts, styles, strict=True)]
                 posts = list(map(step.edited, posts, _chosen(options, self.trees[step.name])))
         return posts

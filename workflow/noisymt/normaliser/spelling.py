@@ -23,6 +23,7 @@ from noisymt.text.words import cased_like, key
 JOIN = "+"  # The option of joining a word to the next.
 SURE = 5  # A word that correctors left alone this often, and never changed, is right.
 COMMON = 4.5  # From this Zipf value, a word is not taken for a near miss of another.
+LONGEST_SHORTHAND = 4  # Dictionaries list many short words that writers mean as abbreviations.
 MOST_OF_A_KIND = 3
 
 
@@ -182,7 +183,8 @@ class Spelling(Step):
             key=lambda text: math.log10(rewritten[text]) + 0.5 * dictionary.frequency(text),
         )
         yield commonest(known.with_same_letters(word))
-        if frequency < COMMON or word not in self.usage:
+        is_standard = word in dictionary.cases and len(word) > LONGEST_SHORTHAND
+        if not is_standard and (frequency < COMMON or word not in self.usage):
             alike = known.sounding_like(word)
             yield commonest(t for t in alike if Levenshtein.distance(t, word) <= len(t) / 2)
             yield commonest(known.near_misses(word)) if len(word) > 2 else []

@@ -1,0 +1,24 @@
+"""Learns a normaliser, and the writers' noise, from corrected posts."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("posts", metavar="FILE", nargs="?", help="a .norm file")
+    command.add_argument("--noisy", metavar="FILE", help="or posts, one on each line")
+    command.add_argument("--clean", metavar="FILE", help="with each one's corrected form")
+    command.add_argument("--language", required=True, help="a name or a code, such as de")
+    command.add_argument(
+        "--text", metavar="FILE", action="append", default=[], help="adds clean text"
+    )
+    command.add_argument("--seed", type=int, default=1)
+    command.add_argument("--out", required=True, type=Path, metavar="DIR")
+
+
+def run(arguments: Namespace) -> None:
+    from noisymt.api.normalising import learn_from_files
+    from noisymt.core.progress import say
+
+    files = arguments.posts, arguments.noisy, arguments.clean, arguments.text
+    say(learn_from_files(*files, arguments.language, arguments.out, arguments.seed))

@@ -1,0 +1,17 @@
+"""Normalises posts with what `learn` wrote. A .norm file gives a .norm file."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from noisymt.cli.shared import print_lines
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("normaliser", type=Path, metavar="DIR", help="from `noisymt learn`")
+    command.add_argument("file", metavar="FILE", nargs="?", default="-", help="default: -")
+
+
+def run(arguments: Namespace) -> None:
+    from noisymt.api.normalising import normalised_file
+
+    print_lines(normalised_file(arguments.normaliser, arguments.file))
