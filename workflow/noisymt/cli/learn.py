@@ -17,7 +17,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from noisymt.api.normalising import learn_from_files
+    from noisymt.api.learning import learn_from_files
     from noisymt.core.progress import say
 
     files = arguments.posts, arguments.noisy, arguments.clean, arguments.text

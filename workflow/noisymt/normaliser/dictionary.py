@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from noisymt.robust.candidates import KnownWords
+from noisymt.text.language_names import code_of
 from noisymt.text.slang import bare
 from noisymt.text.words import key
 
@@ -39,6 +40,7 @@ def words_of(language: str, counts: Counter[str]) -> Words:
     from simplemma.strategies import DefaultDictionaryFactory
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
+    language = code_of(language) or "und"
     cases: dict[str, int] = defaultdict(int)
     if code := closest_supported_match(language, list(SUPPORTED_LANGUAGES), SAME_LANGUAGE):
         for form in DefaultDictionaryFactory().get_dictionary(code):

@@ -23,6 +23,8 @@ STEPS: tuple[type[Step], ...] = (Spelling, Marks, Case)  # A stop decides the ca
 # token may be wrong in a way that no option mends, and then a change costs nothing.
 BOLDNESS = 0.3
 LINES_AT_ONCE = 256
+# Most options are plainly wrong, and need no more trees once their odds are under 1 in 250.
+PREDICTING = {"num_threads": 1, "pred_early_stop": True, "pred_early_stop_margin": 11}
 
 
 class Normaliser:
@@ -52,7 +54,7 @@ class Normaliser:
 
 def _chosen(options: list[list[Option]], trees: Any) -> Iterator[dict[int, str]]:
     rows = np.array([option.features for post in options for option in post], np.float32)
-    chances = iter(trees.predict(rows, num_threads=1).tolist() if len(rows) else ())
+    chances = iter(trees.predict(rows, **PREDICTING).tolist() if len(rows) else ())
     for post in options:
         rivals: dict[int, dict[str, float]] = defaultdict(dict)
         for option, chance in zip(post, chances, strict=False):

@@ -24,6 +24,8 @@ JOIN = "+"  # The option of joining a word to the next.
 SURE = 5  # A word that correctors left alone this often, and never changed, is right.
 COMMON = 4.5  # From this Zipf value, a word is not taken for a near miss of another.
 LONGEST_SHORTHAND = 4  # Dictionaries list many short words that writers mean as abbreviations.
+LEAST_ODDS = -1.5  # The log of a rewritten word's frequency, times the chance, over the word's.
+SURE_REWRITE = 0.15  # From this chance, its result need not be a known word.
 MOST_OF_A_KIND = 3
 
 
@@ -195,16 +197,17 @@ class Spelling(Step):
         """The known texts that one or two rewrites make, and the likeliest text of all."""
         once = self.rewrites.of(word)
         likeliest = nlargest(MOST_OF_A_KIND, once, key=once.__getitem__)
-        texts = dict(once)
-        if word not in self.usage:
+        texts, frequency = dict(once), self.dictionary.frequency
+        if word not in self.usage and word not in self.dictionary.cases:
             for between in likeliest:
                 for text, chance in self.rewrites.of(between).items():
                     texts.setdefault(text, chance * once[between])
-        frequency = self.dictionary.frequency
+        least = max(frequency(word), 1) + LEAST_ODDS
         return {
             text: chance
             for text, chance in texts.items()
-            if text != word and (frequency(text) > 1 or (text == likeliest[0] and chance > 0.15))
+            if frequency(text) > max(1, least - math.log10(chance))
+            or (text == likeliest[0] and chance > SURE_REWRITE)
         }
 
     def _features(

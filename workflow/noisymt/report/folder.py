@@ -107,4 +107,4 @@ def replacing(out: Path) -> Iterator[Path]:
                 shutil.move(file, out / name)
             shutil.rmtree(new)
     except Timeout:
-        raise InputError(f"another comparison is writing to {out}.") from None
+        raise InputError(f"another command is writing to {out}.") from None

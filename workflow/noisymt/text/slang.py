@@ -11,6 +11,9 @@ from noisymt.core.paths import shipped
 from noisymt.core.settings import Pattern, Settings
 from noisymt.core.validation import read_yaml, validate
 
+_ACCENT = re.compile("[\u0300-\u036f]")
+_REPEAT = re.compile(r"(\D)(?=\1)")
+
 
 class Slang(Settings):
     language: str = Field(default="", exclude=True)  # Only an experiment is checked against it.
@@ -43,10 +46,12 @@ def chosen_slang(named: str | None, language: str) -> Slang:
 
 
 def without_accents(word: str) -> str:
+    if word.isascii():
+        return word
     marked = unicodedata.normalize("NFD", word)
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", marked))
+    return unicodedata.normalize("NFC", _ACCENT.sub("", marked))
 
 
 def bare(word: str) -> str:
     """Removes a word's accents, and cuts each run of one letter to that letter."""
-    return re.sub(r"(\D)\1+", r"\1", without_accents(word))
+    return _REPEAT.sub("", without_accents(word))
