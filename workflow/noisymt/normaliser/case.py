@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from noisymt.normaliser.step import Features, Option, Step, with_outcome
+from noisymt.normaliser.step import Option, Step, with_outcome
+from noisymt.normaliser.style import Style
 from noisymt.text.corrections import Post
 from noisymt.text.tokens import Token, ends_a_sentence
 from noisymt.text.words import cased_like, key
@@ -46,7 +47,7 @@ class Case(Step):
             edited[at] = tokens[at]._replace(text=written[case])
         return edited
 
-    def options(self, tokens: list[Token], style: Features) -> Iterator[Option]:
+    def options(self, tokens: list[Token], style: Style) -> Iterator[Option]:
         count = self.usage.get
         cases = [CASES.index(_case(token.text)) if token.is_word else -1 for token in tokens]
         cases.append(-1)

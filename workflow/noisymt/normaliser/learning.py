@@ -115,7 +115,7 @@ def _examples(posts: list[Post], steps: list[Step], learnt: Container[str]) -> I
         clean = [Correction(token, token.text, token.marks) for token in corrected(written)]
         for post in [written] if clean == written else [written, clean]:
             tokens = [correction.token for correction in post]
-            style = style_of(tokens, steps[0])
+            style = style_of(tokens, steps[0].edits, steps[0].dictionary)
             for step in steps:
                 if step.name in learnt:
                     answers = step.answers(post)

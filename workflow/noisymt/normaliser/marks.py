@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from noisymt.normaliser.dictionary import Dictionary
 from noisymt.normaliser.step import Counts, Features, Option, Step, with_outcome
+from noisymt.normaliser.style import Style
 from noisymt.text.corrections import Post
 from noisymt.text.tokens import Token, ends_a_sentence
 from noisymt.text.words import key
@@ -51,12 +52,13 @@ class Marks(Step):
             edited[at] = tokens[at]._replace(marks=kept + marks.removesuffix(END))
         return edited
 
-    def options(self, tokens: list[Token], style: Features) -> Iterator[Option]:
+    def options(self, tokens: list[Token], style: Style) -> Iterator[Option]:
         last, since = len(tokens) - 1, 0
         for at, (token, contexts) in enumerate(zip(tokens, _contexts(tokens), strict=True)):
             since += 1
             following = tokens[min(at + 1, last)]
-            if token.text and following.text:
+            # Where a careful writer put no comma, that is their choice.
+            if token.text and following.text and not (style.is_edited and token.marks == " "):
                 place = (
                     *(at, last - at, since, token.is_span, following.is_span),
                     *(token.text[0].isupper(), following.text[0].isupper(), *style),

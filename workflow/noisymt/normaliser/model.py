@@ -14,14 +14,14 @@ from noisymt.normaliser.dictionary import Dictionary
 from noisymt.normaliser.marks import Marks
 from noisymt.normaliser.spelling import Spelling
 from noisymt.normaliser.step import Option, Step
-from noisymt.normaliser.style import style_of
+from noisymt.normaliser.style import Style, style_of
 from noisymt.text.spans import spans
 from noisymt.text.tokens import Token, line_of, tokens_of
 
 STEPS: tuple[type[Step], ...] = (Spelling, Marks, Case)  # A stop decides the case after it.
-# An option is taken unless it is less likely by this much than that the token is right. The
-# token may be wrong in a way that no option mends, and then a change costs nothing.
-BOLDNESS = 0.3
+# By how much an option must be likelier than that none is right. It may be less likely, since a
+# token is often wrong in a way that no option mends. A line that seems edited gets more respect.
+LEAD, LEAD_IF_EDITED = -0.3, 0
 LINES_AT_ONCE = 256
 # Most options are plainly wrong, and need no more trees once their odds are under 1 in 250.
 PREDICTING = {"num_threads": 1, "pred_early_stop": True, "pred_early_stop_margin": 11}
@@ -30,8 +30,8 @@ PREDICTING = {"num_threads": 1, "pred_early_stop": True, "pred_early_stop_margin
 class Normaliser:
     def __init__(self, folder: Path) -> None:
         self.language, words, counts, self.trees = files.read(folder)
-        dictionary = Dictionary(words)
-        self.steps = [step(counts[step.name], dictionary) for step in STEPS]
+        self.dictionary = Dictionary(words)
+        self.steps = [step(counts[step.name], self.dictionary) for step in STEPS]
 
     def normalise(self, lines: Iterable[str]) -> Iterator[str]:
         for batch in batches(lines, LINES_AT_ONCE):
@@ -44,23 +44,28 @@ class Normaliser:
 
     def edited(self, posts: list[list[Token]], with_marks: bool = True) -> list[list[Token]]:
         """A token for each token. One that has joined the word before it has no text."""
-        styles = [style_of(tokens, self.steps[0]) for tokens in posts]
+        styles = [style_of(tokens, self.steps[0].edits, self.dictionary) for tokens in posts]
         for step in self.steps:
             if step.name in self.trees and (with_marks or step.name != Marks.name):
                 options = [list(step.options(*post)) for post in zip(posts, styles, strict=True)]
-                posts = list(map(step.edited, posts, _chosen(options, self.trees[step.name])))
+                chances = _chances(options, self.trees[step.name])
+                chosen = [_chosen(*post, chances) for post in zip(options, styles, strict=True)]
+                posts = list(map(step.edited, posts, chosen))
         return posts
 
 
-def _chosen(options: list[list[Option]], trees: Any) -> Iterator[dict[int, str]]:
+def _chances(options: list[list[Option]], trees: Any) -> Iterator[float]:
     rows = np.array([option.features for post in options for option in post], np.float32)
-    chances = iter(trees.predict(rows, **PREDICTING).tolist() if len(rows) else ())
-    for post in options:
-        rivals: dict[int, dict[str, float]] = defaultdict(dict)
-        for option, chance in zip(post, chances, strict=False):
-            rivals[option.at][option.text] = chance
-        yield {
-            at: max(texts, key=texts.__getitem__)
-            for at, texts in rivals.items()
-            if max(texts.values()) > 1 - sum(texts.values()) - BOLDNESS
-        }
+    return iter(trees.predict(rows, **PREDICTING).tolist() if len(rows) else ())
+
+
+def _chosen(options: list[Option], style: Style, chances: Iterator[float]) -> dict[int, str]:
+    rivals: dict[int, dict[str, float]] = defaultdict(dict)
+    for option, chance in zip(options, chances, strict=False):
+        rivals[option.at][option.text] = chance
+    lead = LEAD_IF_EDITED if style.is_edited else LEAD
+    return {
+        at: max(texts, key=texts.__getitem__)
+        for at, texts in rivals.items()
+        if max(texts.values()) - (1 - sum(texts.values())) > lead
+    }

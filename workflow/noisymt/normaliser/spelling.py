@@ -13,6 +13,7 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 from noisymt.normaliser.dictionary import Dictionary, consonants
 from noisymt.normaliser.rewrites import Rewrites
 from noisymt.normaliser.step import Counts, Features, Option, Step
+from noisymt.normaliser.style import Style
 from noisymt.robust.lexicon import BREAK
 from noisymt.robust.spelling import LONGEST_WORD
 from noisymt.text.corrections import Post
@@ -102,7 +103,7 @@ class Spelling(Step):
                 )
         return edited
 
-    def options(self, tokens: list[Token], style: Features) -> Iterator[Option]:
+    def options(self, tokens: list[Token], style: Style) -> Iterator[Option]:
         words = [key(token.text) if token.is_word else BREAK for token in tokens]
         for at, token in enumerate(tokens):
             if not token.is_word:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from noisymt.normaliser.dictionary import Dictionary
+from noisymt.normaliser.style import Style
 from noisymt.text.corrections import Post
 from noisymt.text.tokens import Token
 
@@ -47,7 +48,7 @@ class Step(ABC):
         """The right option for each token that this step should change."""
 
     @abstractmethod
-    def options(self, tokens: list[Token], style: Features) -> Iterator[Option]:
+    def options(self, tokens: list[Token], style: Style) -> Iterator[Option]:
         """`style` describes the whole line, as it was written."""
 
     @staticmethod
