@@ -9,6 +9,7 @@ from typing import NamedTuple
 from noisymt.core.errors import InputError
 from noisymt.core.lines import fitted
 from noisymt.noise.misspellings import WORD_AND_SPACE, Noise
+from noisymt.noise.sampling import sample
 from noisymt.noise.settings import NOISES, Stress
 from noisymt.text.slang import Slang
 from noisymt.text.spans import spans
@@ -25,31 +26,20 @@ class Edit(NamedTuple):
 def stressed(lines: Iterable[str], stress: Stress, slang: Slang, seed: int, name: str) -> list[str]:
     """A sample of the lines, and then a copy of it for each kind of noise and each rate."""
     plain = (unicodedata.normalize("NFC", line.strip()) for line in lines)
-    if not (sample := _sample(plain, stress.lines, random.Random(seed))):
+    if not (chosen := sample(plain, stress.lines, random.Random(seed))):
         raise InputError(f"{name}: it has no text to add noise to.")
-    copies = [*sample]
+    copies = [*chosen]
     for noise in NOISES:
         # A higher rate has the edits of a lower one, so that many lines are asked only once.
         generator = random.Random(f"{seed} {noise}")
         finder = _EditFinder(slang, generator)
-        drawn = [(line, finder.possible(line, noise), generator.random()) for line in sample]
+        drawn = [(line, finder.possible(line, noise), generator.random()) for line in chosen]
         for rate in stress.rates:
             for line, edits, rounding in drawn:
                 # Rounding at random gives short lines their share of noise too.
                 wanted = int(rate * len(line.split()) + rounding)
                 copies.append(_edited(line, edits[:wanted]))
     return copies
-
-
-def _sample(lines: Iterable[str], size: int, generator: random.Random) -> list[str]:
-    """Reservoir sampling, which holds only the sample."""
-    kept: list[str] = []
-    for seen, line in enumerate(filter(None, lines)):
-        if seen < size:
-            kept.append(line)
-        elif (place := generator.randrange(seen + 1)) < size:
-            kept[place] = line
-    return kept
 
 
 class _EditFinder:
