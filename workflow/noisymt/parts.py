@@ -42,6 +42,7 @@ KINDS = Parts(
     "systems.http:Http",
     "systems.command:Command",
     "systems.translations:Translations",
+    "systems.normaliser:LearntNormaliser",
 )
 
 METRICS = Parts(

@@ -19,10 +19,26 @@ rule write_manifest:
         " --languages {params.languages:q} --parts {input:q} --manifest {output:q}"
 
 
+rule add_normaliser:
+    """A cascade's folder holds its normaliser's, so that it stands alone."""
+    input:
+        lambda w: LAYOUT.manifest(SYSTEMS[w.system].normaliser),
+    output:
+        directory(LAYOUT.system("{system}", "normaliser")),
+    log:
+        LAYOUT.log("add_normaliser", "{system}"),
+    wildcard_constraints:
+        system=one_of(filter(EXPERIMENT.normaliser_of, SYSTEMS)),
+    localrule: True
+    shell:
+        "{STEP} {log:q} systems.folder:add_normaliser --manifest {input:q} --folder {output:q}"
+
+
 rule translate_lines:
     input:
         manifest=LAYOUT.manifest("{system}"),
         test=LAYOUT.corpus("{text}"),
+        normalised=lambda w: PLAN.normalised(w.system, w.text),
     output:
         LAYOUT.translation("{system}", "{text}"),
     log:
@@ -35,7 +51,8 @@ rule translate_lines:
         gpu=lambda w: PLAN.gpus_for(w.system),
     shell:
         "{STEP} {log:q} systems.jobs:translate_test --manifest {input.manifest:q}"
-        " --test {input.test:q} --device {DEVICE} --translation {output:q}"
+        " --test {input.test:q} --normalised {input.normalised:q} --device {DEVICE}"
+        " --translation {output:q}"
 
 
 rule copy_source:
@@ -65,7 +82,7 @@ rule fill_shard:
     resources:
         mem_mb=memory(2000, per_gb=3000, most=48_000),
         runtime=minutes(30, per_gb=300),
-        gpu=lambda w: PLAN.gpus_for(CORPORA[w.corpus].fill.system),
+        gpu=lambda w: max(map(PLAN.gpus_for, EXPERIMENT.cascade(CORPORA[w.corpus].fill.system))),
     params:
         fill=lambda w: CORPORA[w.corpus].fill.as_json(),
         shard=lambda w: int(w.shard),

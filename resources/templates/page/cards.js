@@ -41,7 +41,8 @@ function outputs(view, system, row) {
   const ranges = against === undefined ? [] : differences(output, against);
   const failures = failureNotes(system.flagsByRow[row], view.test.source[row]);
   const notes = [...scoreNotes(view, system.scores, row), ...failures];
-  const entries = entry(view, system.name, output, ranges, notes);
+  const name = system.normaliser ? `${system.name}, after ${system.normaliser}` : system.name;
+  const entries = entry(view, name, output, ranges, notes);
   // Beside other systems, a clean output is shown where it is why the line was chosen.
   const isTheReason = () =>
     (view.sort === "drop" && system === view.system) ||
@@ -81,8 +82,14 @@ export function card(view, row) {
   const [source, clean] = [test.source[row], test.clean?.[row]];
   const places = view.shown.flatMap((system) => lostPlaces(flagsOn(view, system, row), source));
   const lost = withClass(places, "lost");
+  const normalisers = new Set(view.shown.map((own) => own.normaliser).filter(Boolean));
+  const normalised = [...normalisers].map((name) => {
+    const line = test.normalised[name][row];
+    return [`normalised by ${name}`, line, differences(line, source)];
+  });
   const given = [
     ["source", source, [...(test.clean ? differences(source, clean) : []), ...lost]],
+    ...normalised,
     ...(test.clean ? [["clean source", clean, differences(clean, source)]] : []),
     ...test.references.map((own, at) => [at ? `reference ${at + 1}` : "reference", own[row], []]),
   ];

@@ -5,7 +5,7 @@ from pathlib import Path
 # In a system's folder.
 MANIFEST, MODEL = "system.json", "model"
 VOCABULARY, ALIGNER, LEXICON, PHRASES = "vocabulary", "aligner", "lexicon", "phrases"
-PROGRAM = "program"
+PROGRAM, NORMALISER = "program", "normaliser"  # The second is a system's folder itself.
 # In a neural model's folder: its tags, in the order of their embeddings, and its development loss.
 TAGS, CURVE = "tags.txt", "dev-loss.json"
 # Endings of the texts that some systems write beside a translation.

@@ -12,7 +12,7 @@ from noisymt.experiment import usage
 from noisymt.experiment.analyses.published import published_figures
 from noisymt.experiment.schema import Experiment
 from noisymt.experiment.study import COPY_SOURCE, REPLICA, SECTIONS, Node
-from noisymt.systems.base import Runnable
+from noisymt.systems.base import NORMALISING, Runnable
 from noisymt.text.language_names import code_of, error_in
 from noisymt.text.languages import missing_package
 from noisymt.text.slang import read_slang
@@ -64,6 +64,7 @@ def _unknown_names(experiment: Experiment) -> Iterator[str]:
         "vocabulary": experiment.vocabularies,
         "system": [*experiment.systems, COPY_SOURCE],
         "trained system": [name for name, system in systems if isinstance(system, Runnable)],
+        NORMALISING: [name for name, system in systems if system.normalises],
         "system that is neural, forward and trained here": attending,
         "test or subset": experiment.with_subsets(experiment.tests),
         "table": experiment.tables,
@@ -73,11 +74,18 @@ def _unknown_names(experiment: Experiment) -> Iterator[str]:
     }
     # A comparison comes first, so that the corpora that it makes are not blamed for its mistake.
     for key, sort, name in sorted(experiment.mentions(), key=lambda m: m[0] != "comparison.train"):
+        if sort == NORMALISING and name in experiment.systems and name not in declared[sort]:
+            yield (
+                f"{key}: '{name}' translates; name a system that has `kind: normaliser` or "
+                "`task: normalise`."
+            )
         if name not in declared[sort]:
             yield f"{key}: there is no {sort} '{name}'; {suggest(name, declared[sort])}"
         reported = sort == "system" and key.startswith(("tables", "claims", "targets"))
         if reported and experiment.system(name).is_reverse():
             yield f"{key}: '{name}' translates in reverse, so no test can score it."
+        if reported and experiment.system(name).normalises:
+            yield f"{key}: '{name}' is a normaliser; name a system that has it as its `normaliser`."
     if experiment.comparison and (train := experiment.comparison.train) in experiment.tests:
         yield f"comparison.train: '{train}' is a test; train on other text than you test on."
 
@@ -111,6 +119,8 @@ def _long_chains(experiment: Experiment) -> Iterator[str]:
 def _system_errors(experiment: Experiment) -> Iterator[str]:
     for name, system in experiment.systems.items():
         yield from system.validation_errors(f"systems.{name}", experiment)
+        if system.is_reverse() and experiment.normaliser_of(name):
+            yield f"systems.{name}.normaliser: a reverse system does not read the source language."
 
 
 def _analysis_errors(experiment: Experiment) -> Iterator[str]:

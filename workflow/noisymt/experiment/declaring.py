@@ -76,6 +76,7 @@ def _with_paths_from(folder: Path, experiment: dict[str, Any]) -> dict[str, Any]
     places = [(source, "path") for source in experiment["sources"].values()]
     models = (system.get("model") for system in experiment["systems"].values())
     places += [(model, "folder") for model in models if isinstance(model, dict)]
+    places += [(system, "folder") for system in experiment["systems"].values()]
     ours = {str(file.resolve()): name for name, file in shipped("slang").items()}
     for settings, key in [*places, (experiment, "slang")]:
         if path := settings.get(key):

@@ -8,7 +8,7 @@ from noisymt.experiment.extending import require_short_chain
 from noisymt.parts import KINDS
 from noisymt.systems.neural.settings import FIXED_BY_PARENT
 
-_DEFAULTS = (*FIXED_BY_PARENT, "max_pieces", "tag", "augment")
+_DEFAULTS = (*FIXED_BY_PARENT, "max_pieces", "tag", "augment", "normaliser")
 _TRAINING_DEFAULTS = ("batch_tokens", "label_smoothing", "denoising_weight", "joined", "rivals")
 
 

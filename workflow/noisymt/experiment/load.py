@@ -132,4 +132,7 @@ def _add_replicas(experiment: Experiment) -> None:
             if parents := system.named("system"):
                 parent = experiment.replicas(parents[0])[index]
                 seeded = seeded.model_copy(update={"parent": parent})
+            if (normaliser := experiment.normaliser_of(name)) and experiment.has_seeds(normaliser):
+                normaliser = experiment.replicas(normaliser)[index]
+                seeded = seeded.model_copy(update={"normaliser": normaliser})
             experiment.systems[replica] = seeded

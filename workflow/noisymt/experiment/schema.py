@@ -47,10 +47,11 @@ class Experiment(Study):
         return [part(**{key: getattr(self, key) for key in part.model_fields}) for part in parts]
 
     def usual_systems(self) -> list[str]:
-        """The forward systems as declared, without their replicas and what analyses add."""
+        """The forward translators as declared, without their replicas and what analyses add."""
         added = {name for table in self.tables.values() for name in table.changed_systems()}
         declared = [s for s in self.systems if s not in added and self.seed_of(s) == self.seed]
-        return [name for name in declared if not self.systems[name].is_reverse()]
+        systems = self.systems
+        return [s for s in declared if not (systems[s].is_reverse() or systems[s].normalises)]
 
     def view(self, layout: Layout, goal: str = "") -> View:
         usual, chosen = self.usual_systems(), self.targets.get(goal)

@@ -14,7 +14,7 @@ from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS, Test, w
 from noisymt.evaluation import learnt
 from noisymt.parts import KINDS
 from noisymt.subwords.settings import Vocabulary
-from noisymt.systems.base import CopySource, System
+from noisymt.systems.base import NORMALISING, CopySource, System
 from noisymt.text.languages import Languages
 
 COPY_SOURCE = "copy-source"
@@ -116,22 +116,39 @@ class Study(Settings):
         """A system, its parent, and so on."""
         return [name, *chain(*map(self.ancestry, self.system(name).named("system")))]
 
+    def normaliser_of(self, name: str) -> str | None:
+        return next(iter(self.system(name).named(NORMALISING)), None)
+
+    def cascade(self, name: str) -> list[str]:
+        """The systems that a line passes through: any normaliser, and then this one."""
+        normaliser = self.normaliser_of(name)
+        return [*self.cascade(normaliser), name] if normaliser else [name]
+
+    def has_seeds(self, name: str) -> bool:
+        return any(self.system(part).has_seeds() for part in self.cascade(name))
+
+    def data_is_known(self, name: str) -> bool:
+        return all(self.system(part).data_is_known() for part in self.cascade(name))
+
     def origin(self, name: str) -> str:
         """The first system whose seeds give the same models, or the same answers, as this one's.
 
-        A fine-tuned system has its parent's.
+        A fine-tuned system has its parent's, and one with no seeds of its own its normaliser's.
         """
+        if not self.systems[name].has_seeds() and (normaliser := self.normaliser_of(name)):
+            return self.origin(normaliser)
 
         def luck(system: System) -> str:
-            return system.recipe() or system.model_dump_json(exclude={"decoding", "lexicon"})
+            options = {"decoding", "lexicon", "normaliser"}
+            return system.recipe() or system.model_dump_json(exclude=options)
 
         root = luck(self.systems[self.ancestry(name)[-1]])
         return next(other for other, system in self.systems.items() if luck(system) == root)
 
     def seen_by(self, name: str) -> list[str]:
-        """The corpora that a system and its ancestors were trained or validated on."""
-        systems = map(self.system, self.ancestry(name))
-        return sorted({corpus for system in systems for corpus in system.named("corpus")})
+        """The corpora that a system, its ancestors and its normaliser have learnt from."""
+        systems = map(self.system, [*self.cascade(name), *self.ancestry(name)])
+        return sorted({corpus for system in systems for corpus in system.learns_from()})
 
     def needs(self) -> dict[Node, list[Node]]:
         """What each source, corpus, vocabulary and system is made from."""
@@ -170,8 +187,7 @@ class Study(Settings):
 
     def replicas(self, name: str) -> list[str]:
         """A system, and its copies with further seeds: one name, or else `seeds` names."""
-        system = self.system(name)
-        if system.is_reverse() or not system.has_seeds():
+        if self.system(name).is_reverse() or not self.has_seeds(name):
             return [name]
         further = range(self.seed + 1, self.seed + self.seeds)
         return [name, *(f"{name}-seed{seed}" for seed in further)]
@@ -205,7 +221,7 @@ class Study(Settings):
         """All that was declared, but for where the sources lie."""
         paths: Any = {
             "sources": {"__all__": {"path"}},
-            "systems": {"__all__": {"model": {"folder"}}},
+            "systems": {"__all__": {"model": {"folder"}, "folder": True}},
         }
         declared = self.model_dump(mode="json", exclude_defaults=True, exclude=paths)
         return declared | ({"slang": self.slang.name} if self.slang else {})

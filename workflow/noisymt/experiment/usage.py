@@ -9,7 +9,8 @@ from noisymt.experiment.schema import Experiment
 
 
 def corpus_errors(experiment: Experiment) -> Iterator[str]:
-    paired = {name for system in experiment.systems.values() for name in system.named("corpus")}
+    translators = [system for system in experiment.systems.values() if not system.normalises]
+    paired = {name for system in translators for name in system.named("corpus")}
     paired |= {test.variants.corpus for test in experiment.tests.values() if test.variants}
     measured = {name for table in experiment.tables.values() for name in table.named("corpus")}
     measured |= {*experiment.tests}
@@ -61,9 +62,14 @@ def fill_errors(experiment: Experiment) -> Iterator[str]:
         if not (fill := corpus.fill):
             continue
         key, columns = f"corpora.{name}.fill", experiment.columns(fill.corpus)
-        direction = "forward" if fill.column == "target" else "reverse"
+        normalises = experiment.systems[fill.system].normalises
+        direction = "forward" if fill.column == "target" or normalises else "reverse"
+        if normalises and fill.column != "clean":
+            yield f"{key}.column: '{fill.system}' is a normaliser, so it can write only `clean`."
         if fill.column in columns:
             yield f"{key}.column: '{fill.corpus}' has a `{fill.column}` column already."
+        if normalises and "noisy" not in columns:
+            yield f"{key}.corpus: '{fill.corpus}' has no `noisy` column to normalise."
         if direction == "reverse" and "target" not in columns:
             yield f"{key}.corpus: '{fill.corpus}' has no `target` column to translate."
         if experiment.systems[fill.system].is_reverse() != (direction == "reverse"):

@@ -10,7 +10,7 @@ from typing import Any
 
 from noisymt.core import extras
 from noisymt.core.errors import InputError, suggest
-from noisymt.core.layout import Layout
+from noisymt.core.layout import NORMALISER, Layout
 from noisymt.core.machine import Machine
 from noisymt.core.paths import PACKAGE
 from noisymt.evaluation.results import SHEETS
@@ -100,12 +100,13 @@ class Plan:
 
     def filled(self, *, locally: bool) -> list[str]:
         """The corpora that a system fills on the login node, or those that one fills elsewhere."""
-        corpora, systems = self.experiment.corpora, self.experiment.systems
-        return [
-            name
-            for name, corpus in corpora.items()
-            if corpus.fill and systems[corpus.fill.system].runs_locally == locally
-        ]
+        experiment = self.experiment
+
+        def is_local(system: str) -> bool:
+            return any(experiment.systems[name].runs_locally for name in experiment.cascade(system))
+
+        corpora = experiment.corpora.items()
+        return [name for name, c in corpora if c.fill and is_local(c.fill.system) == locally]
 
     def seed_for(self, name: str) -> int:
         """A corpus that draws nothing at random is not built again for another seed."""
@@ -136,14 +137,29 @@ class Plan:
         ]
 
     def contents(self, system: str) -> list[Path]:
-        return [self.layout.system(system, c) for c in self.experiment.systems[system].contents()]
+        parts = self.experiment.systems[system].contents()
+        if self.experiment.normaliser_of(system):
+            parts = [*parts, NORMALISER]
+        return [self.layout.system(system, part) for part in parts]
+
+    def normalised(self, system: str, text: str) -> list[Path]:
+        """What the system reads in the place of that text's source, if it has a normaliser."""
+        normaliser = self.experiment.normaliser_of(system)
+        return [self.layout.translation(normaliser, text)] if normaliser else []
 
     def access(self, system: str, shard: str = "") -> str:
+        return self._access(system, shard).as_json()
+
+    def _access(self, system: str, shard: str) -> Access:
         """Jobs that keep their answers in one place take turns, so a shard gets its own."""
-        declared = self.experiment.systems[system]
-        answers = self.layout.answers / ("" if declared.shares_a_limit else shard)
-        workplace = self._workplace(system)
-        return Access(calls=declared.calls(), answers=answers, workplace=workplace).as_json()
+        experiment, systems = self.experiment, self.experiment.systems
+        normaliser = experiment.normaliser_of(system)
+        return Access(
+            calls=[call for name in experiment.cascade(system) for call in systems[name].calls()],
+            answers=self.layout.answers / ("" if systems[system].shares_a_limit else shard),
+            workplace=self._workplace(system),
+            normaliser=self._access(normaliser, shard) if normaliser else None,
+        )
 
     def _workplace(self, system: str) -> Path:
         return getattr(self.experiment.systems[system], "workplace", self.file.parent)
@@ -162,7 +178,10 @@ class Plan:
                 )
             elif system := self.experiment.systems.get(name):
                 fetched = system.downloads() if rule.startswith("fetch") else []
-                lines |= {f"systems.{name} would use {call}." for call in system.calls() + fetched}
+                lines |= {f"systems.{name} would use {download}." for download in fetched}
+                for part in self.experiment.cascade(name):
+                    calls = self.experiment.systems[part].calls()
+                    lines |= {f"systems.{part} would use {call}." for call in calls}
         return sorted(lines)
 
     def gpus_for(self, system: str) -> int:

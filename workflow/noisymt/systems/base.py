@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field, field_validator
 
@@ -11,13 +11,15 @@ from noisymt.core.errors import InputError
 from noisymt.core.layout import Layout
 from noisymt.core.lines import as_lines, fitted
 from noisymt.core.progress import progress
-from noisymt.core.settings import Settings, SystemName
+from noisymt.core.settings import Names, Settings, SystemName
 from noisymt.subwords.settings import Direction
 from noisymt.systems.moses.install import Moses
 
 if TYPE_CHECKING:
     from noisymt.corpora.settings import Reading
     from noisymt.experiment.study import Study
+
+NORMALISING = "normalising system"  # The sort of thing that a key names, as a message calls it.
 
 
 class Access(Settings):
@@ -26,6 +28,7 @@ class Access(Settings):
     calls: list[str] = []  # noqa: RUF012
     answers: Path | None = None  # Where finished lines are kept, if not in the user's cache.
     workplace: Path = Path()  # Where a program runs.
+    normaliser: "Access | None" = None  # Its normaliser's, if that is not the same.
 
 
 class Runtime(NamedTuple):
@@ -67,7 +70,6 @@ class Seed(Settings):
 class System(Settings):
     extra: ClassVar[str] = ""  # The optional dependencies that it needs.
     uses_gpu: ClassVar[bool] = False
-    data_is_known: ClassVar[bool] = False  # Whether it has seen only the corpora that it names.
     filters_its_data: ClassVar[bool] = False  # Into a `train` folder of its work, with a record.
     has_attention: ClassVar[bool] = False
     records_usage: ClassVar[bool] = False  # Beside each translation: its time and its tokens.
@@ -112,6 +114,14 @@ class System(Settings):
     def with_paths_from(self, folder: Path | None) -> Self:
         """Makes its paths relative to `folder`. None leaves bare names, which show no machine."""
         return self
+
+    def learns_from(self) -> list[str]:
+        """The corpora in which a test's lines would flatter it."""
+        return self.named("corpus")
+
+    def data_is_known(self) -> bool:
+        """Whether it has seen only those."""
+        return False
 
     def own_files(self) -> list[Path]:
         """The user's files that its rules read, apart from sources."""
@@ -191,6 +201,8 @@ class Runnable(System):
 
     direction: Direction = "forward"
     """`reverse` translates the target into the source, to fill a column. It is not scored."""
+    normaliser: Annotated[SystemName | None, Names(NORMALISING)] = None
+    """A normaliser that corrects each line before this system reads it. It retrains nothing."""
 
     @abstractmethod
     def open(self, folder: Path, runtime: Runtime) -> Translator: ...
@@ -208,4 +220,5 @@ class Runnable(System):
 class CopySource(System):
     """The untranslated source, which every report has as a yardstick."""
 
-    data_is_known = True
+    def data_is_known(self) -> bool:
+        return True

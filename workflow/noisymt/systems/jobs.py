@@ -1,5 +1,6 @@
 """The jobs that translate a corpus with any system: a test, or one shard of a missing column."""
 
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -10,13 +11,20 @@ from noisymt.corpora.order import require_one_order
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import Fill, Reading, Source
 from noisymt.systems.base import Access, Runtime
-from noisymt.systems.folder import open_system
+from noisymt.systems.folder import open_system, open_without_normaliser, read_manifest
 from noisymt.systems.moses.install import Moses
 
 
-def translate_test(manifest: Path, test: Path, device: str, translation: Path) -> None:
-    translator = open_system(manifest.parent, Runtime(device))
-    outputs = translator.translate(read_lines(store.source_file(test)), store.count_rows(test))
+def lines_to_translate(test: Path, normalised: Path | None) -> Iterator[str]:
+    """`normalised` is what the system's normaliser made of the test, if it has one."""
+    return read_lines(normalised or store.source_file(test))
+
+
+def translate_test(
+    manifest: Path, test: Path, device: str, translation: Path, normalised: Path | None = None
+) -> None:
+    translator = open_without_normaliser(manifest.parent, Runtime(device))
+    outputs = translator.translate(lines_to_translate(test, normalised), store.count_rows(test))
     store.write_for_test(test, f"the output of {manifest.parent.name}", outputs, translation)
 
 
@@ -53,7 +61,7 @@ def fill_shard(
     written: Path,
 ) -> None:
     start, end = store.shard_bounds(corpus, shard, fill.shards)
-    forward = fill.column == "target"
-    given = store.source_file(corpus) if forward else store.column_file(corpus, "target")
+    is_reverse = read_manifest(manifest.parent).system.is_reverse()
+    given = store.column_file(corpus, "target") if is_reverse else store.source_file(corpus)
     translator = open_system(manifest.parent, Runtime(device, moses, access), fill.tag, fill.beam)
     write_lines(written, translator.translate(islice(read_lines(given), start, end), end - start))

@@ -27,9 +27,10 @@ def audit_call(study: Study, text: str, runs: Iterable[str]) -> Call:
         return described(reading, f"the {name} of {text}", "given" if is_given else "made here")
 
     def output(run: str, of: str) -> Described:
-        system = study.system(run)
-        origin: Origin = "made here" if system.data_is_known else "run here"
-        return described(system.given_output(of), f"the output of {run} for {of}", origin)
+        origin: Origin = "made here" if study.data_is_known(run) else "run here"
+        return described(
+            study.system(run).given_output(of), f"the output of {run} for {of}", origin
+        )
 
     read = study.corpora[text].read if text in study.tests else {}
     clean_reference = study.tests[text].clean_reference if text in study.tests else None

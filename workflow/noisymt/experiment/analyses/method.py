@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from noisymt.experiment.analyses import ExperimentResults
+from noisymt.experiment.introductions import described
 from noisymt.report.comparison.method import cite
 from noisymt.report.wording import listed
 
@@ -18,15 +19,30 @@ def of_experiment(results: ExperimentResults) -> list[str]:
     declared = (
         text for analysis in results.view.analyses for text in analysis.method(results.view)
     )
-    return [*_seeds(results), *_unknowns(results), *declared]
+    return [*_seeds(results), *_cascades(results), *_unknowns(results), *declared]
 
 
 def _seeds(results: ExperimentResults) -> Iterator[str]:
     study = results.study
-    if any(study.system(name).has_seeds() for name in results.systems):
+    if any(map(study.has_seeds, results.systems)):
         seeds = listed([str(study.seed + further) for further in range(study.seeds)])
         which = f"each of the seeds {seeds}" if study.seeds > 1 else f"the seed {seeds}"
         yield f"A system that we train, or that samples its answers, is run with {which}."
+
+
+def _cascades(results: ExperimentResults) -> Iterator[str]:
+    systems = defaultdict(list)
+    for name in dict.fromkeys(system for system, _ in results.view.cells):
+        if normaliser := results.study.normaliser_of(name):
+            systems[normaliser].append(name)
+    for normaliser, names in systems.items():
+        corrector = described(results.study, normaliser)
+        yield f"In {listed(names)}, each line is first corrected by {corrector}."
+    if systems:
+        yield (
+            "A clean source passes through the normaliser too. Spans and failures are judged "
+            "against the source as it was written."
+        )
 
 
 def _unknowns(results: ExperimentResults) -> Iterator[str]:

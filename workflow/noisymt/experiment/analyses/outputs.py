@@ -24,7 +24,10 @@ def quoted_files(view: View, cells: Iterable[Cell]) -> list[Path]:
 
 
 def _outputs(view: View, system: str, test: str) -> dict[str, Path]:
-    files = {system: view.layout.translation(system, test)}
+    files = {}
+    if normaliser := view.study.normaliser_of(system):
+        files[f"source, normalised by {normaliser}"] = view.layout.translation(normaliser, test)
+    files[system] = view.layout.translation(system, test)
     if DENOISED in view.study.system(system).side_texts:
         files[f"{system}, denoised source"] = view.layout.translation(system, test + DENOISED)
     return files

@@ -31,9 +31,10 @@ class Overlap(Analysis):
     section = PROVENANCE
 
     def measure(self, texts: Texts) -> Call | None:
-        if not texts.study.system(texts.system).data_is_known:
+        corpora = texts.study.seen_by(texts.system)
+        if not (corpora or texts.study.data_is_known(texts.system)):
             return None
-        files = [texts.layout.overlap(c, texts.test) for c in texts.study.seen_by(texts.system)]
+        files = [texts.layout.overlap(corpus, texts.test) for corpus in corpora]
         return partial(overlap, texts.source(), [Stored[int](file, read_json) for file in files])
 
     def html(self, results: ExperimentResults) -> str:
@@ -47,9 +48,9 @@ class Overlap(Analysis):
                 table.rows.append([system, results.study.label(test), *entries])
         table.notes.append(
             "Overlap counts test lines whose source or reference is in the system's training or "
-            "development data. An unknown token takes the source token that it is linked to; or "
-            "else, as a fallback, the next one that the system could not read; or else it is "
-            "dropped."
+            "development data, or its normaliser's. An unknown token takes the source token that "
+            "it is linked to; or else, as a fallback, the next one that the system could not read; "
+            "or else it is dropped."
         )
         if results.seeds > 1:
             table.notes.append("The counts are means over seeds.")

@@ -30,7 +30,7 @@ class Provenance(Analysis):
 
     def reads(self, view: View) -> list[Path]:
         study, layout, roots = view.study, view.layout, _roots(view)
-        scored = [name for sort, name in roots if sort == "system"]
+        scored = [s for sort, name in roots if sort == "system" for s in study.cascade(name)]
         borrowers = study.borrowers()
         trained = [s for s in study.lineage(roots, "system") if s not in borrowers]
         return [

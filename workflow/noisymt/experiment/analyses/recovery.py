@@ -53,7 +53,7 @@ def spans_kept(counts: Counts, system: str) -> Entry:
 
 class WithAndWithout(Settings):
     system: Annotated[SystemName, Names("system")]
-    """The system with the options."""
+    """The system with the options, or with a normaliser, or with both."""
     without: Annotated[SystemName, Names("system")]
     """The same system without them."""
 
@@ -128,6 +128,8 @@ class RecoveryTable(SystemTable):
             "bold if it is significant (p < 0.05, Holm-corrected over the column). Spans include "
             f"numbers. {results.interval_note()}"
         )
+        if any(results.study.normaliser_of(pair.system) for pair, _ in rows):
+            table.notes.append("A normaliser counts among the options.")
         table.notes += marks.notes()
         return table
 

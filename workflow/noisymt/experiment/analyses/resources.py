@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import starmap
+from itertools import chain, starmap
 from pathlib import Path
 from statistics import fmean
 
@@ -54,9 +54,10 @@ class Resources(Analysis):
 
     def reads(self, view: View) -> list[Path]:
         asked = [
-            (s, t)
-            for s, t in view.with_replicas(view.open_cells())
-            if view.study.system(s).records_usage
+            (name, test)
+            for run, test in view.with_replicas(view.open_cells())
+            for name in view.study.cascade(run)
+            if view.study.system(name).records_usage
         ]
         return [*super().reads(view), *curve_files(view), *starmap(view.layout.usage, asked)]
 
@@ -73,7 +74,9 @@ class Resources(Analysis):
             "last two checkpoints, and did not stop early."
         )
         table = Table("Training time and decoding speed", header, rows, 3, notes=[note])
-        if any(used := [_usage(results, name).counts for name in systems]):
+        if any(map(results.study.normaliser_of, systems)):
+            table.notes.append("A system's time and tokens include those of its normaliser.")
+        if any(used := [_usage(results, *results.study.cascade(s)).counts for s in systems]):
             for heading in ("tokens read", "tokens written", "replies cut", "answers reused"):
                 counts = (usage[heading.replace(" ", "_")] for usage in used)
                 table.add_column("", heading, (Number(n, ",") if n else NONE for n in counts), True)
@@ -98,7 +101,7 @@ class Resources(Analysis):
             yield plots.Plot(f"curves-{dev}-{scale}", caption, figure)
 
     def findings(self, results: ExperimentResults) -> Iterator[str]:
-        for system in results.systems:
+        for system in dict.fromkeys(chain(*map(results.study.cascade, results.systems))):
             yield from _usage(results, system).doubts(system)
         if improving := sum(still_improving(results, system) for system in results.systems):
             yield (
@@ -107,8 +110,8 @@ class Resources(Analysis):
             )
 
 
-def _usage(results: ExperimentResults, name: str) -> Usage:
-    runs = results.study.replicas(name)
+def _usage(results: ExperimentResults, *names: str) -> Usage:
+    runs = [run for name in names for run in results.study.replicas(name)]
     files = {results.layout.usage(run, test) for run in runs for test in results.tests}
     usage = Usage()
     for file in sorted(files & results.files):
@@ -117,18 +120,30 @@ def _usage(results: ExperimentResults, name: str) -> Usage:
 
 
 def _row(results: ExperimentResults, name: str) -> list[Entry]:
-    study, layout = results.study, results.layout
-    system, runs, borrowers = study.system(name), study.replicas(name), study.borrowers()
-    efforts = [effort for run in runs if (effort := system.effort(borrowers.get(run, run), layout))]
-    hardware = ", ".join(dict.fromkeys(device for device, _ in efforts)) or NONE
-    seconds = fmean(taken for _, taken in efforts) if efforts else 0
-    improving = ("yes" if still_improving(results, name) else "no") if system.learning() else NONE
-    decoded = [
-        (run, test) for test in results.tests if results.is_scored(name, test) for run in runs
-    ]
-    lines = sum(count_rows(layout.corpus(test)) for _, test in decoded)
-    decoding = seconds_taken(layout, [("decode", f"{run}.{test}") for run, test in decoded])
-    decoding = _usage(results, name).counts["seconds"] if system.records_usage else decoding
+    study, cascade = results.study, results.study.cascade(name)
+    efforts = [efforts for part in cascade if (efforts := _efforts(results, part))]
+    hardware = ", ".join(dict.fromkeys(device for device, _ in chain(*efforts))) or NONE
+    seconds = sum(fmean(taken for _, taken in by_seed) for by_seed in efforts)
+    improving = "yes" if still_improving(results, name) else "no"
+    tests = [test for test in results.tests if results.is_scored(name, test)]
+    lines = sum(count_rows(results.layout.corpus(test)) for test in tests)
+    decoding = [_decoding_seconds(results, part, tests) for part in cascade]
     minutes = Number(seconds / 60, ",.1f") if seconds else NONE
-    speed = Number(lines / decoding, ",.1f") if decoding else NONE
-    return [name, hardware, improving, minutes, speed]
+    speed = Number(lines / sum(decoding), ",.1f") if all(decoding) else NONE
+    return [name, hardware, improving if study.system(name).learning() else NONE, minutes, speed]
+
+
+def _efforts(results: ExperimentResults, name: str) -> list[tuple[str, float]]:
+    """The hardware and the seconds of each seed's training."""
+    study, borrowers = results.study, results.study.borrowers()
+    trained = (borrowers.get(run, run) for run in study.replicas(name))
+    return [effort for run in trained if (effort := study.system(name).effort(run, results.layout))]
+
+
+def _decoding_seconds(results: ExperimentResults, name: str, tests: list[str]) -> float:
+    """A mean over seeds. It is 0 if a record is missing."""
+    runs = results.study.replicas(name)
+    if results.study.system(name).records_usage:
+        return _usage(results, name).counts["seconds"] / len(runs)
+    jobs = [("decode", f"{run}.{test}") for test in tests for run in runs]
+    return seconds_taken(results.layout, jobs) / len(runs)

@@ -9,7 +9,7 @@ from noisymt.evaluation.results import Results
 from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.analyses.jobs import inputs_of
 from noisymt.experiment.analyses.outputs import quoted_files
-from noisymt.report.comparison.sentences import browser, described
+from noisymt.report.comparison.sentences import Normalised, browser, described
 from noisymt.report.page import SENTENCES
 
 
@@ -39,4 +39,11 @@ def _described(results: ExperimentResults, test: Results, secret: set[int]) -> d
         for system, file in files.items()
         if file in results.files
     }
-    return described(results.view.test_set(test.test, test.systems)(), test, beside, secret)
+    normalised = {
+        system: Normalised(name, list(read_lines(file)))
+        for system in test.systems
+        if (name := results.study.normaliser_of(system))
+        if (file := results.layout.translation(name, test.test)) in results.files
+    }
+    test_set = results.view.test_set(test.test, test.systems)()
+    return described(test_set, test, beside, secret, normalised)

@@ -154,15 +154,19 @@ class Marks:
         study, tables = self.results.study, self.results.view.declared.values()
         origins = [system, *filter(None, (t.changed_systems().get(system) for t in tables))]
         chosen = study.tests[whole_test(test)].guided
-        return any(name in chosen for origin in origins for name in study.ancestry(origin))
+        related = [*study.cascade(system), *(s for o in origins for s in study.ancestry(o))]
+        return any(name in chosen for name in related)
 
     def _overlap(self, system: str, test: str) -> str:
-        if not self.results.study.system(system).data_is_known:
-            self.unchecked = True
-            return " ‡"
+        """A cascade may have both marks: one for its normaliser, and one for its translator."""
+        marks = ""
         if overlap := self.results.value(system, test, "overlap"):
             self.overlaps.append(f"{overlap:,.0f} of {test} for {system}")
-        return " †" if overlap else ""
+            marks += " †"
+        if not self.results.study.data_is_known(system):
+            self.unchecked = True
+            marks += " ‡"
+        return marks
 
     def notes(self) -> Iterator[str]:
         if self.overlaps:

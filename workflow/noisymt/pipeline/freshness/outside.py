@@ -8,7 +8,7 @@ from noisymt.core.errors import InputError, describe
 from noisymt.core.progress import say
 from noisymt.pipeline.plan import Plan
 from noisymt.systems.base import Access, Runtime
-from noisymt.systems.folder import open_system
+from noisymt.systems.folder import open_without_normaliser
 
 
 def to_check(
@@ -40,7 +40,8 @@ def has_changed(plan: Plan, name: str) -> bool:
 
     runtime = Runtime(access=Access.model_validate_json(plan.access(name)))
     try:
-        return cast(LineTranslator, open_system(plan.layout.system(name), runtime)).answers.check()
+        translator = open_without_normaliser(plan.layout.system(name), runtime)
+        return cast(LineTranslator, translator).answers.check()
     except (InputError, OSError) as error:
         say(f"{name} could not be checked, so its translations stay. {describe(error)}")
         return False

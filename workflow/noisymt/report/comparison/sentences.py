@@ -3,7 +3,7 @@
 import gzip
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from noisymt.evaluation.causes import CAUSES, cause_of
 from noisymt.evaluation.counts import CLEAN, Key
@@ -15,17 +15,25 @@ from noisymt.metrics import Statistics
 from noisymt.report import render
 
 
+class Normalised(NamedTuple):
+    """What a system was given in the place of the source."""
+
+    normaliser: str
+    lines: Text
+
+
 def described(
     test_set: TestSet,
     results: Results,
     beside: Mapping[str, Mapping[str, Text]] | None = None,
     withheld: Collection[int] = (),
+    normalised: Mapping[str, Normalised] | None = None,
 ) -> dict[str, Any]:
     """One test, in columns. `beside` has a system's further texts. No withheld line is in it."""
     kept = [at for at in range(len(test_set.source)) if at not in withheld]
     rows = {at: row for row, at in enumerate(kept)}
     flags = [flag for flag in results.rows.flags if flag.test == results.test]
-    decimals = _decimals(results)
+    decimals, given = _decimals(results), normalised or {}
 
     def shown(column: Sequence[Any] | None) -> list[Any] | None:
         return None if column is None else [column[at] for at in kept]
@@ -42,6 +50,7 @@ def described(
         raised = (flag for flag in flags if flag.system == run and flag.line - 1 in rows)
         return {
             "name": system,
+            "normaliser": given[system].normaliser if system in given else None,
             "output": shown(test_set.outputs[run]),
             "clean": shown(test_set.clean_outputs.get(run)),
             "beside": {name: shown(text) for name, text in (beside or {}).get(system, {}).items()},
@@ -57,6 +66,7 @@ def described(
         "numbers": [at + 1 for at in kept],
         "source": shown(test_set.source),
         "clean": shown(test_set.clean_source),
+        "normalised": {normaliser: shown(lines) for normaliser, lines in given.values()},
         "references": [*map(shown, test_set.references)],
         "groups": {name: [rows[at] for at in ats if at in rows] for name, ats in groups.items()},
         "systems": [of_system(system, test_set.runs[system][0]) for system in results.systems],

@@ -3,18 +3,26 @@
 from pathlib import Path
 from typing import cast
 
-from noisymt.core.lines import checksum, read_lines, write_json, write_lines
+from noisymt.core.lines import checksum, write_json, write_lines
 from noisymt.corpora import store
 from noisymt.systems.base import Access, Runtime
-from noisymt.systems.folder import open_system
+from noisymt.systems.folder import open_without_normaliser
+from noisymt.systems.jobs import lines_to_translate
 from noisymt.systems.lines.translator import LineTranslator
 
 
 def ask_test(
-    manifest: Path, test: Path, device: str, access: Access, translation: Path, usage: Path
+    manifest: Path,
+    test: Path,
+    device: str,
+    access: Access,
+    translation: Path,
+    usage: Path,
+    normalised: Path | None = None,
 ) -> None:
-    translator = cast(LineTranslator, open_system(manifest.parent, Runtime(device, None, access)))
-    lines = read_lines(store.source_file(test))
+    runtime = Runtime(device, None, access)
+    translator = cast(LineTranslator, open_without_normaliser(manifest.parent, runtime))
+    lines = lines_to_translate(test, normalised)
     write_lines(translation, translator.translate(lines, store.count_rows(test)))
     translator.answers.usage.write(usage, [*translator.answers.used.values()])
 

@@ -10,6 +10,11 @@ from noisymt.systems.lines.settings import LineSystem
 from noisymt.text.languages import Languages
 
 USUAL_PROMPT = "Translate from {source} to {target}. Reply with the translation alone.\n\n{text}"
+NORMALISING_PROMPT = (
+    "Correct the spelling, capitals and punctuation of this {source} text, and write out its "
+    "informal abbreviations. Do not translate, answer or reword it. Leave links, handles, hashtags "
+    "and emoji as they are. Reply with the corrected text alone.\n\n{text}"
+)
 
 # A name in two pairs of braces, or in one.
 _FIELD = re.compile(r"\{\{ *[^\W\d][\w .-]*\}\}|\{ *[^\W\d][\w .-]*\}")
@@ -40,15 +45,17 @@ class Prompted(LineSystem):
     prompt: Annotated[str, AfterValidator(_check_prompt)] | None = None
     """What to ask, with `{text}` for the line, and `{source}` and `{target}` for the languages.
     Any other name in braces is refused, and `{{name}}` is sent as `{name}`.
-    By default, a chat model is asked to translate and to reply with the translation alone.
+    By default, a chat model is asked to translate and to reply with the translation alone, or with
+    `task: normalise` to correct the line.
     """
     instructions: Annotated[str, AfterValidator(_check_instructions)] = ""
     """A chat's system message. It may hold `{source}` and `{target}` too."""
     examples: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = Field(default=[])
-    """Pairs of a line and its translation, which a chat model sees as earlier turns."""
+    """Pairs of a line and its translation or correction, which a chat sees as earlier turns."""
 
     def asking(self, text: str, languages: Languages) -> str:
-        return _filled(self.prompt or USUAL_PROMPT, text, languages)
+        usual = NORMALISING_PROMPT if self.normalises else USUAL_PROMPT
+        return _filled(self.prompt or usual, text, languages)
 
     def messages(self, text: str, languages: Languages) -> list[dict[str, str]]:
         turns = [("system", _filled(self.instructions, "", languages))] if self.instructions else []

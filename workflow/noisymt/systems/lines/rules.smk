@@ -7,6 +7,7 @@ rule ask:
     input:
         manifest=LAYOUT.manifest("{system}"),
         test=LAYOUT.corpus("{text}"),
+        normalised=lambda w: PLAN.normalised(w.system, w.text),
     output:
         translation=LAYOUT.translation("{system}", "{text}"),
         usage=LAYOUT.usage("{system}", "{text}"),
@@ -23,8 +24,9 @@ rule ask:
         unrecorded=lambda w: PLAN.access(w.system),
     shell:
         "{STEP} {log:q} systems.lines.jobs:ask_test --manifest {input.manifest:q}"
-        " --test {input.test:q} --device {DEVICE} --access {params.unrecorded:q}"
-        " --translation {output.translation:q} --usage {output.usage:q}"
+        " --test {input.test:q} --normalised {input.normalised:q} --device {DEVICE}"
+        " --access {params.unrecorded:q} --translation {output.translation:q}"
+        " --usage {output.usage:q}"
 
 
 use rule ask as ask_locally with:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -27,10 +27,16 @@ class LineSystem(Runnable):
     records_usage = True
     replaced_rules: ClassVar[tuple[str, ...]] = ("translate_lines",)
 
+    task: Literal["normalise"] | None = None
+    """`normalise` makes it a normaliser, which writes the source language. It is not ranked."""
     lexicon: Annotated[Name | None, Names("clean corpus")] = None
     """Clean text in the language that it reads, for the options against noise to draw on."""
     decoding: LineDecoding = LineDecoding()
     """The options against noise."""
+
+    @property
+    def normalises(self) -> bool:
+        return self.task == "normalise"
 
     @abstractmethod
     def backend(self) -> str:
@@ -62,6 +68,8 @@ class LineSystem(Runnable):
 
     def standalone_errors(self, key: str) -> Iterator[str]:
         """The mistakes that can be seen without an experiment."""
+        if self.normalises and self.is_reverse():
+            yield f"{key}.direction: a normaliser cannot be reversed, so leave this out."
         for option in ("repair", "copy_rare"):
             if getattr(self.decoding, option) and not self.lexicon:
                 yield f"{key}.decoding.{option}: it draws on clean text; name some as `lexicon`."

@@ -7,6 +7,7 @@ rule decode:
     input:
         manifest=LAYOUT.manifest("{system}"),
         test=LAYOUT.corpus("{text}"),
+        normalised=lambda w: PLAN.normalised(w.system, w.text),
     output:
         drafts=LAYOUT.drafts("{system}", "{text}"),
         with_unknowns=LAYOUT.translation("{system}", "{text}" + WITH_UNKNOWNS),
@@ -23,6 +24,6 @@ rule decode:
         gpu=lambda w: PLAN.gpus_for(w.system),
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.pieces.jobs:decode_test --manifest {input.manifest:q}"
-        " --test {input.test:q} --device {DEVICE} --moses {MOSES_JSON:q}"
-        " --drafts {output.drafts:q} --with_unknowns {output.with_unknowns:q}"
+        " --test {input.test:q} --normalised {input.normalised:q} --device {DEVICE}"
+        " --moses {MOSES_JSON:q} --drafts {output.drafts:q} --with_unknowns {output.with_unknowns:q}"
         " --translation {output.translation:q} --counts {output.counts:q}"

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import cast
 
 from noisymt.core.errors import InputError
-from noisymt.core.lines import read_lines, write_json, write_lines
+from noisymt.core.lines import write_json, write_lines
 from noisymt.core.progress import progress
 from noisymt.corpora import store
 from noisymt.robust.drafts import read_drafts
 from noisymt.systems.base import Runtime
-from noisymt.systems.folder import open_system, read_manifest
+from noisymt.systems.folder import open_without_normaliser, read_manifest
+from noisymt.systems.jobs import lines_to_translate
 from noisymt.systems.moses.install import Moses
 from noisymt.systems.pieces.settings import PieceSystem
 from noisymt.systems.pieces.translator import PieceTranslator
@@ -27,9 +28,11 @@ def decode_test(
     with_unknowns: Path,
     translation: Path,
     counts: Path,
+    normalised: Path | None = None,
 ) -> None:
-    translator = cast(PieceTranslator, open_system(manifest.parent, Runtime(device, moses)))
-    decoded = translator.draft(read_lines(store.source_file(test)))
+    runtime = Runtime(device, moses)
+    translator = cast(PieceTranslator, open_without_normaliser(manifest.parent, runtime))
+    decoded = translator.draft(lines_to_translate(test, normalised))
     write_lines(drafts, map(json.dumps, progress(decoded, "translating", store.count_rows(test))))
     write_lines(with_unknowns, map(translator.as_text, read_drafts(drafts)))
     tally = Counter(dict.fromkeys(OUTCOMES, 0))
@@ -43,10 +46,12 @@ def write_denoised(manifest: Path, drafts: Path, denoised: Path) -> None:
     write_lines(denoised, translator.finish_denoised(read_drafts(drafts)))
 
 
-def translate_swapped(manifest: Path, test: Path, device: str, translation: Path) -> None:
+def translate_swapped(
+    manifest: Path, test: Path, device: str, translation: Path, normalised: Path | None = None
+) -> None:
     """Translates with the denoiser's states of other sentences, to show if they matter."""
-    lines = list(read_lines(store.source_file(test)))
-    translator = cast(PieceTranslator, open_system(manifest.parent, Runtime(device)))
+    lines = list(lines_to_translate(test, normalised))
+    translator = cast(PieceTranslator, open_without_normaliser(manifest.parent, Runtime(device)))
     try:
         drafts = translator.draft_with(translator.decoder.decode_swapped, lines)
     except InputError as error:

@@ -29,7 +29,7 @@ class Decoding(NoiseOptions):
 
 
 class PieceSystem(Runnable):
-    data_is_known = filters_its_data = True
+    filters_its_data = True
     replaced_rules: ClassVar[tuple[str, ...]] = ("translate_lines", "write_manifest")
     side_texts: ClassVar[tuple[str, ...]] = (layout.WITH_UNKNOWNS,)
     first_batches: ClassVar[tuple[int, ...]] = ()  # Sizes of the batches before full ones.
@@ -62,6 +62,9 @@ class PieceSystem(Runnable):
         decoding = self.decoding.model_copy(update={"beam": beam or self.decoding.beam})
         return super().adjusted(folder, tag, None).model_copy(update={"decoding": decoding})
 
+    def data_is_known(self) -> bool:
+        return True
+
     def unknowns_way(self) -> str:
         return self.decoding.unknowns
 
@@ -88,7 +91,7 @@ class PieceSystem(Runnable):
             yield f"{key}.column: '{self.train}' has no `{self.column}` column."
 
     def recipe(self) -> str:
-        return self.model_dump_json(exclude={"decoding", "shards"})
+        return self.model_dump_json(exclude={"decoding", "normaliser", "shards"})
 
     def aligner_recipe(self) -> str:
         data = self.as_json("train", "vocabulary", "max_pieces", "augment")

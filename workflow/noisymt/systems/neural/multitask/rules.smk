@@ -21,6 +21,7 @@ rule translate_swapped:
     input:
         manifest=LAYOUT.manifest("{system}"),
         test=LAYOUT.corpus("{test}"),
+        normalised=lambda w: PLAN.normalised(w.system, w.test),
     output:
         LAYOUT.translation("{system}", "{test}" + SWAPPED),
     log:
@@ -32,4 +33,5 @@ rule translate_swapped:
         gpu=lambda w: PLAN.gpus_for(w.system),
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.pieces.jobs:translate_swapped --manifest {input.manifest:q}"
-        " --test {input.test:q} --device {DEVICE} --translation {output:q}"
+        " --test {input.test:q} --normalised {input.normalised:q} --device {DEVICE}"
+        " --translation {output:q}"

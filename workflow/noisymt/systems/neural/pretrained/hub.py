@@ -9,8 +9,8 @@ from tokenizers.models import Unigram
 
 from noisymt.core.errors import InputError, refusing_pickled_code
 from noisymt.core.lines import write_lines
+from noisymt.systems.links import link
 from noisymt.systems.neural.pretrained.settings import REVISION, PretrainedModel
-from noisymt.systems.neural.pretrained.sharing import link
 
 transformers.logging.disable_progress_bar()
 
