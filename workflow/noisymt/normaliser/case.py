@@ -10,6 +10,7 @@ from noisymt.text.words import cased_like, key
 
 SMALL, CAPITALISED, CAPITALS, MIXED = CASES = ("a", "A", "AA", "aA")
 SURE = 20  # A word that clean text has this often, and always in one case, keeps it.
+ORDINARY = 0.9  # A word that clean text has in small letters this often is no name.
 SHORTEST_HEAD = 4  # A compound has the case of the word that ends it.
 
 
@@ -55,6 +56,8 @@ class Case(Step):
             text, word = _first_word(tokens[at].text), contexts[0]
             written = CASES[cases[at]]
             seen, became = count(word, 0), self.edits.get(text, {})
+            if style.is_edited and written != SMALL:  # A careful writer means their capitals.
+                continue
             if opens:
                 if written == CAPITALISED:
                     continue
@@ -70,10 +73,17 @@ class Case(Step):
             )
             contexts = (*contexts, self._head(word))
             for case in (SMALL, CAPITALISED, CAPITALS):
-                if case != written and (case != CAPITALS or count(f"{word}\t{case}")):
+                if case != written and self._is_possible(word, written, case):
                     share = became.get(case, 0) / (sum(became.values()) + 0.5)
                     rates = self.rates(contexts, case)
                     yield Option(at, case, (CASES.index(case), share, *place, *rates))
+
+    def _is_possible(self, word: str, written: str, case: str) -> bool:
+        """A word that may be a name keeps its capital."""
+        times = self.usage.get(f"{word}\t{case}", 0)
+        if (written, case) == (CAPITALISED, SMALL):
+            return times > ORDINARY * self.usage.get(word, 0)
+        return case != CAPITALS or times > 0
 
     def _head(self, word: str) -> str:
         ends = (word[at:] for at in range(2, len(word) - SHORTEST_HEAD + 1))
@@ -109,4 +119,4 @@ def _contexts(tokens: list[Token]) -> Iterator[tuple[int, bool, tuple[str, ...]]
             )
             opens = False
         before = word if token.marks == " " else "."
-        opens = opens or ends_a_sentence(token.marks)
+        opens = opens or (len(token.text) > 1 and ends_a_sentence(token.marks))

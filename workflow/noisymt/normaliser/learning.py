@@ -3,7 +3,6 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
-from heapq import nsmallest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from noisymt.core.errors import InputError
 from noisymt.core.progress import meter, progress
+from noisymt.noise.sampling import sample
 from noisymt.normaliser import folder as files
 from noisymt.normaliser.dictionary import Dictionary, words_of
 from noisymt.normaliser.model import STEPS
@@ -19,7 +19,7 @@ from noisymt.normaliser.spelling import Spelling
 from noisymt.normaliser.step import Counts, Features, Step
 from noisymt.normaliser.style import style_of
 from noisymt.text.corrections import Correction, Post, corrected
-from noisymt.text.tokens import tokens_of
+from noisymt.text.tokens import Token, tokens_of
 
 FOLDS = 8
 LARGEST_FOLD = 1000  # The trees see no more posts of a fold, though all are counted.
@@ -62,7 +62,12 @@ def learn(
     if not learnt:
         raise InputError(f"{name}: hardly a word is corrected, so there is nothing to learn.")
     generator = random.Random(seed)
-    usage = _usage_in(nsmallest(MOST_LINES, text, key=lambda _: generator.random()))
+    lines = sample(text, MOST_LINES, generator)
+    generator.shuffle(lines)
+    # Some of the clean text is not counted, but shown to the trees as posts with nothing to mend.
+    shown = min(len(posts), len(lines) // 2)
+    flawless = [_unchanged(tokens_of(line)) for line in lines[:shown]]
+    usage = _usage_in(lines[shown:])
     words = words_of(language, Spelling.words_in(usage[Spelling]))
     dictionary = Dictionary(words)
 
@@ -72,7 +77,8 @@ def learn(
         start, end = fold * len(posts) // FOLDS, (fold + 1) * len(posts) // FOLDS
         others = posts[:start] + posts[end:]
         steps = [step(_counts(step, others, usage[step]), dictionary) for step in STEPS]
-        for step, features, is_right in _examples(posts[start:end][:LARGEST_FOLD], steps, learnt):
+        held_out = posts[start:end][:LARGEST_FOLD] + flawless[fold::FOLDS][:LARGEST_FOLD]
+        for step, features, is_right in _examples(held_out, steps, learnt):
             rows[step].append(np.array(features, np.float32))
             labels[step].append(is_right)
 
@@ -109,10 +115,14 @@ def _counts(step: type[Step], posts: list[Post], usage_in_text: Counter[str]) ->
     return Counts(dict(edits), usage)
 
 
+def _unchanged(tokens: list[Token]) -> Post:
+    return [Correction(token, token.text, token.marks) for token in tokens]
+
+
 def _examples(posts: list[Post], steps: list[Step], learnt: Container[str]) -> Iterator[Example]:
     """Each post teaches twice: what to change in it, and to leave its corrected form alone."""
     for written in posts:
-        clean = [Correction(token, token.text, token.marks) for token in corrected(written)]
+        clean = _unchanged(corrected(written))
         for post in [written] if clean == written else [written, clean]:
             tokens = [correction.token for correction in post]
             style = style_of(tokens, steps[0].edits, steps[0].dictionary)

@@ -58,12 +58,14 @@ class Marks(Step):
             since += 1
             following = tokens[min(at + 1, last)]
             # Where a careful writer put no comma, that is their choice.
-            if token.text and following.text and not (style.is_edited and token.marks == " "):
+            is_meant = style.is_edited and token.marks == " "
+            closing = token.marks.rstrip(EDITABLE)
+            if token.text and following.text and not (is_meant or ends_a_sentence(closing)):
                 place = (
                     *(at, last - at, since, token.is_span, following.is_span),
                     *(token.text[0].isupper(), following.text[0].isupper(), *style),
                     *(self.dictionary.zipf.get(key(t.text), 0) for t in (token, following)),
-                    bool(token.marks.rstrip(EDITABLE)),
+                    bool(closing),
                     ends_a_sentence(token.marks),
                 )
                 for new, features in self.replacements.get(_editable(token.marks, at == last), ()):

@@ -44,6 +44,7 @@ class Normaliser:
 
     def edited(self, posts: list[list[Token]], with_marks: bool = True) -> list[list[Token]]:
         """A token for each token. One that has joined the word before it has no text."""
+        posts = list(map(_with_initials_as_spans, posts))
         styles = [style_of(tokens, self.steps[0].edits, self.dictionary) for tokens in posts]
         for step in self.steps:
             if step.name in self.trees and (with_marks or step.name != Marks.name):
@@ -52,6 +53,18 @@ class Normaliser:
                 chosen = [_chosen(*post, chances) for post in zip(options, styles, strict=True)]
                 posts = list(map(step.edited, posts, chosen))
         return posts
+
+
+def _with_initials_as_spans(tokens: list[Token]) -> list[Token]:
+    """Or the `U` of `U.S.` would be read as `you`."""
+    marked = list(tokens)
+    for at, (text, marks, _) in enumerate(tokens):
+        if len(text) == 1:
+            is_in_a_row = marks == "." and at + 1 < len(tokens)
+            follows_one = at and marked[at - 1].is_span and marked[at - 1].marks == "."
+            if is_in_a_row or follows_one or (text.isupper() and marks.startswith(".")):
+                marked[at] = Token(text, marks, is_span=True)
+    return marked
 
 
 def _chances(options: list[list[Option]], trees: Any) -> Iterator[float]:

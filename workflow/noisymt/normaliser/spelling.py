@@ -106,7 +106,10 @@ class Spelling(Step):
     def options(self, tokens: list[Token], style: Style) -> Iterator[Option]:
         words = [key(token.text) if token.is_word else BREAK for token in tokens]
         for at, token in enumerate(tokens):
-            if not token.is_word:
+            is_a_name = (
+                style.is_edited and (token.text[1:] if at == 0 else token.text)[:1].isupper()
+            )
+            if not token.is_word or is_a_name:
                 continue
             word = words[at]
             before = words[at - 1] if at and tokens[at - 1].marks == " " else BREAK
