@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shutil
+import subprocess
 import sys
 from itertools import product
 
@@ -192,3 +193,111 @@ def test_each_seed_has_its_own_normaliser_and_a_cascade_can_fill_a_column(mine):
     manifest = json.loads((mine.results / "systems/both-seed2/normaliser/system.json").read_text())
     assert manifest["system"]["seed"]["number"] == 2
     assert manifest["languages"]["target"] == "English"
+
+
+def test_a_learnt_normaliser_is_trained_once_and_its_overlap_with_a_test_is_marked(mine):
+    # The last twelve posts are learnt from, and the test has them too.
+    rows = {column: {"source": column, "rows": [13, 24]} for column in ("noisy", "clean")}
+    corpora = {
+        "half": {"read": rows},
+        "corrected": {"concat": ["half"] * 10},
+        "english": {"read": {"clean": rows["clean"]}},
+    }
+    systems = {
+        "mt": PROGRAMS["mt"],
+        "fix": {"kind": "normaliser", "train": "corrected", "text": "english"},
+        "both": {"extends": "mt", "normaliser": "fix"},
+    }
+    mine.declare(systems, corpora, tables={"won": won("both")})
+    assert "train/fix" in mine.run("tables/won.tsv", "tables/cost.tsv")
+    assert mine.output("fix/posts") == mine.output("fix/posts.clean") == CLEAN
+    [row] = mine.table("tables/won")
+    assert (row["system"], row["% of the drop won back"]) == ("both † ‡", "100")
+    assert scores_in(mine.results)["both", "posts", "overlap"] == 12
+
+    learnt = shutil.copytree(mine.results / "systems/fix/model", mine.place / "learnt")
+    systems["given"] = {"kind": "normaliser", "folder": "learnt"}
+    systems["both"]["normaliser"] = "given"
+    mine.declare(systems, corpora)
+    ran = mine.run("translations/both/posts.txt")
+    assert {job for job in ran if job.startswith(("train", "decode"))} == {
+        "decode/given.posts",
+        "decode/both.posts",
+    }
+    shutil.rmtree(learnt)
+    script = (
+        "import sys, noisymt; print(*noisymt.load(sys.argv[1]).translate(['ppl like it']), "
+        "'torch' in sys.modules)"
+    )
+    opening = [sys.executable, "-c", script, mine.results / "systems/given"]
+    assert subprocess.check_output(opening, text=True) == "People like it False\n"
+
+
+def test_a_drop_against_a_normalisers_clean_source_is_marked_as_an_estimate(mine):
+    save(
+        mine.place / "half.py",
+        FIX.replace("'ppl', 'People'", "'ppl like the r', 'People like the r'"),
+    )
+    save(mine.place / "threads.txt", "".join(f"thread{at // 2}\n" for at in range(len(NOISY))))
+    systems = PROGRAMS | {
+        "half": PROGRAMS["fix"] | {"run": [sys.executable, "half.py"]},
+        "same": {"extends": "mt", "normaliser": "fix"},
+        "other": {"extends": "mt", "normaliser": "half"},
+    }
+    corpora = {
+        "raw": {"concat": ["posts"], "columns": ["noisy", "target"]},
+        "guessed": {"fill": {"corpus": "raw", "column": "clean", "system": "fix", "shards": 2}},
+    }
+    drops = {"title": "Drops", "metric": "bleu-drop", "tests": ["posts", "guessed"]}
+    changes = {"alone": {"normaliser": None}}
+    ablation = {"system": "other", "changes": changes, "metrics": ["bleu-drop"]}
+    tables = {
+        "won": won("other", test="guessed"),
+        "drops": {"kind": "scores", **drops},
+        "main": {"kind": "main", **drops},
+        "parts": {"kind": "ablation", "title": "Parts", "tests": ["guessed"], **ablation},
+    }
+    claim = {"says": "S", "tests": ["guessed"], "metric": "bleu-drop", "above": {"mt": ["other"]}}
+    names = ("clean", "noisy", "target", "threads")
+    mine.declare(
+        systems,
+        corpora,
+        sources={name: {"path": f"{name}.txt"} for name in names},
+        tests={"posts": {}, "raw": {"documents": {"source": "threads"}}, "guessed": {}},
+        tables=tables,
+        claims={"helps": claim},
+    )
+    mine.run()
+    assert lines(mine.results / "corpora/guessed/clean.txt") == CLEAN
+    scores = scores_in(mine.results)
+    assert scores["mt", "guessed", "bleu-drop"] == scores["mt", "posts", "bleu-drop"] > 0
+    assert ("same", "posts", "bleu-drop") in scores
+    assert ("same", "guessed", "bleu-drop") not in scores
+
+    def marks(sheet, metric):
+        rows = (row for row in mine.table(sheet) if row["metric"] == metric)
+        return {(row["test"].partition("/")[0], row["estimated"]) for row in rows}
+
+    assert marks("robustness", "bleu") == {("posts", "False"), ("guessed", "True")}
+    assert {test for test, mark in marks("scores", "bleu") if mark == "True"} == {"guessed.clean"}
+    for sheet in ("significance", "ranks"):
+        assert marks(sheet, "bleu-drop") == {
+            ("posts", "False"),
+            ("guessed", "True"),
+            ("all", "True"),
+        }
+        assert {mark for _, mark in marks(sheet, "bleu")} == {"False"}
+    for name, ending in product([*tables, "claims", "compare.drops"], ["tsv", "md", "tex"]):
+        assert "estimated" in (mine.results / f"tables/{name}.{ending}").read_text(), name
+    assert {"posts", "guessed (estimated)"} <= mine.table("tables/drops")[0].keys()
+    assert "estimate" not in (mine.results / "tables/compare.ranking.md").read_text()
+
+    page = (mine.results / "report.html").read_text()
+    assert "(synthetic)" not in page
+    assert "guessed, which has 24 lines in 12 documents" in page
+    assert "The clean source of guessed was written by fix, a program" in page
+    assert "On guessed, there is no drop for same" in page
+    assert re.search(r"options of other win back[^<]*This is an estimate", page)
+    with opened(mine.results / "report.html") as browser:
+        visit(browser, test="guessed", system="mt", line=1)
+        browser.get_by_text("mt, from the estimated clean source").wait_for()

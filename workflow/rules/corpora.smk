@@ -134,7 +134,7 @@ rule import_documents:
     localrule: True
     params:
         settings=lambda w: TESTS[w.test].as_json("documents"),
-        corpus=lambda w: CORPORA[w.test].as_json(),
+        corpus=lambda w: CORPORA[EXPERIMENT.unfilled(w.test)].as_json(),
         sources=lambda w: PLAN.source_identities(PLAN.document_sources(w.test)),
     shell:
         "{STEP} {log:q} corpora.jobs:import_documents --settings {params.settings:q}"

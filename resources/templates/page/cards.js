@@ -7,6 +7,8 @@ import { ORDERS, scoreOf } from "orders";
 
 const withClass = (places, name) => places.map((place) => [...place, name]);
 
+const cleanName = (test) => (test.isEstimated ? "estimated clean source" : "clean source");
+
 function entry(view, label, text, ranges = [], notes = [], className = "") {
   const hits = withClass(view.finder?.placesIn(text) ?? [], "hit");
   const shown = marked(text, [...ranges, ...hits]);
@@ -48,7 +50,7 @@ function outputs(view, system, row) {
     (view.sort === "drop" && system === view.system) ||
     (view.finder?.isIn(system.clean, row) && !view.finder.isIn(system.output, row));
   if (system.clean && (isAlone || isTheReason())) {
-    const label = `${system.name}, from the clean source`;
+    const label = `${system.name}, from the ${cleanName(view.test)}`;
     const scores = scoreNotes(view, system.cleanScores, row);
     entries.push(...entry(view, label, clean, isAlone ? differences(clean, output) : [], scores));
   }
@@ -90,7 +92,7 @@ export function card(view, row) {
   const given = [
     ["source", source, [...(test.clean ? differences(source, clean) : []), ...lost]],
     ...normalised,
-    ...(test.clean ? [["clean source", clean, differences(clean, source)]] : []),
+    ...(test.clean ? [[cleanName(test), clean, differences(clean, source)]] : []),
     ...test.references.map((own, at) => [at ? `reference ${at + 1}` : "reference", own[row], []]),
   ];
   const list = element("dl", [

@@ -34,7 +34,7 @@ export const ORDERS = {
   },
   drop: {
     label: "the system's drop",
-    name: () => "drop",
+    name: ({ test }) => (test.isEstimated ? "estimated drop" : "drop"),
     figure: ({ system, metric }, row) => margin(system.cleanScores, system.scores, metric, row),
     lacks: ({ system, metric }) =>
       system

@@ -25,6 +25,7 @@ def compare(
     clean_source: Given | None = None,
     clean_outputs: BySystem | None = None,
     clean_references: File | Sequence[Given] = (),
+    estimated: bool = False,
     labels: Given | None = None,
     documents: Given | None = None,
     seeds: bool = False,
@@ -47,6 +48,7 @@ def compare(
     A text is a file's path or a list of lines. Outputs are files, a folder, or texts by system.
     In place of texts, `suite` is a folder with a folder for each test.
     With `out`, it also writes all that `noisymt compare` does. `as_is` scores faulty texts too.
+    `estimated` says that a normaliser wrote the clean source, so that drops are estimates.
     The page gives `command` as the way to make it again, and by default this call.
     """
     command = command or python_call(compare, locals())
@@ -58,6 +60,7 @@ def compare(
         clean_source=clean_source,
         clean_outputs=clean_outputs,
         clean_references=_listed(clean_references),
+        estimated=estimated,
         labels=labels,
         documents=documents,
         seeds=seeds,

@@ -36,6 +36,7 @@ class Request:
     clean_source: Given | None = None
     clean_outputs: BySystem | None = None
     clean_references: Sequence[Given] = ()
+    estimated: bool = False
     labels: Given | None = None
     documents: Given | None = None
     seeds: bool = False
@@ -61,6 +62,8 @@ class Request:
             )
         if self.clean_source is not None and self.clean_outputs is None and not self.clean_scores:
             raise InputError("A clean source needs the clean outputs too.")
+        if self.estimated and self.clean_outputs is None and not self.clean_scores:
+            raise InputError("There are no clean outputs, so no drop can be marked as an estimate.")
         for unknown in self.clean_scores.keys() - self.scores:
             raise InputError(f"No scores called '{unknown}' are imported for the noisy outputs.")
         own = [*self.scores, *self.functions]
@@ -123,6 +126,7 @@ def _gather_texts(request: Request, source_name: str, part: Slice | None = None)
         clean_source=clean_source,
         clean_outputs=clean_outputs,
         clean_references=gatherer.references(clean_references, is_clean=True),
+        is_estimated=request.estimated,
         labels=None if request.labels is None else gatherer.labels(request.labels),
         documents=gatherer.documents(request.documents),
         faults=audit(gatherer.inputs, request.as_is, code_of(request.language or "")),

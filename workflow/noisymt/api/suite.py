@@ -15,7 +15,7 @@ from noisymt.corpora.named import as_name, catalogue, name_and_rows
 from noisymt.evaluation.blind import lines_sharing
 from noisymt.evaluation.counts import CLEAN, DROP
 from noisymt.evaluation.means import Mean, Summary, means, summary_of
-from noisymt.evaluation.results import SHEETS, Results, Rows, frame_of
+from noisymt.evaluation.results import SHEETS, Results, Rows, sheet_of
 from noisymt.report import Table, folder, render
 from noisymt.report.commands import Command
 from noisymt.report.comparison.cells import findings_note
@@ -54,7 +54,7 @@ class Suite:
 
     def sheet(self, name: str) -> pd.DataFrame:
         of_means = (Rows(significance=m.significance, ranks=m.ranks) for m in self.means)
-        return frame_of(name, *(results.rows for results in self.tests), *of_means)
+        return sheet_of(name, self.tests, *of_means)
 
     scores = property(lambda self: self.sheet("scores"))
     significance = property(lambda self: self.sheet("significance"))

@@ -8,7 +8,7 @@ from noisymt.api.request import Request
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.progress import logger
 from noisymt.corpora.named import as_name, catalogue, in_sacrebleu, name_and_rows
-from noisymt.evaluation.means import ALL
+from noisymt.evaluation.results import ALL
 
 _KNOWN = re.compile(
     r"noisy|clean|scores|(clean-)?ref.*|(source|clean-source|labels|documents)(\..*)?"
@@ -37,6 +37,8 @@ def requests_in(suite: Path, shared: Request, out: Path | None) -> list[Request]
     imported = {metric for request in requests for metric in request.scores}
     for name in {*shared.lower_is_better, *shared.higher_is_better} - imported:
         raise InputError(f"{suite}: no test has scores/{name}; {suggest(name, imported)}")
+    if shared.estimated and not any(request.estimated for request in requests):
+        raise InputError(f"{suite}: no test has clean/, so no drop can be marked as an estimate.")
     for folder, request in zip(folders, requests, strict=True):
         try:
             request.check()
@@ -72,6 +74,7 @@ def _request(folder: Path, shared: Request) -> Request:
         references=_files(folder, "ref*"),
         clean_source=_one(folder, "clean-source"),
         clean_outputs=clean if (clean := folder / "clean").is_dir() else None,
+        estimated=shared.estimated and clean.is_dir(),
         clean_references=_files(folder, "clean-ref*"),
         labels=_one(folder, "labels"),
         documents=_one(folder, "documents"),

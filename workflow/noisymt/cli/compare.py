@@ -38,6 +38,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--clean-source", metavar="FILE", help="the source, corrected")
     add("--clean-outputs", metavar="DIR", help="each system's translation of the clean source")
     add("--clean-ref", metavar="FILE", action="append", default=[], help="if --ref does not fit it")
+    add("--estimated", action="store_true", help="a normaliser wrote the clean source")
     add("--labels", metavar="FILE", help="each line's kinds of noise, between commas")
     add_documents(command)
     add("--seeds", action="store_true", help="outputs such as NAME-seed2 are seeds of one system")
@@ -100,6 +101,7 @@ def run(arguments: Namespace) -> None:
         source=arguments.source,
         clean_source=arguments.clean_source,
         clean_outputs=arguments.clean_outputs,
+        estimated=arguments.estimated,
         labels=arguments.labels,
         documents=arguments.documents,
         seeds=arguments.seeds,

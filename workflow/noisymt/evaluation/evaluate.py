@@ -78,6 +78,7 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
         bands=by_noisiness,
         fingerprints=[*map(_fingerprint, test_set.source)],
         line_metrics={name: s.lower_is_better for name, s in test_set.line_scores.items()},
+        is_estimated=test_set.is_estimated,
     )
     families = _ranking_families(quality, facts)
     tested = list(paired_tests(quality, families, facts.origins))

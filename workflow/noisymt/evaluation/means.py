@@ -11,7 +11,7 @@ from noisymt.evaluation.counts import Key
 from noisymt.evaluation.label_effects import influences
 from noisymt.evaluation.ranks import Ranked, RankRow, rank_rows
 from noisymt.evaluation.resampling import Array, Documents, effective_count
-from noisymt.evaluation.results import RANKING, Results
+from noisymt.evaluation.results import ALL, RANKING, Results
 from noisymt.evaluation.significance import (
     PairedTest,
     Runs,
@@ -25,7 +25,6 @@ from noisymt.evaluation.significance import (
 )
 from noisymt.metrics import Floats
 
-ALL = "all"  # The test that stands for every test that has the metric.
 MOST_PARTIAL_MEANS = 3
 FAR_LARGER = 20  # Times. Imported scores are then on two scales.
 

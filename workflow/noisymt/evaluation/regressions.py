@@ -104,8 +104,9 @@ def _behind_on_average(
             for row, p_holm in zip(rows, holm([row.p for row in rows]), strict=True):
                 if _Comparison(of_mean[0], row._replace(p_holm=p_holm)).is_behind:
                     gap = format(abs(row.difference), of_mean[0].style(mean.metric))
+                    over = ", ".join(results.title_for(mean.metric) for results in of_mean)
                     yield (
-                        f"Over {', '.join(mean.tests)}, {row.system} is significantly "
+                        f"Over {over}, {row.system} is significantly "
                         f"{way.replace('-', ' ')} than {row.other}, by {gap} in the mean "
                         f"{of_mean[0].metric(mean.metric).label}."
                     )
@@ -182,6 +183,6 @@ def _failure(failures: list[_Comparison]) -> str:
     p = f"p < {LEVEL}" if float(f"{row.p_holm:.2g}") >= LEVEL else f"p = {row.p_holm:.2g}"
     more = f"; {len(failures) - 1} more of the comparisons failed too" if failures[1:] else ""
     return (
-        f"On {results.title}, {row.system} is significantly {way} than {row.other}: {figures} "
-        f"({p}){more}."
+        f"On {results.title_for(row.metric)}, {row.system} is significantly {way} than "
+        f"{row.other}: {figures} ({p}){more}."
     )

@@ -12,14 +12,16 @@ import pandas as pd
 
 from noisymt.evaluation.audit import Fault
 from noisymt.evaluation.catalogue import CONSISTENCY, built_in_metrics, metric_named
-from noisymt.evaluation.counts import DROP, Counts
+from noisymt.evaluation.counts import CLEAN, DROP, Counts
 from noisymt.evaluation.gaps import GapRow
 from noisymt.evaluation.ranks import RankRow
 from noisymt.evaluation.significance import LEVEL, PairedTest, family_name
 from noisymt.metrics import Metric
 
 ANSWERED = ".answered"  # Ends a test's name, for its lines that every system answered.
+ESTIMATED = " (estimated)"  # Ends a test's title over figures that rest on an estimated source.
 RANKING = "ranking"  # The purpose of the families that test every pair of systems.
+ALL = "all"  # The test that stands for every test that has the metric.
 MASKED, WORDS = "bleu-masked", "bleu-words"
 _VARIANTS = ("bleu-intl", MASKED, WORDS)  # In scores.tsv, but no column of the ranking.
 
@@ -78,6 +80,26 @@ def frame_of(sheet: str, *tests: Rows) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
+def needs_clean_source(metric: str) -> bool:
+    return metric.endswith(DROP) or metric == CONSISTENCY
+
+
+def sheet_of(sheet: str, tests: Sequence["Results"], *of_means: Rows) -> pd.DataFrame:
+    """If any clean source is an estimate, a last column marks the figures that rest on it."""
+    frame = frame_of(sheet, *(results.rows for results in tests), *of_means)
+    estimated = {results.test for results in tests if results.facts.is_estimated}
+
+    def is_an_estimate(test: str, metric: str) -> bool:
+        """`test` may be a part of one, its clean side, or a mean over several."""
+        names = {test, *test.split("+")} | {test.removesuffix(CLEAN).partition("/")[0]}
+        is_clean = sheet == "robustness" or needs_clean_source(metric) or test.endswith(CLEAN)
+        return is_clean and (test == ALL or not estimated.isdisjoint(names))
+
+    if estimated and "metric" in frame:
+        frame["estimated"] = list(map(is_an_estimate, frame["test"], frame["metric"]))
+    return frame
+
+
 def band_name(test: str, band: str) -> str:
     """What scores.tsv calls the lines of one noisiness."""
     return f"{test}.{band}"
@@ -105,6 +127,7 @@ class Facts(NamedTuple):
     # Of each line of the source, to find those that tests share. A short line has 0.
     fingerprints: Sequence[int] = ()
     line_metrics: Mapping[str, bool] = {}  # Those learnt or imported, and whether lower is better.
+    is_estimated: bool = False  # Whether the clean source is only a normaliser's estimate.
 
 
 @dataclass(frozen=True)
@@ -129,27 +152,27 @@ class Results:
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        return frame_of("scores", self.rows)
+        return sheet_of("scores", [self])
 
     @cached_property
     def significance(self) -> pd.DataFrame:
-        return frame_of("significance", self.rows)
+        return sheet_of("significance", [self])
 
     @cached_property
     def robustness(self) -> pd.DataFrame:
-        return frame_of("robustness", self.rows)
+        return sheet_of("robustness", [self])
 
     @cached_property
     def flags(self) -> pd.DataFrame:
-        return frame_of("flags", self.rows)
+        return sheet_of("flags", [self])
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
-        return frame_of("ranks", self.rows)
+        return sheet_of("ranks", [self])
 
     @cached_property
     def gaps(self) -> pd.DataFrame:
-        return frame_of("gaps", self.rows)
+        return sheet_of("gaps", [self])
 
     def without_details(self, lines: Container[int]) -> "Results":
         """The flags of these lines, counted from 0, no longer quote them."""
@@ -165,6 +188,13 @@ class Results:
     @property
     def title(self) -> str:
         return self.label or self.test
+
+    def estimates(self, metric: str) -> bool:
+        """Whether the metric's figures rest on a clean source that is only an estimate."""
+        return self.facts.is_estimated and needs_clean_source(metric)
+
+    def title_for(self, metric: str) -> str:
+        return self.title + ESTIMATED if self.estimates(metric) else self.title
 
     @cached_property
     def systems(self) -> list[str]:
@@ -195,7 +225,7 @@ class Results:
 
     def is_sound(self, metric: str) -> bool:
         """Whether no broken text is behind it, so that a winner may be named."""
-        if metric.endswith(DROP) or metric == CONSISTENCY:
+        if needs_clean_source(metric):
             return not (self.rows.faults or self.facts.broken_clean)
         return all(fault.is_clean for fault in self.rows.faults)
 

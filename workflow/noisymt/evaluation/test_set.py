@@ -40,6 +40,7 @@ class TestSet:
     clean_source: Text | None = None
     clean_outputs: dict[str, Text] = field(default_factory=dict)  # A system may lack them.
     clean_references: list[Text] = field(default_factory=list)  # If the others do not fit.
+    is_estimated: bool = False  # Whether the clean source is only a normaliser's estimate.
     documents: Text | None = None  # Each line's.
     labels: Text | None = None  # Each line's, between commas.
     subsets: dict[str, list[int]] = field(default_factory=dict)

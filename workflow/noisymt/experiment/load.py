@@ -72,6 +72,7 @@ def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     if error := first_error(experiment):
         raise InputError(f"{name}: {error}")
     _add_replicas(experiment)
+    _inherit_annotations(experiment)
     return experiment
 
 
@@ -122,6 +123,16 @@ def _with_paths(experiment: Experiment, layers: list[Layer], underived: Any) -> 
     for name, system in experiment.systems.items():
         experiment.systems[name] = system.with_paths_from(system_folder(name, system.path_key))
     return experiment
+
+
+def _inherit_annotations(experiment: Experiment) -> None:
+    """A test that is another with an estimated clean source has that one's documents and labels."""
+    for name, test in experiment.tests.items():
+        unfilled = experiment.tests.get(experiment.unfilled(name), test)
+        keys = {
+            key: getattr(test, key) or getattr(unfilled, key) for key in ("documents", "labels")
+        }
+        experiment.tests[name] = test.model_copy(update=keys)
 
 
 def _add_replicas(experiment: Experiment) -> None:

@@ -89,7 +89,7 @@ class Study(Settings):
         name = whole_test(test)
         if self.tests[name].documents:
             return True
-        corpus = self.corpora[name]
+        corpus = self.corpora[self.unfilled(name)]
         if corpus.sample:
             return False
         return bool(corpus.sacrebleu) or any(
@@ -102,9 +102,32 @@ class Study(Settings):
         return {corpus.tag} if corpus.tag else set().union(*map(self.tags, corpus.parts()))
 
     def is_synthetic(self, name: str) -> bool:
-        corpus = self.corpora[whole_test(name)]
-        is_made_up = corpus.generate or corpus.fill or corpus.noise
-        return bool(is_made_up) or any(map(self.is_synthetic, corpus.concat))
+        """Real posts stay real beside a normaliser's estimate of their clean form."""
+        corpus = self.corpora[name := whole_test(name)]
+        is_real = self._is_normalised(name) and "noisy" in self.columns(name)
+        is_made_up = corpus.generate or (corpus.fill and not is_real) or corpus.noise
+        return bool(is_made_up) or any(map(self.is_synthetic, corpus.parts()))
+
+    def _is_normalised(self, name: str) -> bool:
+        fill = self.corpora[name].fill
+        return bool(fill and self.systems[fill.system].normalises)
+
+    def estimators(self, name: str) -> list[str]:
+        """The normalisers that wrote its `clean` column, which is then only an estimate."""
+        corpus = self.corpora[name := whole_test(name)]
+        if corpus.noise or "clean" not in self.columns(name):
+            return []
+        if corpus.fill and self._is_normalised(name):
+            return [corpus.fill.system]
+        return list(dict.fromkeys(chain(*map(self.estimators, corpus.parts()))))
+
+    def unfilled(self, name: str) -> str:
+        """The corpus that has the same rows, before any normaliser filled their `clean` column."""
+        corpus = self.corpora[name]
+        if not (corpus.fill and self._is_normalised(name)) or corpus.sample:
+            return name
+        inner = self.corpora[corpus.fill.corpus]
+        return name if inner.filter or inner.remove else corpus.fill.corpus
 
     def label(self, corpus: str) -> str:
         return f"{corpus} (synthetic)" if self.is_synthetic(corpus) else corpus
@@ -123,6 +146,15 @@ class Study(Settings):
         """The systems that a line passes through: any normaliser, and then this one."""
         normaliser = self.normaliser_of(name)
         return [*self.cascade(normaliser), name] if normaliser else [name]
+
+    def wrote_the_estimate(self, name: str, test: str) -> bool:
+        """If its normaliser did, it reads that clean source for the noisy one, and has no drop."""
+        return not set(self.cascade(name)).isdisjoint(self.estimators(test))
+
+    def translates(self, name: str, text: str) -> bool:
+        if text.endswith(CLEAN) and self.wrote_the_estimate(name, text):
+            return False
+        return self.system(name).translates(text)
 
     def has_seeds(self, name: str) -> bool:
         return any(self.system(part).has_seeds() for part in self.cascade(name))

@@ -89,7 +89,7 @@ class Plan:
     def document_sources(self, test: str) -> list[str]:
         """Those of its key `documents`, or else those that its corpus is read from."""
         declared = self.experiment.tests[test].documents
-        return (declared or self.experiment.corpora[test]).named("source")
+        return (declared or self.experiment.corpora[self.experiment.unfilled(test)]).named("source")
 
     def corpora(self, names: Iterable[str]) -> list[Path]:
         return [self.layout.corpus(name) for name in names]

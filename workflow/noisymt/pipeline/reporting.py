@@ -9,7 +9,7 @@ from pathlib import Path
 from noisymt.core.errors import InputError
 from noisymt.core.layout import Layout
 from noisymt.core.lines import read_json, write_json
-from noisymt.evaluation.results import Results, Rows, frame_of
+from noisymt.evaluation.results import Results, Rows, sheet_of
 from noisymt.evaluation.storage import read_results, write_results
 from noisymt.experiment.analyses import ExperimentResults, View
 from noisymt.experiment.analyses.collecting import collected
@@ -63,7 +63,7 @@ def collect(experiment: Path, root: Path, view: str, folder: Path, sheets: list[
     averaged = ExperimentResults(shown, [], tests).means
     of_means = [Rows(significance=mean.significance, ranks=mean.ranks) for mean in averaged]
     for sheet in sheets:
-        write_tsv(frame_of(sheet.stem, *(results.rows for results in tests), *of_means), sheet)
+        write_tsv(sheet_of(sheet.stem, tests, *of_means), sheet)
 
 
 def write_table(
@@ -101,7 +101,7 @@ def write_partial_report(view: View, done: Collection[Path], run: RunSnapshot) -
             if evaluated := _evaluated_so_far(view, test, done):
                 tests.append(collected(view, evaluated, measured))
     if tests:
-        write_tsv(frame_of("scores", *(results.rows for results in tests)), view.reports.scores)
+        write_tsv(sheet_of("scores", tests), view.reports.scores)
         results = ExperimentResults(view, done, tests, "failed or not run")
         _write_page(results, view.reports.page, run)
     return bool(tests)

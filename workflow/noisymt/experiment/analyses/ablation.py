@@ -11,6 +11,7 @@ from noisymt.evaluation.catalogue import metric_named
 from noisymt.evaluation.counts import DROP
 from noisymt.evaluation.significance import TestFamily
 from noisymt.experiment.analyses import ExperimentResults, View
+from noisymt.experiment.analyses.metric_names import label_for
 from noisymt.experiment.analyses.tables import Marks, SystemTable
 from noisymt.report import SCORES, Entry, Table
 from noisymt.report.comparison.cells import difference_entry
@@ -77,7 +78,7 @@ class AblationTable(SystemTable):
         for metric, test in product(self.shown_metrics(), self.shown_tests(results.view)):
             entries = [marks.marked(results.entry(whole, test, metric), whole, test)]
             entries += [difference(system, test, metric) for system in self.changed_systems()]
-            heading, is_main = results.study.label(test), metric == self.metrics[0]
+            heading, is_main = label_for(results.study, test, metric), metric == self.metrics[0]
             table.add_column(metric_named(metric).label, heading, entries, is_main)
         table.notes.append(
             "An ablation shows what a part of a system is worth, by leaving it out. "

@@ -32,7 +32,7 @@ def audit_call(study: Study, text: str, runs: Iterable[str]) -> Call:
             study.system(run).given_output(of), f"the output of {run} for {of}", origin
         )
 
-    read = study.corpora[text].read if text in study.tests else {}
+    read = study.corpora[study.unfilled(text)].read if text in study.tests else {}
     clean_reference = study.tests[text].clean_reference if text in study.tests else None
     texts = {
         "source": column("source", read.get(source_column(read))),

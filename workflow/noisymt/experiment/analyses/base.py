@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from noisymt.core.settings import Settings
+from noisymt.evaluation.results import needs_clean_source
 from noisymt.evaluation.significance import TestFamily
 from noisymt.experiment.analyses.jobs import Call
 from noisymt.experiment.analyses.texts import Texts
 from noisymt.report import Plot, Table, render
+from noisymt.report.comparison.cells import estimate_notes
 from noisymt.report.page import WHY, Importance, Section
 from noisymt.report.wording import listed
 from noisymt.systems.base import System
@@ -105,6 +107,10 @@ class Analysis(Settings):
     def finished_table(self, results: "ExperimentResults") -> Table | None:
         if not (table := self.table(results)):
             return None
+        shown = sorted(self.shown_scores(results.view))
+        tests = (results.of(test) for _, test, metric in shown if needs_clean_source(metric))
+        estimates = estimate_notes(*{test.test: test for test in tests if test}.values())
+        table.notes += [note for note in estimates if note not in table.notes]
         sizes = {test: results.size(test) for test in self.shown_tests(results.view)}
         if counts := [f"{size:,.0f} in {test}" for test, size in sizes.items() if size]:
             table.notes.append(f"Lines: {listed(counts)}.")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from noisymt.core.settings import Name
 from noisymt.evaluation.catalogue import metric_named
+from noisymt.evaluation.results import needs_clean_source
 from noisymt.evaluation.significance import LEVEL, TestFamily
 from noisymt.experiment.analyses import Analysis, Cell, ExperimentResults, View
 from noisymt.experiment.analyses.metric_names import name_errors, system_lacks, test_lacks
@@ -101,7 +102,17 @@ class Claims(Analysis):
             if names[verdict]
         ]
         if parts:
-            yield Finding.of(f"Of the declared claims, {'; '.join(parts)}.", self.section.anchor)
+            text = f"Of the declared claims, {'; '.join(parts)}."
+            if estimated := self._estimated(results.view):
+                text += f" The clean source behind {listed(estimated, 3)} is an estimate."
+            yield Finding.of(text, self.section.anchor)
+
+    def _estimated(self, view: View) -> list[str]:
+        return [
+            name
+            for name, claim in self.within(view).items()
+            if needs_clean_source(claim.metric) and any(map(view.study.estimators, claim.tests))
+        ]
 
 
 def _table_of(claim: Claim, view: View) -> str | None:

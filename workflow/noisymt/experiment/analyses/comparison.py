@@ -8,7 +8,7 @@ from noisymt.evaluation import learnt
 from noisymt.evaluation.catalogue import error_in_name
 from noisymt.evaluation.imported import direction_errors
 from noisymt.experiment.analyses import Analysis, ExperimentResults, View
-from noisymt.experiment.analyses.method import of_experiment
+from noisymt.experiment.analyses.method import of_experiment, without_drops
 from noisymt.experiment.analyses.metric_names import imported_metrics
 from noisymt.experiment.analyses.tables import Marks
 from noisymt.report import Plot, Table
@@ -88,6 +88,11 @@ class Drops(Compared):
 
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         return (text for test in results.compared for text in findings.robustness(test))
+
+    def table(self, results: ExperimentResults) -> Table | None:
+        if table := super().table(results):
+            table.notes += [note for test in results.tests for note in without_drops(results, test)]
+        return table
 
 
 class LabelEffects(Drops):

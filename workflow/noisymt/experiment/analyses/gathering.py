@@ -63,6 +63,7 @@ def test_set_call(
         seeds=seeds,
         origins={system: study.origin(system) for system in seeds},
         unranked=list(unranked),
+        is_estimated=bool(with_clean and study.estimators(text)),
     )
 
 
@@ -74,12 +75,12 @@ def read_test_set(
     subsets: Mapping[str, Subset],
     languages: Languages,
     directions: list[list[str]],
-    **systems: Any,
+    **further: Any,
 ) -> TestSet:
     """`outputs`, and each metric of `scores`, have the noisy side and then the clean one.
 
     `directions` has the metrics for which lower is better, and then those for which higher is.
-    `systems` are the TestSet's `seeds`, `origins` and `unranked`.
+    `further` are the TestSet's `seeds`, `origins`, `unranked` and `is_estimated`.
     """
     texts = {name: list(read_lines(file)) for name, file in files.items()}
     source = list(within_limits(read_lines(store.source_file(corpus)), f"tests.{corpus.name}"))
@@ -103,7 +104,7 @@ def read_test_set(
         subsets=chosen,
         tokeniser=languages.target_tokeniser,
         language=code_of(languages.target),
-        **systems,
+        **further,
     )
     line_scores = {
         name: imported(test_set, name, _scores(of_noisy), _scores(of_clean), *directions)

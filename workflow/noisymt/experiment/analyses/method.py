@@ -19,7 +19,13 @@ def of_experiment(results: ExperimentResults) -> list[str]:
     declared = (
         text for analysis in results.view.analyses for text in analysis.method(results.view)
     )
-    return [*_seeds(results), *_cascades(results), *_unknowns(results), *declared]
+    return [
+        *_seeds(results),
+        *_cascades(results),
+        *_estimates(results),
+        *_unknowns(results),
+        *declared,
+    ]
 
 
 def _seeds(results: ExperimentResults) -> Iterator[str]:
@@ -42,6 +48,24 @@ def _cascades(results: ExperimentResults) -> Iterator[str]:
         yield (
             "A clean source passes through the normaliser too. Spans and failures are judged "
             "against the source as it was written."
+        )
+
+
+def _estimates(results: ExperimentResults) -> Iterator[str]:
+    study = results.study
+    for test in results.by_test:
+        if estimators := study.estimators(test):
+            writers = listed([described(study, name) for name in estimators])
+            yield f"The clean source of {test} was written by {writers}."
+        yield from without_drops(results, test)
+
+
+def without_drops(results: ExperimentResults, test: str) -> Iterator[str]:
+    systems = [s for s in results.systems_on(test) if results.study.wrote_the_estimate(s, test)]
+    if systems:
+        yield (
+            f"On {test}, there is no drop for {listed(systems)}, whose own normaliser wrote the "
+            "clean source."
         )
 
 

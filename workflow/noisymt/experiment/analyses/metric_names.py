@@ -7,6 +7,7 @@ from noisymt.corpora.test_sets import CLEAN, whole_test
 from noisymt.evaluation import learnt
 from noisymt.evaluation.catalogue import CONSISTENCY, built_in_metrics, metric_named
 from noisymt.evaluation.counts import DROP
+from noisymt.evaluation.results import ESTIMATED, needs_clean_source
 from noisymt.experiment.study import Study
 
 
@@ -27,8 +28,10 @@ def metric_names(study: Study) -> list[str]:
     return [*scores, *(name + DROP for name in scores if name != CONSISTENCY)]
 
 
-def needs_clean_source(metric: str) -> bool:
-    return metric.endswith(DROP) or metric == CONSISTENCY
+def label_for(study: Study, test: str, metric: str) -> str:
+    """What a table calls the test, over that metric."""
+    is_estimated = needs_clean_source(metric) and study.estimators(test)
+    return study.label(test) + ESTIMATED if is_estimated else study.label(test)
 
 
 def name_errors(key: str, metric: str, study: Study) -> Iterator[str]:
@@ -50,6 +53,8 @@ def test_lacks(study: Study, test: str, metric: str) -> str | None:
 def system_lacks(study: Study, name: str, test: str, metric: str) -> str | None:
     """Why the metric cannot be measured for this system."""
     system, scored = study.system(name), metric.removesuffix(DROP)
+    if needs_clean_source(metric) and study.wrote_the_estimate(name, test):
+        return f"'{name}' has no drop on '{test}', as its own normaliser wrote that clean source."
     for text in [test, test + CLEAN] if needs_clean_source(metric) else [test]:
         if not system.translates(text):
             return f"systems.{name}.files has no translation of '{text}'."

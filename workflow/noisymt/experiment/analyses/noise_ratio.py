@@ -8,7 +8,9 @@ from pydantic import Field
 from noisymt.core.errors import InputError
 from noisymt.core.settings import Names
 from noisymt.corpora.test_sets import CLEAN
+from noisymt.evaluation.catalogue import CONSISTENCY
 from noisymt.experiment.analyses import Call, ExperimentResults, Lines, Measures, Texts
+from noisymt.experiment.analyses.metric_names import label_for
 from noisymt.experiment.analyses.published import Published
 from noisymt.experiment.analyses.tables import OtherTextTable
 from noisymt.metrics import Bleu, count
@@ -51,7 +53,9 @@ class NoiseRatioTable(OtherTextTable):
         table = Table(self.title, ["system"], [[system] for system in systems])
         for test in self.tests:
             entries = [self.entry(results, s, test, "noise-ratio", ".2f") for s in systems]
-            table.add_column("noise ratio", results.study.label(test), entries, main=True)
+            table.add_column(
+                "noise ratio", label_for(results.study, test, CONSISTENCY), entries, main=True
+            )
         table.notes.append(
             "How much the translation changes, divided by how much the source changed. Above 1, a "
             "system amplifies noise. Each change is 100 minus the BLEU of the noisy side against "

@@ -38,7 +38,8 @@ def side_by_side(
 ) -> dict[str, list[str] | str]:
     """Every text of a test, by its label. A missing output is the word that stands for it."""
     rows = list(store.read_rows(results.layout.corpus(test)))
-    labels: dict[store.Field, str] = {"noisy": "source", "clean": "clean source"}
+    clean = "estimated clean source" if results.study.estimators(test) else "clean source"
+    labels: dict[store.Field, str] = {"noisy": "source", "clean": clean}
     labels = labels if "noisy" in rows[0] else {"clean": "source"}
     texts: dict[str, list[str] | str] = {
         label: [row[column] for row in rows]

@@ -8,13 +8,14 @@ from pydantic import Field
 
 from noisymt.core.settings import Names, Settings, SystemName
 from noisymt.evaluation.counts import CLEAN, DROP, Counts, Key
+from noisymt.evaluation.results import needs_clean_source
 from noisymt.evaluation.significance import Estimate, TestFamily, estimate
 from noisymt.experiment.analyses import ExperimentResults, View
 from noisymt.experiment.analyses.base import Shown
-from noisymt.experiment.analyses.metric_names import needs_clean_source, system_lacks
+from noisymt.experiment.analyses.metric_names import system_lacks
 from noisymt.experiment.analyses.tables import Marks, SystemTable
 from noisymt.report import NONE, Entry, Number, Table
-from noisymt.report.comparison.cells import difference_entry
+from noisymt.report.comparison.cells import as_estimate, difference_entry, estimated
 from noisymt.report.page import NOISE
 from noisymt.text.spans import SPAN_KINDS
 
@@ -108,13 +109,15 @@ class RecoveryTable(SystemTable):
         if not (test := results.of(name)):
             return table
         label, style = test.metric(self.metric).label, test.style(self.metric)
-        for side in ("clean", "noisy"):
+        sides = {"clean": estimated("clean", test), "noisy": "noisy"}
+        for side, heading in sides.items():
             scores = (Number(getattr(row, side), style) for _, row in rows)
-            table.add_column(f"{label} without the options", side, scores)
-        for side in ("clean", "noisy"):
+            table.add_column(f"{label} without the options", heading, scores)
+        for side, heading in sides.items():
             gains = (Number(getattr(row, f"{side}_gain"), f"+{style}") for _, row in rows)
-            table.add_column(f"{label} gained", side, gains)
-        table.add_column("", "% of the drop won back", (r.share or NONE for _, r in rows), True)
+            table.add_column(f"{label} gained", heading, gains)
+        shares = (row.share or NONE for _, row in rows)
+        table.add_column("", f"% of the {estimated('drop', test)} won back", shares, main=True)
         purpose = self.purpose(results.view)
         tested = (test.paired_test(p.system, p.without, "chrf", purpose) for p, _ in rows)
         table.add_column("", "chrF gained", map(difference_entry, tested), main=True)
@@ -138,8 +141,9 @@ class RecoveryTable(SystemTable):
             test = results.by_test[self.tests[0]]
             label, style = test.metric(self.metric).label, test.style(self.metric)
             if row.share:
-                yield (
+                yield as_estimate(
                     f"The options of {pair.system} win back {row.share.figure}%{row.share.detail} "
                     f"of a drop of {abs(row.clean - row.noisy):{style}} {label}. On the clean "
-                    f"source, they gain {row.clean_gain:+{style}}."
+                    f"source, they gain {row.clean_gain:+{style}}.",
+                    test,
                 )

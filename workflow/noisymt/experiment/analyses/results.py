@@ -111,7 +111,7 @@ class ExperimentResults:
 
     def absent(self, system: str, text: str) -> str:
         """What stands for a result that is not there: because it cannot be, or is not yet."""
-        can_be = self.study.system(system).translates(text.partition("/")[0])
+        can_be = self.study.translates(system, text.partition("/")[0])
         return self.missing if can_be else NONE
 
     def corpus(self, name: str) -> Path | None:

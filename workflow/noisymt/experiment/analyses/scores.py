@@ -8,10 +8,11 @@ from typing import Literal
 from noisymt.corpora.test_sets import CLEAN
 from noisymt.evaluation.catalogue import metric_named
 from noisymt.evaluation.counts import DROP
+from noisymt.evaluation.results import needs_clean_source
 from noisymt.evaluation.significance import TestFamily
 from noisymt.experiment.analyses import ExperimentResults, View
 from noisymt.experiment.analyses.base import Shown
-from noisymt.experiment.analyses.metric_names import needs_clean_source
+from noisymt.experiment.analyses.metric_names import label_for
 from noisymt.experiment.analyses.published import Published
 from noisymt.experiment.analyses.tables import SEEDS_NOTE, ListedSystems, Marks
 from noisymt.experiment.analyses.unknowns import KEPT
@@ -83,7 +84,7 @@ class ScoreTable(ListedSystems):
             for test in tests:
                 column = self._column(results, systems, test, name)
                 entries = [marks.marked(entry, system, test) for system, entry in column.items()]
-                table.add_column(metric.label, study.label(test), entries, name == main)
+                table.add_column(metric.label, label_for(study, test, name), entries, name == main)
         if main.endswith(DROP):
             _add_both_scores(table, results, systems, tests, main.removesuffix(DROP))
 
@@ -127,4 +128,5 @@ def _add_both_scores(
         for test in tests:
             entries = [results.entry(system, test + ending, metric) for system in systems]
             group = f"{side} {metric_named(metric).label}"
-            table.add_column(group, results.study.label(test), entries)
+            heading = label_for(results.study, test, metric + DROP if ending else metric)
+            table.add_column(group, heading, entries)

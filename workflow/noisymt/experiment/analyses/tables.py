@@ -11,13 +11,13 @@ from pydantic import Field
 
 from noisymt.core.settings import Names, SystemName
 from noisymt.corpora.test_sets import whole_test
+from noisymt.evaluation.results import needs_clean_source
 from noisymt.experiment.analyses import Analysis, Call, Cell, ExperimentResults, Texts, View
 from noisymt.experiment.analyses.auditing import audit_call
 from noisymt.experiment.analyses.gathering import count_text, test_set_call
 from noisymt.experiment.analyses.metric_names import (
     learnt_metrics,
     name_errors,
-    needs_clean_source,
     system_lacks,
     test_lacks,
 )
@@ -90,7 +90,7 @@ class OtherTextTable(ListedSystems):
                 yield f"{key}.tests: '{test}' {self.lacks}."
 
     def measure(self, texts: Texts) -> Call | None:
-        is_translated = texts.study.system(texts.system).translates(texts.test + self.ending)
+        is_translated = texts.study.translates(texts.system, texts.test + self.ending)
         return self.measure_translated(texts) if is_translated else None
 
     def entry(

@@ -9,7 +9,7 @@ from pydantic import Field
 from noisymt.core.settings import Mention, Names, Settings, SystemName
 from noisymt.corpora.test_sets import whole_test
 from noisymt.evaluation.counts import DROP, Key
-from noisymt.evaluation.results import Results
+from noisymt.evaluation.results import ESTIMATED, Results
 from noisymt.evaluation.significance import LEVEL, POWER, PairedTest
 from noisymt.experiment.analyses import Cell, ExperimentResults
 from noisymt.experiment.analyses.resources import still_improving
@@ -83,6 +83,7 @@ def judge(claim: Claim, purpose: str, results: ExperimentResults) -> Judgement:
         label = capitalised(metric.label)
         if of_test.facts.line_metrics.get(claim.metric):
             label += " (lower is better)"
+        mark = ESTIMATED if of_test.estimates(claim.metric) else ""
         for higher, lower in claim.pairs():
             tested = of_test.paired_test(higher, lower, claim.metric, purpose, test)
             outcome = outcomes[f"{higher} above {lower} on {test}"] = outcome_of(
@@ -91,7 +92,7 @@ def judge(claim: Claim, purpose: str, results: ExperimentResults) -> Judgement:
             if not tested:
                 evidence.append(f"{label} on {test} cannot compare {higher} with {lower}.")
             else:
-                evidence.append(f"{label} on {test}: {_figures(tested, of_test)}: {outcome}.")
+                evidence.append(f"{label} on {test}{mark}: {_figures(tested, of_test)}: {outcome}.")
             if outcome == UNDECIDED:
                 sensitivities.append(tested.sensitivity if tested else math.nan)
     verdict, remarks = _verdict(set(outcomes.values())), []
@@ -170,6 +171,8 @@ def _cautions(claim: Claim, results: ExperimentResults) -> Iterator[str]:
     tests = dict.fromkeys(map(whole_test, claim.tests))
     if broken := [test for test in tests if not results.by_test[test].is_sound(claim.metric)]:
         yield f"Rests on faulty texts, as the findings say: {', '.join(broken)}."
+    if estimated := [test for test in tests if results.by_test[test].estimates(claim.metric)]:
+        yield f"Rests on an estimated clean source: {', '.join(estimated)}."
     if improving := [system for system in claim.systems() if still_improving(results, system)]:
         yield f"Rests on models that were still improving: {', '.join(improving)}."
     trained = [system for system in claim.systems() if system in study.systems]

@@ -11,6 +11,7 @@ from noisymt.core.lines import digest
 from noisymt.corpora.test_sets import CLEAN, whole_test
 from noisymt.evaluation.catalogue import metric_named
 from noisymt.evaluation.counts import DROP
+from noisymt.evaluation.results import needs_clean_source
 from noisymt.evaluation.significance import TestFamily
 from noisymt.experiment.analyses.auditing import audit_call
 from noisymt.experiment.analyses.base import Analysis, Cell
@@ -20,7 +21,6 @@ from noisymt.experiment.analyses.jobs import Call, measure_system
 from noisymt.experiment.analyses.metric_names import (
     imported_metrics,
     learnt_metrics,
-    needs_clean_source,
 )
 from noisymt.experiment.analyses.texts import Texts
 from noisymt.experiment.study import COPY_SOURCE, Study
@@ -86,7 +86,7 @@ class View:
 
     def has_clean_twin(self, system: str, test: str) -> bool:
         twin = test + CLEAN
-        return twin in self._texts and self.study.system(system).translates(twin)
+        return twin in self._texts and self.study.translates(system, twin)
 
     @cached_property
     def _texts(self) -> list[str]:

@@ -11,7 +11,7 @@ from noisymt.evaluation.resampling import FEWEST_DOCUMENTS
 from noisymt.evaluation.results import Results
 from noisymt.evaluation.significance import LEVEL, PairedTest
 from noisymt.report import NONE, Entry, Number
-from noisymt.report.page import address
+from noisymt.report.page import Finding, address
 from noisymt.report.wording import listed
 
 
@@ -52,6 +52,29 @@ def bold_note(best: str = "the best") -> str:
         f"Bold marks {best}, and those not significantly behind it (p < 0.05, Holm-corrected over "
         "every pair in the column). A test that is too small to tell has no bold."
     )
+
+
+def estimated(heading: str, *tests: Results) -> str:
+    """For a figure that rests on the clean source of these tests."""
+    return f"estimated {heading}" if any(test.facts.is_estimated for test in tests) else heading
+
+
+def estimate_notes(*tests: Results) -> list[str]:
+    if not (titles := [results.title for results in tests if results.facts.is_estimated]):
+        return []
+    note = (
+        f"The clean source of {listed(titles)} is a normaliser's estimate, so each figure that "
+        "rests on it is an estimate too. A drop leaves out the noise that the normaliser missed."
+    )
+    return [note]
+
+
+def as_estimate(finding: str, *tests: Results) -> str:
+    """For a finding that rests on the clean source of these tests."""
+    if not any(results.facts.is_estimated for results in tests):
+        return finding
+    caution = "This is an estimate, as a normaliser wrote the clean source."
+    return Finding.of(finding).reworded(f"{finding} {caution}")
 
 
 def sample_notes(signatures: str) -> list[str]:

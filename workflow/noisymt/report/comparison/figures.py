@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from noisymt.evaluation.results import Results
+from noisymt.report.comparison.cells import estimated
 from noisymt.report.comparison.noise_kinds import costs_by_kind
 from noisymt.report.plots import (
     COLOURS,
@@ -41,10 +42,11 @@ def drops(results: Results) -> Iterator[Plot]:
     clean, noisy = np.array([(rows[s].clean, rows[s].noisy) for s in systems]).T
     axes.hlines(places := range(len(systems)), noisy, clean, color="0.5", linewidth=1, zorder=1)
     axes.scatter(noisy, places, 16, COLOURS[1], label="noisy source", zorder=3)
-    axes.scatter(clean, places, 16, "white", edgecolors=COLOURS[0], label="clean source")
+    source = estimated("clean source", results)
+    axes.scatter(clean, places, 16, "white", edgecolors=COLOURS[0], label=source)
     figure.legend(loc="outside lower center", ncols=2)
     label = capitalised(results.metric(metric).label)
-    yield Plot("drops", f"{label} from the noisy and the clean source, on {results.title}.", figure)
+    yield Plot("drops", f"{label} from the noisy and the {source}, on {results.title}.", figure)
 
 
 def ranking(results: Results) -> Iterator[Plot]:
@@ -76,7 +78,7 @@ def labels(results: Results) -> Iterator[Plot]:
     if not results.drop_metrics or not (costs := costs_by_kind(results)):
         return
     systems = list(results.drops(metric := results.drop_metrics[0]))
-    by_size, unit = results.labels(metric), results.metric(metric).label
+    by_size, unit = results.labels(metric), estimated(results.metric(metric).label, results)
     room = most_columns(systems, (cell for cells in costs.values() for cell in cells.values()))
     costliest = [kind for kind, cells in costs.items() if any(map(is_bold, cells.values()))]
     others = [kind for kind in by_size if kind in costs and kind not in costliest]

@@ -13,7 +13,7 @@ from noisymt.evaluation.flags import LINE_FLAGS
 from noisymt.evaluation.results import Results
 from noisymt.metrics.typography import PlainBleu
 from noisymt.report import Number
-from noisymt.report.comparison.cells import entry, failures, sentences, unit_of, units
+from noisymt.report.comparison.cells import as_estimate, entry, failures, sentences, unit_of, units
 from noisymt.report.comparison.gaps import why
 from noisymt.report.comparison.noise_kinds import by_cost
 from noisymt.report.page import Finding
@@ -104,6 +104,10 @@ def _too_few(results: Results) -> str:
 
 
 def robustness(results: Results) -> Iterator[str]:
+    return (as_estimate(text, results) for text in _robustness(results))
+
+
+def _robustness(results: Results) -> Iterator[str]:
     metric = results.fair_drop_metric
     if doubts := list(_doubts(results, metric)):
         yield from doubts
@@ -189,7 +193,7 @@ def costliest(results: Results) -> Iterator[str]:
         f"{mean['lines']:,.0f} lines, the mean score goes from {mean['clean']:{style}} to "
         f"{mean['noisy']:{style}}."
     )
-    yield Finding.of(text, sentences=sentences(results, group=label))
+    yield Finding.of(as_estimate(text, results), sentences=sentences(results, group=label))
 
 
 class _Outlier(NamedTuple):

@@ -9,7 +9,7 @@ from noisymt.evaluation.counts import DROP, Key
 from noisymt.evaluation.gaps import GapRow, decisive_line
 from noisymt.evaluation.results import MASKED, WORDS, Results
 from noisymt.report import NONE, Entry, Number, Table
-from noisymt.report.comparison.cells import interval_note, sentences
+from noisymt.report.comparison.cells import estimate_notes, estimated, interval_note, sentences
 from noisymt.report.page import Finding
 from noisymt.report.plots import COLOURS, GUIDE, PAGE_WIDTH, Plot, drawable, start
 from noisymt.report.wording import listed
@@ -118,8 +118,10 @@ def leads_table(results: Results) -> Table:
 
 
 def drops_table(results: Results) -> Table:
-    table = _table(results, "Where each drop comes from", "system", "drop", _drops(results))
+    whole = estimated("drop", results)
+    table = _table(results, "Where each drop comes from", "system", whole, _drops(results))
     table.notes.insert(0, "A failure is that of the output from the noisy source.")
+    table.notes += estimate_notes(results)
     return table
 
 
@@ -137,11 +139,11 @@ def leads_figure(results: Results) -> Iterator[Plot]:
 
 def drops_figure(results: Results) -> Iterator[Plot]:
     if gaps := _drops(results):
-        label = results.metric(results.drop_metrics[0]).label
+        label, drop = results.metric(results.drop_metrics[0]).label, estimated("drop", results)
         caption = (
-            f"Each system's drop on {results.title}, in {label}, by what happened on each line."
+            f"Each system's {drop} on {results.title}, in {label}, by what happened on each line."
         )
-        yield Plot("drop-causes", caption, _bars(results.title, f"drop in {label}", gaps))
+        yield Plot("drop-causes", caption, _bars(results.title, f"{drop} in {label}", gaps))
 
 
 def _bars(title: str, unit: str, gaps: dict[str, Shares]) -> object:

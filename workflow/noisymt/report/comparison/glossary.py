@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from noisymt.evaluation.catalogue import CONSISTENCY
 from noisymt.evaluation.results import MASKED, Results
+from noisymt.report.comparison.cells import estimate_notes
 
 _METRICS = {
     "bleu": "How many of the reference's words and short phrases the output has, from 0 to 100.",
@@ -25,7 +26,8 @@ def glossary(tests: Sequence[Results]) -> dict[str, str]:
             imported = f"A score of each line, of which {metric.better} is better."
             terms[metric.label] = _METRICS.get(name) or metric.meaning or imported
     if any(results.ranking(CONSISTENCY) or results.drop_metrics for results in tests):
-        terms["clean source"] = "The same lines as the noisy source, corrected."
+        meaning = "The same lines as the noisy source, corrected."
+        terms["clean source"] = " ".join([meaning, *estimate_notes(*tests)])
         if any(results.test == "clean" for results in tests):
             terms["clean source"] += (
                 " The test called clean is another text, with scores of its own."

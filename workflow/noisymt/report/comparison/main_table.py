@@ -5,12 +5,19 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from noisymt.evaluation.counts import DROP
-from noisymt.evaluation.means import ALL, Mean
+from noisymt.evaluation.means import Mean
 from noisymt.evaluation.ranks import RankRow
-from noisymt.evaluation.results import MASKED, Results
+from noisymt.evaluation.results import ALL, ESTIMATED, MASKED, Results
 from noisymt.evaluation.significance import LEVEL
 from noisymt.report import NONE, Entry, Number, Table
-from noisymt.report.comparison.cells import bold_note, entry, interval_note, sample_notes
+from noisymt.report.comparison.cells import (
+    as_estimate,
+    bold_note,
+    entry,
+    estimate_notes,
+    interval_note,
+    sample_notes,
+)
 from noisymt.report.wording import capitalised, listed
 
 
@@ -35,12 +42,14 @@ def main_table(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> 
             entry(results, s, metric, is_bold=s in leaders) if s in results.systems else NONE
             for s in systems
         ]
-        table.add_column(described.label, results.title, entries, main=True)
+        table.add_column(described.label, results.title_for(metric), entries, main=True)
     for mean in means:
         rows, leaders = {row.system: row for row in mean.ranks}, leaders_of(mean, tests)
         style = tests[0].style(metric)
         entries = [_mean(rows[s], style, s in leaders) if s in rows else NONE for s in systems]
-        table.add_column("mean", _heading(mean, tests), entries)
+        is_estimated = any(r.estimates(metric) for r in tests if r.test in mean.tests)
+        heading = _heading(mean, tests)
+        table.add_column("mean", heading + ESTIMATED if is_estimated else heading, entries)
     if metric.endswith(DROP):
         _add_clean_scores(table, tests, systems, metric.removesuffix(DROP))
     table.notes += _notes(tests, means, metric)
@@ -85,12 +94,14 @@ def _add_clean_scores(
             entries: list[Entry] = [
                 Number(getattr(rows[s], side), style) if s in rows else NONE for s in systems
             ]
-            table.add_column(f"{side} {results.metric(metric).label}", results.title, entries)
+            title = results.title_for(metric + DROP if side == "clean" else metric)
+            table.add_column(f"{side} {results.metric(metric).label}", title, entries)
 
 
 def _notes(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Iterator[str]:
     if meaning := tests[0].metric(metric).meaning:
         yield meaning
+    yield from estimate_notes(*(results for results in tests if results.estimates(metric)))
     yield interval_note(max(results.seeds for results in tests))
     yield bold_note()
     yield from sample_notes(" ".join(results.signature(metric) for results in tests))
@@ -136,7 +147,7 @@ def over_all_tests(tests: Sequence[Results], means: Sequence[Mean], metric: str)
         scored = dict.fromkeys(s for test in of_mean for s in test.ranking(metric))
         if left_out := [system for system in scored if system not in members]:
             text += f" That mean leaves out {listed(left_out, 3)}, for want of a test or a seed."
-        yield text
+        yield as_estimate(text, *(results for results in of_mean if results.estimates(metric)))
 
 
 def _behind_a_drop(mean: Mean, tests: Sequence[Results], style: str) -> str:

@@ -11,7 +11,7 @@ from noisymt.evaluation.resampling import DOCUMENT_RESAMPLES, RESAMPLES, TRIALS,
 from noisymt.evaluation.results import MASKED, Results
 from noisymt.evaluation.significance import trials_for
 from noisymt.report import render
-from noisymt.report.comparison.cells import sample_notes, size_of, units
+from noisymt.report.comparison.cells import estimate_notes, sample_notes, size_of, units
 from noisymt.report.formats import latex
 from noisymt.report.wording import listed
 
@@ -79,6 +79,7 @@ def _sentences(tests: Sequence[Results], credits: Mapping[str, str]) -> Iterator
     yield from _drops([results for results in tests if results.drop_metrics])
     if consistent := [results for results in tests if results.ranking(CONSISTENCY)]:
         yield consistent[0].metric(CONSISTENCY).meaning
+    yield from estimate_notes(*tests)
     yield from _intervals([r for r in tests if r.has_intervals and (r.metrics or consistent)])
     yield from _paired_tests([results for results in tests if len(results.significance)])
     if any(results.has_pairs and results.metrics for results in tests):

@@ -9,15 +9,24 @@ import pandas as pd
 from noisymt.evaluation.resampling import FEWEST_DOCUMENTS
 from noisymt.evaluation.results import Results
 from noisymt.report import NONE, Entry, Number, Table
-from noisymt.report.comparison.cells import entry, interval_note, sentences, size_note, units
+from noisymt.report.comparison.cells import (
+    entry,
+    estimate_notes,
+    estimated,
+    interval_note,
+    sentences,
+    size_note,
+    units,
+)
 
 
 def labels(results: Results) -> Table:
     """A row for each label, with means over the systems. robustness.tsv has each system's."""
     if not results.drop_metrics and (kinds := _scored_kinds(results)):
         return _scores(results, kinds)
-    header = ["kind of noise", "lines", "clean", "noisy", "drop", "cost"]
-    table = Table("What each kind of noise costs", [*header, "costs most to", "its cost"], [])
+    clean, drop, cost = (estimated(heading, results) for heading in ("clean", "drop", "cost"))
+    header = ["kind of noise", "lines", clean, "noisy", drop, cost, "costs most to", f"its {cost}"]
+    table = Table("What each kind of noise costs", header, [])
     if not results.drop_metrics:
         return table
     style = results.style(metric := results.drop_metrics[0])
@@ -37,7 +46,7 @@ def labels(results: Results) -> Table:
         "against the rest of those. The last columns give the system with the highest cost, and "
         "its 95% interval."
     )
-    table.notes += _notes(results, metric)
+    table.notes += [*estimate_notes(results), *_notes(results, metric)]
     return table
 
 

@@ -66,6 +66,7 @@ def described(
         "numbers": [at + 1 for at in kept],
         "source": shown(test_set.source),
         "clean": shown(test_set.clean_source),
+        "isEstimated": results.facts.is_estimated,
         "normalised": {normaliser: shown(lines) for normaliser, lines in given.values()},
         "references": [*map(shown, test_set.references)],
         "groups": {name: [rows[at] for at in ats if at in rows] for name, ats in groups.items()},

@@ -9,6 +9,8 @@ from noisymt.report import NONE, Entry, Number, Table
 from noisymt.report.comparison.cells import (
     bold_note,
     entry,
+    estimate_notes,
+    estimated,
     failures,
     interval_note,
     sample_notes,
@@ -41,7 +43,7 @@ def summary(results: Results) -> Table:
         rows, style, label = results.drops(metric), results.style(metric), _label(results, metric)
         for side, heading in {"clean": f"clean {label}", "drop": f"{label} drop"}.items():
             scores = [Number(getattr(rows[s], side), style) if s in rows else NONE for s in systems]
-            table.add_column("", heading, scores, main=True)
+            table.add_column("", estimated(heading, results), scores, main=True)
     _add_consistency(table, results, systems)
     lines, runs = results.noisy_flags.groupby("system")["line"].nunique(), results.facts.runs
     means = (sum(lines.get(run, 0) for run in runs[s]) / len(runs[s]) for s in systems)
@@ -92,12 +94,13 @@ def drops(results: Results) -> Table:
     table = _of_systems("What each system loses to noise", systems)
     for metric in metrics:
         rows, style, label = results.drops(metric), results.style(metric), _label(results, metric)
-        for side in ("clean", "noisy"):
+        for side, heading in {"clean": estimated("clean", results), "noisy": "noisy"}.items():
             scores = [Number(getattr(rows[s], side), style) if s in rows else NONE for s in systems]
-            table.add_column(label, side, scores)
+            table.add_column(label, heading, scores)
         leaders = results.leaders(metric + DROP)
         lost = [entry(results, s, metric + DROP, is_bold=s in leaders) for s in systems]
-        table.add_column(label, "drop", lost)
+        table.add_column(label, estimated("drop", results), lost)
+    table.notes += estimate_notes(results)
     if metrics:
         table.notes.append(
             "The drop is how much worse the noisy score is than the clean one. A bad system has "
@@ -119,7 +122,8 @@ def drops(results: Results) -> Table:
 
 def _add_consistency(table: Table, results: Results, systems: list[str]) -> bool:
     if has_any := bool(results.ranking(CONSISTENCY)):
-        table.add_column("", CONSISTENCY, [entry(results, s, CONSISTENCY) for s in systems], True)
+        entries = [entry(results, system, CONSISTENCY) for system in systems]
+        table.add_column("", estimated(CONSISTENCY, results), entries, main=True)
     return has_any
 
 

@@ -16,7 +16,7 @@ from noisymt.text.language_names import code_of
 if TYPE_CHECKING:
     from noisymt.experiment.study import Study
 
-DESCRIPTION = "normaliser.json"
+DESCRIPTION = "normaliser.json"  # Not imported, as LightGBM would slow every run's start.
 
 
 class Normalising(Translator):

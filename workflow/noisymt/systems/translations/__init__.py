@@ -116,6 +116,7 @@ class Translations(System):
 
     def _readings(self, text: str, study: "Study") -> list[Reading]:
         """The output's, and those of the test that should have the same ids."""
-        corpus = study.corpora.get(text.removesuffix(CLEAN))
+        test = text.removesuffix(CLEAN)
+        corpus = study.corpora[study.unfilled(test)] if test in study.tests else None
         of_test = corpus.read.values() if corpus and not corpus.sample else []
         return [self.files[text], *of_test]
