@@ -130,7 +130,8 @@ def _inherit_annotations(experiment: Experiment) -> None:
     for name, test in experiment.tests.items():
         unfilled = experiment.tests.get(experiment.unfilled(name), test)
         keys = {
-            key: getattr(test, key) or getattr(unfilled, key) for key in ("documents", "labels")
+            "documents": test.documents or unfilled.documents,
+            "labels": test.labels or unfilled.labels,
         }
         experiment.tests[name] = test.model_copy(update=keys)
 

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from noisymt.core.settings import Names
 from noisymt.corpora.test_sets import CLEAN, STRESSED
+from noisymt.evaluation.results import Results
 from noisymt.evaluation.sensitivity import documents_by_text, sensitivities, stress_rows
 from noisymt.evaluation.test_set import TestSet
 from noisymt.experiment.analyses import Call, ExperimentResults, Lines, Texts, View, source_of
@@ -21,6 +22,7 @@ from noisymt.experiment.analyses.tables import ListedSystems
 from noisymt.experiment.study import COPY_SOURCE
 from noisymt.noise.settings import NoiseName
 from noisymt.report import NONE, Number, Plot, Table, sensitivity
+from noisymt.report.comparison.cells import as_estimate, estimate_notes, estimated
 from noisymt.report.page import NOISE
 from noisymt.text.languages import Languages
 
@@ -96,13 +98,18 @@ class StressTable(ListedSystems):
                 real.get((str(system), str(noise)), NONE) for system, noise, *_ in table.rows
             )
             last = [row.pop() for row in table.rows], table.header.pop()
-            table.add_column("", "cost of real noise", entries, main=True)
+            cost = estimated("cost of real noise", *self._scored(results))
+            table.add_column("", cost, entries, main=True)
             table.add_column("", last[1], last[0], main=True)
             pairs = "; ".join(f"{noise}: {label}" for noise, label in self.real.items())
             table.notes.append(
                 f"The cost of real noise is the BLEU that a line loses by having a label ({pairs})."
             )
+            table.notes += estimate_notes(*self._scored(results))
         return table
+
+    def _scored(self, results: ExperimentResults) -> list[Results]:
+        return list(filter(None, map(results.of, self.tests)))
 
     def _real_costs(self, results: ExperimentResults) -> dict[tuple[str, str], Number]:
         labels = {f"{self.tests[0]}/{label}": noise for noise, label in self.real.items()}
@@ -121,9 +128,9 @@ class StressTable(ListedSystems):
     def findings(self, results: ExperimentResults) -> Iterator[str]:
         if not (rows := results.frames(self)).empty:
             yield from sensitivity.findings(rows)
-            yield from _agreement(
-                sensitivities(rows), self._real_costs(results) if self.real else {}
-            )
+            real = self._real_costs(results) if self.real else {}
+            for text in _agreement(sensitivities(rows), real):
+                yield as_estimate(text, *self._scored(results))
 
 
 def _agreement(synthetic: pd.DataFrame, real: dict[tuple[str, str], Number]) -> Iterator[str]:
