@@ -290,6 +290,9 @@ def test_a_drop_against_a_normalisers_clean_source_is_marked_as_an_estimate(mine
     for name, ending in product([*tables, "claims", "compare.drops"], ["tsv", "md", "tex"]):
         assert "estimated" in (mine.results / f"tables/{name}.{ending}").read_text(), name
     assert {"posts", "guessed (estimated)"} <= mine.table("tables/drops")[0].keys()
+    assert {row["test"] for row in mine.table("tables/compare.drops")} == {
+        *("posts", "guessed (estimated)")
+    }
     assert "estimate" not in (mine.results / "tables/compare.ranking.md").read_text()
 
     page = (mine.results / "report.html").read_text()

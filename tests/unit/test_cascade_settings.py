@@ -153,7 +153,7 @@ def test_compare_marks_every_drop_and_no_other_figure_as_an_estimate(tmp_path):
     assert "estimate" not in results.findings[0]
     for ending in ("tsv", "md", "tex"):
         for table in ("drops", "labels", "drop-causes"):
-            assert "estimated drop" in (tmp_path / f"tables/{table}.{ending}").read_text()
+            assert "estimated" in (tmp_path / f"tables/{table}.{ending}").read_text()
         assert "estimate" not in (tmp_path / f"tables/ranking.{ending}").read_text()
     assert "(estimated), shaky is" in checked([results], Check("steady", [LESS_ROBUST])).sentence
     with pytest.raises(InputError, match="no clean outputs, so no drop can be marked"):

@@ -57,7 +57,11 @@ export function rowsOf(view) {
   if (view.cause) rows = rows.filter((row) => causeOn(view, row) === view.cause);
   if (view.finder) {
     const outputs = shown.flatMap((own) => [own.output, own.clean, ...Object.values(own.beside)]);
-    const sources = [test.source, test.clean, ...shown.map((own) => test.normalised[own.normaliser])];
+    const sources = [
+      test.source,
+      test.clean,
+      ...shown.map((own) => test.normalised[own.normaliser]),
+    ];
     const texts = [...sources, ...test.references, ...outputs].filter(Boolean);
     rows = rows.filter((row) => texts.some((text) => view.finder.isIn(text, row)));
   }

@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> None:
     from noisymt.noise.copies import stressed
     from noisymt.noise.settings import Stress
     from noisymt.report import folder
-    from noisymt.systems.folder import access_to, open_system, read_manifest
+    from noisymt.systems.folder import Cascade, access_to, open_system, read_manifest
     from noisymt.systems.inline import folder_of, is_inline
     from noisymt.systems.lines.translator import LineTranslator
     from noisymt.text.slang import chosen_slang
@@ -70,7 +70,8 @@ def run(arguments: Namespace) -> None:
         translator = open_system(system, runtime_of(arguments, access))
         answers = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
         name, outputs = system.resolve().name, [answers[line] for line in sources]
-    usage = translator.answers.usage if isinstance(translator, LineTranslator) else None
+    last = translator.translator if isinstance(translator, Cascade) else translator
+    usage = last.answers.usage if isinstance(last, LineTranslator) else None
     files = [text.path, *gatherer.paths, *filter(os.path.isfile, [arguments.slang or ""])]
     provenance = stress_provenance(sys.argv[1:], arguments.system, files)
     table, findings = report_stress(

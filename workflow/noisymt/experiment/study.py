@@ -104,8 +104,9 @@ class Study(Settings):
     def is_synthetic(self, name: str) -> bool:
         """Real posts stay real beside a normaliser's estimate of their clean form."""
         corpus = self.corpora[name := whole_test(name)]
-        is_real = self._is_normalised(name) and "noisy" in self.columns(name)
-        is_made_up = corpus.generate or (corpus.fill and not is_real) or corpus.noise
+        is_translated = corpus.fill and not self._is_normalised(name)
+        is_only_an_estimate = self.estimators(name) and "noisy" not in self.columns(name)
+        is_made_up = corpus.generate or corpus.noise or is_translated or is_only_an_estimate
         return bool(is_made_up) or any(map(self.is_synthetic, corpus.parts()))
 
     def _is_normalised(self, name: str) -> bool:

@@ -1,18 +1,22 @@
 """The topics of `noisymt compare`, for each test of an experiment that is not blind."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
 
 from noisymt.core.errors import InputError
 from noisymt.evaluation import learnt
 from noisymt.evaluation.catalogue import error_in_name
+from noisymt.evaluation.counts import DROP
 from noisymt.evaluation.imported import direction_errors
+from noisymt.evaluation.results import Results
 from noisymt.experiment.analyses import Analysis, ExperimentResults, View
 from noisymt.experiment.analyses.method import of_experiment, without_drops
 from noisymt.experiment.analyses.metric_names import imported_metrics
 from noisymt.experiment.analyses.tables import Marks
 from noisymt.report import Plot, Table
 from noisymt.report.comparison import findings, gaps, noisiness, tables, topics
+from noisymt.report.comparison.cells import estimate_notes
 from noisymt.report.comparison.method import method
 from noisymt.report.page import METHOD, Finding, Importance
 from noisymt.report.table import anchor_of
@@ -38,7 +42,8 @@ class Compared(Analysis):
     def table(self, results: ExperimentResults) -> Table | None:
         marks, parts = Marks(results), {}
         for test in results.compared:
-            parts[test.title] = part = self.topic.table(test)
+            title, part = self._part(test)
+            parts[title] = part
             if part.header[0] == "system":
                 part.rows = [[f"{s}{marks.of(str(s), test.test)}", *row] for s, *row in part.rows]
         if not parts:
@@ -46,6 +51,10 @@ class Compared(Analysis):
         table = tables.joined(parts)
         table.notes += marks.notes()
         return table
+
+    def _part(self, test: Results) -> tuple[str, Table]:
+        """What the table calls a test, and that test's own table."""
+        return test.title, self.topic.table(test)
 
 
 def ranked_cells(view: View) -> list[tuple[str, str]]:
@@ -93,6 +102,12 @@ class Drops(Compared):
         if table := super().table(results):
             table.notes += [note for test in results.tests for note in without_drops(results, test)]
         return table
+
+    def _part(self, test: Results) -> tuple[str, Table]:
+        """An estimate is marked by its rows, as all tests share the columns."""
+        table = self.topic.table(replace(test, facts=test.facts._replace(is_estimated=False)))
+        table.notes += estimate_notes(test)
+        return test.title_for(DROP), table
 
 
 class LabelEffects(Drops):

@@ -20,10 +20,10 @@ from noisymt.subwords import UNKNOWN, tidy
 from noisymt.systems.base import Runtime
 from noisymt.systems.folder import Manifest
 from noisymt.systems.lines.backend import Answer, Backend, Keep
+from noisymt.systems.links import link
 from noisymt.systems.neural import compat
 from noisymt.systems.neural.pretrained.codes import check_pair
 from noisymt.systems.neural.pretrained.generator import Generator
-from noisymt.systems.neural.pretrained.sharing import link
 from noisymt.systems.neural.weights import read_weights, save_weights
 from noisymt.systems.pretrained import Pretrained
 
