@@ -13,17 +13,18 @@ from typing import TYPE_CHECKING, Any
 from noisymt.core.errors import InputError
 
 if TYPE_CHECKING:
+    from noisymt.api.add_noise import add_noise
     from noisymt.api.compare import compare
     from noisymt.api.score_normalisers import score_normalisers
     from noisymt.evaluation.significance import Score
     from noisymt.systems.base import Translator
     from noisymt.text.languages import Tokeniser
 
-__all__ = ["InputError", "compare", "load", "score", "score_normalisers"]
+__all__ = ["InputError", "add_noise", "compare", "load", "score", "score_normalisers"]
 
 
 def __getattr__(name: str) -> object:
-    if name not in ("compare", "score_normalisers"):
+    if name not in ("add_noise", "compare", "score_normalisers"):
         raise AttributeError(f"module 'noisymt' has no attribute '{name}'")
     return getattr(import_module(f"noisymt.api.{name}"), name)
 

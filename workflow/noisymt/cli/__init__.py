@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from noisymt.cli import (
+    add_noise,
     compare,
     init,
     learn,
@@ -51,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
         score,
         learn,
         normalise,
+        add_noise,
         noise,
         replace_unk,
     ):

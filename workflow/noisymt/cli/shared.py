@@ -9,6 +9,8 @@ from textwrap import TextWrapper
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from argparse import _MutuallyExclusiveGroup
+
     from noisymt.systems.base import Access, Runtime
 
 FILES = (
@@ -33,6 +35,14 @@ def add_documents(command: ArgumentParser) -> None:
 def add_as_is(command: ArgumentParser) -> None:
     command.add_argument(
         "--as-is", action="store_true", help="score texts that would be refused as faulty"
+    )
+
+
+def add_learnt_noise(command: ArgumentParser, one_of: "_MutuallyExclusiveGroup") -> None:
+    one_of.add_argument("--model", type=Path, metavar="DIR", help="noise from `noisymt learn`")
+    one_of.add_argument("--like", metavar="FILE", help="raw posts, whose noise is estimated")
+    command.add_argument(
+        "--misspellings", metavar="FILE", help="with --like: lines of a word and its wrong forms"
     )
 
 

@@ -8,12 +8,14 @@ from pathlib import Path
 from noisymt.cli.shared import (
     add_as_is,
     add_documents,
+    add_learnt_noise,
     add_runtime,
     aligned,
     print_findings,
     print_lines,
     runtime_of,
 )
+from noisymt.core.errors import InputError
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -28,12 +30,14 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--lines", type=int, metavar="N", help="how many random lines to take (default: 200)")
     add("--slang", metavar="FILE", help="by default, the shipped one for the source's language")
     add("--seed", type=int, default=1, help="of the sample and the noise (default: 1)")
+    add_learnt_noise(command, command.add_mutually_exclusive_group())
     add_documents(command)
     add_as_is(command)
     add_runtime(command)
 
 
 def run(arguments: Namespace) -> None:
+    from noisymt.api.add_noise import chosen_model
     from noisymt.api.gathering import Gatherer
     from noisymt.api.stress import report_stress
     from noisymt.api.stress_provenance import stress_provenance
@@ -42,6 +46,7 @@ def run(arguments: Namespace) -> None:
     from noisymt.evaluation.audit import Input, audit
     from noisymt.evaluation.sensitivity import documents_by_text
     from noisymt.noise.copies import stressed
+    from noisymt.noise.model import FILE
     from noisymt.noise.settings import Stress
     from noisymt.report import folder
     from noisymt.systems.folder import access_to, open_system, read_manifest
@@ -51,6 +56,11 @@ def run(arguments: Namespace) -> None:
 
     keys = {key: n for key in ("rates", "lines") if (n := getattr(arguments, key)) is not None}
     stress, text = validate(Stress, keys, "stress"), file_text(arguments.file)
+    posts, wrong = (name and file_text(name) for name in (arguments.like, arguments.misspellings))
+    if wrong and not posts:
+        raise InputError("--misspellings: it adds to --like, so give that too.")
+    noise_files = [file.path for file in (posts, wrong) if file]
+    noise_files += [arguments.model / FILE] if arguments.model else []
     folder.check(arguments.out)
     gatherer = Gatherer()
     # A text with no documents may be of any length, so only its sample is held.
@@ -59,10 +69,14 @@ def run(arguments: Namespace) -> None:
     with folder_of(arguments.system, arguments.languages) as system:
         manifest = read_manifest(system)
         documents_file = [file_text(arguments.documents).path] if arguments.documents else []
-        folder.check(arguments.out, [text.path, *documents_file, *manifest.system.own_files()])
+        read = [text.path, *documents_file, *noise_files, *manifest.system.own_files()]
+        folder.check(arguments.out, read)
         languages = manifest.languages
         slang = chosen_slang(arguments.slang, languages.source)
-        sources = stressed(lines, stress, slang, arguments.seed, text.name)
+        model = (
+            chosen_model(arguments.model, posts, languages.source, wrong) if noise_files else None
+        )
+        sources = stressed(lines, stress, slang, arguments.seed, text.name, model)
         distinct = list(dict.fromkeys(sources))
         audit([Input(text.name, "given", sources, "source")], arguments.as_is)  # Before any cost.
         # Whoever types a program or an address has allowed it.
@@ -71,7 +85,8 @@ def run(arguments: Namespace) -> None:
         answers = dict(zip(distinct, translator.translate(distinct, len(distinct)), strict=True))
         name, outputs = system.resolve().name, [answers[line] for line in sources]
     usage = translator.answers.usage if isinstance(translator, LineTranslator) else None
-    files = [text.path, *gatherer.paths, *filter(os.path.isfile, [arguments.slang or ""])]
+    files = [text.path, *gatherer.paths, *noise_files]
+    files += filter(os.path.isfile, [arguments.slang or ""])
     provenance = stress_provenance(sys.argv[1:], arguments.system, files)
     table, findings = report_stress(
         *(name, sources, outputs, stress.rates, languages, documents),

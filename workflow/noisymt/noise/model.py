@@ -17,7 +17,7 @@ from noisymt.core.validation import validate
 from noisymt.noise.informal import informally
 from noisymt.noise.kinds import kinds_of_noise
 from noisymt.noise.settings import NoiseName
-from noisymt.noise.sites import HABITS, Habit, Site, Sites, case_of, first_word, plain
+from noisymt.noise.sites import HABITS, OF_MARKS, Habit, Site, Sites, case_of, first_word, plain
 from noisymt.text.slang import Slang, without_accents
 from noisymt.text.spans import spans
 from noisymt.text.tokens import Token, tokens_of
@@ -48,7 +48,8 @@ class NoiseModel(Settings):
     slips: dict[Pattern, str] = Field(default={})
 
 
-def read_noise(folder: Path) -> NoiseModel:
+def read_noise(folder: Path, language: str | None = None) -> NoiseModel:
+    """Refuses a model of another language than `language`, if that is given."""
     file = folder / FILE
     if not file.is_file():
         raise InputError(f"{folder}: it has no {FILE}; give a folder that `noisymt learn` wrote.")
@@ -59,7 +60,13 @@ def read_noise(folder: Path) -> NoiseModel:
         raise DamagedRecord(file) from None
     if version != FORMAT:
         raise InputError(f"{file}: this noisymt reads only format {FORMAT}; learn the noise again.")
-    return validate(NoiseModel, content, str(file))
+    model = validate(NoiseModel, content, str(file))
+    if language:
+        from noisymt.text.language_names import code_of  # Slow to import.
+
+        if code_of(language) != code_of(model.language):
+            raise InputError(f"{file}: its noise is for '{model.language}', and not '{language}'.")
+    return model
 
 
 def write_noise(model: NoiseModel, folder: Path) -> None:
@@ -82,7 +89,7 @@ class Noiser:
         [writer] = self.random.choices(self.writers, cum_weights=self.shares)
         for _ in range(ATTEMPTS):
             noisy = self._written(tokens, writer)
-            if noisy == line or (noisy.strip() and _has_whole(protected, noisy)):
+            if noisy == line or (noisy.strip() and has_whole(protected, noisy)):
                 return noisy
         return line
 
@@ -102,13 +109,13 @@ class Noiser:
             if at < phrase_end:  # Its phrase has been replaced. The last word's marks remain.
                 if at < phrase_end - 1:
                     continue
-                text, sites = "", tuple(site for site in sites if site.habit in _OF_MARKS)
+                text, sites = "", tuple(site for site in sites if site.habit in OF_MARKS)
             is_respelt = False
             for site in sites:
                 odds = site.odds * writer[site.habit]
                 if draw() * (1 + odds) >= odds:
                     continue
-                if site.habit in _OF_MARKS:
+                if site.habit in OF_MARKS:
                     marks = self.error(site, marks)
                 elif site.habit not in _RESPELLING:
                     text = self.error(site, text)
@@ -163,11 +170,10 @@ class Noiser:
         return form
 
 
-_OF_MARKS = frozenset(("commas", "marks", "stops"))
 _RESPELLING = frozenset(("words", "rewrites"))
 
 
-def _has_whole(protected: list[str], line: str) -> bool:
+def has_whole(protected: list[str], line: str) -> bool:
     """A lost space or mark can run a span into its neighbour."""
     found = (span.text for span in spans(line)) if protected else ()
     return all(text in found for text in protected)

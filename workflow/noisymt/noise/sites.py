@@ -14,6 +14,7 @@ Habit = Literal[
     "commas", "marks", "stops", "typography", "shouting", "informal",
 ]  # fmt: skip
 HABITS: tuple[Habit, ...] = get_args(Habit)
+OF_MARKS = frozenset(("commas", "marks", "stops"))
 # For each habit and context: what is written there instead, and its chance.
 Errors = dict[Habit, dict[str, dict[str, float]]]
 
