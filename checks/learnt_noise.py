@@ -60,7 +60,9 @@ def features(lines: list[str]) -> csr_array:
         for at in range(len(text) - size + 1)
     )
     rows, grams = np.array(list(cells)).T
-    values = (1 + np.log(list(cells.values()))) * (1 + np.log(len(lines) / np.bincount(grams)))[grams]
+    values = (1 + np.log(list(cells.values()))) * (1 + np.log(len(lines) / np.bincount(grams)))[
+        grams
+    ]
     return csr_array((values / np.sqrt(np.bincount(rows, values**2))[rows], (rows, grams)))
 
 
@@ -83,15 +85,31 @@ def accuracy(real: list[str], noised: list[str], folds: np.ndarray) -> float:
     return 100 * right / len(signs)
 
 
-def in_folds(name: str, raw: list[str], clean: list[str], folds: np.ndarray, seed: int) -> list[str]:
-    """Each line's noise is learnt from the other folds."""
-    generator, noised = random.Random(seed), [*clean]
-    for fold in range(FOLDS):
-        others = np.flatnonzero(folds != fold)
-        add = NOISES[name]([raw[at] for at in others], [clean[at] for at in others], generator)
-        for at in np.flatnonzero(folds == fold):
-            noised[at] = add(clean[at])
-    return noised
+def realism(name: str, raw: list[str], clean: list[str], posts: np.ndarray, seed: int) -> float:
+    """Half of the posts teach the noise, the classifier gets the others, and then they swap.
+
+    If the noise were learnt from lines that the classifier sees, their oddities would stand on
+    both sides, and mislead it.
+    """
+    noised, right = crosswise(name, raw, clean, posts, seed), 0.0
+    for side in (0, 1):
+        own = np.flatnonzero(posts % 2 == side)
+        texts = [raw[at] for at in own], [noised[at] for at in own]
+        right += len(own) * accuracy(*texts, posts[own] // 2 % FOLDS)
+    return right / len(raw)
+
+
+def crosswise(
+    name: str, raw: list[str], clean: list[str], posts: np.ndarray, seed: int
+) -> list[str]:
+    """The odd posts get noise that was learnt from the even ones, and the other way round."""
+    generator, adders = random.Random(seed), []
+    for side in (0, 1):
+        others = np.flatnonzero(posts % 2 != side)
+        adders.append(
+            NOISES[name]([raw[at] for at in others], [clean[at] for at in others], generator)
+        )
+    return [adders[post % 2](line) for line, post in zip(clean, posts, strict=True)]
 
 
 def main() -> None:
@@ -101,17 +119,17 @@ def main() -> None:
     parser.add_argument("measure", choices=["realism", "drop"])
     parser.add_argument("--noises", nargs="+", choices=NOISES, default=list(NOISES)[:3])
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--first-half", action="store_true", help="the drop in folds, to choose on")
+    parser.add_argument("--first-half", action="store_true", help="the drop there, to choose on")
     parser.add_argument("--mirror", type=Path)
     arguments = parser.parse_args()
     test, seeds = fetch_test("rocs-mt-en-de", arguments.mirror), range(1, arguments.seeds + 1)
     assert test.clean_source and test.documents
     raw, clean = test.source[:HALF], test.clean_source[:HALF]
-    # A post's sentences share their writer's habits, so they are in one fold too.
-    folds = np.unique(test.documents[:HALF], return_inverse=True)[1] % FOLDS
+    # A post's sentences share their writer's habits, so they stay together.
+    posts = np.unique(test.documents[:HALF], return_inverse=True)[1]
     if arguments.measure == "realism":
         for name in arguments.noises:
-            told = [accuracy(raw, in_folds(name, raw, clean, folds, seed), folds) for seed in seeds]
+            told = [realism(name, raw, clean, posts, seed) for seed in seeds]
             print(f"{name}\t{fmean(told):.1f}%\t({min(told):.1f} to {max(told):.1f})", flush=True)
         return
     half = slice(HALF) if arguments.first_half else slice(HALF, None)
@@ -127,12 +145,14 @@ def main() -> None:
     for name in arguments.noises:
         for seed in seeds:
             if arguments.first_half:
-                noised = in_folds(name, raw, clean, folds, seed)
+                noised = crosswise(name, raw, clean, posts, seed)
             else:
                 add = NOISES[name](raw, clean, random.Random(seed))
                 noised = list(map(add, test.clean_source[half]))
             score = bleu(noised)
-            print(f"{name}, seed {seed}\t{score:.1f}\t{(top - score) / (top - real):.0%}", flush=True)
+            print(
+                f"{name}, seed {seed}\t{score:.1f}\t{(top - score) / (top - real):.0%}", flush=True
+            )
 
 
 if __name__ == "__main__":

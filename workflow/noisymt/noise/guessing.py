@@ -6,25 +6,26 @@ import unicodedata
 from collections import Counter
 from functools import cache
 
+from langcodes import closest_supported_match
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
 from noisymt.core.progress import logger
 from noisymt.noise.kinds import STRETCH
-from noisymt.noise.sites import HAS_A_STOP, STOPS, case_of, first_word, place_after
+from noisymt.noise.sites import case_of, first_word, place_after
 from noisymt.text.corrections import Correction, Post
 from noisymt.text.language_names import code_of
 from noisymt.text.slang import Slang, without_accents
-from noisymt.text.tokens import Token
-from noisymt.text.words import key
+from noisymt.text.tokens import Token, ends_a_sentence
+from noisymt.text.words import cased_like, key
 
 COMMON_WORDS = 30_000  # Only these are taken for what a writer meant.
 RARE = 1e-6  # A word that is more frequent is no typo.
 # How many times as frequent a word must be as its form without accents, or with a typo.
 OVER_BARE, OVER_TYPO = 3, 100
 SHORTEST_TYPO = 5
+SAME_LANGUAGE = 10  # In langcodes' distance.
 
-_WORDFREQ_CODES = {"bs": "sh", "hr": "sh", "sr": "sh", "no": "nb", "tl": "fil"}
 _TIDIED = [(r"\.{2,}", "…"), (r"([!?])[!?]+", r"\1"), (r" +([,.])", r"\1"), (" {2,}", " ")]
 
 
@@ -32,8 +33,8 @@ def word_frequencies(language: str) -> dict[str, float]:
     """The commonest first, or none for a language that wordfreq lacks."""
     import wordfreq
 
-    code = _WORDFREQ_CODES.get(code_of(language), code_of(language))
-    if code in wordfreq.available_languages():
+    listed = [*wordfreq.available_languages()]
+    if code := closest_supported_match(code_of(language) or "mis", listed, SAME_LANGUAGE):
         return wordfreq.get_frequency_dict(code)
     logger.warning(
         f"There is no word list for '{language}', so the noise has no typos from the posts, "
@@ -66,7 +67,7 @@ class Speller:
                 whole = f"{changed[-1].token.text}'{text}"
                 changed[-1], text = changed[-1]._replace(text=whole), ""
             elif token.is_word and (word := self.meant(key(text))) != key(text):
-                text = word[:1].upper() + word[1:] if text[0].isupper() else word
+                text = cased_like(text, word)
             changed.append(Correction(token, text, marks))
         return changed
 
@@ -137,13 +138,13 @@ def places(post: Post) -> list[str]:
 def with_standard_marks(posts: list[Post]) -> list[Post]:
     """No mark is repeated, and a post ends with a stop."""
     posts = [[c._replace(marks=_tidied(c.marks)) for c in post] for post in posts]
-    stops = [stop[0] for post in posts if (stop := HAS_A_STOP(_ending(post)))]
+    stops = list(filter(None, map(_stop_of, posts)))
     full_stops = Counter(stop for stop in stops if stop not in "!?…！？؟")
     # A missing stop is most often a full stop, but questions lose theirs too.
-    stops += [max(full_stops, key=full_stops.__getitem__, default=STOPS[0])] * len(posts)
+    stops += [max(full_stops, key=full_stops.__getitem__, default=".")] * (1 + len(stops) // 2)
     generator = random.Random(0)
     for post in posts:
-        if not HAS_A_STOP(_ending(post)):
+        if not _stop_of(post):
             post[-1] = post[-1]._replace(
                 marks=post[-1].marks.rstrip(", ") + generator.choice(stops)
             )
@@ -157,7 +158,8 @@ def _tidied(marks: str) -> str:
     return ", " if marks == "," else marks
 
 
-def _ending(post: Post) -> str:
-    """The marks after the last word, among any spans that follow it."""
+def _stop_of(post: Post) -> str:
+    """The one after its last word, among any spans that follow that."""
     last = max(at for at, correction in enumerate(post) if correction.token.is_word)
-    return "".join(correction.marks for correction in post[last:])
+    marks = "".join(correction.marks for correction in post[last:])
+    return next(filter(ends_a_sentence, marks), "")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-import regex
 from rapidfuzz.distance import OSA
 
 from noisymt.noise.settings import NOISES, NoiseName
@@ -12,7 +11,7 @@ from noisymt.text.corrections import Correction, Post, aligned
 from noisymt.text.slang import without_accents
 from noisymt.text.words import key
 
-STRETCH = regex.compile(r"(?i)(\p{L})\1{2,}")
+STRETCH = re.compile(r"(?i)([^\W\d_])\1{2,}")
 _NO_LETTER = re.compile(r"[\W_]")
 _VOWEL = re.compile("[aeiouy]")
 

@@ -137,8 +137,7 @@ def _sites_of(posts: list[Post], errors: Errors) -> Iterator[list[Site]]:
             for part in (_tokens(text, marks) if token.is_word else [token._replace(marks=marks)])
         ]
         found = [site for own in sites.in_tokens(tokens) for site in own]
-        found += sites.in_line["shouting"]
-        yield [*found, *sites.in_line["typography"]] if _has_quotes(post) else found
+        yield found + [s for s in sites.in_line if s.habit != "typography" or _has_quotes(post)]
 
 
 def _tokens(text: str, marks: str) -> list[Token]:

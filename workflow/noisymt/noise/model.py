@@ -4,9 +4,8 @@ import json
 import random
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
@@ -17,15 +16,16 @@ from noisymt.core.validation import validate
 from noisymt.noise.informal import informally
 from noisymt.noise.kinds import kinds_of_noise
 from noisymt.noise.settings import NoiseName
-from noisymt.noise.sites import HABITS, OF_MARKS, Habit, Site, Sites, case_of, first_word, plain
+from noisymt.noise.sites import HABITS, OF_MARKS, Habit, Site, Sites, first_word, plain
 from noisymt.text.slang import Slang, without_accents
 from noisymt.text.spans import spans
-from noisymt.text.tokens import Token, tokens_of
-from noisymt.text.words import key
+from noisymt.text.tokens import Token, line_of, tokens_of
+from noisymt.text.words import cased_like, key
 
 FILE, FORMAT = "noise.json", 1
 ATTEMPTS = 5  # At noise that leaves a line's spans whole.
 
+T = TypeVar("T")
 Chance = Annotated[float, Field(gt=0, le=1)]
 _LAST_VOWEL = re.compile(r"(?i)[aeiouyà-æè-ïò-öù-üаеиоуыэюя](?=[^aeiouy]*$)")
 
@@ -78,15 +78,15 @@ class Noiser:
 
     def __init__(self, model: NoiseModel, generator: random.Random, strength: float = 1) -> None:
         self.errors, self.sites, self.random = model.errors, Sites(model.errors), generator
-        self.slang = Slang(habits=model.habits, slips=model.slips)
+        self.slang = Slang.model_construct(habits=model.habits, slips=model.slips)
         self.writers = [{h: strength * w.odds.get(h, 1) for h in HABITS} for w in model.writers]
-        self.shares = list(accumulate(writer.share for writer in model.writers))
+        self.shares = dict(enumerate(writer.share for writer in model.writers))
 
     def add(self, line: str) -> str:
         """The line as one of the model's writers might have posted it, with its spans whole."""
         tokens = tokens_of(line)
         protected = [token.text for token in tokens if token.is_span]
-        [writer] = self.random.choices(self.writers, cum_weights=self.shares)
+        writer = self.writers[self._drawn(self.shares)]
         for _ in range(ATTEMPTS):
             noisy = self._written(tokens, writer)
             if noisy == line or (noisy.strip() and has_whole(protected, noisy)):
@@ -99,43 +99,53 @@ class Noiser:
         return noisy, kinds_of_noise(noisy, line)
 
     def _written(self, tokens: list[Token], writer: dict[Habit, float]) -> str:
-        if self._has("informal", writer):
+        draw = self.random.random
+        habits = [
+            h for h, _, odds, _ in self.sites.in_line if draw() * (1 + (o := odds * writer[h])) < o
+        ]
+        if "informal" in habits:
             tokens = tokens_of("".join(self._informal(tokens)))
-        parts, draw = [], self.random.random
-        is_plain, is_shouted = self._has("typography", writer), self._has("shouting", writer)
-        phrase_end = 0
-        for at, sites in enumerate(self.sites.in_tokens(tokens)):
-            text, marks, is_span = tokens[at]
-            if at < phrase_end:  # Its phrase has been replaced. The last word's marks remain.
-                if at < phrase_end - 1:
-                    continue
-                text, sites = "", tuple(site for site in sites if site.habit in OF_MARKS)
-            is_respelt = False
-            for site in sites:
-                odds = site.odds * writer[site.habit]
-                if draw() * (1 + odds) >= odds:
-                    continue
-                if site.habit in OF_MARKS:
-                    marks = self.error(site, marks)
-                elif site.habit not in _RESPELLING:
-                    text = self.error(site, text)
-                elif not is_respelt:
-                    text, is_respelt = self.error(site, text), True
-                    if site.size > 1:
-                        phrase_end = at + site.size
-                        text = text if at == first_word(tokens) else text.lower()
-            if is_shouted and not is_span:
-                text = text.upper()
-            if at < phrase_end - 1:
-                marks = ""
-            if is_plain:
-                text, marks = text if is_span else plain(text), plain(marks)
-            parts.append(text + marks)
-        return fitted("".join(parts))
+        made = [
+            (at, site)
+            for at, sites in enumerate(self.sites.in_tokens(tokens))
+            for site in sites
+            if draw() * (1 + (odds := site.odds * writer[site.habit])) < odds
+        ]
+        written = self._with_errors(tokens, made)
+        if "shouting" in habits:
+            written = [t if t.is_span else t._replace(text=t.text.upper()) for t in written]
+        line = line_of(written)
+        if "typography" in habits and not line.isascii():
+            line = "".join(
+                t.text + plain(t.marks) if t.is_span else plain(t.text + t.marks) for t in written
+            )
+        return fitted(line)
 
-    def _has(self, habit: Habit, writer: dict[Habit, float]) -> bool:
-        odds = sum(site.odds for site in self.sites.in_line[habit]) * writer[habit]
-        return self.random.random() * (1 + odds) < odds
+    def _with_errors(self, tokens: list[Token], made: list[tuple[int, Site]]) -> list[Token]:
+        written, respelt_to = [*tokens], 0
+        for at, site in made:
+            text, marks, is_span = written[at]
+            if site.habit in OF_MARKS:
+                if marks == tokens[at].marks:  # Or they were inside a phrase that has gone.
+                    marks = self.error(site, marks)
+            elif site.habit not in _RESPELLING:
+                text = self.error(site, text)
+            elif at >= respelt_to:
+                text, respelt_to = self.error(site, text), at + site.size
+                if site.size > 1:  # Only the marks after the phrase remain.
+                    text, marks = text if at == first_word(tokens) else text.lower(), ""
+                    rest = [Token("", "")] * (site.size - 2)
+                    written[at + 1 : respelt_to] = *rest, Token("", tokens[respelt_to - 1].marks)
+            written[at] = Token(text, marks, is_span)
+        return written
+
+    def _drawn(self, weights: dict[T, float]) -> T:
+        """Quicker than `random.choices`, as most choices are among few."""
+        left = self.random.random() * sum(weights.values())
+        for choice, weight in weights.items():
+            if (left := left - weight) < 0:
+                return choice
+        return choice
 
     def _informal(self, tokens: list[Token]) -> Iterator[str]:
         stretch = ""
@@ -152,8 +162,8 @@ class Noiser:
         table, chances = self.errors[site.habit], self.sites.chances[site.habit]
         context = site.contexts[0]
         if len(site.contexts) > 1:
-            [context] = self.random.choices(site.contexts, [chances[c] for c in site.contexts])
-        [form] = self.random.choices(list(table[context]), list(table[context].values()))
+            context = self._drawn({context: chances[context] for context in site.contexts})
+        form = self._drawn(table[context])
         match site.habit:
             case "words":
                 return _as_typed(form, text)
@@ -181,7 +191,7 @@ def has_whole(protected: list[str], line: str) -> bool:
 
 def _as_typed(form: str, word: str) -> str:
     """A form in small letters, with the case and the apostrophe of the word that it replaces."""
-    return _in_case(case_of(word), form.replace("'", "’") if "’" in word else form)
+    return cased_like(word, form.replace("'", "’") if "’" in word else form)
 
 
 def _in_case(case: str, word: str) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 from noisymt.text.slang import without_accents
-from noisymt.text.tokens import Token, line_of, tokens_of
+from noisymt.text.tokens import Token, ends_a_sentence, line_of, tokens_of
 from noisymt.text.words import key
 
 Habit = Literal[
@@ -14,18 +14,17 @@ Habit = Literal[
     "commas", "marks", "stops", "typography", "shouting", "informal",
 ]  # fmt: skip
 HABITS: tuple[Habit, ...] = get_args(Habit)
+OF_LINES: tuple[Habit, ...] = ("typography", "shouting", "informal")
 OF_MARKS = frozenset(("commas", "marks", "stops"))
 # For each habit and context: what is written there instead, and its chance.
 Errors = dict[Habit, dict[str, dict[str, float]]]
 
-STOPS = ".!?…。！？।॥։።۔؟"
 ANYWHERE = ("",)  # The contexts of a habit that has only one.
 SHORTEST_REWRITTEN = 4  # The errors of a shorter word are its own, and do not spread to others.
 LONGEST_CONTEXT = 5  # Of a rewrite, in characters.
 SUREST = 0.995
 CACHED = 2**16
 
-HAS_A_STOP = re.compile(f"[{STOPS}]").search
 HAS_QUOTES = re.compile("['\"’‘“”„«»]").search
 _PLAIN = str.maketrans("’‘“”„\u00a0\u202f", '\'\'"""  ')
 _GUILLEMET = re.compile("« ?| ?»")
@@ -50,7 +49,7 @@ class Sites:
                 self.phrases[tokens[0].text].add(len(tokens))
         self.in_word = lru_cache(CACHED)(self._in_word)
         self.in_marks = lru_cache(CACHED)(self._in_marks)
-        self.in_line = {h: self._sites(h, ANYWHERE) for h in ("typography", "shouting", "informal")}
+        self.in_line = [site for habit in OF_LINES for site in self._sites(habit, ANYWHERE)]
 
     def in_tokens(self, tokens: list[Token]) -> list[tuple[Site, ...]]:
         """The sites of each token, in the order in which their errors apply."""
@@ -116,7 +115,7 @@ def first_word(tokens: list[Token]) -> int | None:
 
 
 def place_after(marks: str) -> str:
-    return "after a stop" if HAS_A_STOP(marks) and "…" not in marks_key(marks) else "inside"
+    return "after a stop" if ends_a_sentence(marks) and "…" not in marks_key(marks) else "inside"
 
 
 def case_of(word: str) -> str:

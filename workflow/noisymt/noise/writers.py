@@ -10,7 +10,7 @@ from noisymt.noise.model import Writer
 from noisymt.noise.sites import HABITS, Habit, Site
 
 MOST_WRITERS, POSTS_FOR_A_WRITER = 8, 50
-ROUNDS = 60
+ROUNDS, LAST_ROUNDS = 60, 5
 PRIOR = 0.25  # The precision of a Gaussian prior on each writer's log odds.
 
 
@@ -23,17 +23,26 @@ def fitted_writers(sites: Sequence[list[Site]], errors: Sequence[Counter[Habit]]
     size = min(MOST_WRITERS, 1 + len(sites) // POSTS_FOR_A_WRITER)
     membership = np.random.default_rng(0).dirichlet(np.ones(size), len(sites))
     shifts = np.zeros((size, len(HABITS)))
+
+    def step(seen: np.ndarray, wanted: np.ndarray, axis: tuple[int, ...] = ()) -> np.ndarray:
+        """Of Newton's method, towards the `wanted` errors. Writers share one step along `axis`."""
+        chances = 1 / (1 + np.exp(-log_odds - shifts[:, habits]))
+        slope = (wanted - (seen * chances) @ of_habit).sum(axis)
+        curvature = ((seen * chances * (1 - chances)) @ of_habit).sum(axis) + PRIOR
+        return np.asarray(np.clip(slope / curvature, -1, 1))
+
     for _ in range(ROUNDS):
-        seen, chances = membership.T @ counts, 1 / (1 + np.exp(-log_odds - shifts[:, habits]))
-        slope = membership.T @ made - (seen * chances) @ of_habit - PRIOR * shifts
-        curvature = (seen * chances * (1 - chances)) @ of_habit + PRIOR
-        shifts += np.clip(slope / curvature, -1, 1)  # A step of Newton's method.
+        shifts += step(membership.T @ counts, membership.T @ made - PRIOR * shifts)
         fit = made @ shifts.T - counts @ np.logaddexp(0, log_odds + shifts[:, habits]).T
         fit += np.log(membership.mean(axis=0) + 1e-12)
         membership = np.exp(fit - np.logaddexp.reduce(fit, axis=1, keepdims=True))
+    # Careless writers post short lines, but here any writer gets any line. Keep the totals.
+    shares = membership.mean(axis=0)
+    for _ in range(LAST_ROUNDS):
+        shifts += step(np.outer(shares, counts.sum(0)), np.outer(shares, made.sum(0)), axis=(0,))
     return [
         Writer(share=share, odds=dict(zip(HABITS, np.exp(shift).round(4).tolist(), strict=True)))
-        for share, shift in zip(membership.mean(axis=0).round(4).tolist(), shifts, strict=True)
+        for share, shift in zip(shares.round(4).tolist(), shifts, strict=True)
         if share
     ]
 

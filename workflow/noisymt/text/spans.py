@@ -128,6 +128,7 @@ _MAY_BEGIN = rf"(?=[^\p{{L}}\s]|(?<!{_LETTER})(?:{_LETTER}++[\d\p{{M}}._@:+/-]|[
 _MAY_NEED_MASKING = regex.compile(
     r"""[^\p{L}\d\s.,!?'’"“”„«»()%–—…-]|\.[^\s."”“»)]|[xX]['-]?[)D]|ℹ"""
 )
+_DIGIT = regex.compile(r"\d")
 # Where a cashtag or a sign touches a word. The hyphen of `3月-5月` is no sign.
 _TOUCHED = regex.compile(
     rf"(?V1)(?=[-−$])(?<={_TOUCHING})(?:(?=\$[A-Za-z])|(?<!\d\D{{1,3}})(?=[-−]\d))"
@@ -152,6 +153,8 @@ def _finder() -> Any:
 
 
 def spans(text: str) -> Iterator[Span]:
+    if not (_MAY_NEED_MASKING.search(text) or _DIGIT.search(text)):
+        return iter(())
     return (Span(match.lastgroup, match[0], *match.span()) for match in _finder().finditer(text))
 
 
