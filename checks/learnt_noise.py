@@ -2,6 +2,7 @@
 
 realism  How often a classifier of character n-grams tells the noise from real posts.
 drop     How much BLEU t5-small loses to the noise, as a share of what it loses to real noise.
+order    How many pairs of kinds of noise t5-small's stress test orders as real noise does.
 """
 
 import argparse
@@ -9,8 +10,10 @@ import random
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -21,13 +24,21 @@ import noisymt
 from noisymt.core.paths import shipped
 from noisymt.core.validation import read_yaml
 from noisymt.corpora.named import fetch_test
+from noisymt.evaluation.results import Results
+from noisymt.evaluation.sensitivity import sensitivities, stress_rows
+from noisymt.evaluation.test_set import TestSet
+from noisymt.noise.copies import stressed
 from noisymt.noise.learning import estimate_noise, learn_noise
 from noisymt.noise.misspellings import Noise
 from noisymt.noise.model import Noiser
+from noisymt.noise.settings import Stress
+from noisymt.systems.base import Translator
 from noisymt.text.corrections import aligned
+from noisymt.text.languages import Languages
 from noisymt.text.slang import chosen_slang
 
 HALF, FOLDS, LONGEST_NGRAM = 961, 5, 4
+LANGUAGES, SLANG = Languages(source="English", target="German"), chosen_slang(None, "en")
 Add = Callable[[str], str]
 
 
@@ -40,7 +51,7 @@ def estimated(raw: list[str], clean: list[str], generator: random.Random) -> Add
 
 
 def by_rules(raw: list[str], clean: list[str], generator: random.Random) -> Add:
-    return partial(Noise(chosen_slang("english", "en"), generator).add, rate=0.15)
+    return partial(Noise(SLANG, generator).add, rate=0.15)
 
 
 def none(raw: list[str], clean: list[str], generator: random.Random) -> Add:
@@ -112,11 +123,42 @@ def crosswise(
     return [adders[post % 2](line) for line, post in zip(clean, posts, strict=True)]
 
 
+def print_order(test: TestSet, system: Translator, experiment: Any) -> None:
+    """As the experiment's `stress` table counts them, on the second half."""
+    assert test.clean_source and test.labels and test.documents
+    raw, clean = test.source[HALF:], test.clean_source[HALF:]
+    results = noisymt.compare(
+        {"t5-small": list(system.translate(raw))},
+        clean_outputs={"t5-small": list(system.translate(clean))},
+        source=raw,
+        references=[test.references[0][HALF:]],
+        labels=test.labels[HALF:],
+        documents=test.documents[HALF:],
+    )
+    assert isinstance(results, Results)
+    rows = [row for row in results.rows.robustness if row.metric == "bleu"]
+    costs = {row.test.partition("/")[2]: row.cost for row in rows}
+    real = {kind: costs[label] for kind, label in experiment["tables"]["stress"]["real"].items()}
+    print("real", *(f"{kind} {cost:.1f}" for kind, cost in real.items()), sep="\t")
+    stress = Stress(rates=[0.05], lines=experiment["tests"]["rocs-mt"]["stress"]["lines"])
+    model = learn_noise(list(map(aligned, test.source[:HALF], test.clean_source)), "en")
+    for name, noise in {"learnt": model, "by_rules": None}.items():
+        sources = stressed(clean, stress, SLANG, 1, "RoCS-MT", noise)
+        outputs = list(system.translate(sources))
+        ranked = sensitivities(stress_rows(name, sources, [outputs], stress.rates, LANGUAGES))
+        synthetic = {
+            k: c for k, c in zip(ranked["noise"], ranked["cost"], strict=True) if k in real
+        }
+        alike = [real[first] > real[second] for first, second in combinations(synthetic, 2)]
+        cells = (f"{kind} {cost:.1f}" for kind, cost in synthetic.items())
+        print(name, *cells, f"{sum(alike)} of {len(alike)} pairs", sep="\t", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("measure", choices=["realism", "drop"])
+    parser.add_argument("measure", choices=["realism", "drop", "order"])
     parser.add_argument("--noises", nargs="+", choices=NOISES, default=list(NOISES)[:3])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--first-half", action="store_true", help="the drop there, to choose on")
@@ -132,9 +174,12 @@ def main() -> None:
             told = [realism(name, raw, clean, posts, seed) for seed in seeds]
             print(f"{name}\t{fmean(told):.1f}%\t({min(told):.1f} to {max(told):.1f})", flush=True)
         return
+    experiment = read_yaml(shipped("experiments")["pretrained"])
+    system = noisymt.load(experiment["systems"]["t5-small"], languages=("en", "de"))
+    if arguments.measure == "order":
+        print_order(test, system, experiment)
+        return
     half = slice(HALF) if arguments.first_half else slice(HALF, None)
-    keys = read_yaml(shipped("experiments")["pretrained"])["systems"]["t5-small"]
-    system = noisymt.load(keys, languages=("en", "de"))
 
     def bleu(lines: list[str]) -> float:
         outputs = list(system.translate(lines))
