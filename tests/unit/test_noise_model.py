@@ -53,10 +53,10 @@ def folder(tmp_path):
 
 def test_errors_come_as_often_as_in_the_posts_and_go_together():
     texts = noised(MODEL, CLEAN)
-    for error in ("^tbh", r"\bu\b", "cant", "cafe", r"[^.]$"):
+    for error in ("^tbh", r"\bu+ ", "cant", "cafe", r"[^.]$"):
         assert share(error, texts) == pytest.approx(0.25, abs=0.03)
     # Errors that were drawn apart would meet in one line of 64.
-    assert share(r"^tbh u just cant", texts) > 0.2
+    assert share(r"^tbh+ u+ just+ cant", texts) > 0.2
     assert fmean(text == CLEAN for text in texts) > 0.7
 
 
@@ -78,17 +78,19 @@ def test_a_norm_file_gives_its_raw_sides_stops_and_first_letters():
 
 
 def test_raw_posts_show_their_missing_accents_apostrophes_and_typos():
-    posts = ["cest deja bcp trop difficle", "C'est déjà beaucoup trop difficile."] * 50
-    posts += ["C'est là que nous allons dormir ce soir, avec tous nos amis."] * 100
-    texts = noised(estimate_noise(posts, "French"), "C'est déjà beaucoup trop difficile, la clé.")
-    assert all(share(error, texts) > 0.05 for error in ("cest", "deja", "bcp", "difficle", "cle"))
-    assert share(" là ", texts) == 0
+    posts = ["Perche lacqua è cosi difficle, sì o no?", "Perché l'acqua è così difficile, sì o no?"]
+    texts = noised(estimate_noise(posts * 50, "Italian"), "Perché l'uomo è difficile, si dice?")
+    for error in ("luomo", "difficle"):
+        assert share(error, texts) == pytest.approx(0.5, abs=0.05)
+    assert share("Perche", texts) > 0.2
+    assert share("sì", texts) == 0  # `sì` is rarer than `si`, but is no misspelling of it.
 
 
 def test_listed_misspellings_are_used_unless_they_are_rewordings():
     listed = ["", "apparemment apparament visiblement", "seul"]
-    texts = noised(estimate_noise(["bcp de gens"] * 9, "fr", listed), "Il dort apparemment.")
-    assert share("apparament", texts) > 0.1 and share("visiblement", texts) == 0
+    texts = noised(estimate_noise(["bcp de gens"] * 9, "fr", listed), "Apparemment, beaucoup.")
+    assert share("(?i)apparament", texts) > 0.1 and share("(?i)visiblement", texts) == 0
+    assert share("bcp", texts) > 0.8  # From the slang file.
 
 
 def test_a_language_with_no_word_list_learns_from_its_posts_and_says_so(caplog):
