@@ -94,6 +94,7 @@ ANALYSES = Parts(
     "experiment.analyses.main_table:MainTable",
     "experiment.analyses.outputs:OutputTable",
     "experiment.analyses.denoiser:DenoiserTable",
+    "experiment.analyses.normalisation:NormalisationTable",
     "experiment.analyses.noise_ratio:NoiseRatioTable",
     "experiment.analyses.noise_kinds:NoiseKindsTable",
     "experiment.analyses.noise_rates:NoiseRatesTable",

@@ -28,6 +28,15 @@ def with_named_tests(experiment: Any, file: str) -> Any:
                 "corpora": {name: {"read": entry["read"]}},
                 "tests": {name: {key: entry[key] for key in _TEST_KEYS if key in entry}},
             }
+        elif posts := catalogue().normaliser_tests.get(unsliced):
+            pair = [posts.language]
+            if rows:
+                checked_slice(f"{file}: tests.{name}", rows, posts.lines)
+            train, sources = f"{unsliced}-train", read_yaml(CATALOGUE)["sources"]
+            added["sources"] = {source: sources[source] for source in (posts.dev, posts.train)}
+            added["corpora"] = {name: _corrected_posts(posts.dev, rows)}
+            if train not in corpora:
+                added["corpora"][train] = _corrected_posts(posts.train, [])
         elif sacrebleu_test := in_sacrebleu(unsliced):
             pair = sacrebleu_test.pair.split("-")[:2]
         else:
@@ -35,7 +44,7 @@ def with_named_tests(experiment: Any, file: str) -> Any:
         declared = [
             str(mapping(experiment.get("languages")).get(key)) for key in ("source", "target")
         ]
-        if any(code_of(a) not in ("", code_of(b)) for a, b in zip(declared, pair, strict=True)):
+        if any(code_of(a) not in ("", code_of(b)) for a, b in zip(declared, pair, strict=False)):
             raise InputError(
                 f"{file}: tests.{name}: it is from {' to '.join(pair)}, unlike `languages`."
             )
@@ -49,3 +58,8 @@ def with_named_tests(experiment: Any, file: str) -> Any:
 def _sliced(entry: Any, rows: list[int]) -> Any:
     part = {key: {"rows": rows} for key in _READINGS if key in entry}
     return merged(entry, part | {"read": {column: {"rows": rows} for column in entry["read"]}})
+
+
+def _corrected_posts(source: str, rows: list[int]) -> Any:
+    entry = {"read": {column: {"source": source, "field": column} for column in ("noisy", "clean")}}
+    return _sliced(entry, rows) if rows else entry

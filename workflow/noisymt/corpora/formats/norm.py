@@ -23,7 +23,7 @@ def norm_posts(lines: Iterable[str], name: str) -> Iterator[list[Row]]:
     rows: list[Row] = []
     has_forms = False
     for number, line in enumerate(chain(lines, [""]), 1):
-        word, *forms = (cell.strip() for cell in line.split("\t"))
+        word, *forms = (" ".join(cell.split()) for cell in line.split("\t"))
         if any(forms[1:]) or (any(forms) and not word) or (" " in word and not forms):
             raise InputError(f"{name}, line {number}: expected a word, a tab and its form.")
         if word:

@@ -72,6 +72,14 @@ class Analysis(Settings):
         """What else to measure, by the name of each job. The functions return any DataFrame."""
         return {}
 
+    def own_systems(self, view: "View") -> list[str]:
+        """Those that it scores though no test does, as they do not translate."""
+        return []
+
+    def rankings(self, view: "View") -> dict[Path, Call]:
+        """The jobs that score its own systems, by file. The rows of their Results join the sheets."""
+        return {}
+
     def families(self, view: "View") -> Iterator[TestFamily]:
         """The differences that it needs tested."""
         yield from ()

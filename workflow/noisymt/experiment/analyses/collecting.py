@@ -17,8 +17,12 @@ def collected(view: View, evaluated: Results, measured: Iterable[Results]) -> Re
     """`measured` has what analyses measured of single systems, on any test."""
     facts, rows = evaluated.facts, evaluated.rows
     statistics, scores = dict(evaluated.counts.statistics), list(rows.scores)
-    for results in measured:
-        if results.test == facts.test and results.facts.runs.keys() <= facts.runs.keys():
+    significance = list(rows.significance)
+    for results in (results for results in measured if results.test == facts.test):
+        if results.facts.ranked:  # An analysis's own systems.
+            scores += results.rows.scores
+            significance += results.rows.significance
+        elif results.facts.runs.keys() <= facts.runs.keys():
             statistics |= results.counts.statistics
             scores += results.rows.scores
     texts = view.study.with_subsets([facts.test])
@@ -32,7 +36,7 @@ def collected(view: View, evaluated: Results, measured: Iterable[Results]) -> Re
                     scores += [r._replace(metric=alias) for r in of_system if r.metric == metric]
     counts = Counts(statistics, evaluated.counts.documents)
     families = [family for family in view.families if whole_test(family.test) == facts.test]
-    significance = [*rows.significance, *_declared_tests(counts, families, facts)]
+    significance += _declared_tests(counts, families, facts)
     rows = rows._replace(scores=_each_once(scores), significance=significance)
     if view.study.tests[facts.test].blind:
         rows = rows._replace(flags=[])  # They quote its lines.

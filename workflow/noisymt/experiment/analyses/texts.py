@@ -30,6 +30,10 @@ def source_of(corpus: Path) -> Lines:
     return Stored(corpus, lambda folder: read_lines(store.source_file(folder)))
 
 
+def column_of(corpus: Path, column: Column) -> Lines:
+    return Stored(corpus, lambda folder: read_lines(store.column_file(folder, column)))
+
+
 def references_of(corpus: Path) -> list[list[str]]:
     """All the lines of each reference that it has, to score against."""
     stored = zip(*map(store.references, store.read_rows(corpus)), strict=True)
@@ -48,9 +52,7 @@ class Texts:
         return source_of(self.layout.corpus(self.test))
 
     def column(self, column: Column) -> Lines:
-        return Stored(
-            self.layout.corpus(self.test), lambda at: read_lines(store.column_file(at, column))
-        )
+        return column_of(self.layout.corpus(self.test), column)
 
     def references(self, ending: str = "") -> Iterable[Lines]:
         return Stored(self.layout.corpus(self.test + ending), references_of)

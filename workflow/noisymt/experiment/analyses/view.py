@@ -173,6 +173,8 @@ class View:
                     file = self.layout.measurement(f"{system}.{test}{ending}")
                     read = test_set_call(study, self.layout, test, {})
                     jobs[file] = partial(measure_system, system, calls, read)
+        for analysis in self.declared.values():
+            jobs |= analysis.rankings(self)
         return jobs
 
     def analysis_jobs(self, analysis: Analysis) -> dict[Path, Call]:

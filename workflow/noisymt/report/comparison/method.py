@@ -30,6 +30,7 @@ _TESTS = {
     "MMTC": "mcnamee2022mmtc",
     "Cr#pbank": "rosales2019comparison",
     "PMUMT": "rosales2021understanding",
+    "MultiLexNorm": "vandergoot2021multilexnorm",
 }
 _CITED = re.compile(r" \0(\w+)\0")  # No user's text holds a NUL.
 
