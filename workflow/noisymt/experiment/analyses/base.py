@@ -77,7 +77,7 @@ class Analysis(Settings):
         return []
 
     def rankings(self, view: "View") -> dict[Path, Call]:
-        """The jobs that score its own systems, by file. The rows of their Results join the sheets."""
+        """The jobs that score its own systems, by file. Their Results' rows join the sheets."""
         return {}
 
     def families(self, view: "View") -> Iterator[TestFamily]:
