@@ -14,7 +14,9 @@ from noisymt.experiment.load import load_experiment
 
 # Each post has two wrong words. The program fixes one, and spoils a word in every fourth post.
 THINGS = ["cat", "dog", "house", "game"] * 6
-POSTS = [[("u", "you"), ("luv", "love"), (t, t), (f"no{n}", f"no{n}")] for n, t in enumerate(THINGS)]
+POSTS = [
+    [("u", "you"), ("luv", "love"), (t, t), (f"no{n}", f"no{n}")] for n, t in enumerate(THINGS)
+]
 FIX = "import sys\nsys.stdout.write(sys.stdin.read().replace('luv', 'love').replace('cat', 'hat'))"
 PROGRAM = {"kind": "command", "run": [sys.executable, "fix.py"], "task": "normalise"}
 
@@ -44,7 +46,11 @@ def test_a_table_has_the_commands_figures_and_both_baselines(tmp_path, own_cache
     assert ended.code == 0, ended.output
     results = tmp_path / "results/mine"
     scores, tested = (
-        [r for r in csv.DictReader(lines(results / name), delimiter="\t") if "-reduction" in r["metric"]]
+        [
+            r
+            for r in csv.DictReader(lines(results / name), delimiter="\t")
+            if "-reduction" in r["metric"]
+        ]
         for name in ("scores.tsv", "significance.tsv")
     )
     assert {row["system"]: float(row["value"]) for row in scores} == {
@@ -54,11 +60,15 @@ def test_a_table_has_the_commands_figures_and_both_baselines(tmp_path, own_cache
     }
     assert [row["family"] for row in tested] == ["tables.words:posts:error-reduction"] * 3
     output = {"fix": results / "translations/fix/posts.txt"}
-    alone = noisymt.score_normalisers(output, tmp_path / "dev.norm")["fix"].scores["error-reduction"]
+    alone = noisymt.score_normalisers(output, tmp_path / "dev.norm")["fix"].scores[
+        "error-reduction"
+    ]
     assert [float(scores[0][end]) for end in ("ci_low", "ci_high")] == pytest.approx(
         [alone.low, alone.high], abs=0.01
     )
-    assert "| most-frequent-replacement | posts | **100.0" in (results / "tables/words.md").read_text()
+    assert (
+        "| most-frequent-replacement | posts | **100.0" in (results / "tables/words.md").read_text()
+    )
     assert "significantly below the 100.0" in (results / "report.html").read_text()
 
 
@@ -85,7 +95,9 @@ def test_only_real_corrections_are_a_reference(tmp_path, table, tests, message):
 
 
 def test_a_named_test_brings_its_training_corpus(tmp_path):
-    file = declare(tmp_path, table={"train": "multilexnorm-en-train"}, tests={"multilexnorm-en": {}})
+    file = declare(
+        tmp_path, table={"train": "multilexnorm-en-train"}, tests={"multilexnorm-en": {}}
+    )
     assert load_experiment(file).columns("multilexnorm-en-train") == {"noisy", "clean"}
     with pytest.raises(InputError, match="it is from German, unlike `languages`"):
         load_experiment(declare(tmp_path, tests={"multilexnorm-de": {}}))

@@ -68,11 +68,17 @@ def rank_normalisers(
     return Results(Facts(test, runs, len(source), ranked=list(runs)), counts, rows)
 
 
+def _has_filled_clean(study: Study, name: str) -> bool:
+    corpus = study.corpora[name]
+    is_filled = corpus.fill and corpus.fill.column == "clean"
+    return bool(is_filled) or any(_has_filled_clean(study, part) for part in corpus.parts())
+
+
 def _unfit(study: Study, corpus: str) -> str | None:
     """Why it is not a set of corrected posts."""
     if not {"clean", "noisy"} <= study.columns(corpus):
         return f"'{corpus}' needs both a `clean` and a `noisy` column."
-    if study.is_estimated(corpus):
+    if _has_filled_clean(study, corpus):
         return f"a system wrote the `clean` column of '{corpus}', so it is no reference."
     return None
 

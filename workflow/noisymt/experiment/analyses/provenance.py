@@ -54,7 +54,9 @@ def _roots(view: View) -> list[Node]:
     cells = view.with_replicas(view.cells)
     corpora = [name for analysis in view.analyses for name in analysis.named("corpus")]
     nodes = [("corpus", name) for name in [*(test for _, test in cells), *corpora]]
-    return list(dict.fromkeys(nodes + [("system", system) for system, _ in cells]))
+    own = [system for analysis in view.analyses for system in analysis.own_systems(view)]
+    systems = [*(system for system, _ in cells), *own]
+    return list(dict.fromkeys(nodes + [("system", system) for system in systems]))
 
 
 def software() -> dict[str, str]:
