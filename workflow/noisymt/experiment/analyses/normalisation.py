@@ -13,6 +13,7 @@ from noisymt.core.lines import digest, read_json
 from noisymt.core.settings import Name, Names, SystemName
 from noisymt.evaluation.baselines import LEAVE_AS_IS, MOST_FREQUENT, MostFrequent, aligned_forms
 from noisymt.evaluation.counting import by_system
+from noisymt.evaluation.counts import Key
 from noisymt.evaluation.evaluate import score_rows
 from noisymt.evaluation.results import Facts, Results, Rows
 from noisymt.evaluation.significance import LEVEL, TestFamily, paired_tests
@@ -62,7 +63,8 @@ def rank_normalisers(
         by_run[run] |= overlap(source, lines)
     runs = replace(test_set, outputs=outputs).runs
     counts = by_system(by_run, runs, test_set.documents_to_resample())
-    families = [TestFamily(purpose, test, m, [*combinations(runs, 2)]) for m in WORD_MEASURES]
+    order = sorted(runs, key=lambda name: -counts.values(Key(name, MAIN)).mean())
+    families = [TestFamily(purpose, test, m, [*combinations(order, 2)]) for m in WORD_MEASURES]
     scores = list(score_rows(counts, test, runs, test_set.subsets))
     rows = Rows(scores, list(paired_tests(counts, families, test_set.origins)))
     return Results(Facts(test, runs, len(source), ranked=list(runs)), counts, rows)
