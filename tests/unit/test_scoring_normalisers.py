@@ -96,6 +96,12 @@ def test_the_baseline_of_plain_lines_replaces_words_and_marks():
     assert values(rows["most-frequent-replacement"])[:3] == pytest.approx([200 / 3, 100, 200 / 3])
 
 
+def test_typography_is_no_error_in_plain_lines():
+    outputs = {"plain": ["it's ok... i don't"], "curly": ["it’s ok… i dont"]}
+    rows = noisymt.score_normalisers(outputs, ["it’s ok… i don’t"], source=["it's ok... i dont"])
+    assert [values(rows[name])[0] for name in outputs] == [100, 0]
+
+
 def test_intervals_are_the_binomial_ones_and_stay_within_bounds():
     draw = random.Random(1).random
     posts = [[("u", "you", "you" if draw() < 0.6 else "u"), ("ok", "ok", "ok")] for _ in range(400)]

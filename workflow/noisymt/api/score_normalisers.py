@@ -119,10 +119,12 @@ def _with_named_test(options: Options) -> tuple[Options, Slice | None]:
 
 def _read(given: Given, name: str) -> Text:
     """A .norm file is known by its name or by its rows, as tools name their outputs freely."""
-    file = existing_file(given, "source") if isinstance(given, File) else None
-    name = file.name if file else name
-    is_norm = bool(file and file.is_norm())
-    stream = as_lines(given, name) if not file else file.lines() if is_norm else file
+    if isinstance(given, File):
+        file = existing_file(given, "source")
+        name, is_norm = file.name, file.is_norm()
+        stream = file.lines() if is_norm else iter(file)
+    else:
+        is_norm, stream = False, as_lines(given, name)
     lines = list(within_limits(stream, name))
     if not any(map(str.strip, lines)):
         raise InputError(f"{name}: it has no text.")

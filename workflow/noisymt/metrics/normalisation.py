@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noisymt.metrics.base import Floats, Metric
+from noisymt.metrics.base import Floats, Metric, divide
 from noisymt.metrics.statistics import Statistics
+from noisymt.metrics.typography import PlainBleu
 from noisymt.text.edits import edits, unedited
 
 
@@ -53,7 +54,8 @@ def line_outcomes(source: str, output: str, reference: str) -> Outcomes:
 class WordMeasure(Metric):
     """A percentage, whose two terms are weighted sums of the Outcomes."""
 
-    needs_source, credit, limits = True, "van der Goot 2019", (0, 100)
+    needs_source, credit = True, "van der Goot 2019"
+    limits: tuple[float, float] = (0, 100)
     above: Outcomes
     below: Outcomes
 
@@ -66,18 +68,21 @@ class WordMeasure(Metric):
         return text.lower() if self.ignores_case else text
 
     def statistics(self, source: str, output: str, references: Sequence[str]) -> Sequence[float]:
-        return line_outcomes(*map(self.folded, (source, output, references[0])))
+        """A corrector's editor may have curled every apostrophe, and that corrects nothing."""
+        lines = map(PlainBleu.rewritten, (source, output, references[0]))
+        return line_outcomes(*map(self.folded, lines))
 
     def score(self, totals: Sequence[float]) -> float:
         return float(self.scores(np.array([totals], float))[0])
 
     def scores(self, totals: Floats) -> Floats:
         above, below = 100 * totals @ self.above, totals @ self.below
-        return np.divide(above, below, out=np.full(len(totals), math.nan), where=below != 0)
+        return np.where(below == 0, math.nan, divide(above, below))
 
     def signature(self, references: int, resamples: int, seed: int) -> str:
-        words, case = "aligned" if self.is_aligned else "given", self.ignores_case
-        return f"words:{words}|case:{'lc' if case else 'mixed'}|bs:{resamples}|seed:{seed}"
+        words = "aligned|typography:plain" if self.is_aligned else "given"
+        case = "lc" if self.ignores_case else "mixed"
+        return f"words:{words}|case:{case}|bs:{resamples}|seed:{seed}"
 
 
 class ErrorReduction(WordMeasure):

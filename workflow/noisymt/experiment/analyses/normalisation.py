@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, combinations
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from pydantic import Field
 
@@ -31,7 +31,7 @@ from noisymt.experiment.analyses.overlap import overlap
 from noisymt.experiment.analyses.tables import Marks
 from noisymt.experiment.analyses.texts import column_of
 from noisymt.experiment.study import Study
-from noisymt.metrics import count_all
+from noisymt.metrics import Statistics, count_all
 from noisymt.metrics.normalisation import WORD_MEASURES, ErrorReduction, every_measure
 from noisymt.report import Entry, Number, Table
 from noisymt.report.comparison import cells
@@ -60,7 +60,7 @@ def rank_normalisers(
     counted = count_all([ErrorReduction()], [*outputs.values()], [clean], source)
     by_run = {run: every_measure(of[MAIN]) for run, of in zip(outputs, counted, strict=True)}
     for run, lines in seen.items():
-        by_run[run] |= overlap(source, lines)
+        by_run[run] |= cast(dict[str, Statistics], overlap(source, lines))
     runs = replace(test_set, outputs=outputs).runs
     counts = by_system(by_run, runs, test_set.documents_to_resample())
     order = sorted(runs, key=lambda name: -counts.values(Key(name, MAIN)).mean())
@@ -198,9 +198,9 @@ class NormalisationTable(Analysis):
         seeds = max((of_test.seeds for of_test in ranked.values()), default=1)
         table.notes += [
             " ".join(measure.meaning for measure in WORD_MEASURES.values()),
-            "A word is wrong if the clean source changes it. Case counts. The marks after a word "
-            f"count as a word, and so does one that is added. {baseline} "
-            f"{cells.interval_note(seeds)}",
+            "A word is wrong if the clean source changes it. Case counts, and the shape of a quote "
+            "or a dash does not. The marks after a word count as a word, and so does one that is "
+            f"added. {baseline} {cells.interval_note(seeds)}",
             "Bold marks a test's best error reduction, and those not significantly behind it (p < "
             "0.05, Holm-corrected over every pair on the test).",
             *map(cells.size_note, ranked.values()),
