@@ -10,6 +10,7 @@ import noisymt
 import warm
 from helpers import lines, save
 from noisymt import InputError
+from noisymt.core.layout import Layout
 from noisymt.experiment.load import load_experiment
 
 # Each post has two wrong words. The program fixes one, and spoils a word in every fourth post.
@@ -101,3 +102,14 @@ def test_a_named_test_brings_its_training_corpus(tmp_path):
     assert load_experiment(file).columns("multilexnorm-en-train") == {"noisy", "clean"}
     with pytest.raises(InputError, match="it is from German, unlike `languages`"):
         load_experiment(declare(tmp_path, tests={"multilexnorm-de": {}}))
+
+
+def test_a_target_scores_only_the_normalisers_of_its_systems(tmp_path):
+    translator = {"kind": "command", "run": ["cat"]}
+    systems = {"fix": PROGRAM, "other": PROGRAM, "mt": translator | {"normaliser": "fix"}}
+    file = declare(tmp_path, systems=systems, targets={"small": {"systems": ["mt"]}})
+    views = (load_experiment(file).view(Layout(tmp_path), goal) for goal in ("", "small"))
+    assert [view.declared["words"].own_systems(view) for view in views] == [
+        ["fix", "other"],
+        ["fix"],
+    ]
