@@ -1,7 +1,7 @@
 """The denoising Transformer of Zhou et al. (2019), as a kind of system."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -9,7 +9,7 @@ from noisymt.core import layout
 from noisymt.subwords.settings import Sides
 from noisymt.systems.base import Learning
 from noisymt.systems.neural.settings import Neural, NeuralDecoding, Options, Training
-from noisymt.systems.transformer import TransformerModel
+from noisymt.systems.transformer import TranslatorModel
 
 if TYPE_CHECKING:
     from noisymt.experiment.study import Study
@@ -19,6 +19,18 @@ ARCHITECTURE, TASK = "multitask_transformer", "multitask_translation"
 OBJECTIVE = "multitask_cross_entropy"
 
 Weight = Annotated[float, Field(ge=0, le=1)]
+
+
+class MultitaskModel(TranslatorModel):
+    copying: bool | None = None  # type: ignore[assignment]
+    """Gives the denoiser a last attention, by which it copies a source piece."""
+
+    def complete(self, model: Any) -> None:
+        from noisymt.systems.neural.copying import Pointer
+
+        super().complete(model)
+        if self.copying:
+            model.pointer = Pointer(self.embedding)
 
 
 class MultitaskTraining(Training):
@@ -46,7 +58,7 @@ class Multitask(Neural):
     """A multi-task system cannot be reversed."""
     column: Literal["noisy"] | None = None
     """A multi-task system always reads the noisy column."""
-    model: TransformerModel = TransformerModel()
+    model: MultitaskModel = MultitaskModel()
     """The model's shape. The defaults are Transformer base, which needs a GPU."""
     training: MultitaskTraining = MultitaskTraining()
     """How fairseq trains it."""

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from noisymt.systems.neural import compat  # noqa: F401
 from noisymt.systems.neural.packed import Packed
-from noisymt.systems.neural.transformer import TransformerSteps, encode, softmax_without
+from noisymt.systems.neural.transformer import Memory, TransformerSteps, softmax_without
 from noisymt.systems.transformer import COPYING
 
 # isort: split
@@ -37,6 +37,11 @@ class Pointer(nn.Module):  # type: ignore[misc]
         pointed = nn.functional.rms_norm(pointed, pointed.shape[2:], eps=1e-5)
         return states + self.gate(states).sigmoid() * pointed + self.lexicon(pointed)
 
+    def with_copies(self, top: Packed, memory: Packed, embedded: Tensor) -> Tensor:
+        """The training pass's last states, as tokens × d."""
+        states, encoded = (x.places.pad(x.states) for x in (top, memory))
+        return top.places.pack(self(states, encoded, embedded, ~memory.places.real))
+
 
 @register_model(COPYING)
 class CopyingTransformer(TransformerModel):  # type: ignore[misc]
@@ -45,12 +50,6 @@ class CopyingTransformer(TransformerModel):  # type: ignore[misc]
         model: Self = super().build_model(args, task)
         model.pointer = Pointer(args.decoder_embed_dim)
         return model
-
-    def with_copies(self, top: Packed, memory: Packed, source: Tensor) -> Tensor:
-        """The training pass's last states, as tokens × d."""
-        states, encoded = (x.places.pad(x.states) for x in (top, memory))
-        embedded = self.encoder.embed_tokens(source)
-        return top.places.pack(self.pointer(states, encoded, embedded, ~memory.places.real))
 
     def forward(
         self, src_tokens: Tensor, src_lengths: Tensor, prev_output_tokens: Tensor
@@ -66,9 +65,9 @@ class CopyingTransformer(TransformerModel):  # type: ignore[misc]
 
 
 class CopyingSteps(TransformerSteps):
-    def __init__(self, model: CopyingTransformer, source: Tensor) -> None:
-        super().__init__(model.decoder, memory := encode(model.encoder, source))
-        self.pointer, embedded = model.pointer, model.encoder.embed_tokens(source)
+    def __init__(self, decoder: Any, memory: Memory, pointer: Pointer, source: Tensor) -> None:
+        super().__init__(decoder, memory)
+        self.pointer, embedded = pointer, decoder.embed_tokens(source)
         self.source = [memory.states.transpose(0, 1).contiguous(), embedded, memory.padding]
 
     def __call__(self, previous: Tensor) -> Tensor:

@@ -76,9 +76,10 @@ class TorchDecoder:
 
 class TransformerDecoder(TorchDecoder):
     def _steps(self, rows: Any) -> Steps:
-        if isinstance(self.model, CopyingTransformer):
-            return CopyingSteps(self.model, rows)
-        return TransformerSteps(self.model.decoder, encode(self.model.encoder, rows))
+        model, memory = self.model, encode(self.model.encoder, rows)
+        if isinstance(model, CopyingTransformer):
+            return CopyingSteps(model.decoder, memory, model.pointer, rows)
+        return TransformerSteps(model.decoder, memory)
 
     def _guide(self, sources: Sources) -> Guide | None:
         return None

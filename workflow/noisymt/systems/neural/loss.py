@@ -126,8 +126,9 @@ class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
         else:
             memory = packed.encode(model.encoder, source)
             top = packed.decode(model.decoder, previous, partial(packed.attend, memory=memory))
-            is_copying = isinstance(model, CopyingTransformer)
-            states = model.with_copies(top, memory, source) if is_copying else top.states
+            states = top.states
+            if isinstance(model, CopyingTransformer):
+                states = model.pointer.with_copies(top, memory, model.encoder.embed_tokens(source))
         loss = self.loss_of("target", model.decoder, states, sample["target"])
         log = {"loss": loss.detach()} | {key: sample[key] for key in ("ntokens", "nsentences")}
         return loss, sample["ntokens"], log

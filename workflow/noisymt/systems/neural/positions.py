@@ -23,8 +23,9 @@ def scale_sinusoids(model: Any, scale: float) -> None:
 
 def make_rotary(model: Any) -> None:
     """The weights keep their names, as only the class changes."""
-    for layer in (*model.encoder.layers, *model.decoder.layers):
-        layer.self_attn.__class__ = RotaryAttention
+    for module in model.modules():
+        if isinstance(module, MultiheadAttention) and module.self_attention:
+            module.__class__ = RotaryAttention
 
 
 def turned(heads: Tensor, start: int = 0) -> Tensor:

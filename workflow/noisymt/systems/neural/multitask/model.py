@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from noisymt.systems.multitask import ARCHITECTURE
 from noisymt.systems.neural import packed
 from noisymt.systems.neural.batches import previous_tokens
-from noisymt.systems.neural.transformer import Memory, encode
+from noisymt.systems.neural.copying import CopyingSteps, Pointer
+from noisymt.systems.neural.transformer import Memory, TransformerSteps, encode
 
 # fairseq's options that the training pass and the search would ignore.
 FIXED = {
@@ -65,6 +66,7 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
         self.encoder = encoder
         self.denoiser = denoiser
         self.translator = translator
+        self.pointer: Pointer | None = None  # It changes only what the denoiser writes.
 
     @classmethod
     def build_model(cls, args: Namespace, task: Any) -> Self:
@@ -89,13 +91,24 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
             return dual.merged(a_n, packed.attend(dual.to_denoiser, x, h_c))
 
         h_t = packed.decode(self.translator, previous_tokens(target, dictionary), to_both)
+        if self.pointer:
+            return self.pointer.with_copies(h_c, h_n, self.encoder.embed_tokens(noisy)), h_t.states
         return h_c.states, h_t.states
 
     def encode(self, noisy: Tensor) -> Memory:
         return encode(self.encoder, noisy)
 
+    def denoiser_steps(self, h_n: Memory, noisy: Tensor) -> TransformerSteps:
+        if self.pointer:
+            return CopyingSteps(self.denoiser, h_n, self.pointer, noisy)
+        return TransformerSteps(self.denoiser, h_n)
+
     def denoise(self, h_n: Memory, clean: Tensor) -> tuple[Memory, Tensor]:
-        return self._force(self.denoiser, clean, h_n)
+        h_c, attention = self._force(self.denoiser, clean, h_n)
+        if self.pointer:
+            states, memory = (h.states.transpose(0, 1) for h in (h_c, h_n))
+            attention = self.pointer.weights(states, memory, h_n.padding)
+        return h_c, attention
 
     def translate(self, h_n: Memory, h_c: Memory, target: Tensor) -> tuple[Memory, Tensor]:
         return self._force(self.translator, target, h_n, h_c)

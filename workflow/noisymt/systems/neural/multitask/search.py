@@ -41,9 +41,10 @@ class TwoPhaseSearch:
         """The best pair for each row. The denoiser reads `noisy` too, unless given other rows."""
         model, search = self.model, self.search
         h_n = model.encode(noisy)
-        to_denoise = h_n if denoiser_input is None else model.encode(denoiser_input)
+        read = noisy if denoiser_input is None else denoiser_input
+        to_denoise = h_n if read is noisy else model.encode(read)
 
-        beams = search(TransformerSteps(model.denoiser, to_denoise))
+        beams = search(model.denoiser_steps(to_denoise, read))
         cleans = [hypothesis for beam in beams for hypothesis in beam]
         owners = [row for row, beam in enumerate(beams) for _ in beam]
         rows = noisy.new_tensor(owners)
