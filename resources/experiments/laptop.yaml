@@ -1,9 +1,9 @@
 description: >-
   The systems of Rosales Núñez et al. (2019) and of Zhou et al. (2019) on real text, at a small
   part of their size. For the first, TED talks stand in for WMT, and Tatoeba with some subtitles
-  for OpenSubtitles. For the second, that same Tatoeba and subtitle text stands in for WMT, and
-  MTNT's validation set, less 150 rows held out for early stopping, with MMTC's training and
-  validation tweets, for MTNT's training set.
+  for OpenSubtitles. For the second, all that text and some news stand in for WMT, and MTNT's
+  validation set, less 150 rows held out for early stopping, with MMTC's training and validation
+  tweets, for MTNT's training set.
 languages: {source: French, target: English}
 slang: french
 
@@ -136,6 +136,10 @@ sources:
     url: https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128/newstest2019-src.eng.txt
     sha256: 389e8f5796c66db4f646dfad33e1ec622d74767af5ef112b42a1f2cd814df3cc
     credit: *ntrex
+  misspellings:
+    url: https://raw.githubusercontent.com/ybisk/charNMT-noise/590cd5430e30452114393bd1f9499bbc60d03805/noise/fr.natural
+    sha256: bc2553cd7c3f4a85b5ecc05bbe0144512d13ec653dfa78827e1fa642a34c48a2
+    credit: WiCoPaCo, by Max and Wisniewski 2010, via Belinkov and Bisk 2018
 
   # Published translations of the Cr#pbank and MMTC. Their authors cut the LLMs' remarks, and
   # wrote each refusal as REFUSAL TO TRANSLATE.
@@ -242,7 +246,7 @@ corpora:
     concat: [large]
     sample: {words_of: ted}
 
-  # Real noisy pairs, and the tagged text from which `noiser` learns to write noise
+  # Real noisy pairs
   mtnt-valid:
     read:
       noisy: {source: mtnt-valid, format: tsv, field: 2}
@@ -254,25 +258,23 @@ corpora:
   mtnt-train: {concat: [mtnt-valid], remove: [mtnt-dev]}
   tweets: {concat: [mmtc-train, mmtc-valid], remove: *all-held-out, tag: posts}
   posts: {concat: [mtnt-train, tweets], remove: [mtnt-dev]}
-  ted-sample: {concat: [ted], sample: {rows: 3000}, tag: ted}
-  tagged: {concat: [ted-sample, posts]}
 
   # Triples. Route 1 adds a noisy source to clean pairs, and route 2 a clean source to noisy ones.
-  # A reverse model this small mostly paraphrases, and a denoiser would learn to do the same. So
-  # its line is kept only if it is near the clean one, and the other rows get noise by rules.
-  large-sample: {concat: [large], sample: {rows: 60000}}
-  back-translated:
-    fill: {corpus: large-sample, column: noisy, system: noiser, tag: posts, beam: 1}
-    filter: {min_chrf: 70}
-  misspelt: {concat: [large], remove: [back-translated], noise: 0.1}
+  # The paper has reverse models write both. One this small paraphrases, and a denoiser would learn
+  # to do the same. So the noise is learnt from the posts, and the denoiser itself cleans them.
   route-1:
-    concat: [back-translated, misspelt]
-    remove: *all-held-out  # What a system writes may happen to be a line of a test.
-  route-2:
-    fill: {corpus: posts, column: clean, system: reverse, shards: 1}
+    concat: [large, ted, news-train]
     remove: *all-held-out
+    noise:
+      like: posts
+      misspellings: misspellings
+      strength: 3  # At the posts' own rate, so short a training would meet few of the errors.
+      without: [commas]  # Their rate is a guess, as a missing one does not show.
+  route-2:
+    fill: {corpus: posts, column: clean, system: multitask, beam: 1, shards: 1}
+    remove: *all-held-out  # What a system writes may happen to be a line of a test.
   route-2-dev:
-    fill: {corpus: mtnt-dev, column: clean, system: reverse, shards: 1}
+    fill: {corpus: mtnt-dev, column: clean, system: multitask, beam: 1, shards: 1}
     remove: *all-held-out
 
   # All the real pairs, for `robust`
@@ -407,27 +409,16 @@ systems:
   transformer-small: {extends: transformer-ted, train: small, vocabulary: small}
   transformer-large-2v: {extends: transformer-large, vocabulary: large-2v}
 
-  # English to French, to make triples
-  reverse:
-    extends: transformer-large
-    direction: reverse
-    training: {updates: 2500, rate: 0.008}
-    decoding: {sentences: false, length_penalty: 1}
-  noiser:
-    parent: reverse
-    train: tagged
-    dev: mtnt-dev
-    tag: posts
-    training: {epochs: 3, rate: 0.0005}
-
   # Table 1 of Zhou et al., and the control
   vanilla:
     extends: transformer-large
     train: route-1
     column: clean
+    model: {rotary: true}
+    augment: {placeholders: 0.3}
     training: {updates: 4000}
-    # Trained on short sentences, they drop clauses of longer ones.
-    decoding: {cut_at: 20}
+    # Trained mostly on short sentences, they drop clauses of long ones.
+    decoding: {spans: true, cut_at: 40}
   vanilla-noisy: {extends: vanilla, column: noisy}
   vanilla-synthetic:
     parent: vanilla
@@ -439,7 +430,7 @@ systems:
     train: posts
     dev: mtnt-dev
     training: &on-posts {epochs: 20, rate: 0.0005, patience: 3}
-  multitask: {extends: vanilla, kind: multitask, column: noisy}
+  multitask: {extends: vanilla, kind: multitask, column: noisy, model: {copying: true}}
   multitask-mtnt: {parent: multitask, train: route-2, dev: route-2-dev, training: *on-posts}
 
   # With the options against noise
@@ -703,6 +694,7 @@ targets:
     systems: *zhou
     tests: [mtnt, pmumt]
     tables: [synthetic-noise, multitask, outputs, denoiser]
+  denoising: {systems: [multitask, multitask-mtnt], tests: [mtnt, pmumt], tables: [denoiser]}
   robustness:
     systems:
       [robust, robust-wide, robust-transformer, pbsmt-large, seq2seq-large, transformer-large,

@@ -2,15 +2,18 @@
 
 import itertools
 import math
+from functools import partial
 
 import pytest
 import torch
+from rapidfuzz.distance import Levenshtein
 
 from noisymt.core.errors import InputError
 from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.batches import EncodedRows
 from noisymt.systems.neural.multitask.criterion import MultitaskCriterion
 from noisymt.systems.neural.multitask.decoder import neighbours
+from noisymt.systems.neural.multitask.edits import EditCost
 from noisymt.systems.neural.multitask.search import DualSteps, TwoPhaseSearch
 from noisymt.systems.neural.multitask.task import TripleDataset
 from noisymt.systems.neural.options import model_options
@@ -28,13 +31,13 @@ SYMBOLS = (3, 4, 5)  # The unknown and two letters.
 SOURCES = [[4, 5, 3, 4, 4, END], [5, END], [3, 3, 5, END]]
 
 
-def tiny_model(seed, letters="ab", pre_norm=True):
+def tiny_model(seed, letters="ab", pre_norm=True, **options):
     """Its weights are scaled up, so that outputs depend strongly on all that came before."""
     dictionary = Dictionary()
     for letter in letters:
         dictionary.add_symbol(letter)
     shape = {"layers": 2, "embedding": 16, "feedforward": 16, "heads": 2, "pre_norm": pre_norm}
-    system = Multitask(kind="multitask", train="t", dev="d", vocabulary="v", model=shape)
+    system = Multitask(kind="multitask", train="t", dev="d", vocabulary="v", model=shape | options)
     torch.manual_seed(seed)
     model = build_model(system, dictionary).eval()
     with torch.no_grad():
@@ -113,10 +116,10 @@ def test_a_wide_search_finds_the_pair_that_enumeration_ranks_first(normalise, sh
         assert greedy_misses > 2
 
 
-@pytest.mark.parametrize("pre_norm", [True, False])
+@pytest.mark.parametrize("options", [{}, {"pre_norm": False}, {"copying": True, "rotary": True}])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_pairs_summed_score_is_its_teacher_forced_score(seed, pre_norm):
-    model = tiny_model(seed, "abcdef", pre_norm)
+def test_a_pairs_summed_score_is_its_teacher_forced_score(seed, options):
+    model = tiny_model(seed, "abcdef", **options)
     pairs = two_phase(model, 4, 0.3)(padded(SOURCES))
     for noisy, (clean, target, score, *_) in zip(SOURCES, pairs, strict=True):
         of_clean, of_target = forced(model, noisy, clean.tokens, target.tokens)
@@ -124,6 +127,25 @@ def test_a_pairs_summed_score_is_its_teacher_forced_score(seed, pre_norm):
         assert target.log_probability == pytest.approx(of_target, abs=1e-3)
         expected = 0.3 * of_clean / len(clean.tokens) + 0.7 * of_target / len(target.tokens)
         assert score == pytest.approx(expected, abs=1e-4)
+
+
+def with_edit_cost(model, beam, cost):
+    guide_for = partial(EditCost, dictionary=model.encoder.dictionary, beam=beam, cost=cost)
+    return TwoPhaseSearch(model, BeamSearch(beam), 0.5, guide_for)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_denoised_source_pays_for_its_edit_distance(seed):
+    model = tiny_model(seed, "abcdef")
+    for noisy, found in zip(SOURCES, with_edit_cost(model, 4, 0.3)(padded(SOURCES)), strict=True):
+        of_clean, _ = forced(model, noisy, found.clean.tokens, found.target.tokens)
+        edits = Levenshtein.distance(noisy, found.clean.tokens)
+        assert found.clean.log_probability == pytest.approx(of_clean - 0.3 * edits, abs=1e-3)
+
+
+def test_with_a_high_edit_cost_the_denoiser_copies():
+    found = with_edit_cost(tiny_model(0, "abcdef"), 1, 100)(padded(SOURCES))
+    assert [pair.clean.tokens for pair in found] == SOURCES
 
 
 @pytest.mark.parametrize("seed", range(3))

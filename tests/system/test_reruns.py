@@ -128,7 +128,7 @@ def test_a_mistake_stops_the_run_before_any_job(tmp_path):
         ("large", (1, 2, 0)),
         ("robustness", (1, 5, 1)),  # The robust systems share their phrase table.
         ("rosales2019", (4, 8, 0)),
-        ("zhou2019", (0, 8, 0)),
+        ("zhou2019", (0, 6, 0)),
     ],
 )
 def test_a_named_target_plans_its_own_systems(tmp_path, target, trained):

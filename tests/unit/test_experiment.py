@@ -231,7 +231,7 @@ def test_the_tweets_reach_only_the_systems_that_learn_from_posts():
     laptop = load_experiment(find_experiment("laptop"))
     reached = {s for s in laptop.systems if "mmtc" in laptop.lineage([("system", s)], "source")}
     robust = {name for name in laptop.systems if name.startswith("robust")}
-    assert reached == {"noiser", *laptop.targets["zhou2019"].systems, *robust}
+    assert reached == {*laptop.targets["zhou2019"].systems, *robust}
 
 
 def test_an_engine_brings_its_own_defaults_and_keeps_what_is_given():

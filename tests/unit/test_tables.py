@@ -167,11 +167,8 @@ def test_the_method_says_how_each_systems_unknown_tokens_were_replaced(laptop, t
     assert f"In transformer-large, {start} with the most attention." in said
 
 
-def test_text_noised_by_rules_is_called_synthetic(laptop):
-    assert [laptop.label(name) for name in ("large", "misspelt")] == [
-        "large",
-        "misspelt (synthetic)",
-    ]
+def test_noised_text_is_called_synthetic(laptop):
+    assert [laptop.label(name) for name in ("large", "route-1")] == ["large", "route-1 (synthetic)"]
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ rule build_corpus:
         shards=lambda w: PLAN.shards(w.corpus),
         corpora=lambda w: PLAN.corpora(CORPORA[w.corpus].named("corpus")),
         slang=lambda w: SLANG if CORPORA[w.corpus].noise else [],
+        noise=lambda w: PLAN.noise_model(CORPORA[w.corpus].noise),
     output:
         directory(LAYOUT.corpus("{corpus}")),
     log:
@@ -35,7 +36,49 @@ rule build_corpus:
     shell:
         "{STEP} {log:q} corpora.build:build --corpus {params.corpus:q} --sources {params.sources:q}"
         " --files {input.files:q} --shards {input.shards:q} --seed {params.seed}"
-        " --slang {input.slang:q} --corpora {OUT:q}/corpora --folder {output:q}"
+        " --slang {input.slang:q} --noise_model {input.noise:q} --corpora {OUT:q}/corpora"
+        " --folder {output:q}"
+
+
+rule fit_noise:
+    input:
+        posts=lambda w: PLAN.corpora(PLAN.noises[w.noise].named("noisy corpus")),
+        misspellings=lambda w: PLAN.source_files(*PLAN.noises[w.noise].named("noise source")),
+    output:
+        directory(LAYOUT.noise("{noise}")),
+    log:
+        LAYOUT.log("fit_noise", "{noise}"),
+    wildcard_constraints:
+        noise=one_of(name for name, noise in PLAN.noises.items() if noise.like),
+    resources:
+        mem_mb=memory(2000),
+        runtime=minutes(15),
+    params:
+        corrected=lambda w: json.dumps(EXPERIMENT.has_corrections(PLAN.noises[w.noise].like)),
+        sources=lambda w: PLAN.source_identities(PLAN.noises[w.noise].named("noise source")),
+        language=EXPERIMENT.languages.source,
+    shell:
+        "{STEP} {log:q} corpora.noise:fit_noise --posts {input.posts:q}"
+        " --corrected {params.corrected} --sources {params.sources:q}"
+        " --files {input.misspellings:q} --language {params.language:q} --folder {output:q}"
+
+
+rule import_noise:
+    input:
+        lambda w: PLAN.source_files(PLAN.noises[w.noise].model),
+    output:
+        directory(LAYOUT.noise("{noise}")),
+    log:
+        LAYOUT.log("import_noise", "{noise}"),
+    wildcard_constraints:
+        noise=one_of(name for name, noise in PLAN.noises.items() if noise.model),
+    localrule: True
+    params:
+        sources=lambda w: PLAN.source_identities([PLAN.noises[w.noise].model]),
+        language=EXPERIMENT.languages.source,
+    shell:
+        "{STEP} {log:q} corpora.noise:import_noise --sources {params.sources:q} --files {input:q}"
+        " --language {params.language:q} --folder {output:q}"
 
 
 rule write_clean_twin:

@@ -79,6 +79,9 @@ class Layout:
     def overlap(self, corpus: str, test: str) -> Path:
         return self.root / f"work/overlap/{corpus}/{test}.json"
 
+    def noise(self, name: str) -> Path:
+        return self.root / "work/noise" / name
+
     def vocabulary(self, name: str) -> Path:
         return self.root / "vocabularies" / name
 

@@ -17,10 +17,10 @@ from noisymt.corpora.compression import compress_large
 from noisymt.corpora.download import located
 from noisymt.corpora.grammar import generate
 from noisymt.corpora.named import fetch_test
+from noisymt.corpora.noise import noise_adder
 from noisymt.corpora.readers import side_by_side, texts_read
 from noisymt.corpora.settings import Corpus, Sample, Source, concatenated_columns
 from noisymt.corpora.store import REFERENCES, TAG, Row
-from noisymt.noise.misspellings import Noise
 from noisymt.text.slang import read_slang
 
 
@@ -33,6 +33,7 @@ def build(
     seed: int,
     corpora: Path,
     folder: Path,
+    noise_model: Path | None = None,
 ) -> None:
     """`files` are the local copies of `sources`, and `shards` hold a filled column, in order.
 
@@ -70,8 +71,9 @@ def build(
             rows = steps.sample_rows(rows, size, wanted, available, generator, dropped)
 
     if corpus.noise:
-        noise = Noise(read_slang(slang), random.Random(f"{seed_text} noise"))
-        rows = (row | {"noisy": fitted(noise.add(row["clean"], corpus.noise))} for row in rows)
+        generator = random.Random(f"{seed_text} noise")
+        noised = noise_adder(corpus.noise, noise_model, read_slang(slang), generator)
+        rows = (row | {"noisy": fitted(noised(row["clean"]))} for row in rows)
 
     kept = store.write_rows(folder, (_shaped(row, corpus) for row in rows))
     summary = "".join(f"; {count:,} dropped: {reason}" for reason, count in dropped.items())

@@ -115,23 +115,23 @@ class FileText:
 
     def is_same_as(self, other: "FileText") -> bool:
         """Whether the two give one text whatever their roles. A download is not opened."""
-        if self._place() != other._place():
+        ours, theirs = ((t._place(), t.reading.groups, t.reading.rows) for t in (self, other))
+        if ours != theirs:
             return False
         if self.reading.field or self.reading.format_of(self._source.file_name) not in XML_FORMATS:
             return True
         has_one_side = self._source.path and root_tag(self.open, self.name) not in WITH_SIDES
         return bool(has_one_side)
 
+    def overlaps(self, other: "FileText") -> bool:
+        """Whether the two may read some of the same rows of a file."""
+        ours, theirs = self.reading.rows, other.reading.rows
+        are_apart = ours and theirs and (ours[1] < theirs[0] or theirs[1] < ours[0])
+        return self._place() == other._place() and not are_apart
+
     def _place(self) -> object:
         file = self._source.url or self.path.resolve()
-        return (
-            file,
-            self.reading.member,
-            str(self.reading.field).casefold(),
-            self.reading.sheet,
-            self.reading.groups,
-            self.reading.rows,
-        )
+        return file, self.reading.member, str(self.reading.field).casefold(), self.reading.sheet
 
     def open(self) -> AbstractContextManager[IO[bytes]]:
         return open_bytes(self.path, self.reading.member)

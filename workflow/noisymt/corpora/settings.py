@@ -6,9 +6,17 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import Field, PositiveInt, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
 from noisymt.core.settings import Name, Names, Settings, Share, SystemName, UserPath
+from noisymt.noise.sites import Habit
 
 Column = Literal["clean", "noisy", "target"]
 
@@ -192,7 +200,7 @@ class Fill(Settings):
     column: Column
     """The column to write."""
     system: Annotated[SystemName, Names("trained system")]
-    """The system that writes the column."""
+    """The system that writes the column. A multi-task one writes `clean` with its denoiser."""
     tag: Name | None = None
     """The tag to translate with. By default, the system's own."""
     beam: PositiveInt | None = None
@@ -227,6 +235,47 @@ class Sample(Settings):
         return self
 
 
+class LearntNoise(Settings):
+    """Noise as real writers make it."""
+
+    like: Annotated[Name | None, Names("noisy corpus")] = None
+    """A corpus of posts to fit the noise to. It is learnt from their corrections if they have a
+    `clean` column that no system wrote, and is otherwise estimated from the `noisy` column.
+    """
+    misspellings: Annotated[Name | None, Names("noise source")] = None
+    """With `like`: a source whose lines each hold a word, and then real misspellings of it."""
+    model: Annotated[Name | None, Names("noise source")] = None
+    """In place of `like`: a source whose `path` is a folder that `noisymt learn` wrote."""
+    strength: float = Field(default=1, gt=0, le=100)
+    """Multiplies the odds of every error."""
+    without: list[Habit] = Field(default=[])
+    """Kinds of error to leave out."""
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if (self.like is None) == (self.model is None):
+            raise ValueError("give either `like` or `model`")
+        if self.model and self.misspellings:
+            raise ValueError("`misspellings` goes with `like`; a `model` has been learnt already")
+        return self
+
+    @property
+    def name(self) -> str:
+        """The name of its model, which all noise of the same origins shares."""
+        origins = self.model_dump(include={"like", "misspellings", "model"}, exclude_none=True)
+        return ".".join(f"{key}.{name}" for key, name in origins.items())
+
+
+def _share_or_learnt(given: Any) -> Any:
+    """Validates the form that was meant, so that a mistake gets only that form's message."""
+    if isinstance(given, dict | LearntNoise):
+        return LearntNoise.model_validate(given)
+    return TypeAdapter(Share).validate_python(given)
+
+
+AddedNoise = Annotated[Share | LearntNoise, BeforeValidator(_share_or_learnt)]
+
+
 class Corpus(Settings):
     """One origin, then the steps in the order that they are listed here."""
 
@@ -254,9 +303,9 @@ class Corpus(Settings):
     """
     sample: Sample | None = None
     """Keeps some rows, in their order."""
-    noise: Share = 0
-    """Writes the `noisy` column from the `clean` one, with noise by rules in this share of the
-    words.
+    noise: AddedNoise = 0.0
+    """Writes the `noisy` column from the `clean` one, with learnt noise, or with noise by rules in
+    this share of the words.
     """
     columns: list[Column] = Field(default=[])
     """Keeps only these columns."""

@@ -8,7 +8,7 @@ from noisymt.core.errors import suggest
 from noisymt.core.layout import Layout
 from noisymt.core.paths import shipped
 from noisymt.core.safe_yaml import MAX_DEPTH
-from noisymt.experiment import usage
+from noisymt.experiment import learnt_noise, usage
 from noisymt.experiment.analyses.published import published_figures
 from noisymt.experiment.schema import Experiment
 from noisymt.experiment.study import COPY_SOURCE, REPLICA, SECTIONS, Node
@@ -33,6 +33,7 @@ def first_error(experiment: Experiment) -> str | None:
         _analysis_errors,
         _missing_files,
         usage.reading_errors,
+        learnt_noise.errors_in,
         _language_errors,
     ):
         for error in check(experiment):
@@ -60,6 +61,8 @@ def _unknown_names(experiment: Experiment) -> Iterator[str]:
         "source": experiment.sources,
         "corpus": experiment.corpora,
         "clean corpus": experiment.corpora,
+        "noisy corpus": experiment.corpora,
+        "noise source": experiment.sources,
         "test": experiment.tests,
         "vocabulary": experiment.vocabularies,
         "system": [*experiment.systems, COPY_SOURCE],

@@ -24,6 +24,7 @@ from noisymt.experiment.merge_keys import check_merge_keys
 from noisymt.experiment.named_tests import with_named_tests
 from noisymt.experiment.presets import standard_names, with_comparison, with_sizes
 from noisymt.experiment.schema import Experiment
+from noisymt.noise.model import FILE as NOISE_FILE
 from noisymt.systems.base import Seed
 
 MAX_ENTRIES = 1000
@@ -115,9 +116,12 @@ def _with_paths(experiment: Experiment, layers: list[Layer], underived: Any) -> 
     if experiment.slang:
         slang = shipped("slang").get(str(experiment.slang), folder("slang") / experiment.slang)
         experiment = experiment.model_copy(update={"slang": as_input(slang)})
+    noise_models = {noise.model for noise in experiment.learnt_noises().values()}
     for name, source in experiment.sources.items():
         if source.path:
             path = folder("sources", name, "path") / source.path
+            if name in noise_models and path.is_dir():
+                path /= NOISE_FILE
             experiment.sources[name] = source.model_copy(update={"path": path})
     for name, system in experiment.systems.items():
         experiment.systems[name] = system.with_paths_from(system_folder(name, system.path_key))

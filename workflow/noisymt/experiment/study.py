@@ -9,7 +9,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from noisymt.core.settings import Name, Names, Settings, SystemName, UserPath
-from noisymt.corpora.settings import DOCUMENT_FORMATS, Column, Corpus, Source, concatenated_columns
+from noisymt.corpora.settings import (
+    DOCUMENT_FORMATS,
+    Column,
+    Corpus,
+    LearntNoise,
+    Source,
+    concatenated_columns,
+)
 from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS, Test, whole_test
 from noisymt.evaluation import learnt
 from noisymt.parts import KINDS
@@ -105,6 +112,23 @@ class Study(Settings):
         corpus = self.corpora[whole_test(name)]
         is_made_up = corpus.generate or corpus.fill or corpus.noise
         return bool(is_made_up) or any(map(self.is_synthetic, corpus.concat))
+
+    def has_corrections(self, name: str) -> bool:
+        """Whether it has a noisy and a clean source, and no system wrote either."""
+        corpus = self.corpora[name]
+        if not {"clean", "noisy"} <= self.columns(name):
+            return False
+        if corpus.fill and corpus.fill.column != "target":
+            return False
+        return bool(corpus.noise) or all(map(self.has_corrections, corpus.parts()))
+
+    def learnt_noises(self) -> dict[str, LearntNoise]:
+        """By the key that asks for each."""
+        noises = {f"corpora.{name}.noise": corpus.noise for name, corpus in self.corpora.items()}
+        for name, system in self.systems.items():
+            if augment := getattr(system, "augment", None):
+                noises[f"systems.{name}.augment.noise"] = augment.noise
+        return {key: noise for key, noise in noises.items() if isinstance(noise, LearntNoise)}
 
     def label(self, corpus: str) -> str:
         return f"{corpus} (synthetic)" if self.is_synthetic(corpus) else corpus

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from noisymt.core.errors import suggest
+from noisymt.core.layout import DENOISED
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import source_column
 from noisymt.experiment.schema import Experiment
@@ -61,7 +62,8 @@ def fill_errors(experiment: Experiment) -> Iterator[str]:
         if not (fill := corpus.fill):
             continue
         key, columns = f"corpora.{name}.fill", experiment.columns(fill.corpus)
-        direction = "forward" if fill.column == "target" else "reverse"
+        denoises = fill.column == "clean" and DENOISED in experiment.systems[fill.system].side_texts
+        direction = "forward" if fill.column == "target" or denoises else "reverse"
         if fill.column in columns:
             yield f"{key}.column: '{fill.corpus}' has a `{fill.column}` column already."
         if direction == "reverse" and "target" not in columns:

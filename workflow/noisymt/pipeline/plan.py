@@ -13,6 +13,7 @@ from noisymt.core.errors import InputError, suggest
 from noisymt.core.layout import Layout
 from noisymt.core.machine import Machine
 from noisymt.core.paths import PACKAGE
+from noisymt.corpora.settings import LearntNoise
 from noisymt.evaluation.results import SHEETS
 from noisymt.experiment.analyses.jobs import Call, learnt_metrics_of
 from noisymt.experiment.analyses.metric_names import learnt_metrics
@@ -42,6 +43,7 @@ class Plan:
             if name not in self.downloads:
                 near = suggest(name, self.downloads)
                 raise InputError(f"config: sources: there is no download '{name}'; {near}")
+        self.noises = {noise.name: noise for noise in experiment.learnt_noises().values()}
         self.borrowers = experiment.borrowers()
         self.runnable = [name for name, s in experiment.systems.items() if isinstance(s, Runnable)]
         self.learnt_metrics = learnt_metrics(experiment)
@@ -106,6 +108,9 @@ class Plan:
             for name, corpus in corpora.items()
             if corpus.fill and systems[corpus.fill.system].runs_locally == locally
         ]
+
+    def noise_model(self, noise: float | LearntNoise) -> list[Path]:
+        return [self.layout.noise(noise.name)] if isinstance(noise, LearntNoise) else []
 
     def seed_for(self, name: str) -> int:
         """A corpus that draws nothing at random is not built again for another seed."""

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from noisymt.corpora import store
+from noisymt.corpora.noise import noise_adder
 from noisymt.noise.informal import RunOns, informally
-from noisymt.noise.misspellings import Noise
 from noisymt.robust.lexicon import lexicon_of
 from noisymt.robust.protection import HOLE, as_pieces, unprotected
 from noisymt.robust.settings import Augment
@@ -30,9 +30,11 @@ class Augmenter:
         slang: Slang,
         generator: random.Random,
         run_ons: RunOns | None = None,
+        noise_model: Path | None = None,
     ) -> None:
         self.settings, self.subwords, self.slang = settings, subwords, slang
-        self.noise, self.random, self.run_ons = Noise(slang, generator), generator, run_ons
+        self.random, self.run_ons = generator, run_ons
+        self._noised = noise_adder(settings.noise, noise_model, slang, generator)
         self._halves = cache(self._halves_of)
 
     def rewrite(self, texts: list[str]) -> list[str]:
@@ -47,7 +49,9 @@ class Augmenter:
             texts = (
                 self._inserted(texts) if self.random.random() < INSERTED else self._hidden(texts)
             )
-        texts = [self.noise.add(texts[0], self.settings.noise), *texts[1:]]
+        noisy = self._noised(texts[0])
+        if noisy.count(HOLE) == texts[0].count(HOLE):  # Learnt noise may drop one with a stop.
+            texts = [noisy, *texts[1:]]
         source, *others = map(self._in_pieces, texts)
         return [" ".join(self._sampled(source.split())), *others]
 
@@ -108,6 +112,7 @@ def prepare_augmented(
     slang: Path | None,
     seed: int,
     folder: Path,
+    noise_model: Path | None = None,
 ) -> None:
     subwords = Subwords(vocabulary)
     generator, run_ons = random.Random(seed), None
@@ -117,5 +122,5 @@ def prepare_augmented(
         words = [lexicon.target if side == "target" else lexicon.source for side in written]
         run_ons = RunOns(words, lexicon.stop, generator)
     source_slang = read_slang(slang if sides.direction == "forward" else None)
-    augmenter = Augmenter(settings, subwords, source_slang, generator, run_ons)
+    augmenter = Augmenter(settings, subwords, source_slang, generator, run_ons, noise_model)
     prepare_with(corpus, sides, subwords, max_pieces, folder, augmenter.rewrite, settings.copies)

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeInt
 
 from noisymt.core.settings import Settings, Share
+from noisymt.corpora.settings import AddedNoise
 
 
 class Augment(Settings):
@@ -14,8 +15,8 @@ class Augment(Settings):
     """The chance that a source gets the `habits` and `slips` of the slang file."""
     run_on: Share = 0
     """The chance that a short pair follows another, with no stop or capital between them."""
-    noise: Share = 0
-    """The share of source words that get noise."""
+    noise: AddedNoise = 0.0
+    """Learnt noise for the source, or the share of its words that get noise by rules."""
     subwords: Share = 0
     """The chance that a source piece is split in two."""
     copies: int = Field(default=1, ge=1, le=20)

@@ -10,7 +10,7 @@ from noisymt.corpora.order import require_one_order
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import Fill, Reading, Source
 from noisymt.systems.base import Access, Runtime
-from noisymt.systems.folder import open_system
+from noisymt.systems.folder import open_system, read_manifest
 from noisymt.systems.moses.install import Moses
 
 
@@ -53,7 +53,11 @@ def fill_shard(
     written: Path,
 ) -> None:
     start, end = store.shard_bounds(corpus, shard, fill.shards)
-    forward = fill.column == "target"
-    given = store.source_file(corpus) if forward else store.column_file(corpus, "target")
+    is_reverse = read_manifest(manifest.parent).system.is_reverse()
+    given = store.column_file(corpus, "target") if is_reverse else store.source_file(corpus)
     translator = open_system(manifest.parent, Runtime(device, moses, access), fill.tag, fill.beam)
-    write_lines(written, translator.translate(islice(read_lines(given), start, end), end - start))
+    lines = islice(read_lines(given), start, end)
+    if fill.column == "clean" and (pairs := translator.denoise_and_translate(lines)):
+        write_lines(written, (denoised for denoised, _ in pairs))
+    else:
+        write_lines(written, translator.translate(lines, end - start))

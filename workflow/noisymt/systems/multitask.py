@@ -46,6 +46,8 @@ class MultitaskDecoding(NeuralDecoding):
     """λ in the search. By default, the training's."""
     normalise_length: bool = True
     """Divides each phase's score by its length."""
+    edit_cost: float | None = Field(default=None, gt=0, le=100)
+    """Taken off the denoiser's log-probability for each piece that it adds, drops or replaces."""
 
 
 class Multitask(Neural):

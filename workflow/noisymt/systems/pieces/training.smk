@@ -39,6 +39,7 @@ rule augment_training_data:
         corpus=lambda w: LAYOUT.corpus(SYSTEMS[w.system].train),
         slang=SLANG,
         vocabulary=lambda w: LAYOUT.vocabulary(SYSTEMS[w.system].vocabulary),
+        noise=lambda w: PLAN.noise_model(SYSTEMS[w.system].augment.noise),
     output:
         directory(LAYOUT.work("{system}", "train")),
     log:
@@ -57,7 +58,7 @@ rule augment_training_data:
         "{STEP} {log:q} robust.augment:prepare_augmented --corpus {input.corpus:q}"
         " --sides {params.sides:q} --vocabulary {input.vocabulary:q} --seed {params.seed}"
         " --max_pieces {params.max_pieces} --settings {params.settings:q} --slang {input.slang:q}"
-        " --folder {output:q}"
+        " --noise_model {input.noise:q} --folder {output:q}"
 
 
 rule learn_lexicon:

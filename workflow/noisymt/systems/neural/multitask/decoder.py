@@ -10,6 +10,7 @@ from noisymt.robust.drafts import Segment
 from noisymt.systems.base import Runtime
 from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.decoder import TorchDecoder
+from noisymt.systems.neural.multitask.edits import EditCost
 from noisymt.systems.neural.multitask.search import TwoPhaseSearch
 from noisymt.systems.neural.output import Sources, to_segment
 from noisymt.systems.neural.search import BeamSearch
@@ -24,7 +25,14 @@ class Decoder(TorchDecoder):
             self.model,
             BeamSearch(decoding.beam, length_penalty, banned=self.tags),
             system.training.denoising_weight if weight is None else weight,
+            self._edit_cost,
         )
+
+    def _edit_cost(self, noisy: Tensor) -> EditCost | None:
+        decoding, untagged = self.system.decoding, noisy[:, len(self.start) :]
+        if not decoding.edit_cost:
+            return None
+        return EditCost(untagged, self.dictionary, decoding.beam, decoding.edit_cost)
 
     def decode(self, sources: Sources) -> list[Segment]:
         return self.on_device(partial(self._decode, sources))

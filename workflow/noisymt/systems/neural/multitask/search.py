@@ -1,5 +1,6 @@
 """Two-phase beam search: N denoised sources, N translations of each, and the best of the pairs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from fairseq.data.data_utils import collate_tokens
 from torch import Tensor
 
 from noisymt.systems.neural.multitask.model import MultitaskTransformer
-from noisymt.systems.neural.search import BeamSearch, Hypothesis
+from noisymt.systems.neural.search import BeamSearch, Guide, Hypothesis
 from noisymt.systems.neural.transformer import TransformerSteps
 
 
@@ -35,6 +36,7 @@ class TwoPhaseSearch:
     model: MultitaskTransformer
     search: BeamSearch
     denoising_weight: float
+    guide_for: Callable[[Tensor], Guide | None] = lambda noisy: None  # The denoiser's.
 
     @torch.no_grad()  # type: ignore[untyped-decorator]
     def __call__(self, noisy: Tensor, denoiser_input: Tensor | None = None) -> list[BestPair]:
@@ -44,7 +46,7 @@ class TwoPhaseSearch:
         read = noisy if denoiser_input is None else denoiser_input
         to_denoise = h_n if read is noisy else model.encode(read)
 
-        beams = search(model.denoiser_steps(to_denoise, read))
+        beams = search(model.denoiser_steps(to_denoise, read), self.guide_for(read))
         cleans = [hypothesis for beam in beams for hypothesis in beam]
         owners = [row for row, beam in enumerate(beams) for _ in beam]
         rows = noisy.new_tensor(owners)
