@@ -123,6 +123,12 @@ def test_a_clean_column_that_a_system_wrote_is_no_correction(tmp_path):
     assert [*filter(study.has_corrections, study.corpora)] == ["corrected", "test", "noised"]
 
 
+def test_the_posts_behind_a_systems_noise_are_searched_for_a_tests_lines(tmp_path):
+    systems = {"mine": MINE | {"augment": {"noise": {"like": "corrected"}}}}
+    study = load_experiment(declare(tmp_path, {"like": "raw"}, systems))
+    assert study.seen_by("mine") == ["corrected", "noised", "raw"]
+
+
 def test_noise_from_corrections_reaches_corpora_and_systems_and_follows_its_posts(tmp_path):
     checkout, noise = Checkout.create(tmp_path), {"like": "corrected"}
     plain = {"kind": "transformer", "train": "pairs", "augment": {"noise": noise}}

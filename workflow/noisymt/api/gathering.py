@@ -13,6 +13,7 @@ from noisymt.api.documents import given_documents
 from noisymt.core.errors import InputError
 from noisymt.core.lines import as_lines
 from noisymt.corpora.arguments import file_text, stem
+from noisymt.corpora.formats.norm import looks_like_norm
 from noisymt.corpora.formats.segments import Role
 from noisymt.corpora.named import Slice
 from noisymt.corpora.order import require_one_order
@@ -87,15 +88,20 @@ class Gatherer:
             return None
         name, documents = named[0], self.cut(named[1])
         self.require_size(len(documents), name)
-        self.paths += [_file(given, "documents").path] if isinstance(given, File) else []
+        self.paths += [existing_file(given, "documents").path] if isinstance(given, File) else []
         return documents
 
     def _read(self, given: Given | FileText, name: str, role: Role) -> Input:
         if isinstance(given, File):
-            given = _file(given, role)
+            given = existing_file(given, role)
         file = given if isinstance(given, FileText) else None
         name = file.name if file else name
         lines = self.cut(list(within_limits(file or as_lines(given, name), name)))
+        if looks_like_norm(lines):
+            raise InputError(
+                f"{name}: it has each word beside its form, and is no translation; to score a "
+                "normaliser, give `noisymt score` a reference whose name ends in .norm."
+            )
         self.require_size(len(lines), name)
         self.paths += [file.path] if file else []
         return Input(name, "given", lines, role, file=file)
@@ -140,7 +146,7 @@ def seeds_among(runs: Iterable[str]) -> dict[str, list[str]]:
     return seeds
 
 
-def _file(given: File, role: Role) -> FileText:
+def existing_file(given: File, role: Role) -> FileText:
     try:
         return file_text(given, role)
     except OSError:
@@ -168,7 +174,7 @@ def _files_in(given: Any) -> list[File]:
 
 def _by_name(given: BySystem) -> dict[str, FileText]:
     """Where one file holds several systems, each is named by its field."""
-    texts = [_file(file, "output") for file in _files_in(given)]
+    texts = [existing_file(file, "output") for file in _files_in(given)]
     uses = Counter(text.path for text in texts)
     named: dict[str, FileText] = {}
     for text in texts:
