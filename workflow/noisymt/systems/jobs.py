@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from noisymt.core.layout import DENOISED
 from noisymt.core.lines import read_lines, write_lines
 from noisymt.corpora import store
 from noisymt.corpora.download import located
@@ -61,11 +62,13 @@ def fill_shard(
     written: Path,
 ) -> None:
     start, end = store.shard_bounds(corpus, shard, fill.shards)
-    is_reverse = read_manifest(manifest.parent).system.is_reverse()
+    system = read_manifest(manifest.parent).system
+    is_reverse = system.is_reverse()
     given = store.column_file(corpus, "target") if is_reverse else store.source_file(corpus)
     translator = open_system(manifest.parent, Runtime(device, moses, access), fill.tag, fill.beam)
     lines = islice(read_lines(given), start, end)
-    if fill.column == "clean" and (pairs := translator.denoise_and_translate(lines)):
+    denoises = fill.column == "clean" and DENOISED in system.side_texts
+    if denoises and (pairs := translator.denoise_and_translate(lines)):
         write_lines(written, (denoised for denoised, _ in pairs))
     else:
         write_lines(written, translator.translate(lines, end - start))
