@@ -1,5 +1,6 @@
 """Learnt noise in experiments: what is refused, and what the real rules build and build again."""
 
+import csv
 import json
 
 import pytest
@@ -10,7 +11,7 @@ from helpers import Checkout, lines, save
 from noisymt.core.errors import InputError
 from noisymt.experiment.load import load_experiment
 from noisymt.noise.learning import learn_noise
-from noisymt.noise.model import read_noise, write_noise
+from noisymt.noise.model import write_noise
 from noisymt.text.corrections import aligned
 
 SOURCE, TARGET = sentences(300)
@@ -171,8 +172,7 @@ def test_a_learnt_folder_is_read_from_beside_the_file_and_must_suit_the_language
     checkout.snakemake(noised, *RUN)
     assert "vilaj" in (tmp_path / noised / "noisy.txt").read_text()
     learn("vilaj", "de")
-    assert read_noise(tmp_path / "model").language == "de"
-    assert "sources.model: its noise is for de" in checkout.snakemake(noised, *RUN, fails=True)
+    assert "noise.json: its noise is for 'de'" in checkout.snakemake(noised, *RUN, fails=True)
 
 
 def test_a_denoiser_fills_a_clean_column_and_is_tested_against_its_input(tmp_path):
@@ -195,8 +195,8 @@ def test_a_denoiser_fills_a_clean_column_and_is_tested_against_its_input(tmp_pat
     before, after = (
         sacrebleu.corpus_chrf(text, [CLEAN[:40]]).score for text in (TEXTS["test"], denoised)
     )
-    *_, gain, p = lines(results / "tables/denoiser.tsv")[1].split("\t")
+    [row] = csv.DictReader(lines(results / "tables/denoiser.tsv"), delimiter="\t")
     assert after > before
-    assert float(gain) == pytest.approx(after - before, abs=0.051)
-    assert float(p) < 0.05
+    assert float(row["gain"]) == pytest.approx(after - before, abs=0.051)
+    assert float(row["p"]) < 0.05
     assert "tables.denoiser:test:source-chrf-denoised" in (results / "significance.tsv").read_text()

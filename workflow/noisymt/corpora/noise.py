@@ -8,18 +8,17 @@ from collections.abc import Callable
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import cast
 
-from noisymt.core.errors import InputError
 from noisymt.core.lines import read_lines
 from noisymt.corpora import store
 from noisymt.corpora.download import located
 from noisymt.corpora.readers import FileText
-from noisymt.corpora.settings import LearntNoise, Reading, Source
+from noisymt.corpora.settings import AddedNoise, Reading, Source, as_learnt
 from noisymt.noise.learning import estimate_noise, learn_noise
 from noisymt.noise.misspellings import Noise
 from noisymt.noise.model import Noiser, read_noise, write_noise
 from noisymt.text.corrections import aligned
-from noisymt.text.language_names import code_of
 from noisymt.text.slang import Slang
 
 
@@ -45,22 +44,16 @@ def fit_noise(
 def import_noise(
     sources: dict[str, Source], files: list[Path], language: str, folder: Path
 ) -> None:
-    [name], [file] = located(sources, files), files
-    model = read_noise(file.parent)
-    if len({code_of(model.language), code_of(language)} - {""}) > 1:
-        raise InputError(
-            f"sources.{name}: its noise is for {model.language}, but the source is {language}."
-        )
-    write_noise(model, folder)
+    located(sources, files)  # Which verifies any checksum.
+    write_noise(read_noise(files[0].parent, language), folder)
 
 
 def noise_adder(
-    noise: float | LearntNoise, model: Path | None, slang: Slang, generator: random.Random
+    noise: AddedNoise, folder: Path | None, slang: Slang, generator: random.Random
 ) -> Callable[[str], str]:
-    """Learnt noise has the folder `model`, and noise by rules uses `slang`."""
-    if isinstance(noise, LearntNoise):
-        assert model
-        learnt = read_noise(model)
-        errors = {habit: e for habit, e in learnt.errors.items() if habit not in noise.without}
-        return Noiser(learnt.model_copy(update={"errors": errors}), generator, noise.strength).add
-    return partial(Noise(slang, generator).add, rate=noise)
+    """Learnt noise has its model in `folder`, and noise by rules uses `slang`."""
+    if not (learnt := as_learnt(noise)):
+        return partial(Noise(slang, generator).add, rate=cast(float, noise))
+    model = read_noise(cast(Path, folder))
+    errors = {habit: made for habit, made in model.errors.items() if habit not in learnt.without}
+    return Noiser(model.model_copy(update={"errors": errors}), generator, learnt.strength).add

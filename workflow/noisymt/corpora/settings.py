@@ -280,6 +280,11 @@ def _share_or_learnt(given: Any) -> Any:
 AddedNoise = Annotated[Share | LearntNoise, BeforeValidator(_share_or_learnt)]
 
 
+def as_learnt(added: AddedNoise) -> LearntNoise | None:
+    """None for noise by rules."""
+    return added if isinstance(added, LearntNoise) else None
+
+
 class Corpus(Settings):
     """One origin, then the steps in the order that they are listed here."""
 

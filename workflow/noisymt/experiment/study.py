@@ -15,6 +15,7 @@ from noisymt.corpora.settings import (
     Corpus,
     LearntNoise,
     Source,
+    as_learnt,
     concatenated_columns,
 )
 from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS, Test, whole_test
@@ -128,7 +129,7 @@ class Study(Settings):
         for name, system in self.systems.items():
             if augment := getattr(system, "augment", None):
                 noises[f"systems.{name}.augment.noise"] = augment.noise
-        return {key: noise for key, noise in noises.items() if isinstance(noise, LearntNoise)}
+        return {key: learnt for key, noise in noises.items() if (learnt := as_learnt(noise))}
 
     def label(self, corpus: str) -> str:
         return f"{corpus} (synthetic)" if self.is_synthetic(corpus) else corpus

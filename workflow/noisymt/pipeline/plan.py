@@ -13,7 +13,7 @@ from noisymt.core.errors import InputError, suggest
 from noisymt.core.layout import NORMALISER, Layout
 from noisymt.core.machine import Machine
 from noisymt.core.paths import PACKAGE
-from noisymt.corpora.settings import LearntNoise
+from noisymt.corpora.settings import AddedNoise, as_learnt
 from noisymt.evaluation.results import SHEETS
 from noisymt.experiment.analyses.jobs import Call, learnt_metrics_of
 from noisymt.experiment.analyses.metric_names import learnt_metrics
@@ -110,8 +110,8 @@ class Plan:
         corpora = experiment.corpora.items()
         return [name for name, c in corpora if c.fill and is_local(c.fill.system) == locally]
 
-    def noise_model(self, noise: float | LearntNoise) -> list[Path]:
-        return [self.layout.noise(noise.name)] if isinstance(noise, LearntNoise) else []
+    def noise_model(self, noise: AddedNoise) -> list[Path]:
+        return [self.layout.noise(learnt.name)] if (learnt := as_learnt(noise)) else []
 
     def seed_for(self, name: str) -> int:
         """A corpus that draws nothing at random is not built again for another seed."""

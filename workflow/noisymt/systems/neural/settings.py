@@ -11,7 +11,7 @@ from noisymt.core.errors import InputError, suggest
 from noisymt.core.layout import MODEL, TAGS, Layout
 from noisymt.core.lines import read_json, read_lines
 from noisymt.core.settings import Name, Names, Settings, Share, SystemName, merged
-from noisymt.corpora.settings import LearntNoise
+from noisymt.corpora.settings import as_learnt
 from noisymt.parts import KINDS
 from noisymt.robust.settings import Augment
 from noisymt.subwords.pieces import tag_piece
@@ -144,7 +144,7 @@ class Neural(PieceSystem):
 
     def validation_errors(self, key: str, study: "Study") -> Iterator[str]:
         yield from super().validation_errors(key, study)
-        if self.is_reverse() and self.augment and isinstance(self.augment.noise, LearntNoise):
+        if self.is_reverse() and self.augment and as_learnt(self.augment.noise):
             yield f"{key}.augment.noise: it is the source language's, so not for `reverse`."
         if self.parent:
             yield from self._fine_tuning_errors(key, study.systems[self.parent])
