@@ -73,6 +73,7 @@ def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     if error := first_error(experiment):
         raise InputError(f"{name}: {error}")
     _add_replicas(experiment)
+    _inherit_annotations(experiment)
     return experiment
 
 
@@ -126,6 +127,17 @@ def _with_paths(experiment: Experiment, layers: list[Layer], underived: Any) -> 
     for name, system in experiment.systems.items():
         experiment.systems[name] = system.with_paths_from(system_folder(name, system.path_key))
     return experiment
+
+
+def _inherit_annotations(experiment: Experiment) -> None:
+    """A test that is another with an estimated clean source has that one's documents and labels."""
+    for name, test in experiment.tests.items():
+        unfilled = experiment.tests.get(experiment.unfilled(name), test)
+        keys = {
+            "documents": test.documents or unfilled.documents,
+            "labels": test.labels or unfilled.labels,
+        }
+        experiment.tests[name] = test.model_copy(update=keys)
 
 
 def _add_replicas(experiment: Experiment) -> None:
