@@ -1,5 +1,6 @@
 """Each word's capitals."""
 
+import math
 from collections.abc import Iterator
 
 from noisymt.normaliser.step import Option, Step, with_outcome
@@ -11,7 +12,7 @@ from noisymt.text.words import cased_like, key
 SMALL, CAPITALISED, CAPITALS, MIXED = CASES = ("a", "A", "AA", "aA")
 SURE = 20  # A word that clean text has this often, and always in one case, keeps it.
 ORDINARY = 0.9  # A word that clean text has in small letters this often is no name.
-SHORTEST_HEAD = 4  # A compound has the case of the word that ends it.
+SHORTEST_HEAD, COMMON_HEAD = 4, 3.5  # A compound has the case of the word that ends it.
 
 
 class Case(Step):
@@ -68,15 +69,16 @@ class Case(Step):
                 *(opens, at, len(tokens) - at, ord(marks[-1]) if marks else 0, len(marks)),
                 *(cases[at - 1], cases[at], cases[at + 1], bool(at) and tokens[at - 1].is_span),
                 *(len(word), self.dictionary.zipf.get(word, 0), tokens[at].marks != " "),
-                self.dictionary.cases.get(word, 0),
                 *(sum(became.values()), became.get(written, 0), *style),
             )
-            contexts = (*contexts, self._head(word))
+            head = self._head(word)
+            contexts = (*contexts, head)
+            odds = [self.dictionary.standard.get(w, math.nan) for w in (word, head)]
             for case in (SMALL, CAPITALISED, CAPITALS):
                 if case != written and self._is_possible(word, written, case):
                     share = became.get(case, 0) / (sum(became.values()) + 0.5)
                     rates = self.rates(contexts, case)
-                    yield Option(at, case, (CASES.index(case), share, *place, *rates))
+                    yield Option(at, case, (CASES.index(case), share, *place, *rates, *odds))
 
     def _is_possible(self, word: str, written: str, case: str) -> bool:
         """A word that may be a name keeps its capital."""
@@ -87,7 +89,7 @@ class Case(Step):
 
     def _head(self, word: str) -> str:
         ends = (word[at:] for at in range(2, len(word) - SHORTEST_HEAD + 1))
-        return next((end for end in ends if end in self.usage), "")
+        return next((end for end in ends if self.dictionary.zipf.get(end, 0) > COMMON_HEAD), "")
 
 
 def _first_word(text: str) -> str:

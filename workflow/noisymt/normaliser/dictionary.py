@@ -9,6 +9,7 @@ from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
 
+from noisymt.noise.guessing import word_frequencies
 from noisymt.robust.candidates import KnownWords
 from noisymt.text.language_names import code_of
 from noisymt.text.slang import bare
@@ -17,7 +18,8 @@ from noisymt.text.words import key
 MOST_WORDS, MOST_CANDIDATES = 200_000, 60_000  # Rarer words are known, but are never proposed.
 MOST_LETTERS = 32
 SAME_LANGUAGE = 10  # In langcodes' distance.
-SMALL, CAPITALISED = 1, 2
+CERTAIN = 9.0  # The log odds for a word that is listed in one case alone.
+AMBIGUOUS = 0.02  # The weight of a form that is listed in both.
 UNLISTED = 2e-8  # The share of a standard form that no text had.
 ELIDED = 1.0  # `j'ai` is listed as `j` and `ai`, and counts as this much rarer than both.
 
@@ -30,40 +32,56 @@ def consonants(word: str) -> str:
 
 class Words(NamedTuple):
     zipf: dict[str, float]  # The log of each word's count in a billion words, commonest first.
-    cases: dict[str, int]  # The sum of the cases in which a dictionary of standard forms has it.
+    standard: dict[str, float]  # A dictionary's words, each with the log odds of a capital.
 
 
 def words_of(language: str, counts: Counter[str]) -> Words:
     """From wordfreq and simplemma, as far as they have the language, and from `counts`."""
-    import wordfreq
-    from langcodes import closest_supported_match
-    from simplemma.strategies import DefaultDictionaryFactory
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    language = code_of(language) or "und"
-    cases: dict[str, int] = defaultdict(int)
-    if code := closest_supported_match(language, list(SUPPORTED_LANGUAGES), SAME_LANGUAGE):
-        for form in DefaultDictionaryFactory().get_dictionary(code):
-            cases[key(form)] |= SMALL if form.islower() else CAPITALISED
+    listed, lemmas = word_frequencies(language), _lemmas(language)
+    standard = _odds_of_a_capital(lemmas, listed)
     total = max(counts.total(), 10**6)
-    shares = dict.fromkeys(cases, UNLISTED) | {word: n / total for word, n in counts.items()}
-    if code := closest_supported_match(language, [*wordfreq.available_languages()], SAME_LANGUAGE):
-        listed = wordfreq.get_frequency_dict(code)
-        # wordfreq folds case, which also turns ß into ss.
-        shares |= listed | {
-            word: listed[word.casefold()] for word in cases if word.casefold() in listed
-        }
+    shares = dict.fromkeys(standard, UNLISTED) | {word: n / total for word, n in counts.items()}
+    # wordfreq folds case, which also turns ß into ss.
+    shares |= listed | {w: listed[w.casefold()] for w in standard if w.casefold() in listed}
     words = [word for word in shares if word.replace("'", "").isalpha() or word in counts]
     commonest = sorted(words, key=shares.__getitem__, reverse=True)[:MOST_WORDS]
     return Words(
         {word: round(9 + math.log10(shares[word]), 2) for word in commonest},
-        {word: cases[word] for word in commonest if word in cases},
+        {word: standard[word] for word in commonest if word in standard},
     )
+
+
+def _lemmas(language: str) -> dict[str, str]:
+    from langcodes import closest_supported_match
+    from simplemma.strategies import DefaultDictionaryFactory
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    code = closest_supported_match(
+        code_of(language) or "und", [*SUPPORTED_LANGUAGES], SAME_LANGUAGE
+    )
+    return dict(DefaultDictionaryFactory().get_dictionary(code)) if code else {}
+
+
+def _odds_of_a_capital(lemmas: dict[str, str], shares: dict[str, float]) -> dict[str, float]:
+    """`stunden` is a rare verb and `Stunden` a common noun, as their other forms show."""
+    weights: dict[str, float] = defaultdict(float)
+    for form, lemma in lemmas.items():
+        other = form.capitalize() if form.islower() else form.lower()
+        weights[lemma] += shares.get(form.lower(), 0) * (AMBIGUOUS if other in lemmas else 1)
+    odds = {}
+    for form in lemmas:
+        small, capitalised = lemmas.get(form.lower()), lemmas.get(form.capitalize())
+        if small and capitalised:
+            ratio = (weights[capitalised] + UNLISTED) / (weights[small] + UNLISTED)
+            odds[key(form)] = round(math.log10(ratio), 1)
+        else:
+            odds[key(form)] = -CERTAIN if small else CERTAIN
+    return odds
 
 
 class Dictionary:
     def __init__(self, words: Words) -> None:
-        self.zipf, self.cases = words
+        self.zipf, self.standard = words
         common = list(islice(self.zipf, MOST_CANDIDATES))
         letters = Counter(bare("".join(common[:2000]))).most_common(MOST_LETTERS)
         self.known = KnownWords(common, consonants, (letter for letter, _ in letters))

@@ -15,7 +15,8 @@ UNLIKE_IN_A_ROW = 8
 
 def posts_from(pairs: Iterable[tuple[str, ...]], names: str) -> list[Post]:
     """From each post and its corrected form. A blank one is taken as not corrected yet."""
-    kept, unlike = [], []
+    kept = []
+    unlike: list[int] = []
     for number, (noisy, clean) in enumerate(islice(pairs, MOST_POSTS + 1), 1):
         if not (noisy.strip() and clean.strip()):
             continue

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq, Levenshtein
 
+from noisymt.noise.kinds import STRETCH
 from noisymt.normaliser.dictionary import Dictionary, consonants
 from noisymt.normaliser.rewrites import Rewrites
 from noisymt.normaliser.step import Counts, Features, Option, Step
@@ -183,13 +184,15 @@ class Spelling(Step):
 
         yield list(self.edits.get(word, {}))
         yield [form for form, _ in self.forms_by_letters.get(bare(word), Counter()).most_common(3)]
+        yield commonest(known.with_same_letters(word))
+        if STRETCH.search(word) and known.with_same_letters(word):
+            return
         yield nlargest(
             2 * MOST_OF_A_KIND,
             rewritten,
             key=lambda text: math.log10(rewritten[text]) + 0.5 * dictionary.frequency(text),
         )
-        yield commonest(known.with_same_letters(word))
-        is_standard = word in dictionary.cases and len(word) > LONGEST_SHORTHAND
+        is_standard = word in dictionary.standard and len(word) > LONGEST_SHORTHAND
         if not is_standard and (frequency < COMMON or word not in self.usage):
             alike = known.sounding_like(word)
             yield commonest(t for t in alike if Levenshtein.distance(t, word) <= len(t) / 2)
@@ -202,7 +205,7 @@ class Spelling(Step):
         once = self.rewrites.of(word)
         likeliest = nlargest(MOST_OF_A_KIND, once, key=once.__getitem__)
         texts, frequency = dict(once), self.dictionary.frequency
-        if word not in self.usage and word not in self.dictionary.cases:
+        if word not in self.usage and word not in self.dictionary.standard:
             for between in likeliest:
                 for text, chance in self.rewrites.of(between).items():
                     texts.setdefault(text, chance * once[between])
@@ -234,8 +237,9 @@ class Spelling(Step):
             *(frequency, its_frequency, its_frequency - frequency, rank),
             *(count(word, 0), its_count, math.log((its_count + 0.5) / (count(word, 0) + 0.5))),
             *(count(text, 0), len(parts), "'" in text, word.isalpha()),
-            self.dictionary.cases.get(word, 0),
-            min(self.dictionary.cases.get(part, 0) for part in parts),
+            self.dictionary.standard.get(word, math.nan),
+            all(part in self.dictionary.standard for part in parts),
+            bool(STRETCH.search(word)) and not STRETCH.search(text),
             *(channel, channel + its_frequency - frequency),
             *(chance, chance - best_chance),
             math.log10(chance + 0.001) + its_frequency - frequency,

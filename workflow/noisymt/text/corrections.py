@@ -28,7 +28,7 @@ def aligned(noisy: str, clean: str) -> Post:
     """A word that the corrector added is left out, and one that they removed counts as right."""
     written, corrected = tokens_of(noisy), tokens_of(clean)
     post = [Correction(token, token.text, token.marks) for token in written]
-    for first, last, start, end in _matches(written, corrected):
+    for first, last, start, end in matches(written, corrected):
         words = corrected[start:end]
         text = line_of(words[:-1]) + words[-1].text
         if last - first == 2:
@@ -52,7 +52,7 @@ def corrected(post: Post) -> list[Token]:
     return tokens
 
 
-def _matches(written: list[Token], corrected: list[Token]) -> Iterator[tuple[int, int, int, int]]:
+def matches(written: list[Token], corrected: list[Token]) -> Iterator[tuple[int, int, int, int]]:
     """Ranges of written tokens, each with the range of corrected tokens that it became."""
     ours, theirs = [key(t.text) for t in written], [key(t.text) for t in corrected]
     first = start = 0

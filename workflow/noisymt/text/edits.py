@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from noisymt.text.corrections import _matches
+from noisymt.text.corrections import matches
 from noisymt.text.tokens import Token, line_of, tokens_of
 
 
@@ -41,7 +41,7 @@ def edits(source: str, rewritten: str) -> list[Edit]:
 def _ranges(written: list[Token], tokens: list[Token]) -> Iterator[tuple[int, int, int, int]]:
     """Words that are left over on both sides pair off in order, as `2` does with `to`."""
     at = to = 0
-    matched = [[place + 1 for place in match] for match in _matches(written[1:], tokens[1:])]
+    matched = [[place + 1 for place in match] for match in matches(written[1:], tokens[1:])]
     for first, last, start, end in [[0, 1, 0, 1], *matched, [len(written), 0, len(tokens), 0]]:
         for step in range(min(first - at, start - to)):
             yield at + step, at + step + 1, to + step, to + step + 1
