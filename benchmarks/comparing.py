@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 from noisymt.core.lines import read_lines, write_lines
 
@@ -21,12 +21,13 @@ NOISYMT, SACREBLEU = (Path(sys.executable).with_name(name) for name in ("noisymt
 def measured(*command: object) -> tuple[float, float]:
     """Its seconds by the clock, and its peak memory in GB."""
     began = time.monotonic()
-    process = subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"This failed: {' '.join(map(str, command))}")
+    words = list(map(str, command))
+    with TemporaryFile("w+") as said:
+        process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=said)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            said.seek(0)
+            sys.exit(f"{said.read()}This failed: {' '.join(words)}")
     return time.monotonic() - began, usage.ru_maxrss / 1e6
 
 

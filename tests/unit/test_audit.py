@@ -6,6 +6,7 @@ import random
 import shutil
 import sys
 from pathlib import Path
+from string import ascii_lowercase
 
 import pytest
 import sacrebleu
@@ -219,6 +220,18 @@ def test_lines_in_another_order_are_refused(output, place, has_reference):
     outputs = {"b": damaged(REFERENCE, 0.2, seed=2), "a": output, "c": damaged(REFERENCE, 0.7)}
     with pytest.raises(InputError, match=f"^the output of a, {place}"):
         compare(outputs, references=[REFERENCE] * has_reference)
+
+
+def test_two_lines_may_trade_a_clause_but_not_their_places():
+    letters = random.Random(1).choices
+    clauses = [" ".join("".join(letters(ascii_lowercase, k=6)) for _ in "12345") for _ in range(62)]
+    reference = [f"{clauses[at]} {clauses[30 + at]}" for at in range(30)]
+    traded, swapped = reference.copy(), reference.copy()
+    traded[4], traded[5] = f"{clauses[60]} {clauses[5]}", f"{clauses[34]} {clauses[61]}"
+    swapped[4], swapped[5] = reference[5], reference[4]
+    assert noisymt.score(traded, reference)["bleu"].value > 50
+    with pytest.raises(InputError, match=r"line 5: .* belongs with line 6"):
+        noisymt.score(swapped, reference)
 
 
 def test_a_reference_in_another_order_is_not_held_against_each_system():

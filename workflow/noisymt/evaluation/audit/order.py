@@ -1,6 +1,7 @@
 """Lines that are out of order: sorted, shuffled, or shifted by a line that was lost or broken."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -115,8 +116,14 @@ def _first_moved(text: Input, yardstick: Input) -> Moved | None:
     is_all_astray = np.percentile(in_place, 75) < FITTING_FROM
     share = ASTRAY_SHARE if is_all_astray else 0
     fewest = max(FEWEST_MOVED, share * min(SUSPECTS, len(in_place)))
-    is_enough = len({line.belongs for line in moved}) >= fewest
-    return _start_of(min(moved), text, yardstick) if is_enough else None
+    if len({line.belongs for line in moved}) < fewest:
+        return None
+    # Two lines that have only traded a clause fit each other's places worse than whole lines do.
+    if len(set(chain(*moved))) == FEWEST_MOVED:
+        fits = (mine.likeness(theirs, *line) for line in moved)
+        if max(fits) < np.median(in_place):
+            return None
+    return _start_of(min(moved), text, yardstick)
 
 
 def _start_of(moved: Moved, text: Input, yardstick: Input) -> Moved:
