@@ -182,3 +182,34 @@ def test_a_text_in_a_list_as_openais_batches_write_it():
     assert column(file, field="response.body.choices.0.message.content") == ["hi"]
     with pytest.raises(InputError, match=r"as in response\.body\.choices\.0\.message\."):
         column(file, field="response.body.choices.0")
+
+
+def rows_by_system(row):
+    return [row.format(system, value) for system, values in FLAT.items() for value in values]
+
+
+@pytest.mark.parametrize("row", ['"{}"\t"{}"', '"{}"\t{}', " {} \t {} ", "{}\t{}\n", "{}\t{}\n "])
+def test_quotes_spaces_and_blank_lines_among_named_scores_change_nothing(row):
+    save_lines(Path("all.tsv"), rows_by_system(row))
+    assert compare({"metricx": "all.tsv"}).ranking("metricx") == {"good": 3, "bad": 7}
+
+
+def test_a_blank_line_between_records_is_no_line_of_the_test():
+    for system, values in FLAT.items():
+        save_lines(Path(f"spaced/{system}.jsonl"), [f'{{"prediction": {v}}}\n' for v in values])
+    assert compare({"metricx": "spaced"}).ranking("metricx") == {"good": 3, "bad": 7}
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("bad 7.0", r"all.tsv, line 63: 'bad 7.0' is not a system, a tab and a score"),
+        ("bad\t7,0", r"all.tsv \(the part for bad\), line 3: '7,0' is not a number"),
+        ("Bad\t7.0", r"all.tsv \(the part for bad\) has 59 lines"),
+    ],
+)
+def test_a_bad_row_among_named_scores_is_the_one_that_is_named(row, message):
+    rows = rows_by_system("{}\t{}")
+    save_lines(Path("all.tsv"), [*rows[:62], row, *rows[63:]])
+    with pytest.raises(InputError, match=message):
+        compare({"metricx": "all.tsv"})

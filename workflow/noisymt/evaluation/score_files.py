@@ -21,7 +21,7 @@ OUTPUT_KEYS = ("mt", "hypothesis")
 NO_SCORE = ("", "none", "nan", "<na>")  # mt-metrics-eval writes None, and pandas the last two.
 
 # What comet-score prints, and mt-metrics-eval's files of segments' scores.
-_OF_A_SYSTEM = re.compile(r"([^\t]+)\t(?:Segment \d+\tscore: )?(\S*)\s*")
+_OF_A_SYSTEM = re.compile(r"([^\t]+)\t(?:Segment \d+\tscore: )? *(\S*)\s*")
 _COMET_SUMMARY = re.compile(r"[^\t]+\tscore: \S+|Predictions saved in: .*")
 
 
@@ -54,11 +54,13 @@ def read_scores(
 
     Any text in it must be the system's `output`. `fitted` keeps the entries of the test's lines.
     """
-    given, key = _content(path), ""
+    given, key, origin = _content(path), "", str(path)
     fields = given.items() if isinstance(given, dict) else ()
     lists = {name: item for name, item in fields if isinstance(item, list)}
     if any(map(_are_records, lists.values())):
         given = _of_system(lists, system, path, is_shared)
+        if len(lists) > 1:  # Its lines are then counted among that system's.
+            origin += f" (the part for {system})"
     elif is_shared:
         raise InputError(f"{path}: it names no systems; give a folder with a file for each one.")
     elif isinstance(given, dict):
@@ -70,7 +72,7 @@ def read_scores(
         name = _metric_among(names or list(given[0]), metric, path)
         key = _use_of_references(given[0]) if name in SCORE_KEYS else name
         given = [record.get(name) if isinstance(record, dict) else record for record in given]
-    return Scores(as_numbers(given, str(path)), str(path), key)
+    return Scores(as_numbers(given, origin), origin, key)
 
 
 def without_spare_lines(entries: list[Any], size: int) -> list[Any]:
@@ -93,17 +95,30 @@ def _content(path: Path) -> Any:
             if not str(error).startswith("Extra data"):  # Or it has an object on each line.
                 raise InputError(f"{path}: this is not JSON: {error}.") from None
     whole = list(within_limits(lines_of(path), str(path)))
-    lines = whole.copy()
-    while lines and not lines[-1].strip():
-        lines.pop()
-    if lines and lines[0].startswith("{"):
-        return [_record(line, f"{path}, line {number}") for number, line in enumerate(lines, 1)]
-    rows = [_OF_A_SYSTEM.fullmatch(line) for line in lines if not _COMET_SUMMARY.fullmatch(line)]
-    if not (all(rows) and any(row and row[2] for row in rows)):
-        return whole
+    # Only among bare numbers does a blank line stand for a line of the test.
+    lines = {number: line for number, line in enumerate(whole, 1) if line.strip()}
+    if next(iter(lines.values()), "").lstrip().startswith("{"):
+        return [_record(line, f"{path}, line {number}") for number, line in lines.items()]
+    return _by_system(lines, path) or whole
+
+
+def _by_system(lines: dict[int, str], path: Path) -> dict[str, list[Any]]:
+    """Nothing, unless the lines name their systems."""
+    rows = {
+        number: _OF_A_SYSTEM.fullmatch(line)
+        for number, line in lines.items()
+        if not _COMET_SUMMARY.fullmatch(line)
+    }
     by_system = defaultdict(list)
-    for row in filter(None, rows):
-        by_system[row[1]].append({"score": row[2]})
+    if any(row and row[2] for row in rows.values()):
+        for number, row in rows.items():
+            if not row:
+                raise InputError(
+                    f"{path}, line {number}: {lines[number][:40]!r} is not a system, a tab and a "
+                    "score, as other lines are; correct it or remove it."
+                )
+            # R and spreadsheets put fields in quotes.
+            by_system[row[1].strip(' "')].append({"score": row[2].strip('"')})
     return by_system
 
 
@@ -173,7 +188,7 @@ def as_numbers(values: Iterable[Any], name: str) -> list[float]:
             except (TypeError, ValueError, OverflowError):
                 number = math.nan
             if not math.isfinite(number) and str(value).strip().lower() not in NO_SCORE:
-                advice = "give one with a point for its decimals, or leave the line blank"
+                advice = "give one alone, with a point for its decimals, or leave the line blank"
                 raise InputError(
                     f"{name}, line {line}: {str(value)[:40]!r} is not a number; {advice}."
                 )
