@@ -81,6 +81,13 @@ def test_the_mean_leaves_out_a_system_that_lacks_a_test(report):
     )
 
 
+def test_the_page_says_which_tests_a_system_has_and_keeps_a_metrics_spelling(report):
+    page = (report / "report.html").read_text()
+    assert "<dt>good</dt> <dd>It has outputs for every test.</dd>" in page
+    assert "<dt>visitor</dt> <dd>It has outputs for news.</dd>" in page
+    assert "chrF on each test" in page and "ChrF" not in page
+
+
 def test_the_main_tables_compile_in_two_columns(report, tmp_path):
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not on the PATH")

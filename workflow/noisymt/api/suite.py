@@ -131,6 +131,11 @@ def _done(gathered: Gathered, out: Path | None, new: Path | None, command: Comma
     )
 
 
+def _introduced(system: str, tests: Sequence[Results]) -> str:
+    names = [results.test for results in tests if system in results.systems]
+    return f"It has outputs for {'every test' if len(names) == len(tests) else listed(names)}."
+
+
 def _page_of(test: str) -> str:
     return f"tests/{quote(test)}/report.html"
 
@@ -176,11 +181,7 @@ def _write(name: str, suite: Suite, done: Sequence[_Done], new: Path, command: C
     ]
     files = files_table(file for test in done for file in test.files)
     blocks.append(command_block(command, [files, versions_table(versions())]))
-    systems = {
-        system: f"It has outputs for {listed([t.test for t in tests if system in t.systems])}."
-        for results in tests
-        for system in results.systems
-    }
+    systems = {system: _introduced(system, tests) for test in tests for system in test.systems}
     heading = Heading(
         name,
         f"{len(systems):,} {'systems' if len(systems) > 1 else 'system'} on {len(tests):,} "

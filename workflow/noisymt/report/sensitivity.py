@@ -58,7 +58,9 @@ def figures(rows: pd.DataFrame) -> Iterator[Plot]:
         places, colour = range(len(ranked)), plots.COLOURS[0]
         axes.hlines(places, ranked["cost_low"], ranked["cost_high"], colour, linewidth=1)
         axes.scatter(ranked["cost"], places, 16, colour, label="the system", zorder=3)
-        axes.scatter(ranked["copy_cost"], places, 30, "0.3", "|", label="a copy of the source")
+        axes.scatter(
+            ranked["copy_cost"], places, 30, "0.3", marker="|", label="a copy of the source"
+        )
         axes.set_yticks(places, ranked["noise"])
         axes.set(xlabel="masked BLEU lost for 1% of words", ylim=(len(ranked) - 0.4, -0.6))
         axes.set_xlim(left=0)

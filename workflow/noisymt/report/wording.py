@@ -8,4 +8,6 @@ def listed(names: list[str], most: int = 100) -> str:
 
 
 def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """A name such as chrF keeps its spelling."""
+    rest_of_word = text.partition(" ")[0][1:]
+    return text if any(map(str.isupper, rest_of_word)) else text[:1].upper() + text[1:]

@@ -229,6 +229,8 @@ def _outliers(results: Results) -> Iterator[_Outlier]:
                 text += (
                     f", against {_extent(percent[others[-1]], percent[others[0]])} for the others"
                 )
+                if count < FAR_MORE * counts[others[0]]:  # It stands out only from most of them.
+                    text += f", whose median is {100 * usual / whole:.1f}%"
             elif others:
                 text += f", against {listed([f'{percent[name]} for {name}' for name in others])}"
         elif counts[others[-1]] < often / 2:

@@ -130,9 +130,7 @@ def leads_figure(results: Results) -> Iterator[Plot]:
             f"The lead of {best} over each other system on {results.title}, in {label}, by what "
             "happened on each line. A share to the left of 0 works against the lead."
         )
-        yield Plot(
-            "leads", caption, _bars(results.title, f"lead of {drawable(best)}, in {label}", gaps)
-        )
+        yield Plot("leads", caption, _bars(results, f"lead of {drawable(best)}, in {label}", gaps))
 
 
 def drops_figure(results: Results) -> Iterator[Plot]:
@@ -141,25 +139,31 @@ def drops_figure(results: Results) -> Iterator[Plot]:
         caption = (
             f"Each system's drop on {results.title}, in {label}, by what happened on each line."
         )
-        yield Plot("drop-causes", caption, _bars(results.title, f"drop in {label}", gaps))
+        yield Plot("drop-causes", caption, _bars(results, f"drop in {label}", gaps))
 
 
-def _bars(title: str, unit: str, gaps: dict[str, Shares]) -> object:
-    """The largest causes have a colour each, and the rest share one."""
-    causes = _causes_in(gaps.values())
+def _colours(results: Results) -> dict[str, str]:
+    """The largest causes have a colour each, which is the same in both figures of a test."""
+    gaps = [*_leads(results).values(), *_drops(results).values()]
+    rows = sorted((row for each in gaps for row in each.values()), key=lambda row: -abs(row.share))
+    largest = dict.fromkeys(row.cause for row in rows if row.cause != UNFLAGGED)
+    return {UNFLAGGED: "0.75", **dict(zip(largest, COLOURS[:-1], strict=False))}
+
+
+def _bars(results: Results, unit: str, gaps: dict[str, Shares]) -> object:
+    causes, colours = _causes_in(gaps.values()), _colours(results)
     shares = {c: np.array([s[c].share if c in s else 0 for s in gaps.values()]) for c in causes}
-    largest = sorted(causes[1:], key=lambda cause: -abs(shares[cause]).max())
-    drawn = {cause: shares[cause] for cause in [UNFLAGGED, *largest[: len(COLOURS) - 2]]}
-    if rest := largest[len(COLOURS) - 2 :]:
-        drawn["other failures"] = np.sum([shares[cause] for cause in rest], axis=0)
-    figure, axes = start(PAGE_WIDTH, 1.25 + 0.16 * len(gaps), drawable(title))
+    drawn = {cause: shares[cause] for cause in colours if cause in shares}
+    if rest := [shares[cause] for cause in causes if cause not in colours]:
+        drawn["other failures"] = np.sum(rest, axis=0)
+    figure, axes = start(PAGE_WIDTH, 1.25 + 0.16 * len(gaps), drawable(results.title))
+    axes.use_sticky_edges = False
     right, left, places = np.zeros(len(gaps)), np.zeros(len(gaps)), range(len(gaps))
-    for (cause, values), colour in zip(drawn.items(), ("0.75", *COLOURS), strict=False):
+    for cause, values in drawn.items():
         starts = np.where(values < 0, left, right)
-        axes.barh(places, values, 0.7, starts, color=colour, label=cause)
+        axes.barh(places, values, 0.7, starts, color=colours.get(cause, "0.45"), label=cause)
         right, left = right + values.clip(min=0), left + values.clip(max=0)
     axes.axvline(0, **GUIDE)
-    axes.use_sticky_edges = False
     axes.set_yticks(places, [drawable(name) for name in gaps])
     axes.set(xlabel=unit, ylim=(len(gaps) - 0.4, -0.6))
     figure.legend(loc="outside lower center", ncols=4)

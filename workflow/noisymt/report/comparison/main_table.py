@@ -1,6 +1,7 @@
 """A paper's main table: systems by tests, for one metric or drop, with means."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
@@ -96,8 +97,6 @@ def _notes(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Iter
     yield from sample_notes(" ".join(results.signature(metric) for results in tests))
     if broken := [results.title for results in tests if not results.is_sound(metric)]:
         yield f"The figures of {listed(broken)} rest on faulty texts, and may be wrong."
-    signatures = {results.signature(metric.removesuffix(DROP)) for results in tests}
-    yield f"Signatures: {'; '.join(sorted(signatures))}."
     if any(
         len(results.ranking(metric)) < len(_in_order(tests, means, metric)) for results in tests
     ):
@@ -109,6 +108,12 @@ def _notes(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Iter
     for mean in means:
         if mean.name != ALL:
             yield f"{capitalised(_heading(mean, tests))} are {listed(mean.tests)}."
+    by_signature = defaultdict(list)
+    for results in tests:
+        by_signature[results.signature(metric.removesuffix(DROP))].append(results.title)
+    for signature, titles in by_signature.items():
+        whose = f" of {listed(titles)}" if len(by_signature) > 1 else ""
+        yield f"Signature{whose}: {signature}."
 
 
 def over_all_tests(tests: Sequence[Results], means: Sequence[Mean], metric: str) -> Iterator[str]:
