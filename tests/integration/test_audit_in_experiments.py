@@ -91,7 +91,7 @@ def test_rocs_mt_in_french_has_the_figure_without_typography(shared):
     results = noisymt.compare(outputs, test="rocs-mt-en-fr", mirror=shared / "mirror")
     gains = [results.ranking("bleu-plain")[s] - bleu for s, bleu in results.ranking("bleu").items()]
     assert 1.8 <= min(gains) < max(gains) < 4
-    assert "Without such typography" in results.findings[-1]
+    assert any("Without such typography" in finding for finding in results.findings)
 
 
 def test_wmts_negated_metricx(shared):

@@ -39,7 +39,7 @@ def write_texts(root):
             for side, own_share in {"noisy": share, "clean": share / 3}.items():
                 output = damaged(REFERENCE, own_share, seed=f"{run} {side}")
                 if (run, side) == ("bad-seed2", "noisy"):
-                    output[:12] = ["yes"] * 6 + [""] * 6
+                    output[:12] = ["yes", ""] * 6  # In a row, they would be a program's message.
                 save_lines(root / side / f"{run}.txt", output)
                 comet = [0.9 if a == b else 0.5 for a, b in zip(output, REFERENCE, strict=True)]
                 save_lines(root / f"comet-{side}" / f"{run}.txt", comet)

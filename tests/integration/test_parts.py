@@ -70,7 +70,7 @@ def rows(file):
 def test_a_new_kind_translates_fills_a_column_and_is_reported(checkout, results):
     assert lines(results / "translations/good/posts.txt") == ENGLISH
     assert lines(results / "corpora/filled/target.txt") == ENGLISH
-    assert '<td class="text">a glossary</td>' in (results / "report.html").read_text()
+    assert '<td class="text"><span>a glossary</span></td>' in (results / "report.html").read_text()
     command = [sys.executable, "-c", "from noisymt.cli import main; main()", "translate"]
     translated = subprocess.check_output(
         [*command, results / "systems/good"],

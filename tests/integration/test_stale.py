@@ -111,7 +111,8 @@ def test_a_changed_tokeniser_reaches_every_score(folder):
     shutil.rmtree(folder / ".snakemake")
     run(folder)
     rows = [row for row in lines(folder / RESULTS / "scores.tsv") if "\tbleu\t" in row]
-    assert ["tok:char" in row for row in rows] == [True] * 5  # Two are of the answered lines.
+    # Two rows are of the answered lines, and four of bands of noisiness.
+    assert ["tok:char" in row for row in rows] == [True] * 9
 
 
 @pytest.mark.parametrize("over", [False, True])

@@ -189,15 +189,19 @@ def test_a_sentence_in_place_of_a_file_is_told_to_be_piped(tmp_path):
     assert "pipe the text in" in noisymt("translate", tmp_path, "hello there").stderr
 
 
-def test_scoring_against_a_whole_table_is_warned_of(tmp_path):
+def test_scoring_against_a_whole_table_is_refused(tmp_path):
     output, table = save(tmp_path / "out", "a\tb\nc\n"), save(tmp_path / "t", "1\ta\n2\tc\n")
-    [warning] = noisymt("score", "--ref", table, output).stderr.splitlines()
-    assert warning.startswith(f"{table}: every line has a tab")
+    done = noisymt("score", "--ref", table, output)
+    [refusal] = done.stderr.splitlines()
+    assert refusal.startswith(f"noisymt: {table}, line 1: 100% of its lines have tabs")
+    assert (done.returncode, done.stdout) == (1, "")
 
 
-def test_scoring_json_is_warned_of(tmp_path):
+def test_scoring_json_is_refused(tmp_path):
     output, reference = save(tmp_path / "out", '{"text": "a"}'), save(tmp_path / "ref", "a")
-    assert f"{output}: every line looks like" in noisymt("score", "--ref", reference, output).stderr
+    done = noisymt("score", "--ref", reference, output)
+    assert f"{output}, line 1: 100% of its lines have JSON" in done.stderr
+    assert (done.returncode, done.stdout) == (1, "")
 
 
 GIVEN = """

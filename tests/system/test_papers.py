@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import json
+import re
 import tarfile
 import threading
 import zipfile
@@ -184,9 +185,10 @@ def test_the_papers_run_to_their_last_table(server, tmp_path, monkeypatch):
         "spans",
         "unknowns",
         "cost",
-        *(f"compare.{name}" for name in ("ranking", "drops", "labels", "flags")),
+        *(f"compare.{name}" for name in ("main", "ranking", "noisiness", "leads", "flags")),
+        *(f"compare.{name}" for name in ("drops", "labels", "drop-causes")),
     }
     assert not any("not run" in table or "†" in table for table in tables.values())
     assert "pbsmt-large\tThot\t" in tables["blind"]
-    assert "\t29.3\t30.5\t" in tables["blind"]
+    assert re.search(r"\t29\.3\t30\.5[\t\n]", tables["blind"])
     assert ("multitask-mtnt", "mtnt2019", "bleu") in scores_in(results / "targets/zhou2019")

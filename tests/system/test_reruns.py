@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from helpers import Checkout, holds, lines, save, scores_in
 
-REPORT = {"collect_scores": 1, "report_figures": 1, "report_page": 1, "report_table": 21}
+REPORT = {"collect_scores": 1, "report_figures": 1, "report_page": 1, "report_table": 25}
 
 
 def test_a_second_run_does_nothing(demo):

@@ -18,6 +18,7 @@ from noisymt.noise.copies import stressed
 from noisymt.noise.settings import Stress
 from noisymt.report import folder
 from noisymt.report.formats import write_tsv
+from noisymt.report.page import PROVENANCE, Block
 from noisymt.text.languages import Languages
 from noisymt.text.slang import chosen_slang
 
@@ -70,7 +71,8 @@ def test_a_stress_tests_lines_come_back_as_they_were(tmp_path):
     texts = [f"{start.strip()}  People would see the café tonight, you know." for start in FORMULAS]
     sources = stressed(texts, Stress(rates=[0.5]), chosen_slang(None, "en"), 1, "text")
     languages = Languages(source="English", target="German")
-    report_stress("@mt", sources, sources, [0.5], languages, {}, tmp_path)
+    provenance = Block(PROVENANCE, "")
+    report_stress("@mt", sources, sources, [0.5], languages, {}, tmp_path, None, False, provenance)
     assert [formula for file in tmp_path.rglob("*.tsv") for formula in formulas_in(file)] == []
     assert set(column(tmp_path / "lines.tsv", field="source without noise")) == set(texts)
     assert set(column(tmp_path / "stress.tsv", field="system")) == {"@mt"}

@@ -104,7 +104,8 @@ def test_a_system_that_was_rated_on_easier_lines_does_not_win():
     results = compare({"a": easy_then_hard, "b": only([v - 20 for v in B], range(60, 120))})
     assert list(results.ranking("esa")) == ["a", "b"]
     assert results.leaders("esa") == []
-    assert (results.rank("a", "esa"), results.rank("b", "esa")) == ((2, 2), (1, 1))
+    ranks = [results.rank(system, "esa") for system in "ab"]
+    assert [(rank.rank_best, rank.rank_worst) for rank in ranks] == [(2, 2), (1, 1)]
 
 
 def test_a_rating_of_0_is_a_rating():

@@ -2,6 +2,7 @@ import csv
 import math
 from collections import defaultdict
 
+import numpy as np
 import pytest
 
 from helpers import lines
@@ -9,7 +10,7 @@ from noisymt.core.errors import InputError
 from noisymt.core.layout import CURVE, Layout
 from noisymt.core.lines import write_json
 from noisymt.corpora.store import write_rows
-from noisymt.evaluation.counts import Counts
+from noisymt.evaluation.counts import Counts, Key
 from noisymt.evaluation.evaluate import rows_of
 from noisymt.evaluation.resampling import Documents
 from noisymt.evaluation.results import Facts, Results, Rows, frame_of
@@ -22,6 +23,8 @@ from noisymt.experiment.analyses.resources import still_improving
 from noisymt.experiment.analyses.tables import Marks
 from noisymt.experiment.analyses.verdicts import judge
 from noisymt.experiment.load import find_experiment, load_experiment
+from noisymt.metrics import Statistics
+from noisymt.metrics.bleu import Bleu
 from noisymt.report.formats import save, write_tsv
 from noisymt.report.table import Number, Table, is_bold
 
@@ -38,6 +41,11 @@ def cell(bleu, kept=0, overlap=0):
     return scores | {"overlap": Score(overlap)}
 
 
+def counted(bleu):
+    """Twenty lines as long as their references, with that percentage of each order matched."""
+    return Statistics(Bleu("13a"), np.array([[100, 100, *[bleu] * 4, *[100] * 4]] * 20))
+
+
 def stored(folder, test, by_system, tested=()):
     """One test's results, by way of their file, as in a run."""
     runs = {system: [system] for system in by_system}
@@ -47,8 +55,13 @@ def stored(folder, test, by_system, tested=()):
         for metric, score in by_metric.items()
         for row in rows_of(system, test, metric, runs, [score], score)
     ]
+    statistics = {
+        Key(system, "bleu"): [counted(by_metric["bleu"].value)]
+        for system, by_metric in by_system.items()
+        if tested
+    }
     results = Results(
-        Facts(test, runs), Counts({}, Documents(range(20))), Rows(scores, list(tested))
+        Facts(test, runs), Counts(statistics, Documents(range(20))), Rows(scores, list(tested))
     )
     write_results(results, folder / "results.npz")
     return read_results(folder / "results.npz")
