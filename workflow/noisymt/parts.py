@@ -42,6 +42,7 @@ KINDS = Parts(
     "systems.http:Http",
     "systems.command:Command",
     "systems.translations:Translations",
+    "systems.normaliser:LearntNormaliser",
 )
 
 METRICS = Parts(
@@ -94,6 +95,7 @@ ANALYSES = Parts(
     "experiment.analyses.main_table:MainTable",
     "experiment.analyses.outputs:OutputTable",
     "experiment.analyses.denoiser:DenoiserTable",
+    "experiment.analyses.normalisation:NormalisationTable",
     "experiment.analyses.noise_ratio:NoiseRatioTable",
     "experiment.analyses.noise_kinds:NoiseKindsTable",
     "experiment.analyses.noise_rates:NoiseRatesTable",

@@ -24,6 +24,7 @@ from noisymt.experiment.merge_keys import check_merge_keys
 from noisymt.experiment.named_tests import with_named_tests
 from noisymt.experiment.presets import standard_names, with_comparison, with_sizes
 from noisymt.experiment.schema import Experiment
+from noisymt.noise.model import FILE as NOISE_FILE
 from noisymt.systems.base import Seed
 
 MAX_ENTRIES = 1000
@@ -72,6 +73,7 @@ def load_experiment(path: Path, engine: Engine | None = None) -> Experiment:
     if error := first_error(experiment):
         raise InputError(f"{name}: {error}")
     _add_replicas(experiment)
+    _inherit_annotations(experiment)
     return experiment
 
 
@@ -115,13 +117,27 @@ def _with_paths(experiment: Experiment, layers: list[Layer], underived: Any) -> 
     if experiment.slang:
         slang = shipped("slang").get(str(experiment.slang), folder("slang") / experiment.slang)
         experiment = experiment.model_copy(update={"slang": as_input(slang)})
+    noise_models = {noise.model for noise in experiment.learnt_noises().values()}
     for name, source in experiment.sources.items():
         if source.path:
             path = folder("sources", name, "path") / source.path
+            if name in noise_models and path.is_dir():
+                path /= NOISE_FILE
             experiment.sources[name] = source.model_copy(update={"path": path})
     for name, system in experiment.systems.items():
         experiment.systems[name] = system.with_paths_from(system_folder(name, system.path_key))
     return experiment
+
+
+def _inherit_annotations(experiment: Experiment) -> None:
+    """A test that is another with an estimated clean source has that one's documents and labels."""
+    for name, test in experiment.tests.items():
+        unfilled = experiment.tests.get(experiment.unfilled(name), test)
+        keys = {
+            "documents": test.documents or unfilled.documents,
+            "labels": test.labels or unfilled.labels,
+        }
+        experiment.tests[name] = test.model_copy(update=keys)
 
 
 def _add_replicas(experiment: Experiment) -> None:
@@ -132,4 +148,7 @@ def _add_replicas(experiment: Experiment) -> None:
             if parents := system.named("system"):
                 parent = experiment.replicas(parents[0])[index]
                 seeded = seeded.model_copy(update={"parent": parent})
+            if (normaliser := experiment.normaliser_of(name)) and experiment.has_seeds(normaliser):
+                normaliser = experiment.replicas(normaliser)[index]
+                seeded = seeded.model_copy(update={"normaliser": normaliser})
             experiment.systems[replica] = seeded

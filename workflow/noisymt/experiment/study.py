@@ -9,12 +9,20 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from noisymt.core.settings import Name, Names, Settings, SystemName, UserPath
-from noisymt.corpora.settings import DOCUMENT_FORMATS, Column, Corpus, Source, concatenated_columns
+from noisymt.corpora.settings import (
+    DOCUMENT_FORMATS,
+    Column,
+    Corpus,
+    LearntNoise,
+    Source,
+    as_learnt,
+    concatenated_columns,
+)
 from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS, Test, whole_test
 from noisymt.evaluation import learnt
 from noisymt.parts import KINDS
 from noisymt.subwords.settings import Vocabulary
-from noisymt.systems.base import CopySource, System
+from noisymt.systems.base import NORMALISING, CopySource, System
 from noisymt.text.languages import Languages
 
 COPY_SOURCE = "copy-source"
@@ -89,7 +97,7 @@ class Study(Settings):
         name = whole_test(test)
         if self.tests[name].documents:
             return True
-        corpus = self.corpora[name]
+        corpus = self.corpora[self.unfilled(name)]
         if corpus.sample:
             return False
         return bool(corpus.sacrebleu) or any(
@@ -102,9 +110,50 @@ class Study(Settings):
         return {corpus.tag} if corpus.tag else set().union(*map(self.tags, corpus.parts()))
 
     def is_synthetic(self, name: str) -> bool:
-        corpus = self.corpora[whole_test(name)]
-        is_made_up = corpus.generate or corpus.fill or corpus.noise
-        return bool(is_made_up) or any(map(self.is_synthetic, corpus.concat))
+        """Real posts stay real beside a normaliser's estimate of their clean form."""
+        corpus = self.corpora[name := whole_test(name)]
+        is_translated = corpus.fill and not self._is_normalised(name)
+        is_only_an_estimate = self.estimators(name) and "noisy" not in self.columns(name)
+        is_made_up = corpus.generate or corpus.noise or is_translated or is_only_an_estimate
+        return bool(is_made_up) or any(map(self.is_synthetic, corpus.parts()))
+
+    def _is_normalised(self, name: str) -> bool:
+        fill = self.corpora[name].fill
+        return bool(fill and self.systems[fill.system].normalises)
+
+    def estimators(self, name: str) -> list[str]:
+        """The normalisers that wrote its `clean` column, which is then only an estimate."""
+        corpus = self.corpora[name := whole_test(name)]
+        if corpus.noise or "clean" not in self.columns(name):
+            return []
+        if corpus.fill and self._is_normalised(name):
+            return [corpus.fill.system]
+        return list(dict.fromkeys(chain(*map(self.estimators, corpus.parts()))))
+
+    def unfilled(self, name: str) -> str:
+        """The corpus that has the same rows, before any normaliser filled their `clean` column."""
+        corpus = self.corpora[name]
+        if not (corpus.fill and self._is_normalised(name)) or corpus.sample:
+            return name
+        inner = self.corpora[corpus.fill.corpus]
+        return name if inner.filter or inner.remove else corpus.fill.corpus
+
+    def has_corrections(self, name: str) -> bool:
+        """Whether it has a noisy and a clean source, and no system wrote either."""
+        corpus = self.corpora[name]
+        if not {"clean", "noisy"} <= self.columns(name):
+            return False
+        if corpus.fill and corpus.fill.column != "target":
+            return False
+        return bool(corpus.noise) or all(map(self.has_corrections, corpus.parts()))
+
+    def learnt_noises(self) -> dict[str, LearntNoise]:
+        """By the key that asks for each."""
+        noises = {f"corpora.{name}.noise": corpus.noise for name, corpus in self.corpora.items()}
+        for name, system in self.systems.items():
+            if augment := getattr(system, "augment", None):
+                noises[f"systems.{name}.augment.noise"] = augment.noise
+        return {key: learnt for key, noise in noises.items() if (learnt := as_learnt(noise))}
 
     def label(self, corpus: str) -> str:
         return f"{corpus} (synthetic)" if self.is_synthetic(corpus) else corpus
@@ -116,22 +165,54 @@ class Study(Settings):
         """A system, its parent, and so on."""
         return [name, *chain(*map(self.ancestry, self.system(name).named("system")))]
 
+    def normaliser_of(self, name: str) -> str | None:
+        return next(iter(self.system(name).named(NORMALISING)), None)
+
+    def cascade(self, name: str) -> list[str]:
+        """The systems that a line passes through: any normaliser, and then this one."""
+        normaliser = self.normaliser_of(name)
+        return [*self.cascade(normaliser), name] if normaliser else [name]
+
+    def wrote_the_estimate(self, name: str, test: str) -> bool:
+        """If its normaliser did, it reads that clean source for the noisy one, and has no drop."""
+        return not set(self.cascade(name)).isdisjoint(self.estimators(test))
+
+    def translates(self, name: str, text: str) -> bool:
+        if text.endswith(CLEAN) and self.wrote_the_estimate(name, text):
+            return False
+        return self.system(name).translates(text)
+
+    def has_seeds(self, name: str) -> bool:
+        return any(self.system(part).has_seeds() for part in self.cascade(name))
+
+    def data_is_known(self, name: str) -> bool:
+        return all(self.system(part).data_is_known() for part in self.cascade(name))
+
     def origin(self, name: str) -> str:
         """The first system whose seeds give the same models, or the same answers, as this one's.
 
-        A fine-tuned system has its parent's.
+        A fine-tuned system has its parent's, and one with no seeds of its own its normaliser's.
         """
+        if not self.systems[name].has_seeds() and (normaliser := self.normaliser_of(name)):
+            return self.origin(normaliser)
 
         def luck(system: System) -> str:
-            return system.recipe() or system.model_dump_json(exclude={"decoding", "lexicon"})
+            options = {"decoding", "lexicon", "normaliser"}
+            return system.recipe() or system.model_dump_json(exclude=options)
 
         root = luck(self.systems[self.ancestry(name)[-1]])
         return next(other for other, system in self.systems.items() if luck(system) == root)
 
     def seen_by(self, name: str) -> list[str]:
-        """The corpora that a system and its ancestors were trained or validated on."""
-        systems = map(self.system, self.ancestry(name))
-        return sorted({corpus for system in systems for corpus in system.named("corpus")})
+        """The corpora that a system, its ancestors and its normaliser have learnt from.
+
+        They include the posts behind any learnt noise.
+        """
+        systems = [*map(self.system, [*self.cascade(name), *self.ancestry(name)])]
+        seen = {corpus for system in systems for corpus in system.learns_from()}
+        behind = self.lineage([("corpus", corpus) for corpus in seen], "corpus")
+        noised = [*systems, *(self.corpora[corpus] for corpus in behind)]
+        return sorted(seen.union(*(settings.named("noisy corpus") for settings in noised)))
 
     def needs(self) -> dict[Node, list[Node]]:
         """What each source, corpus, vocabulary and system is made from."""
@@ -170,8 +251,7 @@ class Study(Settings):
 
     def replicas(self, name: str) -> list[str]:
         """A system, and its copies with further seeds: one name, or else `seeds` names."""
-        system = self.system(name)
-        if system.is_reverse() or not system.has_seeds():
+        if self.system(name).is_reverse() or not self.has_seeds(name):
             return [name]
         further = range(self.seed + 1, self.seed + self.seeds)
         return [name, *(f"{name}-seed{seed}" for seed in further)]
@@ -205,7 +285,7 @@ class Study(Settings):
         """All that was declared, but for where the sources lie."""
         paths: Any = {
             "sources": {"__all__": {"path"}},
-            "systems": {"__all__": {"model": {"folder"}}},
+            "systems": {"__all__": {"model": {"folder"}, "folder": True}},
         }
         declared = self.model_dump(mode="json", exclude_defaults=True, exclude=paths)
         return declared | ({"slang": self.slang.name} if self.slang else {})

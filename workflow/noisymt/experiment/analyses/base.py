@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from noisymt.core.settings import Settings
+from noisymt.evaluation.results import needs_clean_source
 from noisymt.evaluation.significance import TestFamily
 from noisymt.experiment.analyses.jobs import Call
 from noisymt.experiment.analyses.texts import Texts
 from noisymt.report import Plot, Table, render
+from noisymt.report.comparison.cells import estimate_notes
 from noisymt.report.page import WHY, Importance, Section
 from noisymt.report.wording import listed
 from noisymt.systems.base import System
@@ -72,6 +74,14 @@ class Analysis(Settings):
         """What else to measure, by the name of each job. The functions return any DataFrame."""
         return {}
 
+    def own_systems(self, view: "View") -> list[str]:
+        """Those that it scores though no test does, as they do not translate."""
+        return []
+
+    def rankings(self, view: "View") -> dict[Path, Call]:
+        """The jobs that score its own systems, by file. Their Results' rows join the sheets."""
+        return {}
+
     def families(self, view: "View") -> Iterator[TestFamily]:
         """The differences that it needs tested."""
         yield from ()
@@ -105,6 +115,10 @@ class Analysis(Settings):
     def finished_table(self, results: "ExperimentResults") -> Table | None:
         if not (table := self.table(results)):
             return None
+        shown = sorted(self.shown_scores(results.view))
+        tests = (results.of(test) for _, test, metric in shown if needs_clean_source(metric))
+        estimates = estimate_notes(*{test.test: test for test in tests if test}.values())
+        table.notes += [note for note in estimates if note not in table.notes]
         sizes = {test: results.size(test) for test in self.shown_tests(results.view)}
         if counts := [f"{size:,.0f} in {test}" for test, size in sizes.items() if size]:
             table.notes.append(f"Lines: {listed(counts)}.")

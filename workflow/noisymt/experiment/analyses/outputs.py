@@ -24,7 +24,10 @@ def quoted_files(view: View, cells: Iterable[Cell]) -> list[Path]:
 
 
 def _outputs(view: View, system: str, test: str) -> dict[str, Path]:
-    files = {system: view.layout.translation(system, test)}
+    files = {}
+    if normaliser := view.study.normaliser_of(system):
+        files[f"source, normalised by {normaliser}"] = view.layout.translation(normaliser, test)
+    files[system] = view.layout.translation(system, test)
     if DENOISED in view.study.system(system).side_texts:
         files[f"{system}, denoised source"] = view.layout.translation(system, test + DENOISED)
     return files
@@ -35,7 +38,8 @@ def side_by_side(
 ) -> dict[str, list[str] | str]:
     """Every text of a test, by its label. A missing output is the word that stands for it."""
     rows = list(store.read_rows(results.layout.corpus(test)))
-    labels: dict[store.Field, str] = {"noisy": "source", "clean": "clean source"}
+    clean = "estimated clean source" if results.study.estimators(test) else "clean source"
+    labels: dict[store.Field, str] = {"noisy": "source", "clean": clean}
     labels = labels if "noisy" in rows[0] else {"clean": "source"}
     texts: dict[str, list[str] | str] = {
         label: [row[column] for row in rows]

@@ -11,13 +11,13 @@ from pydantic import Field
 
 from noisymt.core.settings import Names, SystemName
 from noisymt.corpora.test_sets import whole_test
+from noisymt.evaluation.results import needs_clean_source
 from noisymt.experiment.analyses import Analysis, Call, Cell, ExperimentResults, Texts, View
 from noisymt.experiment.analyses.auditing import audit_call
 from noisymt.experiment.analyses.gathering import count_text, test_set_call
 from noisymt.experiment.analyses.metric_names import (
     learnt_metrics,
     name_errors,
-    needs_clean_source,
     system_lacks,
     test_lacks,
 )
@@ -90,7 +90,7 @@ class OtherTextTable(ListedSystems):
                 yield f"{key}.tests: '{test}' {self.lacks}."
 
     def measure(self, texts: Texts) -> Call | None:
-        is_translated = texts.study.system(texts.system).translates(texts.test + self.ending)
+        is_translated = texts.study.translates(texts.system, texts.test + self.ending)
         return self.measure_translated(texts) if is_translated else None
 
     def entry(
@@ -154,15 +154,19 @@ class Marks:
         study, tables = self.results.study, self.results.view.declared.values()
         origins = [system, *filter(None, (t.changed_systems().get(system) for t in tables))]
         chosen = study.tests[whole_test(test)].guided
-        return any(name in chosen for origin in origins for name in study.ancestry(origin))
+        related = [*study.cascade(system), *(s for o in origins for s in study.ancestry(o))]
+        return any(name in chosen for name in related)
 
     def _overlap(self, system: str, test: str) -> str:
-        if not self.results.study.system(system).data_is_known:
-            self.unchecked = True
-            return " ‡"
+        """A cascade may have both marks: one for its normaliser, and one for its translator."""
+        marks = ""
         if overlap := self.results.value(system, test, "overlap"):
             self.overlaps.append(f"{overlap:,.0f} of {test} for {system}")
-        return " †" if overlap else ""
+            marks += " †"
+        if not self.results.study.data_is_known(system):
+            self.unchecked = True
+            marks += " ‡"
+        return marks
 
     def notes(self) -> Iterator[str]:
         if self.overlaps:
