@@ -70,7 +70,7 @@ def test_a_suites_findings_lead_to_its_tests_sentences(report):
 
 
 def test_many_systems_give_few_findings(tmp_path):
-    outputs = {f"s{n}": [""] * n + damaged(REFERENCE, 0.5, n)[n:] for n in range(28)}
+    outputs = {f"s{n}": [""] * 2 * n + damaged(REFERENCE, 0.5, n)[2 * n :] for n in range(28)}
     noisymt.compare(outputs, source=POSTS, references=[REFERENCE], out=tmp_path)
     with opened(tmp_path / "report.html") as page:
         assert 1 < page.locator("#findings li").count() <= 8
