@@ -1,7 +1,7 @@
 description: >-
   Two pretrained models translate Reddit posts into German, each with and without the options
-  against noise. The test is the second half of RoCS-MT. The options and the slang file were chosen
-  on the first half.
+  against noise, and one behind a learnt normaliser. The test is the second half of RoCS-MT. The
+  options and the slang file were chosen on the first half, and the normaliser learns from it.
 languages: {source: English, target: German}
 slang: english
 
@@ -44,13 +44,17 @@ sources:
     credit: *wmt
 
 corpora:
-  rocs-mt:  # The first half is `rows: [1, 961]`.
+  corrected:
+    read:
+      noisy: {source: rocs-mt-raw, rows: [1, 961]}
+      clean: {source: rocs-mt-normalised, rows: [1, 961]}
+  rocs-mt:
     read:
       noisy: {source: rocs-mt-raw, rows: &half [962, 1922]}
       clean: {source: rocs-mt-normalised, rows: *half}
       target: {source: rocs-mt-de, rows: *half}
 
-  # Clean English, for the lexicon. None of it is from RoCS-MT.
+  # Clean English, for the lexicon and the normaliser. None of it is from RoCS-MT.
   tatoeba: {read: {clean: {source: tatoeba, member: fra-eng/fra.txt, format: tsv, field: 1}}}
   subtitles: {read: {clean: {source: subtitles-context-en}}}
   ted: {read: {clean: {source: ted-en}}}
@@ -75,6 +79,9 @@ systems:
     extends: t5-small
     lexicon: english
     decoding: {spans: true, repair: true, case: true, look: edited, guards: true}
+  learnt: {kind: normaliser, train: corrected, text: english}
+  t5-small-normalised: {extends: t5-small, normaliser: learnt}
+  t5-small-normalised-shielded: {extends: t5-small-shielded, normaliser: learnt}
   flan-t5-base:
     extends: t5-small
     model: &flan {name: google/flan-t5-base, revision: 7bcac572ce56db69c1ea7c8af255c5d7c9672fc2}
@@ -89,6 +96,15 @@ tables:
     pairs:
       - {system: t5-small-shielded, without: t5-small}
       - {system: flan-t5-base-shielded, without: flan-t5-base}
+  cascades:
+    kind: recovery
+    title: What a learnt normaliser wins back
+    tests: [rocs-mt]
+    pairs:
+      - {system: t5-small-shielded, without: t5-small}
+      - {system: t5-small-normalised, without: t5-small}
+      - {system: t5-small-normalised-shielded, without: t5-small}
+  words: {kind: normalisation, title: The normaliser by itself}
   stress:
     kind: stress
     title: Each kind of synthetic noise, beside real noise
@@ -104,3 +120,8 @@ tables:
       punctuation: punct_diff
       abbreviations: truncation
       acronyms: acronymisation
+
+targets:
+  normaliser:
+    systems: [t5-small, t5-small-shielded, t5-small-normalised, t5-small-normalised-shielded]
+    tables: [cascades, words]
