@@ -8,13 +8,14 @@ from heapq import nlargest
 from itertools import pairwise
 from typing import NamedTuple
 
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import Indel, LCSseq, Levenshtein
 
 from noisymt.noise.kinds import STRETCH
 from noisymt.normaliser.dictionary import Dictionary, consonants
 from noisymt.normaliser.rewrites import Rewrites
 from noisymt.normaliser.step import Counts, Features, Option, Step
 from noisymt.normaliser.style import Style
+from noisymt.robust.candidates import KnownWords
 from noisymt.robust.lexicon import BREAK
 from noisymt.robust.spelling import LONGEST_WORD
 from noisymt.text.corrections import Post
@@ -54,6 +55,8 @@ class Spelling(Step):
             self.ends.update(_ends(word))
             if word not in forms:
                 self.changed_ends.update(_ends(word))
+        wrong = [word for word in self.edits if self._likeliest(word) != word]
+        self.wrong_words = KnownWords(wrong, consonants, dictionary.known.letters)
         self.candidates = lru_cache(2**15)(self._candidates)
 
     @staticmethod
@@ -149,15 +152,17 @@ class Spelling(Step):
     def _joined(self, word: str, after: str) -> Candidate:
         whole = word + after
         features = self._features(f"{word} {after}", whole, 0, 0, 1, 0)
-        return Candidate(JOIN, whole, whole, features)
+        return Candidate(JOIN, whole, whole, (*features, 0, 0))
 
     def _candidates(self, word: str) -> list[Candidate]:
         forms = self.edits.get(word, {})
         if len(bare(word)) > LONGEST_WORD or (len(forms) == 1 and forms.get(word, 0) >= SURE):
             return []
-        rewritten = self._rewritten(word)
+        rewritten, analogous = self._rewritten(word), self._analogous(word)
         kinds: dict[str, int] = defaultdict(int)
-        for kind, texts in enumerate(self._proposals(word, rewritten)):
+        for kind, texts in enumerate(
+            [[text for text, _ in analogous.most_common(2)], *self._proposals(word, rewritten)]
+        ):
             for text in texts:
                 kinds[text] |= 1 << kind
         texts = [text for text in kinds if text != word and text and text == text.strip()]
@@ -168,7 +173,11 @@ class Spelling(Step):
                 text,
                 text.partition(" ")[0],
                 text.rpartition(" ")[2],
-                self._features(word, text, kinds[text], rewritten.get(text, 0), rank, best),
+                (
+                    *self._features(word, text, kinds[text], rewritten.get(text, 0), rank, best),
+                    analogous[text],
+                    analogous.total(),
+                ),
             )
             for rank, text in enumerate(texts)
         ]
@@ -200,6 +209,15 @@ class Spelling(Step):
             yield commonest(dictionary.completions(word)) if len(word) > 2 else []
             yield commonest(dictionary.splits(word))[:1] if frequency < 3 else []
 
+    def _analogous(self, word: str) -> Counter[str]:
+        """What correctors made of words like it, each counted by how alike it is."""
+        forms: Counter[str] = Counter()
+        if word not in self.edits:
+            wrong = self.wrong_words
+            for other in sorted({*wrong.sounding_like(word), *wrong.near_misses(word)}):
+                forms[self._likeliest(other)] += Indel.normalized_similarity(word, other) ** 3
+        return forms
+
     def _rewritten(self, word: str) -> dict[str, float]:
         """The known texts that one or two rewrites make, and the likeliest text of all."""
         once = self.rewrites.of(word)
@@ -228,7 +246,7 @@ class Spelling(Step):
         channel = self.rewrites.log_chance(word, text)
         distance = Levenshtein.distance(word, text)
         return (
-            *((kinds >> kind) & 1 for kind in range(8)),
+            *((kinds >> kind) & 1 for kind in range(9)),
             *(seen, forms.get(text, 0), forms.get(word, 0)),
             (forms.get(text, 0) - forms.get(word, 0)) / (seen + 1),
             forms.get(text, 0) / (seen + 0.5),
