@@ -87,7 +87,7 @@ def test_raw_posts_show_their_missing_accents_apostrophes_and_typos():
 
 
 def test_listed_misspellings_are_used_unless_they_are_rewordings():
-    listed = ["", "apparemment apparament visiblement", "seul"]
+    listed = ["", "apparemment: apparament, visiblement", "seul"]
     texts = noised(estimate_noise(["bcp de gens"] * 9, "fr", listed), "Apparemment, beaucoup.")
     assert share("(?i)apparament", texts) > 0.1 and share("(?i)visiblement", texts) == 0
     assert share("bcp", texts) > 0.8  # From the slang file.
@@ -176,6 +176,7 @@ def test_strength_and_decomposed_accents(folder):
         ({"like": ["hi"]}, "language: say which"),
         ({"like": ["hi"], "language": "en", "rate": 0.1}, "rate: this does not apply"),
         ({"like": ["", "😂 12"], "language": "en"}, "no words to learn"),
+        ({"like": ["hi"], "language": "en", "misspellings": ["teh"]}, "no line with a word"),
         ({"model": "nowhere"}, "nowhere: it has no noise.json"),
     ],
 )

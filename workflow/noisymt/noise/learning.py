@@ -1,6 +1,7 @@
 """Learns noise from corrected posts, or estimates it from posts that have no corrections."""
 
 import random
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -38,6 +39,8 @@ MOST_POSTS = 10_000  # A random sample of more is enough.
 # Each context counts as seen this many more times, so that one error does not become a rule.
 SMOOTHING: dict[Habit, float] = {"words": 1, "rewrites": 10}
 LONGEST_STRETCH = 12
+
+_LISTED = re.compile(r'[^\s,;:|"]+')
 
 
 class Error(NamedTuple):
@@ -214,13 +217,19 @@ def _listed_forms(
 ) -> dict[str, dict[str, float]]:
     """Each word's forms, with a weight that is higher for one that people often write."""
     forms: dict[str, dict[str, float]] = defaultdict(dict)
-    for line in misspellings:
-        word, *wrong = key(unicodedata.normalize("NFC", line)).split() or [""]
+    is_empty = True
+    for line in filter(str.strip, misspellings):
+        is_empty = False
+        word, *wrong = _LISTED.findall(key(unicodedata.normalize("NFC", line))) or [""]
         is_known = not frequencies or frequencies.get(word, 0) >= guessing.RARE
         for form in wrong if is_known and len(word) >= SHORTEST_REWRITTEN else ():
             # Such lists hold rewordings too.
             if 0 < OSA.distance(word, form) <= 1 + len(word) // 8 and form.isalpha():
                 forms[word][form] = 1 + log10(1 + frequencies.get(form, 0) * 1e9)
+    if not (forms or is_empty):
+        raise InputError(
+            "The misspellings have no line with a word of this language and then its wrong forms."
+        )
     for short, full in slang.abbreviations.items():
         if short[-1].isalnum():
             forms[key(full)][short] = 10
