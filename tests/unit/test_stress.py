@@ -13,6 +13,7 @@ from noisymt.evaluation.sensitivity import sensitivities, stress_rows
 from noisymt.experiment.analyses.recovery import recovery, spans_kept
 from noisymt.noise.copies import stressed
 from noisymt.noise.settings import NOISES, Stress
+from noisymt.report import sensitivity
 from noisymt.text.languages import Languages
 from noisymt.text.slang import chosen_slang
 
@@ -69,6 +70,15 @@ def test_the_table_finds_the_noise_that_a_system_minds():
     emptied = sum("😂" in line for line in noisy["emoji", 0.25])
     assert f"blank ({emptied})" in rows.loc["emoji", "failures"]
     assert {*sensitivities(rows.reset_index())["noise"].iloc[-2:]} == {"case", "punctuation"}
+
+
+def test_neither_the_table_nor_a_finding_ranks_the_kinds():
+    sources, _ = copies([0.25])
+    rows = stress_rows("toy", sources, [[line.lower() for line in sources]], [0.25], LANGUAGES)
+    assert [row[1] for row in sensitivity.table("", rows).rows] == list(NOISES)
+    finding, *_ = sensitivity.findings(rows)
+    assert f"by 0.00 to {sensitivities(rows)['cost'].max():.2f} points" in finding
+    assert not any(kind in finding for kind in NOISES)
 
 
 def test_a_line_with_no_output_even_without_noise_is_left_out():

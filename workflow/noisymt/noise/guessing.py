@@ -73,7 +73,7 @@ class Speller:
 
     def _is_elided(self, first: Token, second: Token) -> bool:
         """As in `c est`."""
-        if not (len(first.text) == 1 and first.marks == " " and first.is_word and second.is_word):
+        if len(first.text) > 1 or not (first.marks.isspace() and first.is_word and second.is_word):
             return False
         return key(f"{first.text}'{second.text}") in self.own
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from noisymt.core.errors import InputError
+from noisymt.core.progress import logger
 from noisymt.noise import guessing
 from noisymt.noise.kinds import STRETCH, joined
 from noisymt.noise.model import NoiseModel, Writer
@@ -35,6 +36,7 @@ from noisymt.text.slang import Slang, bare, chosen_slang, without_accents
 from noisymt.text.tokens import Token, line_of, tokens_of
 from noisymt.text.words import key
 
+FEW_POSTS = 100
 MOST_POSTS = 10_000  # A random sample of more is enough.
 # Each context counts as seen this many more times, so that one error does not become a rule.
 SMOOTHING: dict[Habit, float] = {"words": 1, "rewrites": 10}
@@ -70,6 +72,8 @@ def estimate_noise(
     texts = (unicodedata.normalize("NFC", line.strip()) for line in lines)
     chosen = map(tokens_of, sample(texts, MOST_POSTS, random.Random(0)))
     posts = _with_words([[Correction(t, t.text, t.marks) for t in tokens] for tokens in chosen])
+    if len(posts) < FEW_POSTS:
+        logger.warning(f"Posts with words: only {len(posts)}, so their noise is a rough estimate.")
     slang, frequencies = chosen_slang(None, language), guessing.word_frequencies(language)
     posts = list(map(guessing.Speller(posts, frequencies, slang).corrected, posts))
     misspelt = [[key(c.token.text) != key(c.text) for c in p if c.token.is_word] for p in posts]
