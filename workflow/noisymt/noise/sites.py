@@ -23,7 +23,7 @@ ANYWHERE = ("",)  # The contexts of a habit that has only one.
 SHORTEST_REWRITTEN = 4  # The errors of a shorter word are its own, and do not spread to others.
 LONGEST_CONTEXT = 5  # Of a rewrite, in characters.
 SUREST = 0.995
-CACHED = 2**16
+CACHED = 2**14
 
 HAS_QUOTES = re.compile("['\"’‘“”„«»]").search
 _PLAIN = str.maketrans("’‘“”„\u00a0\u202f", '\'\'"""  ')
