@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from helpers import Checkout, holds, lines, save, scores_in
 
-REPORT = {"collect_scores": 1, "report_figures": 1, "report_page": 1, "report_table": 21}
+REPORT = {"collect_scores": 1, "report_figures": 1, "report_page": 1, "report_table": 25}
 
 
 def test_a_second_run_does_nothing(demo):
@@ -128,7 +128,7 @@ def test_a_mistake_stops_the_run_before_any_job(tmp_path):
         ("large", (1, 2, 0)),
         ("robustness", (1, 5, 1)),  # The robust systems share their phrase table.
         ("rosales2019", (4, 8, 0)),
-        ("zhou2019", (0, 8, 0)),
+        ("zhou2019", (0, 6, 0)),
     ],
 )
 def test_a_named_target_plans_its_own_systems(tmp_path, target, trained):

@@ -9,7 +9,15 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from noisymt.core.settings import Name, Names, Settings, SystemName, UserPath
-from noisymt.corpora.settings import DOCUMENT_FORMATS, Column, Corpus, Source, concatenated_columns
+from noisymt.corpora.settings import (
+    DOCUMENT_FORMATS,
+    Column,
+    Corpus,
+    LearntNoise,
+    Source,
+    as_learnt,
+    concatenated_columns,
+)
 from noisymt.corpora.test_sets import CLEAN, NOISED, STRESSED, VARIANTS, Test, whole_test
 from noisymt.evaluation import learnt
 from noisymt.parts import KINDS
@@ -130,6 +138,23 @@ class Study(Settings):
         inner = self.corpora[corpus.fill.corpus]
         return name if inner.filter or inner.remove else corpus.fill.corpus
 
+    def has_corrections(self, name: str) -> bool:
+        """Whether it has a noisy and a clean source, and no system wrote either."""
+        corpus = self.corpora[name]
+        if not {"clean", "noisy"} <= self.columns(name):
+            return False
+        if corpus.fill and corpus.fill.column != "target":
+            return False
+        return bool(corpus.noise) or all(map(self.has_corrections, corpus.parts()))
+
+    def learnt_noises(self) -> dict[str, LearntNoise]:
+        """By the key that asks for each."""
+        noises = {f"corpora.{name}.noise": corpus.noise for name, corpus in self.corpora.items()}
+        for name, system in self.systems.items():
+            if augment := getattr(system, "augment", None):
+                noises[f"systems.{name}.augment.noise"] = augment.noise
+        return {key: learnt for key, noise in noises.items() if (learnt := as_learnt(noise))}
+
     def label(self, corpus: str) -> str:
         return f"{corpus} (synthetic)" if self.is_synthetic(corpus) else corpus
 
@@ -179,9 +204,15 @@ class Study(Settings):
         return next(other for other, system in self.systems.items() if luck(system) == root)
 
     def seen_by(self, name: str) -> list[str]:
-        """The corpora that a system, its ancestors and its normaliser have learnt from."""
-        systems = map(self.system, [*self.cascade(name), *self.ancestry(name)])
-        return sorted({corpus for system in systems for corpus in system.learns_from()})
+        """The corpora that a system, its ancestors and its normaliser have learnt from.
+
+        They include the posts behind any learnt noise.
+        """
+        systems = [*map(self.system, [*self.cascade(name), *self.ancestry(name)])]
+        seen = {corpus for system in systems for corpus in system.learns_from()}
+        behind = self.lineage([("corpus", corpus) for corpus in seen], "corpus")
+        noised = [*systems, *(self.corpora[corpus] for corpus in behind)]
+        return sorted(seen.union(*(settings.named("noisy corpus") for settings in noised)))
 
     def needs(self) -> dict[Node, list[Node]]:
         """What each source, corpus, vocabulary and system is made from."""

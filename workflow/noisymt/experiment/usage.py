@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from noisymt.core.errors import suggest
+from noisymt.core.layout import DENOISED
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import source_column
 from noisymt.experiment.schema import Experiment
@@ -63,12 +64,13 @@ def fill_errors(experiment: Experiment) -> Iterator[str]:
             continue
         key, columns = f"corpora.{name}.fill", experiment.columns(fill.corpus)
         normalises = experiment.systems[fill.system].normalises
-        direction = "forward" if fill.column == "target" or normalises else "reverse"
+        denoises = fill.column == "clean" and DENOISED in experiment.systems[fill.system].side_texts
+        direction = "forward" if fill.column == "target" or normalises or denoises else "reverse"
         if normalises and fill.column != "clean":
             yield f"{key}.column: '{fill.system}' is a normaliser, so it can write only `clean`."
         if fill.column in columns:
             yield f"{key}.column: '{fill.corpus}' has a `{fill.column}` column already."
-        if normalises and "noisy" not in columns:
+        if (normalises or denoises) and "noisy" not in columns:
             yield f"{key}.corpus: '{fill.corpus}' has no `noisy` column to normalise."
         if direction == "reverse" and "target" not in columns:
             yield f"{key}.corpus: '{fill.corpus}' has no `target` column to translate."

@@ -57,7 +57,9 @@ def figures(rows: pd.DataFrame) -> Iterator[Plot]:
         places, colour = range(len(costs)), plots.COLOURS[0]
         axes.hlines(places, costs["cost_low"], costs["cost_high"], colour, linewidth=1)
         axes.scatter(costs["cost"], places, 16, colour, label="the system", zorder=3)
-        axes.scatter(costs["copy_cost"], places, 30, "0.3", "|", label="a copy of the source")
+        axes.scatter(
+            costs["copy_cost"], places, 30, "0.3", marker="|", label="a copy of the source"
+        )
         axes.set_yticks(places, costs["noise"])
         axes.set(xlabel="masked BLEU lost for 1% of words", ylim=(len(costs) - 0.4, -0.6))
         axes.set_xlim(left=0)
