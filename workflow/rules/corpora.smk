@@ -132,18 +132,19 @@ rule write_stressed:
     input:
         test=LAYOUT.corpus("{test}"),
         slang=SLANG,
+        noise=lambda w: PLAN.noise_model(TESTS[w.test].stress.noise or 0),
     output:
         directory(LAYOUT.corpus(f"{{test}}{STRESSED}")),
     log:
         LAYOUT.log("build_corpus", "{test}.stressed"),
     localrule: True
     params:
-        stress=lambda w: TESTS[w.test].stress.as_json(),
+        stress=lambda w: TESTS[w.test].stress.as_json("rates", "lines"),
         seed=EXPERIMENT.seed,
     shell:
         "{STEP} {log:q} corpora.variants:write_stressed --test {input.test:q}"
-        " --stress {params.stress:q} --slang {input.slang:q} --seed {params.seed}"
-        " --folder {output:q}"
+        " --stress {params.stress:q} --slang {input.slang:q} --noise_model {input.noise:q}"
+        " --seed {params.seed} --folder {output:q}"
 
 
 rule import_labels:

@@ -3,10 +3,10 @@
 import re
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from noisymt.core.settings import Name, Names, Pattern, Settings, Share, SystemName
-from noisymt.corpora.settings import Reading
+from noisymt.corpora.settings import LearntNoise, Reading
 from noisymt.noise.settings import Stress
 
 # A test has up to five texts to translate: NAME, and NAME with each of these endings.
@@ -74,6 +74,20 @@ class Labels(Annotation):
     """Other names for the labels."""
 
 
+class StressOfATest(Stress):
+    """Copies of some lines, each with one kind of synthetic noise at one rate."""
+
+    noise: LearntNoise | None = None
+    """Learnt noise, whose errors take the place of the rules'."""
+
+    @field_validator("noise")
+    @classmethod
+    def _is_whole(cls, noise: LearntNoise | None) -> LearntNoise | None:
+        if noise and (noise.strength != 1 or noise.without):
+            raise ValueError("`rates` set the amount, so delete `strength` and `without`")
+        return noise
+
+
 class Test(Settings):
     blind: bool = False
     """A blind test is scored only where a table or a claim names it, and its sentences are kept
@@ -93,7 +107,7 @@ class Test(Settings):
     """What to score the clean source's translation against, if `target` does not fit it."""
     noise_rates: list[Share] = Field(default=[], max_length=10)
     """For a `noise-rates` table: the shares of words that get synthetic noise."""
-    stress: Stress | None = None
+    stress: StressOfATest | None = None
     """For a `stress` table: the rates of noise, and how many lines get it."""
     guided: Annotated[list[SystemName], Names("system")] = Field(default=[])
     """Systems whose options were chosen by their scores on this text. Tables mark them."""

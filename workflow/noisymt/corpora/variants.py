@@ -15,6 +15,7 @@ from noisymt.corpora.settings import Reading, Source, source_column
 from noisymt.corpora.test_sets import Variants, whole_test
 from noisymt.noise.copies import stressed
 from noisymt.noise.misspellings import Noise
+from noisymt.noise.model import read_noise
 from noisymt.noise.settings import Stress
 from noisymt.text.slang import read_slang
 
@@ -50,10 +51,18 @@ def write_noised(
     _write(folder, rows)
 
 
-def write_stressed(test: Path, stress: Stress, slang: Path | None, seed: int, folder: Path) -> None:
+def write_stressed(
+    test: Path,
+    stress: Stress,
+    slang: Path | None,
+    noise_model: Path | None,
+    seed: int,
+    folder: Path,
+) -> None:
     """From the test's clean source, if it has one."""
     lines = read_lines(store.column_file(test, store.columns(test)[0]))
-    copies = stressed(lines, stress, read_slang(slang), seed, f"tests.{test.name}")
+    model = read_noise(noise_model) if noise_model else None
+    copies = stressed(lines, stress, read_slang(slang), seed, f"tests.{test.name}", model)
     _write(folder, ({"noisy": line} for line in copies))
 
 

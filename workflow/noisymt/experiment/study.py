@@ -153,6 +153,9 @@ class Study(Settings):
         for name, system in self.systems.items():
             if augment := getattr(system, "augment", None):
                 noises[f"systems.{name}.augment.noise"] = augment.noise
+        for name, test in self.tests.items():
+            if test.stress and test.stress.noise:
+                noises[f"tests.{name}.stress.noise"] = test.stress.noise
         return {key: learnt for key, noise in noises.items() if (learnt := as_learnt(noise))}
 
     def label(self, corpus: str) -> str:
