@@ -18,7 +18,7 @@ from noisymt import InputError
 from noisymt.core.lines import batches
 from noisymt.corpora.formats.norm import as_post, norm_posts
 from noisymt.noise.copies import stressed
-from noisymt.noise.kinds import kinds_of_noise
+from noisymt.noise.kinds import kinds_between_lines
 from noisymt.noise.learning import estimate_noise, learn_noise
 from noisymt.noise.model import Noiser, read_noise, write_noise
 from noisymt.noise.settings import NOISES, Stress
@@ -134,7 +134,15 @@ def test_a_line_gives_a_line_with_its_spans_whole(text, seed, noise):
     ],
 )
 def test_labels_name_the_kinds_of_noise(noisy, clean, kinds):
-    assert kinds_of_noise(noisy, clean) == kinds
+    assert kinds_between_lines(noisy, clean) == set(kinds)
+
+
+def test_a_lines_labels_are_the_errors_that_it_was_given():
+    noiser = Noiser(MODEL, random.Random(1))
+    labels = dict(noiser.labelled(CLEAN) for _ in range(200))
+    assert labels[CLEAN] == []
+    kinds = ["phonetic", "accents", "spacing", "punctuation", "acronyms"]
+    assert labels["tbh u just cant see the cafe"] == kinds
 
 
 def test_the_command_follows_its_seed_and_writes_labels_that_compare_reads(folder, tmp_path):

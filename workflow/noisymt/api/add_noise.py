@@ -2,15 +2,14 @@
 
 import random
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from noisymt.core.errors import InputError, suggest
 from noisymt.core.lines import as_lines
 from noisymt.core.progress import progress
-from noisymt.noise.copies import KindByRule, edited
-from noisymt.noise.kinds import kinds_of_noise
+from noisymt.noise.copies import OneKind
 from noisymt.noise.model import NoiseModel, Noiser, read_noise
 from noisymt.noise.settings import NOISES, NoiseName
 from noisymt.text.slang import Slang, chosen_slang
@@ -44,21 +43,17 @@ def add_noise(
     if kind is not None:
         _refuse("kind", misspellings=misspellings, strength=strength)
         name = _kind_named(kind)
-        add = _by_rule(name, rate, chosen_slang(slang and str(slang), language or ""), generator)
+        noise: Noiser | OneKind = _one_kind(
+            name, rate, chosen_slang(str(slang or ""), language or ""), generator
+        )
     else:
         _refuse("learnt noise", rate=rate, slang=slang)
         if strength is not None and not 0 <= strength <= STRONGEST:
             raise InputError(f"strength: give a number from 0 to {STRONGEST}.")
         learnt = chosen_model(model, like, language, misspellings)
-        add = Noiser(learnt, generator, 1 if strength is None else strength).add
-
-    def noised(line: str) -> Any:
-        noisy = add(clean := _composed(line))
-        if not labels:
-            return noisy
-        return noisy, [kind] if kind and noisy != clean else kinds_of_noise(noisy, clean)
-
-    return map(noised, progress(checked, "Adding noise"))
+        noise = Noiser(learnt, generator, 1 if strength is None else strength)
+    composed = map(_composed, progress(checked, "Adding noise"))
+    return map(noise.labelled, composed) if labels else map(noise.add, composed)
 
 
 def chosen_model(
@@ -92,9 +87,9 @@ def _kind_named(kind: str) -> NoiseName:
     raise InputError(f"kind: there is no '{kind}'; {suggest(kind, NOISES)}")
 
 
-def _by_rule(
+def _one_kind(
     kind: NoiseName, rate: float | None, slang: Slang, generator: random.Random
-) -> Callable[[str], str]:
+) -> OneKind:
     if rate is None or not 0 <= rate <= 1:
         raise InputError("rate: give the share of words to change, from 0 to 1.")
     needed = {"phonetic": slang.sounds} | dict.fromkeys(
@@ -104,8 +99,7 @@ def _by_rule(
         raise InputError(
             f"kind: '{kind}' comes from a slang file; give one, or the language English or French."
         )
-    noise = KindByRule(kind, slang, generator)
-    return lambda line: edited(line, noise.edits(line), rate, generator.random())
+    return OneKind(kind, rate, slang, generator)
 
 
 def _composed(line: str) -> str:

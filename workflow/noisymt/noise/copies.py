@@ -56,17 +56,33 @@ def stressed(
         # A higher rate has the edits of a lower one, so that many lines are asked only once.
         drawn = [(line, [*noise.edits(line)], generator.random()) for line in chosen]
         for rate in stress.rates:
-            copies += (edited(line, edits, rate, rounding) for line, edits, rounding in drawn)
+            copies += (_edited(line, edits, rate, rounding) for line, edits, rounding in drawn)
     return copies
 
 
-def edited(line: str, edits: Iterable[Edit], rate: float, rounding: float) -> str:
+def _edited(line: str, edits: Iterable[Edit], rate: float, rounding: float) -> str:
     """With the first of the edits. Rounding at random gives short lines their share too."""
     noisy, wanted = line, int(rate * len(line.split()) + rounding)
     for start, end, text in sorted(islice(edits, wanted), reverse=True):
         noisy = noisy[:start] + text + noisy[end:]
     noisy = fitted(noisy)
     return noisy if noisy == line or has_whole([s.text for s in spans(line)], noisy) else line
+
+
+class OneKind:
+    """Adds one kind of noise, by rules, to a share of each line's words."""
+
+    def __init__(
+        self, kind: NoiseName, rate: float, slang: Slang, generator: random.Random
+    ) -> None:
+        self.rule, self.rate, self.random = KindByRule(kind, slang, generator), rate, generator
+
+    def add(self, line: str) -> str:
+        return _edited(line, self.rule.edits(line), self.rate, self.random.random())
+
+    def labelled(self, line: str) -> tuple[str, list[NoiseName]]:
+        noisy = self.add(line)
+        return noisy, [] if noisy == line else [self.rule.kind]
 
 
 class KindByRule:

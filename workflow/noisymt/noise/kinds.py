@@ -5,23 +5,34 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
 
-from noisymt.noise.settings import NOISES, NoiseName
+from noisymt.noise.settings import NoiseName
 from noisymt.noise.sites import case_of
 from noisymt.text.corrections import Correction, Post, aligned
 from noisymt.text.slang import without_accents
+from noisymt.text.tokens import Token
 from noisymt.text.words import key
 
 STRETCH = re.compile(r"(?i)([^\W\d_])\1{2,}")
 _NO_LETTER = re.compile(r"[\W_]")
-_VOWEL = re.compile("[aeiouy]")
+_VOWEL = re.compile("[aeiou]")
 
 
-def kinds_of_noise(noisy: str, clean: str) -> list[NoiseName]:
+def kinds_between_lines(noisy: str, clean: str) -> set[NoiseName]:
     if noisy == clean:
-        return []
+        return set()
     found = {kind for change in joined(aligned(noisy, clean)) for kind in kinds_in(change)}
-    # What is left is a word that was dropped, as French drops its `ne`.
-    return [kind for kind in NOISES if kind in found] or ["abbreviations"]
+    return found or {"abbreviations"}  # A word was dropped, as French drops its `ne`.
+
+
+def kinds_between_tokens(written: list[Token], meant: list[Token]) -> Iterator[NoiseName]:
+    """They match one to one. Of a phrase that was replaced, all words but the first are empty."""
+    changes: Post = []
+    for token, (text, marks, _) in zip(written, meant, strict=True):
+        if text and not token.text and changes:
+            first, start, between = changes.pop()
+            token, text = first._replace(marks=token.marks), start + between + text
+        changes.append(Correction(token, text, marks))
+    return (kind for change in changes for kind in kinds_in(change))
 
 
 def joined(post: Post) -> Post:

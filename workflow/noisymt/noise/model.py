@@ -14,8 +14,8 @@ from noisymt.core.lines import fitted, write_json
 from noisymt.core.settings import Pattern, Settings
 from noisymt.core.validation import validate
 from noisymt.noise.informal import informally
-from noisymt.noise.kinds import kinds_of_noise
-from noisymt.noise.settings import NoiseName
+from noisymt.noise.kinds import kinds_between_lines, kinds_between_tokens
+from noisymt.noise.settings import NOISES, NoiseName
 from noisymt.noise.sites import HABITS, OF_MARKS, Habit, Site, Sites, first_word, plain
 from noisymt.text.slang import Slang, without_accents
 from noisymt.text.spans import spans
@@ -84,42 +84,41 @@ class Noiser:
 
     def add(self, line: str) -> str:
         """The line as one of the model's writers might have posted it, with its spans whole."""
-        tokens = tokens_of(line)
-        protected = [token.text for token in tokens if token.is_span]
-        writer = self.writers[self._drawn(self.shares)]
-        for _ in range(ATTEMPTS):
-            noisy = self._written(tokens, writer)
-            if noisy == line or (noisy.strip() and has_whole(protected, noisy)):
-                return noisy
-        return line
+        return self._noised(line)[0]
 
     def labelled(self, line: str) -> tuple[str, list[NoiseName]]:
         """As `add`, with the kinds of noise that the line was given."""
-        noisy = self.add(line)
-        return noisy, kinds_of_noise(noisy, line)
+        noisy, meant, written = self._noised(line)
+        kinds = {*kinds_between_lines(line_of(meant), line), *kinds_between_tokens(written, meant)}
+        return noisy, [kind for kind in NOISES if kind in kinds and noisy != line]
 
-    def _written(self, tokens: list[Token], writer: dict[Habit, float]) -> str:
-        draw = self.random.random
-        habits = [
-            h for h, _, odds, _ in self.sites.in_line if draw() * (1 + (o := odds * writer[h])) < o
-        ]
-        if "informal" in habits:
-            tokens = tokens_of("".join(self._informal(tokens)))
-        made = [
-            (at, site)
-            for at, sites in enumerate(self.sites.in_tokens(tokens))
-            for site in sites
-            if draw() * (1 + (odds := site.odds * writer[site.habit])) < odds
-        ]
-        written = self._with_errors(tokens, made)
-        if "shouting" in habits:
-            written = [t if t.is_span else t._replace(text=t.text.upper()) for t in written]
-        line = line_of(written)
-        if "typography" in habits and not line.isascii():
-            line = "".join(
-                t.text + plain(t.marks) if t.is_span else plain(t.text + t.marks) for t in written
-            )
-        return fitted(line)
+    def _noised(self, line: str) -> tuple[str, list[Token], list[Token]]:
+        """Also gives the tokens that the writer meant, and what was written for each."""
+        tokens, draw = tokens_of(line), self.random.random
+        protected = [token.text for token in tokens if token.is_span]
+        writer = self.writers[self._drawn(self.shares)]
+        for _ in range(ATTEMPTS):
+            habits = [
+                site.habit
+                for site in self.sites.in_line
+                if draw() * (1 + (odds := site.odds * writer[site.habit])) < odds
+            ]
+            meant = tokens_of("".join(self._informal(tokens))) if "informal" in habits else tokens
+            made = [
+                (at, site)
+                for at, sites in enumerate(self.sites.in_tokens(meant))
+                for site in sites
+                if draw() * (1 + (odds := site.odds * writer[site.habit])) < odds
+            ]
+            written = self._with_errors(meant, made)
+            if "shouting" in habits:
+                written = [t if t.is_span else t._replace(text=t.text.upper()) for t in written]
+            if "typography" in habits and not line.isascii():
+                written = list(map(_plain, written))
+            noisy = fitted(line_of(written))
+            if noisy == line or (noisy.strip() and has_whole(protected, noisy)):
+                return noisy, meant, written
+        return line, tokens, tokens
 
     def _with_errors(self, tokens: list[Token], made: list[tuple[int, Site]]) -> list[Token]:
         written, respelt_to = [*tokens], 0
@@ -187,6 +186,11 @@ def has_whole(protected: list[str], line: str) -> bool:
     """A lost space or mark can run a span into its neighbour."""
     found = (span.text for span in spans(line)) if protected else ()
     return all(text in found for text in protected)
+
+
+def _plain(token: Token) -> Token:
+    text, marks, is_span = token
+    return Token(text if is_span else plain(text), plain(marks), is_span)
 
 
 def _as_typed(form: str, word: str) -> str:
