@@ -1,15 +1,18 @@
 """Each word's capitals."""
 
+import math
 from collections.abc import Iterator
 
-from noisymt.normaliser.step import Features, Option, Step, with_outcome
+from noisymt.normaliser.step import Option, Step, with_outcome
+from noisymt.normaliser.style import Style
 from noisymt.text.corrections import Post
 from noisymt.text.tokens import Token, ends_a_sentence
 from noisymt.text.words import cased_like, key
 
 SMALL, CAPITALISED, CAPITALS, MIXED = CASES = ("a", "A", "AA", "aA")
 SURE = 20  # A word that clean text has this often, and always in one case, keeps it.
-SHORTEST_HEAD = 4  # A compound has the case of the word that ends it.
+ORDINARY = 0.9  # A word that clean text has in small letters this often is no name.
+SHORTEST_HEAD, COMMON_HEAD = 4, 3.5  # A compound has the case of the word that ends it.
 
 
 class Case(Step):
@@ -46,7 +49,7 @@ class Case(Step):
             edited[at] = tokens[at]._replace(text=written[case])
         return edited
 
-    def options(self, tokens: list[Token], style: Features) -> Iterator[Option]:
+    def options(self, tokens: list[Token], style: Style) -> Iterator[Option]:
         count = self.usage.get
         cases = [CASES.index(_case(token.text)) if token.is_word else -1 for token in tokens]
         cases.append(-1)
@@ -54,6 +57,8 @@ class Case(Step):
             text, word = _first_word(tokens[at].text), contexts[0]
             written = CASES[cases[at]]
             seen, became = count(word, 0), self.edits.get(text, {})
+            if style.is_edited and written != SMALL:  # A careful writer means their capitals.
+                continue
             if opens:
                 if written == CAPITALISED:
                     continue
@@ -64,19 +69,27 @@ class Case(Step):
                 *(opens, at, len(tokens) - at, ord(marks[-1]) if marks else 0, len(marks)),
                 *(cases[at - 1], cases[at], cases[at + 1], bool(at) and tokens[at - 1].is_span),
                 *(len(word), self.dictionary.zipf.get(word, 0), tokens[at].marks != " "),
-                self.dictionary.cases.get(word, 0),
                 *(sum(became.values()), became.get(written, 0), *style),
             )
-            contexts = (*contexts, self._head(word))
+            head = self._head(word)
+            contexts = (*contexts, head)
+            odds = [self.dictionary.standard.get(w, math.nan) for w in (word, head)]
             for case in (SMALL, CAPITALISED, CAPITALS):
-                if case != written and (case != CAPITALS or count(f"{word}\t{case}")):
+                if case != written and self._is_possible(word, written, case):
                     share = became.get(case, 0) / (sum(became.values()) + 0.5)
                     rates = self.rates(contexts, case)
-                    yield Option(at, case, (CASES.index(case), share, *place, *rates))
+                    yield Option(at, case, (CASES.index(case), share, *place, *rates, *odds))
+
+    def _is_possible(self, word: str, written: str, case: str) -> bool:
+        """A word that may be a name keeps its capital."""
+        times = self.usage.get(f"{word}\t{case}", 0)
+        if (written, case) == (CAPITALISED, SMALL):
+            return times > ORDINARY * self.usage.get(word, 0)
+        return case != CAPITALS or times > 0
 
     def _head(self, word: str) -> str:
         ends = (word[at:] for at in range(2, len(word) - SHORTEST_HEAD + 1))
-        return next((end for end in ends if end in self.usage), "")
+        return next((end for end in ends if self.dictionary.zipf.get(end, 0) > COMMON_HEAD), "")
 
 
 def _first_word(text: str) -> str:
@@ -108,4 +121,4 @@ def _contexts(tokens: list[Token]) -> Iterator[tuple[int, bool, tuple[str, ...]]
             )
             opens = False
         before = word if token.marks == " " else "."
-        opens = opens or ends_a_sentence(token.marks)
+        opens = opens or (len(token.text) > 1 and ends_a_sentence(token.marks))

@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq, Levenshtein
 
+from noisymt.noise.kinds import STRETCH
 from noisymt.normaliser.dictionary import Dictionary, consonants
 from noisymt.normaliser.rewrites import Rewrites
 from noisymt.normaliser.step import Counts, Features, Option, Step
+from noisymt.normaliser.style import Style
 from noisymt.robust.lexicon import BREAK
 from noisymt.robust.spelling import LONGEST_WORD
 from noisymt.text.corrections import Post
@@ -24,6 +26,8 @@ JOIN = "+"  # The option of joining a word to the next.
 SURE = 5  # A word that correctors left alone this often, and never changed, is right.
 COMMON = 4.5  # From this Zipf value, a word is not taken for a near miss of another.
 LONGEST_SHORTHAND = 4  # Dictionaries list many short words that writers mean as abbreviations.
+LEAST_ODDS = -1.5  # The log of a rewritten word's frequency, times the chance, over the word's.
+SURE_REWRITE = 0.15  # From this chance, its result need not be a known word.
 MOST_OF_A_KIND = 3
 
 
@@ -100,10 +104,13 @@ class Spelling(Step):
                 )
         return edited
 
-    def options(self, tokens: list[Token], style: Features) -> Iterator[Option]:
+    def options(self, tokens: list[Token], style: Style) -> Iterator[Option]:
         words = [key(token.text) if token.is_word else BREAK for token in tokens]
         for at, token in enumerate(tokens):
-            if not token.is_word:
+            is_a_name = (
+                style.is_edited and (token.text[1:] if at == 0 else token.text)[:1].isupper()
+            )
+            if not token.is_word or is_a_name:
                 continue
             word = words[at]
             before = words[at - 1] if at and tokens[at - 1].marks == " " else BREAK
@@ -177,13 +184,15 @@ class Spelling(Step):
 
         yield list(self.edits.get(word, {}))
         yield [form for form, _ in self.forms_by_letters.get(bare(word), Counter()).most_common(3)]
+        yield commonest(known.with_same_letters(word))
+        if STRETCH.search(word) and known.with_same_letters(word):
+            return
         yield nlargest(
             2 * MOST_OF_A_KIND,
             rewritten,
             key=lambda text: math.log10(rewritten[text]) + 0.5 * dictionary.frequency(text),
         )
-        yield commonest(known.with_same_letters(word))
-        is_standard = word in dictionary.cases and len(word) > LONGEST_SHORTHAND
+        is_standard = word in dictionary.standard and len(word) > LONGEST_SHORTHAND
         if not is_standard and (frequency < COMMON or word not in self.usage):
             alike = known.sounding_like(word)
             yield commonest(t for t in alike if Levenshtein.distance(t, word) <= len(t) / 2)
@@ -195,16 +204,17 @@ class Spelling(Step):
         """The known texts that one or two rewrites make, and the likeliest text of all."""
         once = self.rewrites.of(word)
         likeliest = nlargest(MOST_OF_A_KIND, once, key=once.__getitem__)
-        texts = dict(once)
-        if word not in self.usage:
+        texts, frequency = dict(once), self.dictionary.frequency
+        if word not in self.usage and word not in self.dictionary.standard:
             for between in likeliest:
                 for text, chance in self.rewrites.of(between).items():
                     texts.setdefault(text, chance * once[between])
-        frequency = self.dictionary.frequency
+        least = max(frequency(word), 1) + LEAST_ODDS
         return {
             text: chance
             for text, chance in texts.items()
-            if text != word and (frequency(text) > 1 or (text == likeliest[0] and chance > 0.15))
+            if frequency(text) > max(1, least - math.log10(chance))
+            or (text == likeliest[0] and chance > SURE_REWRITE)
         }
 
     def _features(
@@ -227,8 +237,9 @@ class Spelling(Step):
             *(frequency, its_frequency, its_frequency - frequency, rank),
             *(count(word, 0), its_count, math.log((its_count + 0.5) / (count(word, 0) + 0.5))),
             *(count(text, 0), len(parts), "'" in text, word.isalpha()),
-            self.dictionary.cases.get(word, 0),
-            min(self.dictionary.cases.get(part, 0) for part in parts),
+            self.dictionary.standard.get(word, math.nan),
+            all(part in self.dictionary.standard for part in parts),
+            bool(STRETCH.search(word)) and not STRETCH.search(text),
             *(channel, channel + its_frequency - frequency),
             *(chance, chance - best_chance),
             math.log10(chance + 0.001) + its_frequency - frequency,
