@@ -23,10 +23,9 @@ from scipy.special import expit
 import noisymt
 from noisymt.core.paths import shipped
 from noisymt.core.validation import read_yaml
-from noisymt.corpora.named import fetch_test
+from noisymt.corpora.named import Fetched, fetch_test
 from noisymt.evaluation.results import Results
 from noisymt.evaluation.sensitivity import sensitivities, stress_rows
-from noisymt.evaluation.test_set import TestSet
 from noisymt.noise.copies import stressed
 from noisymt.noise.learning import estimate_noise, learn_noise
 from noisymt.noise.misspellings import Noise
@@ -123,7 +122,7 @@ def crosswise(
     return [adders[post % 2](line) for line, post in zip(clean, posts, strict=True)]
 
 
-def print_order(test: TestSet, system: Translator, experiment: Any) -> None:
+def print_order(test: Fetched, system: Translator, experiment: Any) -> None:
     """As the experiment's `stress` table counts them, on the second half."""
     assert test.clean_source and test.labels and test.documents
     raw, clean = test.source[HALF:], test.clean_source[HALF:]

@@ -1,6 +1,5 @@
 """Adds each kind of synthetic noise to a text, and tells how a system's output changes."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -87,7 +86,7 @@ def run(arguments: Namespace) -> None:
     last = translator.translator if isinstance(translator, Cascade) else translator
     usage = last.answers.usage if isinstance(last, LineTranslator) else None
     files = [text.path, *gatherer.paths, *noise_files]
-    files += filter(os.path.isfile, [arguments.slang or ""])
+    files += [arguments.slang] if arguments.slang and Path(arguments.slang).is_file() else []
     provenance = stress_provenance(sys.argv[1:], arguments.system, files)
     table, findings = report_stress(
         *(name, sources, outputs, stress.rates, languages, documents),

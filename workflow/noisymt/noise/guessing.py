@@ -35,7 +35,7 @@ def word_frequencies(language: str) -> dict[str, float]:
 
     listed = [*wordfreq.available_languages()]
     if code := closest_supported_match(code_of(language) or "mis", listed, SAME_LANGUAGE):
-        return wordfreq.get_frequency_dict(code)
+        return dict(wordfreq.get_frequency_dict(code))
     logger.warning(
         f"There is no word list for '{language}', so the noise has no typos from the posts, "
         "and only the accents that the posts themselves show to be missing."
