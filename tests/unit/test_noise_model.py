@@ -185,6 +185,7 @@ def test_strength_and_decomposed_accents(folder):
         ({"like": ["hi"], "language": "en", "rate": 0.1}, "rate: this does not apply"),
         ({"like": ["", "😂 12"], "language": "en"}, "no words to learn"),
         ({"like": ["hi"], "language": "en", "misspellings": ["teh"]}, "no line with a word"),
+        ({"like": ["hi"], "language": "en-de"}, "is a pair of languages"),
         ({"model": "nowhere"}, "nowhere: it has no noise.json"),
     ],
 )

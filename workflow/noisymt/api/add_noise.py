@@ -68,8 +68,11 @@ def chosen_model(
         return read_noise(Path(folder), language)
     if not language:
         raise InputError("language: say which one the posts are in, as a name or a code.")
-    from noisymt.noise.learning import estimate_noise  # Slow to import.
+    from noisymt.noise.learning import estimate_noise  # Both are slow to import.
+    from noisymt.text.language_names import error_in
 
+    if error := error_in(language):
+        raise InputError(f"language: {error}")
     wrong = as_lines(misspellings or (), "the misspellings")
     return estimate_noise(as_lines(posts or (), "the posts"), language, wrong)
 

@@ -82,12 +82,12 @@ class OneKind:
 
     def labelled(self, line: str) -> tuple[str, list[NoiseName]]:
         noisy = self.add(line)
-        return noisy, [] if noisy == line else [self.rule.kind]
+        return noisy, [] if noisy == line else [self.rule.name]
 
 
 class KindByRule:
     def __init__(self, kind: NoiseName, slang: Slang, generator: random.Random) -> None:
-        self.kind, self.noise, self.random = kind, Noise(slang, generator), generator
+        self.name, self.noise, self.random = kind, Noise(slang, generator), generator
         shorts = self.noise.abbreviations.items()
         self.acronyms = {full.lower(): short for full, short in shorts if " " in full}
         phrases = "|".join(map(re.escape, sorted(self.acronyms, key=len, reverse=True)))
@@ -97,7 +97,7 @@ class KindByRule:
     def edits(self, line: str) -> Iterator[Edit]:
         """In a random order. None touches a link, a handle, a number or another span."""
         taken = {at for span in spans(line) for at in range(span.start, span.end + 1)}
-        text = line.replace("’", "'") if self.kind == "acronyms" else line
+        text = line.replace("’", "'") if self.name == "acronyms" else line
         places = list(self.place.finditer(text))
         self.random.shuffle(places)
         for place in places:
@@ -106,22 +106,22 @@ class KindByRule:
                 yield Edit(*place.span(), written)
 
     def _written(self, place: re.Match[str]) -> str:
-        if self.kind == "punctuation":
+        if self.name == "punctuation":
             return ""
-        if self.kind == "acronyms":
+        if self.name == "acronyms":
             return self.acronyms.get(place[0].lower(), place[0])
         word, space = place.groups()
-        if self.kind == "emoji":
+        if self.name == "emoji":
             return word + (f" {self.random.choice(EMOJI)} " if space else "")
-        if self.kind == "vowels":
+        if self.name == "vowels":
             short = word[0] + re.sub("[aeiou]", "", word[1:])
             return (short if len(word) > 3 else word) + space
-        return self.noise.misspelt(word, space, self.kind)
+        return self.noise.misspelt(word, space, self.name)
 
 
 class LearntKind:
     def __init__(self, kind: NoiseName, noiser: Noiser) -> None:
-        self.kind, self.noiser = kind, noiser
+        self.name, self.noiser = kind, noiser
 
     def edits(self, line: str) -> Iterator[Edit]:
         """In a random order, in which an error comes the sooner the more often writers make it."""
@@ -145,5 +145,5 @@ class LearntKind:
                 else:
                     edit = Edit(start, middle, self.noiser.error(site, word))
                     written = Token(edit.text, marks)
-                if [*kinds_in(Correction(written, word, marks))] == [self.kind]:
+                if [*kinds_in(Correction(written, word, marks))] == [self.name]:
                     yield self.noiser.random.expovariate(site.odds), edit
