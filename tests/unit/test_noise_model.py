@@ -18,7 +18,7 @@ from noisymt import InputError
 from noisymt.core.lines import batches
 from noisymt.corpora.formats.norm import as_post, norm_posts
 from noisymt.noise.copies import stressed
-from noisymt.noise.kinds import kinds_of_noise
+from noisymt.noise.kinds import kinds_between_lines
 from noisymt.noise.learning import estimate_noise, learn_noise
 from noisymt.noise.model import Noiser, read_noise, write_noise
 from noisymt.noise.settings import NOISES, Stress
@@ -87,7 +87,7 @@ def test_raw_posts_show_their_missing_accents_apostrophes_and_typos():
 
 
 def test_listed_misspellings_are_used_unless_they_are_rewordings():
-    listed = ["", "apparemment apparament visiblement", "seul"]
+    listed = ["", "apparemment: apparament, visiblement", "seul"]
     texts = noised(estimate_noise(["bcp de gens"] * 9, "fr", listed), "Apparemment, beaucoup.")
     assert share("(?i)apparament", texts) > 0.1 and share("(?i)visiblement", texts) == 0
     assert share("bcp", texts) > 0.8  # From the slang file.
@@ -134,7 +134,15 @@ def test_a_line_gives_a_line_with_its_spans_whole(text, seed, noise):
     ],
 )
 def test_labels_name_the_kinds_of_noise(noisy, clean, kinds):
-    assert kinds_of_noise(noisy, clean) == kinds
+    assert kinds_between_lines(noisy, clean) == set(kinds)
+
+
+def test_a_lines_labels_are_the_errors_that_it_was_given():
+    noiser = Noiser(MODEL, random.Random(1))
+    labels = dict(noiser.labelled(CLEAN) for _ in range(200))
+    assert labels[CLEAN] == []
+    kinds = ["phonetic", "accents", "spacing", "punctuation", "acronyms"]
+    assert labels["tbh u just cant see the cafe"] == kinds
 
 
 def test_the_command_follows_its_seed_and_writes_labels_that_compare_reads(folder, tmp_path):
@@ -176,6 +184,8 @@ def test_strength_and_decomposed_accents(folder):
         ({"like": ["hi"]}, "language: say which"),
         ({"like": ["hi"], "language": "en", "rate": 0.1}, "rate: this does not apply"),
         ({"like": ["", "😂 12"], "language": "en"}, "no words to learn"),
+        ({"like": ["hi"], "language": "en", "misspellings": ["teh"]}, "no line with a word"),
+        ({"like": ["hi"], "language": "en-de"}, "is a pair of languages"),
         ({"model": "nowhere"}, "nowhere: it has no noise.json"),
     ],
 )

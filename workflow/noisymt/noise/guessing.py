@@ -35,7 +35,7 @@ def word_frequencies(language: str) -> dict[str, float]:
 
     listed = [*wordfreq.available_languages()]
     if code := closest_supported_match(code_of(language) or "mis", listed, SAME_LANGUAGE):
-        return wordfreq.get_frequency_dict(code)
+        return dict(wordfreq.get_frequency_dict(code))
     logger.warning(
         f"There is no word list for '{language}', so the noise has no typos from the posts, "
         "and only the accents that the posts themselves show to be missing."
@@ -73,7 +73,7 @@ class Speller:
 
     def _is_elided(self, first: Token, second: Token) -> bool:
         """As in `c est`."""
-        if not (len(first.text) == 1 and first.marks == " " and first.is_word and second.is_word):
+        if len(first.text) > 1 or not (first.marks.isspace() and first.is_word and second.is_word):
             return False
         return key(f"{first.text}'{second.text}") in self.own
 

@@ -1,6 +1,7 @@
 """Learns noise from corrected posts, or estimates it from posts that have no corrections."""
 
 import random
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from noisymt.core.errors import InputError
+from noisymt.core.progress import logger
 from noisymt.noise import guessing
 from noisymt.noise.kinds import STRETCH, joined
 from noisymt.noise.model import NoiseModel, Writer
@@ -34,10 +36,13 @@ from noisymt.text.slang import Slang, bare, chosen_slang, without_accents
 from noisymt.text.tokens import Token, line_of, tokens_of
 from noisymt.text.words import key
 
+FEW_POSTS = 100
 MOST_POSTS = 10_000  # A random sample of more is enough.
 # Each context counts as seen this many more times, so that one error does not become a rule.
 SMOOTHING: dict[Habit, float] = {"words": 1, "rewrites": 10}
 LONGEST_STRETCH = 12
+
+_LISTED = re.compile(r'[^\s,;:|"]+')
 
 
 class Error(NamedTuple):
@@ -67,6 +72,8 @@ def estimate_noise(
     texts = (unicodedata.normalize("NFC", line.strip()) for line in lines)
     chosen = map(tokens_of, sample(texts, MOST_POSTS, random.Random(0)))
     posts = _with_words([[Correction(t, t.text, t.marks) for t in tokens] for tokens in chosen])
+    if len(posts) < FEW_POSTS:
+        logger.warning(f"Posts with words: only {len(posts)}, so their noise is a rough estimate.")
     slang, frequencies = chosen_slang(None, language), guessing.word_frequencies(language)
     posts = list(map(guessing.Speller(posts, frequencies, slang).corrected, posts))
     misspelt = [[key(c.token.text) != key(c.text) for c in p if c.token.is_word] for p in posts]
@@ -214,13 +221,19 @@ def _listed_forms(
 ) -> dict[str, dict[str, float]]:
     """Each word's forms, with a weight that is higher for one that people often write."""
     forms: dict[str, dict[str, float]] = defaultdict(dict)
-    for line in misspellings:
-        word, *wrong = key(unicodedata.normalize("NFC", line)).split() or [""]
+    is_empty = True
+    for line in filter(str.strip, misspellings):
+        is_empty = False
+        word, *wrong = _LISTED.findall(key(unicodedata.normalize("NFC", line))) or [""]
         is_known = not frequencies or frequencies.get(word, 0) >= guessing.RARE
         for form in wrong if is_known and len(word) >= SHORTEST_REWRITTEN else ():
             # Such lists hold rewordings too.
             if 0 < OSA.distance(word, form) <= 1 + len(word) // 8 and form.isalpha():
                 forms[word][form] = 1 + log10(1 + frequencies.get(form, 0) * 1e9)
+    if not (forms or is_empty):
+        raise InputError(
+            "The misspellings have no line with a word of this language and then its wrong forms."
+        )
     for short, full in slang.abbreviations.items():
         if short[-1].isalnum():
             forms[key(full)][short] = 10
