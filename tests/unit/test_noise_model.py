@@ -97,7 +97,7 @@ def test_a_language_with_no_word_list_learns_from_its_posts_and_says_so(caplog):
     posts = ["Mae dŵr yma."] * 80 + ["mae dwr yma"] * 20
     texts = noised(estimate_noise(posts, "Welsh"), "Mae tŷ yma.")
     assert share("^mae ty yma$", texts) == pytest.approx(0.2, abs=0.05)
-    assert "no word list for 'Welsh'" in caplog.text
+    assert "no list of frequent words for 'Welsh'" in caplog.text
 
 
 PIECES = ["To be honest", "you", "can’t", "ne", "café", "It", "x", "D", "*", "(", ")", "中文", "İ"]

@@ -2,6 +2,7 @@
 
 from itertools import chain, islice
 from pathlib import Path
+from unicodedata import normalize
 
 from noisymt.core.errors import InputError
 from noisymt.corpora.arguments import file_text
@@ -26,7 +27,7 @@ def learn_from_files(
 ) -> str:
     """Returns a sentence on what was learnt."""
     if error := error_in(language):
-        raise InputError(f"--language: {error}.")
+        raise InputError(f"--language: {error}")
     check(out, names=[MANIFEST])
     text = chain(*map(file_text, texts))
     name, posts = _corrected_posts(norm, noisy, clean)
@@ -46,6 +47,7 @@ def _corrected_posts(
     if noisy or clean or not norm:
         raise InputError("learn: give a .norm file, or both --noisy and --clean.")
     file = file_text(norm)
-    posts = list(islice(corrected_posts(file.lines(), file.name), MOST_POSTS + 1))
+    lines = (normalize("NFC", line) for line in file.lines())
+    posts = list(islice(corrected_posts(lines, file.name), MOST_POSTS + 1))
     require_a_usable_number(len(posts), file.name)
     return file.name, [as_post(rows)[0] for rows in posts]

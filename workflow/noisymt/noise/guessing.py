@@ -6,15 +6,12 @@ import unicodedata
 from collections import Counter
 from functools import cache
 
-from langcodes import closest_supported_match
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
-from noisymt.core.progress import logger
 from noisymt.noise.kinds import STRETCH
 from noisymt.noise.sites import case_of, first_word, place_after
 from noisymt.text.corrections import Correction, Post
-from noisymt.text.language_names import code_of
 from noisymt.text.slang import Slang, without_accents
 from noisymt.text.tokens import Token, ends_a_sentence
 from noisymt.text.words import cased_like, key
@@ -24,23 +21,8 @@ RARE = 1e-6  # A word that is more frequent is no typo.
 # How many times as frequent a word must be as its form without accents, or with a typo.
 OVER_BARE, OVER_TYPO = 3, 100
 SHORTEST_TYPO = 5
-SAME_LANGUAGE = 10  # In langcodes' distance.
 
 _TIDIED = [(r"\.{2,}", "…"), (r"([!?])[!?]+", r"\1"), (r" +([,.])", r"\1"), (" {2,}", " ")]
-
-
-def word_frequencies(language: str) -> dict[str, float]:
-    """The commonest first, or none for a language that wordfreq lacks."""
-    import wordfreq
-
-    listed = [*wordfreq.available_languages()]
-    if code := closest_supported_match(code_of(language) or "mis", listed, SAME_LANGUAGE):
-        return dict(wordfreq.get_frequency_dict(code))
-    logger.warning(
-        f"There is no word list for '{language}', so the noise has no typos from the posts, "
-        "and only the accents that the posts themselves show to be missing."
-    )
-    return {}
 
 
 class Speller:

@@ -32,6 +32,7 @@ from noisymt.noise.sites import (
 )
 from noisymt.noise.writers import fitted_writers
 from noisymt.text.corrections import Correction, Post
+from noisymt.text.dictionaries import word_frequencies
 from noisymt.text.slang import Slang, bare, chosen_slang, without_accents
 from noisymt.text.tokens import Token, line_of, tokens_of
 from noisymt.text.words import key
@@ -74,7 +75,7 @@ def estimate_noise(
     posts = _with_words([[Correction(t, t.text, t.marks) for t in tokens] for tokens in chosen])
     if len(posts) < FEW_POSTS:
         logger.warning(f"Posts with words: only {len(posts)}, so their noise is a rough estimate.")
-    slang, frequencies = chosen_slang(None, language), guessing.word_frequencies(language)
+    slang, frequencies = chosen_slang(None, language), word_frequencies(language)
     posts = list(map(guessing.Speller(posts, frequencies, slang).corrected, posts))
     misspelt = [[key(c.token.text) != key(c.text) for c in p if c.token.is_word] for p in posts]
     model = _learnt(guessing.with_standard_case(guessing.with_standard_marks(posts)), language)

@@ -18,7 +18,7 @@ from noisymt.noise.kinds import kinds_between_lines, kinds_between_tokens
 from noisymt.noise.settings import NOISES, NoiseName
 from noisymt.noise.sites import HABITS, OF_MARKS, Habit, Site, Sites, first_word, plain
 from noisymt.text.slang import Slang, without_accents
-from noisymt.text.spans import spans
+from noisymt.text.spans import has_whole
 from noisymt.text.tokens import Token, line_of, tokens_of
 from noisymt.text.words import cased_like, key
 
@@ -180,12 +180,6 @@ class Noiser:
 
 
 _RESPELLING = frozenset(("words", "rewrites"))
-
-
-def has_whole(protected: list[str], line: str) -> bool:
-    """A lost space or mark can run a span into its neighbour."""
-    found = (span.text for span in spans(line)) if protected else ()
-    return all(text in found for text in protected)
 
 
 def _plain(token: Token) -> Token:

@@ -9,15 +9,13 @@ from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
 
-from noisymt.noise.guessing import word_frequencies
 from noisymt.robust.candidates import KnownWords
-from noisymt.text.language_names import code_of
+from noisymt.text.dictionaries import lemmas_of, word_frequencies
 from noisymt.text.slang import bare
 from noisymt.text.words import key
 
 MOST_WORDS, MOST_CANDIDATES = 200_000, 60_000  # Rarer words are known, but are never proposed.
 MOST_LETTERS = 32
-SAME_LANGUAGE = 10  # In langcodes' distance.
 CERTAIN = 9.0  # The log odds for a word that is listed in one case alone.
 AMBIGUOUS = 0.02  # The weight of a form that is listed in both.
 UNLISTED = 2e-8  # The share of a standard form that no text had.
@@ -37,7 +35,7 @@ class Words(NamedTuple):
 
 def words_of(language: str, counts: Counter[str]) -> Words:
     """From wordfreq and simplemma, as far as they have the language, and from `counts`."""
-    listed, lemmas = word_frequencies(language), _lemmas(language)
+    listed, lemmas = word_frequencies(language), lemmas_of(language)
     standard = _odds_of_a_capital(lemmas, listed)
     total = max(counts.total(), 10**6)
     shares = dict.fromkeys(standard, UNLISTED) | {word: n / total for word, n in counts.items()}
@@ -49,17 +47,6 @@ def words_of(language: str, counts: Counter[str]) -> Words:
         {word: round(9 + math.log10(shares[word]), 2) for word in commonest},
         {word: standard[word] for word in commonest if word in standard},
     )
-
-
-def _lemmas(language: str) -> dict[str, str]:
-    from langcodes import closest_supported_match
-    from simplemma.strategies import DefaultDictionaryFactory
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    code = closest_supported_match(
-        code_of(language) or "und", [*SUPPORTED_LANGUAGES], SAME_LANGUAGE
-    )
-    return dict(DefaultDictionaryFactory().get_dictionary(code)) if code else {}
 
 
 def _odds_of_a_capital(lemmas: dict[str, str], shares: dict[str, float]) -> dict[str, float]:

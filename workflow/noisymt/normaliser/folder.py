@@ -12,7 +12,7 @@ from noisymt.core.settings import Settings
 from noisymt.normaliser.dictionary import Words
 from noisymt.normaliser.step import Counts
 
-FORMAT = 1
+FORMAT = 1  # The trees read features by their place, so any change to those is a new format.
 MANIFEST, WORDS = "normaliser.json", "words.json"
 
 

@@ -1,16 +1,19 @@
-"""Learns a normaliser from corrected posts, and from any clean text."""
+"""Learns a normaliser from corrected posts and any clean text, and beside it the posts' noise."""
 
 import random
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import lightgbm
 import numpy as np
 
 from noisymt.core.errors import InputError
 from noisymt.core.progress import meter, progress
+from noisymt.noise.learning import learn_noise
+from noisymt.noise.model import write_noise
 from noisymt.noise.sampling import sample
 from noisymt.normaliser import folder as files
 from noisymt.normaliser.dictionary import Dictionary, words_of
@@ -62,7 +65,7 @@ def learn(
     if not learnt:
         raise InputError(f"{name}: hardly a word is corrected, so there is nothing to learn.")
     generator = random.Random(seed)
-    lines = sample(text, MOST_LINES, generator)
+    lines = [normalize("NFC", line) for line in sample(text, MOST_LINES, generator)]
     generator.shuffle(lines)
     # Some of the clean text is not counted, but shown to the trees as posts with nothing to mend.
     shown = min(len(posts), len(lines) // 2)
@@ -90,6 +93,7 @@ def learn(
     }
     counts = {step.name: _counts(step, posts, usage[step]) for step in STEPS}
     files.write(files.Learnt(language, words, counts, trees), folder)
+    write_noise(learn_noise(posts, language), folder)
     return learnt
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from noisymt.normaliser.marks import Marks
 from noisymt.normaliser.spelling import Spelling
 from noisymt.normaliser.step import Option, Step
 from noisymt.normaliser.style import Style, style_of
-from noisymt.text.spans import spans
+from noisymt.text.spans import has_whole
 from noisymt.text.tokens import Token, line_of, tokens_of
 
 STEPS: tuple[type[Step], ...] = (Spelling, Marks, Case)  # A stop decides the case after it.
@@ -37,14 +38,13 @@ class Normaliser:
         for batch in batches(lines, LINES_AT_ONCE):
             posts = [tokens_of(line) for line in batch]
             for line, tokens, edited in zip(batch, posts, self.edited(posts), strict=True):
-                # A new mark or capital beside a span could make it read as another.
+                protected = [token.text for token in tokens if token.is_span]
                 text = fitted(line_of(edited))
-                had = [token.text for token in tokens if token.is_span]
-                yield text if text == line or [s.text for s in spans(text)] == had else line
+                yield text if text == line or has_whole(protected, text) else line
 
     def edited(self, posts: list[list[Token]], with_marks: bool = True) -> list[list[Token]]:
         """A token for each token. One that has joined the word before it has no text."""
-        posts = list(map(_with_initials_as_spans, posts))
+        posts = [_with_initials_as_spans(list(map(_composed, tokens))) for tokens in posts]
         styles = [style_of(tokens, self.steps[0].edits, self.dictionary) for tokens in posts]
         for step in self.steps:
             if step.name in self.trees and (with_marks or step.name != Marks.name):
@@ -53,6 +53,11 @@ class Normaliser:
                 chosen = [_chosen(*post, chances) for post in zip(options, styles, strict=True)]
                 posts = list(map(step.edited, posts, chosen))
         return posts
+
+
+def _composed(token: Token) -> Token:
+    is_composed = token.is_span or token.text.isascii()
+    return token if is_composed else Token(normalize("NFC", token.text), token.marks)
 
 
 def _with_initials_as_spans(tokens: list[Token]) -> list[Token]:

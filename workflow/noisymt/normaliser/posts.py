@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from unicodedata import normalize
 
 from rapidfuzz.distance import Indel
 
@@ -27,7 +28,7 @@ def posts_from(pairs: Iterable[tuple[str, ...]], names: str) -> list[Post]:
                 f"{names}, line {unlike[0]}: from here on, the posts and their corrections are "
                 "different sentences; they must match line by line."
             )
-        kept.append((noisy, clean))
+        kept.append((normalize("NFC", noisy), normalize("NFC", clean)))
     require_a_usable_number(len(kept), names)
     return [aligned(noisy, clean) for noisy, clean in kept]
 

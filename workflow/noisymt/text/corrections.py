@@ -13,6 +13,7 @@ from noisymt.text.words import key
 MOST_WORDS = 6  # That one word may stand for, as `idk` stands for three.
 LONGEST_REWRITE = 20  # In words. A longer stretch with no word in common is not aligned.
 UNMATCHED, FURTHER_WORD = 0.45, 0.1  # Costs, where two words with no letter in common cost 1.
+MOST_UNLIKE_JOIN = 0.2
 
 
 class Correction(NamedTuple):
@@ -88,12 +89,13 @@ def _unlikeness(written: list[str], words: list[str]) -> float:
     if not all(written) or not all(words):
         return float("inf")
     short, full = bare("".join(written)), bare("".join(words).replace("'", ""))
-    initials = "".join(word[0] for word in words)
     distance = Indel.normalized_distance(short, full)
     if len(written) > 1:
-        return distance if distance < 0.2 else float("inf")
+        has_a_match = any(bare(part) == full for part in written)
+        return distance if distance < MOST_UNLIKE_JOIN and not has_a_match else float("inf")
     if len(words) == 1:
         return distance
-    distance = min(distance, Indel.normalized_distance(short, initials))
+    initials = "".join(word[0] for word in words)
+    distance = min(distance, Indel.normalized_distance(written[0], initials))
     has_its_start = short[0] in words[0]
     return distance + FURTHER_WORD * (len(words) - 1) + (0 if has_its_start else UNMATCHED)

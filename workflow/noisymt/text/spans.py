@@ -158,6 +158,12 @@ def spans(text: str) -> Iterator[Span]:
     return (Span(match.lastgroup, match[0], *match.span()) for match in _finder().finditer(text))
 
 
+def has_whole(protected: list[str], line: str) -> bool:
+    """A change of space, mark or case beside a span can make it read as another."""
+    found = (span.text for span in spans(line)) if protected else ()
+    return all(text in found for text in protected)
+
+
 def is_a_number(text: str) -> bool:
     return [span.kind for span in spans(text)] == ["numbers"]
 
