@@ -11,13 +11,13 @@ from noisymt.core.errors import InputError
 from noisymt.core.lines import fitted
 from noisymt.noise.kinds import kinds_in
 from noisymt.noise.misspellings import WORD_AND_SPACE, Noise
-from noisymt.noise.model import NoiseModel, Noiser, has_whole
+from noisymt.noise.model import NoiseModel, Noiser
 from noisymt.noise.sampling import sample
 from noisymt.noise.settings import NOISES, NoiseName, Stress
 from noisymt.noise.sites import OF_MARKS
 from noisymt.text.corrections import Correction
 from noisymt.text.slang import Slang
-from noisymt.text.spans import spans
+from noisymt.text.spans import has_whole, spans
 from noisymt.text.tokens import Token, tokens_of
 
 EMOJI = "😂😭🙏🔥😍🤔"

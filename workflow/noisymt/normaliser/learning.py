@@ -18,6 +18,7 @@ from noisymt.noise.sampling import sample
 from noisymt.normaliser import folder as files
 from noisymt.normaliser.dictionary import Dictionary, words_of
 from noisymt.normaliser.model import STEPS
+from noisymt.normaliser.posts import require_tidier_corrections
 from noisymt.normaliser.spelling import Spelling
 from noisymt.normaliser.step import Counts, Features, Step
 from noisymt.normaliser.style import style_of
@@ -73,6 +74,7 @@ def learn(
     usage = _usage_in(lines[shown:])
     words = words_of(language, Spelling.words_in(usage[Spelling]))
     dictionary = Dictionary(words)
+    require_tidier_corrections(posts, dictionary, name)
 
     # A post's features come from the other posts' counts, as those of a new post will.
     rows, labels = defaultdict(list), defaultdict(list)

@@ -7,7 +7,9 @@ from unicodedata import normalize
 from rapidfuzz.distance import Indel
 
 from noisymt.core.errors import InputError
+from noisymt.normaliser.dictionary import Dictionary
 from noisymt.text.corrections import Post, aligned
+from noisymt.text.words import key
 
 FEWEST_POSTS, MOST_POSTS = 20, 100_000
 LEAST_LIKENESS = 0.55  # Two sentences that have nothing to do with each other reach about 0.4.
@@ -31,6 +33,21 @@ def posts_from(pairs: Iterable[tuple[str, ...]], names: str) -> list[Post]:
         kept.append((normalize("NFC", noisy), normalize("NFC", clean)))
     require_a_usable_number(len(kept), names)
     return [aligned(noisy, clean) for noisy, clean in kept]
+
+
+def require_tidier_corrections(posts: list[Post], dictionary: Dictionary, name: str) -> None:
+    """Most corrections give a commoner word."""
+    gains = [
+        dictionary.frequency(key(text)) - dictionary.frequency(key(token.text))
+        for post in posts
+        for token, text, _ in post
+        if text
+    ]
+    if sum(gain < 0 for gain in gains) > 2 * sum(gain > 0 for gain in gains) + FEWEST_POSTS:
+        raise InputError(
+            f"{name}: the corrected words are rarer than the written ones, so the two sides "
+            "seem to be the wrong way round; swap them."
+        )
 
 
 def require_a_usable_number(posts: int, name: str) -> None:

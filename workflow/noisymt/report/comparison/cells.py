@@ -130,7 +130,7 @@ def findings_note(tests: Sequence[Results]) -> str:
             "measure that, have each translate a corrected source too."
         )
     if not any(results.metrics for results in tests):
-        notes.append("There is no reference, so no system is scored or ranked.")
+        notes.append("There is no reference, so no translation is scored or ranked.")
     return " ".join(notes)
 
 
