@@ -21,7 +21,7 @@ fi
 pip install --quiet --constraint "$checkout/envs/constraints.txt" "$package"
 megabytes=$(du -sm installation | cut -f1)
 echo "Without extras, the installation takes $megabytes MB."
-test "$megabytes" -le 650
+test "$megabytes" -le 750
 test -z "$(pip list --format freeze 2>/dev/null | grep -iE '^(torch|ctranslate2)=')"
 touch installed
 

@@ -25,7 +25,8 @@ targets: {outside: {systems: [given]}}
 def checkout(tmp_path, monkeypatch):
     """No Python process that starts from it can import a module of the extras."""
     checkout = Checkout.create(tmp_path)
-    hidden = f"import sys\nsys.modules.update(dict.fromkeys({MODULES['pretrained']}))\n"
+    modules = (*MODULES["pretrained"], *MODULES["learning"])
+    hidden = f"import sys\nsys.modules.update(dict.fromkeys({modules}))\n"
     monkeypatch.setenv(
         "PYTHONPATH", str(save(tmp_path / "workflow/sitecustomize.py", hidden).parent)
     )
@@ -54,6 +55,17 @@ def test_compare_needs_no_extra(checkout):
     command = "compare", *files, checkout.root / "text", "--out", checkout.root / "out"
     assert "text scores 100.0 by BLEU" in noisymt(*command).stdout
     assert noisymt(*command, "--metric", "bertscore").stderr.endswith("'noisymt[bertscore]'\n")
+
+
+def test_learning_from_posts_names_its_extra_and_noise_by_rules_needs_none(checkout):
+    posts = checkout.root / "french"
+    for command in (
+        ["learn", posts, "--language", "fr", "--out", checkout.root / "out"],
+        ["normalise", checkout.root, posts],
+        ["add-noise", "--like", posts, "--language", "fr", posts],
+    ):
+        assert noisymt(*command).stderr.endswith("'noisymt[learning]'\n")
+    assert noisymt("add-noise", "--kind", "case", "--rate", "1", posts).stdout == "E F G H\n"
 
 
 def test_a_system_that_needs_an_extra_says_so(checkout):

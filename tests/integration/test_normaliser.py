@@ -141,6 +141,11 @@ def test_the_folder_is_text_and_has_the_noise_too(folder):
     assert any(line.startswith("ppl are makin ") for line in noised)
 
 
+def test_python_opens_the_folder(folder):
+    outputs = noisymt.load(folder).translate(["ppl are fixin the cafe today"])
+    assert list(outputs) == ["People are fixing the café today."]
+
+
 def test_a_changed_file_is_named(folder, tmp_path):
     shutil.copytree(folder, tmp_path / "copy")
     save(tmp_path / "copy/case.trees", "tree\n")

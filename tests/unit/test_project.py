@@ -128,7 +128,7 @@ def test_a_change_of_code_shows_in_the_stages_that_run_it(file, old, new, stages
 def test_the_extras_that_are_checked_are_those_that_are_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     plain, declared = " ".join(project["dependencies"]), project["optional-dependencies"]
-    for extra in ("neural", "pretrained", "bertscore"):
+    for extra in ("learning", "neural", "pretrained", "bertscore"):
         listed = " ".join(declared["neural"] + declared[extra]).replace("-", "_")
         assert all(module in listed and module not in plain for module in extras.MODULES[extra])
 

@@ -36,16 +36,18 @@ def load(
     allow_calls: bool = False,
     languages: Sequence[str] | None = None,
 ) -> Translator:
-    """Opens a system's folder. Its `translate(lines)` yields one line for each.
+    """Opens a system's folder, or a normaliser's. Its `translate(lines)` yields one line for each.
 
     `device` is auto, cpu or gpu. A Moses system needs `moses`, the folder of an install. A system
     that runs a program or calls an address needs `allow_calls`. In place of a folder, give a
     system's keys, with its source and target `languages`.
     """
     from noisymt.api.declared import open_declared
+    from noisymt.core.extras import require
     from noisymt.systems.base import Runtime
     from noisymt.systems.folder import access_to, open_system
     from noisymt.systems.moses.install import Moses
+    from noisymt.systems.normaliser import DESCRIPTION, Normalising
 
     if device not in ("auto", "cpu", "gpu"):
         raise InputError(f"device: there is no '{device}'; choose from: auto, cpu, gpu.")
@@ -53,6 +55,9 @@ def load(
         return open_declared(folder, languages, device)
     if languages:
         raise InputError(f"languages: {folder} has its own, so leave this out.")
+    if Path(folder, DESCRIPTION).is_file():
+        require("learning", str(folder))
+        return Normalising(Path(folder))
     install = Moses(folder=Path(moses)) if moses else None
     return open_system(Path(folder), Runtime(device, install, access_to(Path(folder), allow_calls)))
 

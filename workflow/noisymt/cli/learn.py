@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from noisymt.core import extras
+
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("posts", metavar="FILE", nargs="?", help="a .norm file")
@@ -17,6 +19,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    extras.require("learning", "learn")
     from noisymt.api.learning import learn_from_files
     from noisymt.core.progress import say
 

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from noisymt.cli.shared import print_lines
+from noisymt.core import extras
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -12,6 +13,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    extras.require("learning", "normalise")
     from noisymt.api.normalising import normalised_file
 
     print_lines(normalised_file(arguments.normaliser, arguments.file))

@@ -85,7 +85,7 @@ class Case(Step):
         times = self.usage.get(f"{word}\t{case}", 0)
         if (written, case) == (CAPITALISED, SMALL):
             return times > ORDINARY * self.usage.get(word, 0)
-        return case != CAPITALS or times > 0
+        return times > 0 or (case != CAPITALS and written != MIXED)
 
     def _head(self, word: str) -> str:
         ends = (word[at:] for at in range(2, len(word) - SHORTEST_HEAD + 1))

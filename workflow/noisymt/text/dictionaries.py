@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from langcodes import closest_supported_match
 
+from noisymt.core import extras
 from noisymt.core.progress import logger
 from noisymt.text.language_names import code_of
 
@@ -12,6 +13,7 @@ SAME_LANGUAGE = 10  # In langcodes' distance.
 
 def word_frequencies(language: str) -> dict[str, float]:
     """wordfreq's share of each word, commonest first."""
+    extras.require("learning", "learning from posts")
     import wordfreq
 
     if code := _among(language, wordfreq.available_languages()):

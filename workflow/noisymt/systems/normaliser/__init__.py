@@ -30,7 +30,7 @@ class Normalising(Translator):
 
 
 class LearntNormaliser(Runnable):
-    path_key = ("folder",)
+    extra, path_key = "learning", ("folder",)
 
     kind: Literal["normaliser"]
     """A normaliser that is learnt from corrected posts. It writes the source language."""
