@@ -418,7 +418,7 @@ systems:
     augment: {placeholders: 0.3}
     training: {updates: 4000}
     # Trained mostly on short sentences, they drop clauses of long ones.
-    decoding: {spans: true, cut_at: 40}
+    decoding: {spans: true, case: true, cut_at: 40}
   vanilla-noisy: {extends: vanilla, column: noisy}
   vanilla-synthetic:
     parent: vanilla
@@ -430,7 +430,12 @@ systems:
     train: posts
     dev: mtnt-dev
     training: &on-posts {epochs: 20, rate: 0.0005, patience: 3}
-  multitask: {extends: vanilla, kind: multitask, column: noisy, model: {copying: true}}
+  multitask:
+    extends: vanilla
+    kind: multitask
+    column: noisy
+    model: {copying: true}
+    decoding: {edit_cost: 1, new_marks: false}
   multitask-mtnt: {parent: multitask, train: route-2, dev: route-2-dev, training: *on-posts}
 
   # With the options against noise

@@ -129,8 +129,9 @@ def test_a_pairs_summed_score_is_its_teacher_forced_score(seed, options):
         assert score == pytest.approx(expected, abs=1e-4)
 
 
-def with_edit_cost(model, beam, cost):
-    guide_for = partial(EditCost, dictionary=model.encoder.dictionary, beam=beam, cost=cost)
+def with_edit_cost(model, beam, cost, copied=()):
+    dictionary = model.encoder.dictionary
+    guide_for = partial(EditCost, dictionary=dictionary, beam=beam, cost=cost, copied=copied)
     return TwoPhaseSearch(model, BeamSearch(beam), 0.5, guide_for)
 
 
@@ -141,6 +142,12 @@ def test_a_denoised_source_pays_for_its_edit_distance(seed):
         of_clean, _ = forced(model, noisy, found.clean.tokens, found.target.tokens)
         edits = Levenshtein.distance(noisy, found.clean.tokens)
         assert found.clean.log_probability == pytest.approx(of_clean - 0.3 * edits, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_tokens_that_may_only_be_copied_come_from_their_own_source(seed):
+    found = with_edit_cost(tiny_model(seed), 3, 0, copied=SYMBOLS)(padded(SOURCES))
+    assert all({*pair.clean.tokens} <= {*noisy} for noisy, pair in zip(SOURCES, found, strict=True))
 
 
 def test_with_a_high_edit_cost_the_denoiser_copies():

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import lines, save
+from helpers import lines, make_corpus, save
 from noisymt.core.errors import InputError
 from noisymt.core.lines import MAX_LINE_CHARACTERS, fitted, read_lines, write_lines
 from noisymt.core.paths import RESOURCES
@@ -17,7 +17,8 @@ from noisymt.corpora.settings import Generation
 from noisymt.noise.misspellings import Noise
 from noisymt.robust import lexicon
 from noisymt.robust.augment import prepare_augmented
-from noisymt.robust.drafts import Segment
+from noisymt.robust.casing import UNCAPITALISED
+from noisymt.robust.drafts import Segment, SurfaceForm
 from noisymt.robust.guards import paragraphs
 from noisymt.robust.protection import HOLE, protect
 from noisymt.robust.settings import Augment
@@ -181,6 +182,17 @@ def test_a_sentence_is_read_as_edited_and_given_its_own_look(folder, line, outpu
         return ["▁The", "▁neighbour", "▁cleans", "▁a", "▁table", "."]
 
     assert around(folder, model, spans=True, case=True)(line) == output
+
+
+def test_a_denoised_source_is_cased_as_its_own_language_is(folder, tmp_path):
+    corpus = make_corpus(tmp_path / "corpus", [("Il voit un chat.", "He sees the UN.")] * 5)
+    save(corpus / "record.json", '{"kept": 5}')
+    lexicon.learn([corpus], Sides(), FRENCH, tmp_path / "lexicon")
+    translator = PieceTranslator(folder, SYSTEM, decoder=None)
+    translator.lexicon = lexicon.read_lexicon(tmp_path / "lexicon")
+    written = Segment([], ["▁Un", "▁chat"], [])
+    draft = [written._replace(denoised=written, surface=SurfaceForm(case=UNCAPITALISED))]
+    assert [*translator.finish_denoised([draft])] == ["un chat"]
 
 
 def test_a_part_of_an_edited_line_is_not_guessed_at(folder):

@@ -48,6 +48,8 @@ class MultitaskDecoding(NeuralDecoding):
     """Divides each phase's score by its length."""
     edit_cost: float | None = Field(default=None, gt=0, le=100)
     """Taken off the denoiser's log-probability for each piece that it adds, drops or replaces."""
+    new_marks: bool | None = None
+    """With `false`, the denoiser writes no stop or comma of a kind that its source lacks."""
 
 
 class Multitask(Neural):

@@ -61,11 +61,12 @@ class PieceTranslator(Translator):
         if self.system.decoding.unknowns == "fast_align":
             linked = map(self._linked_by_aligner, batches(drafts, self.system.lines_at_once()))
             drafts = chain.from_iterable(linked)
-        return (self._fill(draft, counts) for draft in drafts)
+        return (self.as_text(self._fill(draft, counts)) for draft in drafts)
 
     def finish_denoised(self, drafts: Iterable[Draft]) -> Iterator[str]:
         """Fills a denoised source's unknowns by attention, as the aligner is for two languages."""
-        return (self._fill(denoised(draft), Counter()) for draft in drafts)
+        filled = (self._fill(denoised(draft), Counter()) for draft in drafts)
+        return (fitted(text_of(draft, self.lexicon.source)) for draft in filled)
 
     def _linked_by_aligner(self, drafts: list[Draft]) -> list[Draft]:
         flawed = [segment for draft in drafts for segment in draft if UNKNOWN in segment.output]
@@ -76,8 +77,8 @@ class PieceTranslator(Translator):
             for draft in drafts
         ]
 
-    def _fill(self, draft: Draft, counts: Counter[str]) -> str:
-        return self.as_text([s._replace(output=self._filled(s, counts)) for s in draft])
+    def _fill(self, draft: Draft, counts: Counter[str]) -> Draft:
+        return [s._replace(output=self._filled(s, counts)) for s in draft]
 
     def _filled(self, segment: Segment, counts: Counter[str]) -> list[str]:
         source, output, links, *_ = segment

@@ -3,10 +3,12 @@
 from functools import partial
 from pathlib import Path
 
+import regex
 from torch import Tensor
 
 from noisymt.core.errors import InputError
 from noisymt.robust.drafts import Segment
+from noisymt.subwords import join
 from noisymt.systems.base import Runtime
 from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.decoder import TorchDecoder
@@ -15,12 +17,16 @@ from noisymt.systems.neural.multitask.search import TwoPhaseSearch
 from noisymt.systems.neural.output import Sources, to_segment
 from noisymt.systems.neural.search import BeamSearch
 
+_IS_A_MARK = regex.compile(r"\s*[\p{Terminal_Punctuation}…]+").fullmatch
+
 
 class Decoder(TorchDecoder):
     def __init__(self, folder: Path, system: Multitask, runtime: Runtime) -> None:
         super().__init__(folder, system, runtime)
         decoding, weight = system.decoding, system.decoding.denoising_weight
         length_penalty = decoding.length_penalty if decoding.normalise_length else 0.0
+        marks = (at for at, p in enumerate(self.dictionary.symbols) if _IS_A_MARK(join([p])))
+        self.marks = [*marks] if decoding.new_marks is False else []
         self.search = TwoPhaseSearch(
             self.model,
             BeamSearch(decoding.beam, length_penalty, banned=self.tags),
@@ -30,9 +36,10 @@ class Decoder(TorchDecoder):
 
     def _edit_cost(self, noisy: Tensor) -> EditCost | None:
         decoding, untagged = self.system.decoding, noisy[:, len(self.start) :]
-        if not decoding.edit_cost:
+        if not (decoding.edit_cost or self.marks):
             return None
-        return EditCost(untagged, self.dictionary, decoding.beam, decoding.edit_cost)
+        cost = decoding.edit_cost or 0
+        return EditCost(untagged, self.dictionary, decoding.beam, cost, self.marks)
 
     def decode(self, sources: Sources) -> list[Segment]:
         return self.on_device(partial(self._decode, sources))

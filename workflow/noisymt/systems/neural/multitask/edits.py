@@ -1,6 +1,7 @@
 """A cost on each piece that the denoiser adds, drops or replaces, so that in doubt it copies."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -13,12 +14,20 @@ class EditCost:
     Each beam holds its row of Levenshtein's table: its distance from each prefix of the source.
     """
 
-    def __init__(self, sources: Tensor, dictionary: Any, beam: int, cost: float) -> None:
-        """Each source has its end mark, and is padded on the right."""
+    def __init__(
+        self, sources: Tensor, dictionary: Any, beam: int, cost: float, copied: Sequence[int] = ()
+    ) -> None:
+        """Each source has its end mark, and is padded on the right.
+
+        The tokens `copied` may be written only where the source has them too.
+        """
         self.dictionary, self.beam, self.cost = dictionary, beam, cost
         self.sources = sources.repeat_interleave(beam, dim=0)
         self.lengths = torch.arange(sources.size(1), device=sources.device).float()
         self.distances = self.lengths.expand(self.sources.shape)
+        self.bans = self.lengths.new_zeros(len(sources), len(dictionary))
+        self.bans[:, list(copied)] = math.inf
+        self.bans.scatter_(1, sources, 0)
 
     def penalties(self) -> Tensor:
         """How far each token would raise the least distance. The end pays for all that is left."""
@@ -27,9 +36,10 @@ class EditCost:
         edits = rises.new_ones(len(rises), len(self.dictionary))
         edits.scatter_reduce_(1, self.sources, rises, "amin")
         edits[:, self.dictionary.eos()] = rises[self.sources.eq(self.dictionary.eos())]
-        return self.cost * edits.unflatten(0, (-1, self.beam))
+        return self.cost * edits.unflatten(0, (-1, self.beam)) + self.bans[:, None]
 
     def advance(self, rows: Tensor, parents: Tensor, tokens: Tensor) -> None:
+        self.bans = self.bans[rows]
         self.sources, before = self.sources[parents], self.distances[parents]
         after = before + 1  # The token is added, or else stands for one of the source's.
         paired = before + self.sources.ne(tokens[:, None])
