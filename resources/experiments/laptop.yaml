@@ -262,17 +262,19 @@ corpora:
   # Triples. Route 1 adds a noisy source to clean pairs, and route 2 a clean source to noisy ones.
   # The paper has reverse models write both. One this small paraphrases, and a denoiser would learn
   # to do the same. So the noise is learnt from the posts, and the denoiser itself cleans them.
-  route-1:
+  noised:
     concat: [large, ted, news-train]
-    remove: *all-held-out
     noise:
       like: posts
       misspellings: misspellings
       strength: 3  # At the posts' own rate, so short a training would meet few of the errors.
       without: [commas]  # Their rate is a guess, as a missing one does not show.
+  route-1:
+    concat: [noised]
+    remove: *all-held-out  # What noise or a system writes may happen to be a line of a test.
   route-2:
     fill: {corpus: posts, column: clean, system: multitask, beam: 1, shards: 1}
-    remove: *all-held-out  # What a system writes may happen to be a line of a test.
+    remove: *all-held-out
   route-2-dev:
     fill: {corpus: mtnt-dev, column: clean, system: multitask, beam: 1, shards: 1}
     remove: *all-held-out
