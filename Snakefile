@@ -4,7 +4,7 @@ from pathlib import Path
 
 from snakemake.utils import min_version
 
-min_version("9.27")
+min_version("9.26")
 
 
 configfile: Path(workflow.basedir, "config.yaml")

@@ -2,6 +2,7 @@
 
 import atexit
 
+import patches
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from noisymt.pipeline.reporting import write_partial_report
@@ -33,7 +34,7 @@ def execute_and_check_claims(execute, **arguments):
 
 if MACHINE.fail_if_reversed and workflow.is_main_process:
     BEFORE_ANY_JOB.append(lambda jobs: claims_of_this_run())
-    workflow.execute = partial(execute_and_check_claims, workflow.execute)
+    patches.around_the_run(workflow, execute_and_check_claims)
 
 TABLES_OF_JOBS = set()
 
@@ -61,7 +62,7 @@ onstart:
 onsuccess:
     for job in workflow.dag.jobs:
         if job.rule.name == "report_page":
-            print(f"\nThe report is {job.output[0]}", file=sys.stderr)
+            print(f"\nThe report is {job.output.page}", file=sys.stderr)
 
 
 onerror:

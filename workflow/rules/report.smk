@@ -26,7 +26,7 @@ ruleorder: run_learnt_metrics > run_analysis
 wildcard_constraints:
     view="(?:" + "|".join(PLAN.views) + ")",
     job="[^/]+",
-    table=one_of(PLAN.views[""].tables),
+    table=one_of(PLAN.separate_tables),
 
 
 rule run_analysis:
@@ -111,7 +111,7 @@ rule collect_scores:
 
 rule report_table:
     input:
-        lambda w: PLAN.table_inputs(w.view, w.table),
+        lambda w: PLAN.table_inputs(w.view, [w.table]),
     output:
         [report(file, category="Tables") for file in REPORTS.tables("{table}")],
     log:
@@ -120,40 +120,52 @@ rule report_table:
     params:
         settings=SETTINGS,
     shell:
-        "{STEP} {log:q} pipeline.reporting:write_table {RESULTS} --view={wildcards.view}"
+        "{STEP} {log:q} pipeline.reporting:write_tables {RESULTS} --view={wildcards.view}"
         " --files {input:q} --tables {output:q}"
 
 
-rule report_figures:
-    input:
-        lambda w: PLAN.page_inputs(w.view),
-    output:
-        report(directory(REPORTS.figures), patterns=["{name}.pdf"], category="Figures"),
-    log:
-        REPORTS.log("report", "figures"),
-    resources:
-        mem_mb=memory(3000),
-        runtime=minutes(20),
-    params:
-        settings=SETTINGS,
-    shell:
-        "{STEP} {log:q} pipeline.reporting:write_figures {RESULTS} --view={wildcards.view}"
-        " --files {input:q} --folder {output:q}"
+# One job writes all of a report's other tables. Each report has its own, and so its own rule.
+for goal in ["", *EXPERIMENT.targets]:
+    prefix = LAYOUT.reports(goal).prefix
+
+    rule:
+        name:
+            f"report_tables_of_{goal}" if goal else "report_tables"
+        input:
+            lambda w: PLAN.table_inputs(w.view, PLAN.tables_of_scores(w.view)),
+        output:
+            [
+                report(file, category="Tables")
+                for name in PLAN.tables_of_scores(prefix)
+                for file in REPORTS.tables(name)
+            ],
+        log:
+            REPORTS.log("report", "tables"),
+        wildcard_constraints:
+            view=f"(?:{prefix})",
+        localrule: True
+        params:
+            settings=SETTINGS,
+        shell:
+            "{STEP} {log:q} pipeline.reporting:write_tables {RESULTS} --view={wildcards.view}"
+            " --files {input:q} --tables {output:q}"
 
 
 rule report_page:
     input:
-        REPORTS.figures,
         lambda w: PLAN.page_inputs(w.view),
     output:
-        report(REPORTS.page, category="Report"),
+        page=report(REPORTS.page, category="Report"),
+        figures=report(directory(REPORTS.figures), patterns=["{name}.pdf"], category="Figures"),
     log:
         REPORTS.log("report", "page"),
-    localrule: True
+    resources:
+        mem_mb=memory(3000),
+        runtime=minutes(20),
     params:
         settings=SETTINGS,
         title=lambda w: LAYOUT.root.name,
         software=lambda w: software(),
     shell:
         "{STEP} {log:q} pipeline.reporting:write_page {RESULTS} --view={wildcards.view}"
-        " --files {input:q} --run {RUN.saved:q} --page {output:q}"
+        " --files {input:q} --run {RUN.saved:q} --figures {output.figures:q} --page {output.page:q}"

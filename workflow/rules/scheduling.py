@@ -1,7 +1,4 @@
-"""Makes Snakemake schedule by the results folder's records, and not by times or by `.snakemake`.
-
-Snakemake has no hooks for this, so all that touches its insides is here, and its version is pinned.
-"""
+"""Makes Snakemake schedule by the results folder's records, and not by times or by `.snakemake`."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -10,10 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from snakemake.dag import DAG
-from snakemake.exceptions import InputFunctionException, MissingRuleException, WorkflowError
-from snakemake.io import _IOFile
-from snakemake.jobs import Job as SnakemakeJob
+import patches
+from choosing import Choice
+from snakemake.exceptions import InputFunctionException, WorkflowError
 
 from noisymt.core.errors import InputError, describe
 from noisymt.core.paths import RUN_VARIABLE
@@ -30,7 +26,7 @@ from noisymt.pipeline.priority import priorities
 from noisymt.pipeline.summary import training_summary
 from noisymt.step import log_error
 
-TRAINING, FILLING, ASKING = "train_neural", "fill_shard", "ask"
+TRAINING, ASKING = "train_neural", "ask"
 BENCHMARK_ARGUMENT = 11  # Among the arguments of a rule's function that follow its output.
 
 
@@ -51,20 +47,18 @@ class Scheduling:
         self.recipes = Recipes(run.layout, self._jobs_for, run.snapshot.given, run.snapshot.code)
         self.has_begun, self.estimate = False, Estimate({}, [], cores=1)
         for rule in self.rules:
-            rule.run_func = self._writing(rule, rule.run_func)
-        # Outputs arrive whole, so Snakemake need not delete any. It would take users' files too.
-        SnakemakeJob.remove_existing_output = SnakemakeJob.cleanup = _nothing
-        DAG.check_incomplete = DAG.check_output_mtime = _nothing
-        _take_literally([*run.snapshot.given, *run.plan.source_files(*run.plan.downloads)])
-        _take_as_given(run.snapshot.given)
+            patches.around_each_job(rule, self._run_elsewhere)
+        patches.keep_existing_outputs()
+        patches.ignore_file_times()
+        patches.take_literally([*run.snapshot.given, *run.plan.source_files(*run.plan.downloads)])
+        patches.take_as_given(run.snapshot.given)
         if workflow.is_main_process:
             for rule in self.rules:
                 rule.priority = partial(self._priority, rule)
-            DAG.update_needrun = self._choose_jobs
-            self._execute, workflow.execute = workflow.execute, self._sweep_and_execute
-            self._build_dag, self._report = workflow._build_dag, workflow.create_report
-            workflow.create_report = self._report_if_current
-            self._delete, workflow.delete_output = workflow.delete_output, self._delete_if_temporary
+            patches.choose_jobs(self._choose_jobs)
+            patches.around_the_run(workflow, self._sweep_and_execute)
+            patches.around_own_report(workflow, self._report_if_current)
+            patches.around_deleting(workflow, self._delete_if_temporary)
 
     def sweep(self) -> Sweep:
         """After jobs have run: one may have given a new result that others were made from."""
@@ -97,92 +91,41 @@ class Scheduling:
             made = list(map(Path, outputs))
             yield Job(work_of(rule.name), wildcards, settings, shaping, made, log)
 
-    def _writing(self, rule: Any, run_rule: Callable[..., None]) -> Callable[..., None]:
-        def run_elsewhere(inputs: Any, outputs: Any, *rest: Any) -> None:
-            def command(places: dict[Path, Path]) -> None:
-                def placed(files: Any) -> Any:
-                    return type(files)(files, custom_map=lambda f: str(places.get(Path(f), f)))
+    def _run_elsewhere(
+        self, run_rule: Callable[..., None], inputs: Any, outputs: Any, *rest: Any
+    ) -> None:
+        def command(places: dict[Path, Path]) -> None:
+            def placed(files: Any) -> Any:
+                return type(files)(files, custom_map=lambda f: str(places.get(Path(f), f)))
 
-                run_rule(placed(inputs), placed(outputs), *rest)
+            run_rule(placed(inputs), placed(outputs), *rest)
 
-            job = self.recipes.job_of(Path(outputs[0]))
-            assert job, f"the experiment does not declare {outputs[0]}"
-            name, has_worked = self.run.layout.job_name(job.log), False
-            self.estimate.start(name)
-            try:
-                seconds = Writer(self.run, self.recipes, job).write(command)
-                has_worked = seconds is None
-            except (InputError, OSError) as error:
-                if self.run.saved.exists():
-                    log_error(job.log, error)
-                raise WorkflowError(describe(error)) from None
-            finally:
-                say(*self.estimate.finish(name, has_worked))
-            if seconds is not None:  # The time of the job that really did the work.
-                benchmark = rest[BENCHMARK_ARGUMENT]
-                benchmark.running_time, benchmark.process_gone = seconds, True
+        job = self.recipes.job_of(Path(outputs[0]))
+        assert job, f"the experiment does not declare {outputs[0]}"
+        name, has_worked = self.run.layout.job_name(job.log), False
+        self.estimate.start(name)
+        try:
+            seconds = Writer(self.run, self.recipes, job).write(command)
+            has_worked = seconds is None
+        except (InputError, OSError) as error:
+            if self.run.saved.exists():
+                log_error(job.log, error)
+            raise WorkflowError(describe(error)) from None
+        finally:
+            say(*self.estimate.finish(name, has_worked))
+        if seconds is not None:  # The time of the job that really did the work.
+            benchmark = rest[BENCHMARK_ARGUMENT]
+            benchmark.running_time, benchmark.process_gone = seconds, True
 
-        return run_elsewhere
+    # Which jobs run, and in which order
 
-    # Which jobs run
-
-    async def _choose_jobs(self, create_inventory: bool = False) -> None:
-        dag = self.workflow.dag
+    def _choose_jobs(self, dag: Any) -> set[Any]:
         self.first_sweep = Sweep(self.run, self.recipes, is_first=True)
-        forced = {j for j in dag.jobs if j.rule in dag.forcerules or dag.forcefiles & set(j.output)}
-        self.forced = {Path(file) for job in forced for file in job.output}
-        chosen = forced | {job for job in dag.jobs if self._is_wanted(job)}
-        while new := self._with_neighbours(chosen, forced) - chosen:
-            chosen |= new
-        for job in chosen:
-            reason, before = dag.reason(job), dag.dependencies[job]
-            reason.forced = job in forced
-            reason.missing_output.update(self._lacking(job.output))
-            reason.updated_input_run.update(
-                *(before[other] for other in chosen.intersection(before))
-            )
-            dag._n_until_ready[job] = len(chosen.intersection(before))
-        dag._needrun, dag._len = chosen, len(chosen)
-        self.priorities = priorities(self.run.plan, self._waiting(chosen))
-
-    def _lacking(self, files: Iterable[str]) -> list[str]:
-        current = self.first_sweep.current
-        return [
-            f for f in files if not (Path(f) in current if self._is_ours(f) else Path(f).exists())
-        ]
-
-    def _is_wanted(self, job: Any) -> bool:
-        dag = self.workflow.dag
-        if job in dag.targetjobs:
-            whole = job.rule in dag.targetrules
-            asked = [file for file in job.output if whole or file in dag.targetfiles]
-            made = [file for files in dag.dependencies[job].values() for file in files]
-            if self._lacking(asked if job.output else made):
-                return True
-        return any(Path(file) in self.first_sweep.outputs for file in job.output)
-
-    def _with_neighbours(self, chosen: set[Any], forced: set[Any]) -> set[Any]:
-        """Adds the jobs whose outputs the chosen lack, and those that follow from the chosen.
-
-        Data that is made again comes out as it was, so no training follows from it, and no job
-        whose output is absent. All follows from a new training, which may come out differently.
-        """
-        dag = self.workflow.dag
-        trained = {
-            j for j in dag.jobs if any(self.run.layout.is_trained(Path(f)) for f in j.output)
-        }
-        before = {j for job in chosen for j, f in dag.dependencies[job].items() if self._lacking(f)}
-        after = {
-            later
-            for job in chosen
-            for later, files in dag.depending[job].items()
-            if later not in trained and not self._lacking(later.output)
-            if not all(file.is_ancient for file in files)
-        }
-        models = {job for job in chosen & trained if work_of(job.name) != FILLING}
-        return before | after | set(dag.bfs(dag.depending, *forced | models))
-
-    # In which order
+        choice = Choice(dag, self.first_sweep)
+        choice.give_reasons()
+        self.forced = {Path(file) for job in choice.forced for file in job.output}
+        self.priorities = priorities(self.run.plan, self._waiting(choice.jobs))
+        return choice.jobs
 
     def _waiting(self, jobs: set[Any]) -> dict[str, list[str]]:
         """Maps the name of each of our jobs to the names of those that need its output."""
@@ -195,40 +138,42 @@ class Scheduling:
 
     # A whole run
 
-    def _sweep_and_execute(self, **arguments: Any) -> None:
+    def _sweep_and_execute(self, execute: Callable[..., None], **arguments: Any) -> None:
         executor = arguments["executor_plugin"].common_settings
         if executor.touch_exec:
             say("--touch does nothing: results are judged by their contents, and not their times.")
             return
         self.is_on_a_cluster = executor.non_local_exec and not executor.dryrun_exec
-        self.workflow._build_dag = lambda: self._begin(executor.dryrun_exec)
+        self.workflow.execution_settings.ignore_incomplete = True  # Outputs arrive whole.
+        patches.around_planning(self.workflow, partial(self._begin, is_dry=executor.dryrun_exec))
+        execute = partial(execute, **arguments)
         with stopping_at_an_error():
             owner.check(self.run)
             own_inputs.check(self.run.plan, self.recipes)
             self.run.check_copies()
             with nullcontext() if executor.dryrun_exec else self.run.owning_the_folder():
-                if self._execute_once(arguments):
+                if self._execute_once(execute):
                     say("Some data came out differently, so what was made from it is made again.")
-                    if self._execute_once(arguments):
+                    if self._execute_once(execute):
                         raise InputError(
                             f"{self.run.layout.root} changed during the run; run again."
                         )
 
-    def _execute_once(self, arguments: dict[str, Any]) -> bool:
+    def _execute_once(self, execute: Callable[[], None]) -> bool:
         """Returns whether the sweep at its end took something that was asked for."""
         self.has_begun = False
         try:
-            self._execute(**arguments)
+            execute()
         finally:
             taken = self.sweep().outputs if self.has_begun else set()
         return any(Path(file) in taken for job in self.workflow.dag.jobs for file in job.output)
 
-    def _begin(self, is_dry: bool) -> None:
-        self._build_dag()
+    def _begin(self, build_dag: Callable[[], None], is_dry: bool) -> None:
+        build_dag()
         finished = self._systems_to_check()
         # A list, so that every one is checked.
         if not is_dry and [name for name in finished if outside.has_changed(self.run.plan, name)]:
-            self._build_dag()
+            build_dag()
         self.run.checksums.remember()
         jobs = list(self.workflow.dag.needrun_jobs())
         if not is_dry:
@@ -275,35 +220,17 @@ class Scheduling:
             n for n in names if not self.is_on_a_cluster or plan.experiment.systems[n].runs_locally
         ]
 
-    def _report_if_current(self, *arguments: Any, **options: Any) -> None:
+    def _report_if_current(
+        self, report: Callable[..., None], *arguments: Any, **options: Any
+    ) -> None:
         if outdated := Sweep(self.run, self.recipes, is_first=True).outputs:
             sys.exit(f"Error: {min(outdated)} is outdated; run the workflow before its --report.")
-        self._report(*arguments, **options)
+        report(*arguments, **options)
 
-    def _delete_if_temporary(self, only_temp: bool = False, dryrun: bool = False) -> None:
+    def _delete_if_temporary(
+        self, delete: Callable[..., None], only_temp: bool = False, dryrun: bool = False
+    ) -> None:
         if not only_temp:
             root = self.run.layout.root
             sys.exit(f"Error: that would delete trained systems. To start afresh, delete {root}.")
-        self._delete(only_temp, dryrun)
-
-
-def _take_literally(files: list[Path]) -> None:
-    """Snakemake would read braces in these files' names as wildcards, and has no way to escape."""
-    names, apply = {file.as_posix() for file in files}, _IOFile.apply_wildcards
-    _IOFile.apply_wildcards = lambda file, given: file if str(file) in names else apply(file, given)
-
-
-def _take_as_given(files: Iterable[Path]) -> None:
-    """No rule makes the user's file, even if it lies among the results and has a result's name."""
-    names, find = {file.as_posix() for file in files}, DAG.file2jobs
-
-    async def file2jobs(dag: Any, targetfile: str, **options: Any) -> Any:
-        if str(targetfile) in names:
-            raise MissingRuleException(targetfile)
-        return await find(dag, targetfile, **options)
-
-    DAG.file2jobs = file2jobs
-
-
-async def _nothing(*arguments: Any, **options: Any) -> None:
-    pass
+        delete(only_temp, dryrun)

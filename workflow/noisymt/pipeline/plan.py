@@ -238,8 +238,21 @@ class Plan:
             return []
         return [name for name, job in self.measurements.items() if learnt_metrics_of(job)]
 
-    def table_inputs(self, view: str, table: str) -> list[Path]:
-        return self.views[view].files_for(self.views[view].tables[table])
+    @cached_property
+    def separate_tables(self) -> list[str]:
+        """Those that need no scores, or more than scores, so that no table waits for another."""
+        whole = self.views[""]
+        return [
+            name
+            for name, table in whole.tables.items()
+            if whole.reports.results not in table.reads(whole) or table.jobs(whole)
+        ]
+
+    def tables_of_scores(self, view: str) -> list[str]:
+        return [name for name in self.views[view].tables if name not in self.separate_tables]
+
+    def table_inputs(self, view: str, tables: list[str]) -> list[Path]:
+        return self.views[view].files_for(*(self.views[view].tables[name] for name in tables))
 
     def page_inputs(self, view: str) -> list[Path]:
         return self.views[view].files_for(*self.views[view].analyses)

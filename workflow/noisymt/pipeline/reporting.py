@@ -1,9 +1,11 @@
 """The jobs that run an experiment's analyses, and write its tables, figures and page."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from noisymt.core.errors import InputError
@@ -13,7 +15,7 @@ from noisymt.evaluation.results import Results, Rows, sheet_of
 from noisymt.evaluation.storage import read_results, write_results
 from noisymt.experiment.analyses import ExperimentResults, View
 from noisymt.experiment.analyses.collecting import collected
-from noisymt.experiment.analyses.jobs import inputs_of, learnt_metrics_of, write_output
+from noisymt.experiment.analyses.jobs import Call, inputs_of, learnt_metrics_of, write_output
 from noisymt.experiment.introductions import introduction
 from noisymt.experiment.schema import Experiment
 from noisymt.pipeline.freshness.run import RunSnapshot
@@ -26,7 +28,7 @@ from noisymt.report.plots import save_all
 from noisymt.report.table import anchor_of
 from noisymt.systems.gpus import hide_gpus, wants_a_gpu
 
-CAPTIONS = "captions.json"  # In the folder of figures.
+CAPTIONS = "captions.json"  # In the folder of figures, which is therefore never empty.
 
 
 def _view(experiment: Path, root: Path, name: str) -> View:
@@ -66,36 +68,34 @@ def collect(experiment: Path, root: Path, view: str, folder: Path, sheets: list[
         write_tsv(sheet_of(sheet.stem, tests, *of_means), sheet)
 
 
-def write_table(
+def write_tables(
     experiment: Path, root: Path, view: str, files: list[Path], tables: list[Path]
 ) -> None:
-    """`tables` are one table's files, in each format."""
+    """`tables` has each table's files, one for each format."""
     results = _results(experiment, root, view, files)
-    if table := results.view.tables[tables[0].stem].finished_table(results):
-        for file in tables:
-            save(table, file)
-
-
-def write_figures(experiment: Path, root: Path, view: str, files: list[Path], folder: Path) -> None:
-    results = _results(experiment, root, view, files)
-    captions = {
-        results.view.name_of(analysis): save_all(analysis.figures(results), folder)
-        for analysis in results.view.analyses
-    }
-    write_json(folder / CAPTIONS, {name: drawn for name, drawn in captions.items() if drawn})
+    for name, formats in groupby(tables, attrgetter("stem")):
+        if table := results.view.tables[name].finished_table(results):
+            for file in formats:
+                save(table, file)
 
 
 def write_page(
-    experiment: Path, root: Path, view: str, files: list[Path], run: Path, page: Path
+    experiment: Path, root: Path, view: str, files: list[Path], run: Path, figures: Path, page: Path
 ) -> None:
+    results = _results(experiment, root, view, files)
+    captions = {
+        results.view.name_of(analysis): save_all(analysis.figures(results), figures)
+        for analysis in results.view.analyses
+    }
     snapshot = RunSnapshot.model_validate_json(run.read_bytes())
-    _write_page(_results(experiment, root, view, files), page, snapshot)
+    write_json(figures / CAPTIONS, {name: drawn for name, drawn in captions.items() if drawn})
+    _write_page(results, page, snapshot, figures, captions)
 
 
 def write_partial_report(view: View, done: Collection[Path], run: RunSnapshot) -> bool:
     """After a failure, reports the work that is current."""
     view = replace(view, reports=view.layout.partial)
-    measured, tests = [read_results(file) for file in view.measurements if file in done], []
+    measured, tests = list(_measured_so_far(view, done)), []
     for test in view.evaluations:
         with suppress(InputError):  # The run has reported it, or will when it gets so far.
             if evaluated := _evaluated_so_far(view, test, done):
@@ -103,8 +103,24 @@ def write_partial_report(view: View, done: Collection[Path], run: RunSnapshot) -
     if tests:
         write_tsv(sheet_of("scores", tests), view.reports.scores)
         results = ExperimentResults(view, done, tests, "failed or not run")
-        _write_page(results, view.reports.page, run)
+        _write_page(results, view.reports.page, run, view.reports.figures, captions={})
     return bool(tests)
+
+
+def _is_ready(call: Call, done: Collection[Path]) -> bool:
+    return all(file in done for file in inputs_of(call))
+
+
+def _measured_so_far(view: View, done: Collection[Path]) -> Iterator[Results]:
+    """A table's job waits for all its systems, so those that have finished are measured here."""
+    for file, calls in view.measurements.items():
+        if file in done:
+            yield read_results(file)
+            continue
+        for call in calls:
+            if _is_ready(call, done) and not learnt_metrics_of(call):
+                with suppress(InputError):  # The run has reported it, or will when it gets so far.
+                    yield call()
 
 
 def _evaluated_so_far(view: View, test: str, done: Collection[Path]) -> Results | None:
@@ -114,14 +130,20 @@ def _evaluated_so_far(view: View, test: str, done: Collection[Path]) -> Results 
     finished = [
         system
         for system in view.systems_on(test)
-        if all(path in done for path in inputs_of(view.test_set(test, [system])))
+        if _is_ready(view.evaluation(test, [system], learnt_metrics=[]), done)
     ]
     return view.evaluation(test, finished, learnt_metrics=[])() if finished else None
 
 
-def _write_page(results: ExperimentResults, file: Path, run: RunSnapshot) -> None:
-    view, study, folder = results.view, results.study, results.view.reports.figures
-    captions = read_json(folder / CAPTIONS) if folder in results.files else {}
+def _write_page(
+    results: ExperimentResults,
+    file: Path,
+    run: RunSnapshot,
+    figures: Path,
+    captions: dict[str, dict[str, str]],
+) -> None:
+    """`captions` has those of each analysis's figures, by name."""
+    view, study = results.view, results.study
     blocks, findings = [repeating(run, view.reports.prefix)], []
     for analysis in view.analyses:
         name, html = view.name_of(analysis), analysis.html(results)
@@ -138,4 +160,4 @@ def _write_page(results: ExperimentResults, file: Path, run: RunSnapshot) -> Non
         glossary(list(results.by_test.values())),
         {system: introduction(study, system) for system in results.systems},
     )
-    page.write_page(file, heading, page.most_important(findings), blocks, folder)
+    page.write_page(file, heading, page.most_important(findings), blocks, figures)

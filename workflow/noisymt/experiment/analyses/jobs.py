@@ -106,6 +106,19 @@ def measure_system(system: str, calls: dict[str, list[Call]], read_test_set: Cal
     return Results(Facts(test_set.name, runs), counts, Rows(rows))
 
 
+def joined(calls: list[Call]) -> Results:
+    """The first call's results, with the scores and statistics of the others, on the same test."""
+    first, *others = (call() for call in calls)
+    runs, statistics = dict(first.facts.runs), dict(first.counts.statistics)
+    scores = list(first.rows.scores)
+    for results in others:
+        runs |= results.facts.runs
+        statistics |= results.counts.statistics
+        scores += results.rows.scores
+    counts = Counts(statistics, first.counts.documents)
+    return Results(first.facts._replace(runs=runs), counts, first.rows._replace(scores=scores))
+
+
 def _losses(losses: list[Loss]) -> tuple[list[Score], Score]:
     """Each seed's, and their mean."""
     key, (before, after) = Key("", ""), map(list, zip(*losses, strict=True))

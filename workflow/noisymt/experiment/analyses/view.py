@@ -17,7 +17,7 @@ from noisymt.experiment.analyses.auditing import audit_call
 from noisymt.experiment.analyses.base import Analysis, Cell
 from noisymt.experiment.analyses.blind import without_quotes
 from noisymt.experiment.analyses.gathering import evaluate_test, test_set_call
-from noisymt.experiment.analyses.jobs import Call, measure_system
+from noisymt.experiment.analyses.jobs import Call, joined, measure_system
 from noisymt.experiment.analyses.metric_names import (
     imported_metrics,
     learnt_metrics,
@@ -131,12 +131,25 @@ class View:
         return test_set_call(self.study, self.layout, test, runs, with_clean, unranked)
 
     def evaluation(self, test: str, systems: Sequence[str], learnt_metrics: list[str]) -> Call:
+        """It also makes the built-in analyses' measures, which every report wants."""
         of_rates = self._has_drops_of_rates(test)
         runs = [run for system in systems for run in self.study.replicas(system)]
         texts = self.test_set(test, systems), audit_call(self.study, test, runs)
-        return partial(
+        evaluate = partial(
             evaluate_test, *texts, of_rates, self._slow_metrics, learnt_metrics=learnt_metrics
         )
+        return partial(joined, [evaluate, *self._measuring(self.built_in, test, systems)])
+
+    def _measuring(self, analyses: list[Analysis], test: str, systems: Sequence[str]) -> list[Call]:
+        """A call for each system of which these analyses measure anything."""
+        study, measuring = self.study, []
+        for system in systems:
+            runs = (Texts(study, self.layout, run, test) for run in study.replicas(system))
+            calls = {t.system: [c for a in analyses if (c := a.measure(t))] for t in runs}
+            if calls[system]:
+                read = test_set_call(study, self.layout, test, {})
+                measuring.append(partial(measure_system, system, calls, read))
+        return measuring
 
     @cached_property
     def evaluations(self) -> dict[str, tuple[Path, Call]]:
@@ -158,23 +171,17 @@ class View:
         return jobs
 
     @cached_property
-    def measurements(self) -> dict[Path, Call]:
-        """What analyses measure of single systems. The built-in ones share a job for each cell."""
-        groups = {"": (self.built_in, self.cells)}
+    def measurements(self) -> dict[Path, list[Call]]:
+        """What declared tables measure. A job makes the calls of one table on one test."""
+        jobs = {}
         for name, analysis in self.declared.items():
             shown = analysis.cells(self)
-            groups[f"+{name}"] = [analysis], [cell for cell in self.cells if cell in shown]
-        study, jobs = self.study, {}
-        for ending, (analyses, cells) in groups.items():
-            for system, test in cells:
-                runs = (Texts(study, self.layout, run, test) for run in study.replicas(system))
-                calls = {t.system: [c for a in analyses if (c := a.measure(t))] for t in runs}
-                if calls[system]:
-                    file = self.layout.measurement(f"{system}.{test}{ending}")
-                    read = test_set_call(study, self.layout, test, {})
-                    jobs[file] = partial(measure_system, system, calls, read)
+            for test in self.tests:
+                systems = [system for system in self.systems_on(test) if (system, test) in shown]
+                if calls := self._measuring([analysis], test, systems):
+                    jobs[self.layout.measurement(f"{test}+{name}-{digest(systems)[:6]}")] = calls
         for analysis in self.declared.values():
-            jobs |= analysis.rankings(self)
+            jobs |= {file: [call] for file, call in analysis.rankings(self).items()}
         return jobs
 
     def analysis_jobs(self, analysis: Analysis) -> dict[Path, Call]:
@@ -185,7 +192,8 @@ class View:
 
     def scoring(self) -> dict[Path, Call]:
         """The jobs behind scores.tsv."""
-        return dict(self.evaluations.values()) | self.measurements
+        measuring = {file: partial(joined, calls) for file, calls in self.measurements.items()}
+        return dict(self.evaluations.values()) | measuring
 
     def all_jobs(self) -> dict[Path, Call]:
         further = [
