@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 from pathlib import Path
@@ -6,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from helpers import Checkout
-from noisymt.core.paths import ROOT
+from noisymt.core.paths import PACKAGE, ROOT
 from outside import ChatServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -14,6 +15,9 @@ settings.load_profile("seeded")
 
 # As in the workflow's jobs. Tests run two at a time, and spare threads would only spin.
 os.environ["OMP_NUM_THREADS"] = "1"
+
+# Where Python is set to write no bytecode, each job would compile the package again.
+compileall.compile_dir(PACKAGE, quiet=1)
 
 
 @pytest.hookimpl(tryfirst=True)

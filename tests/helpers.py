@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import warm
 from noisymt.core.paths import ROOT
 from noisymt.corpora.readers import FileText
 from noisymt.corpora.settings import Reading, Source
@@ -21,11 +22,34 @@ WORDS |= {"<unk>": "<unk>", "<i>oui</i>": "<i>yes</i>", "NULL": "NULL", "chat": 
 INPUTS = Path(__file__).with_name("inputs")
 
 
-class Checkout:
-    """A copy of the project, in which the real Snakefile runs."""
+class Workplace:
+    """A user's folder, in which the real Snakefile runs in forks, which start at once."""
 
     def __init__(self, root):
         self.root = root
+        root.mkdir(parents=True, exist_ok=True)
+
+    def run(self, *arguments):
+        """Returns the exit code, and all that was printed."""
+        return warm.snakemake(self.root, *map(str, arguments))[:2]
+
+    def snakemake(self, *arguments, fails=False):
+        code, output = self.run(*arguments)
+        assert bool(code) == fails, output
+        return output
+
+    def jobs(self, *arguments):
+        """How many jobs of each rule a run starts."""
+        started = Counter(re.findall(r"^(?:local)?rule (\S+):", self.snakemake(*arguments), re.M))
+        del started["all"]
+        return started
+
+
+class Checkout(Workplace):
+    """A copy of the project, which a test may edit. Each job starts its own interpreter."""
+
+    def __init__(self, root):
+        super().__init__(root)
         self.demo = root / "results" / "demo"
 
     @classmethod
@@ -47,17 +71,10 @@ class Checkout:
             start_new_session=True,
         )
 
-    def snakemake(self, *arguments, fails=False):
+    def run(self, *arguments):
         run = self.start(*arguments)
         output, _ = run.communicate()
-        assert bool(run.returncode) == fails, output
-        return output
-
-    def jobs(self, *arguments):
-        """How many jobs of each rule a run starts."""
-        started = Counter(re.findall(r"^(?:local)?rule (\S+):", self.snakemake(*arguments), re.M))
-        del started["all"]
-        return started
+        return run.returncode, output
 
     def edit_demo(self, old, new):
         edit(self.root / "resources/experiments/demo.yaml", old, new)

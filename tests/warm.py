@@ -1,5 +1,6 @@
 """Runs the real Snakefile and its real jobs in forks, which spares the seconds of each start."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -10,6 +11,7 @@ import sys
 import time
 from itertools import count
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -19,22 +21,18 @@ os.environ["OMP_NUM_THREADS"] = "1"  # As Snakemake gives it to a job.
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
     [
+        *(f"snakemake.{name}" for name in ("cli", "workflow", "benchmark", "executors.local")),
+        *(f"noisymt.pipeline.{name}" for name in ("reporting", "freshness.sweep")),
+        *(f"noisymt.systems.{name}" for name in ("jobs", "pieces.jobs", "thot.train")),
+        *("noisymt.corpora.build", "torch", "noisymt.systems.lines.client"),
         *(
-            "snakemake.cli",
-            "snakemake.workflow",
-            "snakemake.benchmark",
-            "snakemake.executors.local",
+            "matplotlib.figure",
+            "matplotlib.backends.backend_pdf",
+            "snakemake_executor_plugin_slurm",
         ),
-        *(
-            "noisymt.pipeline.freshness.writing",
-            "noisymt.pipeline.freshness.sweep",
-            "noisymt.pipeline.reporting",
-        ),
-        *("noisymt.corpora.build", "noisymt.systems.jobs", "noisymt.systems.thot.train"),
-        *("noisymt.systems.pieces.jobs", "matplotlib.figure", "matplotlib.backends.backend_pdf"),
     ]
 )
-RELEASE = "release-the-orphans"
+RELEASE, STEP = "release-the-orphans", " -m noisymt.step "
 
 
 class Kill(NamedTuple):
@@ -52,38 +50,52 @@ class Ended(NamedTuple):
 
 def snakemake(folder, *arguments, before="", kill=None):
     """`before` is Python to run first, which stands in for another release's code."""
-    process = FORKS.Process(target=_run, args=(folder, arguments, before, kill))
-    process.start()
-    # Not `join`, which would wait for an orphan too.
-    while process.exitcode is None:
-        time.sleep(0.01)
-    return Ended(process.exitcode, (folder / "output.txt").read_text(), process.pid)
+    with NamedTemporaryFile("r") as output:
+        given = folder, arguments, before, kill, dict(os.environ), output.name
+        process = FORKS.Process(target=_run, args=given)
+        process.start()
+        # Not `join`, which would wait for an orphan too.
+        while process.exitcode is None:
+            time.sleep(0.01)
+        return Ended(process.exitcode, output.read(), process.pid)
 
 
-def _run(folder, arguments, before, kill):
+def _run(folder, arguments, before, kill, environment, output):
     import snakemake.cli
 
     gc.freeze()
     os.setsid()
     os.chdir(folder)
-    Path("output.txt").unlink(missing_ok=True)
-    with Path("output.txt").open("w") as output:
-        os.dup2(output.fileno(), 1)
-        os.dup2(output.fileno(), 2)
+    _set_environment(environment)
+    with Path(output).open("w") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
     exec(before, {})
     numbers = count(1)
 
     def start(command, **options):
-        return _fork_job(command, kill if kill and next(numbers) == kill.job else None)
+        if STEP not in command:
+            return subprocess.Popen(command, **options)
+        is_killed = kill and next(numbers) == kill.job
+        return _fork_job(command, options["env"], kill if is_killed else None)
 
     sys.modules["snakemake.shell"].sp = SimpleNamespace(**vars(subprocess) | {"Popen": start})
-    snakemake.cli.main(["--snakefile", str(ROOT / "Snakefile"), "--cores", "2", *arguments])
+    try:
+        snakemake.cli.main(["--snakefile", str(ROOT / "Snakefile"), "--cores", "2", *arguments])
+    finally:
+        atexit._run_exitfuncs()  # A fork would skip them.
 
 
-def _fork_job(command, kill):
+def _set_environment(variables):
+    os.environ.clear()
+    os.environ.update(variables)
+
+
+def _fork_job(command, environment, kill):
     from noisymt import step
 
-    words = shlex.split(command.partition(" -m noisymt.step ")[2])
+    start, _, words = command.partition(STEP)
+    assigned = dict(word.split("=", 1) for word in shlex.split(start) if "=" in word)
     if pid := os.fork():
         if kill:
             (os.kill if kill.leaves_orphan else os.killpg)(os.getpid(), signal.SIGKILL)
@@ -91,10 +103,11 @@ def _fork_job(command, kill):
     code = 1
     try:
         os.closerange(3, 1024)
+        _set_environment(environment | assigned)
         deadline = time.monotonic() + 300
         while kill and not Path(RELEASE).exists() and time.monotonic() < deadline:
             time.sleep(0.02)
-        step.main(*words)
+        step.main(*shlex.split(words))
         code = 0
     finally:
         os._exit(code)

@@ -9,7 +9,7 @@ import pytest
 import sacrebleu
 
 from comparing import WORDS, damaged, save_lines, sentences
-from helpers import Checkout, lines, save, scores_in
+from helpers import Workplace, lines, save, scores_in
 
 SOURCE, REFERENCE = sentences(60)
 # It knows no capitals, and its seed decides which word it forgets.
@@ -27,7 +27,7 @@ ERRORS = {"careful": 0.1, "careless": 0.7}
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    checkout = Checkout.create(tmp_path_factory.mktemp("any"))
+    workplace = Workplace(tmp_path_factory.mktemp("any"))
     texts = {
         "noisy": [line if at % 2 else line.upper() for at, line in enumerate(SOURCE)],
         "clean": SOURCE,
@@ -37,8 +37,8 @@ def results(tmp_path_factory):
         **{name: [errors] * 60 for name, errors in ERRORS.items()},
     }
     for name, text in texts.items():
-        save_lines(checkout.root / name, text)
-    save(checkout.root / "mt.py", PROGRAM)
+        save_lines(workplace.root / name, text)
+    save(workplace.root / "mt.py", PROGRAM)
     given = {
         name: {
             "kind": "translations",
@@ -82,9 +82,9 @@ def results(tmp_path_factory):
             },
         },
     }
-    save(checkout.root / "mine.yaml", json.dumps(experiment))
-    checkout.snakemake("--config", "experiment=mine.yaml")
-    return checkout.root / "results/mine"
+    save(workplace.root / "mine.yaml", json.dumps(experiment))
+    workplace.snakemake("--config", "experiment=mine.yaml")
+    return workplace.root / "results/mine"
 
 
 def table(results, name):

@@ -9,7 +9,7 @@ import sacrebleu
 
 import noisymt
 from comparing import damaged, save_lines, sentences
-from helpers import Checkout, lines, save, scores_in
+from helpers import Workplace, lines, save, scores_in
 from helpers import noisymt as command
 from noisymt import InputError
 from noisymt.corpora import named
@@ -34,7 +34,7 @@ def claim(higher, *lower, metric="bleu", test="posts"):
     return {"says": "So it is", "metric": metric, "tests": [test], "above": {higher: lower}}
 
 
-def declare(checkout, **keys):
+def declare(workplace, **keys):
     systems = {
         name: {
             "kind": "translations",
@@ -50,21 +50,15 @@ def declare(checkout, **keys):
         "tests": {"posts": {"subsets": {"few": {"matching": "^ma soeur r"}}}},
         "systems": systems,
     }
-    save(checkout.root / "e.yaml", json.dumps(experiment | keys))
-
-
-def ending(checkout, *arguments):
-    run = checkout.start(*arguments)
-    said = run.communicate()[0]
-    return run.returncode, said
+    save(workplace.root / "e.yaml", json.dumps(experiment | keys))
 
 
 @pytest.fixture(scope="module")
-def checkout(tmp_path_factory):
-    checkout = Checkout.create(tmp_path_factory.mktemp("asked"))
+def workplace(tmp_path_factory):
+    workplace = Workplace(tmp_path_factory.mktemp("asked"))
     for name, text in TEXTS.items():
-        save_lines(checkout.root / name, text)
-    return checkout
+        save_lines(workplace.root / name, text)
+    return workplace
 
 
 @pytest.mark.parametrize(
@@ -76,19 +70,19 @@ def checkout(tmp_path_factory):
         {"claims": {"c": claim("bad", "good", metric="ter")}},
     ],
 )
-def test_an_experiment_counts_ter_wherever_it_is_named(checkout, keys):
-    declare(checkout, **keys)
-    checkout.snakemake("results/e/scores.tsv", *RUN)
-    ter = scores_in(checkout.root / "results/e").get(("bad", "posts", "ter"))
+def test_an_experiment_counts_ter_wherever_it_is_named(workplace, keys):
+    declare(workplace, **keys)
+    workplace.snakemake("results/e/scores.tsv", *RUN)
+    ter = scores_in(workplace.root / "results/e").get(("bad", "posts", "ter"))
     expected = sacrebleu.corpus_ter(TEXTS["bad"], [REFERENCE]).score
     assert ter == (pytest.approx(expected) if keys else None)
 
 
-def test_a_claim_on_ratings_rests_on_the_lines_that_both_systems_have(checkout):
+def test_a_claim_on_ratings_rests_on_the_lines_that_both_systems_have(workplace):
     table = {"kind": "scores", "title": "Ratings", "metric": "esa"}
-    declare(checkout, claims={"c": claim("good", "bad", metric="esa")}, tables={"t": table})
-    assert "No claim is reversed." in checkout.snakemake(*FAILING)
-    results = checkout.root / "results/e"
+    declare(workplace, claims={"c": claim("good", "bad", metric="esa")}, tables={"t": table})
+    assert "No claim is reversed." in workplace.snakemake(*FAILING)
+    results = workplace.root / "results/e"
     assert scores_in(results)["bad", "posts", "esa"] == fmean(range(30, 60))
     tested = pd.read_csv(results / "significance.tsv", sep="\t").query("metric == 'esa'")
     assert set(tested["difference"]) == {40}
@@ -97,15 +91,15 @@ def test_a_claim_on_ratings_rests_on_the_lines_that_both_systems_have(checkout):
     assert "good 79.5, bad 39.5 on the 20 lines that both have, a difference of 40.0" in page
 
 
-def test_a_reversed_comparison_fails_the_run_even_with_nothing_to_build(checkout):
-    declare(checkout, claims={"mine": claim("bad", "good", "copy-source")})  # It holds in part.
+def test_a_reversed_comparison_fails_the_run_even_with_nothing_to_build(workplace):
+    declare(workplace, claims={"mine": claim("bad", "good", "copy-source")})  # It holds in part.
     sentence = "The claim mine is reversed: on posts, bad is significantly below good, by "
     for is_built in (False, True):
-        status, said = ending(checkout, *FAILING)
+        status, said = workplace.run(*FAILING)
         assert (status, "Nothing to be done" in said) == (3, is_built)
         assert said.splitlines()[-1].startswith(sentence)
-        assert "holds in part" in (checkout.root / "results/e/report.html").read_text()
-    assert ending(checkout, *RUN)[0] == ending(checkout, "--dry-run", *FAILING)[0] == 0
+        assert "holds in part" in (workplace.root / "results/e/report.html").read_text()
+    assert workplace.run(*RUN)[0] == workplace.run("--dry-run", *FAILING)[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -115,9 +109,9 @@ def test_a_reversed_comparison_fails_the_run_even_with_nothing_to_build(checkout
         ({"c": claim("good", "bad", test="posts/few")}, "claims.c cannot be tested: too few lines"),
     ],
 )
-def test_a_run_that_tests_no_claim_does_not_pass(checkout, claims, message):
-    declare(checkout, claims=claims)
-    status, said = ending(checkout, "results/e/scores.tsv", *FAILING)
+def test_a_run_that_tests_no_claim_does_not_pass(workplace, claims, message):
+    declare(workplace, claims=claims)
+    status, said = workplace.run("results/e/scores.tsv", *FAILING)
     assert status == 1
     assert message in said
 
@@ -152,7 +146,7 @@ def test_a_slice_is_the_same_in_the_commands_and_in_an_experiment(shared, tmp_pa
         "systems": {"w": {"kind": "translations", "files": readings}},
     }
     save(tmp_path / "e.yaml", json.dumps(experiment))
-    Checkout.create(tmp_path).snakemake("results/e/scores.tsv", *RUN, f"mirror={mirror}")
+    Workplace(tmp_path).snakemake("results/e/scores.tsv", *RUN, f"mirror={mirror}")
     found = pd.read_csv(tmp_path / "results/e/robustness.tsv", sep="\t")
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-3)
 

@@ -7,7 +7,7 @@ import pytest
 
 import noisymt
 from comparing import save_lines
-from helpers import INPUTS, Checkout, lines, save, scores_in
+from helpers import INPUTS, Workplace, lines, save, scores_in
 
 EXPERIMENT = """
 languages: {source: French, target: English}
@@ -28,36 +28,36 @@ RUN = "--config", "experiment=e.yaml"
 
 
 @pytest.fixture
-def checkout(tmp_path):
+def workplace(tmp_path):
     shutil.copytree(INPUTS / "faults/posts", tmp_path, dirs_exist_ok=True)
     save(tmp_path / "e.yaml", EXPERIMENT)
-    return Checkout.create(tmp_path)
+    return Workplace(tmp_path)
 
 
-def test_missing_and_doubled_references_are_read_as_the_commands_read_them(checkout):
-    reference = lines(file := checkout.root / "posts.en")
+def test_missing_and_doubled_references_are_read_as_the_commands_read_them(workplace):
+    reference = lines(file := workplace.root / "posts.en")
     save_lines(file, [*(f"{line}\t{line}" for line in reference[:45]), *[""] * 15])
-    checkout.snakemake("results/e/scores.tsv", *RUN)
-    assert round(scores_in(checkout.root / "results/e")["alpha", "posts", "bleu"], 1) == 70.5
+    workplace.snakemake("results/e/scores.tsv", *RUN)
+    assert round(scores_in(workplace.root / "results/e")["alpha", "posts", "bleu"], 1) == 70.5
 
 
-def test_a_broken_clean_output_is_refused_until_the_switch_is_given(checkout):
-    clean = lines(file := checkout.root / "clean/alpha.txt")
+def test_a_broken_clean_output_is_refused_until_the_switch_is_given(workplace):
+    clean = lines(file := workplace.root / "clean/alpha.txt")
     save_lines(file, [*clean[:45], *["Error: 429 Too Many Requests"] * 15])
-    said = checkout.snakemake("results/e/scores.tsv", *RUN, fails=True)
+    said = workplace.snakemake("results/e/scores.tsv", *RUN, fails=True)
     assert "alpha.txt (the output of alpha for posts.clean), line 46: 15 lines are" in said
-    save(checkout.root / "e.yaml", f"as_is: true\n{EXPERIMENT}")
-    checkout.snakemake(*RUN)
-    page = (checkout.root / "results/e/report.html").read_text()
+    save(workplace.root / "e.yaml", f"as_is: true\n{EXPERIMENT}")
+    workplace.snakemake(*RUN)
+    page = (workplace.root / "results/e/report.html").read_text()
     assert page.partition("<li>")[2].startswith("On posts, faulty files were scored as they are")
 
 
-def test_a_programs_undecoded_output_is_refused(checkout):
+def test_a_programs_undecoded_output_is_refused(workplace):
     program = "import sys\nfor line in sys.stdin: print(line.strip(), '</s>')"
-    save(checkout.root / "mt.py", program)
+    save(workplace.root / "mt.py", program)
     mine = f"  mine: {{kind: command, run: [{sys.executable}, mt.py]}}\n"
-    save(checkout.root / "e.yaml", EXPERIMENT + mine)
-    said = checkout.snakemake("results/e/scores.tsv", *RUN, fails=True)
+    save(workplace.root / "e.yaml", EXPERIMENT + mine)
+    said = workplace.snakemake("results/e/scores.tsv", *RUN, fails=True)
     assert "the output of mine for posts, line 1: 100% of its lines have special tokens" in said
 
 
@@ -82,7 +82,7 @@ tests: {{rocs-mt-en-uk: {{}}}}
 systems: {{b: {{kind: translations, files: {{rocs-mt-en-uk: {{source: output}}}}}}}}
 """,
     )
-    Checkout.create(tmp_path).snakemake("results/e/scores.tsv", *RUN, f"mirror={mirror}")
+    Workplace(tmp_path).snakemake("results/e/scores.tsv", *RUN, f"mirror={mirror}")
     assert round(scores_in(tmp_path / "results/e")["b", "rocs-mt-en-uk", "bleu"], 2) == 29.61
 
 

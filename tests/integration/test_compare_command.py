@@ -12,7 +12,7 @@ import pytest
 
 import noisymt as package
 from comparing import damaged, save_lines, sentences
-from helpers import Checkout, lines, noisymt, save
+from helpers import Workplace, lines, noisymt, save
 from noisymt.evaluation.learnt import COMET_VARIABLE
 
 CLEAN_SOURCE, REFERENCE = sentences(60)
@@ -108,7 +108,7 @@ def test_labels_as_a_spreadsheet_saves_them():
 def test_an_experiment_gets_the_same_results(tmp_path):
     assert noisymt(*COMMAND, *TWINS, "--scores", "comet=comet").returncode == 0
     save(tmp_path / "mine.yaml", EXPERIMENT)
-    Checkout.create(tmp_path).snakemake("--config", "experiment=mine.yaml")
+    Workplace(tmp_path).snakemake("--config", "experiment=mine.yaml")
     for name in ("robustness", "flags"):
         pd.testing.assert_frame_equal(sheet("results/mine", name), sheet("out", name))
     for name, metric in [
@@ -230,5 +230,5 @@ def test_a_test_of_sacrebleus_by_name(tmp_path, monkeypatch):
         "languages: {source: en, target: de}\ntests: {wmt24-en-de-social: {}}",
     )
     goal = "results/mine/corpora/wmt24-en-de-social"
-    Checkout.create(tmp_path).snakemake(goal, "--config", "experiment=mine.yaml")
+    Workplace(tmp_path).snakemake(goal, "--config", "experiment=mine.yaml")
     assert lines(Path(goal, "target.txt")) == CLEAN_SOURCE[:9]

@@ -9,7 +9,7 @@ import pytest
 import torch
 import transformers as hf
 
-from helpers import Checkout, edit, lines, save, scores_in
+from helpers import Workplace, edit, lines, save, scores_in
 from noisymt.core.errors import InputError
 from noisymt.evaluation import learnt
 
@@ -97,7 +97,7 @@ def experiment(folder, metric):
     outputs = (f"the {'dog' if n % 3 else 'cat'} is {n} years old\n" for n in range(20))
     save(folder / "alpha.txt", "".join(outputs))
     save(folder / "mine.yaml", EXPERIMENT % metric)
-    return Checkout.create(folder)
+    return Workplace(folder)
 
 
 def row(folder, metric):
@@ -106,19 +106,19 @@ def row(folder, metric):
 
 
 def test_comets_checkpoint_settings_program_and_version_are_inputs(tmp_path, monkeypatch):
-    checkout = experiment(tmp_path, "comet=my/checkpoints/model.ckpt")
+    workplace = experiment(tmp_path, "comet=my/checkpoints/model.ckpt")
     program = save(tmp_path / "env/bin/comet-score", COMET)
     program.chmod(0o755)
     monkeypatch.setenv(learnt.COMET_VARIABLE, str(program))
-    assert "there is no file" in checkout.snakemake(*RUN, fails=True)
+    assert "there is no file" in workplace.snakemake(*RUN, fails=True)
 
     def comet():
-        checkout.snakemake(*RUN)
+        workplace.snakemake(*RUN)
         return scores_in(tmp_path / "results/mine")["alpha", "posts", "comet"]
 
     def is_outdated_by(file, text):
         save(tmp_path / file, text)
-        is_outdated = "run_learnt_metrics" in checkout.jobs("-n", *RUN)
+        is_outdated = "run_learnt_metrics" in workplace.jobs("-n", *RUN)
         (tmp_path / file).unlink()
         return is_outdated
 
@@ -135,34 +135,34 @@ def test_comets_checkpoint_settings_program_and_version_are_inputs(tmp_path, mon
 
 
 def test_a_checkpoints_size_is_not_taken_for_text_to_score(tmp_path, monkeypatch):
-    checkout = experiment(tmp_path, "comet=my.ckpt")
+    workplace = experiment(tmp_path, "comet=my.ckpt")
     monkeypatch.setenv(learnt.COMET_VARIABLE, sys.executable)
     save(tmp_path / "my.ckpt", bytes(10**7))
-    checkout.snakemake("results/mine/translations/alpha/posts.txt", *RUN[1:])
-    assert "mem_mb=12000," in checkout.snakemake("-n", *RUN)
+    workplace.snakemake("results/mine/translations/alpha/posts.txt", *RUN[1:])
+    assert "mem_mb=12000," in workplace.snakemake("-n", *RUN)
 
 
 def test_a_replaced_bertscore_folder_is_scored_again(tmp_path):
-    checkout, rows = experiment(tmp_path, "'bertscore=encoder:1'"), []
+    workplace, rows = experiment(tmp_path, "'bertscore=encoder:1'"), []
     for seed in (1, 2):
         save_encoder(tmp_path / "encoder", seed)
-        checkout.snakemake(*RUN)
+        workplace.snakemake(*RUN)
         rows.append(row(tmp_path, "bertscore"))
     assert all(rows[0][key] != rows[1][key] for key in ("value", "signature"))
 
 
 def test_the_seed_of_the_resampling_is_an_input(tmp_path, monkeypatch):
-    checkout, rows = experiment(tmp_path, ""), []
+    workplace, rows = experiment(tmp_path, ""), []
     for seed in ("1", "2"):
         monkeypatch.setenv("SACREBLEU_SEED", seed)
-        checkout.snakemake(*RUN)
+        workplace.snakemake(*RUN)
         rows.append(row(tmp_path, "chrf"))
         assert f"seed:{seed}" in rows[-1]["signature"]
     assert rows[0]["value"] == rows[1]["value"]
     assert rows[0] | {"signature": ""} != rows[1] | {"signature": ""}
-    assert not checkout.jobs(*RUN)
+    assert not workplace.jobs(*RUN)
     monkeypatch.setenv("SACREBLEU_SEED", "x")
-    assert "Error: SACREBLEU_SEED: 'x'" in checkout.snakemake(*RUN, fails=True)
+    assert "Error: SACREBLEU_SEED: 'x'" in workplace.snakemake(*RUN, fails=True)
 
 
 def test_comets_messages_give_the_setuptools_that_it_needs(monkeypatch):

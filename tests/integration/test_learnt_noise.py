@@ -7,7 +7,7 @@ import pytest
 import sacrebleu
 
 from comparing import save_lines, sentences
-from helpers import Checkout, lines, save
+from helpers import Workplace, lines, save
 from noisymt.core.errors import InputError
 from noisymt.experiment.load import load_experiment
 from noisymt.noise.learning import learn_noise
@@ -131,7 +131,7 @@ def test_the_posts_behind_a_systems_noise_are_searched_for_a_tests_lines(tmp_pat
 
 
 def test_noise_from_corrections_reaches_corpora_and_systems_and_follows_its_posts(tmp_path):
-    checkout, noise = Checkout.create(tmp_path), {"like": "corrected"}
+    workplace, noise = Workplace(tmp_path), {"like": "corrected"}
     plain = {"kind": "transformer", "train": "pairs", "augment": {"noise": noise}}
     declare(tmp_path, noise, {"mine": MINE | plain})
     wanted = "results/e/corpora/noised", "results/e/work/systems/mine/train"
@@ -140,21 +140,21 @@ def test_noise_from_corrections_reaches_corpora_and_systems_and_follows_its_post
         pieces = (tmp_path / wanted[1] / "pieces.source").read_text().replace(" ", "")
         return (tmp_path / wanted[0] / "noisy.txt").read_text(), pieces
 
-    assert checkout.jobs(*wanted, *RUN)["fit_noise"] == 1
+    assert workplace.jobs(*wanted, *RUN)["fit_noise"] == 1
     # These writers make one error, and make it every time.
     assert all(text.count("vilaj") > 0.8 * str(CLEAN).count("village") for text in written())
     assert written()[0].replace("vilaj", "village").splitlines() == CLEAN
-    assert not checkout.jobs(*wanted, *RUN)
+    assert not workplace.jobs(*wanted, *RUN)
 
     save_lines(tmp_path / "posts", (line.replace("village", "vlg") for line in CLEAN))
-    checkout.snakemake(*wanted, *RUN)
+    workplace.snakemake(*wanted, *RUN)
     assert all("vlg" in text and "vilaj" not in text for text in written())
 
 
 def test_noise_is_estimated_from_raw_posts_and_a_list_of_misspellings(tmp_path):
-    checkout = Checkout.create(tmp_path)
+    workplace = Workplace(tmp_path)
     declare(tmp_path, {"like": "raw", "misspellings": "misspellings", "strength": 5})
-    checkout.snakemake("results/e/corpora/noised", *RUN)
+    workplace.snakemake("results/e/corpora/noised", *RUN)
     noisy = lines(tmp_path / "results/e/corpora/noised/noisy.txt")
     assert sum(line[0].islower() and line[-1] != "." for line in noisy) > 270
     assert "gitare" in " ".join(noisy)
@@ -166,17 +166,17 @@ def test_a_learnt_folder_is_read_from_beside_the_file_and_must_suit_the_language
         posts = [aligned(line.replace("village", form), line) for line in CLEAN]
         write_noise(learn_noise(posts, language), tmp_path / "model")
 
-    checkout, noised = Checkout.create(tmp_path), "results/e/corpora/noised"
+    workplace, noised = Workplace(tmp_path), "results/e/corpora/noised"
     learn("vilaj", "fr")
     declare(tmp_path, {"model": "model"})
-    checkout.snakemake(noised, *RUN)
+    workplace.snakemake(noised, *RUN)
     assert "vilaj" in (tmp_path / noised / "noisy.txt").read_text()
     learn("vilaj", "de")
-    assert "noise.json: its noise is for 'de'" in checkout.snakemake(noised, *RUN, fails=True)
+    assert "noise.json: its noise is for 'de'" in workplace.snakemake(noised, *RUN, fails=True)
 
 
 def test_a_denoiser_fills_a_clean_column_and_is_tested_against_its_input(tmp_path):
-    checkout, results = Checkout.create(tmp_path), tmp_path / "results/e"
+    workplace, results = Workplace(tmp_path), tmp_path / "results/e"
     model, training = {"copying": True, "rotary": True}, {"updates": 150, "validate_every": 150}
     declare(
         tmp_path,
@@ -189,7 +189,7 @@ def test_a_denoiser_fills_a_clean_column_and_is_tested_against_its_input(tmp_pat
         },
     )
     wanted = ("corpora/filled", "tables/denoiser.tsv", "significance.tsv")
-    checkout.snakemake(*(f"results/e/{name}" for name in wanted), *RUN)
+    workplace.snakemake(*(f"results/e/{name}" for name in wanted), *RUN)
     denoised = lines(results / "translations/mine/test.denoised.txt")
     assert lines(results / "corpora/filled/clean.txt") == denoised
     before, after = (

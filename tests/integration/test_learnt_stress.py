@@ -5,7 +5,7 @@ import json
 import pytest
 
 from comparing import save_lines, sentences
-from helpers import Checkout, lines, save
+from helpers import Workplace, lines, save
 from noisymt.core.errors import InputError
 from noisymt.experiment.load import load_experiment
 
@@ -30,9 +30,9 @@ def declare(folder, noise):
 
 
 def test_the_copies_have_the_posts_errors_and_emoji_and_nothing_else(tmp_path):
-    checkout, copies = Checkout.create(tmp_path), "results/e/corpora/test.stressed"
+    workplace, copies = Workplace(tmp_path), "results/e/corpora/test.stressed"
     declare(tmp_path, {"like": "posts"})
-    checkout.snakemake(copies, "--config", "experiment=e.yaml")
+    workplace.snakemake(copies, "--config", "experiment=e.yaml")
     words = {word for line in lines(tmp_path / copies / "noisy.txt") for word in line.split()}
     assert set(filter(str.isalpha, words - set(" ".join(CLEAN).split()))) == {"vilaj"}
 

@@ -10,7 +10,7 @@ import pytest
 import sacrebleu
 
 from comparing import damaged, save_lines, sentences
-from helpers import Checkout, lines, noisymt, save
+from helpers import Workplace, lines, noisymt, save
 
 SOURCE, REFERENCE = sentences(240)
 # The share of lines with a wrong word, for each seed. From the clean source, it is a third of that.
@@ -114,10 +114,10 @@ def texts(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(texts, tmp_path_factory):
-    checkout = Checkout.create(tmp_path_factory.mktemp("pipeline"))
-    save(checkout.root / "mine.yaml", json.dumps(experiment(texts)))
-    checkout.snakemake("--config", "experiment=mine.yaml")
-    return checkout.root / "results/mine"
+    workplace = Workplace(tmp_path_factory.mktemp("pipeline"))
+    save(workplace.root / "mine.yaml", json.dumps(experiment(texts)))
+    workplace.snakemake("--config", "experiment=mine.yaml")
+    return workplace.root / "results/mine"
 
 
 @pytest.fixture(scope="module")

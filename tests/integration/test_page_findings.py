@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import noisymt
 from browsing import accessibility_faults, dead_links, opened, shown
 from comparing import damaged, save_lines, sentences
-from helpers import Checkout, save
+from helpers import Workplace, save
 
 SOURCE, REFERENCE = sentences(120)
 POSTS = [line if at % 2 else f"{line.capitalize()}." for at, line in enumerate(SOURCE)]
@@ -100,7 +100,7 @@ def test_an_experiment_introduces_its_systems_and_names_its_claims(tmp_path):
     for name, text in (texts | {"near": damaged(REFERENCE, 0.1)}).items():
         save_lines(tmp_path / name, text)
     save(tmp_path / "e.yaml", EXPERIMENT)
-    Checkout.create(tmp_path).snakemake("--config", "experiment=e.yaml")
+    Workplace(tmp_path).snakemake("--config", "experiment=e.yaml")
     with opened(tmp_path / "results/e/report.html") as page:
         findings = page.locator("#findings")
         expect(findings.locator(".warning")).to_be_in_viewport()

@@ -9,7 +9,7 @@ import pytest
 from huggingface_hub import errors as hub_errors
 
 from fairseq_archive import PAIRS, make_archive
-from helpers import Checkout, lines, noisymt, opened, save, scores_in
+from helpers import Workplace, lines, noisymt, opened, save, scores_in
 from noisymt.core.errors import InputError
 from noisymt.corpora.settings import Source
 from noisymt.subwords import WholeWords
@@ -39,9 +39,9 @@ def run(folder, pairs, system, source=""):
     for language, side in zip(("en", "fr"), zip(*pairs, strict=True), strict=True):
         save(folder / f"{language}.txt", "".join(f"{line}\n" for line in side))
     path = save(folder / "mine.yaml", EXPERIMENT % {"system": system, "source": source})
-    checkout = Checkout.create(folder / "checkout")
-    checkout.snakemake("all", "results/mine/corpora/filled", "--config", f"experiment={path}")
-    results = checkout.root / "results/mine"
+    workplace = Workplace(folder / "workplace")
+    workplace.snakemake("all", "results/mine/corpora/filled", "--config", f"experiment={path}")
+    results = workplace.root / "results/mine"
     output = lines(results / "translations/given/test.txt")
     assert lines(results / "corpora/filled/target.txt") == output
     assert ("given", "test", "overlap") not in scores_in(results)

@@ -4,7 +4,7 @@ import pytest
 
 import noisymt
 from comparing import save_lines
-from helpers import Checkout, lines, save
+from helpers import Workplace, lines, save
 from noisymt.corpora.named import catalogue, fetch_test
 
 # Noisy and clean BLEU, the drop's interval by post, noisy and clean chrF, consistency, and three
@@ -126,14 +126,12 @@ def test_pmumts_corrections_have_their_own_reference(shared, tmp_path):
         save_lines(tmp_path / name, text)
     save(tmp_path / "mine.yaml", f"as_is: true\n{PMUMT}")
     config = "--config", "experiment=mine.yaml", f"mirror={shared / 'mirror'}"
-    Checkout.create(tmp_path).snakemake(sheet := "results/mine/robustness.tsv", *config)
+    Workplace(tmp_path).snakemake(sheet := "results/mine/robustness.tsv", *config)
     assert lines(tmp_path / sheet)[1].split("\t")[:6] == ["a", "pmumt", "bleu", "100", "100", "0"]
 
 
 def test_an_experiment_uses_a_tests_name(shared, tmp_path):
     save(tmp_path / "mine.yaml", "languages: {source: en, target: de}\ntests: {rocs-mt-en-de: {}}")
     config = "--config", "experiment=mine.yaml", f"mirror={shared / 'mirror'}"
-    Checkout.create(tmp_path).snakemake(
-        labels := "results/mine/work/labels/rocs-mt-en-de.txt", *config
-    )
+    Workplace(tmp_path).snakemake(labels := "results/mine/work/labels/rocs-mt-en-de.txt", *config)
     assert lines(tmp_path / labels) == lines(shared / "outputs/rocs-en-de/labels.txt")

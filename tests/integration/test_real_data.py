@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from helpers import Checkout, lines, noisymt, save
+from helpers import Workplace, lines, noisymt, save
 from noisymt.core.layout import Layout
 from noisymt.experiment.analyses.noise_ratio import noise_ratio
 from noisymt.text.languages import Languages
@@ -17,10 +17,10 @@ SIZES |= {"mmtc-blind": 2000, "tweets": 2485 + 2000, "posts": 736 + 4485, "news-
 
 @pytest.fixture(scope="module")
 def corpora(shared, tmp_path_factory):
-    checkout = Checkout.create(tmp_path_factory.mktemp("laptop"))
+    workplace = Workplace(tmp_path_factory.mktemp("laptop"))
     targets = [f"results/laptop/corpora/{name}" for name in SIZES]
-    checkout.snakemake(*targets, "--config", "experiment=laptop", f"mirror={shared}/mirror")
-    return checkout.root / "results/laptop/corpora"
+    workplace.snakemake(*targets, "--config", "experiment=laptop", f"mirror={shared}/mirror")
+    return workplace.root / "results/laptop/corpora"
 
 
 def scores(reference, *outputs, stdin=""):
@@ -59,7 +59,7 @@ def test_laptops_outside_systems_are_read_from_a_mirror(shared, tmp_path):
     laptop = Layout(tmp_path / "results/laptop")
     outputs = [laptop.translation(name, "crapbank-blind") for name in ("nllb-3.3b", "tower-7b")]
     targets = [str(file.relative_to(tmp_path)) for file in outputs]
-    Checkout.create(tmp_path).snakemake(*targets, "--config", "experiment=laptop", "mirror=mirror")
+    Workplace(tmp_path).snakemake(*targets, "--config", "experiment=laptop", "mirror=mirror")
     found = scores(laptop.corpus("crapbank-blind") / "target.txt", *outputs)
     assert [bleu for bleu, *_ in found] == [37.06, 45.59]
 
@@ -69,7 +69,7 @@ def test_the_published_outputs_on_mmtc(shared, tmp_path):
     outputs = [laptop.translation(name, "mmtc-blind") for name in ("nllb-3.3b", "tower-7b")]
     targets = [str(file.relative_to(tmp_path)) for file in outputs]
     config = "--config", "experiment=laptop", f"mirror={shared}/mirror"
-    Checkout.create(tmp_path).snakemake(*targets, *config)
+    Workplace(tmp_path).snakemake(*targets, *config)
     found = scores(laptop.corpus("mmtc-blind") / "target.txt", *outputs)
     assert [round(bleu, 1) for bleu, *_ in found] == [52.8, 59.8]
 

@@ -11,7 +11,7 @@ import sacrebleu
 from playwright.sync_api import expect
 
 from browsing import accessibility_faults, dead_links, opened, shown
-from helpers import Checkout, lines, save, scores_in
+from helpers import Workplace, lines, save, scores_in
 from noisymt.core.errors import InputError
 from noisymt.experiment.load import load_experiment
 
@@ -100,16 +100,16 @@ def write_experiment(folder, text=EXPERIMENT):
 
 
 @pytest.fixture(scope="module")
-def checkout(tmp_path_factory):
-    checkout = Checkout.create(tmp_path_factory.mktemp("report"))
-    write_experiment(checkout.root)
-    checkout.snakemake("--config", "experiment=mine.yaml")
-    return checkout
+def workplace(tmp_path_factory):
+    workplace = Workplace(tmp_path_factory.mktemp("report"))
+    write_experiment(workplace.root)
+    workplace.snakemake("--config", "experiment=mine.yaml")
+    return workplace
 
 
 @pytest.fixture(scope="module")
-def results(checkout):
-    return checkout.root / "results/mine"
+def results(workplace):
+    return workplace.root / "results/mine"
 
 
 @pytest.fixture
@@ -189,8 +189,8 @@ def test_search_filter_and_sort(page):
     assert shown(page)[:2] == [7, 5]
 
 
-def test_each_test_has_its_findings_and_its_own_address(checkout, tmp_path):
-    moved = Checkout(shutil.copytree(checkout.root, tmp_path / "moved"))
+def test_each_test_has_its_findings_and_its_own_address(workplace, tmp_path):
+    moved = Workplace(shutil.copytree(workplace.root, tmp_path / "moved"))
     save(moved.root / "blanks", "\n" * 8)
     more = """  rows: {}\n  hidden: {blind: true}\nsystems:
   mute: {kind: translations, files: {rows: {source: blanks}}}
@@ -247,20 +247,20 @@ def test_the_latex_tables_compile(results, tmp_path):
     assert run.returncode == 0, run.stdout.decode(errors="replace")
 
 
-def test_snakemakes_own_report(checkout):
-    checkout.snakemake("--report", "own.html", "--config", "experiment=mine.yaml")
-    assert "lengths-posts.pdf" in (checkout.root / "own.html").read_text()
+def test_snakemakes_own_report(workplace):
+    workplace.snakemake("--report", "own.html", "--config", "experiment=mine.yaml")
+    assert "lengths-posts.pdf" in (workplace.root / "own.html").read_text()
 
 
-def test_a_test_that_stops_being_blind_gets_its_analyses(checkout, tmp_path):
-    moved = Checkout(shutil.copytree(checkout.root, tmp_path / "moved"))
+def test_a_test_that_stops_being_blind_gets_its_analyses(workplace, tmp_path):
+    moved = Workplace(shutil.copytree(workplace.root, tmp_path / "moved"))
     save(moved.root / "mine.yaml", EXPERIMENT.replace("{blind: true}", "{}"))
     moved.snakemake("results/mine/tables/failures.tsv", "--config", "experiment=mine.yaml")
     assert "hidden (% shortened)" in table(moved.root / "results/mine", "failures")[0]
 
 
-def test_a_subset_with_no_lines_is_named_and_the_rest_is_reported(checkout, tmp_path):
-    moved = Checkout(shutil.copytree(checkout.root, tmp_path / "moved"))
+def test_a_subset_with_no_lines_is_named_and_the_rest_is_reported(workplace, tmp_path):
+    moved = Workplace(shutil.copytree(workplace.root, tmp_path / "moved"))
     save(moved.root / "mine.yaml", EXPERIMENT.replace("matching: phrase", "matching: zzz"))
     output = moved.snakemake("--config", "experiment=mine.yaml", fails=True)
     assert "tests.posts.subsets.dry: no line of the test is in it." in output
@@ -268,8 +268,8 @@ def test_a_subset_with_no_lines_is_named_and_the_rest_is_reported(checkout, tmp_
     assert "failed or not run" in (moved.root / "results/mine/partial/report.html").read_text()
 
 
-def test_a_changed_subset_is_scored_afresh_even_without_snakemakes_hooks(checkout, tmp_path):
-    moved = Checkout(shutil.copytree(checkout.root, tmp_path / "moved"))
+def test_a_changed_subset_is_scored_afresh_even_without_snakemakes_hooks(workplace, tmp_path):
+    moved = Workplace(shutil.copytree(workplace.root, tmp_path / "moved"))
     save(moved.root / "mine.yaml", EXPERIMENT.replace("without: pluie", "without: chats"))
     moved.snakemake("results/mine/scores.tsv", "--no-hooks", "--config", "experiment=mine.yaml")
     output, reference = ([text[1], *text[2::2]] for text in (POOR, REFERENCES))
@@ -278,21 +278,21 @@ def test_a_changed_subset_is_scored_afresh_even_without_snakemakes_hooks(checkou
 
 
 def test_an_experiment_with_nothing_to_score_still_gets_its_page(tmp_path):
-    checkout = Checkout.create(tmp_path)
+    workplace = Workplace(tmp_path)
     write_experiment(
         tmp_path, EXPERIMENT.partition("tests:\n")[0] + "tests: {hidden: {blind: true}}"
     )
-    checkout.snakemake("--config", "experiment=mine.yaml")
+    workplace.snakemake("--config", "experiment=mine.yaml")
     assert scores_in(tmp_path / "results/mine") == {}
     assert "Provenance" in (tmp_path / "results/mine/report.html").read_text()
 
 
 def test_a_translation_of_another_length_is_refused(tmp_path):
-    checkout = Checkout.create(tmp_path)
+    workplace = Workplace(tmp_path)
     write_experiment(tmp_path)
     save(tmp_path / "good", "one line\n")
     target = "results/mine/translations/good/posts.txt"
-    output = checkout.snakemake(target, "--config", "experiment=mine.yaml", fails=True)
+    output = workplace.snakemake(target, "--config", "experiment=mine.yaml", fails=True)
     assert "good has 1 lines but the test 'posts' has 40 lines" in output
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from helpers import Checkout, lines, noisymt, save
+from helpers import Workplace, lines, noisymt, save
 from noisymt.core.errors import InputError
 from noisymt.experiment.load import load_experiment
 from noisymt.systems.base import Access, Runtime
@@ -68,8 +68,8 @@ def by_seed(place, system, text="a", **keys):
 
 
 def test_each_seed_is_asked_once_through_the_rules(tmp_path, server, own_cache):
-    checkout = Checkout.create(tmp_path / "checkout")
-    results = checkout.root / "results/mine"
+    workplace = Workplace(tmp_path / "workplace")
+    results = workplace.root / "results/mine"
 
     def run(seeds):
         systems = {
@@ -83,7 +83,7 @@ def test_each_seed_is_asked_once_through_the_rules(tmp_path, server, own_cache):
         wanted = [f"translations/{name}/posts.txt" for name in study.systems]
         wanted += [f"work/imported/{name}/posts/comet.json" for name in study.replicas("theirs")]
         files = [f"results/mine/{file}" for file in wanted]
-        return checkout.jobs(*files, "--config", f"experiment={path}")
+        return workplace.jobs(*files, "--config", f"experiment={path}")
 
     run(seeds=2)
     assert run(seeds=3)["ask_locally"] == 2

@@ -13,7 +13,7 @@ import sacrebleu
 
 import noisymt as package
 from comparing import damaged, save_lines, sentences
-from helpers import Checkout, noisymt, save
+from helpers import Workplace, noisymt, save
 
 SHARES = {"good": 0.2, "poor": 0.8}
 CHINESE = [f"今天第{n}位邻居在花园里修理{'自行车' if n % 2 else '窗户'}。" for n in range(40)]
@@ -205,7 +205,7 @@ tables:
 
 def test_an_experiment_gets_the_same_table(report, tmp_path):
     save(write_suite(tmp_path) / "e.yaml", EXPERIMENT)
-    Checkout.create(tmp_path).snakemake("--config", "experiment=e.yaml")
+    Workplace(tmp_path).snakemake("--config", "experiment=e.yaml")
     results = tmp_path / "results/e"
     ours, theirs = (
         sheet(folder, "ranks").query("test == 'all'").reset_index(drop=True)

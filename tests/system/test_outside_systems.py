@@ -5,7 +5,7 @@ import json
 import re
 import sys
 
-from helpers import Checkout, edit, lines, noisymt, save, scores_in
+from helpers import Workplace, edit, lines, noisymt, save, scores_in
 
 KEY = "sk-a-secret-of-some-length"
 SHOUT = "import sys\nsys.stdout.write(sys.stdin.read().upper())"
@@ -47,10 +47,10 @@ def test_a_program_and_a_server_are_scored_and_their_answers_are_reused(
         save(tmp_path / f"{name}.txt", "".join(f"{line}\n" for line in own))
     save(tmp_path / "shout.py", SHOUT)
     path = save(tmp_path / "mine.yaml", EXPERIMENT % {"python": sys.executable, "url": server.url})
-    checkout = Checkout.create(tmp_path / "checkout")
-    results, config = checkout.root / "results/mine", ("--config", f"experiment={path}")
+    workplace = Workplace(tmp_path / "workplace")
+    results, config = workplace.root / "results/mine", ("--config", f"experiment={path}")
 
-    planned = checkout.snakemake("-n", *config)
+    planned = workplace.snakemake("-n", *config)
     assert (
         f"systems.program would use the program {json.dumps([sys.executable, 'shout.py'])}"
         in planned
@@ -61,7 +61,7 @@ def test_a_program_and_a_server_are_scored_and_their_answers_are_reused(
     )
     assert not server.requests
 
-    said = checkout.snakemake("all", "results/mine/corpora/filled", *config)
+    said = workplace.snakemake("all", "results/mine/corpora/filled", *config)
     assert lines(results / "corpora/filled/target.txt") == [CLEAN[-1].upper()]
     assert lines(results / "translations/served/posts.txt") == [*map(str.upper, noisy[1:23])]
     scores = scores_in(results)
@@ -73,12 +73,12 @@ def test_a_program_and_a_server_are_scored_and_their_answers_are_reused(
     assert len(server.requests) - len(server.asked()) == 8 * (len(asking_jobs) - 1)  # The checks.
     usage = json.loads((results / "translations/served/posts.usage.json").read_text())
     assert (usage["tokens_read"], usage["tokens_written"]) == (3 * 22, 2 * 22)
-    kept = [file.read_bytes() for file in checkout.root.rglob("*") if file.is_file()]
+    kept = [file.read_bytes() for file in workplace.root.rglob("*") if file.is_file()]
     assert not any(KEY.encode() in content for content in [*kept, said.encode()])
     assert str(tmp_path) not in (results / "systems/program/system.json").read_text()
 
     edit(tmp_path / "shout.py", "upper", "lower")
-    checkout.snakemake("results/mine/translations/program/posts.txt", *config)
+    workplace.snakemake("results/mine/translations/program/posts.txt", *config)
     assert lines(results / "translations/program/posts.txt") == [*map(str.lower, noisy[1:23])]
 
 
@@ -118,13 +118,13 @@ class Changing:
         save(place / "clean.txt", "\n".join(CLEAN))
         save(place / "target.txt", "\n".join(CLEAN).upper())
         self.file, self.system = place / "mine.yaml", json.dumps(system)
-        self.checkout = Checkout.create(place / "checkout")
-        self.results = self.checkout.root / "results/mine"
+        self.workplace = Workplace(place / "workplace")
+        self.results = self.workplace.root / "results/mine"
 
     def run(self, *arguments, tests=("first",), seeds=1):
         tests = json.dumps({test: {} for test in tests})
         save(self.file, CHANGING % {"tests": tests, "seeds": seeds, "system": self.system})
-        return self.checkout.snakemake(*arguments, "--config", f"experiment={self.file}")
+        return self.workplace.snakemake(*arguments, "--config", f"experiment={self.file}")
 
     def output(self, name="mt/first"):
         return lines(self.results / f"translations/{name}.txt")
@@ -143,7 +143,7 @@ def test_a_changed_module_has_its_finished_translation_made_again(tmp_path):
     assert "systems.mt would use the program" in mine.run(FIRST, "--dry-run")
     assert "because its system now answers differently" in mine.run(FIRST)
     assert mine.output() == [*map(str.lower, CLEAN[:12])]
-    [aside] = mine.checkout.root.glob("results/mine.set-aside/*/translations/mt/first.txt")
+    [aside] = mine.workplace.root.glob("results/mine.set-aside/*/translations/mt/first.txt")
     assert lines(aside) == [*map(str.upper, CLEAN[:12])]
 
 

@@ -15,7 +15,7 @@ import pytest
 from sacremoses import MosesTokenizer
 
 from fairseq_archive import make_archive
-from helpers import Checkout, lines, save, scores_in
+from helpers import Workplace, lines, save, scores_in
 from noisymt.core.lines import read_json
 from noisymt.core.paths import RESOURCES
 from noisymt.core.validation import read_yaml
@@ -165,11 +165,11 @@ def test_the_papers_run_to_their_last_table(server, tmp_path, monkeypatch):
     experiment = save(tmp_path / "papers.yaml", json.dumps(shrunk_papers(server)))
     del server.files["MTNT.1.1.tar.gz"]
 
-    checkout = Checkout.create(tmp_path / "checkout")
+    workplace = Workplace(tmp_path / "workplace")
     settings = (f"experiment={experiment}", "engine=thot", "device=cpu", f"sources={{mtnt: {own}}}")
-    checkout.snakemake("rosales2019", "zhou2019", "robustness", "--config", *settings)
+    workplace.snakemake("rosales2019", "zhou2019", "robustness", "--config", *settings)
 
-    results = checkout.root / "results/papers"
+    results = workplace.root / "results/papers"
     assert server.faults == {}
     seen = read_json(results / "sources/opensubtitles/en-fr.txt.zip.seen.json")["sha256"]
     assert seen == hashlib.sha256(subtitles).hexdigest()
