@@ -123,7 +123,7 @@ def models(tmp_path, monkeypatch):
         monkeypatch.setattr(module, "download_file", fail)
     (tmp_path / "models").mkdir()
     yield tmp_path / "models"
-    for cached in (bleu.bleu_scorer, bleu._splitter, bleu._reference_ngrams, bleu.bleu_rows):
+    for cached in (bleu.bleu_scorer, bleu._vocabulary, bleu._reference_ngrams, bleu.bleu_rows):
         cached.cache_clear()
 
 

@@ -1,10 +1,11 @@
 """BLEU, with the language's tokeniser, with the international one, and without spans."""
 
+import operator
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cache, lru_cache
 from http.client import HTTPException
-from itertools import chain
+from itertools import compress, count
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,14 @@ from sacrebleu.tokenizers.tokenizer_spm import SPM_MODELS
 
 from noisymt.core.errors import InputError
 from noisymt.metrics.base import Block, Floats, divide
-from noisymt.metrics.ngrams import Ints, Ngrams, ngram_counts
+from noisymt.metrics.ngrams import Ints, Ngrams, Vocabulary, ngram_counts
 from noisymt.metrics.sacre import SacreMetric
 from noisymt.text import spans
 from noisymt.text.languages import Tokeniser, missing_package
 from noisymt.text.normalisation import undisguised
 
 ORDERS = 4
+MOST_WORDS = 2**17  # Then a vocabulary starts again, so that memory stays bounded.
 
 
 @cache
@@ -49,32 +51,39 @@ def _with_its_model(tokeniser: Tokeniser) -> Any:
 
 
 @cache
-def _splitter(tokeniser: Tokeniser) -> Callable[[str], list[str]]:
+def _vocabulary(tokeniser: Tokeniser) -> Vocabulary:
     """13a and intl look no further than the next space, so each word is tokenised only once."""
     tokenise = bleu_scorer(tokeniser).tokenizer
     if tokeniser not in ("13a", "intl"):
-        return lambda line: list(tokenise(line.rstrip()).split())
+        return Vocabulary(lambda line: tokenise(line.rstrip()).split(), str.split)
 
-    @lru_cache(2**17)
-    def of_word(word: str) -> list[str]:
-        return list((word if word.strip().isalpha() else tokenise(word)).split())
+    def tokens_of(word: str) -> list[str]:
+        """Both leave letters whole, and part a stop from them. Most words need no more."""
+        bare = word.strip()
+        if bare.isalpha():
+            return [bare]
+        if bare[:-1].isalpha() and bare[-1] in ".,!?":
+            return [bare[:-1], bare[-1]]
+        return list(tokenise(word).split())
 
     if tokeniser == "13a":
-        return lambda line: [*chain(*map(of_word, line.split()))]
+        return Vocabulary(str.split, tokens_of)
     # intl treats a line's ends differently, so each word keeps the spaces beside it.
-    return lambda line: [*chain(*map(of_word, line.rstrip().replace(" ", " \0 ").split("\0")))]
+    return Vocabulary(lambda line: line.rstrip().replace(" ", " \0 ").split("\0"), tokens_of)
 
 
 @lru_cache(8)
 def _reference_ngrams(tokeniser: Tokeniser, references: tuple[Block, ...]) -> Ngrams:
-    return Ngrams([[*map(_splitter(tokeniser), lines)] for lines in references], ORDERS)
+    if len(_vocabulary(tokeniser)) > MOST_WORDS:
+        _vocabulary.cache_clear()
+    return Ngrams(references, _vocabulary(tokeniser).encode, ORDERS)
 
 
 @lru_cache(4)  # The metrics of length ask again.
 def bleu_rows(tokeniser: Tokeniser, outputs: Block, references: tuple[Block, ...]) -> Ints:
     """The output's length, the nearest reference's, each order's matches, and its n-grams."""
     wanted = _reference_ngrams(tokeniser, references)
-    lengths, [matches] = wanted.matches([*map(_splitter(tokeniser), outputs)], pooled=True)
+    lengths, [matches] = wanted.matches(outputs, pooled=True)
     ordered = np.sort(wanted.lengths, axis=0)  # Of two that are as near, the shorter counts.
     nearest = ordered[abs(ordered - lengths).argmin(axis=0), np.arange(len(lengths))]
     return np.column_stack([lengths, nearest, matches, ngram_counts(lengths, ORDERS)])
@@ -96,10 +105,12 @@ class Bleu(SacreMetric):
 
     def scores(self, totals: Floats) -> Floats:
         length, reference_length = totals[:, 0], totals[:, 1]
-        matches, ngrams = np.split(totals[:, 2:], 2, axis=1)
-        # sacreBLEU's `exp` smoothing: the kth order with no match counts as 1 / 2^k of one.
-        smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=1))
-        precision = divide(smoothed, ngrams).prod(axis=1) ** (1 / ngrams.shape[1])
+        matches, ngrams = totals[:, 2 : 2 + ORDERS], totals[:, 2 + ORDERS :]
+        smoothed = matches
+        if not matches.all():
+            # sacreBLEU's `exp` smoothing: the kth order with no match counts as 1 / 2^k of one.
+            smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=1))
+        precision = divide(smoothed, ngrams).prod(axis=1) ** (1 / ORDERS)
         brevity = np.exp(np.minimum(0, 1 - divide(reference_length, length)))
         return np.where(matches.any(axis=1), 100 * brevity * precision, 0)
 
@@ -124,11 +135,11 @@ class RewrittenBleu(Bleu):
     def rows(self, sources: Block, outputs: Block, references: tuple[Block, ...]) -> NDArray[Any]:
         """Most lines stay as they are, and keep their plain statistics."""
         rows, texts = super().rows(sources, outputs, references).copy(), (outputs, *references)
-        after = zip(*(_each(self.rewritten, text) for text in texts), strict=True)
-        lines = enumerate(zip(zip(*texts, strict=True), after, strict=True))
-        if changed := {at: new for at, (old, new) in lines if old != new}:
-            written, *wanted = zip(*changed.values(), strict=True)
-            rows[list(changed)] = super().rows(written, written, tuple(wanted))
+        after = [_each(self.rewritten, text) for text in texts]
+        differences = (map(operator.ne, old, new) for old, new in zip(texts, after, strict=True))
+        if changed := sorted({at for flags in differences for at in compress(count(), flags)}):
+            written, *wanted = (tuple(map(text.__getitem__, changed)) for text in after)
+            rows[changed] = super().rows(written, written, tuple(wanted))
         return rows
 
 

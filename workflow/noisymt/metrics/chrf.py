@@ -8,29 +8,25 @@ from numpy.typing import NDArray
 from sacrebleu import CHRF
 
 from noisymt.metrics import Block, Floats, divide
-from noisymt.metrics.ngrams import Ints, Line, Ngrams, ngram_counts
+from noisymt.metrics.ngrams import Ints, Ngrams, Vocabulary, characters, ngram_counts
 from noisymt.metrics.sacre import SacreMetric
 
 _PLAIN, _WITH_WORDS = CHRF(), CHRF(word_order=2)
 
 
-def _units(lines: Block, of_words: bool) -> list[Line]:
-    if of_words:
-        return list(map(_WITH_WORDS._remove_punctuation, lines))
-    return ["".join(line.split()) for line in lines]
-
-
 @lru_cache(4)
 def _reference_ngrams(references: tuple[Block, ...], of_words: bool) -> Ngrams:
-    orders = _WITH_WORDS.word_order if of_words else _PLAIN.char_order
-    return Ngrams([_units(lines, of_words) for lines in references], orders)
+    if not of_words:
+        return Ngrams(references, characters, _PLAIN.char_order)
+    words = Vocabulary(str.split, _WITH_WORDS._remove_punctuation)
+    return Ngrams(references, words.encode, _WITH_WORDS.word_order)
 
 
 @lru_cache(2)  # chrF++ asks again.
 def _counts(outputs: Block, references: tuple[Block, ...], of_words: bool) -> Ints:
     """By reference and line, for each order: the output's n-grams, the reference's, the matches."""
     ngrams = _reference_ngrams(references, of_words)
-    lengths, matches = ngrams.matches(_units(outputs, of_words))
+    lengths, matches = ngrams.matches(outputs)
     written, wanted = (ngram_counts(n, len(ngrams.orders)) for n in (lengths, ngrams.lengths))
     counts = np.stack([written * (wanted > 0), wanted, matches], axis=-1)
     return counts.reshape(len(references), len(outputs), -1)

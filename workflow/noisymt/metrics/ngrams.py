@@ -3,76 +3,125 @@
 sacreBLEU counts the same in Python's dictionaries, which takes over ten times as long.
 """
 
-from collections.abc import Sequence
-from itertools import chain, count, repeat
+import struct
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
-Line = Sequence[str]  # A list of words, or a string, which is a sequence of characters.
+Encoder = Callable[[str], bytes]  # Gives a number for each of a line's symbols, as a `SYMBOL`.
 
+SYMBOL = struct.Struct("<i")
 _SYMBOLS = 2**31
+_END = _SYMBOLS - 1  # Follows each line, and is in no n-gram.
+_MISSING, _CROWDED = -1, -2
+
+
+def characters(line: str) -> bytes:
+    """Encodes all but the spaces."""
+    return "".join(line.split()).encode("utf-32-le")
+
+
+class Vocabulary(dict[str, bytes]):
+    """Each word's tokens, as numbers. A word is tokenised when it is first seen."""
+
+    def __init__(
+        self, words_of: Callable[[str], list[str]], tokens_of: Callable[[str], Iterable[str]]
+    ) -> None:
+        self.words_of, self.tokens_of = words_of, tokens_of
+        self.numbers: dict[str, int] = {}
+
+    def __missing__(self, word: str) -> bytes:
+        encoded = b""
+        for token in self.tokens_of(word):
+            encoded += SYMBOL.pack(self.numbers.setdefault(token, len(self.numbers)))
+        self[word] = encoded
+        return encoded
+
+    def encode(self, line: str) -> bytes:
+        return b"".join(map(self.__getitem__, self.words_of(line)))
+
+
+class _Order:
+    """The references' n-grams of one length, numbered in the order of their lines.
+
+    Each is known by its last symbol and its prefix: the number of the n-gram before that symbol,
+    or else of its line.
+    """
+
+    def __init__(self, keys: Ints, prefix_bounds: Ints) -> None:
+        self.keys = keys
+        # Where each line's n-grams begin, and where the last line's end.
+        self.bounds = np.searchsorted(self.keys, prefix_bounds * _SYMBOLS)
+        # A hash table, as a binary search is slow. Each prefix has a row, so lines stay together.
+        rows = max(int(prefix_bounds[-1]), 1)
+        self.width = 2 ** (3 * len(self.keys) // rows).bit_length()
+        slots = self._slots(self.keys // _SYMBOLS, self.keys)
+        self.table = np.full(rows * self.width, _MISSING, np.int32)
+        self.table[slots] = places = np.arange(len(slots))
+        self.table[slots[self.table[slots] != places]] = _CROWDED
+
+    def _slots(self, prefixes: Ints, symbols: Ints) -> Ints:
+        return prefixes * self.width + (symbols & (self.width - 1))
+
+    def find(self, prefixes: Ints, symbols: Ints) -> tuple[Ints, Ints]:
+        """The places of those n-grams that the references have, and their numbers."""
+        wanted = prefixes * _SYMBOLS + symbols
+        numbers = self.table.take(self._slots(prefixes, symbols)).astype(int)
+        crowded = np.flatnonzero(numbers == _CROWDED)
+        numbers[crowded] = np.searchsorted(self.keys, wanted[crowded])
+        shared = np.flatnonzero(self.keys.take(numbers, mode="clip") == wanted)
+        return shared, numbers.take(shared)
 
 
 class Ngrams:
-    """Each n-gram is known by its last symbol, and by its line or the n-gram before that symbol."""
-
-    def __init__(self, references: Sequence[Sequence[Line]], orders: int) -> None:
-        lines, self.size = list(chain(*references)), len(references[0])
-        is_text = isinstance(lines[0], str)
-        self.words = None if is_text else dict(zip(dict.fromkeys(chain(*lines)), count(1)))
-        symbols, lengths = self._encoded(lines)
+    def __init__(self, references: Sequence[Sequence[str]], encode: Encoder, orders: int) -> None:
+        self.encode, self.size = encode, len(references[0])
+        symbols, lines, lengths = self._encoded(chain(*references))
         self.lengths = lengths.reshape(len(references), self.size)
-        self.orders: list[tuple[Ints, Ints, Ints]] = []
+        self.orders: list[tuple[_Order, Ints]] = []  # With each n-gram's count in each reference.
 
-        at, known, left = _starts(lengths)
-        owners, known = np.divmod(known, self.size)
-        places = np.arange(self.size)
-        for order in range(orders):
-            at, known, left, owners = (a[left > order] for a in (at, known, left, owners))
-            keys, known = np.unique(known * _SYMBOLS + symbols[at + order], return_inverse=True)
-            counts = np.bincount(owners * len(keys) + known, minlength=len(references) * len(keys))
-            places = places[keys // _SYMBOLS]
-            self.orders.append((keys, counts.reshape(len(references), -1), places))
+        owners, known = np.divmod(lines, self.size)
+        at, bounds = np.arange(len(symbols)), np.arange(self.size + 1)
+        for _ in range(orders):
+            inside = np.flatnonzero(symbols[at] != _END)
+            at, known, owners = at[inside], known[inside], owners[inside]
+            keys, known = np.unique(known * _SYMBOLS + symbols[at], return_inverse=True)
+            order = _Order(keys, bounds)
+            at, bounds, size = at + 1, order.bounds, len(keys)
+            counts = np.bincount(owners * size + known, minlength=len(references) * size)
+            self.orders.append((order, counts.reshape(len(references), size)))
 
-    def matches(self, outputs: Sequence[Line], pooled: bool = False) -> tuple[Ints, Ints]:
+    def matches(self, outputs: Sequence[str], pooled: bool = False) -> tuple[Ints, Ints]:
         """The outputs' lengths, and their clipped matches by reference, line and order.
 
         If `pooled`, the references count as one, which has each n-gram as often as any of them.
         """
-        symbols, lengths = self._encoded(outputs)
+        symbols, known, lengths = self._encoded(outputs)
         matches = np.zeros((1 if pooled else len(self.lengths), self.size, len(self.orders)), int)
-        at, known, left = _starts(lengths)
-        for order, (keys, counts, places) in enumerate(self.orders):
-            if not len(keys):
+        at = np.arange(len(symbols))
+        for column, (order, counts) in enumerate(self.orders):
+            if not len(order.keys):
                 break
-            wanted = known * _SYMBOLS + symbols[np.minimum(at + order, len(symbols) - 1)]
-            known = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-            is_shared = (keys[known] == wanted) & (left > order)
-            at, known, left = at[is_shared], known[is_shared], left[is_shared]
-            written = np.bincount(known, minlength=len(keys))
-            for reference, most in enumerate([counts.max(axis=0)] if pooled else counts):
-                matches[reference, :, order] = np.bincount(
-                    places, np.minimum(written, most), self.size
-                )
+            shared, known = order.find(known, symbols.take(at))
+            at = at.take(shared) + 1
+            written = np.bincount(known, minlength=len(order.keys))
+            clipped = np.minimum(written, counts.max(axis=0, keepdims=True) if pooled else counts)
+            filled = np.flatnonzero(np.diff(order.bounds))
+            matches[:, filled, column] = np.add.reduceat(clipped, order.bounds[filled], axis=1)
         return lengths, matches
 
-    def _encoded(self, lines: Sequence[Line]) -> tuple[Ints, Ints]:
-        lengths = np.fromiter(map(len, lines), int, len(lines))
-        if self.words is None:
-            encoded = "".join(map(str, lines)).encode("utf-32-le")
-            return np.frombuffer(encoded, np.uint32).astype(int), lengths
-        return np.fromiter(map(self.words.get, chain(*lines), repeat(0)), int), lengths
+    def _encoded(self, lines: Iterable[str]) -> tuple[Ints, Ints, Ints]:
+        """The symbols of all the lines, each symbol's line, and each line's length."""
+        encoded = list(map(self.encode, lines))
+        lengths = np.fromiter(map(len, encoded), int, len(encoded)) // SYMBOL.size
+        symbols = np.frombuffer(SYMBOL.pack(_END).join([*encoded, b""]), SYMBOL.format)
+        return symbols.astype(int), np.repeat(np.arange(len(lengths)), lengths + 1), lengths
 
 
 def ngram_counts(lengths: Ints, orders: int) -> Ints:
     """How many n-grams of each order a line of each length has."""
     counts: Ints = np.maximum(lengths[..., None] - np.arange(orders), 0)
     return counts
-
-
-def _starts(lengths: Ints) -> tuple[Ints, Ints, Ints]:
-    """For each symbol: its position, its line, and how many symbols that line has from there on."""
-    at, lines = np.arange(lengths.sum()), np.repeat(np.arange(len(lengths)), lengths)
-    return at, lines, lengths.cumsum()[lines] - at
