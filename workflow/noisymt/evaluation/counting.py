@@ -85,7 +85,7 @@ def _statistics(test_set: TestSet, only_quality: bool) -> ByRun:
 
 def _with_failures(test_set: TestSet, only_quality: bool) -> tuple[ByRun, list[Flagged]]:
     by_run = _statistics(test_set, only_quality)
-    flagged = list(flags(test_set, by_run))
+    flagged = list(flags(test_set, by_run, with_spans=not only_quality))
     if only_quality:
         quality = {r: {n: s for n, s in by_run[r].items() if s.metric.is_quality} for r in by_run}
         return quality, flagged

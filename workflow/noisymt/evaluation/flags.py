@@ -3,7 +3,7 @@
 import statistics
 import unicodedata
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from langcodes import Language
@@ -65,13 +65,15 @@ class Flagged(NamedTuple):
     detail: str
 
 
-def flags(test_set: TestSet, counted: Mapping[str, Mapping[str, Statistics]]) -> Iterator[Flagged]:
+def flags(
+    test_set: TestSet, counted: Mapping[str, Mapping[str, Statistics]], with_spans: bool = True
+) -> Iterator[Flagged]:
     """`counted` has each run's `length-ratio`, if there are references."""
     trusted = test_set.references or [test_set.outputs[run] for run in test_set.ranked_runs]
     scripts = usual_scripts(line for text in trusted for line in text[:2000])
     for at in progress(range(len(test_set.source)), "finding failures", len(test_set.source)):
         for run in test_set.outputs:
-            for flag, detail in _Output(test_set, at, run, counted[run], scripts).flags():
+            for flag, detail in _Output(test_set, at, run, counted[run], scripts).flags(with_spans):
                 cut = detail if len(detail) <= LONGEST_DETAIL else f"{detail[:LONGEST_DETAIL]}…"
                 yield Flagged(run, at + 1, flag, " ".join(cut.split()))
 
@@ -95,6 +97,13 @@ def _emoticons(text: str) -> list[str]:
     return [span.text for span in spans(text) if span.kind == "emoticons"]
 
 
+@cache
+def _script_of(character: str) -> str:
+    """Nothing, unless it is a letter."""
+    is_a_letter = unicodedata.category(character) in ("Lo", "Ll", "Lu")
+    return script_of_letter(character) if is_a_letter else ""
+
+
 def _is_a_digit(span: Span) -> bool:
     return span.kind == "numbers" and len(span.text) == 1
 
@@ -113,7 +122,7 @@ class _Output:
         self.source, self.output = test_set.source[at], test_set.outputs[run][at]
         self.references = [text[at] for text in test_set.references if text[at].strip()]
 
-    def flags(self) -> Iterator[Flag]:
+    def flags(self, with_spans: bool) -> Iterator[Flag]:
         """A line with no answer has no other failure."""
         if not self.output.strip():
             if self.source.strip():
@@ -136,7 +145,7 @@ class _Output:
             yield amiss
         if not runs_away and self._is_shortened():
             yield "shortened", ""
-        for span, fate in self._lost_spans():
+        for span, fate in self._lost_spans() if with_spans else ():
             yield "changed-number" if fate == "changed" else f"lost-{span.kind}", span.text
 
     @cached_property
@@ -236,11 +245,11 @@ class _Output:
         """One letter alone may be a symbol, or a part of a face."""
         if self.output.isascii():
             return None
-        given = set("".join([self.source, *self.references]))
-        new = {c for c in set(self.output) - given if unicodedata.category(c) in ("Lo", "Ll", "Lu")}
-        foreign = {*map(script_of_letter, new)} - {"LATIN", *self.scripts}
-        foreign -= {*map(script_of_letter, given)} if foreign else set()
-        letters = "".join(c for c in self.output if c in new and script_of_letter(c) in foreign)
+        foreign = {*map(_script_of, set(self.output))} - {"", "LATIN", *self.scripts}
+        if not foreign:
+            return None
+        foreign -= {*map(script_of_letter, set("".join([self.source, *self.references])))}
+        letters = "".join(c for c in self.output if _script_of(c) in foreign)
         return ("wrong-language", letters) if len(set(letters)) > 1 else None
 
     def _off_topic(self) -> Flag | None:

@@ -13,14 +13,15 @@ from noisymt.text.spans import mask
 
 _LETTER = r"[\p{L}\p{M}]"
 _SYLLABLE = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}ー]"
-_WORD = regex.compile(rf"(?V1)[{_LETTER}--{UNSPACED}]+|{_LETTER}")
+# `a-z` only saves time.
+_WORD = regex.compile(rf"(?V1)[a-z[{_LETTER}--{UNSPACED}]]++|{_LETTER}")
 _CASELESS = regex.compile(r"\p{Lo}")
 _SYLLABLES = regex.compile(rf"{_SYLLABLE}+")
 _MEANINGFUL = regex.compile(r"[\p{Han}\p{Hangul}]")  # Unlike kana, one of these says much.
 _SPELT = regex.compile(rf"(?V1)[{_LETTER}--{_SYLLABLE}]+")
 
 
-@lru_cache(2**15)
+@lru_cache(2**10)
 def words_of(text: str) -> list[str]:
     """In a script with no spaces, each letter is a word."""
     return list(_WORD.findall(_plain(text)))
@@ -40,7 +41,7 @@ def _plain(text: str) -> str:
     return mask(undisguised(text)).casefold()
 
 
-@lru_cache(2**12)
+@lru_cache(2**9)  # Each takes kilobytes, so a larger cache is slower.
 def _runs(text: str) -> frozenset[str]:
     """Runs of four letters. Where a character is a syllable, runs of one and of two."""
     if text.isascii() or not _CASELESS.search(text):
@@ -59,6 +60,7 @@ def _runs_of_letters(words: list[str]) -> list[str]:
     return [joined[at : at + 4] for at in range(max(len(joined) - 3, 1))] if words else []
 
 
+@lru_cache(2**8)  # Several flags ask, and systems often write the same line.
 def likeness(one: str, other: str) -> float:
     """From 0 to 1: Dice's coefficient."""
     first, second = _runs(one), _runs(other)

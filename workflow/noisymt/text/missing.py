@@ -31,10 +31,11 @@ def missing_spans(source: str, text: str, language: str) -> set[Span]:
     """Each span of the text stands for one span of the source."""
     given, present = spans_in(source), Counter(map(identity, spans_in(text)))
     # A mark survives even if a space has parted it from its word, and `&amp;` survives as `&`.
-    present |= Counter(("markup", match[0]) for match in _MARKS.finditer(text))
+    if any(span.kind == "markup" for span in given):
+        present |= Counter(("markup", match[0]) for match in _MARKS.finditer(text))
     # An emoticon survives even if it now touches a stop.
-    faces = {identity(span) for span in given if span.kind == "emoticons"}
-    present |= Counter({face: _occurrences(face[1], text) for face in faces})
+    if faces := {identity(span) for span in given if span.kind == "emoticons"}:
+        present |= Counter({face: _occurrences(face[1], text) for face in faces})
     missing = set(_missing_numbers(numbers_among(given), source, text, language))
     for span in given:
         present[key := identity(span)] -= 1

@@ -35,18 +35,21 @@ class Remark(NamedTuple):
 
 
 @cache
-def _phrases() -> dict[str, Any]:
+def _phrases() -> dict[str, list[Any]]:
+    """Joined into one, the patterns would take over twice as long."""
     sections: dict[str, list[str]] = {}
     for line in read_lines(RESOURCES / "remarks.txt"):
         if line.startswith("== "):
             patterns = sections[line[3:]] = []
         elif line and not line.startswith("#"):
             patterns.append(line.replace("'", "['’]"))
-    return {name: regex.compile("|".join(patterns)) for name, patterns in sections.items()}
+    return {name: [*map(regex.compile, patterns)] for name, patterns in sections.items()}
 
 
+@lru_cache(2**8)  # Systems often write the same line.
 def _says(kind: str, text: str) -> bool:
-    return bool(_phrases()[kind].search(_lowered(text)))
+    lowered = _lowered(text)
+    return any(pattern.search(lowered) for pattern in _phrases()[kind])
 
 
 @lru_cache(8)  # Each kind of phrase is looked for in the same few texts.
@@ -63,6 +66,17 @@ def remark_in(source: str, output: str, trusted: Sequence[str]) -> Remark | None
     if len(output) > 2 * LONGEST:
         output = f"{output[:LONGEST]}  {output[-LONGEST:]}"
     given = [source, *trusted]
+
+    def translates(text: str) -> bool:
+        return any(likeness(text, other) >= TRANSLATES_FROM for other in trusted)
+
+    def added() -> int:
+        return length_of(output) - max(map(length_of, trusted or given))
+
+    # Searching is slow. In a translation of the usual length with no colon, only an aside counts.
+    is_usual = ":" not in output and "：" not in output and translates(output)
+    if is_usual and added() < ADDED_FROM and not _says("aside", output):
+        return None
     new_kinds = [
         kind
         for kind in ("task", "aside", "declining")
@@ -74,9 +88,6 @@ def remark_in(source: str, output: str, trusted: Sequence[str]) -> Remark | None
     def is_remark(sentence: str) -> bool:
         has_a_phrase = any(_says(kind, sentence) for kind in new_kinds)
         return has_a_phrase and all(share_in(sentence, text) < ECHOED_FROM for text in given)
-
-    def translates(text: str) -> bool:
-        return any(likeness(text, other) >= TRANSLATES_FROM for other in trusted)
 
     def is_set_apart(sentence: str) -> bool:
         """However free, a translation may show by its language, which the remark does not share."""
@@ -98,8 +109,7 @@ def remark_in(source: str, output: str, trusted: Sequence[str]) -> Remark | None
             return Remark(remarks[0], is_refusal=False)
         # With nothing to compare with, what stands before the remark is taken for a translation.
         return Remark(remarks[0], is_refusal=bool(trusted) or len(output.split(remarks[0])[0]) < 30)
-    added = length_of(output) - max(map(length_of, trusted or given))
-    is_added = added >= max(ADDED_FROM, length_of(remarks[0]) / 2)
+    is_added = added() >= max(ADDED_FROM, length_of(remarks[0]) / 2)
     ends_in_a_colon = any(text.rstrip("* ").endswith((":", "：")) for text in remarks)
     if "aside" in new_kinds or ends_in_a_colon or (is_added and "task" in new_kinds):
         return Remark(remarks[0], is_refusal=False)

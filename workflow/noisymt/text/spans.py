@@ -16,6 +16,7 @@ from noisymt.text.scripts import UNSPACED
 _TOUCHING = rf"[{UNSPACED}\p{{Hangul}}]"
 _WORD = rf"[\w--{_TOUCHING}--[\u200c\u200d\ufe00-\ufe0f\u20e3]]"
 _LETTER = rf"[\p{{L}}--{_TOUCHING}]"
+_LATIN = "a-zA-ZÀ-ÖØ-öø-ž"
 _NOT_A_SENTENCE = r"(?!\p{Lu}\p{Ll})"  # In `lou.Demain`, a space is missing after the stop.
 
 _PICTURE = r"\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0e\ufe0f\U000e0020-\U000e007f]*+"
@@ -124,6 +125,8 @@ ONLY_COPIED = ("links", "mail", "handles", "hashtags", "cashtags", "emoji", "emo
 SPAN_KINDS = (*ONLY_COPIED, "numbers")  # A number may be written in another way.
 # This only saves time, as most words begin no span.
 _MAY_BEGIN = rf"(?=[^\p{{L}}\s]|(?<!{_LETTER})(?:{_LETTER}++[\d\p{{M}}._@:+/-]|[xX]|(?<=\]\())|ℹ)"
+# Words before a space begin none, so the finder passes over them at once, as a match of no kind.
+_PLAIN_WORDS = rf"(?<!\]\()(?:[{_LATIN}--[xX]][{_LATIN}]*+ )++"
 # Nor does a line of words and ordinary punctuation hold anything to mask.
 _MAY_NEED_MASKING = regex.compile(
     r"""[^\p{L}\d\s.,!?'’"“”„«»()%–—…-]|\.[^\s."”“»)]|[xX]['-]?[)D]|ℹ"""
@@ -149,13 +152,13 @@ def _finder() -> Any:
     endings = {ending.encode().decode("idna") for ending in (*tld_set, *_RESERVED_ENDINGS)}
     endings |= {ending.upper() for ending in endings if len(ending) <= 3}
     either = "|".join(f"(?<{kind}>{pattern})" for kind, pattern in _PATTERNS.items())
-    return regex.compile(f"{_MAY_BEGIN}(?:{either})", regex.V1, endings=endings)
+    return regex.compile(f"{_PLAIN_WORDS}|{_MAY_BEGIN}(?:{either})", regex.V1, endings=endings)
 
 
 def spans(text: str) -> Iterator[Span]:
     if not (_MAY_NEED_MASKING.search(text) or _DIGIT.search(text)):
         return iter(())
-    return (Span(match.lastgroup, match[0], *match.span()) for match in _finder().finditer(text))
+    return (Span(m.lastgroup, m[0], *m.span()) for m in _finder().finditer(text) if m.lastgroup)
 
 
 def has_whole(protected: list[str], line: str) -> bool:
@@ -173,7 +176,7 @@ def parted(text: str) -> str:
     return text if text.isascii() else str(_TOUCHED.sub(" ", text))
 
 
-@lru_cache(2**13)  # Scoring masks each line of a test several times.
+@lru_cache(2**15)  # Scoring masks each line of a test several times.
 def mask(text: str) -> str:
     """Puts a space for each span that only has to be copied. Numbers stay."""
     if not _MAY_NEED_MASKING.search(text):
