@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import compress
 from typing import NamedTuple
 
 from noisymt.evaluation.audit.inputs import Fault, Input, Side
@@ -12,31 +13,35 @@ FEWEST_OF_TEXT = 4  # Lines, for a mark that may be text.
 SAMPLE = 2000  # Lines, spread over the text.
 
 
+class Finder:
+    """A line with a mark also matches `sign`, which is much quicker to look for."""
+
+    def __init__(self, search: Callable[[str], re.Match[str] | None], sign: str) -> None:
+        self.search, self.sign = search, re.compile(sign)
+
+    def __call__(self, line: str) -> str:
+        """The mark, or nothing."""
+        match = self.sign.search(line) and self.search(line)
+        return match[0] if match else ""
+
+
 class Debris(NamedTuple):
     name: str
     remedy: str
-    find: Callable[[str], str]  # The mark in a line, or nothing.
+    find: Finder
     share: float = SOME
     is_of_accents: bool = False  # Then it can be in no line that is plain ASCII.
     may_be_text: bool = False  # Then it counts only where the test's other texts lack it.
 
 
-def _finder(pattern: str, signs: str) -> Callable[[str], str]:
-    """Each match holds one of the characters `signs`, which are much quicker to look for."""
-    search, has_a_sign = re.compile(pattern).search, re.compile(f"[{re.escape(signs)}]").search
-
-    def find(line: str) -> str:
-        match = has_a_sign(line) and search(line)
-        return match[0] if match else ""
-
-    return find
+def _finder(pattern: str, signs: str) -> Finder:
+    return Finder(re.compile(pattern).search, f"[{re.escape(signs)}]")
 
 
-def _mojibake(line: str) -> str:
+def _mojibake(line: str) -> re.Match[str] | None:
     from ftfy.badness import BADNESS_RE  # Slow to import, and many texts are plain ASCII.
 
-    match = BADNESS_RE.search(line)
-    return match[0] if match else ""
+    return BADNESS_RE.search(line)
 
 
 _NAME_THE_FIELD = "Name the file's format and the text's field"
@@ -82,7 +87,8 @@ _KINDS = (
     Debris(
         "signs of a wrong encoding",
         "Make it again from the original, in UTF-8",
-        _mojibake,
+        # A character that is decoded wrongly becomes several, though one may end up as a space.
+        Finder(_mojibake, r"[^\0-\x7f](?:[^\0-\x7f]|(?<=[\x80-\x9fÂÃŒœ]))"),
         is_of_accents=True,
     ),
     Debris(
@@ -147,14 +153,20 @@ def debris_faults(text: Input, side: Side) -> Iterator[Fault]:
         if kind.may_be_text and (text.role == "source" or len(filled) < FEWEST_OF_TEXT):
             continue
         witnesses = [*sources, *translations] if kind.may_be_text else sources
+        share = max(MOST, kind.share) if text.role == "source" else kind.share
+        fewest = max(min(2, len(filled)), share * len(filled), 1)
+        if kind.is_of_accents:
+            fewest = min(fewest, max(2, MOST * len(accented)))
+        searched = accented if kind.is_of_accents else filled
+        signs = map(kind.find.sign.search, map(text.lines.__getitem__, searched))
+        if len(suspects := list(compress(searched, signs))) < fewest:
+            continue
         marked = [
             at
-            for at in (accented if kind.is_of_accents else filled)
+            for at in suspects
             if kind.find(text.lines[at]) and not any(kind.find(w.lines[at]) for w in witnesses)
         ]
-        share = max(MOST, kind.share) if text.role == "source" else kind.share
-        is_often = len(marked) >= max(min(2, len(filled)), share * len(filled), 1)
-        if is_often or (kind.is_of_accents and len(marked) >= max(2, MOST * len(accented))):
+        if len(marked) >= fewest:
             mark, part = kind.find(text.lines[marked[0]]), len(marked) / len(filled)
             cause = f"{part:.0%} of its lines have {kind.name}, such as {mark!r} here"
             yield text.fault(cause, kind.remedy, marked[0])
