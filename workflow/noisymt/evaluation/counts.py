@@ -42,7 +42,8 @@ class Counts:
 
     statistics: dict[Key, list[Statistics]]  # One for each seed.
     documents: Documents
-    _resamples: dict[Key, Floats] = field(default_factory=dict, init=False, repr=False)
+    _values: dict[Key, Floats] = field(default_factory=dict, repr=False)
+    _resamples: dict[Key, Floats] = field(default_factory=dict, repr=False)
 
     def __contains__(self, key: Key) -> bool:
         is_drop = key.metric.endswith(DROP) and key.scored().ending(CLEAN) in self.statistics
@@ -58,8 +59,9 @@ class Counts:
         return self.statistics[key][0].metric.is_quality
 
     def where(self, is_wanted: Callable[[Key], bool]) -> "Counts":
+        """The two share the scores that either has worked out."""
         statistics = {key: runs for key, runs in self.statistics.items() if is_wanted(key)}
-        return Counts(statistics, self.documents)
+        return Counts(statistics, self.documents, self._values, self._resamples)
 
     def of_lines(self, lines: Sequence[int]) -> "Counts":
         at = np.array(lines, int)
@@ -76,7 +78,7 @@ class Counts:
 
     def shared_by(self, *keys: Key) -> "Counts":
         """On the lines that all these figures have. Other figures may be left out."""
-        if (is_scored := self.is_scored(*keys)).all():
+        if not self._may_lack_lines or (is_scored := self.is_scored(*keys)).all():
             return self
         sides = {side for key in keys for side in key.sides()}
         return self.where(sides.__contains__).of_lines(np.flatnonzero(is_scored).tolist())
@@ -93,7 +95,9 @@ class Counts:
         """The score of each seed."""
         if key.metric.endswith(DROP):
             return self._drop(key.scored(), self.shared_by(key).values)
-        return np.array([run.value() for run in self.statistics[key]], float)
+        if key not in self._values:
+            self._values[key] = np.array([run.value() for run in self.statistics[key]], float)
+        return self._values[key]
 
     def resamples(self, key: Key) -> Floats:
         """The score of each seed, on each resample. All keys have the same resamples.
@@ -120,6 +124,10 @@ class Counts:
 
     def _drop(self, key: Key, scores: Callable[[Key], Floats]) -> Floats:
         return self.statistics[key][0].metric.sign * (scores(key.ending(CLEAN)) - scores(key))
+
+    @cached_property
+    def _may_lack_lines(self) -> bool:
+        return any(run.metric.may_lack_lines for runs in self.statistics.values() for run in runs)
 
     @cached_property
     def _resampled_sums(self) -> dict[Key, list[Array]]:

@@ -82,17 +82,12 @@ def evaluate(test_set: TestSet, with_clean_failures: bool = False) -> Results:
     )
     families = _ranking_families(quality, facts)
     tested = list(paired_tests(quality, families, facts.origins))
-    effects = label_effects(quality, quality.keys_with_drops(), labelled)
-    robustness = [
-        row._replace(**effect._asdict()) if (effect := effects.get(key_and_label)) else row
-        for key_and_label, row in drop_rows().items()
-    ]
     flag_rows = [FlagRow(run, test, line, flag, detail) for run, line, flag, detail in flagged]
     flag_rows += [FlagRow(f.run, test + CLEAN, *f[1:]) for f in chain(*broken.values())]
-    rows = Rows(scores, tested, robustness, flag_rows, test_set.faults)
+    rows = Rows(scores, tested, [], flag_rows, test_set.faults)
     ranks = list(_ranks(Results(facts, counts, rows), families))
     gaps = list(gap_rows(quality, test, flagged, {system: runs[system] for system in facts.ranked}))
-    return Results(facts, counts, rows._replace(ranks=ranks, gaps=gaps))
+    return Results(facts, counts, rows._replace(robustness=drop_rows(), ranks=ranks, gaps=gaps))
 
 
 def _fingerprint(line: str) -> int:
@@ -161,17 +156,20 @@ def rows_of(
             yield ScoreRow(name, test, metric, value, *ends, signature)
 
 
-def _drop_rows(
-    quality: Counts, test: str, labelled: Mapping[str, list[int]]
-) -> dict[tuple[Key, str], DropRow]:
+def _drop_rows(quality: Counts, test: str, labelled: Mapping[str, list[int]]) -> list[DropRow]:
     """On the whole test, and on the lines of each label."""
     if not (keys := quality.keys_with_drops()):
-        return {}
+        return []
     rows = {(key, ""): _drop_row(quality, key, test) for key in keys}
     for label, lines in labelled.items():
         counts = quality.of_lines(lines)
         rows |= {(key, label): _drop_row(counts, key, f"{test}/{label}") for key in keys}
-    return {at: row for at, row in rows.items() if row.lines}
+    effects = label_effects(quality, keys, labelled)
+    return [
+        row._replace(**effects[at]._asdict()) if at in effects else row
+        for at, row in rows.items()
+        if row.lines
+    ]
 
 
 def _drop_row(counts: Counts, key: Key, test: str) -> DropRow:

@@ -90,18 +90,27 @@ def _weighted_sums(
 ) -> list[Array]:
     if not arrays:
         return []
-    rows, size = documents.totals(np.hstack(arrays)), documents.count
+    rows, places = _distinct_columns(arrays)
+    rows, size = documents.totals(rows), documents.count
     # float32 is twice as fast, and exact for whole numbers up to 2^24.
     fits = (
         np.issubdtype(rows.dtype, np.integer) and size * int(max(rows.max(), -rows.min())) < 2**24
     )
     rows = rows.astype(np.float32 if fits else float)
-    sums = np.empty((draws, rows.shape[1]), rows.dtype, order="F")  # Formulas read by column.
+    sums = np.empty((draws, len(places)), rows.dtype, order="F")  # Formulas read by column.
     step = WORD * max(1, CELLS_AT_ONCE // WORD // size)
     with meter("resampling", total=draws, unit=" draws") as bar:
         for start in range(0, draws, step):
             samples = min(step, draws - start)
             drawn = weights(samples, size).reshape(samples, -1).astype(rows.dtype)
-            sums[start : start + samples] = (rows.T @ drawn.T).T  # In the order of `sums`.
+            sums[start : start + samples] = (rows.T @ drawn.T)[places].T  # In the order of `sums`.
             bar.update(samples)
     return np.hsplit(sums, np.cumsum([array.shape[1] for array in arrays])[:-1])
+
+
+def _distinct_columns(arrays: Sequence[Array]) -> tuple[Array, list[int]]:
+    """With each column's place among them. Many repeat, as the references' lengths do."""
+    known: dict[tuple[np.dtype[Any], bytes], int] = {}
+    keys = ((array.dtype, column.tobytes()) for array in arrays for column in array.T)
+    places = [known.setdefault(key, len(known)) for key in keys]
+    return np.array([np.frombuffer(content, kind) for kind, content in known]).T, places
