@@ -24,6 +24,8 @@ STYLE: Any = {
     "axes.titlesize": 8,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "legend.frameon": False,
     "text.parse_math": False,  # Users' text stays text.
     "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
@@ -49,7 +51,7 @@ class Plot(NamedTuple):
     def save(self, folder: Path) -> None:
         """Saves the figure as PDF for papers, and as SVG for the page."""
         self.figure.savefig(folder / f"{self.name}.pdf", metadata={"CreationDate": None})
-        self.figure.set_layout_engine("none")  # It is laid out now.
+        self.figure.set_layout_engine(None)  # It is laid out now. "none" would still cost a pass.
         metadata = {"Date": None} | ({"Description": self._placed_links()} if self.links else {})
         self.figure.savefig(folder / f"{self.name}.svg", metadata=metadata)
 

@@ -101,5 +101,5 @@ def browser(tests: list[dict[str, Any]], seeds: int, notes: Iterable[str] = ()) 
     if seeds > 1:
         notes = ["The outputs shown are the first seed's.", *notes]
     text = json.dumps(tests, ensure_ascii=False, separators=(",", ":"))
-    packed = gzip.compress(text.encode(), compresslevel=6, mtime=0)
+    packed = gzip.compress(text.encode(), compresslevel=4, mtime=0)
     return render("sentences.html", notes=notes, packed=packed) if tests else ""
