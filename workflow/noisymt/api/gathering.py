@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from noisymt.api.documents import given_documents
 from noisymt.core.errors import InputError
@@ -15,11 +15,13 @@ from noisymt.core.lines import as_lines
 from noisymt.corpora.arguments import file_text, stem
 from noisymt.corpora.formats.norm import looks_like_norm
 from noisymt.corpora.formats.segments import Role
-from noisymt.corpora.named import Slice
 from noisymt.corpora.order import require_one_order
 from noisymt.corpora.readers import FileText
 from noisymt.evaluation.audit import Input, parted, within_limits
 from noisymt.evaluation.test_set import Text
+
+if TYPE_CHECKING:
+    from noisymt.corpora.named import Slice  # Slow to import.
 
 File = str | Path
 Given = File | Iterable[str]  # A file, or its lines.
@@ -35,7 +37,7 @@ class Gatherer:
     first: tuple[str, int] | None = None
     inputs: list[Input] = field(default_factory=list)  # For the audit.
     paths: list[Path] = field(default_factory=list)  # Of every file that was read.
-    part: Slice | None = None  # Of a named test. A text of the whole test is cut to it.
+    part: "Slice | None" = None  # Of a named test. A text of the whole test is cut to it.
 
     @property
     def files(self) -> list[FileText]:

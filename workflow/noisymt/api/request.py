@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from langcodes import Language
 from noisymt.api.functions import Function, scores_by
 from noisymt.api.gathering import BySystem, File, Gatherer, Given, seeds_among
 from noisymt.api.scores_given import scores_given
+from noisymt.core.background import in_background
 from noisymt.core.errors import InputError
 from noisymt.core.progress import logger
 from noisymt.corpora.named import Slice, as_name, fetch_test
@@ -116,23 +118,29 @@ def _gather_texts(request: Request, source_name: str, part: Slice | None = None)
         clean_source = gatherer.source(request.clean_source, "the clean source", is_clean=True)
     if request.clean_outputs is not None:
         clean_outputs = gatherer.clean_outputs(request.clean_outputs, outputs)
-    clean_references = request.clean_references if references else []
+    seeds = seeds_among(outputs) if request.seeds else {}
+    clean_references = gatherer.references(request.clean_references if references else [], True)
+    labels = None if request.labels is None else gatherer.labels(request.labels)
+    documents = gatherer.documents(request.documents)
+    faults = in_background(audit, gatherer.inputs, request.as_is, code_of(request.language or ""))
+    translations = references or [*outputs.values()]
+    language = request.language or main_language([*chain(*translations)])
     test_set = TestSet(
         (request.name or gatherer.name()).replace("/", "-"),
         source,
         references,
         outputs,
-        seeds=seeds_among(outputs) if request.seeds else {},
+        seeds=seeds,
         clean_source=clean_source,
         clean_outputs=clean_outputs,
-        clean_references=gatherer.references(clean_references, is_clean=True),
+        clean_references=clean_references,
         is_estimated=request.estimated,
-        labels=None if request.labels is None else gatherer.labels(request.labels),
-        documents=gatherer.documents(request.documents),
-        faults=audit(gatherer.inputs, request.as_is, code_of(request.language or "")),
+        labels=labels,
+        documents=documents,
+        faults=faults(),
     )
     scores = {name: _imported(name, request, test_set, gatherer) for name in request.scores}
-    test_set = _with_language(replace(test_set, line_scores=scores), request)
+    test_set = _with_language(replace(test_set, line_scores=scores), request, language)
     files = {t.run: t.name for t in gatherer.inputs if t.run and t.file and not t.is_clean}
     return Gathered(_with_further_metrics(test_set, request), gatherer.paths, output_files=files)
 
@@ -145,14 +153,13 @@ def _imported(name: str, request: Request, test_set: TestSet, gatherer: Gatherer
     return imported(test_set, name, noisy, clean, request.lower_is_better, request.higher_is_better)
 
 
-def _with_language(test_set: TestSet, request: Request) -> TestSet:
-    translations, language = test_set.references or [*test_set.outputs.values()], request.language
-    lines = [line for text in translations for line in text]
-    if not language and (language := main_language(lines)):
+def _with_language(test_set: TestSet, request: Request, language: str) -> TestSet:
+    translations = test_set.references or [*test_set.outputs.values()]
+    if language and not request.language:
         logger.info("The translations seem to be in %s.", Language.get(language).display_name())
     chosen = chosen_tokeniser(language, request.tokeniser)
     warn_if_unspaced(translations[0], chosen)
-    return replace(test_set, tokeniser=chosen, language=code_of(language or ""))
+    return replace(test_set, tokeniser=chosen, language=code_of(language))
 
 
 def _with_further_metrics(test_set: TestSet, request: Request) -> TestSet:

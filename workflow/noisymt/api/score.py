@@ -1,6 +1,6 @@
 """`noisymt.score` and its command, for outputs that come without their source."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from noisymt.api.gathering import Gatherer, Given
@@ -15,7 +15,6 @@ from noisymt.evaluation.slips import is_unspaced, warn_if_few, warn_if_unspaced
 from noisymt.metrics import Statistics, count_all, quality_metrics, slow_metrics
 from noisymt.metrics import metrics as usual_metrics
 from noisymt.metrics.statistics import unreferenced
-from noisymt.text.language_names import code_of
 from noisymt.text.languages import chosen_tokeniser
 
 _SHARING_WORK = ("bleu", "bleu-masked")
@@ -48,20 +47,33 @@ def score_texts(
     for name in further:
         if name not in offered or offered[name].needs_source:
             raise InputError(f"score has no metric '{name}'; {suggest(str(name), offered)}")
+        from noisymt.text.language_names import code_of  # Slow to import.
+
         metrics[name] = offered[name](tokeniser, code_of(language or ""))
     written = [gatherer.output(output, run="") for output in outputs]
     drawn = Documents(gatherer.documents(documents) or range(len(wanted[0])))
+
+    def scored(names: Sequence[str]) -> list[Scored]:
+        counted = count_all([metrics[name] for name in names], written, wanted)
+        return against_the_first(counted, drawn)
+
+    sharing_work = in_background(scored, _SHARING_WORK)
     audit(gatherer.inputs, as_is)
     if gaps := len(unreferenced(wanted)):
         logger.warning("%s of the lines have no reference, and are left out.", f"{gaps:,}")
     warn_if_unspaced(wanted[0], tokeniser)
     warn_if_few(drawn)
 
-    rest = [metric for name, metric in metrics.items() if name not in _SHARING_WORK]
-    others = in_background(count_all, rest, written, wanted)
-    both = count_all([metrics[name] for name in _SHARING_WORK], written, wanted), others()
-    joined = (one | other for one, other in zip(*both, strict=True))
-    return against_the_first([{name: of[name] for name in metrics} for of in joined], drawn)
+    rest = scored([name for name in metrics if name not in _SHARING_WORK])
+    return [_joined(metrics, *both) for both in zip(rest, sharing_work(), strict=True)]
+
+
+def _joined(metrics: Collection[str], one: Scored, other: Scored) -> Scored:
+    scores, tested = one.scores | other.scores, one.against_first | other.against_first
+    return Scored(
+        {name: scores[name] for name in metrics},
+        {name: tested[name] for name in metrics if name in tested},
+    )
 
 
 def against_the_first(by_output: Sequence[dict[str, Statistics]], drawn: Documents) -> list[Scored]:

@@ -22,7 +22,7 @@ from noisymt.cli import (
     translate,
 )
 from noisymt.cli.shared import FILES
-from noisymt.core.background import MAY_FORK
+from noisymt.core.background import forking
 from noisymt.core.errors import InputError, describe, explaining_a_lack_of_memory
 
 
@@ -71,11 +71,10 @@ def main() -> None:
     if sys.argv.count("-") > 1:
         parser.error("only one file can be standard input")
     gc.set_threshold(200_000)  # Scoring makes many small lists, and hardly any cycles.
-    MAY_FORK.set(True)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("noisymt").setLevel(logging.INFO)
     try:
-        with explaining_a_lack_of_memory():
+        with explaining_a_lack_of_memory(), forking():
             arguments.run(arguments)
     except BrokenPipeError:  # As under `| head`. Python would fail again on flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,6 +1,5 @@
 """Tells whose system survives noise, from files of outputs."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -12,6 +11,7 @@ from noisymt.cli.shared import (
     add_language,
     add_mirror,
     aligned,
+    keep_numpy_to_one_thread,
     print_findings,
     print_lines,
 )
@@ -82,8 +82,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    # Two processes keep two cores busy, and NumPy's idle threads would spin in their way.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    keep_numpy_to_one_thread()
     from noisymt.api.compare import compare
     from noisymt.api.suite import Suite
     from noisymt.report.commands import shell_command

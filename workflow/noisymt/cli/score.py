@@ -12,6 +12,7 @@ from noisymt.cli.shared import (
     add_language,
     add_mirror,
     aligned,
+    keep_numpy_to_one_thread,
     print_lines,
 )
 from noisymt.core import tsv
@@ -46,6 +47,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    keep_numpy_to_one_thread()
     from noisymt.api.gathering import existing_file
 
     files = [existing_file(file, "output") for file in [*arguments.ref, *arguments.hyp]]

@@ -1,5 +1,6 @@
 """What several commands share."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
@@ -88,6 +89,11 @@ def print_findings(findings: Iterable[str], out: Path) -> None:
     style = TextWrapper(width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
     lines = [line for finding in findings for line in style.wrap(finding)]
     print_lines(["", *lines, "", f"The report is {out / 'report.html'}"])
+
+
+def keep_numpy_to_one_thread() -> None:
+    """Call it before NumPy is imported. Its idle threads would spin in a second process's way."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -19,7 +19,7 @@ DOCUMENT_RESAMPLES = 2000  # A margin then moves by under 2% with the seed.
 TRIALS = 10_000
 FEWEST_DOCUMENTS = 10  # With fewer, a bootstrap interval is far too narrow.
 FEWEST_EFFECTIVE = 3  # With fewer, one document is most of the test.
-CELLS_AT_ONCE = 2**21
+CELLS_AT_ONCE = 2**19
 WORD = 32  # NumPy draws booleans as the bits of such words.
 
 Array = NDArray[Any]

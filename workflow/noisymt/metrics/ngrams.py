@@ -4,8 +4,9 @@ sacreBLEU counts the same in Python's dictionaries, which takes over ten times a
 """
 
 import struct
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,13 +32,10 @@ class Vocabulary(dict[str, bytes]):
         self, words_of: Callable[[str], list[str]], tokens_of: Callable[[str], Iterable[str]]
     ) -> None:
         self.words_of, self.tokens_of = words_of, tokens_of
-        self.numbers: dict[str, int] = {}
+        self.numbers = defaultdict[str, bytes](map(SYMBOL.pack, count()).__next__)
 
     def __missing__(self, word: str) -> bytes:
-        encoded = b""
-        for token in self.tokens_of(word):
-            encoded += SYMBOL.pack(self.numbers.setdefault(token, len(self.numbers)))
-        self[word] = encoded
+        self[word] = encoded = b"".join(map(self.numbers.__getitem__, self.tokens_of(word)))
         return encoded
 
     def encode(self, line: str) -> bytes:
