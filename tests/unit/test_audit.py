@@ -5,18 +5,20 @@ import json
 import random
 import shutil
 import sys
+from itertools import product
 from pathlib import Path
 from string import ascii_lowercase
 
 import pytest
 import sacrebleu
+from ftfy.badness import BADNESS_RE
 
 import noisymt
 from comparing import damaged, save_lines, sentences
 from helpers import INPUTS, lines, save
 from helpers import noisymt as command
 from noisymt import InputError
-from noisymt.evaluation.audit import inputs
+from noisymt.evaluation.audit import debris, inputs
 
 SOURCE, REFERENCE = sentences(60)
 OUTPUT = damaged(REFERENCE, 0.4)
@@ -283,6 +285,15 @@ def test_debris_is_refused_in_every_role(kind, spoil):
     }.items():
         with pytest.raises(InputError, match=rf"^{name}, line \d+: \d+% of its lines have {kind}"):
             compare(**given)
+
+
+def test_no_wrong_encoding_that_ftfy_knows_is_passed_over():
+    """The quick search passes over most characters that stand alone among ASCII ones."""
+    [find] = (kind.find for kind in debris._KINDS if kind.name == "signs of a wrong encoding")
+    for character in {*BADNESS_RE.pattern, *map(chr, range(0x500))}:
+        for before, after in product(["", "a", "A", " ", "a ", "."], repeat=2):
+            line = before + character + after
+            assert bool(find(line)) == bool(BADNESS_RE.search(line))
 
 
 def test_every_command_that_scores_has_the_audit_and_the_switch():

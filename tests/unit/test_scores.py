@@ -13,7 +13,7 @@ from noisymt.evaluation import significance
 from noisymt.evaluation.counts import Counts, Key
 from noisymt.evaluation.resampling import Documents, resampled, swapped
 from noisymt.evaluation.significance import holm, paired_tests, score
-from noisymt.metrics import Bleu, count, metrics
+from noisymt.metrics import Bleu, bleu, count, metrics
 from noisymt.metrics.given import Mean
 
 FAILED = Mean("failed", "% failed", lower_is_better=True)
@@ -119,6 +119,21 @@ def test_each_lines_statistics_are_sacrebleus(rows, tokeniser):
         metric = metrics()[name](tokeniser)
         expected = metric.scorer()._extract_corpus_statistics(outputs, references)
         assert metric.rows(outputs, outputs, tuple(references)).tolist() == expected
+
+
+def test_scores_stay_the_same_when_the_vocabulary_starts_again(monkeypatch):
+    before = counts(1, 0.2).rows.tolist()
+    monkeypatch.setattr(bleu, "MOST_WORDS", 0)
+    count(Bleu(), ["other words"], [["some other words"]])
+    bleu.bleu_rows.cache_clear()
+    assert counts(1, 0.2).rows.tolist() == before
+
+
+def test_repeated_columns_have_their_own_sums():
+    rows = np.random.default_rng(0).integers(9, size=(20, 2))
+    arrays = [rows, rows[:, ::-1], rows.view(float)]  # The last has the same bytes.
+    for array, sums in zip(arrays, resampled(arrays, Documents(range(20))), strict=True):
+        assert (sums == resampled([array], Documents(range(20)))[0]).all()
 
 
 @pytest.mark.parametrize("lines", [1, 33, 4999])
