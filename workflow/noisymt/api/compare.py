@@ -12,7 +12,7 @@ from noisymt.api.suite import Suite, compare_suite
 from noisymt.api.suite_folder import requests_in
 from noisymt.core.errors import InputError
 from noisymt.evaluation.results import Results
-from noisymt.report import folder
+from noisymt.report import folder, plots
 from noisymt.report.commands import Command, python_call
 
 
@@ -85,7 +85,7 @@ def compare(
     folder.check(out := Path(out))
     if out in [Path(f) for f in (clean_outputs, *_listed(outputs)) if isinstance(f, File)]:
         raise InputError(f"{out} holds outputs; write the report to another folder.")
-    gathered = gather(request)
+    gathered = gather(request, meanwhile=plots.load)
     folder.check(out, gathered.files)
     write(results := evaluated(gathered), gathered, out, command)
     return results

@@ -1,6 +1,6 @@
 """What a user asks `compare` for, and the audited test set that comes of it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -88,9 +88,10 @@ class Gathered(NamedTuple):
     output_files: Mapping[str, str] = {}  # By run.
 
 
-def gather(request: Request) -> Gathered:
+def gather(request: Request, meanwhile: Callable[[], None] = lambda: None) -> Gathered:
+    """It calls `meanwhile` while another process may be auditing the texts."""
     if not request.test:
-        return _gather_texts(request, "the source")
+        return _gather_texts(request, "the source", meanwhile)
     fetched = fetch_test(request.test, Path(request.mirror) if request.mirror else None)
     request = replace(
         request,
@@ -103,12 +104,14 @@ def gather(request: Request) -> Gathered:
         labels=fetched.labels if request.labels is None else request.labels,
         documents=fetched.documents if request.documents is None else request.documents,
     )
-    gathered = _gather_texts(request, f"the test {request.name}", fetched.part)
+    gathered = _gather_texts(request, f"the test {request.name}", meanwhile, fetched.part)
     gathered.files.extend(fetched.files)
     return gathered._replace(credit=fetched.credit, is_blind=fetched.is_blind)
 
 
-def _gather_texts(request: Request, source_name: str, part: Slice | None = None) -> Gathered:
+def _gather_texts(
+    request: Request, source_name: str, meanwhile: Callable[[], None], part: Slice | None = None
+) -> Gathered:
     assert request.source is not None
     gatherer = Gatherer(part=part)
     source = gatherer.source(request.source, source_name)
@@ -125,6 +128,7 @@ def _gather_texts(request: Request, source_name: str, part: Slice | None = None)
     faults = in_background(audit, gatherer.inputs, request.as_is, code_of(request.language or ""))
     translations = references or [*outputs.values()]
     language = request.language or main_language([*chain(*translations)])
+    meanwhile()
     test_set = TestSet(
         (request.name or gatherer.name()).replace("/", "-"),
         source,

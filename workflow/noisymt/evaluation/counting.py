@@ -13,7 +13,8 @@ from noisymt.evaluation.line_scores import LineMean
 from noisymt.evaluation.resampling import Documents
 from noisymt.evaluation.slips import warn_if_few
 from noisymt.evaluation.test_set import TestSet
-from noisymt.metrics import Bleu, Statistics, count, count_all, metrics, slow_metrics
+from noisymt.metrics import Bleu, Metric, Statistics, count, count_all, metrics, slow_metrics
+from noisymt.metrics.chrf import Chrf
 from noisymt.metrics.given import Mean, Total
 from noisymt.metrics.length import LengthRatio
 from noisymt.metrics.statistics import count_against
@@ -29,9 +30,18 @@ class Counted(NamedTuple):
 
 
 def count_test(test_set: TestSet, with_clean_failures: bool) -> Counted:
-    clean_side = in_background(_clean_side, test_set, with_clean_failures)
-    noisy, flagged = _with_failures(test_set, only_quality=False)
-    clean, clean_flagged = clean_side()
+    counted = _metrics(test_set, only_quality=False)
+    # The clean side is less work, so its process also counts the noisy side's chrF.
+    by_characters = [metric for metric in counted if isinstance(metric, Chrf)]
+    rest = in_background(
+        lambda: (_statistics(test_set, by_characters), _clean_side(test_set, with_clean_failures))
+    )
+    noisy = _statistics(test_set, [metric for metric in counted if metric not in by_characters])
+    flagged = list(flags(test_set, noisy))
+    characters, (clean, clean_flagged) = rest()
+    for run, rates in _rates(test_set, flagged).items():
+        both = noisy[run] | characters[run]
+        noisy[run] = {metric.name: both[metric.name] for metric in counted} | rates
     lines = len(test_set.source)
     for run, statistics in noisy.items():
         statistics["lines"] = Total().of(np.ones(lines, int))
@@ -70,40 +80,45 @@ def by_system(by_run: ByRun, runs: dict[str, list[str]], documents: Documents) -
     return Counts(statistics, documents)
 
 
-def _statistics(test_set: TestSet, only_quality: bool) -> ByRun:
+def _metrics(test_set: TestSet, only_quality: bool) -> list[Metric]:
+    """With the ratio of lengths, which the flags read."""
     asked = [slow_metrics()[name] for name in test_set.slow_metrics]
-    usable = [
+    return [
         metric(test_set.tokeniser, test_set.language)
         for metric in [*metrics().values(), *asked]
         if (test_set.references or not metric.needs_references)
         and (metric.is_quality or metric is LengthRatio or not only_quality)
     ]
+
+
+def _statistics(test_set: TestSet, counted: list[Metric]) -> ByRun:
     outputs = list(test_set.outputs.values())
-    counted = count_all(usable, outputs, test_set.references, test_set.source)
-    return dict(zip(test_set.outputs, counted, strict=True))
+    by_output = count_all(counted, outputs, test_set.references, test_set.source)
+    return dict(zip(test_set.outputs, by_output, strict=True))
 
 
-def _with_failures(test_set: TestSet, only_quality: bool) -> tuple[ByRun, list[Flagged]]:
-    by_run = _statistics(test_set, only_quality)
-    flagged = list(flags(test_set, by_run, with_spans=not only_quality))
-    if only_quality:
-        quality = {r: {n: s for n, s in by_run[r].items() if s.metric.is_quality} for r in by_run}
-        return quality, flagged
+def _rates(test_set: TestSet, flagged: list[Flagged]) -> ByRun:
     percentages: dict[tuple[str, str], np.ndarray] = defaultdict(
         lambda: np.zeros(len(test_set.source), int)
     )
     for run, line, flag, _ in flagged:
         percentages[run, flag][line - 1] = 100
-    for run, statistics in by_run.items():
-        for name, rate in flag_rates().items():
-            statistics[name] = rate.of(percentages[run, name.removeprefix(FLAGGED)])
-    return by_run, flagged
+    rates = flag_rates().items()
+    return {
+        run: {name: rate.of(percentages[run, name.removeprefix(FLAGGED)]) for name, rate in rates}
+        for run in test_set.outputs
+    }
 
 
 def _clean_side(test_set: TestSet, with_failures: bool) -> tuple[ByRun, list[Flagged]]:
     if not (clean := test_set.clean()).outputs:
         return {}, []
-    by_run, flagged = _with_failures(clean, only_quality=not with_failures)
+    by_run = _statistics(clean, _metrics(clean, only_quality=not with_failures))
+    flagged = list(flags(clean, by_run, with_spans=with_failures))
+    if with_failures:
+        by_run = {run: by_run[run] | rates for run, rates in _rates(clean, flagged).items()}
+    else:
+        by_run = {r: {n: s for n, s in by_run[r].items() if s.metric.is_quality} for r in by_run}
     for run, output in clean.outputs.items():
         unanswered = np.zeros(len(output), int)
         unanswered[[f.line - 1 for f in flagged if f.run == run and f.flag in NO_ANSWER]] = 100

@@ -95,7 +95,7 @@ class Ratio(Metric):
 def divide(above: Floats, below: Floats) -> Floats:
     """Divides, and gives 0 where the divisor is 0."""
     if np.all(below):  # A mask would take several times as long as the division.
-        return np.divide(above, below, out=np.empty_like(above, float))
+        return np.divide(above, below, out=np.empty(above.shape))
     return np.divide(above, below, out=np.zeros(above.shape), where=below != 0)
 
 

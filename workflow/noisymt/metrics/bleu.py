@@ -110,7 +110,7 @@ class Bleu(SacreMetric):
         if not matches.all():
             # sacreBLEU's `exp` smoothing: the kth order with no match counts as 1 / 2^k of one.
             smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=1))
-        precision = divide(smoothed, ngrams).prod(axis=1) ** (1 / ORDERS)
+        precision = divide(smoothed.T, ngrams.T).prod(axis=0) ** (1 / ORDERS)
         brevity = np.exp(np.minimum(0, 1 - divide(reference_length, length)))
         return np.where(matches.any(axis=1), 100 * brevity * precision, 0)
 

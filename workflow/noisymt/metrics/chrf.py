@@ -14,7 +14,7 @@ from noisymt.metrics.sacre import SacreMetric
 _PLAIN, _WITH_WORDS = CHRF(), CHRF(word_order=2)
 
 
-@lru_cache(4)
+@lru_cache(2)  # One block's characters and words.
 def _reference_ngrams(references: tuple[Block, ...], of_words: bool) -> Ngrams:
     if not of_words:
         return Ngrams(references, characters, _PLAIN.char_order)

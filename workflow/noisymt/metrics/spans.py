@@ -3,17 +3,21 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from noisymt.metrics import Block, InBlocks, Ratio
-from noisymt.text.survival import Outcome, outcomes
+
+if TYPE_CHECKING:
+    from noisymt.text.survival import Outcome
 
 
 @lru_cache(2)  # Each kind's metric asks again.
-def _outcomes(language: str, *texts: Block) -> list[tuple[int, Outcome]]:
+def _outcomes(language: str, *texts: Block) -> "list[tuple[int, Outcome]]":
+    from noisymt.text.survival import outcomes  # Slow to import, and `score` needs none.
+
     lines = enumerate(zip(*texts, strict=True))
     return [(at, fate) for at, line in lines for fate in outcomes(*line, language=language)]
 

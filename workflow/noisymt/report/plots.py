@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from importlib import import_module
 from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -74,6 +75,12 @@ def save_all(plots: Iterable[Plot], folder: Path) -> dict[str, str]:
         plot.save(folder)
         captions[plot.name] = plot.caption
     return captions
+
+
+def load() -> None:
+    """Imports now what drawing would, for a caller with time to spare."""
+    for module in ("figure", "backends.backend_pdf", "backends.backend_svg"):
+        import_module(f"matplotlib.{module}")
 
 
 def start(width: float, height: float, title: str) -> tuple[Any, Any]:

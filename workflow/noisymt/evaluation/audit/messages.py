@@ -8,7 +8,6 @@ import numpy as np
 
 from noisymt.evaluation.audit.inputs import Fault, Input, Side
 from noisymt.text.errors import LONGEST, is_an_error
-from noisymt.text.remarks import remark_in
 
 FEWEST_ERRORS = 3
 UNLIKE_BELOW = 0.3  # In likeness to the other texts' lines.
@@ -59,8 +58,12 @@ def _is_a_message(text: Input, lines: list[int], witness: Input) -> bool:
     is_often = is_a_stretch or len(different) >= REPEATS_SHARE[text.role] * len(text.lines)
     # Noisy copies of one sentence rightly have one translation.
     kinship = witness.sketches.likeness(witness.sketches, different[1:], different[:-1]).mean()
+    if not (is_often and kinship < UNLIKE_BELOW):
+        return False
+    from noisymt.text.remarks import remark_in  # Slow to import.
+
     remark = text.role == "output" and remark_in("", text.lines[lines[0]], ())
-    return bool(is_often and kinship < UNLIKE_BELOW and not (remark and remark.is_refusal))
+    return not (remark and remark.is_refusal)
 
 
 def _fault(text: Input, lines: list[int], what: str) -> Fault:
