@@ -104,7 +104,8 @@ def test_the_shuffles_formulas_are_sacrebleus(metric):
 
 
 odd_lines = st.lists(
-    st.sampled_from([*"ab5.,-$é' \u00a0\t中😀", " ", " ", "&amp;", "<skipped>", "ab"]), max_size=14
+    st.sampled_from([*"ab5.,?:;)\"-$é' \u00a0\t中😀", " ", " ", "&amp;", "<skipped>", "ab"]),
+    max_size=14,
 ).map("".join)
 
 

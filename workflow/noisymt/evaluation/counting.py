@@ -1,6 +1,7 @@
 """Counting a test's statistics, once, and finding its failures."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -91,7 +92,7 @@ def _metrics(test_set: TestSet, only_quality: bool) -> list[Metric]:
     ]
 
 
-def _statistics(test_set: TestSet, counted: list[Metric]) -> ByRun:
+def _statistics(test_set: TestSet, counted: Sequence[Metric]) -> ByRun:
     outputs = list(test_set.outputs.values())
     by_output = count_all(counted, outputs, test_set.references, test_set.source)
     return dict(zip(test_set.outputs, by_output, strict=True))

@@ -58,11 +58,11 @@ def _vocabulary(tokeniser: Tokeniser) -> Vocabulary:
         return Vocabulary(lambda line: tokenise(line.rstrip()).split(), str.split)
 
     def tokens_of(word: str) -> list[str]:
-        """Both leave letters whole, and part a stop from them. Most words need no more."""
+        """Both leave letters whole, and part a last mark from them. Most words need no more."""
         bare = word.strip()
         if bare.isalpha():
             return [bare]
-        if bare[:-1].isalpha() and bare[-1] in ".,!?":
+        if bare[:-1].isalpha() and bare[-1] in '.,!?:;)"':
             return [bare[:-1], bare[-1]]
         return list(tokenise(word).split())
 

@@ -62,7 +62,8 @@ class _Order:
         self.table[slots[self.table[slots] != places]] = _CROWDED
 
     def _slots(self, prefixes: Ints, symbols: Ints) -> Ints:
-        return prefixes * self.width + (symbols & (self.width - 1))
+        slots: Ints = prefixes * self.width + (symbols & (self.width - 1))
+        return slots
 
     def find(self, prefixes: Ints, symbols: Ints) -> tuple[Ints, Ints]:
         """The places of those n-grams that the references have, and their numbers."""
