@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from importlib import import_module
 from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +25,8 @@ STYLE: Any = {
     "axes.titlesize": 8,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "legend.frameon": False,
     "text.parse_math": False,  # Users' text stays text.
     "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
@@ -49,7 +52,7 @@ class Plot(NamedTuple):
     def save(self, folder: Path) -> None:
         """Saves the figure as PDF for papers, and as SVG for the page."""
         self.figure.savefig(folder / f"{self.name}.pdf", metadata={"CreationDate": None})
-        self.figure.set_layout_engine("none")  # It is laid out now.
+        self.figure.set_layout_engine(None)  # It is laid out now. "none" would still cost a pass.
         metadata = {"Date": None} | ({"Description": self._placed_links()} if self.links else {})
         self.figure.savefig(folder / f"{self.name}.svg", metadata=metadata)
 
@@ -72,6 +75,12 @@ def save_all(plots: Iterable[Plot], folder: Path) -> dict[str, str]:
         plot.save(folder)
         captions[plot.name] = plot.caption
     return captions
+
+
+def load() -> None:
+    """Imports now what drawing would, for a caller with time to spare."""
+    for module in ("figure", "backends.backend_pdf", "backends.backend_svg"):
+        import_module(f"matplotlib.{module}")
 
 
 def start(width: float, height: float, title: str) -> tuple[Any, Any]:
