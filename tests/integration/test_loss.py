@@ -4,7 +4,8 @@ import pytest
 import torch
 from pydantic import TypeAdapter
 
-from noisymt.systems.neural import batches, lstm
+from fairseq_forward import with_fairseqs_forward
+from noisymt.systems.neural import lstm, shapes
 from noisymt.systems.neural.graphs import stacked, texts_in, working_copy
 from noisymt.systems.neural.loss import FusedCriterion, smoothed_loss
 from noisymt.systems.neural.precision import train_in_bfloat16
@@ -46,7 +47,11 @@ def build(kind, shape, lengths=(3, 20)):
     sizes = [len(row) for row in rows]
     pairs = LanguagePairDataset(rows, sizes, dictionary, rows[::-1], sizes[::-1], dictionary)
     task = TranslationTask(None, dictionary, dictionary)
-    return task, model.train(), pairs.collater([pairs[row] for row in range(len(rows))])
+    return (
+        task,
+        with_fairseqs_forward(model).train(),
+        pairs.collater([pairs[row] for row in range(len(rows))]),
+    )
 
 
 def loss_and_gradient(criterion, model, batch):
@@ -80,7 +85,7 @@ def test_so_are_those_of_a_batch_that_is_padded_for_a_gpu(task_model_batch, monk
     task, model, batch = task_model_batch
     stock = LabelSmoothedCrossEntropyCriterion(task, False, 0.1)
     expected, expected_gradient = loss_and_gradient(stock, model, batch)
-    monkeypatch.setattr(batches, "has_fixed_shapes", lambda _: True)
+    monkeypatch.setattr(shapes, "has_fixed_shapes", lambda _: True)
     loss, gradient = loss_and_gradient(FusedCriterion(task, 0.1), model, in_its_fixed_shape(batch))
     assert loss == pytest.approx(expected, rel=1e-5)
     assert (gradient - expected_gradient).norm() < 1e-4 * expected_gradient.norm()
@@ -115,7 +120,7 @@ def test_bfloat16_only_rounds_training_and_leaves_validation_alone(task_model_ba
 
 def test_a_working_copy_in_bfloat16_gives_what_autocast_does(task_model_batch, monkeypatch):
     task, model, batch = task_model_batch
-    monkeypatch.setattr(batches, "has_fixed_shapes", lambda _: True)
+    monkeypatch.setattr(shapes, "has_fixed_shapes", lambda _: True)
     train_in_bfloat16(criterion := FusedCriterion(task, 0.1))
     expected, expected_gradient = loss_and_gradient(criterion, model, batch)
     copy = working_copy(model, torch.bfloat16)
@@ -128,7 +133,7 @@ def test_a_working_copy_in_bfloat16_gives_what_autocast_does(task_model_batch, m
 
 def test_the_lstms_cells_stay_in_float32(monkeypatch):
     _, model, batch = build("seq2seq", LSTM)
-    monkeypatch.setattr(batches, "has_fixed_shapes", lambda _: True)
+    monkeypatch.setattr(shapes, "has_fixed_shapes", lambda _: True)
     with torch.autocast("cpu", torch.bfloat16):
         encoded = lstm.encode(model.encoder, batch["net_input"]["src_tokens"])
         steps = lstm.LstmSteps(model.decoder, encoded)

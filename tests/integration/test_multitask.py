@@ -8,17 +8,21 @@ import pytest
 import torch
 from rapidfuzz.distance import Levenshtein
 
+from fairseq_forward import with_fairseqs_forward
 from noisymt.core.errors import InputError
 from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.batches import EncodedRows
+from noisymt.systems.neural.forcing import force
 from noisymt.systems.neural.multitask.criterion import MultitaskCriterion
-from noisymt.systems.neural.multitask.decoder import neighbours
-from noisymt.systems.neural.multitask.edits import EditCost
-from noisymt.systems.neural.multitask.search import DualSteps, TwoPhaseSearch
 from noisymt.systems.neural.multitask.task import TripleDataset
 from noisymt.systems.neural.options import model_options
 from noisymt.systems.neural.search import BeamSearch
-from noisymt.systems.neural.transformer import TransformerSteps
+from noisymt.systems.neural.shapes import previous_tokens
+from noisymt.systems.neural.steps import TransformerSteps
+from noisymt.systems.neural.transformer import encode
+from noisymt.systems.neural.two_phase.decoder import neighbours
+from noisymt.systems.neural.two_phase.edits import EditCost
+from noisymt.systems.neural.two_phase.search import TwoPhaseSearch
 from noisymt.systems.neural.weights import build_model
 
 # isort: split
@@ -168,17 +172,35 @@ def test_a_batch_is_decoded_as_its_sentences_are_alone(seed):
         assert torch.allclose(alone.target_attention, expected, atol=1e-3)
 
 
+def by_fairseq(decoder, tokens, *memories):
+    """The states, as batch × length × d, and the attention to the first memory."""
+    sides = [(states.transpose(0, 1), read.eq(PAD)) for states, read in memories]
+    states, masks = sides[0] if len(sides) == 1 else zip(*sides, strict=True)
+    context = {"encoder_out": [states], "encoder_padding_mask": [masks]}
+    top, extra = decoder.extract_features(previous_tokens(tokens, decoder.dictionary), context)
+    return top, extra["attn"][0]
+
+
+@pytest.mark.parametrize("options", [{}, {"pre_norm": False, "rotary": True}])
 @torch.no_grad()
-def test_incremental_and_full_decoding_agree():
-    model = tiny_model(0)
-    h_n = model.encode(padded(SOURCES))
-    h_c, _ = model.denoise(h_n, padded(SOURCES[::-1]))
+def test_incremental_and_full_decoding_agree_with_fairseq(options):
+    model = with_fairseqs_forward(tiny_model(0, **options))
+    noisy, clean = padded(SOURCES), padded(SOURCES[::-1])
+    h_n = encode(model.encoder, noisy)
+    h_c, _ = force(model.denoiser, clean, h_n)
+    their_n = model.encoder(noisy)["encoder_out"][0].transpose(0, 1), noisy
+    their_c = by_fairseq(model.denoiser, clean, their_n)[0], clean
     tokens = torch.tensor([[4, 4, 5, END], [3, 5, 4, END], [5, 3, 3, END]])
-    for steps, (full, _) in (
-        (TransformerSteps(model.denoiser, h_n), model.denoise(h_n, tokens)),
-        (DualSteps(model.translator, h_n, h_c), model.translate(h_n, h_c, tokens)),
+    for decoder, ours, theirs in (
+        (model.denoiser, [h_n], [their_n]),
+        (model.translator, [h_n, h_c], [their_n, their_c]),
     ):
-        for previous, expected in zip(tokens.roll(1, dims=1).T, full.states, strict=True):
+        states, weights = by_fairseq(decoder, tokens, *theirs)
+        full, attention = force(decoder, tokens, *ours)
+        assert torch.allclose(full.padded(), states, atol=1e-4)
+        assert torch.allclose(attention, weights, atol=1e-4)
+        steps = TransformerSteps(decoder, *ours)
+        for previous, expected in zip(tokens.roll(1, dims=1).T, states.unbind(1), strict=True):
             assert torch.allclose(steps(previous[:, None])[:, 0], expected, atol=1e-4)
             steps.keep_beams(torch.arange(3))
 

@@ -1,6 +1,8 @@
 """Our beam search and CTranslate2's, against fairseq's, on tiny models."""
 
 import random
+import subprocess
+import sys
 from pkgutil import resolve_name
 
 import pytest
@@ -9,14 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
+from fairseq_forward import with_fairseqs_forward
 from helpers import save
 from noisymt.core.errors import InputError
 from noisymt.systems.base import Runtime
-from noisymt.systems.neural import batches, ctranslate, decoder
+from noisymt.systems.neural import ctranslate, decoder, shapes
 from noisymt.systems.neural.data import indices, load_dictionary
+from noisymt.systems.neural.forcing import attention_of
 from noisymt.systems.neural.output import to_segment
 from noisymt.systems.neural.search import BLOCK, BeamSearch, best_continuations
 from noisymt.systems.neural.settings import AnyNeural
+from noisymt.systems.neural.stored import load_bare_model
 from noisymt.systems.neural.weights import build_model, save_weights
 
 # isort: split
@@ -59,7 +64,7 @@ def tiny_system(folder, name, updates):
     save(folder / "model/tags.txt", "a\n")
     torch.manual_seed(1)
     model = build_model(system, load_dictionary(folder / "vocabulary", ["a"])).eval()
-    half_learn_to_copy(model, updates)
+    half_learn_to_copy(with_fairseqs_forward(model), updates)
     save_weights(model.state_dict(), folder / "model")
     system.export(model, folder / "model")
     return system, model
@@ -136,7 +141,7 @@ def test_the_search_runs_in_half_precision(tmp_path, monkeypatch, name):
     # The CPU, under a name that the decoder takes for a GPU's.
     monkeypatch.setattr(decoder, "run_on_devices", lambda device, needed, work: work(["cpu:0"]))
     monkeypatch.setattr(decoder, "batch_pieces", lambda *_: 20_000)
-    monkeypatch.setattr(batches, "has_fixed_shapes", lambda _: True)
+    monkeypatch.setattr(shapes, "has_fixed_shapes", lambda _: True)
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # Its LSTM needs newer CPUs.
     precisions = set()
 
@@ -160,11 +165,37 @@ def test_attention_read_in_batches_gives_the_same_links(tmp_path, monkeypatch, n
     decoding = system.decoding.model_copy(update={"precision": "float32"})
     system = system.model_copy(update={"decoding": decoding})
     search = decoder.TransformerDecoder(tmp_path, system, Runtime("cpu"))
-    one_by_one = search.decode(SOURCES)
+    with monkeypatch.context() as singly:
+        singly.setattr(decoder, "ATTENTION_ROWS", 1)
+        one_by_one = search.decode(SOURCES)
     assert sum(bool(segment.links) for segment in one_by_one) > 1
+    assert search.decode(SOURCES) == one_by_one
     monkeypatch.setattr(decoder, "run_on_devices", lambda device, needed, work: work(["cpu:0"]))
     monkeypatch.setattr(decoder, "batch_pieces", lambda *_: 20_000)
+    monkeypatch.setattr(shapes, "has_fixed_shapes", lambda _: True)
     assert search.decode(SOURCES) == one_by_one
+
+
+@pytest.mark.parametrize("name", MODELS)
+@torch.no_grad()
+def test_a_model_that_is_loaded_without_fairseq_attends_as_fairseqs_does(tmp_path, name):
+    with torch.enable_grad():
+        system, model = tiny_system(tmp_path, name, 5)
+    bare, dictionary = load_bare_model(tmp_path, system), model.encoder.dictionary
+    assert bare.encoder.dictionary.symbols == dictionary.symbols
+    source = torch.tensor([[TAG, 9, 20, UNKNOWN, 7, END], [TAG, 30, 8, 8, 11, END]])
+    output = torch.tensor([[5, 6, UNKNOWN, END], [9, 9, 40, END]])
+    _, extra = model(source, torch.tensor([6, 6]), shapes.previous_tokens(output, dictionary))
+    expected = extra["attn"][0] if isinstance(extra, dict) else extra
+    assert torch.allclose(attention_of(bare, source, output), expected, atol=1e-5)
+
+
+def test_translating_does_without_fairseq():
+    decoders = "noisymt.systems.neural.decoder, noisymt.systems.neural.two_phase.decoder"
+    code = (
+        f"import sys, {decoders}, noisymt.systems.neural.bare; sys.exit('fairseq' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 @given(st.integers(0, 10**6), st.integers(1, 6), st.integers(1, 5))

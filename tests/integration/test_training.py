@@ -197,8 +197,8 @@ loss.smoothed_loss = fail"""
 
 WITHOUT_CUDA = """
 import functools, torch
-from noisymt.systems.neural import batches, graphs, trainer
-batches.has_fixed_shapes = lambda _: True
+from noisymt.systems.neural import graphs, shapes, trainer
+shapes.has_fixed_shapes = lambda _: True
 torch.cuda.Stream = torch.cuda.graph_pool_handle = lambda: None
 graphs.Graph = lambda work, *_: lambda inputs: work(*inputs)
 trainer.SharedBatchTrainer = functools.partial(graphs.GraphedTrainer, bfloat16=False)"""

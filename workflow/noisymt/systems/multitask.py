@@ -26,7 +26,7 @@ class MultitaskModel(TranslatorModel):
     """Gives the denoiser a last attention, by which it copies a source piece."""
 
     def complete(self, model: Any) -> None:
-        from noisymt.systems.neural.copying import Pointer
+        from noisymt.systems.neural.pointer import Pointer
 
         super().complete(model)
         if self.copying:
@@ -75,12 +75,17 @@ class Multitask(Neural):
     def architecture(self) -> Options:
         return {"arch": ARCHITECTURE, **self.model.options()}
 
+    def bare_model(self, dictionary: Any) -> Any:
+        from noisymt.systems.neural import bare
+
+        return bare.Transformer(self.model, dictionary, denoiser=1, translator=2)
+
     def training_seconds(self) -> int:
         """It has a second decoder."""
         return 2 * super().training_seconds()
 
     def decoder(self) -> str:
-        return "neural.multitask.decoder:Decoder"
+        return "neural.two_phase.decoder:Decoder"
 
     def rule_files(self) -> list[str]:
         return [*super().rule_files(), "neural/multitask/rules"]

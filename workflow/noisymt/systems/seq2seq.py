@@ -58,6 +58,11 @@ class Seq2Seq(Neural):
             "decoder-out-embed-dim": self.model.embedding,
         }
 
+    def bare_model(self, dictionary: Any) -> Any:
+        from noisymt.systems.neural import bare
+
+        return bare.Lstm(self.model, dictionary)
+
     def has_unit_embeddings(self) -> bool:
         return self.model.unit_embeddings
 

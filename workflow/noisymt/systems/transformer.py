@@ -97,6 +97,11 @@ class Transformer(Neural):
     def architecture(self) -> Options:
         return {"arch": COPYING if self.model.copying else "transformer", **self.model.options()}
 
+    def bare_model(self, dictionary: Any) -> Any:
+        from noisymt.systems.neural import bare
+
+        return bare.Transformer(self.model, dictionary, decoder=1)
+
     def export(self, model: Any, folder: Path) -> None:
         from noisymt.systems.neural.export import export
 

@@ -7,9 +7,10 @@ import torch
 
 from noisymt.robust.drafts import Draft, Segment
 from noisymt.systems.folder import read_manifest
-from noisymt.systems.neural.batches import previous_tokens
 from noisymt.systems.neural.data import indices
+from noisymt.systems.neural.forcing import attention_of, force
 from noisymt.systems.neural.settings import Neural
+from noisymt.systems.neural.transformer import encode
 from noisymt.systems.neural.weights import load_model
 
 
@@ -31,19 +32,11 @@ class AttentionReader:
         def row(pieces: list[str]) -> Any:
             return indices(self.model.encoder.dictionary, pieces)[None]
 
-        source, output = row(self.start + part.source), row(part.output)
+        model, source, output = self.model, row(self.start + part.source), row(part.output)
         if part.denoised:
-            noisy = self.model.encode(source)
-            clean, _ = self.model.denoise(noisy, row(part.denoised.output))
-            attention = self.model.translate(noisy, clean, output)[1][0]
+            noisy = encode(model.encoder, source)
+            clean, _ = force(model.denoiser, row(part.denoised.output), noisy)
+            _, attention = force(model.translator, output, noisy, clean)
         else:
-            attention = attention_of(self.model, source, output)[0]
-        return attention[:, len(self.start) :]
-
-
-def attention_of(model: Any, source: Any, output: Any) -> Any:
-    """Rows × output × source, for a model with one decoder. Both are padded on the right."""
-    dictionary = model.encoder.dictionary
-    lengths = source.ne(dictionary.pad()).sum(dim=1)
-    _, extra = model(source, lengths, previous_tokens(output, dictionary))
-    return extra["attn"][0] if isinstance(extra, dict) else extra
+            attention = attention_of(model, source, output)
+        return attention[0, :, len(self.start) :]

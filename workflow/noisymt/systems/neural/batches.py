@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from noisymt.systems.neural import compat  # noqa: F401
+from noisymt.systems.neural.shapes import padded, previous_tokens
 
 # isort: split
 from fairseq.data import LanguagePairDataset
@@ -41,10 +42,7 @@ class EncodedRows:
 
     def padded(self, rows: Positions, padding: int, on_the_left: bool = False) -> Tensor:
         sizes = self.sizes[rows]
-        real = np.arange(sizes.max()) < sizes[:, None]
-        batch = np.full(real.shape, padding, np.int64)
-        batch[real[:, ::-1] if on_the_left else real] = self.slices(self.starts[rows], sizes)
-        return torch.from_numpy(batch)
+        return padded(self.slices(self.starts[rows], sizes), sizes, padding, on_the_left)
 
     def slices(self, starts: Positions, sizes: Positions) -> NDArray[Any]:
         """`sizes[i]` pieces from each `starts[i]`, end to end."""
@@ -80,15 +78,3 @@ class PairDataset(LanguagePairDataset):  # type: ignore[misc]
             },
             "target": target,
         }
-
-
-def has_fixed_shapes(batch: Tensor) -> bool:
-    """On a GPU, no shape may depend on a batch's values: a CUDA graph could not follow it."""
-    return bool(batch.is_cuda)
-
-
-def previous_tokens(tokens: Tensor, dictionary: Any) -> Tensor:
-    """What a decoder reads before each of `tokens`, which are padded on the right."""
-    previous = tokens.roll(1, dims=1)
-    previous[:, 0] = dictionary.eos()
-    return previous.masked_fill_(tokens.eq(dictionary.pad()), dictionary.pad())

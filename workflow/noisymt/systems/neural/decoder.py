@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from noisymt.core.lines import batches
@@ -13,20 +12,20 @@ from noisymt.robust.drafts import Segment
 from noisymt.subwords import UNKNOWN, is_tag
 from noisymt.systems.base import Runtime
 from noisymt.systems.neural import lstm
-from noisymt.systems.neural.attention import attention_of
-from noisymt.systems.neural.batches import EncodedRows
-from noisymt.systems.neural.copying import CopyingSteps, CopyingTransformer
 from noisymt.systems.neural.device import moved, run_on_devices
+from noisymt.systems.neural.forcing import attention_of
 from noisymt.systems.neural.guide.lattice import Lattices
 from noisymt.systems.neural.guide.scores import LatticeGuide
 from noisymt.systems.neural.memory import batch_pieces, search_bytes
 from noisymt.systems.neural.output import Sources, sorted_batches, to_segment
 from noisymt.systems.neural.search import BeamSearch, Guide, Steps
 from noisymt.systems.neural.settings import AnyNeural
-from noisymt.systems.neural.transformer import TransformerSteps, encode
-from noisymt.systems.neural.weights import load_model
+from noisymt.systems.neural.shapes import batch_of
+from noisymt.systems.neural.steps import steps_of
+from noisymt.systems.neural.stored import load_bare_model
+from noisymt.systems.neural.transformer import encode
 
-ATTENTION_ROWS = 64  # How many outputs' attention a GPU reads at once.
+ATTENTION_ROWS = 64  # How many outputs' attention is read at once.
 
 
 class TorchDecoder:
@@ -36,7 +35,7 @@ class TorchDecoder:
 
     def __init__(self, folder: Path, system: AnyNeural, runtime: Runtime) -> None:
         self.system, self.runtime, self.device = system, runtime, "cpu"
-        self.model = load_model(folder, system)
+        self.model = load_bare_model(folder, system)
         self.dictionary = self.model.encoder.dictionary
         self.start = system.start_pieces()
         self.tags = [index for index, piece in enumerate(self.dictionary.symbols) if is_tag(piece)]
@@ -67,8 +66,7 @@ class TorchDecoder:
         return self._matrix(rows, on_the_left)
 
     def _matrix(self, rows: list[list[int]], on_the_left: bool = False) -> Any:
-        every_row, padding = np.arange(len(rows)), self.dictionary.pad()
-        return EncodedRows.of(rows).padded(every_row, padding, on_the_left).to(self.device)
+        return batch_of(rows, self.dictionary.pad(), on_the_left).to(self.device)
 
     def pieces(self, tokens: list[int]) -> list[str]:
         return [self.dictionary[token] for token in tokens]
@@ -76,10 +74,8 @@ class TorchDecoder:
 
 class TransformerDecoder(TorchDecoder):
     def _steps(self, rows: Any) -> Steps:
-        model, memory = self.model, encode(self.model.encoder, rows)
-        if isinstance(model, CopyingTransformer):
-            return CopyingSteps(model.decoder, memory, model.pointer, rows)
-        return TransformerSteps(model.decoder, memory)
+        model = self.model
+        return steps_of(model.decoder, encode(model.encoder, rows), model.pointer, rows)
 
     def _guide(self, sources: Sources) -> Guide | None:
         return None
@@ -109,7 +105,7 @@ class TransformerDecoder(TorchDecoder):
             return
         unknown = self.dictionary.index(UNKNOWN)
         wanted = [i for i, tokens in outputs.items() if unknown in tokens]
-        at_once = 1 if self.device == "cpu" or self.is_recurrent else ATTENTION_ROWS
+        at_once = 1 if self.is_recurrent else ATTENTION_ROWS
         for batch in batches(wanted, at_once):
             rows = self.padded([sources[i] for i in batch])
             weights = attention_of(self.model, rows, self._matrix([outputs[i] for i in batch]))

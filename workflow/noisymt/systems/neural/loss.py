@@ -13,10 +13,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from noisymt.systems.neural import batches, compat, packed  # noqa: F401
+from noisymt.systems.neural import compat, shapes, transformer  # noqa: F401
 from noisymt.systems.neural.copying import CopyingTransformer
 from noisymt.systems.neural.data import piece_frequencies
 from noisymt.systems.neural.lstm import LstmSteps, encode
+from noisymt.systems.neural.packed import Places
 from noisymt.systems.neural.precision import as_multiplied
 from noisymt.systems.neural.sampled_softmax import VocabularySample, sample_vocabulary
 
@@ -42,7 +43,7 @@ def smoothed_loss(
     if isinstance(gold, VocabularySample):
         embeddings = embeddings.index_select(0, gold.pieces)
         gold, counts = gold.gold, gold.stands_for
-    elif batches.has_fixed_shapes(states):
+    elif shapes.has_fixed_shapes(states):
         filler = -len(embeddings) % GPU_ALIGNMENT  # Pieces that stand for none.
         embeddings, counts = pad(embeddings, (0, 0, 0, filler)), pad(counts, (0, filler))
     spread = counts / counts.sum() * (smoothing + on_each)
@@ -105,7 +106,7 @@ class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
     def loss_of(self, side: str, decoder: Any, states: Tensor, tokens: Tensor) -> Tensor:
         """`tokens` is a batch, and `states` is packed. Validation and a GPU score every piece."""
         real, embeddings = tokens.ne(self.padding_idx), decoder.embed_tokens.weight
-        if batches.has_fixed_shapes(tokens):
+        if shapes.has_fixed_shapes(tokens):
             # A state of zeros teaches nothing, and its loss is that of an even guess.
             states = states * real.view(-1, 1)
             of_padding = (~real).sum() * math.log(len(embeddings))
@@ -122,10 +123,10 @@ class FusedCriterion(FairseqCriterion):  # type: ignore[misc]
         source, previous = given["src_tokens"], given["prev_output_tokens"]
         if isinstance(model.decoder, LSTMDecoder):
             states = LstmSteps(model.decoder, encode(model.encoder, source)).force(previous)
-            states = packed.Places(previous.ne(self.padding_idx)).pack(states)
+            states = Places(previous.ne(self.padding_idx)).pack(states)
         else:
-            memory = packed.encode(model.encoder, source)
-            top = packed.decode(model.decoder, previous, partial(packed.attend, memory=memory))
+            memory = transformer.encode(model.encoder, source)
+            top, _ = transformer.decode(model.decoder, previous, memory)
             states = top.states
             if isinstance(model, CopyingTransformer):
                 states = model.pointer.with_copies(top, memory, model.encoder.embed_tokens(source))

@@ -1,4 +1,4 @@
-"""The LSTM, one token at a time, on the weights of fairseq's modules. Cells stay in float32.
+"""The LSTM, one token at a time, on weights under fairseq's names. Cells stay in float32.
 
 fairseq's own attention writes a tensor of source × batch × hidden twice at every step.
 """
@@ -7,24 +7,22 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from noisymt.systems.neural import batches
+from noisymt.systems.neural import shapes
 from noisymt.systems.neural.precision import as_multiplied
 from noisymt.systems.neural.recurrent import RepeatedProduct
-from noisymt.systems.neural.transformer import softmax_without
+from noisymt.systems.neural.shapes import softmax_without
 
 SATURATED = 1e4  # A gate's sigmoid is exactly 1 here, and 0 at minus this.
 
 
 def encode(encoder: Any, source: Tensor) -> tuple[Tensor, ...]:
-    """What fairseq's encoder gives: the states, each layer's last output and cell, and the padding.
-
-    fairseq's skips padding by shapes that depend on the rows' lengths. This one steps over it.
-    """
+    """The states, each layer's last output and cell, and the padding. The longest row is first."""
+    if not shapes.has_fixed_shapes(source):
+        return _without_padding(encoder, source)
+    # torch skips padding by shapes that depend on the rows' lengths. This steps over it.
     padding = source.T.eq(encoder.padding_idx)  # length × rows
-    if not batches.has_fixed_shapes(source):
-        encoded: tuple[Tensor, ...] = encoder(source, (~padding).sum(dim=0))
-        return encoded
     x, finals = encoder.dropout_in_module(encoder.embed_tokens(source.T)), []
     for weights in zip(encoder.lstm.all_weights[::2], encoder.lstm.all_weights[1::2], strict=True):
         x, *final = _in_both_directions(weights, x, padding)
@@ -32,6 +30,14 @@ def encode(encoder: Any, source: Tensor) -> tuple[Tensor, ...]:
         finals.append(final)
     hidden, cells = map(torch.stack, zip(*finals, strict=True))
     return x, hidden, cells, padding
+
+
+def _without_padding(encoder: Any, source: Tensor) -> tuple[Tensor, ...]:
+    padding, order = source.eq(encoder.padding_idx).sort(dim=1, stable=True)  # To the right.
+    x = encoder.dropout_in_module(encoder.embed_tokens(source.gather(1, order))).transpose(0, 1)
+    packed, finals = encoder.lstm(pack_padded_sequence(x, (~padding).sum(dim=1)))
+    hidden, cells = (torch.cat([final[::2], final[1::2]], dim=2) for final in finals)
+    return encoder.dropout_out_module(pad_packed_sequence(packed)[0]), hidden, cells, padding.T
 
 
 def _in_both_directions(weights: Any, x: Tensor, padding: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -101,7 +107,8 @@ class LstmSteps:
 
     def _attend(self, top: Tensor) -> Tensor:
         scores = self.keys(top.unflatten(0, (len(self.padding), -1)))
-        return self.values(softmax_without(self.padding, scores)).view_as(top).type_as(top)
+        self.attention = softmax_without(self.padding, scores)  # rows × N × source
+        return self.values(self.attention).view_as(top).type_as(top)
 
     def _narrow(self, top: Tensor) -> Tensor:
         """Projects the top layer's state to the width of the embeddings."""

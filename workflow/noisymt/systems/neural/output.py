@@ -10,8 +10,7 @@ from noisymt.core.progress import meter
 from noisymt.robust.drafts import Segment
 from noisymt.subwords import UNKNOWN, is_tag
 
-END = "</s>"
-MARKS = ("<s>", "<pad>", END)
+START, PADDING, END = MARKS = ("<s>", "<pad>", "</s>")
 
 Sources = list[list[str]]
 

@@ -1,31 +1,42 @@
 """How a Transformer knows where its pieces are: by sinusoids, and by rotary attention."""
 
+import math
 from functools import lru_cache
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
-
-from noisymt.systems.neural import compat  # noqa: F401
-
-# isort: split
-from fairseq.modules import MultiheadAttention, SinusoidalPositionalEmbedding
 
 SLOWEST_TURN = 100  # In pieces for a radian. The usual 10,000 suits whole documents.
+MOST_POSITIONS = 1024
+
+
+class Sinusoids(torch.nn.Module):  # type: ignore[misc]
+    """fairseq's, for a model that is loaded without it. Positions count from the padding's."""
+
+    def __init__(self, d: int, padding: int) -> None:
+        super().__init__()
+        speeds = torch.exp(torch.arange(d // 2).float() * -(math.log(10_000) / (d // 2 - 1)))
+        angles = torch.arange(padding + 1 + MOST_POSITIONS).float()[:, None] * speeds
+        table = torch.cat([angles.sin(), angles.cos(), torch.zeros(len(angles), d % 2)], dim=1)
+        self.register_buffer("weights", table, persistent=False)
+        self.padding = padding
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return self.weights[tokens.ne(self.padding).cumsum(dim=1) + self.padding]
 
 
 def scale_sinusoids(model: Any, scale: float) -> None:
-    for module in model.modules():
-        if isinstance(module, SinusoidalPositionalEmbedding):
-            module.weights = module.weights * scale
+    for coder in model.modules():
+        if hasattr(coder, "embed_positions"):
+            coder.embed_positions.weights = coder.embed_positions.weights * scale
 
 
 def make_rotary(model: Any) -> None:
-    """The weights keep their names, as only the class changes."""
-    for module in model.modules():
-        if isinstance(module, MultiheadAttention) and module.self_attention:
-            module.__class__ = RotaryAttention
+    """Only our own forward pass heeds this, and not fairseq's."""
+    for layer in model.modules():
+        if hasattr(layer, "self_attn"):
+            layer.self_attn.is_rotary = True
 
 
 def turned(heads: Tensor, start: int = 0) -> Tensor:
@@ -45,24 +56,3 @@ def turns(start: int, length: int, pairs: int, device: torch.device) -> Tensor:
         speeds = SLOWEST_TURN ** (-torch.arange(pairs, device=device) / pairs)
         angles = torch.arange(start, start + length, device=device)[:, None] * speeds
         return torch.polar(torch.ones_like(angles), angles)
-
-
-class RotaryAttention(MultiheadAttention):  # type: ignore[misc]
-    def forward(
-        self,
-        query: Tensor,
-        key_padding_mask: Tensor | None = None,
-        attn_mask: Tensor | None = None,
-        **unused: Any,
-    ) -> tuple[Tensor, None]:
-        """Over whole sequences, as length × batch × d. fairseq masks only a decoder's future."""
-        queries, keys, values = (
-            project(query).unflatten(2, (self.num_heads, -1)).permute(1, 2, 0, 3)
-            for project in (self.q_proj, self.k_proj, self.v_proj)
-        )
-        causal = attn_mask is not None
-        real = None if causal or key_padding_mask is None else ~key_padding_mask[:, None, None]
-        attended = scaled_dot_product_attention(
-            turned(queries), turned(keys), values, real, is_causal=causal
-        )
-        return self.out_proj(attended.permute(2, 0, 1, 3).flatten(2)), None

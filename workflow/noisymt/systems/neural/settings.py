@@ -101,6 +101,10 @@ class Neural(PieceSystem):
     def architecture(self) -> Options:
         """The options of its model that differ between kinds."""
 
+    @abstractmethod
+    def bare_model(self, dictionary: Any) -> Any:
+        """Modules that take its weights, for translating without fairseq."""
+
     def export(self, model: Any, folder: Path) -> None:
         """Writes the trained model in any further format that it is decoded from."""
 

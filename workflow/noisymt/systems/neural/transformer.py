@@ -1,92 +1,170 @@
-"""A Transformer's decoder, one token at a time, on the weights of fairseq's modules."""
+"""A Transformer's forward pass, for training, for the search and for reading attention.
+
+Modules only hold the weights. It knows the layers that an experiment can ask for: of fairseq's
+other options, it takes the defaults.
+"""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
-from torch.nn.functional import linear, scaled_dot_product_attention
+from torch.nn import functional
 
-from noisymt.systems.neural.positions import RotaryAttention, turned
+from noisymt.systems.neural import shapes
+from noisymt.systems.neural.packed import Grid, Packed, Places
+from noisymt.systems.neural.positions import turned
+from noisymt.systems.neural.products import Function, linear
 
-Function = Callable[[Tensor], Tensor]
-
-
-class Memory(NamedTuple):
-    """What a decoder attends to."""
-
-    states: Tensor  # length × batch × d
-    padding: Tensor  # batch × length
-
-    def select(self, rows: Tensor) -> "Memory":
-        return Memory(self.states[:, rows], self.padding[rows])
+ToMemory = Callable[[Any, Packed], Function]
+T = TypeVar("T")
 
 
-def encode(encoder: Any, source: Tensor) -> Memory:
-    encoded = encoder(source)
-    return Memory(encoded["encoder_out"][0], encoded["encoder_padding_mask"][0])
+class Attention:
+    def __init__(self, module: Any, grid: Grid, mask: Tensor | None) -> None:
+        self.heads, self.grid, self.mask = module.num_heads, grid, mask
+        self.output = linear(module.out_proj)
+
+    def _in_heads(self, x: Tensor, grid: Grid) -> Tensor:
+        """tokens × d, as rows × heads × length × d/heads."""
+        return (
+            grid.pad(x).view(-1, grid.length, self.heads, x.size(1) // self.heads).transpose(1, 2)
+        )
+
+    def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, causal: bool) -> Tensor:
+        attended = functional.scaled_dot_product_attention(
+            queries, keys, values, self.mask, is_causal=causal
+        )
+        return self.output(self.grid.pack(attended.transpose(1, 2).flatten(2)))
 
 
-class TransformerSteps:
-    """Implements `search.Steps`."""
+class SelfAttention(Attention):
+    def __init__(
+        self, module: Any, grid: Grid, fused: bool, mask: Tensor | None = None, causal: bool = False
+    ) -> None:
+        super().__init__(module, grid, mask)
+        self.causal, self.is_rotary = causal, getattr(module, "is_rotary", False)
+        self.inputs = _projections([module.q_proj, module.k_proj, module.v_proj], fused)
+        self.start = 0  # The position of the first token that it is given.
 
-    def __init__(self, decoder: Any, *memories: Memory) -> None:
-        self.decoder = decoder
-        self.source_lengths = (~memories[0].padding).sum(dim=1)
-        positions = decoder.embed_positions.weights[decoder.padding_idx + 1 :]
-        self.positions = iter(positions.to(decoder.embed_tokens.weight))
-        self.layers = [*map(_Layer, decoder.layers)]
-        self.to_self = [_SelfAttention(layer.self_attn) for layer in decoder.layers]
-        self.to_memories = [
-            list(map(_MemoryAttention, self.attentions(layer), memories))
-            for layer in decoder.layers
-        ]
+    def __call__(self, x: Tensor) -> Tensor:
+        queries, keys, values = (self._in_heads(part, self.grid) for part in self.inputs(x))
+        if self.is_rotary:
+            queries, keys = turned(queries, self.start), turned(keys, self.start)
+        return self._attend(queries, *self.with_past(keys, values), self.causal)
 
-    def attentions(self, layer: Any) -> list[Any]:
-        """One for each memory."""
-        return [layer.encoder_attn]
-
-    def merge(self, layer: Any, attended: list[Tensor]) -> Tensor:
-        return attended[0]
-
-    def __call__(self, previous: Tensor) -> Tensor:
-        decoder = self.decoder
-        x = decoder.embed_scale * decoder.embed_tokens(previous) + next(self.positions)
-        for layer, to_self, to_memories in zip(
-            self.layers, self.to_self, self.to_memories, strict=True
-        ):
-            attend = partial(self._attend, layer.module, to_memories)
-            blocks: list[Function] = [to_self, attend, layer.feed_forward]
-            for norm, block in zip(layer.norms, blocks, strict=True):
-                x = x + block(norm(x)) if layer.pre_norm else norm(x + block(x))
-        return decoder.layer_norm(x) if decoder.layer_norm else x
-
-    def _attend(self, layer: Any, attentions: list["_MemoryAttention"], x: Tensor) -> Tensor:
-        return self.merge(layer, [attend(x) for attend in attentions])
-
-    def keep_rows(self, rows: Tensor) -> None:
-        for attentions in self.to_memories:
-            for attention in attentions:
-                attention.keep(rows)
-
-    def keep_beams(self, parents: Tensor) -> None:
-        for attention in self.to_self:
-            attention.parents = parents
+    def with_past(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
+        """A search adds those of its earlier steps."""
+        return keys, values
 
 
-def softmax_without(padding: Tensor, scores: Tensor) -> Tensor:
-    """The mask is finite, since a row that only fills out a batch is all padding."""
-    return scores.masked_fill(padding, torch.finfo(scores.dtype).min).softmax(dim=2)
+class MemoryAttention(Attention):
+    def __init__(self, module: Any, grid: Grid, memory: Packed) -> None:
+        super().__init__(module, grid, memory.places.mask())
+        self.query = linear(module.q_proj)
+        fused = shapes.has_fixed_shapes(memory.states)
+        projected = _projections([module.k_proj, module.v_proj], fused)(memory.states)
+        self.keys, self.values = (self._in_heads(part, memory.places) for part in projected)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        self.queries = self._in_heads(self.query(x), self.grid)
+        return self._attend(self.queries, self.keys, self.values, causal=False)
+
+    def weights(self) -> Tensor:
+        """Those of the last call, as the mean of its heads: rows × length × memory."""
+        scores = (self.queries / math.sqrt(self.keys.size(3)) @ self.keys.mT).float()
+        if self.mask is not None:
+            scores = scores.masked_fill(~self.mask, -math.inf)
+        return scores.softmax(dim=3).mean(dim=1)
 
 
-def _linear(*modules: Any) -> Function:
-    """Their outputs side by side. On a GPU, a call to a module takes as long as its product."""
-    weights, biases = [m.weight for m in modules], [m.bias for m in modules]
-    if len(modules) == 1:
-        return partial(linear, weight=weights[0], bias=biases[0])
-    return partial(linear, weight=torch.cat(weights), bias=torch.cat(biases))
+class Stack:
+    """The layers of an encoder, or of a decoder with its memories, bound to one batch."""
+
+    def __init__(
+        self,
+        coder: Any,
+        to_self: Callable[[Any], Function],
+        to_memory: ToMemory | None = None,
+        memories: Sequence[Packed] = (),
+    ) -> None:
+        """`to_self` and `to_memory` make an attention from its module."""
+        self.coder, self.pre_norm = coder, coder.layers[0].normalize_before
+        self.dropout = coder.dropout_module if coder.training else _unchanged
+        self.last_norm = _norm(coder.layer_norm) if coder.layer_norm else _unchanged
+        self.blocks: list[tuple[Function, Function]] = []  # Each after its norm.
+        for layer in coder.layers:
+            self.blocks.append((_norm(layer.self_attn_layer_norm), to_self(layer.self_attn)))
+            if to_memory:
+                attention = _to_memories(layer.encoder_attn, to_memory, memories)
+                self.blocks.append((_norm(layer.encoder_attn_layer_norm), attention))
+            self.blocks.append((_norm(layer.final_layer_norm), _feed_forward(layer)))
+
+    def __call__(self, tokens: Tensor, positions: Tensor) -> Tensor:
+        x = self.dropout(self.coder.embed_scale * self.coder.embed_tokens(tokens) + positions)
+        for norm, block in self.blocks:
+            if self.pre_norm:
+                x = x + self.dropout(block(norm(x)))
+            else:
+                x = norm(x + self.dropout(block(x)))
+        return self.last_norm(x)
+
+
+def encode(encoder: Any, source: Tensor) -> Packed:
+    places, fused = Places(source.ne(encoder.padding_idx)), shapes.has_fixed_shapes(source)
+    stack = Stack(encoder, partial(SelfAttention, grid=places, fused=fused, mask=places.mask()))
+    return _through(stack, source, places)
+
+
+def decode(decoder: Any, previous: Tensor, *memories: Packed) -> tuple[Packed, MemoryAttention]:
+    """The state after each of `previous`, and the last layer's attention to the first memory."""
+    places, fused = Places(previous.ne(decoder.padding_idx)), shapes.has_fixed_shapes(previous)
+    # Padding on the right is in every real token's future, so a causal mask hides it too.
+    to_self = partial(SelfAttention, grid=places, fused=fused, causal=True)
+    made: list[MemoryAttention] = []
+    to_memory = recorded(lambda module, memory: MemoryAttention(module, places, memory), made)
+    top = _through(Stack(decoder, to_self, to_memory, memories), previous, places)
+    return top, made[-len(memories)]
+
+
+def recorded(make: Callable[..., T], made: list[T]) -> Callable[..., T]:
+    """Like `make`, and also adds each result to `made`."""
+
+    def make_and_record(*arguments: Any) -> T:
+        made.append(make(*arguments))
+        return made[-1]
+
+    return make_and_record
+
+
+def _through(stack: Stack, tokens: Tensor, places: Places) -> Packed:
+    positions = stack.coder.embed_positions(tokens)
+    return Packed(stack(places.pack(tokens), places.pack(positions)), places)
+
+
+def _to_memories(module: Any, to_memory: ToMemory, memories: Sequence[Packed]) -> Function:
+    """For two memories, the module is a `DualAttention`."""
+    if len(memories) == 1:
+        return to_memory(module, memories[0])
+    attentions = [*map(to_memory, (module.to_encoder, module.to_denoiser), memories)]
+    merge = linear(module.merge)
+    return lambda x: merge(torch.cat([attend(x) for attend in attentions], dim=1))
+
+
+def _projections(modules: list[Any], fused: bool) -> Callable[[Tensor], Sequence[Tensor]]:
+    """A GPU makes one wide product sooner than several narrow ones."""
+    if fused:
+        wide = linear(*modules)
+        return lambda x: wide(x).chunk(len(modules), dim=1)
+    narrow = [*map(linear, modules)]
+    return lambda x: [project(x) for project in narrow]
+
+
+def _feed_forward(layer: Any) -> Function:
+    widen, narrow = linear(layer.fc1), linear(layer.fc2)
+    return lambda x: narrow(widen(x).relu_())
 
 
 def _norm(module: Any) -> Function:
@@ -94,73 +172,5 @@ def _norm(module: Any) -> Function:
     return lambda x: torch.layer_norm(x, shape, weight, bias, eps)
 
 
-class _Layer:
-    """What a step needs beside the attentions, looked up once."""
-
-    def __init__(self, module: Any) -> None:
-        self.module, self.pre_norm = module, module.normalize_before
-        norms = module.self_attn_layer_norm, module.encoder_attn_layer_norm, module.final_layer_norm
-        self.norms = [*map(_norm, norms)]
-        self.widen, self.narrow = _linear(module.fc1), _linear(module.fc2)
-
-    def feed_forward(self, x: Tensor) -> Tensor:
-        return self.narrow(self.widen(x).relu_())
-
-
-class _MemoryAttention:
-    """A row's N beams attend as N queries, so its keys and values are held only once."""
-
-    def __init__(self, weights: Any, memory: Memory) -> None:
-        self.heads = weights.num_heads
-        self.query, self.output = _linear(weights.q_proj), _linear(weights.out_proj)
-        states = memory.states.transpose(0, 1)
-        self.keys, self.values = (
-            self._heads(project(states)).contiguous()
-            for project in (weights.k_proj, weights.v_proj)
-        )
-        padding = memory.padding[:, None, None]
-        self.mask = self.keys.new_zeros(padding.shape).masked_fill(padding, -math.inf)
-
-    def __call__(self, x: Tensor) -> Tensor:
-        queries = self._heads(self.query(x))
-        attended = scaled_dot_product_attention(queries, self.keys, self.values, self.mask)
-        return self.output(attended.transpose(1, 2).flatten(2))
-
-    def keep(self, rows: Tensor) -> None:
-        held = self.keys, self.values, self.mask
-        self.keys, self.values, self.mask = (part.index_select(0, rows) for part in held)
-
-    def _heads(self, x: Tensor) -> Tensor:
-        """rows × length × d, as rows × heads × length × d/heads."""
-        return x.view(*x.shape[:2], self.heads, -1).transpose(1, 2)
-
-
-class _SelfAttention:
-    def __init__(self, weights: Any) -> None:
-        self.shape = weights.num_heads, weights.head_dim
-        self.is_rotary = isinstance(weights, RotaryAttention)
-        parts = weights.q_proj, weights.k_proj, weights.v_proj
-        # One product is faster than three, but may round otherwise than fairseq's search.
-        is_half = weights.q_proj.weight.dtype == torch.float16
-        self.inputs = [_linear(*parts)] if is_half else [*map(_linear, parts)]
-        self.output = _linear(weights.out_proj)
-        self.past = torch.empty(0)  # length × (keys, values) × beams × heads × d/heads
-        self.parents = torch.empty(0)
-
-    def __call__(self, x: Tensor) -> Tensor:
-        length = self.past.size(0)
-        if len(self.inputs) == 1:
-            query, key, value = self.inputs[0](x).view(-1, 3, *self.shape).unbind(1)
-        else:
-            query, key, value = (project(x).view(-1, *self.shape) for project in self.inputs)
-        if self.is_rotary:
-            query, key = (turned(part[:, :, None], length)[:, :, 0] for part in (query, key))
-        # Reordered and lengthened in one copy.
-        grown = key.new_empty(length + 1, 2, *key.shape)
-        if length:
-            torch.index_select(self.past, 2, self.parents, out=grown[:-1])
-        torch.stack((key, value), out=grown[-1])
-        self.past = grown
-        keys, values = grown.permute(1, 2, 3, 0, 4).unbind()
-        attended = scaled_dot_product_attention(query.unsqueeze(2), keys, values)
-        return self.output(attended.reshape(x.shape))
+def _unchanged(x: Tensor) -> Tensor:
+    return x

@@ -4,20 +4,16 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from noisymt.core import layout
-from noisymt.core.errors import refusing_pickled_code
 from noisymt.core.lines import write_lines
 from noisymt.systems.neural.compat import save_or_raise
 from noisymt.systems.neural.data import load_dictionary
 from noisymt.systems.neural.options import model_options
 from noisymt.systems.neural.settings import AnyNeural, read_tags
+from noisymt.systems.neural.stored import WEIGHTS, read_weights
 
 # isort: split
 from fairseq.models import ARCH_MODEL_REGISTRY
-
-WEIGHTS = "weights.pt"
 
 
 def write_model(
@@ -41,11 +37,6 @@ def save_weights(weights: dict[str, Any], folder: Path) -> None:
         save_or_raise(weights, file)
 
 
-def read_weights(model_folder: Path) -> Any:
-    with refusing_pickled_code(model_folder / WEIGHTS):
-        return torch.load(model_folder / WEIGHTS, weights_only=True)
-
-
 def inherit(model: Any, parent: Path) -> None:
     """Embeddings may have more rows than the parent's, for new tags. Those stay random."""
     inherited = read_weights(parent)
@@ -64,6 +55,7 @@ def build_model(system: AnyNeural, dictionary: Any) -> Any:
 
 
 def load_model(folder: Path, system: AnyNeural) -> Any:
+    """In fairseq's modules."""
     tags = read_tags(folder / layout.MODEL)
     dictionary = load_dictionary(folder / layout.VOCABULARY, tags)
     model = build_model(system, dictionary)

@@ -1,19 +1,17 @@
 """One encoder, a decoder that denoises, and a decoder that translates by attending to both."""
 
 from argparse import Namespace
-from functools import partial
 from typing import Any, Self
 
-import torch
 from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
 from fairseq.models.transformer import TransformerDecoder, TransformerModel, base_architecture
 from torch import Tensor, nn
 
 from noisymt.systems.multitask import ARCHITECTURE
-from noisymt.systems.neural import packed
-from noisymt.systems.neural.batches import previous_tokens
-from noisymt.systems.neural.copying import CopyingSteps, Pointer
-from noisymt.systems.neural.transformer import Memory, TransformerSteps, encode
+from noisymt.systems.neural.bare import DualAttention
+from noisymt.systems.neural.pointer import Pointer
+from noisymt.systems.neural.shapes import previous_tokens
+from noisymt.systems.neural.transformer import decode, encode
 
 # fairseq's options that the training pass and the search would ignore.
 FIXED = {
@@ -23,30 +21,6 @@ FIXED = {
     "layernorm_embedding": False,
     "no_token_positional_embeddings": False,
 }
-
-
-class DualAttention(nn.Module):  # type: ignore[misc]
-    """Takes the place of a layer's encoder attention, inside its one residual and one norm."""
-
-    def __init__(self, to_encoder: nn.Module, to_denoiser: nn.Module) -> None:
-        super().__init__()
-        self.to_encoder = to_encoder
-        self.to_denoiser = to_denoiser
-        d = to_encoder.embed_dim
-        self.merge = nn.Linear(2 * d, d)
-        nn.init.xavier_uniform_(self.merge.weight)
-        nn.init.zeros_(self.merge.bias)
-
-    def forward(
-        self, query: Tensor, key: Any, value: Any, key_padding_mask: Any, **options: Any
-    ) -> tuple[Tensor, Tensor | None]:
-        """W[An; Ac] + b, and the weights of An. Keys, values and masks come in pairs."""
-        a_n, weights = self.to_encoder(query, key[0], value[0], key_padding_mask[0], **options)
-        a_c, _ = self.to_denoiser(query, key[1], value[1], key_padding_mask[1], **options)
-        return self.merged(a_n, a_c), weights
-
-    def merged(self, a_n: Tensor, a_c: Tensor) -> Tensor:
-        return self.merge(torch.cat([a_n, a_c], dim=-1))
 
 
 class DualDecoder(TransformerDecoder):  # type: ignore[misc]
@@ -81,51 +55,16 @@ class MultitaskTransformer(BaseFairseqModel):  # type: ignore[misc]
 
         Each is packed, as tokens × d.
         """
-        h_n = packed.encode(self.encoder, noisy)
-        to_noisy = partial(packed.attend, memory=h_n)
         dictionary = self.encoder.dictionary
-        h_c = packed.decode(self.denoiser, previous_tokens(clean, dictionary), to_noisy)
-
-        def to_both(dual: DualAttention, x: packed.Packed) -> Tensor:
-            a_n = to_noisy(dual.to_encoder, x)
-            return dual.merged(a_n, packed.attend(dual.to_denoiser, x, h_c))
-
-        h_t = packed.decode(self.translator, previous_tokens(target, dictionary), to_both)
+        h_n = encode(self.encoder, noisy)
+        h_c, _ = decode(self.denoiser, previous_tokens(clean, dictionary), h_n)
+        h_t, _ = decode(self.translator, previous_tokens(target, dictionary), h_n, h_c)
         if self.pointer:
             return self.pointer.with_copies(h_c, h_n, self.encoder.embed_tokens(noisy)), h_t.states
         return h_c.states, h_t.states
 
-    def encode(self, noisy: Tensor) -> Memory:
-        return encode(self.encoder, noisy)
-
-    def denoiser_steps(self, h_n: Memory, noisy: Tensor) -> TransformerSteps:
-        if self.pointer:
-            return CopyingSteps(self.denoiser, h_n, self.pointer, noisy)
-        return TransformerSteps(self.denoiser, h_n)
-
-    def denoise(self, h_n: Memory, clean: Tensor) -> tuple[Memory, Tensor]:
-        h_c, attention = self._force(self.denoiser, clean, h_n)
-        if self.pointer:
-            states, memory = (h.states.transpose(0, 1) for h in (h_c, h_n))
-            attention = self.pointer.weights(states, memory, h_n.padding)
-        return h_c, attention
-
-    def translate(self, h_n: Memory, h_c: Memory, target: Tensor) -> tuple[Memory, Tensor]:
-        return self._force(self.translator, target, h_n, h_c)
-
     def max_positions(self) -> int:
         return int(self.encoder.max_positions())
-
-    @staticmethod
-    def _force(decoder: nn.Module, tokens: Tensor, *memories: Memory) -> tuple[Memory, Tensor]:
-        """The state that predicts each of `tokens`, which are padded on the right, and the
-        attention to the encoder (batch × length × source).
-        """
-        # fairseq's layers hand these on unread, so DualAttention can be given pairs.
-        states, masks = memories[0] if len(memories) == 1 else zip(*memories, strict=True)
-        context = {"encoder_out": [states], "encoder_padding_mask": [masks]}
-        top, extra = decoder.extract_features(previous_tokens(tokens, decoder.dictionary), context)
-        return Memory(top.transpose(0, 1), tokens.eq(decoder.padding_idx)), extra["attn"][0]
 
 
 register_model_architecture(ARCHITECTURE, ARCHITECTURE)(base_architecture)

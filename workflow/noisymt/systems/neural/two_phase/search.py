@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
-from fairseq.data.data_utils import collate_tokens
 from torch import Tensor
 
-from noisymt.systems.neural.multitask.model import MultitaskTransformer
+from noisymt.systems.neural.forcing import force
 from noisymt.systems.neural.search import BeamSearch, Guide, Hypothesis
-from noisymt.systems.neural.transformer import TransformerSteps
+from noisymt.systems.neural.shapes import batch_of
+from noisymt.systems.neural.steps import TransformerSteps, steps_of
+from noisymt.systems.neural.transformer import encode
 
 
 class BestPair(NamedTuple):
@@ -21,19 +22,9 @@ class BestPair(NamedTuple):
     target_attention: Tensor
 
 
-class DualSteps(TransformerSteps):
-    """The steps of a decoder whose layers have a `DualAttention`."""
-
-    def attentions(self, layer: Any) -> list[Any]:
-        return [layer.encoder_attn.to_encoder, layer.encoder_attn.to_denoiser]
-
-    def merge(self, layer: Any, attended: list[Tensor]) -> Tensor:
-        return layer.encoder_attn.merged(*attended)
-
-
 @dataclass
 class TwoPhaseSearch:
-    model: MultitaskTransformer
+    model: Any
     search: BeamSearch
     denoising_weight: float
     guide_for: Callable[[Tensor], Guide | None] = lambda noisy: None  # The denoiser's.
@@ -42,19 +33,23 @@ class TwoPhaseSearch:
     def __call__(self, noisy: Tensor, denoiser_input: Tensor | None = None) -> list[BestPair]:
         """The best pair for each row. The denoiser reads `noisy` too, unless given other rows."""
         model, search = self.model, self.search
-        h_n = model.encode(noisy)
+        h_n = encode(model.encoder, noisy)
         read = noisy if denoiser_input is None else denoiser_input
-        to_denoise = h_n if read is noisy else model.encode(read)
+        to_denoise = h_n if read is noisy else encode(model.encoder, read)
 
-        beams = search(model.denoiser_steps(to_denoise, read), self.guide_for(read))
+        steps = steps_of(model.denoiser, to_denoise, model.pointer, read)
+        beams = search(steps, self.guide_for(read))
         cleans = [hypothesis for beam in beams for hypothesis in beam]
         owners = [row for row, beam in enumerate(beams) for _ in beam]
         rows = noisy.new_tensor(owners)
         # States kept from the search would follow the beams, which finished hypotheses have left.
-        h_c, clean_attention = model.denoise(to_denoise.select(rows), self._pad(cleans, noisy))
+        h_c, clean_attention = force(
+            model.denoiser, self._pad(cleans, noisy), to_denoise.select(rows), pointer=model.pointer
+        )
 
         # Of a denoised source's N translations, only the first can be in the best pair.
-        targets = [beam[0] for beam in search(DualSteps(model.translator, h_n.select(rows), h_c))]
+        steps = TransformerSteps(model.translator, h_n.select(rows), h_c)
+        targets = [beam[0] for beam in search(steps)]
         weight = self.denoising_weight
         scores = [
             weight * search.score(clean) + (1 - weight) * search.score(target)
@@ -66,7 +61,9 @@ class TwoPhaseSearch:
         ]
 
         chosen = self._pad([targets[i] for i in best], noisy)
-        _, target_attention = model.translate(h_n, h_c.select(noisy.new_tensor(best)), chosen)
+        _, target_attention = force(
+            model.translator, chosen, h_n, h_c.select(noisy.new_tensor(best))
+        )
         clean_attention, target_attention = clean_attention[best].cpu(), target_attention.cpu()
         return [
             BestPair(cleans[i], targets[i], scores[i], clean_attention[row], target_attention[row])
@@ -74,5 +71,5 @@ class TwoPhaseSearch:
         ]
 
     def _pad(self, hypotheses: list[Hypothesis], like: Tensor) -> Tensor:
-        rows = [torch.tensor(hypothesis.tokens) for hypothesis in hypotheses]
-        return collate_tokens(rows, self.model.encoder.padding_idx).to(like.device)
+        rows = [hypothesis.tokens for hypothesis in hypotheses]
+        return batch_of(rows, self.model.encoder.padding_idx).to(like.device)

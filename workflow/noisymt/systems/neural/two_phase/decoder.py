@@ -12,10 +12,10 @@ from noisymt.subwords import join
 from noisymt.systems.base import Runtime
 from noisymt.systems.multitask import Multitask
 from noisymt.systems.neural.decoder import TorchDecoder
-from noisymt.systems.neural.multitask.edits import EditCost
-from noisymt.systems.neural.multitask.search import TwoPhaseSearch
 from noisymt.systems.neural.output import Sources, to_segment
 from noisymt.systems.neural.search import BeamSearch
+from noisymt.systems.neural.two_phase.edits import EditCost
+from noisymt.systems.neural.two_phase.search import TwoPhaseSearch
 
 _IS_A_MARK = regex.compile(r"\s*[\p{Terminal_Punctuation}…]+").fullmatch
 
