@@ -25,7 +25,10 @@ def pytest_collection_modifyitems(items):
     """One worker takes all the tests that need the demo, so that it runs once."""
     for item in items:
         if "demo" in item.fixturenames:
+            item.add_marker(pytest.mark.demo)
             item.add_marker(pytest.mark.xdist_group("demo"))
+    # The longest test goes first, so that no worker is left to run it alone.
+    items.sort(key=lambda item: not item.get_closest_marker("papers"))
 
 
 @pytest.fixture(scope="session")

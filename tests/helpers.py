@@ -19,6 +19,7 @@ from noisymt.systems.folder import open_system
 WORDS = {"|||": "|||", "[rit]": "[laughs]", "<3": "<3", "&": "&", "<s>": "<s>", "</s>": "</s>"}
 WORDS |= {"<unk>": "<unk>", "<i>oui</i>": "<i>yes</i>", "NULL": "NULL", "chat": "cat", "%7C": "%7C"}
 
+NOISYMT = Path(sys.executable).with_name("noisymt")
 INPUTS = Path(__file__).with_name("inputs")
 
 
@@ -91,8 +92,7 @@ def edit(path, old, new):
 
 
 def noisymt(*arguments, stdin=""):
-    command = [Path(sys.executable).with_name("noisymt"), *arguments]
-    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+    return subprocess.run([NOISYMT, *arguments], input=stdin, capture_output=True, encoding="utf-8")
 
 
 def opened(folder, tag=None, beam=None):

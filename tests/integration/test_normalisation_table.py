@@ -73,6 +73,13 @@ def test_a_table_has_the_commands_figures_and_both_baselines(tmp_path, own_cache
     assert "significantly below the 100.0" in (results / "report.html").read_text()
 
 
+def test_a_baseline_that_has_seen_test_posts_is_marked(tmp_path, own_cache):
+    declare(tmp_path, {"some": {"concat": ["posts"], "sample": {"rows": 5}}}, {"train": "some"})
+    table = "results/mine/tables/words.md"
+    assert warm.snakemake(tmp_path, table, "--config", "experiment=mine.yaml").code == 0
+    assert "data: 5 of posts for most-frequent-replacement." in (tmp_path / table).read_text()
+
+
 FILLED = {
     "raw": {"read": {"noisy": {"source": "dev", "field": "noisy"}}},
     "filled": {"fill": {"corpus": "raw", "column": "clean", "system": "fix"}},

@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import subprocess
 import unicodedata
 
 import pytest
@@ -11,13 +12,14 @@ from hypothesis import strategies as st
 from wordfreq import top_n_list
 
 import noisymt
+from helpers import NOISYMT, save
 from helpers import noisymt as command
-from helpers import save
 from noisymt import InputError
 from noisymt.api.learning import learn_from_files
 from noisymt.api.normalising import normalised_file
 from noisymt.normaliser.learning import learn
 from noisymt.normaliser.model import Normaliser
+from noisymt.normaliser.posts import warn_of_another_language
 from noisymt.text.corrections import aligned
 from noisymt.text.spans import spans
 
@@ -77,6 +79,7 @@ pytestmark = pytest.mark.xdist_group("normaliser")
         ("they are paintin a house today", "They are painting a house today."),
         ("maybe u are cleanin the window", "Maybe you are cleaning the window."),
         ("@u ppl are makin #ppl today", "@u People are making #ppl today."),
+        (" ppl are fixin the cafe today \t", "People are fixing the café today."),
     ],
 )
 def test_it_mends_spelling_marks_and_case(normaliser, post, expected):
@@ -91,11 +94,16 @@ def test_it_mends_spelling_marks_and_case(normaliser, post, expected):
         "The U.S. and the U.N. met Martin in Brussels.",
         "She said “no”, and left for the BBC’s office (twice!).",
         "",
-        "  ",
     ],
 )
 def test_clean_text_is_left_alone(normaliser, line):
     assert list(normaliser.normalise([line])) == [line]
+
+
+@pytest.mark.parametrize("path", ["/home/u/ppl", "C:\\ppl\\u", "~/ppl", "u/o", "ppl/makin.txt"])
+def test_a_path_is_left_alone_though_a_slash_may_part_two_words(normaliser, path):
+    [output] = normaliser.normalise([f"ppl are fixin {path} and makin/takin a table"])
+    assert output == f"People are fixing {path} and making/taking a table."
 
 
 PIECES = [
@@ -131,6 +139,8 @@ def test_a_norm_file_gives_its_own_words_with_new_forms(folder, tmp_path):
     forms = ["People", "are", "buying", "something", "", "!", "", "@u", "?"]
     expected = [word and f"{word}\t{form}" for word, form in zip(words, forms, strict=True)]
     assert list(normalised_file(folder, str(tmp_path / "dev.norm"))) == [*expected, ""]
+    piped = as_lines(word and f"{word}\t{word}" for word in words)
+    assert command("normalise", folder, stdin=piped).stdout == as_lines([*expected, ""])
 
 
 def test_the_folder_is_text_and_has_the_noise_too(folder):
@@ -176,6 +186,7 @@ OTHER = [f"Why not ask {number} of us on Friday?" for number in range(20)]
         (NOISY, CLEAN[:20] + OTHER, "line 21: from here on"),
         (CLEAN, CLEAN, "hardly a word is corrected"),
         (CLEAN, NOISY, "the wrong way round"),
+        (CLEAN[:25], NOISY[:25], "the wrong way round"),
     ],
 )
 def test_posts_that_would_teach_the_wrong_thing_are_refused(tmp_path, noisy, clean, message):
@@ -183,6 +194,38 @@ def test_posts_that_would_teach_the_wrong_thing_are_refused(tmp_path, noisy, cle
     with pytest.raises(InputError, match=message):
         learn_from_files(None, *files, [], "en", tmp_path / "out", 1)
     assert not (tmp_path / "out/normaliser.json").exists()
+
+
+def test_a_table_of_posts_is_not_taken_for_a_norm_file(tmp_path):
+    table = save(tmp_path / "posts.tsv", as_lines(map("\t".join, pairs(40))))
+    with pytest.raises(InputError, match="its lines are whole posts"):
+        learn_from_files(str(table), None, None, [], "en", tmp_path / "out", 1)
+
+
+@pytest.mark.parametrize(("language", "warnings"), [("English", 0), ("fr", 1)])
+def test_posts_in_another_language_get_a_warning(caplog, language, warnings):
+    warn_of_another_language([aligned(*pair) for pair in pairs(40)], language, "posts")
+    assert caplog.text.count("seem to be in 'en'") == warnings
+
+
+def test_scoring_refuses_sides_that_are_swapped():
+    assert noisymt.score_normalisers({"out": NOISY}, CLEAN, source=NOISY)
+    with pytest.raises(InputError, match=r"the reference: .* seems to be the raw side"):
+        noisymt.score_normalisers({"out": NOISY}, NOISY, source=CLEAN)
+    with pytest.raises(InputError, match=r"the training posts: .* seems to be the raw side"):
+        noisymt.score_normalisers(
+            {"out": NOISY}, CLEAN, source=NOISY, train=NOISY, train_source=CLEAN
+        )
+
+
+def test_labels_never_replace_the_text_that_is_read(folder, tmp_path):
+    text = save(tmp_path / "text", "People are here.\n")
+    arguments = [NOISYMT, "add-noise", "--model", folder, "--labels", text]
+    for named in ([], [text]):
+        with text.open() as given:
+            run = subprocess.run([*arguments, *named], stdin=given, capture_output=True, text=True)
+        assert "would be lost" in run.stderr
+        assert text.read_text() == "People are here.\n"
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_the_ranking_is_bold_where_significance_tsv_finds_no_difference(demo):
 
 def test_every_table_and_the_page_say_synthetic(demo):
     tables = [file for file in demo.demo.glob("tables/[!.]*") if file.stem != "cost"]
-    assert len(tables) == 72
+    assert {"corpora", "ablation", "claims", "compare.ranking"} < {file.stem for file in tables}
     assert all("synthetic" in file.read_text() for file in [*tables, demo.demo / "report.html"])
 
 

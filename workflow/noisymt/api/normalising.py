@@ -1,22 +1,25 @@
 """What `normalise` does with a user's file."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from noisymt.core.lines import batches
 from noisymt.core.progress import progress
 from noisymt.corpora.arguments import file_text
-from noisymt.corpora.formats.norm import Row, as_post, norm_posts
+from noisymt.corpora.formats.norm import Row, as_post, looks_like_norm, norm_posts
 from noisymt.normaliser.model import LINES_AT_ONCE, Normaliser
 
 
 def normalised_file(folder: Path, argument: str) -> Iterator[str]:
     file, normaliser = file_text(argument), Normaliser(folder)
-    if not file.is_norm():
-        yield from normaliser.normalise(progress(file, "normalising"))
+    is_named_norm = file.is_norm()
+    lines = iter(progress(file.lines() if is_named_norm else file, "normalising"))
+    start = list(islice(lines, LINES_AT_ONCE))
+    if not (is_named_norm or looks_like_norm(start)):
+        yield from normaliser.normalise(chain(start, lines))
         return
-    posts = norm_posts(progress(file.lines(), "normalising"), file.name)
-    for batch in batches(posts, LINES_AT_ONCE):
+    for batch in batches(norm_posts(chain(start, lines), file.name), LINES_AT_ONCE):
         yield from _normalised_rows(normaliser, batch)
 
 

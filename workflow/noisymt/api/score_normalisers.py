@@ -159,7 +159,18 @@ def _most_frequent(options: Options, reference: Text) -> MostFrequent | None:
         logger.warning("%s has most of the test's posts, which flatters the baseline.", train.name)
     if train.posts and reference.posts:  # Only then are its words split as the test's are.
         return MostFrequent((row.word, row.form or "") for row in chain(*train.posts))
-    return MostFrequent(aligned_forms(in_step([raw[:2], train[:2]])))
+    pairs = list(in_step([raw[:2], train[:2]]))
+    _audit(raw, train, [], options.as_is)
+    return MostFrequent(aligned_forms(pairs))
+
+
+def _audit(source: Text, reference: Text, outputs: list[Text], as_is: bool) -> None:
+    audit_corrections(
+        Input(source.name, "given", source.lines, "source"),
+        Input(reference.name, "given", reference.lines, "reference"),
+        [Input(output.name, "given", output.lines, "output") for output in outputs],
+        as_is,
+    )
 
 
 def _by_rows(
@@ -200,12 +211,7 @@ def _by_alignment(
     gatherer = Gatherer()
     for text in (reference, source, *outputs):
         gatherer.require_size(len(text.lines), text.name)
-    audit_corrections(
-        Input(source.name, "given", source.lines, "source"),
-        Input(reference.name, "given", reference.lines, "reference"),
-        [Input(output.name, "given", output.lines, "output") for output in outputs],
-        options.as_is,
-    )
+    _audit(source, reference, outputs, options.as_is)
     if gaps := len(unreferenced([reference.lines])):
         logger.warning("%s of the lines have no reference, and are left out.", f"{gaps:,}")
     if is_unspaced(source.lines):

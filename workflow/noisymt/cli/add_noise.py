@@ -32,7 +32,8 @@ def run(arguments: Namespace) -> None:
     if arguments.like == arguments.file == "-":
         raise InputError("only one file can be standard input; name the clean text.")
     labels = arguments.labels
-    if labels and any(labels.resolve() == Path(text.path).resolve() for text in texts.values()):
+    read = ["/dev/stdin" if str(text.path) == "-" else text.path for text in texts.values()]
+    if labels and labels.is_file() and any(map(labels.samefile, read)):
         raise InputError(f"--labels: {labels} is read too, and would be lost; name a new file.")
     keys = ("model", "language", "strength", "kind", "rate", "slang", "seed")
     noised = add_noise(

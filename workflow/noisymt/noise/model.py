@@ -52,7 +52,10 @@ def read_noise(folder: Path, language: str | None = None) -> NoiseModel:
     """Refuses a model of another language than `language`, if that is given."""
     file = folder / FILE
     if not file.is_file():
-        raise InputError(f"{folder}: it has no {FILE}; give a folder that `noisymt learn` wrote.")
+        raise InputError(
+            f"{folder}: it has no {FILE}; give a folder that `noisymt learn` wrote, or the `model` "
+            "folder of an experiment's normaliser."
+        )
     try:
         content = json.loads(file.read_bytes())
         version = content["format"]

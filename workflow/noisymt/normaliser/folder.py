@@ -44,7 +44,10 @@ def write(learnt: Learnt, folder: Path) -> None:
 
 def read(folder: Path) -> Learnt:
     if not (folder / MANIFEST).is_file():
-        raise InputError(f"{folder}: it has no {MANIFEST}; give a folder from `noisymt learn`.")
+        raise InputError(
+            f"{folder}: it has no {MANIFEST}; give a folder from `noisymt learn`, or the `model` "
+            "folder of an experiment's normaliser."
+        )
     if read_json(folder / MANIFEST, dict).get("format") != FORMAT:
         raise InputError(f"{folder}: a later release of noisymt made it; upgrade to open it.")
     manifest = read_json(folder / MANIFEST, Manifest)

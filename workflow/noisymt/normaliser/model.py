@@ -1,7 +1,9 @@
 """Normalises posts: each step in turn makes the edits that its trees find likely."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -26,6 +28,8 @@ LEAD, LEAD_IF_EDITED = -0.3, 0
 LINES_AT_ONCE = 256
 # Most options are plainly wrong, and need no more trees once their odds are under 1 in 250.
 PREDICTING = {"num_threads": 1, "pred_early_stop": True, "pred_early_stop_margin": 11}
+# A backslash, a slash at the start, or a slash beside a single letter, as in `w/o`.
+_PATH = re.compile(r"\\|^[~.(\"']*/|(?<![\w'’])\w/|/\w(?![\w'’])|/.*\.\w")
 
 
 class Normaliser:
@@ -36,6 +40,7 @@ class Normaliser:
 
     def normalise(self, lines: Iterable[str]) -> Iterator[str]:
         for batch in batches(lines, LINES_AT_ONCE):
+            batch = [line.strip() for line in batch]  # A last space would read as a last mark.
             posts = [tokens_of(line) for line in batch]
             for line, tokens, edited in zip(batch, posts, self.edited(posts), strict=True):
                 protected = [token.text for token in tokens if token.is_span]
@@ -44,7 +49,7 @@ class Normaliser:
 
     def edited(self, posts: list[list[Token]], with_marks: bool = True) -> list[list[Token]]:
         """A token for each token. One that has joined the word before it has no text."""
-        posts = [_with_initials_as_spans(list(map(_composed, tokens))) for tokens in posts]
+        posts = [_with_paths_as_spans(_with_initials_as_spans([*map(_composed, p)])) for p in posts]
         styles = [style_of(tokens, self.steps[0].edits, self.dictionary) for tokens in posts]
         for step in self.steps:
             if step.name in self.trees and (with_marks or step.name != Marks.name):
@@ -70,6 +75,19 @@ def _with_initials_as_spans(tokens: list[Token]) -> list[Token]:
             if is_in_a_row or follows_one or (text.isupper() and marks.startswith(".")):
                 marked[at] = Token(text, marks, is_span=True)
     return marked
+
+
+def _with_paths_as_spans(tokens: list[Token]) -> list[Token]:
+    """Or the `u` of `/home/u` would be read as `you`. A slash may also just part two words."""
+    line = line_of(tokens)
+    if "/" not in line and "\\" not in line:
+        return tokens
+    paths = [range(*word.span()) for word in re.finditer(r"\S+", line) if _PATH.search(word[0])]
+    starts = accumulate((len(text + marks) for text, marks, _ in tokens), initial=0)
+    return [
+        token._replace(is_span=True) if token.text and any(at in path for path in paths) else token
+        for token, at in zip(tokens, starts, strict=False)
+    ]
 
 
 def _chances(options: list[list[Option]], trees: Any) -> Iterator[float]:

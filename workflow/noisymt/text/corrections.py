@@ -1,6 +1,6 @@
 """How each word of a post was corrected, found by aligning the post with its corrected form."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ MOST_WORDS = 6  # That one word may stand for, as `idk` stands for three.
 LONGEST_REWRITE = 20  # In words. A longer stretch with no word in common is not aligned.
 UNMATCHED, FURTHER_WORD = 0.45, 0.1  # Costs, where two words with no letter in common cost 1.
 MOST_UNLIKE_JOIN = 0.2
+RARER_BY_CHANCE = 10  # Corrections to a rarer word, which a few posts may have.
 
 
 class Correction(NamedTuple):
@@ -51,6 +52,17 @@ def corrected(post: Post) -> list[Token]:
         else:
             tokens.append(Token(text, marks, token.is_span))
     return tokens
+
+
+def are_swapped(posts: list[Post], frequency: Callable[[str], float]) -> bool:
+    """Whether the corrected side is really the raw one. Most corrections give a commoner word."""
+    gains = [
+        frequency(key(text)) - frequency(key(token.text))
+        for post in posts
+        for token, text, _ in post
+        if text
+    ]
+    return sum(gain < 0 for gain in gains) > 2 * sum(gain > 0 for gain in gains) + RARER_BY_CHANCE
 
 
 def matches(written: list[Token], corrected: list[Token]) -> Iterator[tuple[int, int, int, int]]:

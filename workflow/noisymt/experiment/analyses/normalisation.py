@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, combinations
+from itertools import chain, combinations, starmap
 from pathlib import Path
 from typing import Annotated, Literal, cast
 
@@ -11,6 +11,7 @@ from pydantic import Field
 
 from noisymt.core.lines import digest, read_json
 from noisymt.core.settings import Name, Names, SystemName
+from noisymt.corpora.steps import sentences
 from noisymt.evaluation.baselines import LEAVE_AS_IS, MOST_FREQUENT, MostFrequent, aligned_forms
 from noisymt.evaluation.counting import by_system
 from noisymt.evaluation.counts import Key
@@ -53,9 +54,11 @@ def rank_normalisers(
     """`training` has each corpus's noisy and clean text, and `seen` each run's overlaps."""
     test_set = read_test_set()
     test, source, outputs = test_set.name, test_set.source, dict(test_set.outputs)
-    if training:
-        pairs = chain.from_iterable(zip(*texts, strict=True) for texts in training)
+    if pairs := [pair for texts in training for pair in zip(*texts, strict=True)]:
         outputs[MOST_FREQUENT] = [*map(MostFrequent(aligned_forms(pairs)).line, source)]
+        learnt = set().union(*starmap(_sentences, pairs))
+        posts = map(_sentences, source, clean)
+        seen = seen | {MOST_FREQUENT: [[at for at, post in enumerate(posts) if post & learnt]]}
     outputs[LEAVE_AS_IS] = source
     counted = count_all([ErrorReduction()], [*outputs.values()], [clean], source)
     by_run = {run: every_measure(of[MAIN]) for run, of in zip(outputs, counted, strict=True)}
@@ -68,6 +71,10 @@ def rank_normalisers(
     scores = list(score_rows(counts, test, runs, test_set.subsets))
     rows = Rows(scores, list(paired_tests(counts, families, test_set.origins)))
     return Results(Facts(test, runs, len(source), ranked=list(runs)), counts, rows)
+
+
+def _sentences(noisy: str, clean: str) -> set[tuple[bool, str]]:
+    return sentences({"noisy": noisy, "clean": clean})
 
 
 def _has_filled_clean(study: Study, name: str) -> bool:
@@ -181,8 +188,12 @@ class NormalisationTable(Analysis):
             shown = cells.entry(
                 ranked[test], name, measure, is_bold=measure == MAIN and name in best
             )
-            is_marked = measure == MAIN and name in normalisers
-            return marks.marked(shown, name, test) if is_marked else shown
+            if measure != MAIN or name == LEAVE_AS_IS or not isinstance(shown, Number):
+                return shown
+            if name == MOST_FREQUENT:
+                seen = ranked[test].ranking("overlap", [name])[name]
+                return replace(shown, marks=marks.of_overlap(seen, name, test))
+            return marks.marked(shown, name, test)
 
         header = ["normaliser", "test", *(measure.label for measure in WORD_MEASURES.values())]
         table = Table(self.title, header, [], text_columns=2)

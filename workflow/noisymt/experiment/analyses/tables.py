@@ -149,6 +149,12 @@ class Marks:
         self.guided = True
         return f"{self._overlap(system, test)} §"
 
+    def of_overlap(self, lines: float | None, system: str, test: str) -> str:
+        if not lines:
+            return ""
+        self.overlaps.append(f"{lines:,.0f} of {test} for {system}")
+        return " †"
+
     def _is_guided(self, system: str, test: str) -> bool:
         """A fine-tuned or ablated system inherits the options that were chosen for another."""
         study, tables = self.results.study, self.results.view.declared.values()
@@ -159,10 +165,7 @@ class Marks:
 
     def _overlap(self, system: str, test: str) -> str:
         """A cascade may have both marks: one for its normaliser, and one for its translator."""
-        marks = ""
-        if overlap := self.results.value(system, test, "overlap"):
-            self.overlaps.append(f"{overlap:,.0f} of {test} for {system}")
-            marks += " †"
+        marks = self.of_overlap(self.results.value(system, test, "overlap"), system, test)
         if not self.results.study.data_is_known(system):
             self.unchecked = True
             marks += " ‡"

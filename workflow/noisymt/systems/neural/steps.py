@@ -53,7 +53,9 @@ class CopyingSteps(TransformerSteps):
         self.source = [part.index_select(0, rows) for part in self.source]
 
 
-def steps_of(decoder: Any, memory: Packed, pointer: Pointer | None, source: Tensor) -> Any:
+def steps_of(
+    decoder: Any, memory: Packed, pointer: Pointer | None, source: Tensor
+) -> TransformerSteps:
     if pointer:
         return CopyingSteps(decoder, memory, pointer, source)
     return TransformerSteps(decoder, memory)
