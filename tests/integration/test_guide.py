@@ -5,12 +5,17 @@ import random
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from helpers import save
+from noisymt.corpora.compression import compress_large
 from noisymt.systems.neural import compat  # noqa: F401
 from noisymt.systems.neural.guide import lattice
 from noisymt.systems.neural.guide.learning import PhraseCounts, learn
@@ -139,6 +144,18 @@ def test_a_table_learns_each_words_translation(tmp_path):
     assert table[["zz"]] == []
 
 
+@given(st.sets(st.text("aé猫 ", min_size=1, max_size=12), max_size=40), st.booleans())
+def test_a_table_finds_each_phrase_among_those_that_begin_alike(phrases, is_compressed):
+    scores = {stem + phrase: at for at, phrase in enumerate(phrases) for stem in ("", "a" * 7)}
+    with TemporaryDirectory() as name:
+        save(Path(name, "phrases.tsv"), "".join(f"{p}\t{s}\t▁x é\n" for p, s in scores.items()))
+        compress_large(Path(name), over=1 if is_compressed else None)
+        table = PhraseTable(Path(name))
+    for phrase in {whole[:end] for whole in [*scores, "b"] for end in range(1, 20)}:
+        expected = [(scores[phrase], ("▁x", "é"))] if phrase in scores else []
+        assert table[phrase.split(" ")] == expected
+
+
 def test_the_guide_alone_gives_the_best_translation(lattices_of):
     table = {"a": {"▁x": -1, "▁w": -3}, "b": {"▁y v": -1}, "a b": {"▁z": -1.5}}
     sources = [["▁b", "▁a"], ["▁a", "▁b"], ["▁b", "▁c", "▁b", "😀"]]
@@ -148,8 +165,9 @@ def test_the_guide_alone_gives_the_best_translation(lattices_of):
 
 
 def test_only_an_opening_word_may_take_a_capital(lattices_of):
-    arcs = lattices_of({"a": {"▁w": -1}}).of(["▁a", "▁a", "▁a", ".", "▁a"]).arcs
-    assert [arc.start for arc in arcs if arc.piece == "▁W"] == [0, 1, 4]
+    found = lattices_of({"a": {"▁w": -1}}).of(["▁a", "▁a", "▁a", ".", "▁a"])
+    arcs = zip(found.starts, found.pieces, strict=True)
+    assert [start for start, piece in arcs if piece == "▁W"] == [0, 1, 4]
 
 
 def loss_by_recursion(table, source, output):

@@ -16,6 +16,7 @@ _ENDING = regex.compile(r"(?r)(?: ?[.!?…,;:])*+ ?$")
 _ONE_ENDING = regex.compile(r" ?(…|\.{3})?([.!?;:]|\?!)? ?")
 # A title may leave small the word after an apostrophe or a hyphen.
 _TITLED = regex.compile(rf"(?V1)(?<=\w['’-])\p{{Ll}}\w*(*SKIP)(*FAIL)|{WORD.pattern}")
+_QUESTION, _EXCLAMATION = regex.compile(r" ?\?"), regex.compile(" ?!")
 _FULL_WIDTH = str.maketrans("。！？，；：", ".!?,;:")
 _CLOSED = regex.compile(r"(?r)[\p{Terminal_Punctuation}\p{Pe}\p{Quotation_Mark}]$")
 _LAST_MARKS = regex.compile(r"(?r)[\s\p{Terminal_Punctuation}…]*+$")
@@ -67,7 +68,7 @@ def with_one_stop(text: str, lexicon: Lexicon) -> tuple[str, str | None]:
     body, ending = text[:start], text[start:]
     if (not ending.strip() and _CLOSED.search(body)) or not body.strip(HOLE):
         return text, None
-    kept = regex.search(r" ?\?", ending) or regex.search(" ?!", ending)
+    kept = _QUESTION.search(ending) or _EXCLAMATION.search(ending)
     return body + (kept[0] if kept else lexicon.stop), ending.strip()
 
 

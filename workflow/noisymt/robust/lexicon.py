@@ -9,8 +9,10 @@ from pathlib import Path
 
 import regex
 from pydantic import Field
+from pydantic_core import from_json
 
-from noisymt.core.lines import read_json, write_json
+from noisymt.core.errors import DamagedRecord
+from noisymt.core.lines import write_json
 from noisymt.core.progress import progress
 from noisymt.core.settings import Settings
 from noisymt.corpora import store
@@ -116,4 +118,11 @@ def _thinned_pairs(corpora: list[Path], sides: Sides) -> Iterator[tuple[str, str
 
 
 def read_lexicon(folder: Path) -> Lexicon:
-    return Lexicon(**read_json(folder / FILE)) if (folder / FILE).exists() else Lexicon()
+    if not (folder / FILE).exists():
+        return Lexicon()
+    try:  # This parser takes half the time of Python's.
+        stored = from_json((folder / FILE).read_bytes(), cache_strings=False)
+    except ValueError:
+        raise DamagedRecord(folder / FILE) from None
+    pairs = {"pairs": stored.pop("pairs", {})}  # Too many to validate at every start.
+    return Lexicon(**stored).model_copy(update=pairs)

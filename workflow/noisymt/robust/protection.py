@@ -23,6 +23,7 @@ from noisymt.text.spans import Span, is_a_number, spans
 
 HOLE = "\0"
 
+_HOLE = regex.compile(HOLE)
 _NEIGHBOURS = regex.compile(rf"{HOLE}(?:[ -]?{HOLE})++")
 _PAIRED = regex.compile(r'^\W{0,2}[*_~|<>\[\]"]|[*_~|<>\[\]"]\W{0,2}$')
 _JOINS = regex.compile(r"[\p{LC}\d@#]{2}")
@@ -35,12 +36,12 @@ class Protected(NamedTuple):
 
     def restored(self) -> str:
         spans = iter(self.spans)
-        return str(regex.sub(HOLE, lambda _: next(spans), self.text))
+        return str(_HOLE.sub(lambda _: next(spans), self.text))
 
     def outline(self) -> str:
         """The text with a digit for each number, since a number is a word of its sentence."""
         shown = ("0" if is_a_number(span) else HOLE for span in self.spans)
-        return str(regex.sub(HOLE, lambda _: next(shown), self.text))
+        return str(_HOLE.sub(lambda _: next(shown), self.text))
 
     def cut(self, *places: int) -> Iterator["Protected"]:
         """Cuts the text at these positions, which are in order."""

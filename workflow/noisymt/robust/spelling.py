@@ -31,6 +31,8 @@ _TWO_WORDS = regex.compile(r"(?V1)(?<!\w)(\p{L}++) (?=(\p{Ll}++)(?!\w))")
 _STOP = regex.compile(r"(?r)[\p{Sentence_Terminal}…]\W{0,3}$")
 _PUNCTUATION = regex.compile(r'[,.;:?!("]')
 _GAP = regex.compile(" ?['’´]?")
+_INNER_APOSTROPHE = regex.compile(r"(?<=\p{L})['’](?=\p{L})")
+_BETWEEN_WORDS = regex.compile(r" +|(?<=')(?=\w)")
 _STRETCHED = regex.compile(r"(\p{L})\1\1+")
 
 
@@ -60,6 +62,8 @@ class Speller:
         self.known, self.forms = KnownWords(words, lexicon.slang.by_ear), Forms(words)
         self.abbreviations = {bare(k): v for k, v in lexicon.slang.abbreviations.items()}
         self.spellings = lru_cache(2**16)(self._spellings)
+        self.surprise = lru_cache(2**16)(self._surprise)
+        self.sounding_like = lru_cache(2**16)(self.known.sounding_like)
 
     def care_in(self, text: str, is_a_post: bool = False, apostrophe: str = "") -> Care:
         """A post is a line with a handle, a hashtag or the like."""
@@ -96,9 +100,7 @@ class Speller:
                 elif key(token[0]).endswith("'"):
                     parts.append(" ")
         repaired = "".join([*parts, text[done:]])
-        return str(
-            regex.sub(r"(?<=\p{L})['’](?=\p{L})", apostrophe or self.lexicon.apostrophe, repaired)
-        )
+        return str(_INNER_APOSTROPHE.sub(apostrophe or self.lexicon.apostrophe, repaired))
 
     def _joined(self, match: Any) -> str:
         """Two halves of a word, of which one is no word by itself."""
@@ -112,8 +114,8 @@ class Speller:
         edge = [Spelling((BREAK,), 0)]
 
         def meet(firsts: list[Spelling], seconds: list[Spelling]) -> bool:
-            pairs = ((a.words[-1], b.words[0]) for a, b in product(firsts, seconds))
-            return any(self.lexicon.count_pair(*pair) for pair in pairs)
+            count = self.lexicon.count_pair
+            return any(count(a.words[-1], b.words[0]) for a in firsts for b in seconds)
 
         for before, spellings, after in zip(
             [edge, *options], options, [*options[1:], edge], strict=False
@@ -130,22 +132,23 @@ class Speller:
     def _likeliest(self, options: Iterable[list[Spelling]]) -> list[tuple[str, ...]]:
         """Viterbi's search."""
 
-        def extended(path: _Path, spelling: Spelling) -> _Path:
-            words = spelling.words
-            surprises = map(self.lexicon.surprise, (path.words[-1], *words), words)
-            return _Path(path.cost + spelling.cost + sum(surprises), words, path)
+        def best_way_to(spelling: Spelling, paths: list[_Path]) -> _Path:
+            words, cost, _ = spelling
+            costs = [path.cost + cost + self.surprise(path.words[-1], words) for path in paths]
+            least = min(costs)
+            return _Path(least, words, paths[costs.index(least)])
 
         paths = [_Path(0, (BREAK,), None)]
         for spellings in [*options, [Spelling((BREAK,), 0)]]:
-            paths = [
-                min((extended(path, spelling) for path in paths), key=lambda path: path.cost)
-                for spelling in spellings
-            ]
+            paths = [best_way_to(spelling, paths) for spelling in spellings]
         chosen, path = [], paths[0].before
         while path and path.before:
             chosen.append(path.words)
             path = path.before
         return chosen[::-1]
+
+    def _surprise(self, previous: str, words: tuple[str, ...]) -> float:
+        return sum(map(self.lexicon.surprise, (previous, *words), words))
 
     def _spellings(self, written: str, is_name: bool, care: Care) -> list[Spelling]:
         word, lexicon = key(written), self.lexicon
@@ -163,6 +166,7 @@ class Speller:
         if lexicon.count(word + "'"):
             guesses.append(Spelling((word + "'",), APOSTROPHE))
         could_be_right = not stretched and (seen or self.forms.is_regular(word))
+        may_guess = not could_be_right or care.is_careless or word.endswith("'")
         candidates = [Spelling((word,), 0 if seen else UNSEEN)]
         if word.rstrip("'").isalpha():
             for other in self.known.with_same_letters(word):
@@ -171,13 +175,13 @@ class Speller:
                     guesses.append(Spelling((other,), ACCENT))
                 elif (stretched and len(bare(word)) > 1) or _lacks_only_accents(word, other):
                     candidates.append(Spelling((other,), 0))
-            if seen or not lexicon.target.counts.get(word):
+            if may_guess and (seen or not lexicon.target.counts.get(word)):
                 short = _STRETCHED.sub(r"\1\1", word)
                 guesses += self._splits(short, by_ear=not care.is_edited)
                 if not (care.is_edited and could_be_right):
                     is_odd = not could_be_right and written.islower()
                     guesses += self._near(short, misses=is_odd and care.is_careless)
-        if could_be_right and not care.is_careless and not word.endswith("'"):
+        if not may_guess:
             guesses = []
         doubt = (OVERRULING if seen else 0) + (EDITED if care.is_edited else 0)
         candidates += [Spelling(words, cost + doubt, is_guess=True) for words, cost, _ in guesses]
@@ -190,13 +194,15 @@ class Speller:
             heads = [head + "'"] if lexicon.count(word) else [head, head + "'"]
             if full := lexicon.slang.abbreviations.get(head + "'"):
                 heads.append(full)
-            for pair in product(filter(lexicon.count, heads), self.known.sounding_like(tail)):
+            if not (heads := [head for head in heads if lexicon.count(head)]):
+                continue
+            for pair in product(heads, self.sounding_like(tail)):
                 is_respelt = without_accents(pair[1]) != without_accents(tail)
                 if lexicon.count_pair(*pair) > 1 and (by_ear or not is_respelt):
                     yield Spelling(pair, SPLIT + SOUND / 2 if is_respelt else SPLIT)
 
     def _near(self, word: str, misses: bool) -> Iterator[Spelling]:
-        yield from (Spelling((other,), SOUND) for other in self.known.sounding_like(word))
+        yield from (Spelling((other,), SOUND) for other in self.sounding_like(word))
         if misses and len(bare(word)) >= SHORTEST_NEAR_MISS:
             yield from (Spelling((other,), NEAR_MISS) for other in self.known.near_misses(word))
 
@@ -209,4 +215,4 @@ def _lacks_only_accents(word: str, other: str) -> bool:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(regex.split(r" +|(?<=')(?=\w)", text.lower().replace(HOLE, "")))
+    return tuple(_BETWEEN_WORDS.split(text.lower().replace(HOLE, "")))

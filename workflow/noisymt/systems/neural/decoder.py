@@ -50,7 +50,8 @@ class TorchDecoder:
                 self.model.half()
             mixed = on_gpu and self.half and not self.half_weights
             precision = torch.autocast(torch.device(self.device).type, torch.float16, enabled=mixed)
-            with moved(self.model, self.device), torch.no_grad(), precision:
+            no_gradients = torch.no_grad() if on_gpu else torch.inference_mode()
+            with moved(self.model, self.device), no_gradients, precision:
                 return search()
 
         needed = search_bytes(self.model, self.half_weights)
@@ -100,18 +101,22 @@ class TransformerDecoder(TorchDecoder):
     def _attention(
         self, sources: Sources, outputs: dict[int, list[int]]
     ) -> Iterator[tuple[int, Any]]:
-        """Output × source, where there is an unknown. That is rare, so the search keeps none."""
+        """Output × source, as far as there are unknowns. The search keeps no attention."""
         if self.system.decoding.unknowns != "attention":
             return
         unknown = self.dictionary.index(UNKNOWN)
-        wanted = [i for i, tokens in outputs.items() if unknown in tokens]
+        wanted = {i: _up_to_the_last(unknown, row) for i, row in outputs.items() if unknown in row}
         at_once = 1 if self.is_recurrent else ATTENTION_ROWS
-        for batch in batches(wanted, at_once):
+        for batch in batches(sorted(wanted, key=lambda i: len(wanted[i])), at_once):
             rows = self.padded([sources[i] for i in batch])
-            weights = attention_of(self.model, rows, self._matrix([outputs[i] for i in batch]))
+            weights = attention_of(self.model, rows, self._matrix([wanted[i] for i in batch]))
             yield from zip(
                 batch, weights[:, :, len(self.start) :].float().cpu().numpy(), strict=True
             )
+
+
+def _up_to_the_last(token: int, tokens: list[int]) -> list[int]:
+    return tokens[: len(tokens) - tokens[::-1].index(token)]
 
 
 class GuidedDecoder(TransformerDecoder):
@@ -128,5 +133,4 @@ class LstmDecoder(TransformerDecoder):
     is_recurrent = True
 
     def _steps(self, rows: Any) -> Steps:
-        encoded = lstm.encode(self.model.encoder, rows)
-        return lstm.LstmSteps(self.model.decoder, encoded, self.system.decoding.beam)
+        return lstm.LstmSteps(self.model.decoder, lstm.encode(self.model.encoder, rows))

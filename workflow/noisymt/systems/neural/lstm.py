@@ -69,7 +69,7 @@ def _in_both_directions(weights: Any, x: Tensor, padding: Tensor) -> tuple[Tenso
 class LstmSteps:
     """Implements `search.Steps`, and teacher forcing for training."""
 
-    def __init__(self, decoder: Any, encoded: tuple[Tensor, ...], beam: int = 1) -> None:
+    def __init__(self, decoder: Any, encoded: tuple[Tensor, ...]) -> None:
         self.decoder = decoder
         states, hidden, cells, padding = encoded
         self.source_lengths = (~padding).sum(dim=0)
@@ -81,7 +81,7 @@ class LstmSteps:
         self.padding = padding.T[:, None]
         self.output = RepeatedProduct(as_multiplied(decoder.attention.output_proj.weight).T)
         self.layers = [*map(_Cell, decoder.layers)]
-        self.hidden, self.cells = ([*s.repeat_interleave(beam, dim=1)] for s in (hidden, cells))
+        self.hidden, self.cells = [*hidden], [*cells]
         self.fed = torch.zeros_like(self.hidden[0])
 
     def __call__(self, previous: Tensor) -> Tensor:

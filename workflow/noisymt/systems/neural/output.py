@@ -48,7 +48,7 @@ def _with_progress(positions: Iterable[list[int]], total: int) -> Iterator[list[
 
 
 def to_segment(source: list[str], written: list[str], attention: Any = None) -> Segment:
-    """`attention` is output × source, and may run past both."""
+    """`attention` is output × source. It may end at the last unknown, or run past both."""
     output: list[str] = []
     links = []
     for at, piece in enumerate(written):

@@ -10,6 +10,7 @@ import math
 from torch import Tensor, nn
 
 from noisymt.systems.neural.packed import Packed
+from noisymt.systems.neural.products import linear
 from noisymt.systems.neural.shapes import softmax_without
 
 
@@ -21,13 +22,13 @@ class Pointer(nn.Module):  # type: ignore[misc]
 
     def weights(self, states: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
         """rows × outputs × source, from rows × outputs × d and rows × source × d."""
-        scores = self.query(states) @ memory.mT / math.sqrt(states.size(2))
+        scores = linear(self.query)(states) @ memory.mT / math.sqrt(states.size(2))
         return softmax_without(padding[:, None], scores)
 
     def forward(self, states: Tensor, memory: Tensor, embedded: Tensor, padding: Tensor) -> Tensor:
         pointed = self.weights(states, memory, padding) @ embedded
         pointed = nn.functional.rms_norm(pointed, pointed.shape[2:], eps=1e-5)
-        return states + self.gate(states).sigmoid() * pointed + self.lexicon(pointed)
+        return states + self.gate(states).sigmoid() * pointed + linear(self.lexicon)(pointed)
 
     def with_copies(self, top: Packed, memory: Packed, embedded: Tensor) -> Tensor:
         """The training pass's last states, as tokens × d."""

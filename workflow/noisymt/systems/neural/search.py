@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor
-from torch.nn.functional import linear, pad
+from torch.nn.functional import pad
 
 from noisymt.core.errors import InputError
 from noisymt.systems.neural.output import longest_output
+from noisymt.systems.neural.products import product
 
 BLOCK = 64
 
@@ -28,7 +29,10 @@ class Steps(Protocol):
     source_lengths: Tensor
 
     def __call__(self, previous: Tensor) -> Tensor:
-        """From each beam's last token (rows × N) to its next state (rows × N × d)."""
+        """From each beam's last token (rows × N) to its next state (rows × N × d).
+
+        At the first step, N is 1.
+        """
 
     def keep_rows(self, rows: Tensor) -> None:
         """Forget the sources of the others."""
@@ -40,8 +44,8 @@ class Steps(Protocol):
 class Guide(Protocol):
     """A second scorer, which follows the same beams."""
 
-    def penalties(self) -> Tensor:
-        """What to take off each next token's log-probability (rows × N × tokens)."""
+    def penalise(self, gains: Tensor) -> None:
+        """Takes its cost off each next token's log-probability (rows × N × tokens), in place."""
 
     def advance(self, rows: Tensor, parents: Tensor, tokens: Tensor) -> None:
         """Keep these rows, and go on from these beams with these tokens."""
@@ -66,6 +70,7 @@ class BeamSearch:
         """
         n, dictionary = self.beam, steps.decoder.dictionary
         embeddings = pad(steps.decoder.embed_tokens.weight, (0, 0, 0, -len(dictionary) % BLOCK))
+        output_layer, size = product(embeddings), len(dictionary)
         sent = partial(Tensor.to, device=embeddings.device, non_blocking=True)
         end = dictionary.eos()
         too_early = sent(torch.tensor([end, dictionary.pad(), dictionary.bos(), *self.banned]))
@@ -76,15 +81,15 @@ class BeamSearch:
         rows = torch.arange(len(limits))  # Those still searching.
         tokens = rows.new_full((len(rows) * n, 1), end)  # rows·N × length
         totals = torch.full((len(rows), n), -math.inf)
-        totals[:, 0] = 0  # The N beams start alike, so only one counts.
-        previous = sent(tokens)
+        totals[:, 0] = 0  # The N beams start alike, so only one counts, and takes the first step.
+        previous = sent(tokens[::n].contiguous())
 
         while len(rows):
-            logits = linear(steps(previous.view(-1, n)), embeddings)
-            logits[:, :, len(dictionary) :].fill_(-math.inf)
-            gains = logits.log_softmax(dim=2, dtype=torch.float32)
+            logits = output_layer(steps(previous.view(len(rows), -1)))
+            logits[:, :, size:].fill_(-math.inf)
+            gains = logits.expand(-1, n, -1).log_softmax(dim=2, dtype=torch.float32)
             if guide:
-                gains[:, :, : len(dictionary)] -= guide.penalties()
+                guide.penalise(gains[:, :, :size])
             length = tokens.size(1) - 1
             gains.index_fill_(2, never if length >= self.shortest else too_early, -math.inf)
             at_limit = limits[rows] <= length
@@ -99,7 +104,7 @@ class BeamSearch:
                 raise InputError(
                     "This model overflows float16; give it `decoding: {precision: float32}`."
                 )
-            following.clamp_(max=len(dictionary) - 1)  # A beam with no chance may pick filler.
+            following.clamp_(max=size - 1)  # A beam with no chance may pick filler.
             parents = beams + n * torch.arange(len(rows))[:, None]
             ends, owners = following.eq(end), rows.tolist()
             row, rank = (ends & totals.isfinite())[:, :n].nonzero(as_tuple=True)
@@ -114,7 +119,7 @@ class BeamSearch:
             parents, following = (t.gather(1, ranks)[kept].flatten() for t in (parents, following))
             tokens = torch.cat([tokens[parents], following[:, None]], dim=1)
             kept, parents, previous = map(sent, (kept, parents, following))
-            steps.keep_beams(parents)
+            steps.keep_beams(parents if length else parents // n)
             if len(kept) < len(owners):
                 steps.keep_rows(kept)
             if guide:

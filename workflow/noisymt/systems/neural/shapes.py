@@ -1,5 +1,7 @@
 """Rows of tokens as the padded batch that a model reads."""
 
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,17 +10,17 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 
-def padded(tokens: NDArray[Any], sizes: NDArray[Any], padding: int, on_the_left: bool) -> Tensor:
-    """From rows of these sizes, which lie end to end."""
+def padded(values: NDArray[Any], sizes: NDArray[Any], padding: float, on_the_left: bool) -> Tensor:
+    """From rows of these sizes, which lie end to end. `padding` gives the type."""
     real = np.arange(sizes.max()) < sizes[:, None]
-    batch = np.full(real.shape, padding, np.int64)
-    batch[real[:, ::-1] if on_the_left else real] = tokens
+    batch = np.full(real.shape, padding, np.float32 if isinstance(padding, float) else np.int64)
+    batch[real[:, ::-1] if on_the_left else real] = values
     return torch.from_numpy(batch)
 
 
-def batch_of(rows: list[list[int]], padding: int, on_the_left: bool = False) -> Tensor:
-    tokens = np.array([token for row in rows for token in row])
-    return padded(tokens, np.array([*map(len, rows)]), padding, on_the_left)
+def batch_of(rows: Sequence[Sequence[float]], padding: float, on_the_left: bool = False) -> Tensor:
+    values = np.fromiter(chain.from_iterable(rows), type(padding))
+    return padded(values, np.array([*map(len, rows)]), padding, on_the_left)
 
 
 def has_fixed_shapes(batch: Tensor) -> bool:

@@ -22,13 +22,6 @@ SKIPPED, COPIED = -5, -3  # The scores of a word that is left out, and of one wi
 WORST_LOSS = 8  # A phrase with a greater loss is left out, to keep the lattice small.
 
 
-class Arc(NamedTuple):
-    start: int
-    end: int
-    piece: str
-    loss: float
-
-
 class Lattice(NamedTuple):
     """State i lies before word i. States inside a phrase are numbered from -1 down.
 
@@ -36,7 +29,11 @@ class Lattice(NamedTuple):
     0, and outputs that have got to different words can be compared.
     """
 
-    arcs: list[Arc]
+    # Of each arc. A phrase has one for each piece, and its loss is on the first.
+    starts: list[int]
+    ends: list[int]
+    pieces: list[str]
+    losses: list[float]
     skipping: list[float]  # For each state between words: the loss of skipping all before it.
     inner: int  # How many states lie inside phrases.
 
@@ -45,39 +42,47 @@ class Lattices:
     def __init__(self, folder: Path) -> None:
         self.table = PhraseTable(folder / layout.PHRASES)
         self.subwords = Subwords(folder / layout.VOCABULARY)
+        self._translations = lru_cache(2**16)(self.table.__getitem__)
         self._capitalised = lru_cache(2**16)(self._with_a_capital)
 
     def of(self, source: list[str]) -> Lattice:
         words = words_of(self.subwords.as_known(source))
-        options = [list(self._options(words, start)) for start in range(len(words))]
+        keys = tuple(map(source_key, words))
+        options = [list(self._options(words, keys, start)) for start in range(len(words))]
         best = [0.0] * (len(words) + 1)  # From each state to the last.
         for start in reversed(range(len(words))):
-            onward = (score + best[end] for end, (score, _) in options[start])
+            onward = [score + best[end] for end, found in options[start] for score, _ in found]
             best[start] = max(SKIPPED + best[start + 1], *onward)
 
-        arcs: list[Arc] = []
-        inner = 0
-        for start, phrases in enumerate(options):
-            for end, (score, pieces) in phrases:
-                if (loss := best[start] - score - best[end]) <= WORST_LOSS:
-                    states = [start, *range(inner - 1, inner - len(pieces), -1), end]
-                    inner -= len(pieces) - 1
-                    for (here, there), piece in zip(pairwise(states), pieces, strict=True):
-                        arcs.append(Arc(here, there, piece, loss if here == start else 0))
         skips = (here - SKIPPED - there for here, there in pairwise(best))
-        return Lattice(arcs, list(accumulate(skips, initial=0.0)), -inner)
+        lattice = Lattice([], [], [], [], list(accumulate(skips, initial=0.0)), inner=0)
+        state = 0  # The last that was made inside a phrase.
+        for start, phrases in enumerate(options):
+            for end, translations in phrases:
+                for score, pieces in translations:
+                    if (loss := best[start] - score - best[end]) <= WORST_LOSS:
+                        inside = range(state - 1, state - len(pieces), -1)
+                        state -= len(inside)
+                        lattice.starts.extend([start, *inside])
+                        lattice.ends.extend([*inside, end])
+                        lattice.pieces.extend(pieces)
+                        lattice.losses.extend([loss] + [0] * len(inside))
+        return lattice._replace(inner=-state)
 
-    def _options(self, words: list[Word], start: int) -> Iterator[tuple[int, Translation]]:
-        """Each translation of a phrase that starts here, with the state after that phrase."""
-        keys = [source_key(word) for word in words[start : start + LONGEST_PHRASE]]
+    def _options(
+        self, words: list[Word], keys: tuple[str, ...], start: int
+    ) -> Iterator[tuple[int, list[Translation]]]:
+        """The state after each phrase that starts here, with that phrase's translations."""
         # The second word may open the output, as where an article is dropped.
         opens = start == 1 or may_open(words, start) or join(words[start])[:1].isupper()
-        for length in range(1, len(keys) + 1):
-            copy = [Translation(COPIED, words[start])] if length == 1 else []
-            for score, pieces in self.table[keys[:length]] or copy:
-                yield start + length, Translation(score, pieces)
-                if opens and (capitalised := self._capitalised(pieces)) != pieces:
-                    yield start + length, Translation(score, capitalised)
+        for end in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
+            found = self._translations(keys[start:end])
+            if not found and end == start + 1:
+                found = [Translation(COPIED, words[start])]
+            yield end, found
+            if opens:
+                capitalised = (Translation(score, self._capitalised(p)) for score, p in found)
+                yield end, [new for new, old in zip(capitalised, found, strict=True) if new != old]
 
     def _with_a_capital(self, pieces: Word) -> Word:
         first, *_ = words_of(pieces)

@@ -29,14 +29,14 @@ class EditCost:
         self.bans[:, list(copied)] = math.inf
         self.bans.scatter_(1, sources, 0)
 
-    def penalties(self) -> Tensor:
+    def penalise(self, gains: Tensor) -> None:
         """How far each token would raise the least distance. The end pays for all that is left."""
         distances = self.distances.masked_fill(self.sources.eq(self.dictionary.pad()), math.inf)
         rises = distances - distances.amin(dim=1, keepdim=True)
         edits = rises.new_ones(len(rises), len(self.dictionary))
         edits.scatter_reduce_(1, self.sources, rises, "amin")
         edits[:, self.dictionary.eos()] = rises[self.sources.eq(self.dictionary.eos())]
-        return self.cost * edits.unflatten(0, (-1, self.beam)) + self.bans[:, None]
+        gains -= self.cost * edits.unflatten(0, (-1, self.beam)) + self.bans[:, None]
 
     def advance(self, rows: Tensor, parents: Tensor, tokens: Tensor) -> None:
         self.bans = self.bans[rows]
