@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed-$(firstword $(shell pwd | cksum))
 NODE := .venv/node/node_modules
 
-.PHONY: run test unit lint bench check-gpu docs install
+.PHONY: run test unit test-oldest lint bench check-gpu docs install
 
 run: install
 	$(BIN)/snakemake --cores all $(ARGS)
@@ -15,6 +15,11 @@ test: install
 # The first tier, which takes under a minute.
 unit: install
 	$(BIN)/pytest tests/unit $(ARGS)
+
+# workflow/rules/patches.py reaches into Snakemake, so the oldest allowed version is tested too.
+test-oldest: install
+	$(BIN)/python -m pip install --no-deps --upgrade --target .venv/oldest 'snakemake==9.26.*'
+	PYTHONPATH="$(CURDIR)/.venv/oldest" $(BIN)/pytest tests/integration/test_stale.py $(ARGS)
 
 lint: install $(NODE)
 	$(BIN)/ruff check .

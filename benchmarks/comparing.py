@@ -1,45 +1,25 @@
 """Times `noisymt score` and `noisymt compare` against sacreBLEU's paired test, in one run.
 
 python benchmarks/comparing.py SOURCE REFERENCE NOISY_DIR CLEAN_SOURCE CLEAN_DIR LABELS
-
-Longer files are made from these by joining halves of different lines, so that few lines repeat.
 """
 
 import argparse
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from statistics import median
+from tempfile import TemporaryDirectory
 
-from noisymt.core.lines import read_lines, write_lines
+from timing import NOISYMT, measured, resized
 
-NOISYMT, SACREBLEU = (Path(sys.executable).with_name(name) for name in ("noisymt", "sacrebleu"))
-
-
-def measured(*command: object) -> tuple[float, float]:
-    """Its seconds by the clock, and its peak memory in GB."""
-    began = time.monotonic()
-    words = list(map(str, command))
-    with TemporaryFile("w+") as said:
-        process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=said)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            said.seek(0)
-            sys.exit(f"{said.read()}This failed: {' '.join(words)}")
-    return time.monotonic() - began, usage.ru_maxrss / 1e6
+SACREBLEU = NOISYMT.with_name("sacrebleu")
+OUR_ROUNDS = 3  # Ours are short, so one round would be noisy.
 
 
-def lengthened(file: Path, size: int, folder: Path) -> Path:
-    lines = [line.split() for line in read_lines(file)]
-
-    def line(at: int) -> str:
-        first, second = lines[at % len(lines)], lines[(at + at // len(lines)) % len(lines)]
-        return " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
-
-    write_lines(copy := folder / str(size) / file.parent.name / file.name, map(line, range(size)))
-    return copy
+def print_row(name: str, arguments: list[object], reference: Path, outputs: list[Path]) -> None:
+    ours = median(measured(NOISYMT, *arguments).seconds for _ in range(OUR_ROUNDS))
+    peer = measured(SACREBLEU, reference, "-i", *outputs, "-m", "bleu", "chrf", "--paired-ar")
+    print(
+        f"| {name} | {ours:.2f} s | {peer.seconds:.1f} s | {peer.seconds / ours:.1f} |", flush=True
+    )
 
 
 def main() -> None:
@@ -49,54 +29,20 @@ def main() -> None:
     given = parser.parse_args()
     noisy, clean = (sorted(folder.iterdir()) for folder in (given.noisy, given.clean))
 
-    def theirs(reference: Path, *outputs: Path) -> float:
-        return measured(SACREBLEU, reference, "-i", *outputs, "-m", "bleu", "chrf", "--paired-ar")[
-            0
+    print("| Work | noisymt | sacreBLEU | Times as fast |\n|---|--:|--:|--:|")
+    with TemporaryDirectory() as folder:
+        reference, *outputs = (
+            resized(file, 2000, Path(folder, file.name)) for file in (given.reference, *noisy[:3])
+        )
+        scoring: list[object] = ["score", "--ref", reference, *outputs]
+        print_row("`score`, on 2,000 lines and 3 systems", scoring, reference, outputs)
+
+        comparing = [
+            *("compare", "--source", given.source, "--ref", given.reference, *noisy),
+            *("--clean-source", given.clean_source, "--clean-outputs", given.clean),
+            *("--labels", given.labels, "--out", Path(folder, "out")),
         ]
-
-    with TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        out = "--out", folder / "out"
-
-        def files(size: int, *paths: Path) -> list[Path]:
-            return [lengthened(path, size, folder) for path in paths]
-
-        three = files(2000, given.reference, *noisy[:3])
-        ours, peer = measured(NOISYMT, "score", "--ref", *three)[0], theirs(*three)
-        print(
-            f"score: {ours:.1f} s against {peer:.1f} s, {peer / ours:.1f} times faster",
-            flush=True,
-        )
-
-        whole = "--source", given.source, "--ref", given.reference, *noisy, "--labels", given.labels
-        twins = "--clean-source", given.clean_source, "--clean-outputs", given.clean
-        ours = measured(NOISYMT, "compare", *whole, *twins, *out)[0]
-        peer = theirs(given.reference, *noisy, *clean)
-        print(
-            f"compare: {ours:.1f} s against {peer:.1f} s, {peer / ours:.1f} times faster",
-            flush=True,
-        )
-
-        for size in (2000, 20_000):
-            source, clean_source, *scored = files(
-                size, given.source, given.clean_source, given.reference, *noisy[:3]
-            )
-            twins = (
-                "--clean-source",
-                clean_source,
-                "--clean-outputs",
-                files(size, *clean[:3])[0].parent,
-            )
-            scoring = measured(NOISYMT, "score", "--ref", *scored)[0]
-            comparing = measured(
-                NOISYMT, "compare", "--source", source, "--ref", *scored, *twins, *out
-            )[0]
-            print(f"{size:,} lines: score {scoring:.1f} s, compare {comparing:.1f} s", flush=True)
-
-        seconds, memory = measured(
-            NOISYMT, "score", "--ref", *files(200_000, given.reference, *noisy[:2])
-        )
-        print(f"score, 200,000 lines: {seconds:.0f} s and {memory:.2f} GB")
+        print_row("All of `compare`, on every file", comparing, given.reference, noisy + clean)
 
 
 if __name__ == "__main__":

@@ -5,15 +5,13 @@ Run it in the checkout, with .venv active: python benchmarks/scale.py
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 from pathlib import Path
 
 import numpy as np
+from timing import measured
 
 WORDS_PER_LINE = 7  # The mean of film subtitles, which are most of the papers' pairs.
 DISTINCT_WORDS = 200_000
@@ -85,16 +83,6 @@ def stages(folder: Path) -> dict[str, list[object]]:
     }
 
 
-def measure(arguments: list[object]) -> tuple[float, float, float]:
-    """Seconds by the clock, seconds of CPU time, and peak resident memory in MB."""
-    began = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)])
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("A stage failed.")
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def show(millions: int, stage: str, *figures: float) -> None:
     print(f"{millions}M", stage, *(f"{figure:.0f}" for figure in figures), sep="\t", flush=True)
 
@@ -104,13 +92,13 @@ def main() -> None:
     parser.add_argument("millions", type=int, nargs="*", default=[1, 10], help="of pairs")
     print("pairs\tstage\tseconds\tcpu_seconds\tpeak_mb")
     for millions in parser.parse_args().millions:
-        measured = []
+        usages = []
         with tempfile.TemporaryDirectory() as name:
             write_archive(Path(name, "corpus.zip"), millions * 10**6)
             for stage, arguments in stages(Path(name)).items():
-                measured.append(measure(arguments))
-                show(millions, stage, *measured[-1])
-        seconds, cpu_seconds, peaks = zip(*measured, strict=True)
+                usages.append(measured(sys.executable, *arguments))
+                show(millions, stage, *usages[-1])
+        seconds, cpu_seconds, peaks = zip(*usages, strict=True)
         show(millions, "all", sum(seconds), sum(cpu_seconds), max(peaks))
 
 

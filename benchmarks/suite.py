@@ -9,16 +9,15 @@ import argparse
 from itertools import combinations, islice
 from pathlib import Path
 
-from comparing import NOISYMT, measured
+from timing import NOISYMT, Usage, measured, spliced
+
 from noisymt.core.lines import read_lines, write_lines
 
 SYSTEMS, TESTS, LINES = 30, 10, 2000
 
 
-def spliced(lines: list[str], step: int) -> list[str]:
-    words = [line.split() for line in lines]
-    pairs = ((words[at % len(words)], words[(at + step) % len(words)]) for at in range(LINES))
-    return [" ".join(one[: len(one) // 2] + two[len(two) // 2 :]) for one, two in pairs]
+def compared(out: Path, *arguments: object) -> Usage:
+    return measured(NOISYMT, "compare", "--out", out, *arguments)
 
 
 def main() -> None:
@@ -33,27 +32,18 @@ def main() -> None:
     tests = [given.out / f"suite/test-{step}" for step in range(TESTS)]
     for step, test in enumerate(tests):
         for name, lines in texts.items():
-            write_lines(test / f"{name}.txt", spliced(lines, step))
+            write_lines(test / f"{name}.txt", spliced(lines, LINES, step))
 
-    command = NOISYMT, "compare", "--out"
-    seconds, memory = measured(*command, given.out / "report", "--suite", given.out / "suite")
-    print(f"as a suite: {seconds:.0f} s and {memory:.2f} GB", flush=True)
-    times, memories = zip(
-        *(
-            measured(
-                *command,
-                given.out / "one",
-                "--source",
-                test / "source.txt",
-                "--ref",
-                test / "ref.txt",
-                test / "noisy",
-            )
-            for test in tests
-        ),
-        strict=True,
-    )
-    print(f"one by one: {sum(times):.0f} s, and {max(memories):.2f} GB for the largest")
+    whole = compared(given.out / "report", "--suite", given.out / "suite")
+    print(f"as a suite: {whole.cpu_seconds:.0f} CPU s and {whole.megabytes:.0f} MB", flush=True)
+    singles = [
+        compared(
+            given.out / "one", "--source", t / "source.txt", "--ref", t / "ref.txt", t / "noisy"
+        )
+        for t in tests
+    ]
+    seconds, most = sum(run.cpu_seconds for run in singles), max(run.megabytes for run in singles)
+    print(f"one by one: {seconds:.0f} CPU s, and {most:.0f} MB for the largest")
 
 
 if __name__ == "__main__":

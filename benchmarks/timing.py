@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
@@ -32,16 +33,17 @@ def measured(*command: object, **options: Any) -> Usage:
     return Usage(time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def resized(file: Path, size: int, copy: Path, step: int = 0) -> Path:
-    """Past the file's end, a line joins halves of two lines, so that few lines repeat.
+def spliced(lines: Iterable[str], size: int, step: int = 0) -> Iterator[str]:
+    """Past the text's end, a line joins halves of two lines, so that few lines repeat.
 
-    Files that are in step stay so. With a `step`, the first lines are joined too.
+    Texts that are in step stay so. With a `step`, the first lines are joined too.
     """
-    lines = [line.split() for line in read_lines(file)]
+    words = [line.split() for line in lines]
+    for at in range(size):
+        first, second = words[at % len(words)], words[(at + step + at // len(words)) % len(words)]
+        yield " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
 
-    def line(at: int) -> str:
-        first, second = lines[at % len(lines)], lines[(at + step + at // len(lines)) % len(lines)]
-        return " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
 
-    write_lines(copy, map(line, range(size)))
+def resized(file: Path, size: int, copy: Path, step: int = 0) -> Path:
+    write_lines(copy, spliced(read_lines(file), size, step))
     return copy

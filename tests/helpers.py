@@ -62,10 +62,11 @@ class Checkout(Workplace):
         return cls(root)
 
     def start(self, *arguments):
+        paths = [str(self.root / "workflow"), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
         return subprocess.Popen(
             [sys.executable, "-m", "snakemake", "--cores", "2", *arguments],
             cwd=self.root,
-            env=os.environ | {"PYTHONPATH": str(self.root / "workflow")},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
