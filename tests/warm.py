@@ -63,6 +63,7 @@ def snakemake(folder, *arguments, before="", kill=None):
 def _run(folder, arguments, before, kill, environment, output):
     import snakemake.cli
 
+    multiprocessing.set_start_method(None, force=True)  # As in a new interpreter.
     gc.freeze()
     os.setsid()
     os.chdir(folder)
@@ -74,7 +75,7 @@ def _run(folder, arguments, before, kill, environment, output):
     numbers = count(1)
 
     def start(command, **options):
-        if STEP not in command:
+        if STEP not in command or " && " in command:
             return subprocess.Popen(command, **options)
         is_killed = kill and next(numbers) == kill.job
         return _fork_job(command, options["env"], kill if is_killed else None)

@@ -96,7 +96,8 @@ def test_a_changed_beam_only_decodes_and_scores_again(project):
     project.edit("beam: 2", "beam: 1")
     written = project.written()
     assert written.translated == {"seq2seq"} and written > REPORT
-    assert written.matching("systems/(.+)") == {"seq2seq/system.json"} and not written.corpora
+    assert written.matching("systems/(.+)") == {"seq2seq/system.json", "seq2seq/vocabulary"}
+    assert not written.corpora
     assert '"beam": 1' in (project.results / "systems/seq2seq/system.json").read_text()
 
 
@@ -164,7 +165,7 @@ def test_the_same_seed_builds_the_same_phrase_based_system(built, project):
         shutil.rmtree(project.results / part)
     assert project.written(RESULTS / "systems/pbsmt/system.json").trained == {"pbsmt"}
     files = list((built.results / "systems/pbsmt").rglob("[!.]*.*"))
-    assert {"thot.ttable.gz", "weights.json"} < {file.name for file in files}
+    assert {"thot.ttable", "weights.json"} < {file.name for file in files}
     for file in files:
         assert file.read_bytes() == (project.results / file.relative_to(built.results)).read_bytes()
 
