@@ -12,7 +12,7 @@ import pytest
 
 import noisymt as package
 from comparing import damaged, save_lines, sentences
-from helpers import Workplace, lines, noisymt, save
+from helpers import Checkout, Workplace, lines, noisymt, save
 from noisymt.evaluation.learnt import COMET_VARIABLE
 
 CLEAN_SOURCE, REFERENCE = sentences(60)
@@ -230,5 +230,6 @@ def test_a_test_of_sacrebleus_by_name(tmp_path, monkeypatch):
         "languages: {source: en, target: de}\ntests: {wmt24-en-de-social: {}}",
     )
     goal = "results/mine/corpora/wmt24-en-de-social"
-    Workplace(tmp_path).snakemake(goal, "--config", "experiment=mine.yaml")
+    # Not in forks, since sacreBLEU reads that variable when it is imported.
+    Checkout.create(tmp_path).snakemake(goal, "--config", "experiment=mine.yaml")
     assert lines(Path(goal, "target.txt")) == CLEAN_SOURCE[:9]

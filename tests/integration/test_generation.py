@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from helpers import Workplace, edit, lines, opened, save
+from helpers import Checkout, Workplace, edit, lines, opened, save
 from noisymt.core.errors import InputError
 from noisymt.core.paths import PACKAGE
 from noisymt.systems.folder import read_manifest
@@ -164,7 +164,7 @@ def test_a_penalised_translation_of_an_earlier_release_is_made_again(tmp_path, c
     keys_for(chat, tmp_path, {"repetition_penalty": 1000.0})
     save(tmp_path / "posts.txt", "@lou\n")
     save(tmp_path / "mine.yaml", EXPERIMENT)
-    workplace, asked = Workplace(tmp_path), "results/mine/translations/a/posts.txt"
+    checkout, asked = Checkout.create(tmp_path), "results/mine/translations/a/posts.txt"
     code = tmp_path / "workflow/noisymt/systems"
     as_released = [
         ("pretrained.py", "PositiveFloat = 1.0", "float = Field(default=1, exclude=True)"),
@@ -173,10 +173,10 @@ def test_a_penalised_translation_of_an_earlier_release_is_made_again(tmp_path, c
     ]
     for file, now, then in as_released:
         edit(code / file, now, then)
-    workplace.snakemake(asked, "--config", "experiment=mine.yaml")
+    checkout.snakemake(asked, "--config", "experiment=mine.yaml")
     assert lines(tmp_path / asked) != ["@lou"]
     shutil.copytree(PACKAGE / "systems", code, dirs_exist_ok=True)
-    assert "fetch_huggingface" not in workplace.jobs(asked, "--config", "experiment=mine.yaml")
+    assert "fetch_huggingface" not in checkout.jobs(asked, "--config", "experiment=mine.yaml")
     assert lines(tmp_path / asked) == ["@lou"]
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from helpers import Workplace, save
+from helpers import Checkout, save
 from noisymt.experiment.load import find_experiment, load_experiment
 from noisymt.pipeline.estimate import TIMES, read_times
 from noisymt.pipeline.freshness.records import all_records
@@ -48,20 +48,20 @@ for path in paths:
 def checkout_with_experiment(folder):
     save(folder / "fr", "chat\n"), save(folder / "en", "cat\n")
     save(folder / "order.yaml", EXPERIMENT)
-    return Workplace(folder)
+    return Checkout.create(folder)
 
 
 def checkout_without_work(folder):
-    workplace = checkout_with_experiment(folder)
+    checkout = checkout_with_experiment(folder)
     with (folder / "Snakefile").open("a") as snakefile:
         snakefile.write(f"STEP = {shlex.join([sys.executable, '-Sc', NO_WORK])!r}")
-    return workplace
+    return checkout
 
 
 def started_on_one_core(folder, device):
-    workplace = checkout_without_work(folder)
+    checkout = checkout_without_work(folder)
     settings = ("--config", "experiment=order.yaml", f"device={device}")
-    said = workplace.snakemake("results/order/scores.tsv", "--cores", "1", *settings)
+    said = checkout.snakemake("results/order/scores.tsv", "--cores", "1", *settings)
     return re.findall(r"^    log: results/order/logs/(\S+)\.log", said, re.M)
 
 
@@ -85,18 +85,18 @@ def test_the_longest_chain_of_trainings_starts_first(tmp_path, device, expected)
 
 
 def test_another_order_makes_nothing_again(tmp_path):
-    workplace, results = checkout_with_experiment(tmp_path), tmp_path / "results/order"
+    checkout, results = checkout_with_experiment(tmp_path), tmp_path / "results/order"
     asked = ("results/order/corpora/pairs", "--config", "experiment=order.yaml")
-    workplace.snakemake(*asked)
+    checkout.snakemake(*asked)
     before = all_records(results)
     plans = [
-        workplace.snakemake("-n", "all", *asked, f"device={device}") for device in ("cpu", "gpu")
+        checkout.snakemake("-n", "all", *asked, f"device={device}") for device in ("cpu", "gpu")
     ]
     assert sorted(re.findall("priority: .*", plans[0])) != sorted(
         re.findall("priority: .*", plans[1])
     )
     assert not any("wildcards: corpus=pairs\n" in plan for plan in plans)
-    workplace.snakemake("--forceall", *asked, "device=gpu")
+    checkout.snakemake("--forceall", *asked, "device=gpu")
     assert all_records(results) == before
 
 
@@ -118,25 +118,25 @@ def summary_in(said):
 
 
 def test_a_run_opens_with_what_is_left_to_train_and_counts_its_jobs_once(tmp_path):
-    workplace = checkout_without_work(tmp_path)
+    checkout = checkout_without_work(tmp_path)
     settings = ("--config", "experiment=order.yaml", "device=gpu")
     asked = [f"results/order/systems/{name}/system.json" for name in ("child", "pbsmt")]
     expected = [
         "To train, with seed 1: pbsmt, short and child.",
         "Device: a GPU, and the processor for pbsmt.",
     ]
-    planned = workplace.snakemake(*asked, "-n", *settings)
+    planned = checkout.snakemake(*asked, "-n", *settings)
     assert planned.count("Job stats:") == 1
-    assert summary_in(planned) == summary_in(workplace.snakemake(*asked, *settings)) == expected
+    assert summary_in(planned) == summary_in(checkout.snakemake(*asked, *settings)) == expected
 
     translation = "results/order/translations/child/test.txt"
-    assert summary_in(workplace.snakemake(translation, "-n", *settings)) == [
+    assert summary_in(checkout.snakemake(translation, "-n", *settings)) == [
         "No system needs training."
     ]
-    assert summary_in(workplace.snakemake(translation, *settings)) == []
+    assert summary_in(checkout.snakemake(translation, *settings)) == []
 
     save(tmp_path / "order.yaml", EXPERIMENT + "seeds: 3")
-    assert summary_in(workplace.snakemake("-n", *settings, "device=cpu")) == [
+    assert summary_in(checkout.snakemake("-n", *settings, "device=cpu")) == [
         "To train, with seeds 1, 2 and 3: alone, long, wide, writer and reader.",
         "To train, with seeds 2 and 3: pbsmt, short and child.",
         "Device: the processor.",

@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+from functools import partial
 from pkgutil import resolve_name
 
 import pytest
@@ -145,12 +146,14 @@ def test_the_search_runs_in_half_precision(tmp_path, monkeypatch, name):
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # Its LSTM needs newer CPUs.
     precisions = set()
 
-    def output_layer(states, embeddings):
+    def output_layer(embeddings, states):
         logits = torch.nn.functional.linear(states, embeddings)
         precisions.add(logits.dtype)
         return logits
 
-    monkeypatch.setattr("noisymt.systems.neural.search.linear", output_layer)
+    monkeypatch.setattr(
+        "noisymt.systems.neural.search.product", lambda weight: partial(output_layer, weight)
+    )
     rounded = search.decode(SOURCES)
     assert precisions == {torch.float16}
     assert sum(a.output == b.output for a, b in zip(exact, rounded, strict=True)) > 10

@@ -62,7 +62,9 @@ def choose_jobs(choose: Callable[[Any], set[Any]]) -> None:
 
 def around_each_job(rule: Any, wrapper: Callable[..., None]) -> None:
     """A job's outputs must arrive whole and recorded, also from plain shell in an image."""
-    rule.run_func = partial(wrapper, rule.run_func)
+    run = rule.run_func
+    # Not a partial, since `--lint` reads the function's code.
+    rule.run_func = lambda *arguments, **options: wrapper(run, *arguments, **options)
 
 
 def around_the_run(workflow: Any, wrapper: Callable[..., None]) -> None:
