@@ -62,30 +62,32 @@ def tasks(given: argparse.Namespace, size: int, folder: Path) -> Iterator[Task]:
     outputs = sorted((folder / "suite/a/noisy").iterdir())
     python, out = [sys.executable, "-c"], ["--out", "out"]
 
-    def command(name: str, *arguments: object, afresh: str = "out") -> Task:
-        return Task(name, [NOISYMT, name.split()[0], *arguments], afresh)
+    def command(words: str, *arguments: object, case: str = "", afresh: str = "out") -> Task:
+        name = f"`{words}`, {case}" if case else f"`{words}`"
+        return Task(name, [NOISYMT, *words.split(), *arguments], afresh)
 
     yield command("score", "--ref", reference, *outputs)
-    yield Task("noisymt.score, one system", [*python, READ + SCORE])
+    yield Task("`noisymt.score`, on one system", [*python, READ + SCORE])
     yield command("compare", "--source", source, "--ref", reference, *outputs, *out)
-    yield Task("noisymt.compare, with no page", [*python, READ + COMPARE])
-    yield command("compare --suite, two tests", "--suite", "suite", *out)
+    yield Task("`noisymt.compare`, with no page", [*python, READ + COMPARE])
+    yield command("compare --suite", "suite", *out, case="on two tests")
     copying = "{kind: command, run: [cat]}", "corrected.txt", "--languages", *given.languages
     stress = NOISYMT, "stress", *copying, "--lines", size, *out
-    yield Task("stress, of cat", ["env", "NOISYMT_CACHE=answers", *stress], afresh="answers")
+    yield Task("`stress`, of `cat`", ["env", "NOISYMT_CACHE=answers", *stress], afresh="answers")
     pairs = "--noisy", source, "--clean", "corrected.txt", "--language", language
     yield command("learn", *pairs, "--out", "learnt", afresh="learnt")
     yield command("normalise", "learnt", source)
-    yield command("add-noise --model", "--model", "learnt", "corrected.txt")
-    yield command("add-noise --like", "--like", source, "--language", language, "corrected.txt")
+    yield command("add-noise --model", "learnt", "corrected.txt")
+    yield command("add-noise --like", source, "--language", language, "corrected.txt")
     for system in map(Path.absolute, given.systems):
-        yield command(f"translate {system.name}", system, "text.txt")
+        yield command("translate", system, "text.txt", case=f"with `{system.name}`")
+    for system in map(Path.absolute, given.systems[:1]):
         call = TRANSLATE.format(folder=str(system), text="text.txt")
-        yield Task(f"noisymt.load({system.name}).translate", [*python, READ + call])
+        yield Task(f"`noisymt.load`, translating with `{system.name}`", [*python, READ + call])
     experiment = "--config", "experiment=experiment.yaml"
-    yield command("run --dry-run", "--dry-run", *experiment, afresh="results")
-    yield command("run, from nothing", *experiment, afresh="results")
-    yield command("run, with nothing to do", *experiment)
+    yield command("run --dry-run", *experiment, afresh="results")
+    yield command("run", *experiment, case="from nothing", afresh="results")
+    yield command("run", *experiment, case="with nothing to do")
 
 
 def timed(task: Task, checkout: Path, folder: Path, rounds: int) -> Usage:
@@ -101,6 +103,10 @@ def timed(task: Task, checkout: Path, folder: Path, rounds: int) -> Usage:
     return usages[median_low(usages)]
 
 
+def print_row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path, help="posts")
@@ -112,21 +118,25 @@ def main() -> None:
     parser.add_argument("--text", type=Path, help="for those systems to translate")
     parser.add_argument("--lines", nargs="+", type=int, default=[500, 5000])
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only", nargs="+", default=[""], help="the beginnings of rows' names")
+    parser.add_argument("--only", nargs="+", default=[""], help="parts of rows' names")
     parser.add_argument("--checkout", type=Path, default=ROOT, help="another version, to time it")
     given = parser.parse_args()
     if given.systems and not given.text:
         parser.error("--systems needs --text")
 
-    print("| What | Lines | Seconds | CPU seconds | MB |\n|---|--:|--:|--:|--:|")
-    for size in given.lines:
-        with TemporaryDirectory() as name:
-            write_inputs(given, size, folder := Path(name))
-            for task in tasks(given, size, folder):
-                if task.name.startswith(tuple(given.only)):
-                    seconds, cpu, megabytes = timed(task, given.checkout, folder, given.rounds)
-                    figures = f"{size:,} | {seconds:.1f} | {cpu:.1f} | {megabytes:.0f}"
-                    print(f"| `{task.name}` | {figures} |", flush=True)
+    print_row("Work", *(f"{size:,} lines: seconds | CPU seconds | MB" for size in given.lines))
+    print_row("---", *["--:"] * 3 * len(given.lines))
+    with TemporaryDirectory() as name:
+        folders = {size: Path(name, str(size)) for size in given.lines}
+        for size, folder in folders.items():
+            write_inputs(given, size, folder)
+        for row in zip(*(tasks(given, *each) for each in folders.items()), strict=True):
+            if any(part in row[0].name for part in given.only):
+                usages = (
+                    timed(task, given.checkout, folder, given.rounds)
+                    for task, folder in zip(row, folders.values(), strict=True)
+                )
+                print_row(row[0].name, *("{:.1f} | {:.1f} | {:.0f}".format(*u) for u in usages))
 
 
 if __name__ == "__main__":
