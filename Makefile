@@ -40,7 +40,7 @@ check-gpu: install
 docs: install
 	$(BIN)/python docs/write_reference.py
 	$(BIN)/python docs/write_results.py
-	$(BIN)/snakemake --rulegraph | grep -v -e '"all"' -e '-> 0$$' | dot -Tsvg -Gnodesep=0.15 >docs/rules.svg
+	$(BIN)/snakemake --rulegraph | grep -v -e '"all"' -e '-> 0$$' | dot -Tsvg -Gnodesep=0.15 -o docs/rules.svg
 
 install: $(INSTALLED)
 
