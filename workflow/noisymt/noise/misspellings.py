@@ -12,7 +12,7 @@ MIXED = ("typos", "accents", "phonetic", "case", "abbreviations", "stretching", 
 class Noise:
     def __init__(self, slang: Slang, generator: random.Random) -> None:
         self.random = generator
-        self.sounds = [(re.compile(a), b.replace("\\", r"\\")) for a, b in slang.sounds.items()]
+        self.sounds = slang.sound_rules
         self.abbreviations = {full: short for short, full in reversed(slang.abbreviations.items())}
 
     def add(self, text: str, rate: float) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -24,10 +25,15 @@ class Slang(Settings):
     habits: dict[Pattern, str] = Field(default={}, exclude=True)
     slips: dict[Pattern, str] = Field(default={}, exclude=True)
 
+    @cached_property
+    def sound_rules(self) -> list[tuple[re.Pattern[str], str]]:
+        """`sounds`, ready for `sub`. A backslash in a replacement is plain text."""
+        return [(re.compile(old), new.replace("\\", r"\\")) for old, new in self.sounds.items()]
+
     def by_ear(self, word: str) -> str:
         """The same for all of a word's spellings."""
-        for spelling, heard in self.sounds.items():
-            word = re.sub(spelling, heard.replace("\\", r"\\"), word)
+        for spelling, heard in self.sound_rules:
+            word = spelling.sub(heard, word)
         return bare(word)
 
 
