@@ -1,6 +1,6 @@
 # Which experiment to run, and how this machine runs it. Override any key with --config KEY=VALUE.
 
-experiment: demo  # demo, laptop, workstation, papers, or the path of your own file
+experiment: demo  # A name in resources/experiments, or the path of your own file
 results: results  # where each experiment's folder goes
 fail_if_reversed: false  # true ends a run with status 3 if a claim is reversed
 

@@ -12,6 +12,7 @@ import noisymt
 from comparing import damaged, save_lines, sentences
 from helpers import save
 from noisymt.evaluation.labels import kinds_between
+from noisymt.report.comparison.tables import drops
 
 SOURCE, REFERENCE = sentences(200)
 CLEAN = {"steady": damaged(REFERENCE, 0.5), "fragile": damaged(REFERENCE, 0.05)}
@@ -55,6 +56,17 @@ def test_a_drop_is_the_difference_of_sacrebleus_scores_with_a_paired_interval(fo
     assert [drop.ci_low, drop.ci_high] == pytest.approx(np.percentile(drawn, [2.5, 97.5]), abs=0.5)
     third = row(found.robustness, system="fragile", test="test/third", metric="bleu")
     assert (third.lines, third.drop) == (67, pytest.approx(lost(range(0, 200, 3))))
+
+
+def test_the_share_of_clean_bleu_that_is_lost_has_a_paired_interval(found):
+    def share(lines):
+        return 100 - 100 * bleu(NOISY["fragile"], lines=lines) / bleu(CLEAN["fragile"], lines=lines)
+
+    shown = {name: last for name, *_, last in drops(found).rows}["fragile"]
+    assert shown.value == pytest.approx(share(range(200)))
+    generator = random.Random(0)
+    drawn = [share(generator.choices(range(200), k=200)) for _ in range(150)]
+    assert shown.interval == pytest.approx(np.percentile(drawn, [2.5, 97.5]), abs=0.6)
 
 
 def test_consistency_and_chrf_plus_plus_are_sacrebleus(found):

@@ -227,6 +227,16 @@ def test_the_laptop_grid(tmp_path):
     }
 
 
+def test_english_french_has_the_recipes_of_laptops_large_systems():
+    laptop, other = (load_experiment(find_experiment(n)) for n in ("laptop", "english-french"))
+    assert {f"{name}-large": system for name, system in other.systems.items()} == {
+        name: laptop.systems[name] for name in laptop.targets["large"].systems
+    }
+    assert set(other.tests) <= set(other.corpora["large"].remove)
+    for name in other.sources.keys() & laptop.sources.keys():
+        assert other.sources[name].sha256 == laptop.sources[name].sha256
+
+
 def test_the_tweets_reach_only_the_systems_that_learn_from_posts():
     laptop = load_experiment(find_experiment("laptop"))
     reached = {s for s in laptop.systems if "mmtc" in laptop.lineage([("system", s)], "source")}

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from noisymt.evaluation.catalogue import CONSISTENCY
-from noisymt.evaluation.counts import DROP
+from noisymt.evaluation.counts import CLEAN, DROP, Key
 from noisymt.evaluation.results import ANSWERED, MASKED, Results
+from noisymt.evaluation.significance import estimate
 from noisymt.report import NONE, Entry, Number, Table
 from noisymt.report.comparison.cells import (
     bold_note,
@@ -115,9 +116,23 @@ def drops(results: Results) -> Table:
         )
     if _add_consistency(table, results, systems):
         table.notes.append(results.metric(CONSISTENCY).meaning)
+    if "bleu" in metrics:
+        shares = (_share_lost(results, system) for system in systems)
+        table.add_column("", estimated("% of clean BLEU lost", results), shares)
     signed = [metric + DROP for metric in metrics] or [CONSISTENCY]
     table.notes += [size_note(results), *_signatures(results, signed)]
     return table
+
+
+def _share_lost(results: Results, system: str) -> Entry:
+    """A weak system has few points to lose, so its drop is also set against its clean score."""
+    if system not in results.drops("bleu"):
+        return NONE
+    drop, clean = (estimate(results.counts, Key(system, "bleu" + end)) for end in (DROP, CLEAN))
+    if not clean.resamples.mean(axis=0).all():
+        return NONE
+    share = drop.percentage_of(clean)
+    return Number(share.value, "z.0f", interval=share.interval())
 
 
 def _add_consistency(table: Table, results: Results, systems: list[str]) -> bool:
