@@ -172,7 +172,7 @@ def test_clean_text_and_names_are_left_alone(speller):
     [
         ("Le voisin lave une table.", "The neighbour cleans a table."),
         ("LE VOISIN LAVE UNE TABLE !!! @lou", "THE NEIGHBOUR CLEANS A TABLE!!! @lou"),
-        ("le voisin lave une TABLE", "the neighbour cleans a table"),
+        ("le voisin lave UNE TABLE", "the neighbour cleans a TABLE"),
         ("(le voisin lave une table...)", "(the neighbour cleans a table...)"),
     ],
 )
@@ -182,6 +182,22 @@ def test_a_sentence_is_read_as_edited_and_given_its_own_look(folder, line, outpu
         return ["▁The", "▁neighbour", "▁cleans", "▁a", "▁table", "."]
 
     assert around(folder, model, spans=True, case=True)(line) == output
+
+
+@pytest.mark.parametrize(
+    ("line", "written", "output"),
+    [
+        ("RT @lou:", "▁rt .", "RT @lou:"),
+        ("On lave la TV.", "▁we ▁clean ▁the ▁tv .", "We clean the TV."),
+        ("on lave la TV #tv", "▁We ▁clean ▁the ▁tv .", "we clean the TV #tv"),
+        ("La table est A lui.", "▁It ▁is ▁a ▁table .", "It is a table."),
+        ("La table.", "▁iPhone .", "iPhone."),
+    ],
+)
+def test_an_output_gets_the_sources_capitals_whatever_the_model_wrote(
+    folder, line, written, output
+):
+    assert around(folder, lambda _: written.split(), spans=True, case=True)(line) == output
 
 
 def test_a_denoised_source_is_cased_as_its_own_language_is(folder, tmp_path):

@@ -1,13 +1,15 @@
 """A model reads usual capitals and one stop, and its output then gets the source's back."""
 
+from collections.abc import Sequence
+
 import regex
 
 from noisymt.robust.lexicon import FREQUENT, Lexicon
-from noisymt.robust.protection import HOLE
+from noisymt.robust.protection import HOLE, protect
 from noisymt.subwords import is_protected, join
 from noisymt.text.words import WORD, WordCounts, key
 
-SHOUTED, UNCAPITALISED = "shouted", "uncapitalised"
+SHOUTED, CAPITALISED, UNCAPITALISED = "shouted", "capitalised", "uncapitalised"
 SHORTEST_TITLE = 3  # In words. Two may well be a name.
 EVERYDAY = 1e-3  # A word with this share of a text has a capital by rule or not at all, as `I`.
 
@@ -26,7 +28,24 @@ def case_of(text: str) -> str:
     upper, lower = sum(map(str.isupper, text)), sum(map(str.islower, text))
     if upper >= 4 and upper > 2 * lower:
         return SHOUTED
-    return UNCAPITALISED if text[:1].islower() else ""
+    if text[:1].islower():
+        return UNCAPITALISED
+    return CAPITALISED if text[:1].isupper() else ""
+
+
+def in_capitals(text: str) -> list[str]:
+    """The words of several letters that have only capitals, in a text that is not all shouted."""
+    words = [] if case_of(text) == SHOUTED else WORD.findall(text)
+    return [word for word in words if word.isupper() and sum(map(str.isalpha, word)) > 1]
+
+
+def with_capitals(output: str, words: Sequence[str]) -> str:
+    """A word such as `RT` or `OK` is spelt alike in both languages, and gets its capitals back."""
+    if not words:
+        return output
+    protected = protect(output)
+    text = WORD.sub(lambda w: w[0].upper() if w[0].upper() in words else w[0], protected.text)
+    return protected._replace(text=text).restored()
 
 
 def without_title_case(text: str, lexicon: Lexicon) -> str:
@@ -77,7 +96,7 @@ def as_edited(text: str, lexicon: Lexicon, is_closed: bool) -> str:
     start = _ENDING.search(text).start()
     body, ending = text[:start], text[start:]
     is_whole = is_closed or bool(ending.strip(" ,") or _CLOSED.search(body))
-    if case_of(text) or not is_whole:
+    if case_of(text) in (SHOUTED, UNCAPITALISED) or not is_whole:
         body = quietly(body, lexicon.source)
     else:
         body = WORD.sub(lambda word: _in_edited_text(word[0], lexicon), body)
@@ -105,6 +124,8 @@ def as_written(pieces: list[str], case: str, ending: str | None, target: WordCou
     # The same marks in the target's own spacing or script will do.
     if ending is not None and text[end:].strip().translate(_FULL_WIDTH) != ending:
         text = text[:end] + ending
-    if case == UNCAPITALISED and pieces and not is_protected(pieces[0]):
-        text = target.uncapitalised(text)
-    return text
+    if not pieces or is_protected(pieces[0]):
+        return text
+    if case == CAPITALISED and (first := WORD.match(text)) and first[0].islower():
+        return text[0].upper() + text[1:]
+    return target.uncapitalised(text) if case == UNCAPITALISED else text

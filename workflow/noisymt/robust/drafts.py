@@ -1,7 +1,7 @@
 """What a model hands on: its output in pieces, with the unknowns still in it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ class SurfaceForm(NamedTuple):
     case: str = ""
     ending: str | None = None  # Its closing marks. None leaves the output's as they are.
     after: str = ""
+    capitals: Sequence[str] = ()  # Its words in capitals, if it is not all shouted.
 
 
 class Segment(NamedTuple):
@@ -55,11 +56,11 @@ def with_surface(draft: Draft, surface: SurfaceForm) -> Draft:
         only = draft[0] if draft else Segment([], [], [])
         return [only._replace(surface=surface)]
     first, *middle, last = draft
-    case = surface.case if surface.case == casing.SHOUTED else ""
+    later = surface._replace(before="", case=surface.case if surface.case == casing.SHOUTED else "")
     return [
-        first._replace(surface=SurfaceForm(surface.before, surface.case)),
-        *(segment._replace(surface=SurfaceForm(case=case)) for segment in middle),
-        last._replace(surface=surface._replace(before="", case=case)),
+        first._replace(surface=surface._replace(ending=None, after="")),
+        *(segment._replace(surface=later._replace(ending=None, after="")) for segment in middle),
+        last._replace(surface=later),
     ]
 
 
@@ -68,6 +69,7 @@ def text_of(draft: Draft, target: WordCounts) -> str:
         if not (surface := segment.surface):
             return join(segment.output)
         text = casing.as_written(segment.output, surface.case, surface.ending, target)
+        text = casing.with_capitals(text, surface.capitals)
         return f"{surface.before}{text}{surface.after}".strip()
 
     return join_parts(map(written, draft))

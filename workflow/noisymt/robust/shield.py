@@ -131,9 +131,9 @@ class Shield(ABC, Generic[Model]):
         if self.options.case and self.options.look == "edited":
             text = casing.as_edited(text, self.lexicon, is_closed=bool(after.text.strip()))
         elif self.options.case:
-            quiet = casing.quietly(text, self.lexicon.source)
+            quiet, capitals = casing.quietly(text, self.lexicon.source), casing.in_capitals(text)
             text, ending = casing.with_one_stop(quiet, self.lexicon)
-            surface = surface._replace(case=case, ending=ending)
+            surface = surface._replace(case=case, ending=ending, capitals=capitals)
         if not any(map(str.isalpha, text)):
             return Protected(""), SurfaceForm(before=part.restored())
         return core._replace(text=text).merged(), surface
