@@ -1,9 +1,11 @@
-"""The JSON Schema and the reference page, from the models that check an experiment: `make docs`.
+"""The JSON Schema and the reference, from an experiment's models and the commands: `make docs`.
 
 A key's meaning is the docstring below it. pydantic could read those too, but at every start-up.
 """
 
+import argparse
 import ast
+import html
 import inspect
 import json
 import re
@@ -13,6 +15,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
+from noisymt.cli import argument_parser
 from noisymt.core.lines import write_lines
 from noisymt.core.paths import RESOURCES, ROOT
 from noisymt.core.settings import Settings
@@ -89,10 +92,10 @@ def page() -> str:
     whole = _described()
     models = whole.pop("$defs") | {"Experiment": whole}
     lines = [
-        "# Every key of an experiment file",
+        "# Reference",
         "",
-        "`make docs` writes this page from the models that check the file. "
-        "[The experiment file](experiments.md) explains how the parts fit together.",
+        "This page has every key of [an experiment file](experiments.md), and then "
+        "[every command's options](#commands). `make docs` writes it from the code.",
     ]
     for name in _in_order_of_use("Experiment", models, set()):
         model = models[name]
@@ -109,7 +112,28 @@ def page() -> str:
             needed = key in model.get("required", []) and "default" not in field["description"]
             shown = "**needed**" if needed else shown.replace('"', "")
             lines.append(f"| `{key}` | {_value(field)} | {shown} | {field['description']} |")
-    return "\n".join(lines)
+    return "\n".join([*lines, "", "## Commands", *_commands()])
+
+
+def _commands() -> Iterator[str]:
+    """argparse has no public way to list a parser's arguments."""
+    commands: Any = argument_parser()._actions[-1]
+    for listed in commands._choices_actions:
+        yield from ["", f"### noisymt {listed.dest}", "", listed.help]
+        if arguments := commands.choices[listed.dest]._actions[1:]:  # The first is --help.
+            yield from ["", "| Argument | Meaning |", "|---|---|"]
+        for argument in arguments:
+            meaning = html.escape((argument.help or "") % vars(argument), quote=False)
+            yield f"| `{_usage(argument)}` | {meaning} |"
+
+
+def _usage(argument: argparse.Action) -> str:
+    names = argument.metavar or argument.dest.upper()
+    values = [names] if isinstance(names, str) else [*names]
+    if argument.choices and not argument.metavar:
+        values = ["{" + ",".join(argument.choices) + "}"]
+    more = ["…"] if argument.nargs in ("+", "*") else []
+    return " ".join([*argument.option_strings, *(values if argument.nargs != 0 else []), *more])
 
 
 def _in_order_of_use(name: str, models: dict[str, Any], done: set[str]) -> Iterator[str]:

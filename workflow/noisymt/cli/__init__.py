@@ -36,7 +36,7 @@ class _StoreOnce(argparse.Action):
         setattr(namespace, self.dest, values)
 
 
-def _parser() -> argparse.ArgumentParser:
+def argument_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="noisymt",
         description="The pipeline, and its single steps.",
@@ -66,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
-    parser = _parser()
+    parser = argument_parser()
     arguments = parser.parse_args(["run"] if sys.argv[1:2] == ["run"] else None)
     if sys.argv.count("-") > 1:
         parser.error("only one file can be standard input")

@@ -19,7 +19,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--strength", type=float, help="multiplies the odds of each learnt error (default: 1)")
     add("--rate", type=float, help="with --kind: the share of words to change")
     add("--slang", metavar="FILE", help="with --kind; by default, the language's shipped one")
-    add("--seed", type=int, default=1, help="default: 1")
+    add("--seed", type=int, default=1, help="of the noise (default: 1)")
     add("--labels", type=Path, metavar="FILE", help="writes each line's kinds of noise there")
 
 

@@ -32,12 +32,18 @@ def add_arguments(command: ArgumentParser) -> None:
     )
     add("--out", type=Path, metavar="DIR", required=True, help="the folder for the report")
     add("--suite", metavar="DIR", help="a folder with a folder for each test, in place of texts")
-    add("--test", metavar="NAME", help="one that `noisymt tests` lists, in place of its files")
+    add("--test", metavar="NAME", help="a test that `noisymt tests` lists, in place of its files")
     add("--source", metavar="FILE", help="the noisy text that was translated")
-    add("--ref", metavar="FILE", action="append", default=[], help="repeat for more references")
+    add("--ref", metavar="FILE", action="append", default=[], help="a reference; repeat for more")
     add("--clean-source", metavar="FILE", help="the source, corrected")
     add("--clean-outputs", metavar="DIR", help="each system's translation of the clean source")
-    add("--clean-ref", metavar="FILE", action="append", default=[], help="if --ref does not fit it")
+    add(
+        "--clean-ref",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="the clean source's own reference, if correcting changed what it says",
+    )
     add("--estimated", action="store_true", help="a normaliser wrote the clean source")
     add("--labels", metavar="FILE", help="each line's kinds of noise, between commas")
     add_documents(command)
@@ -47,17 +53,23 @@ def add_arguments(command: ArgumentParser) -> None:
         metavar="NAME=DIR",
         action="append",
         default=[],
-        help="each system's score on each line",
+        help="imports a metric: each system's score on each line",
     )
     add(
         "--clean-scores",
         metavar="NAME=DIR",
         action="append",
         default=[],
-        help="the same for the clean outputs",
+        help="imports that metric for the clean outputs",
     )
     for option in ("--lower-is-better", "--higher-is-better"):
-        add(option, metavar="NAME", action="append", default=[], help="for imported scores")
+        add(
+            option,
+            metavar="NAME",
+            action="append",
+            default=[],
+            help="says so of an imported metric",
+        )
     add(
         "--metric",
         metavar="NAME[=MODEL]",
@@ -65,7 +77,7 @@ def add_arguments(command: ArgumentParser) -> None:
         default=[],
         help="computes ter, bertscore or comet",
     )
-    add("--name", help="the test's, in the report (default: the source file's)")
+    add("--name", help="the test's name in the report (default: the source file's)")
     add_language(command)
     add_mirror(command)
     add_as_is(command)
@@ -76,9 +88,19 @@ def add_arguments(command: ArgumentParser) -> None:
         action="append",
         help=f"exit with status {CHECK_FAILED} if a system is significantly so; repeat for both",
     )
-    add("--baseline", metavar="SYSTEM", help="the one that the others are set against")
-    add("--candidate", metavar="SYSTEM", action="append", default=[], help="default: all others")
-    add("--by", metavar="METRIC", help="default: the one that ranks the systems")
+    add("--baseline", metavar="SYSTEM", help="the system that the others are set against")
+    add(
+        "--candidate",
+        metavar="SYSTEM",
+        action="append",
+        default=[],
+        help="a system to check (default: all others)",
+    )
+    add(
+        "--by",
+        metavar="METRIC",
+        help="the metric to check (default: the one that ranks the systems)",
+    )
 
 
 def run(arguments: Namespace) -> None:

@@ -13,7 +13,7 @@ EXPERIMENT, SCHEMA = "experiment.yaml", "experiment.schema.json"
 
 
 def add_arguments(command: ArgumentParser) -> None:
-    command.add_argument("folder", type=Path, metavar="DIR")
+    command.add_argument("folder", type=Path, metavar="DIR", help="the folder to write it in")
 
 
 def run(arguments: Namespace) -> None:

@@ -8,14 +8,26 @@ from noisymt.core import extras
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("posts", metavar="FILE", nargs="?", help="a .norm file")
-    command.add_argument("--noisy", metavar="FILE", help="or posts, one on each line")
-    command.add_argument("--clean", metavar="FILE", help="with each one's corrected form")
+    command.add_argument(
+        "--noisy", metavar="FILE", help="posts, one on each line, in place of a .norm file"
+    )
+    command.add_argument(
+        "--clean", metavar="FILE", help="each post's corrected form, on the same line"
+    )
     command.add_argument("--language", required=True, help="a name or a code, such as de")
     command.add_argument(
-        "--text", metavar="FILE", action="append", default=[], help="adds clean text"
+        "--text",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="clean text in the language; repeat for more",
     )
-    command.add_argument("--seed", type=int, default=1)
-    command.add_argument("--out", required=True, type=Path, metavar="DIR")
+    command.add_argument(
+        "--seed", type=int, default=1, help="the same files and seed give the same folder"
+    )
+    command.add_argument(
+        "--out", required=True, type=Path, metavar="DIR", help="the folder to write"
+    )
 
 
 def run(arguments: Namespace) -> None:

@@ -18,7 +18,7 @@ AUDITED_LINES = 10_000  # A training text may be too long to hold.
 def add_arguments(command: ArgumentParser) -> None:
     add_language(command)
     command.add_argument("test", metavar="TEST", nargs="+", help="source-side text")
-    command.add_argument("--train", required=True, metavar="FILE")
+    command.add_argument("--train", required=True, metavar="FILE", help="the training text")
     command.add_argument(
         "--pieces",
         type=int,

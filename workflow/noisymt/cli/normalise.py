@@ -8,8 +8,12 @@ from noisymt.core import extras
 
 
 def add_arguments(command: ArgumentParser) -> None:
-    command.add_argument("normaliser", type=Path, metavar="DIR", help="from `noisymt learn`")
-    command.add_argument("file", metavar="FILE", nargs="?", default="-", help="default: -")
+    command.add_argument(
+        "normaliser", type=Path, metavar="DIR", help="a folder from `noisymt learn`"
+    )
+    command.add_argument(
+        "file", metavar="FILE", nargs="?", default="-", help="the posts (default: -)"
+    )
 
 
 def run(arguments: Namespace) -> None:

@@ -28,8 +28,10 @@ def add_arguments(command: ArgumentParser) -> None:
     add_language(command)
     command.add_argument("hyp", metavar="HYP", nargs="+", help="detokenised output")
     against = command.add_mutually_exclusive_group(required=True)
-    against.add_argument("--ref", action="append", default=[], help="repeat for more references")
-    against.add_argument("--test", metavar="NAME", help="or a test such as multilexnorm-de")
+    against.add_argument("--ref", action="append", default=[], help="a reference; repeat for more")
+    against.add_argument(
+        "--test", metavar="NAME", help="a test such as multilexnorm-de, in place of --ref"
+    )
     command.add_argument(
         "--metric", metavar="NAME", action="append", default=[], help="adds ter or chrf++"
     )

@@ -21,9 +21,11 @@ FILES = (
 
 
 def add_language(command: ArgumentParser) -> None:
-    command.add_argument("--language", default="", help="the text's, which chooses the tokeniser")
     command.add_argument(
-        "--tokeniser", help="or one of sacreBLEU's by name, such as char or flores200"
+        "--language", default="", help="the text's language, which chooses the tokeniser"
+    )
+    command.add_argument(
+        "--tokeniser", help="one of sacreBLEU's tokenisers by name, such as char or flores200"
     )
 
 
@@ -49,12 +51,17 @@ def add_learnt_noise(command: ArgumentParser, one_of: "_MutuallyExclusiveGroup")
 
 def add_mirror(command: ArgumentParser) -> None:
     command.add_argument(
-        "--mirror", type=Path, metavar="DIR", help="has copies of a named test's files"
+        "--mirror", type=Path, metavar="DIR", help="a folder with copies of a named test's files"
     )
 
 
 def add_runtime(command: ArgumentParser) -> None:
-    command.add_argument("--device", choices=["auto", "cpu", "gpu"], default="auto")
+    command.add_argument(
+        "--device",
+        choices=["auto", "cpu", "gpu"],
+        default="auto",
+        help="auto takes a GPU if there is one",
+    )
     command.add_argument(
         "--allow-calls",
         action="store_true",
@@ -62,7 +69,9 @@ def add_runtime(command: ArgumentParser) -> None:
     )
     place = command.add_mutually_exclusive_group()
     place.add_argument("--moses", type=Path, metavar="DIR", help="for a Moses system: its install")
-    place.add_argument("--moses-image", metavar="IMAGE", help="or an image, to run by Apptainer")
+    place.add_argument(
+        "--moses-image", metavar="IMAGE", help="for a Moses system: an image, to run by Apptainer"
+    )
     command.add_argument(
         "--moses-in-image",
         type=Path,

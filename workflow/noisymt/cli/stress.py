@@ -25,9 +25,19 @@ def add_arguments(command: ArgumentParser) -> None:
     add("file", metavar="FILE", help="clean text in the language that the system reads")
     add("--out", type=Path, metavar="DIR", required=True, help="the folder for the report")
     add("--languages", nargs=2, metavar=("SOURCE", "TARGET"), help="for a system given by its keys")
-    add("--rates", type=float, nargs="+", metavar="RATE", help="default: 0.05 0.15 0.3")
+    add(
+        "--rates",
+        type=float,
+        nargs="+",
+        metavar="RATE",
+        help="the shares of words to change (default: 0.05 0.15 0.3)",
+    )
     add("--lines", type=int, metavar="N", help="how many random lines to take (default: 200)")
-    add("--slang", metavar="FILE", help="by default, the shipped one for the source's language")
+    add(
+        "--slang",
+        metavar="FILE",
+        help="a slang file; by default, the shipped one for the source's language",
+    )
     add("--seed", type=int, default=1, help="of the sample and the noise (default: 1)")
     add_learnt_noise(command, command.add_mutually_exclusive_group())
     add_documents(command)

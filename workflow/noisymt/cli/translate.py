@@ -10,7 +10,9 @@ from noisymt.core.lines import MAX_LINE_CHARACTERS, fitted
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("system", type=Path, metavar="SYSTEM_DIR", help="a system's folder")
-    command.add_argument("file", metavar="FILE", nargs="?", default="-", help="default: -")
+    command.add_argument(
+        "file", metavar="FILE", nargs="?", default="-", help="the lines to translate (default: -)"
+    )
     command.add_argument("--tag", help="write in the style of the corpus with this tag")
     command.add_argument(
         "--denoised",
