@@ -1,5 +1,11 @@
 # A toy French–English grammar, model-written for noisymt's demo. All that it writes is synthetic.
-# docs/experiments.md explains the notation. A rule with no "=" is the same on both sides.
+#
+# A rule lists its alternatives. Each is `source = target`, or one text for both sides.
+#   {name}   expands that rule with its parent's features, so that the two agree.
+#   {name*}  expands it with newly drawn features.
+#   [n:a|b]  is a or b, by the value of the feature n. `features` gives each one's number of values.
+# `spelling` rewrites the source into the `clean` column, and `noise` rewrites that into `noisy`.
+# A rewrite has a regular expression `pattern`, a list `to` to choose from, and a `rate`.
 
 features: {g: 2, n: 2, p: 3}  # Gender, number, and the casual register's person.
 

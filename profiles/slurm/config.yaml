@@ -1,5 +1,5 @@
 # snakemake --profile profiles/slurm --config experiment=papers
-# See docs/cluster.md. profiles/default applies as well.
+# See docs/machines.md. profiles/default applies as well.
 executor: slurm
 jobs: 50
 local-cores: 2    # Downloads, installs, small jobs and calls to servers run where Snakemake does.

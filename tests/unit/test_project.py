@@ -162,6 +162,25 @@ def test_a_page_shows_the_numbers_of_the_kept_runs(page):
     assert page.read_text() == write_results.with_tables(page.read_text())
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", re.sub(r"(?s)```.*?```", "", page.read_text()), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name
+)
+def test_a_pages_links_lead_somewhere(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
+    broken = []
+    for link in re.findall(r"\]\((?!http)([^)]*)\)", prose):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
+
+
 def test_a_marked_table_is_replaced_by_the_rows_of_its_run(tmp_path):
     save(tmp_path / "run/bleu.md", "**Title**\n\n| a |\n|--:|\n| 1.5 |\n\nA note.\n")
     page = "Text\n<!-- table: run/bleu -->\n{}<!-- end -->\n| typed |\n<!-- end -->\n"
@@ -190,7 +209,7 @@ def test_the_reference_and_the_schema_are_current():
     """If not, run `make docs`."""
     assert reference.PAGE.read_text() == reference.page() + "\n"
     assert reference.SCHEMA.read_text() == reference.json_schema() + "\n"
-    assert "|  |\n" not in reference.PAGE.read_text(), "a key has no docstring"
+    assert "|  |\n" not in reference.PAGE.read_text(), "a key or an option has no meaning"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Every method of Snakemake's that noisymt replaces, each with the reason why it must.
 
-Snakemake has no hook or setting for any of these. docs/reruns.md has the promises that they keep.
+Snakemake has no hook or setting for any of these. docs/pipeline.md has the promises that they keep.
 """
 
 from collections.abc import Callable, Collection

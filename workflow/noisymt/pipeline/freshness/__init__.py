@@ -1,1 +1,1 @@
-"""Keeping every file of a results folder current, or absent. See docs/reruns.md."""
+"""Keeping every file of a results folder current, or absent. See docs/pipeline.md."""
