@@ -65,7 +65,13 @@ systems:
     dev: newsdiscuss
     vocabulary: large
     decoding: {sentences: true}
-  seq2seq: {extends: pbsmt, kind: seq2seq, size: laptop, decoding: {length_penalty: 1.5}}
+  seq2seq:
+    kind: seq2seq
+    size: laptop
+    train: large
+    dev: newsdiscuss
+    vocabulary: large
+    decoding: {sentences: true, length_penalty: 1.5}
   transformer: {extends: seq2seq, kind: transformer}
 
 tables:
