@@ -72,7 +72,13 @@ systems:
     dev: newsdiscuss
     vocabulary: large
     decoding: {sentences: true, length_penalty: 1.5}
-  transformer: {extends: seq2seq, kind: transformer}
+  transformer:
+    kind: transformer
+    size: laptop
+    train: large
+    dev: newsdiscuss
+    vocabulary: large
+    decoding: {sentences: true, length_penalty: 1.5}
 
 tables:
   drops: {kind: scores, title: What each kind of system loses to noise, metric: bleu-drop}
