@@ -3,7 +3,7 @@ description: >-
   part of their size. For the first, TED talks stand in for WMT, and Tatoeba with some subtitles
   for OpenSubtitles. For the second, all that text and some news stand in for WMT, and MTNT's
   validation set, less 150 rows held out for early stopping, with MMTC's training and validation
-  tweets, for MTNT's training set.
+  tweets, less 400, for MTNT's training set.
 languages: {source: French, target: English}
 slang: french
 
@@ -257,7 +257,8 @@ corpora:
   mtnt-dev: {concat: [mtnt-valid], sample: {rows: 150}}
   mtnt-train: {concat: [mtnt-valid], remove: [mtnt-dev]}
   tweets: {concat: [mmtc-train, mmtc-valid], remove: *all-held-out, tag: posts}
-  posts: {concat: [mtnt-train, tweets], remove: [mtnt-dev]}
+  tweets-dev: {concat: [tweets], sample: {rows: 400}}
+  posts: {concat: [mtnt-train, tweets], remove: [mtnt-dev, tweets-dev]}
 
   # Triples. Route 1 adds a noisy source to clean pairs, and route 2 a clean source to noisy ones.
   # The paper has reverse models write both. One this small paraphrases, and a denoiser would learn
@@ -283,7 +284,10 @@ corpora:
   news-train:
     concat: [news2008, news2009, news2010, news2011, news2012, news2013, ntrex]
     remove: *all-held-out
-  everything: {concat: [large, ted, news-train, posts], remove: [mmtc-blind, mtnt-dev], tag: all}
+  everything:
+    concat: [large, ted, news-train, posts]
+    remove: [mmtc-blind, mtnt-dev, tweets-dev]
+    tag: all
   newsdiscuss-sample: {concat: [newsdiscuss], sample: {rows: 350}}
   informal-dev: {concat: [mtnt-dev, newsdiscuss-sample], tag: all}
 
@@ -461,12 +465,14 @@ systems:
     extends: robust-transformer
     model: {embedding: 192, feedforward: 768}
     training: {updates: 10000, rate: 0.005}
+    decoding: {guards: false, cut_at: 70, guide: 0.4}  # A stronger model needs less help.
   robust:  # Our best
     parent: robust-wide
     train: posts
-    dev: informal-dev
+    dev: tweets-dev
     max_pieces: 190  # A quarter of MTNT's posts have over 70.
-    training: {epochs: 1, rate: 0.0005}
+    augment: {copies: 6}
+    training: {epochs: 1, optimiser: muon, rate: 0.0015, schedule: linear, warmup: 20}
 
   # Others' systems, as their published outputs. Their training data is unknown.
   nllb-3.3b:
@@ -599,7 +605,7 @@ tables:
     kind: scores
     title: Our best system, and the same before it is fine-tuned on real posts
     systems: [robust, robust-wide]
-    tests: [crapbank, mtnt]
+    tests: [crapbank, mtnt, mmtc-blind]
   robust:
     kind: scores
     title: The robust systems, beside the first paper's and today's
@@ -618,7 +624,7 @@ tables:
     tests: [news, subtitles]
   ablation:
     kind: ablation
-    title: The robust system without each option
+    title: The robust system with each option switched
     system: robust
     tests: [crapbank]
     changes:
@@ -627,11 +633,11 @@ tables:
       no-copying: {decoding: {copy_rare: 0}}
       no-repair: {decoding: {repair: false}}
       no-case: {decoding: {case: false}}
-      no-guards: {decoding: {guards: false, cut_at: 70}}  # As for the other systems
       no-options:
         decoding:
-          {sentences: false, spans: false, copy_rare: 0, repair: false, case: false, guards: false,
-           cut_at: 70, guide: null}
+          {sentences: false, spans: false, copy_rare: 0, repair: false, case: false, guide: null}
+      with-guards: {decoding: {guards: true, cut_at: 20}}
+      with-noise: {augment: {noise: {like: posts, misspellings: misspellings}}}
   ablation-training:
     kind: ablation
     title: Training with each option switched, in short runs
@@ -687,6 +693,15 @@ claims:
     says: On the Cr#pbank's blind half, the robust system beats NLLB-3.3B's published output.
     tests: [crapbank-blind]
     above: {robust: [nllb-3.3b]}
+  robust-on-tweets:
+    says: On MMTC's tweets, the robust system beats NLLB-3.3B's published output.
+    tests: [mmtc-blind]
+    above: {robust: [nllb-3.3b]}
+  robust-on-masked-tweets:
+    says: On MMTC's tweets, the robust system beats NLLB-3.3B beyond what is only copied.
+    metric: bleu-masked
+    tests: [mmtc-blind]
+    above: {robust: [nllb-3.3b]}
 
 attention:
   lines: {crapbank: [199, 289]}  # The sentences of the first paper's Figures 3 and 1.
@@ -704,7 +719,7 @@ targets:
   denoising: {systems: [multitask, multitask-mtnt], tests: [mtnt, pmumt], tables: [denoiser]}
   robustness:
     systems:
-      [robust, robust-wide, robust-transformer, pbsmt-large, seq2seq-large, transformer-large,
+      [robust, robust-wide,
        nllb-3.3b, tower-7b, gemma-2-9b, granite-4.1-8b, llama-3.1-8b, mistral-7b, qwen2.5-7b]
     tests: *robust-tests
     tables: [headline, robust, robust-chrf, fine-tuning, ablation]

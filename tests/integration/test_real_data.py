@@ -12,7 +12,8 @@ from noisymt.text.languages import Languages
 
 SIZES = {"crapbank": 777, "mtnt": 1022, "news": 3003, "pmumt": 399, "newsdiscuss": 1500}
 # The news has 18,068 pairs, of which three are in `newsdiscuss` and three in `subtitles`.
-SIZES |= {"mmtc-blind": 2000, "tweets": 2485 + 2000, "posts": 736 + 4485, "news-train": 18_068 - 6}
+SIZES |= {"mmtc-blind": 2000, "tweets": 2485 + 2000, "news-train": 18_068 - 6}
+SIZES |= {"tweets-dev": 400, "posts": 736 + 4485 - 400}
 
 
 @pytest.fixture(scope="module")

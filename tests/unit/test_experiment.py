@@ -220,11 +220,8 @@ def test_the_laptop_grid(tmp_path):
     blind = {
         system for system, test in laptop.view(Layout(tmp_path)).cells if test == "crapbank-blind"
     }
-    assert blind == {
-        *set(laptop.targets["robustness"].systems) - {"robust-wide"},
-        "transformer-large-2v",
-        "copy-source",
-    }
+    assert blind == {*laptop.tables["headline"].systems, "transformer-large-2v", "copy-source"}
+    assert not {"robust-wide", "robust-short", *laptop.targets["zhou2019"].systems} & blind
 
 
 def test_english_french_has_the_recipes_of_laptops_large_systems():
