@@ -12,7 +12,7 @@ run: install
 test: install
 	$(BIN)/pytest $(ARGS)
 
-# The first tier, which takes under a minute.
+# The first tier, which takes a minute or two.
 unit: install
 	$(BIN)/pytest tests/unit $(ARGS)
 
