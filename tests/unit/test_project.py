@@ -25,6 +25,7 @@ PACKAGE = ROOT / "workflow/noisymt"
 # Each may import those before it.
 LAYERS = """parts core text noise corpora subwords alignment robust normaliser systems metrics
     evaluation report api experiment pipeline step cli __init__""".split()  # noqa: SIM905
+TRANSLATING = {"decoding", "filling"}  # These stages run every kind of system.
 
 
 def modules():
@@ -106,8 +107,8 @@ def test_somebody_has_said_what_each_change_to_a_costly_stage_does():
     [
         ("systems/thot/mert.py", "\nimport", "\n# A comment\nimport", set()),
         ("systems/thot/mert.py", '"""', '"""Other words. ', set()),
-        ("systems/thot/mert.py", "\nimport", "\nimport os\nimport", {"thot", "decoding"}),
-        ("systems/neural/trainer.py", "return", "return -", {"neural", "decoding"}),
+        ("systems/thot/mert.py", "\nimport", "\nimport os\nimport", {"thot", *TRANSLATING}),
+        ("systems/neural/trainer.py", "return", "return -", {"neural", *TRANSLATING}),
         ("systems/moses/rules.smk", "limit 400", "limit 40", {"moses"}),
         ("systems/moses/rules.smk", "minutes(60,", "minutes(90,", set()),
         ("evaluation/flags.py", "= 0.4", "= 0.5", set()),
