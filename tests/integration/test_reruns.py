@@ -210,7 +210,7 @@ def test_a_mistake_stops_the_run_before_any_job(tmp_path):
     ("target", "trained"),
     [
         ("large", (1, 2, 0)),
-        ("robustness", (1, 5, 1)),  # The robust systems share their phrase table.
+        ("robustness", (0, 3, 1)),  # The robust systems share their phrase table.
         ("rosales2019", (4, 8, 0)),
         ("zhou2019", (0, 6, 0)),
     ],
