@@ -25,7 +25,7 @@ PACKAGE = ROOT / "workflow/noisymt"
 # Each may import those before it.
 LAYERS = """parts core text noise corpora subwords alignment robust normaliser systems metrics
     evaluation report api experiment pipeline step cli __init__""".split()  # noqa: SIM905
-TRANSLATING = {"decoding", "filling"}  # These stages run every kind of system.
+TRANSLATING = {"decoding", "asking"}  # These stages run every kind of system.
 
 
 def modules():
