@@ -19,4 +19,4 @@ tests:
   posts: {}
 
 # Phrase-based, LSTM and Transformer systems, and two with the options against noise.
-comparison: {train: train, size: quick}  # Or toy, laptop, or base on a GPU
+comparison: {train: train, size: quick}  # Or toy or laptop; on a GPU, workstation or base
