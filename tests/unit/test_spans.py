@@ -116,6 +116,7 @@ def test_text_that_only_looks_different_is_made_plain():
         ("non :(((((", "no :((((", [], "kept"),
         ("non :-(", "no :- (", [], "lost"),
         ("@Lou", "@lou", [], "kept"),
+        ("salut @lou", "hi", [" "], "lost"),  # A missing reference excuses nothing.
         ("@lou", "@ lou", [], "lost"),
         ("bit.ly/Ab", "bit.ly/ab", [], "lost"),
         (FAMILY, "👩", [], "lost"),

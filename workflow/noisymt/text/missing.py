@@ -26,7 +26,6 @@ def numbers_among(given: list[Span]) -> list[Span]:
     return [span for span in given if span.kind == "numbers"]
 
 
-@lru_cache(2**13)  # The measures and the flags both ask, and every system has the same references.
 def missing_spans(source: str, text: str, language: str) -> set[Span]:
     """Each span of the text stands for one span of the source."""
     given, present = spans_in(source), Counter(map(identity, spans_in(text)))

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
@@ -29,13 +29,19 @@ class Outcome(NamedTuple):
 
 def outcomes(source: str, output: str, *references: str, language: str = "") -> list[Outcome]:
     """A span counts as kept if a reference does without it too. `language` is the output's code."""
-    if not (given := spans_in(source := parted(undisguised(source)))):
+    if not spans_in(source := parted(undisguised(source))):
         return []
-    output, *others = map(undisguised, (output, *references))
+    others = tuple(undisguised(text) for text in references if text.strip())
+    return _outcomes(source, undisguised(output), others, language)
+
+
+@lru_cache(2**16)  # The measures ask for every system's lines, and then the flags ask again.
+def _outcomes(source: str, output: str, references: Sequence[str], language: str) -> list[Outcome]:
+    given = spans_in(source)
     if not (missing := _missing(source, output, language)):
         return [Outcome(span, "kept") for span in given]
     unexplained = [span for span in numbers_among(given) if span in missing]
-    for reference in others:
+    for reference in references:
         excused = _missing(source, reference, language)
         if new_hashtags(source, reference) > new_hashtags(source, output):
             excused = {span for span in excused if span.kind != "hashtags"}  # It translated them.
@@ -61,7 +67,7 @@ def new_hashtags(source: str, text: str) -> int:
     return len(written - given)
 
 
-@lru_cache(2**13)  # The measures and the flags both ask, and every system has the same references.
+@lru_cache(2**12)  # Every system has the same references.
 def _missing(source: str, text: str, language: str) -> set[Span]:
     missing = missing_spans(source, parted(text), language)
     if any(span.kind == "numbers" for span in missing):
