@@ -65,6 +65,12 @@ def test_a_metric_of_errors_fails_when_it_is_higher():
     assert not checked([found], Check("weak", candidates=["old"], metric="ter")).has_failed
 
 
+def test_a_failure_does_not_hide_that_robustness_was_untested(caplog):
+    check = Check("old", [WORSE, LESS_ROBUST], ["weak"])
+    assert checked([results("old", "weak", clean=False)], check).has_failed
+    assert "whether weak is less robust than old cannot be tested: there are no" in caplog.text
+
+
 def test_a_test_that_lacks_a_system_is_passed_over_aloud(caplog):
     tests = [results("old", "same", name="one"), results("old", "weak", name="two")]
     assert checked(tests, Check("old")).sentence.startswith("On two, weak is significantly worse")

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 def add_arguments(command: ArgumentParser) -> None:
     add = command.add_argument
+    repeatable = partial(add, action="append", default=[])
     add(
         "outputs",
         metavar="OUTPUT",
@@ -34,49 +36,27 @@ def add_arguments(command: ArgumentParser) -> None:
     add("--suite", metavar="DIR", help="a folder with a folder for each test, in place of texts")
     add("--test", metavar="NAME", help="a test that `noisymt tests` lists, in place of its files")
     add("--source", metavar="FILE", help="the noisy text that was translated")
-    add("--ref", metavar="FILE", action="append", default=[], help="a reference; repeat for more")
+    repeatable("--ref", metavar="FILE", help="a reference; repeat for more")
     add("--clean-source", metavar="FILE", help="the source, corrected")
     add("--clean-outputs", metavar="DIR", help="each system's translation of the clean source")
-    add(
+    repeatable(
         "--clean-ref",
         metavar="FILE",
-        action="append",
-        default=[],
         help="the clean source's own reference, if correcting changed what it says",
     )
     add("--estimated", action="store_true", help="a normaliser wrote the clean source")
     add("--labels", metavar="FILE", help="each line's kinds of noise, between commas")
     add_documents(command)
     add("--seeds", action="store_true", help="outputs such as NAME-seed2 are seeds of one system")
-    add(
-        "--scores",
-        metavar="NAME=DIR",
-        action="append",
-        default=[],
-        help="imports a metric: each system's score on each line",
+    repeatable(
+        "--scores", metavar="NAME=DIR", help="imports a metric: each system's score on each line"
     )
-    add(
-        "--clean-scores",
-        metavar="NAME=DIR",
-        action="append",
-        default=[],
-        help="imports that metric for the clean outputs",
+    repeatable(
+        "--clean-scores", metavar="NAME=DIR", help="imports that metric for the clean outputs"
     )
     for option in ("--lower-is-better", "--higher-is-better"):
-        add(
-            option,
-            metavar="NAME",
-            action="append",
-            default=[],
-            help="says so of an imported metric",
-        )
-    add(
-        "--metric",
-        metavar="NAME[=MODEL]",
-        action="append",
-        default=[],
-        help="computes ter, bertscore or comet",
-    )
+        repeatable(option, metavar="NAME", help="says so of an imported metric")
+    repeatable("--metric", metavar="NAME[=MODEL]", help="computes ter, bertscore or comet")
     add("--name", help="the test's name in the report (default: the source file's)")
     add_language(command)
     add_mirror(command)

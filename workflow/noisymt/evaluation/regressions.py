@@ -80,10 +80,12 @@ def checked(tests: Sequence[Results], check: Check, means: Sequence[Mean] = ()) 
                 logger.warning("%s", sentence)
             else:
                 obstacles.append(sentence)
-    if failures := [comparison for comparison in comparisons if comparison.is_behind]:
-        return Outcome(True, _failure(failures))
-    for sentence in _behind_on_average(tests, means, candidates, check):
-        return Outcome(True, sentence)
+    failures = [comparison for comparison in comparisons if comparison.is_behind]
+    on_average = _behind_on_average(tests, means, candidates, check)
+    if failure := _failure(failures) if failures else next(on_average, None):
+        for sentence in obstacles:
+            logger.warning("%s", sentence)
+        return Outcome(True, failure)
     if obstacles:
         raise InputError(obstacles[0])
     who = f"{candidates[0]} is not" if len(candidates) == 1 else "No system is"
