@@ -1,5 +1,6 @@
 """What the real DAG does again, and what it leaves alone."""
 
+import json
 import os
 import random
 import re
@@ -230,6 +231,28 @@ def test_a_dry_run_for_a_gpu_shows_the_gpu_and_mixed_precision(tmp_path):
     fills = [job for job in jobs if "systems.jobs:fill_shard " in job]
     assert {"gpu=1," in job and "--device gpu " in job for job in fills} == {True}
     assert {"gpu=1" in job for job in jobs if "system=pbsmt" in job} == {False}
+
+
+def test_a_revision_of_case_fills_again_only_the_columns_of_systems_that_have_it(tmp_path):
+    checkout = Checkout.create(tmp_path)
+    save(tmp_path / "posts.txt", "un chat\nun chien\n")
+    copying = {"kind": "command", "run": ["cat"]}
+    systems = {"plain": copying, "cased": copying | {"decoding": {"case": True}}}
+    fill = {"corpus": "posts", "column": "target", "shards": 1}
+    experiment = {
+        "languages": {"source": "French", "target": "English"},
+        "sources": {"posts": {"path": "posts.txt"}},
+        "corpora": {"posts": {"read": {"clean": {"source": "posts"}}}}
+        | {name: {"fill": fill | {"system": name}} for name in systems},
+        "tests": {"posts": {}},
+        "systems": systems,
+    }
+    save(tmp_path / "e.yaml", json.dumps(experiment))
+    columns = [f"{RESULTS}/corpora/{name}" for name in systems]
+    checkout.snakemake(*columns, *SETTINGS)
+    edit(tmp_path / "workflow/noisymt/robust/settings.py", "CASE_REVISION = ", "CASE_REVISION = 10")
+    plan = checkout.snakemake(*columns, "--dry-run", *SETTINGS)
+    assert set(re.findall(r"wildcards: corpus=(\w+), shard", plan)) == {"cased"}
 
 
 def test_a_second_run_is_refused_while_one_is_working(project):

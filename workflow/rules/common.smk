@@ -30,6 +30,7 @@ SPARE_THREADS = min(3, max(1, (workflow.resource_settings.cores or 1) // 5))
 
 # A rule's inputs and params are recorded, and a change to one reruns it. What only says how the
 # work is done is an `ancient` input, the param `unrecorded`, or one of these variables.
+# The param `revision` is recorded only for the jobs that have one.
 STEP = f"{shlex.quote(sys.executable)} -m noisymt.step"
 OUT, DEVICE = LAYOUT.root.as_posix(), MACHINE.device
 THIS_MACHINE = MACHINE.as_json("mirror", "sources")

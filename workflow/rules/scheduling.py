@@ -84,7 +84,9 @@ class Scheduling:
             except InputFunctionException:  # The experiment has nothing of that name.
                 continue
             settings = {
-                key: settings_in(value) for key, value in params.items() if key != "unrecorded"
+                key: settings_in(value)
+                for key, value in params.items()
+                if key != "unrecorded" and (key != "revision" or value is not None)
             }
             shaping = [Path(file) for file in inputs if not file.is_ancient]
             log = Path(rule.expand_log(wildcards)[0])

@@ -86,6 +86,7 @@ rule fill_shard:
     params:
         fill=lambda w: CORPORA[w.corpus].fill.as_json(),
         shard=lambda w: int(w.shard),
+        revision=lambda w: PLAN.case_revision(CORPORA[w.corpus].fill.system),
         unrecorded=lambda w: PLAN.access(CORPORA[w.corpus].fill.system, f"{w.corpus}.{w.shard}"),
     shell:
         "{KEEP_MEMORY} {STEP} {log:q} systems.jobs:fill_shard --manifest {input.manifest:q}"

@@ -18,6 +18,7 @@ from noisymt.evaluation.results import SHEETS
 from noisymt.experiment.analyses.jobs import Call, learnt_metrics_of
 from noisymt.experiment.analyses.metric_names import learnt_metrics
 from noisymt.experiment.schema import Experiment
+from noisymt.robust.settings import CASE_REVISION, NoiseOptions
 from noisymt.systems.base import Access, Runnable
 
 # Ends the name of a rule's twin for the login node. Snakemake can only make a whole rule local.
@@ -109,6 +110,12 @@ class Plan:
 
         corpora = experiment.corpora.items()
         return [name for name, c in corpora if c.fill and is_local(c.fill.system) == locally]
+
+    def case_revision(self, system: str) -> int | None:
+        parts = map(self.experiment.system, self.experiment.cascade(system))
+        options = (getattr(part, "decoding", None) for part in parts)
+        has_case = any(isinstance(each, NoiseOptions) and each.case for each in options)
+        return CASE_REVISION if has_case else None
 
     def noise_model(self, noise: AddedNoise) -> list[Path]:
         return [self.layout.noise(learnt.name)] if (learnt := as_learnt(noise)) else []

@@ -23,6 +23,10 @@ class Augment(Settings):
     """How many copies of each pair to make, each with its own draws. An epoch covers them all."""
 
 
+# A stage's revision, but for one option: it has only the columns of systems with `case` made again.
+CASE_REVISION = 2
+
+
 class NoiseOptions(Settings):
     sentences: bool = False
     """Translates a line sentence by sentence, as `case` and `guards` do. It also cuts where
