@@ -28,6 +28,13 @@ def test_kl_by_hand():
     assert TrainingText(["ababa"], []).kl(["babc"]) == pytest.approx(expected)
 
 
+def test_no_character_trigram_spans_two_lines():
+    # Training has abc once, and the test has 😀bc too. With one added to each: 2 and 1 of 3.
+    expected = 1 / 2 * math.log2(1 / 2 / (2 / 3)) + 1 / 2 * math.log2(1 / 2 / (1 / 3))
+    found = TrainingText(["abc", "d", "", "ef"], []).kl(["abc", "x", "😀bc"])
+    assert found == pytest.approx(expected)
+
+
 def test_oov_counts_tokens_and_keeps_case():
     assert TrainingText(["le chat, dort"], []).oov(["Le chat dort, zzz", "zzz"]) == 50
 

@@ -48,7 +48,9 @@ class Settings(BaseModel):
     def mentions(self, key: str = "") -> Iterator[Mention]:
         """Every name that its keys give, at any depth."""
         for name, field in type(self).model_fields.items():
-            value, at = getattr(self, name) or [], f"{key}.{name}".lstrip(".")
+            if not (value := getattr(self, name)):
+                continue
+            at = f"{key}.{name}".lstrip(".")
             items = value if isinstance(value, list | dict) else [value]
             for sort in (mark.sort for mark in field.metadata if isinstance(mark, Names)):
                 yield from ((at, sort, item) for item in items)

@@ -1,6 +1,7 @@
 """Which lines of an open test share text with a blind one, and so must not be quoted."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import regex
 
@@ -14,14 +15,15 @@ _WORD = regex.compile(rf"{UNSPACED}|{SPACED}+")
 
 def lines_sharing(rows: Iterable[Iterable[str]], blind: Iterable[str]) -> set[int]:
     """Each of `rows` has one line's texts, such as its source and its reference."""
-    secret = {words for text in blind for run in (*SHORT_RUNS, RUN) for words in _runs(text, run)}
+    secret = set(chain.from_iterable(_runs(text, *SHORT_RUNS, RUN) for text in blind))
     if not secret:
         return set()
-    runs_by_line = ((words for text in row for words in _runs(text, RUN)) for row in rows)
+    runs_by_line = (chain(*(_runs(text, RUN) for text in row)) for row in rows)
     return {at for at, runs in enumerate(runs_by_line) if not secret.isdisjoint(runs)}
 
 
-def _runs(text: str, run: int) -> Iterator[tuple[str, ...]]:
-    """Each run of words, or the whole of a shorter text."""
-    if words := _WORD.findall(text.casefold()) or text.split():
-        yield from (tuple(words[at : at + run]) for at in range(max(1, len(words) - run + 1)))
+def _runs(text: str, *lengths: int) -> Iterator[tuple[str, ...]]:
+    """Each run of words of these lengths, or the whole of a shorter text."""
+    words = _WORD.findall(text.casefold()) or text.split()
+    shifted = [words[start:] for start in range(min(max(lengths), len(words)))]
+    return chain(*(zip(*shifted[:length], strict=False) for length in lengths))

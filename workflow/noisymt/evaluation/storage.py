@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
@@ -22,9 +22,13 @@ def write_results(results: Results, file: Path) -> None:
         layers[metric] += [run.rows for run in runs]
         index.append([system, metric, runs[0].metric.name, runs[0].metric.sign, len(runs)])
     text = json.dumps({"facts": results.facts, "index": index, "rows": results.rows})
-    arrays: Any = {f"of {metric}": _narrowed(np.array(rows)) for metric, rows in layers.items()}
-    documents = results.counts.documents.of_line
-    np.savez_compressed(file, allow_pickle=False, text=text.encode(), documents=documents, **arrays)
+    arrays = {f"of {metric}": _narrowed(np.array(rows)) for metric, rows in layers.items()}
+    arrays |= {"text": np.array(text.encode()), "documents": results.counts.documents.of_line}
+    # As `np.savez_compressed`, whose level of compression takes five times as long.
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
 
 
 def read_results(file: Path) -> Results:

@@ -219,19 +219,19 @@ class Study(Settings):
 
     def needs(self) -> dict[Node, list[Node]]:
         """What each source, corpus, vocabulary and system is made from."""
-        graph: dict[Node, list[Node]] = {}
-        for sort, section in SECTIONS.items():
-            for name, settings in getattr(self, section).items():
-                graph[sort, name] = [
-                    (needed_sort.split()[-1], needed)  # A "trained system" is a system.
-                    for _, needed_sort, needed in settings.mentions()
-                ]
-        return graph
+        nodes = [(sort, name) for sort in SECTIONS for name in getattr(self, SECTIONS[sort])]
+        return {node: self._needs_of(*node) for node in nodes}
+
+    def _needs_of(self, sort: str, name: str) -> list[Node]:
+        settings = getattr(self, SECTIONS[sort]).get(name) if sort in SECTIONS else None
+        mentions = settings.mentions() if settings else ()
+        # A "trained system" is a system.
+        return [(needed_sort.split()[-1], needed) for _, needed_sort, needed in mentions]
 
     def lineage(self, nodes: Collection[Node], sort: str) -> list[str]:
         """The names of one sort among `nodes` and all that they are made from, in file order."""
-        graph, reached = self.needs(), set(nodes)
-        while new := {needed for node in reached for needed in graph.get(node, [])} - reached:
+        reached = new = set(nodes)
+        while new := {needed for node in new for needed in self._needs_of(*node)} - reached:
             reached |= new
         return [name for name in getattr(self, SECTIONS[sort]) if (sort, name) in reached]
 

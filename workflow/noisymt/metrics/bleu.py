@@ -25,6 +25,8 @@ from noisymt.text.normalisation import undisguised
 ORDERS = 4
 MOST_WORDS = 2**17  # Then a vocabulary starts again, so that memory stays bounded.
 
+Splitter = Callable[[str], list[str]]
+
 
 @cache
 def bleu_scorer(tokeniser: Tokeniser) -> Any:
@@ -50,12 +52,14 @@ def _with_its_model(tokeniser: Tokeniser) -> Any:
         ) from None
 
 
-@cache
-def _vocabulary(tokeniser: Tokeniser) -> Vocabulary:
-    """13a and intl look no further than the next space, so each word is tokenised only once."""
+def word_by_word(tokeniser: Tokeniser) -> tuple[Splitter, Splitter]:
+    """Functions for a line's words and for a word's tokens, so that each word is tokenised once.
+
+    13a and intl allow that, as they look no further than the next space.
+    """
     tokenise = bleu_scorer(tokeniser).tokenizer
     if tokeniser not in ("13a", "intl"):
-        return Vocabulary(lambda line: tokenise(line.rstrip()).split(), str.split)
+        return lambda line: tokenise(line.rstrip()).split(), str.split
 
     def tokens_of(word: str) -> list[str]:
         """Both leave letters whole, and part a last mark from them. Most words need no more."""
@@ -67,9 +71,14 @@ def _vocabulary(tokeniser: Tokeniser) -> Vocabulary:
         return list(tokenise(word).split())
 
     if tokeniser == "13a":
-        return Vocabulary(str.split, tokens_of)
+        return str.split, tokens_of
     # intl treats a line's ends differently, so each word keeps the spaces beside it.
-    return Vocabulary(lambda line: line.rstrip().replace(" ", " \0 ").split("\0"), tokens_of)
+    return lambda line: line.rstrip().replace(" ", " \0 ").split("\0"), tokens_of
+
+
+@cache
+def _vocabulary(tokeniser: Tokeniser) -> Vocabulary:
+    return Vocabulary(*word_by_word(tokeniser))
 
 
 @lru_cache(8)

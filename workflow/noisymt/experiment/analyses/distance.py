@@ -3,14 +3,19 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 
+import numpy as np
+
+from noisymt.core.lines import batches
 from noisymt.core.progress import progress
-from noisymt.metrics.bleu import bleu_scorer
+from noisymt.metrics.bleu import MOST_WORDS, word_by_word
 from noisymt.text.languages import Tokeniser
 
 START, STOP = "<s>", "</s>"  # The tokeniser splits these, so no text can hold them as words.
 OWN_WEIGHT = 0.5  # The weight of each order of the language model against all lower orders.
+BATCH_LINES = 5000
 
 
 class TrainingText:
@@ -19,24 +24,26 @@ class TrainingText:
     def __init__(
         self, lines: Iterable[str], texts: Iterable[Sequence[str]], tokeniser: Tokeniser = "13a"
     ) -> None:
-        self.tokenise = bleu_scorer(tokeniser).tokenizer
+        self.words_of, tokens_of = word_by_word(tokeniser)
+        self.tokens_of = lru_cache(MOST_WORDS)(tokens_of)
         wanted = {ngram for text in texts for line in text for ngram in _ngrams(self._words(line))}
-        self.trigrams: Counter[str] = Counter()
+        self.trigrams: Counter[int] = Counter()
         self.words: Counter[str] = Counter()
         self.ngrams: Counter[tuple[str, ...]] = Counter()
-        for line in progress(lines, "counting the training text"):
-            words = self._words(line)
-            self.trigrams.update(_character_trigrams(line))
-            self.words.update(words[2:])
+        for batch in batches(progress(lines, "counting the training text"), BATCH_LINES):
+            words = list(chain(*map(self._words, batch)))  # No wanted n-gram spans two lines.
+            self.trigrams.update(_character_trigrams(batch))
+            self.words.update(words)
             self.ngrams.update(filter(wanted.__contains__, _ngrams(words)))
+        del self.words[START]
         self.tokens = self.words.total()
 
     def _words(self, line: str) -> list[str]:
-        return [START, START, *self.tokenise(line).split(), STOP]
+        return [START, START, *chain(*map(self.tokens_of, self.words_of(line))), STOP]
 
     def kl(self, lines: Sequence[str]) -> float:
         """The divergence of character 3-grams, in bits, with one added to each training count."""
-        test = Counter(trigram for line in lines for trigram in _character_trigrams(line))
+        test = _character_trigrams(lines)
         smoothed = self.trigrams.total() + len(self.trigrams.keys() | test.keys())
         total = test.total()
         return sum(
@@ -59,20 +66,26 @@ class TrainingText:
     def probability(self, first: str, second: str, word: str) -> float:
         """Jelinek–Mercer. Single words get add-one, with all unknown words as one more word."""
         p = (self.words[word] + 1) / (self.tokens + len(self.words) + 1)
-        for history in ((second,), (first, second)):
-            # Each line has two starts, and only the second is followed by a word.
-            if seen := self.ngrams[(START, START) if history == (START,) else history]:
+        histories = {
+            (second,): self.words[STOP if second == START else second],  # A line has one of each.
+            (first, second): self.ngrams[first, second],
+        }
+        for history, seen in histories.items():
+            if seen:
                 p += OWN_WEIGHT * (self.ngrams[(*history, word)] / seen - p)
         return p
 
 
 def _ngrams(words: list[str]) -> Iterator[tuple[str, ...]]:
-    for length in (1, 2, 3):
-        yield from zip(*(words[shift:] for shift in range(length)), strict=False)
+    return chain(pairwise(words), zip(words, words[1:], words[2:], strict=False))
 
 
-def _character_trigrams(line: str) -> list[str]:
-    return [line[at : at + 3] for at in range(len(line) - 2)]
+def _character_trigrams(lines: Iterable[str]) -> Counter[int]:
+    """Each is known by one number, which holds its three code points of 21 bits."""
+    codes = np.frombuffer("\n".join(lines).encode("utf-32-le"), "<u4").astype(np.int64)
+    trigrams, inside = codes[:-2] << 42 | codes[1:-1] << 21 | codes[2:], codes != ord("\n")
+    found, counts = np.unique(trigrams[inside[:-2] & inside[1:-1] & inside[2:]], return_counts=True)
+    return Counter(dict(zip(found.tolist(), counts.tolist(), strict=True)))
 
 
 def bpe_stability(words: Iterable[list[str]]) -> float:
