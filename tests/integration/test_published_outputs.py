@@ -108,12 +108,14 @@ def test_chinese_is_called_foreign_only_where_it_has_foreign_words(shared):
     ]
 
 
-def test_each_named_test_has_its_stated_size(shared):
-    for name, test in catalogue().tests.items():
-        files = [catalogue().sources[source].file_name for source in test.named("source")]
-        if all((shared / "mirror" / file).exists() for file in files):
-            found = fetch_test(name, shared / "mirror")
-            assert len(found.source) == len(found.labels or found.source) == test.lines, name
+@pytest.mark.parametrize("name", catalogue().tests)
+def test_each_named_test_has_its_stated_size(shared, name):
+    test = catalogue().tests[name]
+    for file in (catalogue().sources[source].file_name for source in test.named("source")):
+        if not (shared / "mirror" / file).exists():
+            pytest.skip(f"the mirror has no {file}")
+    found = fetch_test(name, shared / "mirror")
+    assert len(found.source) == len(found.labels or found.source) == test.lines
 
 
 def test_pmumts_corrections_have_their_own_reference(shared, tmp_path):

@@ -233,11 +233,12 @@ def test_a_dry_run_for_a_gpu_shows_the_gpu_and_mixed_precision(tmp_path):
     assert {"gpu=1" in job for job in jobs if "system=pbsmt" in job} == {False}
 
 
-def test_a_revision_of_case_fills_again_only_the_columns_of_systems_that_have_it(tmp_path):
+def test_a_revision_of_case_reruns_only_the_systems_that_restore_it(tmp_path):
     checkout = Checkout.create(tmp_path)
     save(tmp_path / "posts.txt", "un chat\nun chien\n")
     copying = {"kind": "command", "run": ["cat"]}
     systems = {"plain": copying, "cased": copying | {"decoding": {"case": True}}}
+    systems["edited"] = copying | {"decoding": {"case": True, "look": "edited"}}
     fill = {"corpus": "posts", "column": "target", "shards": 1}
     experiment = {
         "languages": {"source": "French", "target": "English"},
@@ -248,11 +249,13 @@ def test_a_revision_of_case_fills_again_only_the_columns_of_systems_that_have_it
         "systems": systems,
     }
     save(tmp_path / "e.yaml", json.dumps(experiment))
-    columns = [f"{RESULTS}/corpora/{name}" for name in systems]
-    checkout.snakemake(*columns, *SETTINGS)
+    files = [f"{RESULTS}/corpora/{name}" for name in systems]
+    files += [f"{RESULTS}/translations/{name}/posts.txt" for name in systems]
+    checkout.snakemake(*files, *SETTINGS)
     edit(tmp_path / "workflow/noisymt/robust/settings.py", "CASE_REVISION = ", "CASE_REVISION = 10")
-    plan = checkout.snakemake(*columns, "--dry-run", *SETTINGS)
+    plan = checkout.snakemake(*files, "--dry-run", *SETTINGS)
     assert set(re.findall(r"wildcards: corpus=(\w+), shard", plan)) == {"cased"}
+    assert set(re.findall(r"wildcards: system=(\w+), text", plan)) == {"cased"}
 
 
 def test_a_second_run_is_refused_while_one_is_working(project):

@@ -114,8 +114,8 @@ class Plan:
     def case_revision(self, system: str) -> int | None:
         parts = map(self.experiment.system, self.experiment.cascade(system))
         options = (getattr(part, "decoding", None) for part in parts)
-        has_case = any(isinstance(each, NoiseOptions) and each.case for each in options)
-        return CASE_REVISION if has_case else None
+        restores = any(isinstance(each, NoiseOptions) and each.restores_case for each in options)
+        return CASE_REVISION if restores else None
 
     def noise_model(self, noise: AddedNoise) -> list[Path]:
         return [self.layout.noise(learnt.name)] if (learnt := as_learnt(noise)) else []

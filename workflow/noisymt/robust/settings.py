@@ -23,7 +23,8 @@ class Augment(Settings):
     """How many copies of each pair to make, each with its own draws. An epoch covers them all."""
 
 
-# A stage's revision, but for one option: it has only the columns of systems with `case` made again.
+# As a stage's revision, but only for the systems that give a source's case back, so that no other
+# system is asked again, or fills a column again.
 CASE_REVISION = 2
 
 
@@ -50,6 +51,10 @@ class NoiseOptions(Settings):
     @property
     def is_shielded(self) -> bool:
         return any((self.spans, self.copy_rare, self.repair, self.reads_sentences))
+
+    @property
+    def restores_case(self) -> bool:
+        return self.case and self.look == "source"
 
     @property
     def reads_sentences(self) -> bool:

@@ -31,7 +31,7 @@ def outcomes(source: str, output: str, *references: str, language: str = "") -> 
     """A span counts as kept if a reference does without it too. `language` is the output's code."""
     if not spans_in(source := parted(undisguised(source))):
         return []
-    others = tuple(undisguised(text) for text in references if text.strip())
+    others = tuple(filter(str.strip, map(undisguised, references)))
     return _outcomes(source, undisguised(output), others, language)
 
 

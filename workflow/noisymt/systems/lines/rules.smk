@@ -21,6 +21,7 @@ rule ask:
         runtime=minutes(120, per_gb=30),
         gpu=lambda w: PLAN.gpus_for(w.system),
     params:
+        revision=lambda w: PLAN.case_revision(w.system),
         unrecorded=lambda w: PLAN.access(w.system),
     shell:
         "{STEP} {log:q} systems.lines.jobs:ask_test --manifest {input.manifest:q}"
