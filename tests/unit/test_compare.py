@@ -69,6 +69,13 @@ def test_the_share_of_clean_bleu_that_is_lost_has_a_paired_interval(found):
     assert shown.interval == pytest.approx(np.percentile(drawn, [2.5, 97.5]), abs=0.6)
 
 
+def test_a_drop_is_also_given_as_a_share_of_the_clean_score(found):
+    table = drops(found)
+    [cells] = (cells for cells in table.rows if "fragile" in map(str, cells))
+    share = 100 * (1 - bleu(NOISY["fragile"], REFERENCE) / bleu(CLEAN["fragile"], REFERENCE))
+    assert cells[table.header.index("% of clean BLEU lost")].value == pytest.approx(share)
+
+
 def test_consistency_and_chrf_plus_plus_are_sacrebleus(found):
     consistency = row(found.scores, system="steady", metric="consistency")
     assert consistency.value == pytest.approx(bleu(NOISY["steady"], CLEAN["steady"]))

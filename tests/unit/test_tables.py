@@ -248,3 +248,10 @@ def test_an_analysis_gets_every_reference_that_the_built_corpus_has(laptop, tmp_
     write_rows(tmp_path / "corpora/mtnt", [{"noisy": "x", "target": "a", "references": '["b"]'}])
     texts = Texts(laptop, Layout(tmp_path), "copy-source", "mtnt")
     assert [list(reference) for reference in texts.references()] == [["a"], ["b"]]
+
+
+def test_a_note_names_an_overlap_once_however_many_cells_it_marks():
+    marks = Marks(results=None)
+    assert [marks.of_overlap(2, "mine", "posts") for _ in range(2)] == [" †", " †"]
+    [note] = marks.notes()
+    assert note.endswith("development data: 2 of posts for mine.")

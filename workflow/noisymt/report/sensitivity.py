@@ -33,8 +33,8 @@ def table(title: str, rows: pd.DataFrame) -> Table:
         return (NONE if v is None else v if isinstance(v, str) else Number(v) for v in values)
 
     entries = (Number(r.cost, ".2f", interval=(r.cost_low, r.cost_high)) for r in costs)
-    shown.add_column("", "cost", entries, main=True)
-    shown.add_column("", "a copy's cost", (Number(r.copy_cost, ".2f") for r in costs), main=True)
+    shown.add_column("", "cost", entries)
+    shown.add_column("", "a copy's cost", (Number(r.copy_cost, ".2f") for r in costs))
     groups = {
         "% of words changed, by rate": "words_changed",
         "masked consistency, by rate": "masked_consistency",
@@ -42,10 +42,8 @@ def table(title: str, rows: pd.DataFrame) -> Table:
     for group, name in groups.items():
         for rate in rates:
             shown.add_column(group, f"{rate:g}", column(name, rate))
-    shown.add_column("", "% of lines failed", column("failed", rates[-1]), main=True)
-    shown.add_column(
-        "", "failures", (named or NONE for named in column("failures", rates[-1])), True
-    )
+    shown.add_column("", "% of lines failed", column("failed", rates[-1]))
+    shown.add_column("", "failures", (named or NONE for named in column("failures", rates[-1])))
     shown.notes += [*_NOTES, f"Lines: {(rows['lines'] + rows['unanswered']).iloc[0]:,}."]
     return shown
 

@@ -74,7 +74,7 @@ class Table:
     ) -> None:
         """A `main` column goes by its heading alone, even where no group is shown."""
         self.grouped[len(self.header)] = group, heading
-        self.header.append(heading if main else f"{heading} ({group})")
+        self.header.append(f"{heading} ({group})" if group and not main else heading)
         for row, entry in zip(self.rows, entries, strict=True):
             row.append(entry)
 

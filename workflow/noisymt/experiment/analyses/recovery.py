@@ -117,10 +117,10 @@ class RecoveryTable(SystemTable):
             gains = (Number(getattr(row, f"{side}_gain"), f"+{style}") for _, row in rows)
             table.add_column(f"{label} gained", heading, gains)
         shares = (row.share or NONE for _, row in rows)
-        table.add_column("", f"% of the {estimated('drop', test)} won back", shares, main=True)
+        table.add_column("", f"% of the {estimated('drop', test)} won back", shares)
         purpose = self.purpose(results.view)
         tested = (test.paired_test(p.system, p.without, "chrf", purpose) for p, _ in rows)
-        table.add_column("", "chrF gained", map(difference_entry, tested), main=True)
+        table.add_column("", "chrF gained", map(difference_entry, tested))
         for heading, role in {"without": "without", "with": "system"}.items():
             kept = (spans_kept(test.counts, getattr(pair, role)) for pair, _ in rows)
             table.add_column("% of spans kept", heading, kept)

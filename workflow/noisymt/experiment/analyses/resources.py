@@ -79,7 +79,7 @@ class Resources(Analysis):
         if any(used := [_usage(results, *results.study.cascade(s)).counts for s in systems]):
             for heading in ("tokens read", "tokens written", "replies cut", "answers reused"):
                 counts = (usage[heading.replace(" ", "_")] for usage in used)
-                table.add_column("", heading, (Number(n, ",") if n else NONE for n in counts), True)
+                table.add_column("", heading, (Number(n, ",") if n else NONE for n in counts))
             table.notes.append(
                 "A pretrained model, a server or a program is asked each text once. Its time and "
                 "tokens are those of that asking, even if another test or system paid for it. "

@@ -99,8 +99,8 @@ class StressTable(ListedSystems):
             )
             last = [row.pop() for row in table.rows], table.header.pop()
             cost = estimated("cost of real noise", *self._scored(results))
-            table.add_column("", cost, entries, main=True)
-            table.add_column("", last[1], last[0], main=True)
+            table.add_column("", cost, entries)
+            table.add_column("", last[1], last[0])
             pairs = "; ".join(f"{noise}: {label}" for noise, label in self.real.items())
             table.notes.append(
                 f"The cost of real noise is the BLEU that a line loses by having a label ({pairs})."

@@ -173,7 +173,7 @@ class Marks:
 
     def notes(self) -> Iterator[str]:
         if self.overlaps:
-            counts = "; ".join(self.overlaps)
+            counts = "; ".join(dict.fromkeys(self.overlaps))
             yield f"† Test lines also in the training or development data: {counts}."
         if self.unchecked:
             yield "‡ Trained on data that we do not have, which may hold the test."

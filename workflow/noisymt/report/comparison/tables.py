@@ -38,17 +38,17 @@ def summary(results: Results) -> Table:
     for metric in results.metrics:
         if metric != "chrf++":
             entries = [entry(results, system, metric) for system in systems]
-            table.add_column("", results.metric(metric).label, entries, main=True)
+            table.add_column("", results.metric(metric).label, entries)
     if results.drop_metrics:
         metric = results.drop_metrics[0]
         rows, style, label = results.drops(metric), results.style(metric), _label(results, metric)
         for side, heading in {"clean": f"clean {label}", "drop": f"{label} drop"}.items():
             scores = [Number(getattr(rows[s], side), style) if s in rows else NONE for s in systems]
-            table.add_column("", estimated(heading, results), scores, main=True)
+            table.add_column("", estimated(heading, results), scores)
     _add_consistency(table, results, systems)
     lines, runs = results.noisy_flags.groupby("system")["line"].nunique(), results.facts.runs
     means = (sum(lines.get(run, 0) for run in runs[s]) / len(runs[s]) for s in systems)
-    table.add_column("", "flagged lines", [Number(mean, ",.0f") for mean in means], main=True)
+    table.add_column("", "flagged lines", [Number(mean, ",.0f") for mean in means])
     return table
 
 
@@ -65,7 +65,7 @@ def ranking(results: Results) -> Table:
     if results.has_intervals:
         table.notes.append(interval_note(results.seeds))
     if results.has_pairs and results.metrics:
-        table.add_column("", "rank", [_rank(results, system) for system in systems], main=True)
+        table.add_column("", "rank", [_rank(results, system) for system in systems])
         table.notes += [
             bold_note("the best on all lines"),
             f"A rank spans the places that the significant differences in "
@@ -138,7 +138,7 @@ def _share_lost(results: Results, system: str) -> Entry:
 def _add_consistency(table: Table, results: Results, systems: list[str]) -> bool:
     if has_any := bool(results.ranking(CONSISTENCY)):
         entries = [entry(results, system, CONSISTENCY) for system in systems]
-        table.add_column("", estimated(CONSISTENCY, results), entries, main=True)
+        table.add_column("", estimated(CONSISTENCY, results), entries)
     return has_any
 
 
