@@ -24,7 +24,7 @@ def write_results(results: Results, file: Path) -> None:
     text = json.dumps({"facts": results.facts, "index": index, "rows": results.rows})
     arrays = {f"of {metric}": _narrowed(np.array(rows)) for metric, rows in layers.items()}
     arrays |= {"text": np.array(text.encode()), "documents": results.counts.documents.of_line}
-    # As `np.savez_compressed`, whose level of compression takes five times as long.
+    # As `np.savez_compressed`, whose level of compression takes about three times as long.
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
