@@ -62,18 +62,13 @@ def test_the_share_of_clean_bleu_that_is_lost_has_a_paired_interval(found):
     def share(lines):
         return 100 - 100 * bleu(NOISY["fragile"], lines=lines) / bleu(CLEAN["fragile"], lines=lines)
 
-    shown = {name: last for name, *_, last in drops(found).rows}["fragile"]
+    table = drops(found)
+    assert table.header[-1] == "% of clean BLEU lost"
+    shown = {name: last for name, *_, last in table.rows}["fragile"]
     assert shown.value == pytest.approx(share(range(200)))
     generator = random.Random(0)
     drawn = [share(generator.choices(range(200), k=200)) for _ in range(150)]
     assert shown.interval == pytest.approx(np.percentile(drawn, [2.5, 97.5]), abs=0.6)
-
-
-def test_a_drop_is_also_given_as_a_share_of_the_clean_score(found):
-    table = drops(found)
-    [cells] = (cells for cells in table.rows if "fragile" in map(str, cells))
-    share = 100 * (1 - bleu(NOISY["fragile"], REFERENCE) / bleu(CLEAN["fragile"], REFERENCE))
-    assert cells[table.header.index("% of clean BLEU lost")].value == pytest.approx(share)
 
 
 def test_consistency_and_chrf_plus_plus_are_sacrebleus(found):

@@ -25,7 +25,7 @@ from noisymt.text.normalisation import undisguised
 ORDERS = 4
 MOST_WORDS = 2**17  # Then a vocabulary starts again, so that memory stays bounded.
 
-Splitter = Callable[[str], list[str]]
+Split = Callable[[str], list[str]]
 
 
 @cache
@@ -52,7 +52,7 @@ def _with_its_model(tokeniser: Tokeniser) -> Any:
         ) from None
 
 
-def word_by_word(tokeniser: Tokeniser) -> tuple[Splitter, Splitter]:
+def word_by_word(tokeniser: Tokeniser) -> tuple[Split, Split]:
     """Functions for a line's words and for a word's tokens, so that each word is tokenised once.
 
     13a and intl allow that, as they look no further than the next space.

@@ -130,7 +130,7 @@ class Shield(ABC, Generic[Model]):
         text = core.text
         if self.options.case and self.options.look == "edited":
             text = casing.as_edited(text, self.lexicon, is_closed=bool(after.text.strip()))
-        elif self.options.case:
+        elif self.options.restores_case:
             quiet, capitals = casing.quietly(text, self.lexicon.source), casing.in_capitals(text)
             text, ending = casing.with_one_stop(quiet, self.lexicon)
             surface = surface._replace(case=case, ending=ending, capitals=capitals)
